@@ -1,0 +1,1 @@
+//! Internal to texelc, with no stable interface: wave emulator, texture unit and IR interpreter.

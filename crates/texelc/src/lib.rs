@@ -1,0 +1,1 @@
+//! AMD GPU shader compiler, assembler, disassembler and verifier, with no LLVM inside.
