@@ -1,0 +1,130 @@
+//! Machine instructions and pseudo-instructions.
+
+use bitflags::bitflags;
+use std::ops::Range;
+use texelc_isa::{Modifiers, Opcode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Real(Opcode),
+    Pseudo(Pseudo),
+}
+
+impl From<Opcode> for Op {
+    fn from(opcode: Opcode) -> Op {
+        Op::Real(opcode)
+    }
+}
+
+impl From<Pseudo> for Op {
+    fn from(pseudo: Pseudo) -> Op {
+        Op::Pseudo(pseudo)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pseudo {
+    /// The function's first instruction: defines the arguments, each pinned.
+    Arguments,
+    /// Uses the returned values, each pinned.
+    Return,
+    /// One definition, and a source per predecessor: logical ones for a vector temporary, linear
+    /// ones otherwise. A source is a constant, undefined, or a temporary; that of a vector phi may
+    /// be scalar. Allocation removes phis.
+    Phi,
+    /// Copies source *n* to definition *n*, all at once. Sources may be constants or undefined.
+    /// SCC survives.
+    Copy,
+    /// Leaves the shader, with the export that a pixel shader owes, if SCC is clear.
+    ExitIfNoLanes,
+    /// Defines a scalar tuple of two with the address of the global whose index in the module is
+    /// the constant source. Clobbers SCC.
+    GlobalAddress,
+    /// Reads scratch memory into one tuple. Sources: a vector address or absent, a constant offset
+    /// (below 4096 where there is an address), and the constant size in bytes (1, 2 or 4 per
+    /// register; short loads zero-extend).
+    ScratchLoad,
+    /// Sources: those of [`Pseudo::ScratchLoad`], then the data tuple.
+    ScratchStore,
+    /// Orders memory: waits for earlier accesses, writes back for a release and invalidates for an
+    /// acquire. Constant sources: acquire, release, and the scope (1 workgroup, 2 device, 3 system).
+    Fence,
+    /// A workgroup barrier in the generation's own form, with the waits that it needs.
+    Barrier,
+    /// Waits until the counters are at most the constant sources: vector loads, exports, and LDS
+    /// with scalar memory.
+    Wait,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct InstFlags: u8 {
+        /// No definition may share a register with a source, a tied one apart.
+        const EARLY_CLOBBER = 1;
+        /// Runs without helper lanes. The last source is an extra one: the mask of live lanes.
+        /// Clobbers SCC.
+        const EXACT = 1 << 1;
+        /// Runs in every lane of the wave. SCC survives.
+        const WHOLE_WAVE = 1 << 2;
+        /// A descriptor or scalar offset differs between lanes, so the instruction runs once per
+        /// distinct value. Those source slots hold vector temporaries, one slot each. Extra
+        /// definition slots follow the real ones: a scalar tuple for each such slot, in order, then
+        /// three lane masks to work in. Always early-clobber; clobbers SCC.
+        const WATERFALL = 1 << 3;
+        /// An image instruction whose address slots may be merged into one where they happen to be
+        /// adjacent, which is shorter.
+        const SCATTERED = 1 << 4;
+        /// In the DPP form; the tied last source gives the lanes that are not written.
+        const DPP = 1 << 5;
+        /// In the SDWA form.
+        const SDWA = 1 << 6;
+    }
+}
+
+bitflags! {
+    /// What keeps an instruction in its place, beyond its operands, SCC, M0 and exec.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Effects: u8 {
+        /// Reads buffer, image or global memory that may change.
+        const READS_MEMORY = 1;
+        const WRITES_MEMORY = 1 << 1;
+        const READS_LDS = 1 << 2;
+        const WRITES_LDS = 1 << 3;
+        const READS_SCRATCH = 1 << 4;
+        const WRITES_SCRATCH = 1 << 5;
+        /// Stays in order with others of its kind: exports and messages.
+        const ORDERED = 1 << 6;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub flags: InstFlags,
+    pub effects: Effects,
+    pub modifiers: Modifiers,
+    /// Position of the first definition in the function's operands.
+    pub first: u32,
+    pub def_count: u32,
+    pub source_count: u32,
+}
+
+impl Inst {
+    pub fn new(op: Op, first: u32, def_count: u32, source_count: u32) -> Inst {
+        let (flags, effects, modifiers) = Default::default();
+        Inst { op, flags, effects, modifiers, first, def_count, source_count }
+    }
+
+    pub fn def_range(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.def_count) as usize
+    }
+
+    pub fn source_range(&self) -> Range<usize> {
+        let start = (self.first + self.def_count) as usize;
+        start..start + self.source_count as usize
+    }
+
+    pub fn is(&self, pseudo: Pseudo) -> bool {
+        self.op == Op::Pseudo(pseudo)
+    }
+}

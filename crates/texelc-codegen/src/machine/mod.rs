@@ -1,0 +1,165 @@
+//! Machine IR: the GPU's instructions on SSA temporaries, and later on registers.
+//!
+//! # Two graphs over one list of blocks
+//!
+//! *Logical* edges are what one lane does. Vector temporaries live, and their phis merge, along
+//! them. *Linear* edges are what the wave does; they carry scalar and whole-wave temporaries. A
+//! block that only sets the exec mask is on the linear graph alone and touches no vector temporary.
+//!
+//! - Blocks stand in layout order. Every edge goes forward, but for a loop's one back edge, from
+//!   its last block to its header. A loop's blocks are contiguous.
+//! - No logical edge is critical, and no block changes exec on its way out. A copy at the end of a
+//!   logical predecessor thus moves exactly the lanes that take the edge.
+//! - Linear edges may be critical.
+//!
+//! # Operands
+//!
+//! A temporary is one register, or an aligned scalar pair (a wave64 lane mask). A hardware operand
+//! of several registers is a *tuple*: a run of operands, each after the first marked
+//! [`OperandFlags::JOINED`], that the allocator must place side by side. An operand or tuple is a
+//! *slot*; slots stand in the order of [`texelc_isa::Inst`]'s definitions and sources.
+//!
+//! Vector ALU instructions list every operand, carries and masks too, and are encodable in at least
+//! one form whatever registers they get. SCC is implicit, and read only right after its writer, at
+//! most with other readers between. M0 and exec are [`OperandKind::Fixed`] operands where they are
+//! explicit, and otherwise implied by the opcode.
+
+mod inst;
+mod operand;
+mod print;
+
+pub use inst::{Effects, Inst, InstFlags, Op, Pseudo};
+pub use operand::{Bank, Operand, OperandFlags, OperandKind, Register, Temp, TempInfo, slots};
+
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// A block's position in [`Function::blocks`].
+pub type BlockId = u32;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Exit {
+    /// `s_endpgm`.
+    #[default]
+    EndProgram,
+    /// Runs on into the driver's epilog; the block's last instruction is [`Pseudo::Return`].
+    Epilog,
+    Jump(BlockId),
+    Branch {
+        condition: Condition,
+        taken: BlockId,
+        otherwise: BlockId,
+    },
+}
+
+impl Exit {
+    pub fn successors(self) -> impl Iterator<Item = BlockId> {
+        match self {
+            Exit::EndProgram | Exit::Epilog => [None, None],
+            Exit::Jump(target) => [Some(target), None],
+            Exit::Branch { taken, otherwise, .. } => [Some(taken), Some(otherwise)],
+        }
+        .into_iter()
+        .flatten()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    /// SCC is set, by the block's last instruction.
+    Scc,
+    /// No lane is active. Never taking this branch is harmless if all that it skips is plain
+    /// vector or scalar arithmetic.
+    ExecZero,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// Positions in [`Function::insts`]; phis come first.
+    pub insts: Range<u32>,
+    pub exit: Exit,
+    pub linear_preds: SmallVec<[BlockId; 2]>,
+    pub logical_preds: SmallVec<[BlockId; 2]>,
+    pub logical_succs: SmallVec<[BlockId; 2]>,
+    /// Whether the block is on the logical graph.
+    pub logical: bool,
+    pub loop_depth: u16,
+    /// For a loop header, the loop's last block.
+    pub loop_end: Option<BlockId>,
+}
+
+/// What the function uses beyond its instructions. Selection starts it and allocation completes it.
+#[derive(Clone, Debug, Default)]
+pub struct Resources {
+    /// Scalar and vector registers that hold arguments at entry, used or not.
+    pub input_sgprs: u16,
+    pub input_vgprs: u16,
+    /// Bytes per lane of stack slots and spills.
+    pub scratch_bytes: u32,
+    /// Bytes of LDS that the function places itself.
+    pub lds_bytes: u32,
+    /// Whether an instruction needs [`Resources::exec_save`].
+    pub needs_exec_save: bool,
+    /// Whether lanes may be killed or demoted.
+    pub kills: bool,
+    /// A lane mask's worth of SGPRs that allocation sets aside for the expansion of
+    /// [`InstFlags::EXACT`], [`InstFlags::WHOLE_WAVE`], [`InstFlags::WATERFALL`] and copies.
+    pub exec_save: Option<Register>,
+    /// Four aligned SGPRs set aside for the scratch descriptor, on GPUs that need one.
+    pub scratch_descriptor: Option<Register>,
+    /// Highest register used, plus one; VCC is not counted.
+    pub sgprs: u16,
+    pub vgprs: u16,
+    pub spilled_sgprs: u32,
+    pub spilled_vgprs: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub blocks: Vec<Block>,
+    pub insts: Vec<Inst>,
+    /// Every instruction's definitions, then its sources.
+    pub operands: Vec<Operand>,
+    pub temps: Vec<TempInfo>,
+    pub resources: Resources,
+}
+
+impl Function {
+    /// Empties the function and keeps its buffers.
+    pub fn clear(&mut self) {
+        self.blocks.clear();
+        self.insts.clear();
+        self.operands.clear();
+        self.temps.clear();
+        self.resources = Resources::default();
+    }
+
+    pub fn new_temp(&mut self, bank: Bank, size: u8) -> Temp {
+        self.temps.push(TempInfo { bank, size });
+        Temp(self.temps.len() as u32 - 1)
+    }
+
+    pub fn temp(&self, temp: Temp) -> TempInfo {
+        self.temps[temp.index()]
+    }
+
+    /// Stores the operands and returns an instruction that is in no block yet.
+    pub fn make(&mut self, op: impl Into<Op>, defs: &[Operand], sources: &[Operand]) -> Inst {
+        let first = self.operands.len() as u32;
+        self.operands.extend_from_slice(defs);
+        self.operands.extend_from_slice(sources);
+        Inst::new(op.into(), first, defs.len() as u32, sources.len() as u32)
+    }
+
+    pub fn block_insts(&self, block: &Block) -> &[Inst] {
+        &self.insts[block.insts.start as usize..block.insts.end as usize]
+    }
+
+    pub fn defs(&self, inst: &Inst) -> &[Operand] {
+        &self.operands[inst.def_range()]
+    }
+
+    pub fn sources(&self, inst: &Inst) -> &[Operand] {
+        &self.operands[inst.source_range()]
+    }
+}
