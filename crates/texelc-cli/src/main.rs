@@ -1,1 +1,45 @@
-fn main() {}
+//! The `texelc` command: arguments, files and messages. The work is done by the `texelc` library.
+
+mod commands;
+mod failure;
+mod input;
+mod llvm_flags;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Compile, assemble, disassemble, verify and run AMD GPU shaders (GFX6 to GFX12), without LLVM.
+#[derive(Parser)]
+#[command(name = "texelc", bin_name = "texelc", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  texelc compile shader.ll --gpu gfx1030                 print the assembly
+  texelc compile shader.ll --gpu gfx1030 -o shader.o     write an ELF object
+  texelc disasm shader.o                                 list its machine code
+  texelc verify shader.ll --gpu gfx1030                  check the code against the IR
+  texelc help compile                                    more about one command";
+
+fn main() -> ExitCode {
+    let arguments = llvm_flags::adapt(std::env::args_os().collect());
+    let style = llvm_flags::message_style(&arguments);
+    let command = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli.command,
+        Err(error) => {
+            // With its streams closed the command has nobody left to tell.
+            let _ = error.print();
+            let usage_status = if style == failure::Style::Llvm { 1 } else { 2 };
+            return ExitCode::from(if error.use_stderr() { usage_status } else { 0 });
+        }
+    };
+    command.run().unwrap_or_else(|failure| {
+        failure.print(style);
+        failure.exit_code()
+    })
+}

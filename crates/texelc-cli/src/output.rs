@@ -1,0 +1,64 @@
+//! Writes a command's result. A file is replaced whole or not at all.
+
+use std::fs;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use crate::failure::Failure;
+use crate::input::is_stream;
+
+/// Writes to standard output. A reader that has gone away, as `head` does, is not an error.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    let result = stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush());
+    explain(result, "standard output")
+}
+
+/// Writes a file, or standard output for `-`. After a failure the old file is still there.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    if is_stream(path) {
+        return print(bytes);
+    }
+    explain(replace(path, bytes.as_ref()), path.display())
+}
+
+/// Like [`write`], for bytes that would garble a terminal.
+pub fn write_binary(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    if is_stream(path) && io::stdout().is_terminal() {
+        return Err(Failure::new("the output is binary", "name a file with -o, or use a pipe"));
+    }
+    write(path, bytes)
+}
+
+fn explain(result: io::Result<()>, name: impl std::fmt::Display) -> Result<(), Failure> {
+    let Err(error) = result else { return Ok(()) };
+    let help = match error.kind() {
+        io::ErrorKind::BrokenPipe => return Ok(()),
+        io::ErrorKind::NotFound => "create its folder first",
+        io::ErrorKind::StorageFull => "free some space, or write somewhere else",
+        _ => "",
+    };
+    Err(Failure::new(format!("cannot write {name}: {error}"), help))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    // Devices and pipes cannot be replaced, and the links under /dev name open streams.
+    if old.as_ref().is_some_and(|old| !old.is_file()) || path.starts_with("/dev/stdout") {
+        return fs::write(path, bytes);
+    }
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    // A symbolic link stays a link: its target is replaced.
+    let path = if old.is_some() { &fs::canonicalize(path)? } else { path };
+    let create = |name: &Path| fs::File::create_new(name);
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new().prefix(".texelc").make_in(folder, create)?;
+    draft.as_file_mut().write_all(bytes)?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.persist(path)?;
+    Ok(())
+}
