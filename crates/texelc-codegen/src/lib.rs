@@ -1,1 +1,9 @@
 //! Internal to texelc, with no stable interface: LLVM IR to AMD GPU machine code.
+
+mod error;
+mod options;
+mod timer;
+
+pub use error::{Error, Result};
+pub use options::{Dialect, OptLevel, Options, Os, RegisterLimits};
+pub use timer::PassTimer;
