@@ -5,3 +5,15 @@ pub mod suggest;
 mod target;
 
 pub use target::{Feature, Generation, Gpu, Target, TargetError};
+
+mod constant;
+mod inst;
+mod modifiers;
+mod opcode;
+mod operand;
+
+pub use constant::OperandType;
+pub use inst::{Addresses, Form, Inst};
+pub use modifiers::{Flags, Modifiers, cache};
+pub use opcode::*;
+pub use operand::{Operand, OperandFlags, OperandKind, Special};
