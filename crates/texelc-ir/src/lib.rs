@@ -1,1 +1,40 @@
-//! Internal to texelc, with no stable interface: LLVM IR data, readers, checker and printer.
+//! LLVM IR for shaders: the data, its readers, its checker and its printer.
+//!
+//! A [`Module`] that [`read`] returns obeys these rules, and later passes may rely on them:
+//!
+//! - Operands have the types that [`Op`] and [`Intrinsic`] document, and immediate arguments are
+//!   [`Constant::Bits`].
+//! - A block is a run of instructions: phis, then others, then one terminator. Nothing branches to
+//!   the entry block. A phi has one entry for each edge that reaches its block.
+//! - In reachable blocks a definition dominates its uses. Blocks are in source order, so a use may
+//!   have a lower id than its definition; [`Function::reverse_post_order`] visits definitions first.
+//! - There are no constant expressions, `getelementptr`s, index paths, declarations or calls
+//!   between functions: the readers turn them into simpler forms or refuse them.
+
+mod constant;
+mod error;
+mod function;
+mod inst;
+mod intrinsic;
+mod module;
+mod types;
+
+pub use constant::{ConstId, Constant, Constants, Scalar};
+pub use cranelift_entity::EntityRef;
+pub use error::Error;
+pub use function::{Block, BlockId, CallConv, Function, InstId, Param, Value, ValueKind};
+pub use inst::{
+    Access, AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Ordering,
+    Scope,
+};
+pub use intrinsic::{
+    BufferCall, BufferFormat, BufferIntrinsic, BufferOp, ImageCall, ImageIntrinsic, Intrinsic,
+    Retired,
+};
+pub use module::{Global, GlobalId, InlineAsm, Linkage, Metadata, Module, Visibility};
+pub use types::{Type, TypeId, Types, address_space};
+
+/// Reads and checks a module.
+pub fn read(_input: &[u8]) -> Result<Module, Error> {
+    Err(Error::new(0, "this build cannot read IR"))
+}

@@ -1,0 +1,193 @@
+//! Interned constants.
+
+use crate::{GlobalId, TypeId, Types};
+use cranelift_entity::{EntityRef, entity_impl};
+use rustc_hash::FxHashMap;
+
+/// A constant of a module. Equal scalars of one type have equal ids.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ConstId(u32);
+entity_impl!(ConstId, "const");
+
+/// The form of a constant. [`Constants::for_each_scalar`] spares most users the cases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// `undef` of any type.
+    Undef,
+    /// `poison` of any type.
+    Poison,
+    /// An integer, a float or a pointer, as zero-extended bits. `null` is 0.
+    Bits(u128),
+    /// A global's address plus bytes. Its type is a pointer, or an integer after `ptrtoint`.
+    Address(GlobalId, i64),
+    /// A vector, array or structure of zeros.
+    Zero,
+    /// A vector, array or structure; see [`Constants::members`].
+    Aggregate(u32, u32),
+    /// An array of `i8`; see [`Constants::bytes`].
+    Bytes(u32, u32),
+}
+
+/// One scalar of a flattened constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    /// `undef` or `poison`.
+    Undef,
+    /// Zero-extended bits.
+    Bits(u128),
+    /// A global's address plus bytes.
+    Address(GlobalId, i64),
+}
+
+/// The constants of a module. `constants[id]` gives a [`Constant`].
+#[derive(Clone, Debug, Default)]
+pub struct Constants {
+    forms: Vec<Constant>,
+    types: Vec<TypeId>,
+    narrow: FxHashMap<(TypeId, u64), ConstId>,
+    others: FxHashMap<(TypeId, Constant), ConstId>,
+    members: Vec<ConstId>,
+    bytes: Vec<u8>,
+}
+
+impl std::ops::Index<ConstId> for Constants {
+    type Output = Constant;
+
+    #[inline]
+    fn index(&self, id: ConstId) -> &Constant {
+        &self.forms[id.index()]
+    }
+}
+
+impl Constants {
+    /// How many constants there are, for side tables.
+    pub fn count(&self) -> usize {
+        self.forms.len()
+    }
+
+    /// The type of a constant.
+    #[inline]
+    pub fn ty(&self, id: ConstId) -> TypeId {
+        self.types[id.index()]
+    }
+
+    /// The id of a scalar whose `bits` fit its type.
+    #[inline]
+    pub fn intern_bits(&mut self, ty: TypeId, bits: u64) -> ConstId {
+        if let Some(&id) = self.narrow.get(&(ty, bits)) {
+            return id;
+        }
+        let id = self.push(ty, Constant::Bits(bits.into()));
+        self.narrow.insert((ty, bits), id);
+        id
+    }
+
+    /// The id of `form` with type `ty`.
+    pub fn intern(&mut self, ty: TypeId, form: Constant) -> ConstId {
+        if let Constant::Bits(bits) = form
+            && let Ok(bits) = u64::try_from(bits)
+        {
+            return self.intern_bits(ty, bits);
+        }
+        if let Some(&id) = self.others.get(&(ty, form)) {
+            return id;
+        }
+        let id = self.push(ty, form);
+        self.others.insert((ty, form), id);
+        id
+    }
+
+    /// Adds a vector, array or structure.
+    pub fn add_aggregate(&mut self, ty: TypeId, members: &[ConstId]) -> ConstId {
+        let start = self.members.len() as u32;
+        self.members.extend_from_slice(members);
+        self.push(ty, Constant::Aggregate(start, self.members.len() as u32))
+    }
+
+    /// Adds an array of `i8`.
+    pub fn add_bytes(&mut self, ty: TypeId, bytes: &[u8]) -> ConstId {
+        let start = self.bytes.len() as u32;
+        self.bytes.extend_from_slice(bytes);
+        self.push(ty, Constant::Bytes(start, self.bytes.len() as u32))
+    }
+
+    fn push(&mut self, ty: TypeId, form: Constant) -> ConstId {
+        self.forms.push(form);
+        self.types.push(ty);
+        ConstId::new(self.forms.len() - 1)
+    }
+
+    /// The members of a [`Constant::Aggregate`]; empty for other forms.
+    pub fn members(&self, id: ConstId) -> &[ConstId] {
+        if let Constant::Aggregate(start, end) = self[id] {
+            &self.members[start as usize..end as usize]
+        } else {
+            &[]
+        }
+    }
+
+    /// The contents of a [`Constant::Bytes`]; empty for other forms.
+    pub fn bytes(&self, id: ConstId) -> &[u8] {
+        if let Constant::Bytes(start, end) = self[id] {
+            &self.bytes[start as usize..end as usize]
+        } else {
+            &[]
+        }
+    }
+
+    /// Calls `visit` with the type, byte offset and value of each scalar of a constant, in order.
+    pub fn for_each_scalar(
+        &self,
+        types: &Types,
+        id: ConstId,
+        visit: &mut impl FnMut(TypeId, u64, Scalar),
+    ) {
+        self.flatten(types, id, 0, visit);
+    }
+
+    fn flatten(
+        &self,
+        types: &Types,
+        id: ConstId,
+        base: u64,
+        visit: &mut impl FnMut(TypeId, u64, Scalar),
+    ) {
+        let ty = self.ty(id);
+        match self[id] {
+            Constant::Bits(bits) => visit(ty, base, Scalar::Bits(bits)),
+            Constant::Address(global, offset) => visit(ty, base, Scalar::Address(global, offset)),
+            form @ (Constant::Undef | Constant::Poison | Constant::Zero) => {
+                let fill = if form == Constant::Zero { Scalar::Bits(0) } else { Scalar::Undef };
+                types.for_each_scalar(ty, base, &mut |ty, offset| visit(ty, offset, fill));
+            }
+            Constant::Aggregate(..) => {
+                let places = (0..).map_while(|index| types.member(ty, index));
+                for (&member, (_, offset)) in self.members(id).iter().zip(places) {
+                    self.flatten(types, member, base + offset, visit);
+                }
+            }
+            Constant::Bytes(..) => {
+                for (offset, &byte) in (base..).zip(self.bytes(id)) {
+                    visit(TypeId::I8, offset, Scalar::Bits(byte.into()));
+                }
+            }
+        }
+    }
+
+    /// A constant as it lies in memory, with zeros for padding and undefined parts. `None` if it
+    /// holds an address, which only a loader knows.
+    pub fn memory_image(&self, types: &Types, id: ConstId) -> Option<Vec<u8>> {
+        let mut image = vec![0; types.size(self.ty(id)) as usize];
+        let mut known = true;
+        self.for_each_scalar(types, id, &mut |ty, offset, scalar| match scalar {
+            Scalar::Undef => {}
+            Scalar::Address(..) => known = false,
+            Scalar::Bits(bits) => {
+                let place =
+                    image.iter_mut().skip(offset as usize).take(types.store_size(ty) as usize);
+                place.zip(bits.to_le_bytes()).for_each(|(to, byte)| *to = byte);
+            }
+        });
+        known.then_some(image)
+    }
+}

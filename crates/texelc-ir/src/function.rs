@@ -1,0 +1,262 @@
+//! Functions, their blocks and their values.
+
+use crate::inst::keywords;
+use crate::{ConstId, Inst, Linkage, Op, TypeId, Visibility};
+use cranelift_entity::{EntityRef, entity_impl};
+
+/// An instruction or parameter of a function. Parameter `i` has id `i`; the blocks' instructions
+/// follow in order.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstId(pub(crate) u32);
+entity_impl!(InstId, "inst");
+
+/// A block of a function, numbered in source order.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub(crate) u32);
+entity_impl!(BlockId, "block");
+
+impl BlockId {
+    /// Where a function starts.
+    pub const ENTRY: Self = Self(0);
+}
+
+/// An operand: the result of an instruction, a parameter or a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(pub(crate) u32);
+
+/// What a [`Value`] refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    /// An instruction or a parameter.
+    Inst(InstId),
+    /// A constant of the module.
+    Const(ConstId),
+}
+
+impl Value {
+    const CONSTANT: u32 = 1 << 31;
+
+    /// What this refers to.
+    #[inline]
+    pub fn kind(self) -> ValueKind {
+        match self.0 & Self::CONSTANT {
+            0 => ValueKind::Inst(InstId(self.0)),
+            _ => ValueKind::Const(ConstId::from_u32(self.0 ^ Self::CONSTANT)),
+        }
+    }
+
+    /// The instruction or parameter, unless this is a constant.
+    #[inline]
+    pub fn as_inst(self) -> Option<InstId> {
+        if let ValueKind::Inst(id) = self.kind() { Some(id) } else { None }
+    }
+
+    /// The constant, if this is one.
+    #[inline]
+    pub fn as_const(self) -> Option<ConstId> {
+        if let ValueKind::Const(id) = self.kind() { Some(id) } else { None }
+    }
+}
+
+impl From<InstId> for Value {
+    #[inline]
+    fn from(id: InstId) -> Self {
+        Self(id.0)
+    }
+}
+
+impl From<ConstId> for Value {
+    #[inline]
+    fn from(id: ConstId) -> Self {
+        Self(id.as_u32() | Self::CONSTANT)
+    }
+}
+
+keywords! {
+    /// A calling convention. The readers turn the old `"ShaderType"` attribute into one.
+    CallConv {
+        Ps = "amdgpu_ps", Vs = "amdgpu_vs", Gs = "amdgpu_gs", Cs = "amdgpu_cs", Hs = "amdgpu_hs",
+        Es = "amdgpu_es", Ls = "amdgpu_ls", Kernel = "amdgpu_kernel", Gfx = "amdgpu_gfx",
+        CsChain = "amdgpu_cs_chain", CsChainPreserve = "amdgpu_cs_chain_preserve", C = "ccc",
+    }
+}
+
+impl CallConv {
+    /// Whether this is a stage of the graphics or compute pipeline.
+    pub fn is_shader(self) -> bool {
+        self <= Self::Ls
+    }
+}
+
+/// A parameter and its attributes.
+#[derive(Clone, Debug)]
+pub struct Param {
+    /// Its type.
+    pub ty: TypeId,
+    /// It arrives in scalar registers: `inreg`, or `byval` in old shaders.
+    pub inreg: bool,
+    /// `noalias`
+    pub noalias: bool,
+    /// `signext`
+    pub signext: bool,
+    /// `zeroext`
+    pub zeroext: bool,
+    /// The promised alignment of a pointer in bytes, or 0.
+    pub align: u32,
+    /// How many bytes behind a pointer may be read, or 0.
+    pub dereferenceable: u64,
+}
+
+/// A basic block.
+#[derive(Clone, Copy, Debug)]
+pub struct Block {
+    pub(crate) insts: (u32, u32),
+    pub(crate) successors: (u32, u32),
+    pub(crate) name: (u32, u32),
+}
+
+/// A function with a body. `function[id]` gives an [`Inst`].
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its name, unescaped and without the `@`.
+    pub name: String,
+    /// Where its definition starts in the source text.
+    pub offset: u32,
+    /// Its calling convention.
+    pub call_conv: CallConv,
+    /// Its linkage.
+    pub linkage: Linkage,
+    /// Its visibility.
+    pub visibility: Visibility,
+    /// The type it returns.
+    pub return_type: TypeId,
+    /// The result is marked `inreg`.
+    pub return_inreg: bool,
+    /// Its parameters.
+    pub params: Vec<Param>,
+    /// Its `"key"="value"` attributes, those of its groups included.
+    pub attributes: Vec<(String, String)>,
+    /// Parameters, then the instructions of each block.
+    pub insts: Vec<Inst>,
+    /// Its blocks; the first is the entry.
+    pub blocks: Vec<Block>,
+    pub(crate) args: Vec<Value>,
+    /// Successors of blocks and predecessors named by phis.
+    pub(crate) targets: Vec<BlockId>,
+    /// Shuffle masks, each after its length.
+    pub(crate) masks: Vec<u32>,
+    pub(crate) block_names: String,
+    /// Sorted by instruction.
+    pub(crate) ranges: Vec<(InstId, u64, u64)>,
+}
+
+impl std::ops::Index<InstId> for Function {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, id: InstId) -> &Inst {
+        &self.insts[id.index()]
+    }
+}
+
+impl Function {
+    /// A lane of a shuffle mask that selects nothing.
+    pub const UNDEFINED_LANE: u32 = u32::MAX;
+
+    /// The value of a string attribute; empty if it has a key only.
+    pub fn attribute(&self, key: &str) -> Option<&str> {
+        self.attributes.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    /// The operands of an instruction, in the order that [`Op`] documents.
+    #[inline]
+    pub fn args(&self, id: InstId) -> &[Value] {
+        let inst = &self[id];
+        &self.args[inst.args_start as usize..inst.args_end as usize]
+    }
+
+    /// All blocks in source order.
+    pub fn block_ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// The instructions of a block.
+    #[inline]
+    pub fn block_insts(
+        &self,
+        block: BlockId,
+    ) -> impl DoubleEndedIterator<Item = InstId> + ExactSizeIterator + Clone + use<> {
+        let (start, end) = self.blocks[block.index()].insts;
+        (start..end).map(InstId)
+    }
+
+    /// The last instruction of a block.
+    #[inline]
+    pub fn terminator(&self, block: BlockId) -> InstId {
+        InstId(self.blocks[block.index()].insts.1 - 1)
+    }
+
+    /// The block that holds an instruction, by binary search; the entry for a parameter.
+    pub fn block_of(&self, id: InstId) -> BlockId {
+        BlockId::new(self.blocks.partition_point(|block| block.insts.1 <= id.0))
+    }
+
+    /// A block's label; empty if it is numbered or has none.
+    pub fn block_name(&self, block: BlockId) -> &str {
+        let (start, end) = self.blocks[block.index()].name;
+        &self.block_names[start as usize..end as usize]
+    }
+
+    /// Where a block's terminator may go, in the order that [`Op`] documents, with repeats.
+    #[inline]
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        let (start, end) = self.blocks[block.index()].successors;
+        &self.targets[start as usize..end as usize]
+    }
+
+    /// The predecessor that each operand of a phi comes from; empty for other instructions.
+    #[inline]
+    pub fn incoming(&self, id: InstId) -> &[BlockId] {
+        let Op::Phi(start) = self[id].op else { return &[] };
+        &self.targets[start as usize..][..self.args(id).len()]
+    }
+
+    /// For each result lane of a shuffle, an index into both operands' lanes or
+    /// [`UNDEFINED_LANE`](Self::UNDEFINED_LANE); empty for other instructions.
+    pub fn shuffle_mask(&self, id: InstId) -> &[u32] {
+        let Op::Shuffle(start) = self[id].op else { return &[] };
+        &self.masks[start as usize + 1..][..self.masks[start as usize] as usize]
+    }
+
+    /// The half-open, possibly wrapping interval that `!range` promises for a result.
+    pub fn range(&self, id: InstId) -> Option<(u64, u64)> {
+        let (_, low, high) =
+            self.ranges[self.ranges.binary_search_by_key(&id, |range| range.0).ok()?];
+        Some((low, high))
+    }
+
+    /// The reachable blocks, each before its successors except along back edges.
+    pub fn reverse_post_order(&self) -> Vec<BlockId> {
+        let mut order = Vec::with_capacity(self.blocks.len());
+        let mut seen = vec![false; self.blocks.len()];
+        let mut stack = vec![(BlockId::ENTRY, self.successors(BlockId::ENTRY).iter())];
+        seen[0] = true;
+        while let Some((block, successors)) = stack.last_mut() {
+            // Last successor first, so that the reversed order follows the branch's own.
+            match successors.next_back() {
+                Some(&next) if !std::mem::replace(&mut seen[next.index()], true) => {
+                    stack.push((next, self.successors(next).iter()))
+                }
+                Some(_) => {}
+                None => {
+                    order.push(*block);
+                    stack.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+}

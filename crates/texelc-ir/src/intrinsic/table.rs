@@ -1,0 +1,240 @@
+//! The table of intrinsics: variant, names and signature.
+
+use super::{BufferIntrinsic, ImageIntrinsic};
+
+macro_rules! intrinsics {
+    ($($variant:ident $name:literal $(| $alias:literal)* $signature:literal;)*) => {
+        /// A called intrinsic. Arguments are in LLVM 22's order, whatever the input's age.
+        ///
+        /// A signature lists the result's type, then the arguments as `name:type`. `#` marks an
+        /// immediate, and `?` an argument that old input lacks and that the readers fill in with
+        /// zero. A capital stands for the same type throughout one call: `F` and `G` floats, `I` and
+        /// `J` integers (each possibly a vector), `P` and `Q` pointers, `T` anything. `B` is `i1`, or
+        /// a vector of it as long as the first argument; `E` is the first argument's element type.
+        ///
+        /// The readers drop calls that only inform an optimizer or a debugger (`llvm.lifetime.*`,
+        /// `llvm.assume`, `llvm.dbg.*`), and replace `llvm.expect` with its argument.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Intrinsic {
+            /// `llvm.amdgcn.image.*` and its retired forms; see [`Module::image_call`](crate::Module::image_call).
+            Image(ImageIntrinsic),
+            /// `llvm.amdgcn.{raw,struct}[.ptr].[t]buffer.*`; see [`Module::buffer_call`](crate::Module::buffer_call).
+            Buffer(BufferIntrinsic),
+            $(#[doc = concat!("`llvm.", $name, "`: `", $signature, "`")] $variant,)*
+        }
+
+        impl Intrinsic {
+            /// The name after `llvm.`, without type suffixes. For images and buffers, the family's.
+            pub fn name(self) -> &'static str {
+                match self {
+                    Self::Image(_) => "amdgcn.image",
+                    Self::Buffer(_) => "amdgcn.buffer",
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+intrinsics! {
+    // Floats.
+    Fabs "fabs" "F x:F";
+    CopySign "copysign" "F magnitude:F sign:F";
+    Canonicalize "canonicalize" "F x:F";
+    Floor "floor" "F x:F";
+    Ceil "ceil" "F x:F";
+    Trunc "trunc" "F x:F";
+    Rint "rint" | "nearbyint" | "roundeven" "F x:F";
+    Round "round" "F x:F";
+    Sqrt "sqrt" "F x:F";
+    Exp2 "exp2" "F x:F";
+    Exp "exp" "F x:F";
+    Exp10 "exp10" "F x:F";
+    Log2 "log2" "F x:F";
+    Log "log" "F x:F";
+    Log10 "log10" "F x:F";
+    Sin "sin" "F radians:F";
+    Cos "cos" "F radians:F";
+    Pow "pow" "F x:F y:F";
+    Powi "powi" "F x:F n:I";
+    Fma "fma" "F a:F b:F c:F";
+    FMulAdd "fmuladd" "F a:F b:F c:F";
+    MinNum "minnum" "F a:F b:F";
+    MaxNum "maxnum" "F a:F b:F";
+    Minimum "minimum" "F a:F b:F";
+    Maximum "maximum" "F a:F b:F";
+    MinimumNum "minimumnum" "F a:F b:F";
+    MaximumNum "maximumnum" "F a:F b:F";
+    Ldexp "ldexp" | "amdgcn.ldexp" "F x:F exponent:I";
+    Frexp "frexp" "{F,I} x:F";
+    IsFpClass "is.fpclass" "B x:F classes:#i32";
+    FpToSiSat "fptosi.sat" "I x:F";
+    FpToUiSat "fptoui.sat" "I x:F";
+
+    // Integers.
+    Abs "abs" "I x:I minimum_is_poison:#i1";
+    SMin "smin" "I a:I b:I";
+    SMax "smax" "I a:I b:I";
+    UMin "umin" "I a:I b:I";
+    UMax "umax" "I a:I b:I";
+    Ctpop "ctpop" "I x:I";
+    Ctlz "ctlz" "I x:I zero_is_poison:#i1";
+    Cttz "cttz" "I x:I zero_is_poison:#i1";
+    BitReverse "bitreverse" | "AMDGPU.brev" "I x:I";
+    Bswap "bswap" "I x:I";
+    Fshl "fshl" "I high:I low:I amount:I";
+    Fshr "fshr" "I high:I low:I amount:I";
+    UAddSat "uadd.sat" "I a:I b:I";
+    USubSat "usub.sat" "I a:I b:I";
+    SAddSat "sadd.sat" "I a:I b:I";
+    SSubSat "ssub.sat" "I a:I b:I";
+    UAddOverflow "uadd.with.overflow" "{I,B} a:I b:I";
+    USubOverflow "usub.with.overflow" "{I,B} a:I b:I";
+    UMulOverflow "umul.with.overflow" "{I,B} a:I b:I";
+    SAddOverflow "sadd.with.overflow" "{I,B} a:I b:I";
+    SSubOverflow "ssub.with.overflow" "{I,B} a:I b:I";
+    SMulOverflow "smul.with.overflow" "{I,B} a:I b:I";
+
+    // Memory and control.
+    MemCpy "memcpy" | "memcpy.inline" "void to:P from:Q bytes:I volatile:#i1";
+    MemMove "memmove" "void to:P from:Q bytes:I volatile:#i1";
+    MemSet "memset" | "memset.inline" "void to:P byte:i8 bytes:I volatile:#i1";
+    Trap "trap" "void";
+    ReadCycleCounter "readcyclecounter" "i64";
+
+    // Float instructions of the hardware.
+    Rcp "amdgcn.rcp" | "AMDGPU.rcp" "F x:F";
+    Rsq "amdgcn.rsq" | "AMDGPU.rsq" "F x:F";
+    RsqClamp "amdgcn.rsq.clamp" | "AMDGPU.rsq.clamped" "F x:F";
+    HwSqrt "amdgcn.sqrt" "F x:F";
+    HwExp2 "amdgcn.exp2" "F x:F";
+    HwLog2 "amdgcn.log" "F x:F";
+    HwSin "amdgcn.sin" "F turns:F";
+    HwCos "amdgcn.cos" "F turns:F";
+    Fract "amdgcn.fract" | "AMDGPU.fract" | "AMDIL.fraction" "F x:F";
+    FMed3 "amdgcn.fmed3" "F a:F b:F c:F";
+    FMulLegacy "amdgcn.fmul.legacy" "f32 a:f32 b:f32";
+    FmaLegacy "amdgcn.fma.legacy" "f32 a:f32 b:f32 c:f32";
+    FMadFtz "amdgcn.fmad.ftz" "F a:F b:F c:F";
+    FDivFast "amdgcn.fdiv.fast" "f32 a:f32 b:f32";
+    FrexpMant "amdgcn.frexp.mant" "F x:F";
+    FrexpExp "amdgcn.frexp.exp" "I x:F";
+    Class "amdgcn.class" "i1 x:F classes:i32";
+    CubeId "amdgcn.cubeid" "f32 x:f32 y:f32 z:f32";
+    CubeMa "amdgcn.cubema" "f32 x:f32 y:f32 z:f32";
+    CubeSc "amdgcn.cubesc" "f32 x:f32 y:f32 z:f32";
+    CubeTc "amdgcn.cubetc" "f32 x:f32 y:f32 z:f32";
+    CvtPkRtz "amdgcn.cvt.pkrtz" "v2f16 low:f32 high:f32";
+    CvtPkNormI16 "amdgcn.cvt.pknorm.i16" "v2i16 low:f32 high:f32";
+    CvtPkNormU16 "amdgcn.cvt.pknorm.u16" "v2i16 low:f32 high:f32";
+    CvtPkI16 "amdgcn.cvt.pk.i16" "v2i16 low:i32 high:i32";
+    CvtPkU16 "amdgcn.cvt.pk.u16" "v2i16 low:i32 high:i32";
+    CvtPkU8F32 "amdgcn.cvt.pk.u8.f32" "i32 x:f32 byte:i32 old:i32";
+    FDot2 "amdgcn.fdot2" "f32 a:v2f16 b:v2f16 c:f32 clamp:#i1";
+
+    // Integer instructions of the hardware.
+    Ubfe "amdgcn.ubfe" | "AMDGPU.bfe.u32" "I x:I offset:i32 width:i32";
+    Sbfe "amdgcn.sbfe" | "AMDGPU.bfe.i32" "I x:I offset:i32 width:i32";
+    Sffbh "amdgcn.sffbh" | "AMDGPU.flbit.i32" "I x:I";
+    MulU24 "amdgcn.mul.u24" "I a:i32 b:i32";
+    MulI24 "amdgcn.mul.i24" "I a:i32 b:i32";
+    MulHiU24 "amdgcn.mulhi.u24" "i32 a:i32 b:i32";
+    MulHiI24 "amdgcn.mulhi.i24" "i32 a:i32 b:i32";
+    AlignByte "amdgcn.alignbyte" "i32 high:i32 low:i32 bytes:i32";
+    Perm "amdgcn.perm" "i32 high:i32 low:i32 selector:i32";
+    Lerp "amdgcn.lerp" "i32 a:i32 b:i32 round:i32";
+    SadU8 "amdgcn.sad.u8" "i32 a:i32 b:i32 c:i32";
+    SadHiU8 "amdgcn.sad.hi.u8" "i32 a:i32 b:i32 c:i32";
+    SadU16 "amdgcn.sad.u16" "i32 a:i32 b:i32 c:i32";
+    MsadU8 "amdgcn.msad.u8" "i32 a:i32 b:i32 c:i32";
+    SDot2 "amdgcn.sdot2" "i32 a:v2i16 b:v2i16 c:i32 clamp:#i1";
+    UDot2 "amdgcn.udot2" "i32 a:v2i16 b:v2i16 c:i32 clamp:#i1";
+    SDot4 "amdgcn.sdot4" "i32 a:i32 b:i32 c:i32 clamp:#i1";
+    UDot4 "amdgcn.udot4" "i32 a:i32 b:i32 c:i32 clamp:#i1";
+    SDot8 "amdgcn.sdot8" "i32 a:i32 b:i32 c:i32 clamp:#i1";
+    UDot8 "amdgcn.udot8" "i32 a:i32 b:i32 c:i32 clamp:#i1";
+    SuDot4 "amdgcn.sudot4" "i32 a_signed:#i1 a:i32 b_signed:#i1 b:i32 c:i32 clamp:#i1";
+    SuDot8 "amdgcn.sudot8" "i32 a_signed:#i1 a:i32 b_signed:#i1 b:i32 c:i32 clamp:#i1";
+
+    // Inputs and outputs of a stage.
+    InterpMov "amdgcn.interp.mov" "f32 vertex:#i32 channel:#i32 attribute:#i32 m0:i32";
+    InterpP1 "amdgcn.interp.p1" "f32 i:f32 channel:#i32 attribute:#i32 m0:i32";
+    InterpP2 "amdgcn.interp.p2" "f32 p1:f32 j:f32 channel:#i32 attribute:#i32 m0:i32";
+    InterpP1F16 "amdgcn.interp.p1.f16" "f32 i:f32 channel:#i32 attribute:#i32 high:#i1 m0:i32";
+    InterpP2F16 "amdgcn.interp.p2.f16" "f16 p1:f32 j:f32 channel:#i32 attribute:#i32 high:#i1 m0:i32";
+    LdsParamLoad "amdgcn.lds.param.load" "f32 channel:#i32 attribute:#i32 m0:i32";
+    InterpInregP10 "amdgcn.interp.inreg.p10" "f32 p:f32 i:f32 p0:f32";
+    InterpInregP2 "amdgcn.interp.inreg.p2" "f32 p:f32 j:f32 p10:f32";
+    InterpInregP10F16 "amdgcn.interp.inreg.p10.f16" "f32 p:f32 i:f32 p0:f32 high:#i1";
+    InterpInregP2F16 "amdgcn.interp.inreg.p2.f16" "f16 p:f32 j:f32 p10:f32 high:#i1";
+    InterpP10RtzF16 "amdgcn.interp.p10.rtz.f16" "f32 p:f32 i:f32 p0:f32 high:#i1";
+    InterpP2RtzF16 "amdgcn.interp.p2.rtz.f16" "f16 p:f32 j:f32 p10:f32 high:#i1";
+    Export "amdgcn.exp" "void target:#i32 enable:#i32 x:T y:T z:T w:T done:#i1 valid_mask:#i1";
+    ExportCompressed "amdgcn.exp.compr" "void target:#i32 enable:#i32 xy:T zw:T done:#i1 valid_mask:#i1";
+    ExportRow "amdgcn.exp.row" "void target:#i32 enable:#i32 x:T y:T z:T w:T done:#i1 row:i32";
+    WorkitemIdX "amdgcn.workitem.id.x" | "r600.read.tidig.x" "i32";
+    WorkitemIdY "amdgcn.workitem.id.y" | "r600.read.tidig.y" "i32";
+    WorkitemIdZ "amdgcn.workitem.id.z" | "r600.read.tidig.z" "i32";
+    WorkgroupIdX "amdgcn.workgroup.id.x" "i32";
+    WorkgroupIdY "amdgcn.workgroup.id.y" "i32";
+    WorkgroupIdZ "amdgcn.workgroup.id.z" "i32";
+    WaveId "amdgcn.wave.id" "i32";
+    WavefrontSize "amdgcn.wavefrontsize" "i32";
+    ImplicitBufferPtr "amdgcn.implicit.buffer.ptr" "P";
+    GroupStaticSize "amdgcn.groupstaticsize" "i32";
+
+    // Which lanes run.
+    Kill "amdgcn.kill" "void keep:i1";
+    WqmDemote "amdgcn.wqm.demote" "void keep:i1";
+    PsLive "amdgcn.ps.live" "i1";
+    LiveMask "amdgcn.live.mask" "i1";
+    Wqm "amdgcn.wqm" "T x:T";
+    SoftWqm "amdgcn.softwqm" "T x:T";
+    StrictWqm "amdgcn.strict.wqm" "T x:T";
+    StrictWwm "amdgcn.strict.wwm" | "amdgcn.wwm" "T x:T";
+    WqmVote "amdgcn.wqm.vote" "i1 x:i1";
+    SetInactive "amdgcn.set.inactive" "T active:T inactive:T";
+    InitExec "amdgcn.init.exec" "void mask:#i64";
+    InitExecFromInput "amdgcn.init.exec.from.input" "void input:i32 shift:#i32";
+    EndPgm "amdgcn.endpgm" "void";
+
+    // Across lanes.
+    Ballot "amdgcn.ballot" "I x:i1";
+    InverseBallot "amdgcn.inverse.ballot" "i1 mask:I";
+    ICmpMask "amdgcn.icmp" "I a:J b:J predicate:#i32";
+    FCmpMask "amdgcn.fcmp" "I a:F b:F predicate:#i32";
+    MbcntLo "amdgcn.mbcnt.lo" "i32 mask:i32 base:i32";
+    MbcntHi "amdgcn.mbcnt.hi" "i32 mask:i32 base:i32";
+    ReadFirstLane "amdgcn.readfirstlane" "T x:T";
+    ReadLane "amdgcn.readlane" "T x:T lane:i32";
+    WriteLane "amdgcn.writelane" "T x:T lane:i32 old:T";
+    MovDpp "amdgcn.mov.dpp" "T x:T control:#i32 row_mask:#i32 bank_mask:#i32 bound_ctrl:#i1";
+    UpdateDpp "amdgcn.update.dpp" "T old:T x:T control:#i32 row_mask:#i32 bank_mask:#i32 bound_ctrl:#i1";
+    MovDpp8 "amdgcn.mov.dpp8" "T x:T selectors:#i32";
+    Permlane16 "amdgcn.permlane16" "T old:T x:T low:i32 high:i32 fetch_inactive:#i1 bound_ctrl:#i1";
+    PermlaneX16 "amdgcn.permlanex16" "T old:T x:T low:i32 high:i32 fetch_inactive:#i1 bound_ctrl:#i1";
+    Permlane64 "amdgcn.permlane64" "T x:T";
+    DsSwizzle "amdgcn.ds.swizzle" "i32 x:i32 pattern:#i32";
+    DsPermute "amdgcn.ds.permute" "i32 address:i32 x:i32";
+    DsBpermute "amdgcn.ds.bpermute" "i32 address:i32 x:i32";
+
+    // The scalar unit.
+    SBufferLoad "amdgcn.s.buffer.load" | "SI.load.const" "T resource:v4i32 offset:i32 cache_policy:?#i32";
+    MakeBufferRsrc "amdgcn.make.buffer.rsrc" "P base:Q stride:i16 records:I flags:i32";
+    SBarrier "amdgcn.s.barrier" | "AMDGPU.barrier.local" | "AMDGPU.barrier.global" "void";
+    SBarrierSignal "amdgcn.s.barrier.signal" "void barrier:#i32";
+    SBarrierWait "amdgcn.s.barrier.wait" "void barrier:#i16";
+    WaveBarrier "amdgcn.wave.barrier" "void";
+    SWaitcnt "amdgcn.s.waitcnt" "void counts:#i32";
+    SSendMsg "amdgcn.s.sendmsg" | "SI.sendmsg" "void message:#i32 m0:i32";
+    SSendMsgHalt "amdgcn.s.sendmsghalt" "void message:#i32 m0:i32";
+    SSendMsgRtn "amdgcn.s.sendmsg.rtn" "I message:#i32";
+    SSleep "amdgcn.s.sleep" "void duration:#i32";
+    SNop "amdgcn.s.nop" "void count:#i16";
+    SSetPrio "amdgcn.s.setprio" "void priority:#i16";
+    SGetReg "amdgcn.s.getreg" "i32 field:#i32";
+    SSetReg "amdgcn.s.setreg" "void field:#i32 value:i32";
+    SGetPc "amdgcn.s.getpc" "i64";
+    SMemTime "amdgcn.s.memtime" "i64";
+    SMemRealTime "amdgcn.s.memrealtime" "i64";
+}

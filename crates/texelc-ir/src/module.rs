@@ -1,0 +1,127 @@
+//! A module: functions, globals and what they share.
+
+use crate::inst::keywords;
+use crate::{ConstId, Constant, Constants, Function, TypeId, Types, Value, ValueKind};
+use cranelift_entity::{EntityRef, entity_impl};
+
+/// An index into [`Module::globals`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+keywords! {
+    /// How a symbol binds.
+    Linkage {
+        External = "external", Internal = "internal", Private = "private", Weak = "weak",
+    }
+}
+
+keywords! {
+    /// Who sees a symbol.
+    Visibility {
+        Default = "default", Hidden = "hidden", Protected = "protected",
+    }
+}
+
+/// A global variable.
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// Its name, unescaped and without the `@`.
+    pub name: String,
+    /// Where its definition starts in the source text.
+    pub offset: u32,
+    /// The type of its contents.
+    pub ty: TypeId,
+    /// The memory that it lies in.
+    pub address_space: u32,
+    /// In bytes: the stated alignment, or else the type's.
+    pub align: u32,
+    /// It is never written.
+    pub is_constant: bool,
+    /// Its linkage.
+    pub linkage: Linkage,
+    /// Its visibility.
+    pub visibility: Visibility,
+    /// `None` if it is defined elsewhere. See [`Constants::memory_image`].
+    pub initializer: Option<ConstId>,
+}
+
+/// Inline assembly whose text holds only comments. Front ends use it to hide a value from the
+/// optimizer, or to pin it to a register file.
+#[derive(Clone, Debug)]
+pub struct InlineAsm {
+    /// The comments.
+    pub text: String,
+    /// The constraints as written.
+    pub constraints: String,
+    /// `sideeffect`
+    pub side_effects: bool,
+    /// For each output (several form a structure): whether it lies in scalar registers, and the
+    /// operand that it equals. An output tied to no operand is undefined.
+    pub outputs: Vec<(bool, Option<u32>)>,
+}
+
+/// An operand of a metadata node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Metadata {
+    /// An integer, zero-extended.
+    Int(u64),
+    /// A string.
+    Bytes(Vec<u8>),
+}
+
+/// A checked module. `module[global_id]` gives a [`Global`].
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// `target triple`, or empty.
+    pub triple: String,
+    /// `source_filename`, or empty.
+    pub source_filename: String,
+    /// All types.
+    pub types: Types,
+    /// All constants.
+    pub constants: Constants,
+    /// Global variables.
+    pub globals: Vec<Global>,
+    /// The functions that have a body, in source order.
+    pub functions: Vec<Function>,
+    /// The targets of [`Op::Asm`](crate::Op::Asm).
+    pub inline_asm: Vec<InlineAsm>,
+    /// The operands of `!amdgpu.pal.metadata.msgpack` (one string) or else of
+    /// `!amdgpu.pal.metadata` (integers: register, value, register, value...).
+    pub pal_metadata: Vec<Metadata>,
+}
+
+impl std::ops::Index<GlobalId> for Module {
+    type Output = Global;
+
+    fn index(&self, id: GlobalId) -> &Global {
+        &self.globals[id.index()]
+    }
+}
+
+impl Module {
+    /// The type of an operand in `function`.
+    #[inline]
+    pub fn type_of(&self, function: &Function, value: Value) -> TypeId {
+        match value.kind() {
+            ValueKind::Inst(id) => function[id].ty,
+            ValueKind::Const(id) => self.constants.ty(id),
+        }
+    }
+
+    /// The bits of a constant scalar operand, zero-extended, if they fit.
+    #[inline]
+    pub fn bits_of(&self, value: Value) -> Option<u64> {
+        match self.constants[value.as_const()?] {
+            Constant::Bits(bits) => bits.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// The value of an immediate argument, which the checker has found to be a constant.
+    #[inline]
+    pub fn immediate(&self, value: Value) -> u32 {
+        self.bits_of(value).unwrap_or(0) as u32
+    }
+}
