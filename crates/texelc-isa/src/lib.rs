@@ -1,5 +1,6 @@
 //! AMD GCN and RDNA instructions (GFX6 to GFX12): encode, decode, parse and print.
 
+pub mod image;
 #[doc(hidden)]
 pub mod suggest;
 mod target;
