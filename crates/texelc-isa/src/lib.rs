@@ -1,5 +1,7 @@
 //! AMD GCN and RDNA instructions (GFX6 to GFX12): encode, decode, parse and print.
 
+#[doc(hidden)]
+pub mod elf;
 pub mod image;
 #[doc(hidden)]
 pub mod suggest;
