@@ -10,6 +10,7 @@ mod target;
 pub use target::{Feature, Generation, Gpu, Target, TargetError};
 
 mod constant;
+mod expr;
 mod inst;
 mod modifiers;
 mod opcode;
