@@ -30,6 +30,12 @@ pub struct FloatMode {
     pub dx10_clamp: bool,
 }
 
+impl Default for FloatMode {
+    fn default() -> Self {
+        Self::IEEE
+    }
+}
+
 impl FloatMode {
     pub const IEEE: Self =
         Self { single: Denormals::KEEP, half_and_double: Denormals::KEEP, dx10_clamp: true };

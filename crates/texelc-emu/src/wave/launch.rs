@@ -1,6 +1,14 @@
 //! What goes into a run of a workgroup, and what comes out.
 
+use crate::float::FloatMode;
 use std::fmt;
+
+/// What to put in the first two SGPRs of a Mesa shader that gets a pointer to its scratch memory.
+pub const SCRATCH_POINTER: u64 = 0x8000_7e00_0000_0000;
+/// What to put in the SGPR that holds the wave's scratch offset.
+pub const SCRATCH_WAVE_OFFSET: u32 = 0x4_0000;
+/// In [`WaveLaunch::sgprs`], the number of `ttmp0`.
+pub const FIRST_TTMP: u16 = 108;
 
 /// A value per lane. A wave of 32 uses the first half.
 pub type Lanes = [u32; 64];
@@ -21,6 +29,10 @@ pub struct Launch {
     pub waves: Vec<WaveLaunch>,
     /// Turns on the findings about helper lanes and derivatives.
     pub pixel_shader: bool,
+    /// The float mode, where the object leaves it to the driver.
+    pub float_mode: FloatMode,
+    /// Skips all findings, which is faster.
+    pub unchecked: bool,
     /// The first bytes of LDS; the rest holds junk.
     pub lds: Vec<u8>,
     /// Chooses the junk.
@@ -56,8 +68,10 @@ pub enum FindingKind {
     MissingWait,
     /// The named hazard lacks its cure.
     Hazard(&'static str),
-    /// A register, or LDS or scratch memory, beyond what the object declares.
+    /// A register beyond what the object declares.
     BeyondDeclared,
+    /// A store outside the declared scratch memory. The source may be at fault, by a wild index.
+    ScratchOverrun,
     /// A derivative reads a helper lane that was not computed. The code is at fault only if the
     /// source has the whole quad active there.
     UncomputedDerivative,

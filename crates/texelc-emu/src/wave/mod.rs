@@ -3,5 +3,6 @@
 mod launch;
 
 pub use launch::{
-    End, Finding, FindingKind, Lanes, Launch, Outcome, TraceStep, WaveLaunch, WaveOutcome,
+    End, FIRST_TTMP, Finding, FindingKind, Lanes, Launch, Outcome, SCRATCH_POINTER,
+    SCRATCH_WAVE_OFFSET, TraceStep, WaveLaunch, WaveOutcome,
 };
