@@ -1,6 +1,7 @@
 //! Internal to texelc, with no stable interface: LLVM IR to AMD GPU machine code.
 
 mod error;
+pub mod generic;
 mod options;
 mod timer;
 

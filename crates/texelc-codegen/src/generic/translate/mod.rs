@@ -1,0 +1,172 @@
+//! Translates an IR function to generic MIR in one walk, legalizing image calls as it meets them.
+
+mod convention;
+mod operations;
+mod values;
+
+use rustc_hash::FxHashMap;
+use texelc_ir::{self as ir, EntityRef};
+
+use super::builder::Builder;
+use super::{Block, BlockId, Function, FunctionInfo, Op, Reg, Type};
+use crate::{Error, Options, Result};
+
+const UNREACHABLE: BlockId = BlockId::MAX;
+
+/// The translator's buffers, which it keeps between functions.
+#[derive(Default)]
+pub struct Translator {
+    builder: Builder,
+    /// For each IR instruction, where its registers start in `leaves`, or its only register.
+    values: Vec<u32>,
+    /// The same for each IR constant, if this function has used it.
+    constants: Vec<Option<u32>>,
+    used_constants: Vec<ir::ConstId>,
+    /// Scalar constants by their low-level type, which several IR types share.
+    scalars: FxHashMap<(Type, u64), Reg>,
+    /// The registers of structures and arrays.
+    leaves: Vec<Reg>,
+    /// For each IR block, its position.
+    positions: Vec<BlockId>,
+    /// Each IR phi, with the position of the first generic phi that it became.
+    phis: Vec<(ir::InstId, u32)>,
+}
+
+/// One function's translation.
+struct Walk<'a> {
+    module: &'a ir::Module,
+    source: &'a ir::Function,
+    options: &'a Options,
+    info: FunctionInfo,
+    state: &'a mut Translator,
+}
+
+impl Translator {
+    /// Translates and legalizes a shader of a checked module.
+    pub fn translate(
+        &mut self,
+        module: &ir::Module,
+        source: &ir::Function,
+        options: &Options,
+    ) -> Result<(&Function, FunctionInfo)> {
+        let info =
+            FunctionInfo::new(source, options).map_err(|error| error.or_at(source.offset))?;
+        self.reset(module, source);
+        let mut walk = Walk { module, source, options, info, state: self };
+        walk.function().map_err(|error| error.or_at(walk.state.builder.offset))?;
+        let info = walk.info;
+        Ok((&self.builder.function, info))
+    }
+
+    fn reset(&mut self, module: &ir::Module, source: &ir::Function) {
+        self.builder.function.clear();
+        self.builder.offset = source.offset;
+        self.values.clear();
+        self.values.resize(source.insts.len(), 0);
+        for constant in self.used_constants.drain(..) {
+            self.constants[constant.index()] = None;
+        }
+        self.constants.resize(module.constants.count(), None);
+        self.scalars.clear();
+        self.leaves.clear();
+        self.positions.clear();
+        self.positions.resize(source.blocks.len(), UNREACHABLE);
+        self.phis.clear();
+    }
+}
+
+impl Walk<'_> {
+    fn function(&mut self) -> Result<()> {
+        let order = self.source.reverse_post_order();
+        for (position, block) in (0..).zip(&order) {
+            self.state.positions[block.index()] = position;
+        }
+        self.state.builder.in_prologue = true;
+        self.arguments(&order)?;
+        self.assign_returns()?;
+        self.state.builder.in_prologue = false;
+        for block in order {
+            self.block(block)?;
+        }
+        self.complete_phis()?;
+        self.refuse_repeated_allocas()
+    }
+
+    fn block(&mut self, block: ir::BlockId) -> Result<()> {
+        let first_inst = self.state.builder.function.insts.len() as u32;
+        for id in self.source.block_insts(block) {
+            self.instruction(id)?;
+        }
+        let Translator { builder: Builder { function, .. }, positions, .. } = self.state;
+        let first_successor = function.targets.len() as u32;
+        let successors = self.source.successors(block);
+        function.targets.extend(successors.iter().map(|successor| positions[successor.index()]));
+        function.blocks.push(Block {
+            insts: first_inst..function.insts.len() as u32,
+            successors: first_successor..function.targets.len() as u32,
+            source: block,
+        });
+        Ok(())
+    }
+
+    /// Emits a phi without operands: values that come along a back edge do not exist yet.
+    fn start_phi(&mut self, id: ir::InstId) -> Result<()> {
+        let inst = &self.source[id];
+        let types = self.leaf_types(inst.ty)?;
+        let Translator { builder, positions, phis, .. } = self.state;
+        phis.push((id, builder.function.insts.len() as u32));
+        let op = Op::Phi(builder.function.targets.len() as u32);
+        let incoming = self.source.incoming(id).iter().map(|block| positions[block.index()]);
+        builder.function.targets.extend(incoming.filter(|&position| position != UNREACHABLE));
+        let regs: super::builder::Regs =
+            types.iter().map(|&ty| builder.push(op, inst.flags, &[ty], &[])).collect();
+        self.define(id, &regs);
+        Ok(())
+    }
+
+    fn complete_phis(&mut self) -> Result<()> {
+        let mut operands = Vec::new();
+        for index in 0..self.state.phis.len() {
+            let (id, first) = self.state.phis[index];
+            let leaf_count = self.leaf_count(self.source[id].ty);
+            operands.clear();
+            for (&value, block) in self.source.args(id).iter().zip(self.source.incoming(id)) {
+                if self.state.positions[block.index()] == UNREACHABLE {
+                } else if self.is_aggregate(self.source[id].ty) {
+                    operands.extend(self.leaves(value)?);
+                } else {
+                    operands.push(self.reg(value)?);
+                }
+            }
+            let function = &mut self.state.builder.function;
+            for leaf in 0..leaf_count {
+                let phi = &mut function.insts[first as usize + leaf];
+                phi.first_operand = function.operands.len() as u32;
+                phi.operand_count = (operands.len() / leaf_count) as u32;
+                function.operands.extend(operands[leaf..].iter().step_by(leaf_count));
+            }
+        }
+        Ok(())
+    }
+
+    /// An `alloca` in a loop would need new memory on every trip.
+    fn refuse_repeated_allocas(&self) -> Result<()> {
+        let function = &self.state.builder.function;
+        if function.stack_slots.is_empty() {
+            return Ok(());
+        }
+        let mut earliest_target = UNREACHABLE;
+        for block in (0..function.blocks.len() as BlockId).rev() {
+            earliest_target =
+                function.successors(block).iter().fold(earliest_target, |a, &b| a.min(b));
+            let mut insts = function.block_insts(block).iter();
+            if earliest_target <= block
+                && let Some(alloca) = insts.find(|inst| matches!(inst.op, Op::FrameIndex(_)))
+            {
+                return Err(Error::at(alloca.offset, "an alloca inside a loop is not supported")
+                    .with_remedy("move it to the entry block"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,234 @@
+//! Translates one IR instruction.
+
+use texelc_ir::{self as ir, Access, CastOp, EntityRef, Flags, InstId, Intrinsic, TypeId};
+
+use super::Walk;
+use crate::generic::builder::Regs;
+use crate::generic::legalize::{Call, Legalizer};
+use crate::generic::{Image, ImageFlags, Op, Reg, StackSlot, Type};
+use crate::{Error, Result};
+
+impl Walk<'_> {
+    pub fn instruction(&mut self, id: InstId) -> Result<()> {
+        let (inst, args) = (&self.source[id], self.source.args(id));
+        self.state.builder.offset = inst.offset;
+        let op = match inst.op {
+            ir::Op::Binary(op) => {
+                let operands = [self.reg(args[0])?, self.reg(args[1])?];
+                if inst.ty != TypeId::FLOAT && op.is_float() {
+                    self.refuse_bfloat(id)?;
+                }
+                let builder = &mut self.state.builder;
+                let reg =
+                    builder.push(Op::Binary(op), inst.flags, &[builder.ty(operands[0])], &operands);
+                return self.alias(id, reg);
+            }
+            ir::Op::Cast(CastOp::Bitcast) => return self.bitcast(id),
+            ir::Op::Cast(cast) => self.refuse_bfloat(id).map(|()| Op::Cast(cast))?,
+            ir::Op::FNeg => Op::FNeg,
+            ir::Op::ICmp(predicate) => Op::ICmp(predicate),
+            ir::Op::FCmp(predicate) => self.refuse_bfloat(id).map(|()| Op::FCmp(predicate))?,
+            ir::Op::Freeze | ir::Op::Select | ir::Op::Load(_) if self.is_aggregate(inst.ty) => {
+                return self.leaf_by_leaf(id);
+            }
+            ir::Op::Freeze => Op::Freeze,
+            ir::Op::Select => Op::Select,
+            ir::Op::ExtractElement | ir::Op::InsertElement if self.lanes_of(args[0]) == 1 => {
+                let only_lane = self.reg(args[args.len() - 2])?;
+                return self.alias(id, only_lane);
+            }
+            ir::Op::ExtractElement => Op::ExtractElement,
+            ir::Op::InsertElement => Op::InsertElement,
+            ir::Op::Shuffle(_) => {
+                let masks = &mut self.state.builder.function.masks;
+                let op = Op::Shuffle(masks.len() as u32);
+                masks.extend_from_slice(self.source.shuffle_mask(id));
+                op
+            }
+            ir::Op::ExtractValue(index) | ir::Op::InsertValue(index) => {
+                return self.member(id, index);
+            }
+            ir::Op::PtrAdd { stride } => {
+                let base = self.reg(args[0])?;
+                let pointer = self.index_pointer(base, args[1], stride, inst.flags)?;
+                return self.alias(id, pointer);
+            }
+            ir::Op::Alloca { size, align_log2 } => {
+                let slots = &mut self.state.builder.function.stack_slots;
+                slots.push(StackSlot { size, align: 1 << align_log2 });
+                Op::FrameIndex(slots.len() as u32 - 1)
+            }
+            ir::Op::Load(access) => Op::Load(access),
+            ir::Op::Store(access) if self.is_aggregate(self.type_of(args[0])) => {
+                return self.store_leaves(id, access);
+            }
+            ir::Op::Store(access) => Op::Store(access),
+            ir::Op::AtomicRmw(op, access) => {
+                self.refuse_bfloat(id).map(|()| Op::AtomicRmw(op, access))?
+            }
+            ir::Op::CmpXchg(access, failure) => Op::CmpXchg(access, failure),
+            ir::Op::Fence(ordering, scope) => Op::Fence(ordering, scope),
+            ir::Op::Call(Intrinsic::Image(image)) => return self.image(id, image),
+            ir::Op::Call(intrinsic) => self.refuse_bfloat(id).map(|()| Op::Intrinsic(intrinsic))?,
+            ir::Op::Asm(index) => Op::InlineAsm(index),
+            ir::Op::Phi(_) => return self.start_phi(id),
+            ir::Op::Br => Op::Br,
+            ir::Op::CondBr => Op::CondBr,
+            ir::Op::Switch => Op::Switch,
+            ir::Op::Ret => return self.return_values(args.first().copied()),
+            ir::Op::Unreachable => Op::Unreachable,
+            ir::Op::Param => return Err(Error::internal("a parameter lies in a block")),
+        };
+        self.one_to_one(id, op)
+    }
+
+    #[inline]
+    fn one_to_one(&mut self, id: InstId, op: Op) -> Result<()> {
+        let inst = &self.source[id];
+        let mut operands = Regs::new();
+        for &arg in self.source.args(id) {
+            if matches!(op, Op::Intrinsic(_) | Op::InlineAsm(_))
+                && self.is_aggregate(self.type_of(arg))
+            {
+                return Err(Error::new("a structure or an array cannot be an argument here")
+                    .with_remedy("make one call for each member"));
+            }
+            operands.push(self.reg(arg)?);
+        }
+        if !self.is_aggregate(inst.ty) {
+            let ty = self.low_type(inst.ty)?;
+            let reg = self.state.builder.push(op, inst.flags, &[ty], &operands);
+            return self.alias(id, reg);
+        }
+        let types = self.leaf_types(inst.ty)?;
+        let first = self.state.builder.push(op, inst.flags, &types, &operands);
+        self.define(id, &(first.0..).take(types.len()).map(Reg).collect::<Regs>());
+        Ok(())
+    }
+
+    #[inline]
+    fn alias(&mut self, id: InstId, reg: Reg) -> Result<()> {
+        self.state.values[id.index()] = reg.0;
+        Ok(())
+    }
+
+    #[inline]
+    fn type_of(&self, value: ir::Value) -> TypeId {
+        self.module.type_of(self.source, value)
+    }
+
+    fn lanes_of(&self, value: ir::Value) -> u32 {
+        self.module.types.lanes(self.type_of(value))
+    }
+
+    /// Low-level types cannot tell `bfloat` from `half`.
+    #[inline]
+    fn refuse_bfloat(&self, id: InstId) -> Result<()> {
+        let is_bfloat = |ty| self.module.types.scalar(ty) == TypeId::BFLOAT;
+        let first = self.source.args(id).first();
+        if is_bfloat(self.source[id].ty) || first.is_some_and(|&arg| is_bfloat(self.type_of(arg))) {
+            return Err(Error::new("this operation is not supported on bfloat")
+                .with_remedy("bitcast the value to i16, and shift it left by 16 to get a float"));
+        }
+        Ok(())
+    }
+
+    fn bitcast(&mut self, id: InstId) -> Result<()> {
+        let (ty, operand) =
+            (self.low_type(self.source[id].ty)?, self.reg(self.source.args(id)[0])?);
+        let reg = self.state.builder.bitcast(ty, operand);
+        self.alias(id, reg)
+    }
+
+    /// `extractvalue` and `insertvalue`, which only rename registers.
+    fn member(&mut self, id: InstId, index: u32) -> Result<()> {
+        let args = self.source.args(id);
+        let mut leaves = self.leaves(args[0])?;
+        let first = self.first_leaf(self.type_of(args[0]), index);
+        if let Some(&member) = args.get(1) {
+            let member = self.leaves(member)?;
+            leaves[first..][..member.len()].copy_from_slice(&member);
+            self.define(id, &leaves);
+        } else {
+            self.define(id, &leaves[first..][..self.leaf_count(self.source[id].ty)]);
+        }
+        Ok(())
+    }
+
+    /// A `freeze`, `select` or `load` of a structure or an array.
+    fn leaf_by_leaf(&mut self, id: InstId) -> Result<()> {
+        let (inst, args) = (&self.source[id], self.source.args(id));
+        let sources = args.iter().map(|&arg| self.leaves(arg)).collect::<Result<Vec<_>>>()?;
+        let mut results = Regs::new();
+        for (leaf, (ty, offset)) in self.leaf_places(inst.ty)?.into_iter().enumerate() {
+            let (op, operands): (Op, &[Reg]) = match inst.op {
+                ir::Op::Load(access) => (
+                    Op::Load(at_offset(access, offset)),
+                    &[self.offset_pointer(sources[0][0], offset, Flags::INBOUNDS)],
+                ),
+                ir::Op::Select => {
+                    (Op::Select, &[sources[0][0], sources[1][leaf], sources[2][leaf]])
+                }
+                _ => (Op::Freeze, &[sources[0][leaf]]),
+            };
+            let ty = self.low_type(ty)?;
+            results.push(self.state.builder.push(op, inst.flags, &[ty], operands));
+        }
+        self.define(id, &results);
+        Ok(())
+    }
+
+    fn store_leaves(&mut self, id: InstId, access: Access) -> Result<()> {
+        let args = self.source.args(id);
+        let (leaves, base) = (self.leaves(args[0])?, self.reg(args[1])?);
+        for (leaf, (_, offset)) in leaves.into_iter().zip(self.leaf_places(self.type_of(args[0]))?)
+        {
+            let pointer = self.offset_pointer(base, offset, Flags::INBOUNDS);
+            let store = Op::Store(at_offset(access, offset));
+            self.state.builder.push(store, self.source[id].flags, &[], &[leaf, pointer]);
+        }
+        Ok(())
+    }
+
+    fn image(&mut self, id: InstId, intrinsic: ir::ImageIntrinsic) -> Result<()> {
+        let call = self.module.image_call(self.source, id, intrinsic);
+        let mut flags = ImageFlags::empty();
+        flags.set(ImageFlags::UNORM, call.unorm);
+        flags.set(ImageFlags::TFE, call.tfe);
+        flags.set(ImageFlags::LWE, call.lwe);
+        if let Some(retired) = intrinsic.retired {
+            flags |= ImageFlags::RETIRED;
+            flags.set(ImageFlags::DA, retired.da);
+            flags.set(ImageFlags::R128, retired.r128);
+        }
+        let mut address = Regs::new();
+        for &argument in call.address {
+            address.push(self.reg(argument)?);
+        }
+        let results: &[Type] = &self.leaf_types(self.source[id].ty)?;
+        let call = Call {
+            image: Image {
+                op: Default::default(),
+                dim: None,
+                dmask: (call.dmask & 0xf) as u8,
+                flags,
+                cache_policy: call.cache_policy,
+            },
+            flags: self.source[id].flags,
+            data: call.data.map(|data| self.reg(data)).transpose()?,
+            compare: call.compare.map(|compare| self.reg(compare)).transpose()?,
+            address: &address,
+            resource: self.reg(call.resource)?,
+            sampler: call.sampler.map(|sampler| self.reg(sampler)).transpose()?,
+            results,
+        };
+        let regs = Legalizer::new(&mut self.state.builder, &self.info, self.options.dialect)
+            .image(&call)?;
+        self.define(id, &regs);
+        Ok(())
+    }
+}
+
+fn at_offset(access: Access, offset: u64) -> Access {
+    Access { align_log2: access.align_log2.min(offset.trailing_zeros() as u8), ..access }
+}
