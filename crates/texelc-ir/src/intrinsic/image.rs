@@ -1,10 +1,15 @@
 //! Image intrinsics.
 
 use crate::{Function, InstId, Module, Value};
+use texelc_isa::image::{Dim, ImageKind, ImageOp};
 
 /// An image intrinsic of any age.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageIntrinsic {
+    /// The operation; never a `_g16` form.
+    pub op: ImageOp,
+    /// `None` for rays and for retired intrinsics.
+    pub dim: Option<Dim>,
     /// Set if the call was to a retired intrinsic.
     pub retired: Option<Retired>,
 }
@@ -47,14 +52,51 @@ pub struct ImageCall<'a> {
     pub cache_policy: u32,
 }
 
+impl ImageIntrinsic {
+    /// How many arguments are data.
+    pub(crate) fn data_count(self) -> usize {
+        match self.op.kind() {
+            ImageKind::Atomic(atomic) if atomic.compares() => 2,
+            _ => self.op.writes_memory().into(),
+        }
+    }
+}
+
 impl Module {
     /// The named parts of the call `id`, whose intrinsic is `image`.
     pub fn image_call<'a>(
         &self,
-        _function: &'a Function,
-        _id: InstId,
-        _image: ImageIntrinsic,
+        function: &'a Function,
+        id: InstId,
+        image: ImageIntrinsic,
     ) -> ImageCall<'a> {
-        unreachable!("no reader makes image calls")
+        let (data, mut rest) = function.args(id).split_at(image.data_count());
+        let (op, is_ray) = (image.op, image.op.is_ray());
+        let dmask = if is_ray {
+            0xf
+        } else if op.is_atomic() {
+            let dwords = self.types.bits(function[id].ty) / 32 * data.len() as u32;
+            (1 << dwords) - 1
+        } else {
+            rest.split_off_first().map_or(0, |&dmask| self.immediate(dmask))
+        };
+        let mut last = |present: bool| if present { rest.split_off_last().copied() } else { None };
+        let cache_policy = last(!is_ray).map_or(0, |value| self.immediate(value));
+        let texture_fail = last(!is_ray).map_or(0, |value| self.immediate(value));
+        let unorm = last(op.has_sampler() || image.retired.is_some());
+        let sampler = last(op.has_sampler());
+        let (address, resource) = rest.split_at(rest.len() - 1);
+        ImageCall {
+            data: data.first().copied(),
+            compare: data.get(1).copied(),
+            dmask,
+            address,
+            resource: resource[0],
+            sampler,
+            unorm: unorm.is_none_or(|value| self.immediate(value) != 0),
+            tfe: texture_fail & 1 != 0,
+            lwe: texture_fail & 2 != 0,
+            cache_policy,
+        }
     }
 }
