@@ -11,7 +11,10 @@ pub use target::{Feature, Generation, Gpu, Target, TargetError};
 
 mod constant;
 mod expr;
+mod counters;
 mod inst;
+#[allow(dead_code, unused_imports)]
+mod table;
 mod modifiers;
 mod opcode;
 mod operand;
@@ -20,4 +23,7 @@ pub use constant::OperandType;
 pub use inst::{Addresses, Form, Inst};
 pub use modifiers::{Flags, Modifiers, cache};
 pub use opcode::*;
+pub use table::{Access, Class, Opcode};
+#[doc(hidden)]
+pub use counters::{Delay, Depctr, Waitcnt};
 pub use operand::{Operand, OperandFlags, OperandKind, Special};

@@ -1,18 +1,6 @@
 //! Provisional opcode list; the table replaces it.
-use crate::{Form, Inst, Target};
+use crate::{Inst, Target};
 
-/// What an instruction does.
-#[allow(non_camel_case_types, missing_docs)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-#[repr(u16)]
-pub enum Opcode { image, s_nop, s_endpgm, s_mov_b32, v_mov_b32, v_add_f32, exp }
-impl Opcode {
-    /// Every opcode.
-    pub const ALL: &[Opcode] = &[Opcode::image];
-    /// The shortest form.
-    pub const fn usual_form(self) -> Form { Form::E32 }
-}
 /// An instruction's dwords.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Encoded { words: [u32; 5], len: u8 }
