@@ -11,12 +11,20 @@
 //! ```
 
 mod address;
+mod codec;
 mod dim;
+mod fields;
+mod inst;
 mod legality;
 mod op;
+mod rules;
 mod table;
 
 pub use address::{AddressArg, AddressLayout, AddressSlot, Packing, Part};
+pub(crate) use codec::{decode, decode_like_llvm, encode};
 pub use dim::Dim;
+pub(crate) use fields::is_image;
+pub use fields::{BitField, bit_fields};
+pub use inst::ImageInst;
 pub use legality::{Illegal, ImageUse};
 pub use op::{AtomicOp, ImageKind, ImageMods, ImageOp, RayOp};
