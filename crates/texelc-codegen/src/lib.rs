@@ -2,7 +2,9 @@
 
 mod error;
 pub mod generic;
+pub mod machine;
 mod options;
+pub mod registers;
 mod timer;
 
 pub use error::{Error, Result};

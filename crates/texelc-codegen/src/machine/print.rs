@@ -57,3 +57,10 @@ impl Display for Function {
         Ok(())
     }
 }
+
+impl Function {
+    /// One instruction's line of the listing.
+    pub fn show<'a>(&'a self, inst: &'a Inst) -> impl Display + 'a {
+        std::fmt::from_fn(move |out| self.write_inst(out, inst))
+    }
+}

@@ -1,0 +1,276 @@
+//! Chooses the registers of a result: where it is wished for, else in a gap, else at the lowest price.
+
+use super::file::{NOWHERE, Reservation};
+use super::wishes::Wish;
+use super::{Full, Walk};
+use crate::machine::{Bank, OperandFlags, Pseudo, Register, Temp};
+use crate::registers::slot::{Shape, first_register, width};
+use std::ops::Range;
+
+pub const MOVE_COST: u32 = 4;
+pub const RESERVED_COST: u32 = 2;
+/// The price of one more VGPR, and of one that lowers occupancy.
+const GROWTH_COST: u32 = 6;
+const LOST_WAVE_COST: u32 = 32;
+/// How far a chain of phis, copies and ties is followed, and how many sources of each phi are asked.
+const CHAIN_LENGTH: usize = 8;
+/// A mask that lives for more instructions leaves VCC to others.
+const VCC_SPAN: u32 = 32;
+
+/// A slot of results, seen from one of its members.
+#[derive(Clone, Copy)]
+struct Request {
+    shape: Shape,
+    offset: u16,
+}
+
+impl Walk<'_> {
+    pub(super) fn choose(
+        &mut self,
+        slot: Range<usize>,
+        shape: Shape,
+        hint: Option<u16>,
+    ) -> Result<u16, Full> {
+        let (mut offset, mut end) = (0, 0);
+        for operand in slot {
+            let operand = self.function.operands[operand];
+            if let Some(temp) = operand.temp() {
+                if self.wishes.of[temp.index()] != Wish::None
+                    && let Some(first) = self.grant(temp, Request { shape, offset })
+                {
+                    return Ok(first);
+                }
+                end = end.max(self.liveness.spans[temp.index()].end);
+            }
+            offset += width(self.function, operand);
+        }
+        let unreserved = |first| !self.is_reserved(first, shape, end);
+        if let Some(first) = hint.filter(|&first| self.is_free(first, shape) && unreserved(first)) {
+            return Ok(first);
+        }
+        let bound = self.file.bound_end(shape.bank);
+        match self.file.after.first_gap(shape, bound, unreserved) {
+            Some(first) => Ok(first),
+            None => self.cheapest_window(shape, |first| self.eviction_cost(first, shape, end)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_free(&self, first: u16, shape: Shape) -> bool {
+        let is_vcc = first == Register::VCC.0 && shape.bank == Bank::Scalar && shape.size <= 2;
+        let last = self.file.bound_end(shape.bank).saturating_sub(shape.size);
+        (is_vcc || (first_register(shape.bank)..=last).contains(&first))
+            && first & (shape.align - 1) == 0
+            && !self.file.after.has_any(first, shape.size)
+    }
+
+    /// Whether a value that lives until `end` would stand in the way of a later one.
+    #[inline]
+    pub(super) fn is_reserved(&self, first: u16, shape: Shape, end: u32) -> bool {
+        self.file.reserved[usize::from(first)..][..usize::from(shape.size)]
+            .iter()
+            .any(|reservation| reservation.until > self.now && reservation.from < end)
+    }
+
+    pub(super) fn reserve(&mut self, register: u16, temp: Temp) {
+        let span = self.liveness.spans[temp.index()];
+        // What flows into a phi is defined earlier, and should find the register free too.
+        let is_phi = self.function.insts[span.start as usize].is(Pseudo::Phi);
+        let from = if is_phi { self.now } else { span.start };
+        let size = usize::from(self.file.values[temp.index()].size);
+        for reservation in &mut self.file.reserved[usize::from(register)..][..size] {
+            if span.start > self.now && (reservation.until <= self.now || from < reservation.from) {
+                *reservation = Reservation { from, until: span.start, end: span.end };
+            }
+        }
+    }
+
+    /// Keeps the registers of the function's results for them.
+    pub(super) fn reserve_results(&mut self) {
+        let last = self.function.insts.last().filter(|inst| inst.is(Pseudo::Return));
+        for operand in last.map_or(0..0, |inst| inst.source_range()) {
+            let operand = self.function.operands[operand];
+            if let Some(temp) = operand.temp().filter(|_| operand.has(OperandFlags::PINNED)) {
+                self.file.note_used(operand.register.0, width(self.function, operand));
+                self.reserve(operand.register.0, temp);
+            }
+        }
+    }
+
+    /// The register that a temporary is wished in, as far as that is settled.
+    pub(super) fn wished_register(&self, mut temp: Temp) -> Option<u16> {
+        for _ in 0..CHAIN_LENGTH {
+            match self.wishes.of[temp.index()] {
+                Wish::None | Wish::Vcc => break,
+                Wish::Register(register) => return Some(register),
+                Wish::Member { tuple, offset } => {
+                    return Some(self.wishes.tuples[tuple as usize].planned? + offset);
+                }
+                Wish::Follow(next) => match self.file.values[next.index()].home {
+                    NOWHERE => temp = next,
+                    home => return Some(home),
+                },
+            }
+        }
+        None
+    }
+
+    /// The slot's first register if the wish of `temp` can be met.
+    fn grant(&mut self, mut temp: Temp, request: Request) -> Option<u16> {
+        for _ in 0..CHAIN_LENGTH {
+            match self.wishes.of[temp.index()] {
+                Wish::None => break,
+                Wish::Vcc => {
+                    let end = self.liveness.spans[temp.index()].end;
+                    let brief = end.saturating_sub(self.now) <= VCC_SPAN;
+                    return self.fits(Register::VCC.0, request).filter(|_| brief);
+                }
+                Wish::Register(register) => return self.fits(register, request),
+                Wish::Member { tuple, offset } => {
+                    return self.plan(tuple as usize, offset, request);
+                }
+                Wish::Follow(next) => {
+                    let home = self.file.values[next.index()].home;
+                    if home != NOWHERE {
+                        return self.fits(home, request);
+                    }
+                    if let Some(first) = self.beside_phi_sources(next, request) {
+                        return Some(first);
+                    }
+                    temp = next;
+                }
+            }
+        }
+        None
+    }
+
+    /// The slot's first register if the member that asks can have `register`.
+    fn fits(&self, register: u16, request: Request) -> Option<u16> {
+        register.checked_sub(request.offset).filter(|&first| self.is_free(first, request.shape))
+    }
+
+    /// A free register that a source of the phi which defines `temp` is in.
+    pub(super) fn phi_source_register(&self, temp: Temp, shape: Shape) -> Option<u16> {
+        self.beside_phi_sources(temp, Request { shape, offset: 0 })
+    }
+
+    fn beside_phi_sources(&self, temp: Temp, request: Request) -> Option<u16> {
+        let inst = &self.function.insts[self.liveness.spans[temp.index()].start as usize];
+        let sources = if inst.is(Pseudo::Phi) { self.function.sources(inst) } else { &[] };
+        let temps = sources.iter().take(CHAIN_LENGTH).filter_map(|source| source.temp());
+        temps.filter_map(|source| self.fits(self.file.values[source.index()].at, request)).next()
+    }
+
+    /// Decides where a tuple will lie, when the first of its members is defined or the plan fails.
+    fn plan(&mut self, id: usize, offset: u16, request: Request) -> Option<u16> {
+        let tuple = self.wishes.tuples[id].clone();
+        let wished = tuple.planned.or_else(|| self.wished_register(tuple.tied_to?));
+        if let Some(first) = wished.and_then(|planned| self.fits(planned + offset, request)) {
+            return Some(first);
+        }
+        if tuple.shape.bank != request.shape.bank || tuple.shape.size <= request.shape.size {
+            return None;
+        }
+        let operands = tuple.operands.start as usize..tuple.operands.end as usize;
+        let limit = self.file.limit_end(request.shape.bank);
+        let cost = |planned: u16| {
+            let first = (planned + offset).checked_sub(request.offset)?;
+            let usable = first >= first_register(request.shape.bank)
+                && first + request.shape.size <= limit
+                && first & (request.shape.align - 1) == 0
+                && !self.file.after.has_any(first, request.shape.size);
+            usable.then(|| self.plan_cost(operands.clone(), tuple.position, planned, offset))
+        };
+        let planned = self.cheapest_window(tuple.shape, cost).ok()?;
+        self.wishes.tuples[id].planned = Some(planned);
+        let bound = &mut self.file.bound[tuple.shape.bank];
+        *bound = (*bound).max(u32::from(planned % 256 + tuple.shape.size));
+        let mut register = planned;
+        for operand in operands {
+            let operand = self.function.operands[operand];
+            if let Some(temp) = operand.temp().filter(|_| register != planned + offset) {
+                self.reserve(register, temp);
+            }
+            register += width(self.function, operand);
+        }
+        Some(planned + offset - request.offset)
+    }
+
+    /// The moves that a tuple used at `position` will need if it starts at `planned`.
+    fn plan_cost(&self, operands: Range<usize>, position: u32, planned: u16, asker: u16) -> u32 {
+        let (mut next, mut cost) = (planned, 0);
+        for &operand in &self.function.operands[operands] {
+            let register = next;
+            next += width(self.function, operand);
+            let Some(temp) = operand.temp() else { continue };
+            let mut span = self.liveness.spans[temp.index()];
+            let holder = self.file.holder[usize::from(register)];
+            let occupied = self.file.after.has(register);
+            if register == planned + asker {
+                span.start = self.now;
+            } else if span.start < self.now {
+                if occupied && holder == temp {
+                    continue;
+                }
+                cost += MOVE_COST;
+                span.start = position;
+            }
+            let holder_span = self.liveness.spans.get(holder.index());
+            let reservation = self.file.reserved[usize::from(register)];
+            if occupied && holder_span.is_none_or(|holder| holder.end > span.start) {
+                cost += MOVE_COST + u32::from(holder_span.is_some_and(|it| it.end > position)) * 2;
+            } else if reservation.until > self.now
+                && reservation.from < span.end
+                && reservation.end > span.start
+            {
+                cost += MOVE_COST;
+            }
+        }
+        cost
+    }
+
+    fn eviction_cost(&self, first: u16, shape: Shape, end: u32) -> Option<u32> {
+        let mut cost = 0;
+        for register in first..first + shape.size {
+            if self.file.after.has(register) {
+                (!self.file.locked.has(register)).then_some(())?;
+                cost += MOVE_COST + RESERVED_COST;
+            } else if self.is_reserved(register, Shape { size: 1, ..shape }, end) {
+                cost += MOVE_COST;
+            }
+        }
+        Some(cost)
+    }
+
+    /// The aligned run of registers for which `cost`, and the price of more registers, is least.
+    pub(super) fn cheapest_window(
+        &self,
+        shape: Shape,
+        cost: impl Fn(u16) -> Option<u32>,
+    ) -> Result<u16, Full> {
+        let (bound, limit) = (self.file.bound_end(shape.bank), self.file.limit_end(shape.bank));
+        let mut best = (u32::MAX, Err(Full(shape.bank)));
+        let mut first = first_register(shape.bank);
+        while first + shape.size <= limit {
+            let growth = self.growth_cost(bound, first + shape.size);
+            if growth >= best.0 {
+                break;
+            }
+            if let Some(cost) = cost(first).filter(|cost| cost + growth < best.0) {
+                best = (cost + growth, Ok(first));
+            }
+            first += shape.align;
+        }
+        best.1
+    }
+
+    #[inline]
+    fn growth_cost(&self, bound: u16, end: u16) -> u32 {
+        if end <= bound {
+            return 0;
+        }
+        let waves = |end: u16| self.target.occupancy(0, u32::from((end - 1) % 256 + 1));
+        let loses_wave = !bound.is_multiple_of(256) && waves(end) < waves(bound);
+        u32::from(end - bound) * GROWTH_COST + u32::from(loses_wave) * LOST_WAVE_COST
+    }
+}

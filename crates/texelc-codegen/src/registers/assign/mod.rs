@@ -1,0 +1,374 @@
+//! Gives every operand a register, in one forward walk that never spills.
+//!
+//! A temporary keeps its name when it is moved. A block starts with the registers that its first
+//! predecessor ends with, and the other edges get copies that make them agree. Phis stay in the
+//! code, with their registers, for the checker.
+//!
+//! Each instruction is handled in three steps, whose moves form one parallel copy before it: its
+//! constrained sources are put in place, its results get registers, and whatever was in the way gets
+//! a new home.
+
+mod choose;
+mod edges;
+mod file;
+mod sources;
+mod wishes;
+
+use super::liveness::Liveness;
+use super::pressure::{BANKS, Pressure};
+use super::slot::{Alignment, Shape, clobbers_early, first_register, slot_at, width};
+use super::traits::accumulator;
+use crate::machine::{
+    Bank, BlockId, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Register, Temp,
+};
+use edges::Edges;
+use file::{File, NOWHERE};
+use std::ops::Range;
+use texelc_isa::Target;
+use wishes::Wishes;
+
+/// The bank whose registers ran out, or were too fragmented.
+#[derive(Clone, Copy, Debug)]
+pub struct Full(pub Bank);
+
+/// One element of a parallel copy.
+#[derive(Clone, Copy, Debug)]
+struct Move {
+    def: Operand,
+    source: Operand,
+}
+
+fn located(temp: Temp, register: u16) -> Operand {
+    Operand { register: Register(register), ..temp.into() }
+}
+
+#[derive(Default)]
+pub struct Assigner {
+    wishes: Wishes,
+    file: Box<File>,
+    edges: Edges,
+    moves: Vec<Move>,
+    members: Vec<sources::Member>,
+    insts: Vec<Inst>,
+    block_ends: Vec<u32>,
+}
+
+/// The state of the walk.
+struct Walk<'a> {
+    function: &'a mut Function,
+    liveness: &'a Liveness,
+    target: Target,
+    alignment: Alignment,
+    wishes: &'a mut Wishes,
+    file: &'a mut File,
+    edges: &'a mut Edges,
+    /// Moves before the instruction, other than those of [`File::moved`].
+    moves: &'a mut Vec<Move>,
+    members: &'a mut Vec<sources::Member>,
+    insts: &'a mut Vec<Inst>,
+    /// The position of the instruction, and those of its block.
+    now: u32,
+    block: Range<u32>,
+}
+
+impl Assigner {
+    /// Returns the registers used. After a failure the function can be allocated again.
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        liveness: &Liveness,
+        target: Target,
+        limit: Pressure,
+    ) -> Result<Pressure, Full> {
+        let alignment = Alignment::new(target);
+        self.wishes.collect(function, alignment);
+        // Scalar registers cost no occupancy to speak of, so they are never worth a move.
+        let mut bound = limit;
+        for bank in [Bank::Vector, Bank::WholeWave] {
+            bound[bank] = bound[bank].min(liveness.peak[bank]);
+        }
+        self.file.start(function, bound, limit);
+        self.edges.start(function, liveness);
+        self.moves.clear();
+        self.insts.clear();
+        self.block_ends.clear();
+        let Assigner { wishes, file, edges, moves, members, insts, block_ends } = self;
+        let mut walk = Walk {
+            function,
+            liveness,
+            target,
+            alignment,
+            wishes,
+            file,
+            edges,
+            moves,
+            members,
+            insts,
+            now: 0,
+            block: 0..0,
+        };
+        walk.reserve_results();
+        for block in 0..walk.function.blocks.len() as BlockId {
+            walk.block(block)?;
+            block_ends.push(walk.insts.len() as u32);
+        }
+        // Arguments and results are pinned, wherever the limit lies.
+        if let Some(bank) = BANKS.into_iter().find(|&bank| self.file.used[bank] > limit[bank]) {
+            return Err(Full(bank));
+        }
+        let mut start = 0;
+        for (block, &end) in function.blocks.iter_mut().zip(&self.block_ends) {
+            block.insts = std::mem::replace(&mut start, end)..end;
+        }
+        std::mem::swap(&mut function.insts, &mut self.insts);
+        self.edges.append_blocks(function);
+        Ok(self.file.used)
+    }
+}
+
+impl Walk<'_> {
+    fn block(&mut self, block: BlockId) -> Result<(), Full> {
+        self.block = self.function.blocks[block as usize].insts.clone();
+        self.enter(block);
+        for position in self.block.clone() {
+            self.now = position;
+            let inst = self.function.insts[position as usize];
+            if inst.is(Pseudo::Phi) || inst.is(Pseudo::Arguments) {
+                self.finish_defs(&inst);
+            } else {
+                self.instruction(&inst)?;
+            }
+            self.insts.push(inst);
+        }
+        self.now = self.block.end.saturating_sub(1);
+        self.leave(block)
+    }
+
+    fn instruction(&mut self, inst: &Inst) -> Result<(), Full> {
+        self.file.begin_instruction();
+        let bound = OperandFlags::JOINED | OperandFlags::PINNED | OperandFlags::TIED;
+        let constrained = self.function.sources(inst).iter().any(|source| source.has(bound))
+            || self.alignment.binds_singles(inst);
+        let tied = if constrained { self.place_sources(inst)? } else { None };
+        let early = clobbers_early(inst);
+        if !early {
+            self.release_sources(inst, constrained);
+        }
+        self.place_defs(inst, tied)?;
+        if !self.file.moved.is_empty() || !self.moves.is_empty() {
+            self.rehome(if early { 0..0 } else { inst.source_range() })?;
+            self.flush_moves();
+        }
+        self.fill_sources(inst, constrained);
+        if early {
+            self.release_sources(inst, constrained);
+        }
+        self.finish_defs(inst);
+        Ok(())
+    }
+
+    /// Frees the registers of the sources that die, and of the copies made for the instruction.
+    #[inline]
+    fn release_sources(&mut self, inst: &Inst, constrained: bool) {
+        for source in self.function.sources(inst) {
+            if source.has(OperandFlags::LAST) {
+                let value = self.file.values[source.value as usize];
+                if value.at != NOWHERE {
+                    self.file.after.remove(value.at, value.size);
+                }
+            }
+        }
+        if constrained {
+            for member in self.members.iter().filter(|member| member.copied) {
+                self.file.after.remove(member.register, member.size);
+            }
+        }
+    }
+
+    #[inline]
+    fn fill_sources(&mut self, inst: &Inst, constrained: bool) {
+        for source in &mut self.function.operands[inst.source_range()] {
+            match source.kind {
+                OperandKind::Temp => {
+                    source.register = Register(self.file.values[source.value as usize].at);
+                }
+                OperandKind::Undefined => source.register = Register::vgpr(0),
+                _ => {}
+            }
+        }
+        if constrained {
+            for member in self.members.iter() {
+                if let Some(operand) = member.operand {
+                    self.function.operands[operand].register = Register(member.register);
+                }
+            }
+        }
+    }
+
+    fn place_defs(&mut self, inst: &Inst, tied: Option<u16>) -> Result<(), Full> {
+        let defs = inst.def_range();
+        if let [def] = self.function.operands[defs.clone()]
+            && tied.is_none()
+            && def.kind == OperandKind::Temp
+            && !def.has(OperandFlags::PINNED)
+        {
+            let value = self.file.values[def.value as usize];
+            let shape = self.alignment.of(value.bank, value.size.into());
+            let register = self.choose(defs.clone(), shape, self.source_hint(inst, defs.start))?;
+            self.take(defs, register, shape);
+            return Ok(());
+        }
+        // Those with no choice go first.
+        for fixed_turn in [true, false] {
+            let mut next = defs.start;
+            while next < defs.end {
+                let slot = slot_at(self.function, next, defs.end);
+                next = slot.end;
+                let head = self.function.operands[slot.start];
+                let fixed = match tied {
+                    Some(register) if slot.start == defs.start => Some(register),
+                    _ => head.has(OperandFlags::PINNED).then_some(head.register.0),
+                };
+                let allocated = matches!(head.kind, OperandKind::Temp | OperandKind::Undefined);
+                if fixed.is_some() != fixed_turn || !allocated {
+                    continue;
+                }
+                let operands = &self.function.operands[slot.clone()];
+                let shape = self.alignment.shape(self.function, inst, operands);
+                let register = match fixed {
+                    Some(register) => register,
+                    None => self.choose(slot.clone(), shape, self.source_hint(inst, slot.start))?,
+                };
+                self.take(slot, register, shape);
+            }
+        }
+        Ok(())
+    }
+
+    /// The source whose register makes a copy vanish, or a multiply-add shorter.
+    #[inline]
+    fn source_hint(&self, inst: &Inst, def: usize) -> Option<u16> {
+        let source = if inst.is(Pseudo::Copy) {
+            self.function.operands[def + inst.def_count as usize]
+        } else {
+            accumulator(self.function, inst)?
+        };
+        source.temp().map(|temp| self.file.values[temp.index()].at)
+    }
+
+    /// Gives registers to a slot of results.
+    #[inline]
+    fn take(&mut self, slot: Range<usize>, first: u16, shape: Shape) {
+        self.file.claim(first, shape.size);
+        let mut register = first;
+        for operand in slot {
+            let size = width(self.function, self.function.operands[operand]);
+            self.function.operands[operand].register = Register(register);
+            self.file.after.insert(register, size as u8);
+            register += size;
+        }
+    }
+
+    #[inline]
+    fn finish_defs(&mut self, inst: &Inst) {
+        let arguments = inst.is(Pseudo::Arguments);
+        for def in self.function.defs(inst) {
+            let register = def.register.0;
+            match def.temp() {
+                Some(temp) if !def.has(OperandFlags::LAST) => {
+                    self.file.put(temp, register);
+                    self.file.values[temp.index()].home = register;
+                    if arguments {
+                        self.file.note_used(register, width(self.function, *def));
+                    }
+                }
+                _ => self.file.after.remove(register, width(self.function, *def) as u8),
+            }
+        }
+    }
+
+    /// Finds registers for the temporaries that were lifted out of the way. Those that die in
+    /// `sources` may share them with the results.
+    fn rehome(&mut self, sources: Range<usize>) -> Result<(), Full> {
+        // Pairs first: they may have to displace single registers in turn.
+        for size in [2, 1] {
+            let mut index = 0;
+            while let Some(&temp) = self.file.moved.get(index) {
+                index += 1;
+                let value = self.file.values[temp.index()];
+                if value.at != NOWHERE || value.size != size {
+                    continue;
+                }
+                let dies = self.function.operands[sources.clone()]
+                    .iter()
+                    .any(|source| source.temp() == Some(temp) && source.has(OperandFlags::LAST));
+                let register = self.new_home(temp, dies)?;
+                let after = self.file.after;
+                self.file.settle(temp, register);
+                if dies {
+                    self.file.after = after;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn new_home(&mut self, temp: Temp, dies: bool) -> Result<u16, Full> {
+        let value = self.file.values[temp.index()];
+        let shape = self.alignment.of(value.bank, value.size.into());
+        let file = &self.file;
+        let taken = if dies { file.before } else { file.before.union(&file.after) };
+        let (bound, limit) = (file.bound_end(shape.bank), file.limit_end(shape.bank));
+        let end = self.liveness.spans[temp.index()].end;
+        let found = (taken.first_gap(shape, bound, |first| !self.is_reserved(first, shape, end)))
+            .or_else(|| taken.first_gap(shape, limit, |_| true));
+        if let Some(register) = found {
+            return Ok(register);
+        }
+        let is_single = |register: u16| {
+            !taken.has(register)
+                || file.values[file.holder[usize::from(register)].index()].size == 1
+        };
+        let first = (first_register(shape.bank)..limit.saturating_sub(1))
+            .step_by(2)
+            .find(|&first| {
+                shape.size == 2
+                    && !file.locked.has_any(first, 2)
+                    && is_single(first)
+                    && is_single(first + 1)
+            })
+            .ok_or(Full(shape.bank))?;
+        for register in [first, first + 1] {
+            if self.file.before.has(register) {
+                self.file.lift(self.file.holder[usize::from(register)]);
+            }
+        }
+        Ok(first)
+    }
+
+    /// Turns the changes of register into moves.
+    fn collect_moves(&mut self) {
+        for temp in self.file.moved.drain(..) {
+            let value = &mut self.file.values[temp.index()];
+            let from = std::mem::replace(&mut value.moved_from, NOWHERE);
+            if from != value.at {
+                self.moves.push(Move { def: located(temp, value.at), source: located(temp, from) });
+            }
+        }
+    }
+
+    fn flush_moves(&mut self) {
+        self.collect_moves();
+        if !self.moves.is_empty() {
+            self.insts.push(make_copy(self.function, self.moves));
+            self.moves.clear();
+        }
+    }
+}
+
+fn make_copy(function: &mut Function, moves: &[Move]) -> Inst {
+    let (first, count) = (function.operands.len() as u32, moves.len() as u32);
+    function.operands.extend(moves.iter().map(|element| element.def));
+    function.operands.extend(moves.iter().map(|element| element.source));
+    Inst::new(Pseudo::Copy.into(), first, count, count)
+}

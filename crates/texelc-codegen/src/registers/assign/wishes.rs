@@ -1,0 +1,120 @@
+//! Where each temporary would best be defined, so that its first constrained use needs no move.
+
+use crate::machine::{BlockId, Function, Inst, OperandFlags, Pseudo, Temp};
+use crate::registers::graph::for_each_output;
+use crate::registers::reset;
+use crate::registers::slot::{Alignment, Shape, slot_at, width};
+use crate::registers::traits::{Traits, mask_operands};
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wish {
+    None,
+    /// A lane mask that gets an instruction the short encoding in VCC.
+    Vcc,
+    Register(u16),
+    /// The register of the phi, copy or tied result that the temporary turns into.
+    Follow(Temp),
+    /// A place in a tuple.
+    Member {
+        tuple: u32,
+        offset: u16,
+    },
+}
+
+/// A source tuple.
+#[derive(Clone, Debug)]
+pub struct Tuple {
+    pub operands: Range<u32>,
+    pub position: u32,
+    pub shape: Shape,
+    /// Its first register, once one of its members has chosen it.
+    pub planned: Option<u16>,
+    /// The result that overwrites it.
+    pub tied_to: Option<Temp>,
+}
+
+#[derive(Default)]
+pub struct Wishes {
+    pub of: Vec<Wish>,
+    pub tuples: Vec<Tuple>,
+}
+
+impl Wishes {
+    /// Walks backwards, so that an earlier use overrides a later one.
+    pub fn collect(&mut self, function: &Function, alignment: Alignment) {
+        reset(&mut self.of, function.temps.len(), Wish::None);
+        self.tuples.clear();
+        for (id, block) in function.blocks.iter().enumerate().rev() {
+            for_each_output(function, id as BlockId, |input| {
+                self.follow(function, input.source, input.def);
+            });
+            for position in block.insts.clone().rev() {
+                let inst = &function.insts[position as usize];
+                if inst.is(Pseudo::Copy) {
+                    for (def, source) in inst.def_range().zip(inst.source_range()) {
+                        if function.operands[source].has(OperandFlags::LAST) {
+                            self.follow(function, source, def);
+                        }
+                    }
+                }
+                let bound = OperandFlags::JOINED | OperandFlags::PINNED | OperandFlags::TIED;
+                if function.sources(inst).iter().any(|source| source.has(bound)) {
+                    self.collect_slots(function, inst, position, alignment);
+                }
+                if Traits::of(inst).contains(Traits::VECTOR_ALU) {
+                    for temp in mask_operands(function, inst).into_iter().flatten() {
+                        if self.of[temp.index()] == Wish::None {
+                            self.of[temp.index()] = Wish::Vcc;
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn follow(&mut self, function: &Function, source: usize, def: usize) {
+        if let (Some(from), Some(to)) =
+            (function.operands[source].temp(), function.operands[def].temp())
+            && function.temp(from).bank == function.temp(to).bank
+        {
+            self.of[from.index()] = Wish::Follow(to);
+        }
+    }
+
+    fn collect_slots(
+        &mut self,
+        function: &Function,
+        inst: &Inst,
+        position: u32,
+        alignment: Alignment,
+    ) {
+        let Range { start: mut next, end } = inst.source_range();
+        while next < end {
+            let slot = slot_at(function, next, end);
+            next = slot.end;
+            let operands = &function.operands[slot.clone()];
+            let head = operands[0];
+            let tied = head.has(OperandFlags::TIED);
+            if head.has(OperandFlags::PINNED) || operands.len() > 1 {
+                let shape = alignment.shape(function, inst, operands);
+                let tuple = self.tuples.len() as u32;
+                let mut offset = shape.size;
+                for &operand in operands.iter().rev() {
+                    offset -= width(function, operand);
+                    let Some(temp) = operand.temp() else { continue };
+                    self.of[temp.index()] = if head.has(OperandFlags::PINNED) {
+                        Wish::Register(head.register.0 + offset)
+                    } else {
+                        Wish::Member { tuple, offset }
+                    };
+                }
+                let operands = slot.start as u32..slot.end as u32;
+                let tied_to = function.operands[inst.first as usize].temp().filter(|_| tied);
+                self.tuples.push(Tuple { operands, position, shape, planned: None, tied_to });
+            } else if tied && head.has(OperandFlags::LAST) {
+                self.follow(function, slot.start, inst.first as usize);
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Turns checked, allocated code into what expansion reads.
+
+use super::Pressure;
+use super::dead_code::retain;
+use super::slot::{bank_of, first_register};
+use super::spill::Lanes;
+use crate::machine::{Bank, Function, OperandFlags, OperandKind, Pseudo, Register};
+use texelc_isa::{Feature, Target};
+
+pub fn run(function: &mut Function, target: Target, used: Pressure, lanes: Lanes) {
+    let mut vgprs = used[Bank::Vector].max(1) as u16;
+    if used[Bank::WholeWave] > 0 {
+        vgprs = vgprs.next_multiple_of(1 + u16::from(target.has(Feature::AlignedVgprTuples)));
+        place_whole_wave(function, Register::vgpr(vgprs));
+        vgprs += used[Bank::WholeWave] as u16;
+    }
+    drop_idle_copies(function);
+    if lanes.vgprs > 0 {
+        lanes.expand(function, target, vgprs);
+        vgprs += lanes.vgprs as u16;
+    }
+    let resources = &mut function.resources;
+    resources.vgprs = vgprs.max(resources.input_vgprs);
+    resources.sgprs = resources.input_sgprs.max(used[Bank::Scalar] as u16);
+    if resources.scratch_bytes > 0 && !target.has(Feature::ArchitectedFlatScratch) {
+        // The wave's scratch offset arrives in the SGPR after the inputs.
+        let first = resources.sgprs.max(resources.input_sgprs + 1).next_multiple_of(4);
+        resources.scratch_descriptor = Some(Register::sgpr(first));
+        resources.sgprs = first + 4;
+    }
+}
+
+fn place_whole_wave(function: &mut Function, first: Register) {
+    for operand in &mut function.operands {
+        if bank_of(operand.register.0) == Bank::WholeWave {
+            operand.register.0 = operand.register.0 - first_register(Bank::WholeWave) + first.0;
+        }
+    }
+}
+
+/// Removes phis, and the parts of copies that change nothing.
+fn drop_idle_copies(function: &mut Function) {
+    for inst in function.insts.iter_mut().filter(|inst| inst.is(Pseudo::Copy)) {
+        let operands = &mut function.operands[inst.first as usize..inst.source_range().end];
+        let (count, mut kept) = (inst.def_count as usize, 0);
+        for index in 0..count {
+            let (def, source) = (operands[index], operands[count + index]);
+            let idle = match source.kind {
+                OperandKind::Temp => source.register == def.register,
+                kind => kind == OperandKind::Undefined,
+            };
+            if !idle && !def.has(OperandFlags::LAST) {
+                (operands[kept], operands[count + kept]) = (def, source);
+                kept += 1;
+            }
+        }
+        operands.copy_within(count..count + kept, kept);
+        (inst.def_count, inst.source_count) = (kept as u32, kept as u32);
+    }
+    retain(function, |_, inst| {
+        !(inst.is(Pseudo::Phi) || inst.is(Pseudo::Copy) && inst.def_count == 0)
+    });
+}

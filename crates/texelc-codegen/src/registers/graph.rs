@@ -1,0 +1,84 @@
+//! One view of the linear and the logical graph, so that each pass handles both with the same code.
+
+use crate::machine::{Bank, Block, BlockId, Function, Inst, Pseudo};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Graph {
+    Logical,
+    Linear,
+}
+
+impl Graph {
+    pub const BOTH: [Graph; 2] = [Graph::Logical, Graph::Linear];
+
+    /// The graph along which a bank's temporaries live.
+    pub fn of(bank: Bank) -> Graph {
+        if bank == Bank::Vector { Graph::Logical } else { Graph::Linear }
+    }
+
+    pub fn of_phi(function: &Function, phi: &Inst) -> Graph {
+        Graph::of(function.temps[function.operands[phi.first as usize].value as usize].bank)
+    }
+
+    pub fn preds(self, block: &Block) -> &[BlockId] {
+        match self {
+            Graph::Logical => &block.logical_preds,
+            Graph::Linear => &block.linear_preds,
+        }
+    }
+
+    pub fn succs(self, block: &Block) -> SmallVec<[BlockId; 2]> {
+        match self {
+            Graph::Logical => SmallVec::from_slice(&block.logical_succs),
+            Graph::Linear => block.exit.successors().collect(),
+        }
+    }
+
+    /// The position of a block in a table that has an entry for each graph.
+    pub fn node(self, block: BlockId) -> usize {
+        block as usize * 2 + self as usize
+    }
+}
+
+pub fn phis(function: &Function, block: BlockId) -> impl Iterator<Item = &Inst> {
+    let insts = function.block_insts(&function.blocks[block as usize]);
+    insts.iter().take_while(|inst| inst.is(Pseudo::Phi))
+}
+
+/// What a phi does on one edge, as positions in the function's operands.
+#[derive(Clone, Copy, Debug)]
+pub struct PhiInput {
+    pub def: usize,
+    pub source: usize,
+    /// Whether the phi has a source after this one.
+    pub has_next: bool,
+}
+
+/// The inputs of the phis of `to` on the edge from `from`.
+pub fn edge_inputs(
+    function: &Function,
+    graph: Graph,
+    from: BlockId,
+    to: BlockId,
+) -> impl Iterator<Item = PhiInput> {
+    let preds = graph.preds(&function.blocks[to as usize]);
+    let mut position = None;
+    phis(function, to).filter(move |phi| Graph::of_phi(function, phi) == graph).map(move |phi| {
+        let position = *position
+            .get_or_insert_with(|| preds.iter().position(|&pred| pred == from).unwrap_or(0));
+        let def = phi.first as usize;
+        PhiInput { def, source: def + 1 + position, has_next: position + 1 < preds.len() }
+    })
+}
+
+/// Visits the phi inputs of every edge that leaves a block. They count as uses at its end.
+pub fn for_each_output(function: &Function, block: BlockId, mut visit: impl FnMut(PhiInput)) {
+    let from = &function.blocks[block as usize];
+    for &to in &from.logical_succs {
+        edge_inputs(function, Graph::Logical, block, to).for_each(&mut visit);
+    }
+    for to in from.exit.successors() {
+        edge_inputs(function, Graph::Linear, block, to).for_each(&mut visit);
+    }
+}

@@ -1,0 +1,170 @@
+//! Decides what to spill: whenever registers run short, the temporary whose next use is furthest
+//! away (Belady's rule).
+
+use super::layout::{Layout, positions};
+use crate::machine::{Bank, BlockId, Function, OperandFlags, Pseudo, Register, Temp};
+use crate::registers::graph::for_each_output;
+use crate::registers::slot::width;
+use std::collections::BinaryHeap;
+
+pub const NEVER: u32 = u32::MAX;
+
+pub struct Plan {
+    /// For each temporary, the position from which its uses read memory.
+    pub cut: Vec<u32>,
+    /// In order, where a temporary is loaded even if its block has loaded it before.
+    pub reloads: Vec<(u32, Temp)>,
+    /// The highest pressure that remains.
+    pub needed: u32,
+}
+
+/// A temporary's definition or use, in layout order. Those at one position happen together.
+#[derive(Clone, Copy)]
+struct Event {
+    position: u32,
+    temp: Temp,
+    is_def: bool,
+    /// The position of the temporary's next use.
+    next: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    def: u32,
+    /// The end of its span, loops included.
+    end: u32,
+    last_event: usize,
+    /// When it is next needed, while it has a register.
+    resident: Option<u32>,
+}
+
+struct Evictor<'a> {
+    function: &'a Function,
+    states: Vec<State>,
+    /// Resident temporaries by their next use. Entries go stale rather than being removed.
+    by_next_use: BinaryHeap<(u32, Temp)>,
+    pressure: u32,
+    plan: Plan,
+}
+
+pub fn plan(function: &Function, bank: Bank, goal: u32) -> Plan {
+    let (events, states) = list_events(function, bank);
+    let mut by_end: Vec<_> =
+        events.iter().filter(|event| event.is_def).map(|event| event.temp).collect();
+    by_end.sort_by_key(|temp| states[temp.index()].end);
+    let mut by_end = by_end.into_iter().peekable();
+    let plan = Plan { cut: vec![NEVER; states.len()], reloads: Vec::new(), needed: 0 };
+    let mut evictor =
+        Evictor { function, states, by_next_use: BinaryHeap::new(), pressure: 0, plan };
+    let mut steps = events.chunk_by(|a, b| a.position == b.position).peekable();
+    let mut layout = Layout::default();
+    for block in 0..function.blocks.len() {
+        let block_end = *layout.enter(function, block).end();
+        while let Some(step) = steps.next_if(|step| step[0].position <= block_end) {
+            let now = step[0].position;
+            while let Some(temp) = by_end.next_if(|temp| evictor.states[temp.index()].end < now) {
+                evictor.release(temp);
+            }
+            evictor.step(step, goal, &layout, block_end);
+        }
+    }
+    evictor.plan
+}
+
+fn list_events(function: &Function, bank: Bank) -> (Vec<Event>, Vec<State>) {
+    let mut events: Vec<Event> = Vec::new();
+    let mut states = vec![State::default(); function.temps.len()];
+    let mut layout = Layout::default();
+    for (id, block) in function.blocks.iter().enumerate() {
+        let own = layout.enter(function, id);
+        let mut note = |temp: Option<Temp>, position: u32, is_def: bool| {
+            let Some(temp) = temp.filter(|&temp| function.temp(temp).bank == bank) else { return };
+            let state = &mut states[temp.index()];
+            if is_def {
+                state.def = position;
+            } else if events[state.last_event].position == position {
+                return;
+            } else {
+                events[state.last_event].next = position;
+            }
+            state.end = state.end.max(layout.end_of_use(state.def, position));
+            state.last_event = events.len();
+            events.push(Event { position, temp, is_def, next: NEVER });
+        };
+        for (position, inst) in own.clone().zip(function.block_insts(block)) {
+            let is_phi = inst.is(Pseudo::Phi);
+            for source in function.sources(inst).iter().filter(|_| !is_phi) {
+                note(source.temp(), position, false);
+            }
+            for def in function.defs(inst) {
+                note(def.temp(), if is_phi { *own.start() } else { position }, true);
+            }
+        }
+        for_each_output(function, id as BlockId, |input| {
+            note(function.operands[input.source].temp(), *positions(function, id).end(), false);
+        });
+    }
+    (events, states)
+}
+
+/// The registers that pinned operands reach up to.
+pub fn pinned_extent(function: &Function, bank: Bank) -> u32 {
+    let pinned = function.operands.iter().filter(|operand| operand.has(OperandFlags::PINNED));
+    let extents = pinned.filter_map(|operand| {
+        let register = operand.register;
+        let index = match bank {
+            Bank::Scalar => (register < Register::VCC).then_some(register.0)?,
+            _ => register.vgpr_index()?,
+        };
+        Some(u32::from(index + width(function, *operand)))
+    });
+    extents.max().unwrap_or(0)
+}
+
+impl Evictor<'_> {
+    fn size(&self, temp: Temp) -> u32 {
+        self.function.temp(temp).size.into()
+    }
+
+    fn release(&mut self, temp: Temp) {
+        if self.states[temp.index()].resident.take().is_some() {
+            self.pressure -= self.size(temp);
+        }
+    }
+
+    /// Makes room for all sources and results of one instruction at once.
+    fn step(&mut self, events: &[Event], goal: u32, layout: &Layout, block_end: u32) {
+        let now = events[0].position;
+        for event in events {
+            if self.states[event.temp.index()].resident.replace(now).is_none() {
+                self.pressure += self.size(event.temp);
+                if !event.is_def {
+                    self.plan.reloads.push((now, event.temp));
+                }
+            }
+        }
+        while self.pressure > goal
+            && let Some((next, temp)) = self.by_next_use.pop()
+        {
+            let state = self.states[temp.index()];
+            if state.resident == Some(next) && events.iter().all(|event| event.temp != temp) {
+                // A loop would come back to earlier uses, so those must reload too.
+                let cut = layout.loop_after(state.def).map_or(now, |around| *around.start());
+                self.plan.cut[temp.index()] = self.plan.cut[temp.index()].min(cut);
+                self.release(temp);
+            }
+        }
+        self.plan.needed = self.plan.needed.max(self.pressure);
+        for &Event { temp, next, .. } in events {
+            let end = self.states[temp.index()].end;
+            let reloaded = self.plan.cut[temp.index()] != NEVER;
+            if end == now || reloaded && next > block_end {
+                self.release(temp);
+            } else {
+                let next = next.min(end);
+                self.states[temp.index()].resident = Some(next);
+                self.by_next_use.push((next, temp));
+            }
+        }
+    }
+}

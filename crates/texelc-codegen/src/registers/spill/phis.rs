@@ -1,0 +1,57 @@
+//! Moves phis to memory in blocks that have more of them than there are registers.
+//!
+//! Each predecessor stores its source in a slot that only the phi has, and the block loads it. No
+//! store can thus overwrite what another phi has yet to read, and critical edges need no care.
+
+use super::{Slots, head_len, load, new_like, rebuild, store};
+use crate::machine::{Bank, BlockId, Function, Operand, OperandFlags, OperandKind, Pseudo, Temp};
+use crate::registers::graph::{for_each_output, phis};
+
+/// Leaves each block with phis of `bank` for at most `most` registers.
+pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mut Slots) {
+    let mut slot_of = vec![None; function.temps.len()];
+    for block in 0..function.blocks.len() as BlockId {
+        let mut registers = 0;
+        for phi in phis(function, block) {
+            let temp = Temp(function.defs(phi)[0].value);
+            let info = function.temp(temp);
+            registers += if info.bank == bank { u32::from(info.size) } else { 0 };
+            if info.bank == bank && registers > most {
+                slot_of[temp.index()] = Some(slots.add(info.size));
+            }
+        }
+    }
+    if slots.sizes.is_empty() {
+        return;
+    }
+    let mut outputs = Vec::new();
+    let mut loads = Vec::new();
+    rebuild(function, |function, id, old, insts| {
+        let (head, body) = old.split_at(head_len(function, old, bank));
+        for inst in head {
+            let def = inst.is(Pseudo::Phi).then(|| function.defs(inst)[0]);
+            match def.and_then(|def| Some((def, slot_of[def.value as usize]?))) {
+                Some((def, slot)) => loads.push(load(function, def, slot)),
+                None => insts.push(*inst),
+            }
+        }
+        insts.append(&mut loads);
+        insts.extend_from_slice(body);
+        for_each_output(function, id as BlockId, |input| outputs.push(input));
+        for input in outputs.drain(..) {
+            let phi = Temp(function.operands[input.def].value);
+            let mut source =
+                Operand { flags: OperandFlags::empty(), ..function.operands[input.source] };
+            let Some(slot) = slot_of[phi.index()].filter(|_| source.kind != OperandKind::Undefined)
+            else {
+                continue;
+            };
+            if source.temp().is_none_or(|temp| function.temp(temp).bank != bank) {
+                let copy = new_like(function, phi).into();
+                insts.push(function.make(Pseudo::Copy, &[copy], &[source]));
+                source = copy;
+            }
+            insts.push(store(function, source, slot));
+        }
+    });
+}

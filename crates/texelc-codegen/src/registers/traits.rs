@@ -1,0 +1,134 @@
+//! What an instruction does that its operands do not show.
+
+use crate::machine::{
+    Bank, Effects, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo,
+    Register, Temp,
+};
+use bitflags::bitflags;
+use texelc_isa::{Access, Class, Opcode};
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Traits: u16 {
+        const READS_SCC = 1;
+        const WRITES_SCC = 1 << 1;
+        const READS_EXEC = 1 << 2;
+        const WRITES_EXEC = 1 << 3;
+        /// Needed even if its results are not.
+        const SIDE_EFFECTS = 1 << 4;
+        /// No instruction moves across it.
+        const BARRIER = 1 << 5;
+        const VECTOR_ALU = 1 << 6;
+        const VECTOR_MEMORY = 1 << 7;
+        const SCALAR_MEMORY = 1 << 8;
+        const LDS = 1 << 9;
+    }
+}
+
+static OF_OPCODE: [Traits; Opcode::ALL.len()] = {
+    let mut table = [Traits::empty(); Opcode::ALL.len()];
+    let mut index = 0;
+    while index < table.len() {
+        table[index] = Traits::of_opcode(Opcode::ALL[index]);
+        index += 1;
+    }
+    table
+};
+
+impl Traits {
+    const FIXED_IN_PLACE: Traits = Traits::SIDE_EFFECTS.union(Traits::BARRIER);
+
+    const fn with_if(self, condition: bool, more: Traits) -> Traits {
+        if condition { self.union(more) } else { self }
+    }
+
+    const fn of_opcode(opcode: Opcode) -> Traits {
+        let class = opcode.class();
+        let writes_nothing =
+            opcode.is_salu() && opcode.def_type().is_none() && !opcode.writes_scc();
+        let reads_state = matches!(
+            opcode,
+            Opcode::s_getreg_b32 | Opcode::s_memtime | Opcode::s_memrealtime | Opcode::s_getpc_b64
+        );
+        let writes = matches!(opcode.access(), Some(Access::Store | Access::Atomic));
+        Traits::empty()
+            .with_if(opcode.reads_scc(), Traits::READS_SCC)
+            .with_if(opcode.writes_scc(), Traits::WRITES_SCC)
+            .with_if(opcode.reads_exec(), Traits::READS_EXEC)
+            .with_if(opcode.writes_exec(), Traits::WRITES_EXEC)
+            .with_if(writes || matches!(class, Class::Export), Traits::SIDE_EFFECTS)
+            .with_if(writes_nothing || opcode.writes_m0(), Traits::FIXED_IN_PLACE)
+            .with_if(reads_state, Traits::BARRIER)
+            .with_if(opcode.is_valu(), Traits::VECTOR_ALU)
+            .with_if(opcode.is_vmem(), Traits::VECTOR_MEMORY)
+            .with_if(matches!(class, Class::Smem), Traits::SCALAR_MEMORY)
+            .with_if(matches!(class, Class::Ds | Class::LdsDirect), Traits::LDS)
+    }
+
+    #[inline]
+    pub fn of(inst: &Inst) -> Traits {
+        const SCRATCH: Traits = Traits::VECTOR_MEMORY.union(Traits::READS_EXEC);
+        const CHANGES: Effects = (Effects::WRITES_MEMORY.union(Effects::WRITES_LDS))
+            .union(Effects::WRITES_SCRATCH.union(Effects::ORDERED));
+        let traits = match inst.op {
+            Op::Real(opcode) => OF_OPCODE[opcode as usize],
+            Op::Pseudo(Pseudo::Phi) => return Traits::BARRIER,
+            Op::Pseudo(Pseudo::Copy) => Traits::empty(),
+            Op::Pseudo(Pseudo::GlobalAddress) => Traits::WRITES_SCC,
+            Op::Pseudo(Pseudo::ScratchLoad) => SCRATCH,
+            Op::Pseudo(Pseudo::ScratchStore) => SCRATCH | Traits::SIDE_EFFECTS,
+            Op::Pseudo(Pseudo::ExitIfNoLanes) => Traits::FIXED_IN_PLACE | Traits::READS_SCC,
+            Op::Pseudo(_) => Traits::FIXED_IN_PLACE,
+        };
+        let clobbers_scc = inst.flags.intersects(InstFlags::EXACT | InstFlags::WATERFALL);
+        traits.with_if(clobbers_scc, Traits::WRITES_SCC).with_if(
+            inst.effects.intersects(CHANGES)
+                || inst.def_count == 0 && !traits.intersects(Traits::WRITES_SCC),
+            Traits::SIDE_EFFECTS,
+        )
+    }
+}
+
+pub fn is_exec(operand: Operand) -> bool {
+    operand.kind == OperandKind::Fixed
+        && matches!(operand.register, Register::EXEC | Register::EXEC_HI)
+}
+
+pub fn writes_exec(function: &Function, inst: &Inst) -> bool {
+    Traits::of(inst).contains(Traits::WRITES_EXEC)
+        || function.defs(inst).iter().any(|&def| is_exec(def))
+}
+
+pub fn touches_vectors(function: &Function, inst: &Inst) -> bool {
+    let operands = &function.operands[inst.first as usize..inst.source_range().end];
+    operands
+        .iter()
+        .filter_map(|operand| operand.temp())
+        .any(|temp| function.temp(temp).bank == Bank::Vector)
+}
+
+/// The lane masks that a vector ALU instruction's short form can only have in VCC.
+#[inline]
+pub fn mask_operands(function: &Function, inst: &Inst) -> [Option<Temp>; 2] {
+    use Opcode::*;
+    let Op::Real(opcode) = inst.op else { return [None; 2] };
+    let (defs, sources) = (function.defs(inst), function.sources(inst));
+    let masks = match opcode {
+        v_cndmask_b32 => [None, sources.get(2)],
+        v_add_co_u32 | v_sub_co_u32 | v_subrev_co_u32 => [defs.get(1), None],
+        v_add_co_ci_u32 | v_sub_co_ci_u32 | v_subrev_co_ci_u32 => [defs.get(1), sources.get(2)],
+        _ if opcode.is_compare() => [defs.first(), None],
+        _ => [None; 2],
+    };
+    masks.map(|mask| mask?.temp())
+}
+
+/// The dying addend of a multiply-add that has a short form which overwrites it.
+#[inline]
+pub fn accumulator(function: &Function, inst: &Inst) -> Option<Operand> {
+    use Opcode::*;
+    if !matches!(inst.op, Op::Real(v_fma_f32 | v_mad_f32 | v_fma_f16)) {
+        return None;
+    }
+    function.sources(inst).get(2).copied().filter(|addend| addend.has(OperandFlags::LAST))
+}
