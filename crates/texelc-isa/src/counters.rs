@@ -63,7 +63,7 @@ pub enum Depctr {
 
 impl Depctr {
     /// The immediate that waits for nothing.
-    pub const NO_WAIT: u16 = 0xffff;
+    pub const NO_WAIT: u16 = 0xff9f;
 
     const fn shift_and_max(self) -> (u16, u16) {
         match self {

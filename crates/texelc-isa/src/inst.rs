@@ -1,6 +1,6 @@
 //! One machine instruction, in a layout that is the same on every generation.
 
-use crate::{Modifiers, Opcode, Operand};
+use crate::{Modifiers, Opcode, Operand, OperandFlags};
 
 /// Which of its encodings a vector ALU instruction uses. Other instructions have one encoding,
 /// and so have `v_readlane_b32` and `v_writelane_b32`: their form is ignored.
@@ -122,6 +122,22 @@ impl Inst {
             Self::new(self.opcode, &self.defs[..1], &self.srcs[..3]),
             Self::new(y, &self.defs[1..], &self.srcs[3..]),
         ])
+    }
+
+    /// One bit for each of the first three sources that has `flag`.
+    #[inline]
+    pub(crate) fn source_mask(&self, flag: OperandFlags) -> u32 {
+        (0..3).map(|at| u32::from(self.srcs[at].has(flag)) << at).sum()
+    }
+
+    /// Adds `flag` to those of the first three sources that are present and have a bit in `mask`.
+    #[inline]
+    pub(crate) fn set_source_mask(&mut self, flag: OperandFlags, mask: u32) {
+        for (at, src) in self.srcs[..3].iter_mut().enumerate() {
+            if mask >> at & 1 != 0 && src.is_some() {
+                src.flags |= flag;
+            }
+        }
     }
 
     /// Every result that is present.

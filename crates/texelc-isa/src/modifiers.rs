@@ -46,6 +46,9 @@ bitflags::bitflags! {
         const ROW_EN = 1 << 19;
         /// The memory is not volatile (GFX12).
         const NV = 1 << 20;
+        /// A GFX9 scalar access with an offset register spells out `offset:0`, which has the same
+        /// effect and another encoding.
+        const ZERO_OFFSET = 1 << 21;
     }
 }
 
@@ -146,6 +149,8 @@ impl Modifiers {
         src0_sel with_src0_sel: u8 = bytes[6] ^ 6;
         /// SDWA: the part of the second source.
         src1_sel with_src1_sel: u8 = bytes[7] ^ 6;
+        /// 8-bit float conversions in the long form: the byte read or written.
+        byte_sel with_byte_sel: u8 = bytes[5] ^ 0;
         /// VOPD: the second opcode, as an index into [`crate::Opcode::ALL`].
         dual_opcode with_dual_opcode: u16 = word ^ 0;
 
@@ -169,6 +174,8 @@ impl Modifiers {
         offset1 with_offset1: u8 = bytes[1] ^ 0;
         /// Memory and images: the bits of [`cache`].
         cache with_cache: u8 = bytes[0] ^ 0;
+        /// Scalar prefetches and probes: the number that stands in for the data.
+        scalar_count with_scalar_count: u8 = bytes[1] ^ 0;
         /// Typed buffers: `dfmt | nfmt << 4` up to GFX9, then the generation's unified format.
         format with_format: u8 = bytes[1] ^ 0;
 

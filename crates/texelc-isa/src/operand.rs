@@ -123,6 +123,12 @@ impl Operand {
         Self { kind, dwords, flags: OperandFlags::empty(), value }
     }
 
+    /// `vcc` as a lane mask: both halves, or `vcc_lo` in wave32.
+    #[inline]
+    pub fn vcc(target: crate::Target) -> Self {
+        if target.is_wave32() { Self::VCC_LO } else { Self::VCC }
+    }
+
     /// One scalar register.
     pub const fn sgpr(index: u32) -> Self {
         Self::sgprs(index, 1)

@@ -8,11 +8,12 @@ mod shape;
 use std::fmt;
 
 pub(crate) use index::{by_dual_number, by_name, by_number};
+pub(crate) use row::column;
 pub use rows::Opcode;
 pub use shape::{Access, Class};
 pub(crate) use shape::{Imm, Shape, traits};
 
-use crate::{Feature, Form, Generation, OperandType, Target};
+use crate::{Feature, Form, Generation, OperandType, Place, Target};
 use traits::*;
 
 /// A 32-bit vector ALU encoding, with the instruction's number in it.
@@ -115,6 +116,23 @@ impl Opcode {
     pub(crate) fn number(self, target: Target) -> Option<u32> {
         let number = index::FACTS[self as usize].numbers[row::column(target)];
         (number != row::__ && self.passes_gates(target)).then_some(number.into())
+    }
+
+    /// Whether it is a `v_cmpx` without a result of its own.
+    #[inline]
+    pub(crate) fn writes_only_exec(self, target: Target) -> bool {
+        self.is_compare() && self.writes_exec() && target.has(Feature::NoSdstCmpx)
+    }
+
+    /// The bits of VOP3's `op_sel` that choose a half: one for each source, and 8 for the result.
+    pub(crate) fn selectable_halves(self, target: Target) -> u32 {
+        let shape = self.shape();
+        if self.takes_op_sel(target) {
+            return if shape.class == Class::Interp { 8 } else { 8 | ((1 << shape.srcs().len()) - 1) };
+        }
+        let places = [Place::Src(0), Place::Src(1), Place::Src(2), Place::Def(0)];
+        let halves = (0..).zip(places).filter(|&(_, place)| shape.is_half(place));
+        if target.has(Feature::True16) { halves.map(|(bit, _)| 1 << bit).sum() } else { 0 }
     }
 
     /// The number in VOPD. Those from 16 on can only be the second of a pair.

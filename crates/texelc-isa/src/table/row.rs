@@ -10,7 +10,7 @@ pub(super) const __: u16 = u16::MAX;
 pub(super) const COLUMNS: usize = 8;
 
 #[inline]
-pub(super) fn column(target: Target) -> usize {
+pub(crate) fn column(target: Target) -> usize {
     let later = target.generation() > Generation::Gfx9 || target.has(Feature::Gfx90aInsts);
     target.generation() as usize + usize::from(later)
 }

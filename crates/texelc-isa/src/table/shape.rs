@@ -1,6 +1,6 @@
 //! Operand shapes: what the rows of one group of the table have in common.
 
-use crate::OperandType;
+use crate::{OperandKind, OperandType, Place};
 
 /// The family of encodings that an instruction belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -172,6 +172,25 @@ impl Shape {
     #[inline]
     pub const fn srcs(&self) -> &[OperandType] {
         self.src_types.split_at(self.src_count as usize).0
+    }
+
+    /// Whether a vector register in this place is half of one, where halves have names.
+    #[inline]
+    pub fn is_half(&self, place: Place) -> bool {
+        let ty = match place {
+            _ if self.has(traits::MIX) => None,
+            Place::Src(2) if self.has(traits::HALF_THIRD) => return true,
+            Place::Src(at) => self.srcs().get(usize::from(at)).copied(),
+            Place::Def(0) => self.def,
+            _ => None,
+        };
+        ty.is_some_and(OperandType::is_16_bit)
+    }
+
+    /// The accumulation registers if it has the trait `accumulates`, otherwise the vector ones.
+    #[inline]
+    pub const fn register_file(&self, accumulates: u64) -> OperandKind {
+        if self.has(accumulates) { OperandKind::Agpr } else { OperandKind::Vgpr }
     }
 
     /// Whether source `index` is always a literal.

@@ -1,0 +1,148 @@
+//! Bit fields of an encoding, and the checks that all encodings share.
+
+use super::{EncodeError, Place, Reader};
+use crate::{Flags, Inst, Operand};
+
+/// A range of bits within one dword, counted from bit 0 of the first dword.
+#[derive(Clone, Copy)]
+pub(super) struct Field {
+    shift: u8,
+    width: u8,
+}
+
+/// The bits from `high` down to `low`.
+pub(super) const fn bits(high: u8, low: u8) -> Field {
+    Field { shift: low, width: high - low + 1 }
+}
+
+pub(super) const fn bit(at: u8) -> Field {
+    bits(at, at)
+}
+
+/// A field that an encoding lacks: it reads as 0, and only 0 fits.
+pub(super) const ABSENT: Field = Field { shift: 0, width: 0 };
+
+impl Field {
+    #[inline]
+    const fn mask(self) -> u32 {
+        ((1u64 << self.width) - 1) as u32
+    }
+
+    /// `value` in place, without the bits that do not fit.
+    #[inline]
+    pub fn put(self, value: impl Into<u32>) -> u128 {
+        u128::from(value.into() & self.mask()) << self.shift
+    }
+
+    /// Like [`Field::put`], for a modifier that may be out of range.
+    #[inline]
+    pub fn fit(self, value: impl Into<u32>, reason: &'static str) -> Result<u128, EncodeError> {
+        let value = value.into();
+        Place::Modifiers.require(value <= self.mask(), reason)?;
+        Ok(self.put(value))
+    }
+
+    #[inline]
+    pub fn fit_offset(self, offset: i32, signed: bool) -> Result<u128, EncodeError> {
+        let half = (self.mask() / 2) as i32;
+        let fits = match signed && self.width > 0 {
+            true => (-half - 1..=half).contains(&offset),
+            false => offset as u32 <= self.mask(),
+        };
+        let reason = "the offset is out of range for this instruction on this GPU";
+        Place::Modifiers.require(fits, reason)?;
+        Ok(self.put(offset as u32))
+    }
+
+    /// The field without its top bit.
+    pub const fn without_sign(self) -> Self {
+        Self { shift: self.shift, width: self.width.saturating_sub(1) }
+    }
+}
+
+impl Reader {
+    #[inline]
+    pub(super) fn get(&self, field: Field) -> u32 {
+        (self.bits >> field.shift) as u32 & field.mask()
+    }
+
+    #[inline]
+    pub(super) fn byte(&self, field: Field) -> u8 {
+        self.get(field) as u8
+    }
+
+    #[inline]
+    pub(super) fn is_set(&self, field: Field) -> bool {
+        self.get(field) != 0
+    }
+
+    #[inline]
+    pub(super) fn offset(&self, field: Field, signed: bool) -> i32 {
+        let unused = if signed { (32 - field.width) % 32 } else { 0 };
+        (self.get(field) << unused) as i32 >> unused
+    }
+
+    #[inline]
+    pub(super) fn flags(&self, places: &[(Flags, Field)]) -> Flags {
+        let set = places.iter().filter(|(_, field)| self.is_set(*field));
+        set.fold(Flags::empty(), |all, (flag, _)| all | *flag)
+    }
+
+    #[inline]
+    pub(super) fn cache(&self, places: &CacheBits) -> u8 {
+        (0..).zip(places).fold(0, |all, (at, &field)| all | self.byte(field) << at)
+    }
+}
+
+/// Where each bit of [`crate::Modifiers::cache`] goes.
+pub(super) type CacheBits = [Field; 5];
+
+#[inline]
+pub(super) fn put_cache(cache: u8, places: &CacheBits) -> Result<u128, EncodeError> {
+    const REASON: &str = "this GPU or this instruction lacks the cache modifier";
+    if cache == 0 {
+        return Ok(0);
+    }
+    Place::Modifiers.require(cache >> places.len() == 0, REASON)?;
+    (0..).zip(places).try_fold(0, |all, (at, field)| Ok(all | field.fit(cache >> at & 1, REASON)?))
+}
+
+pub(super) const NO_SUCH_MODIFIER: &str =
+    "this instruction does not take the modifier in this form on this GPU";
+
+/// Places `flags`, all of which must have a field.
+#[inline]
+pub(super) fn put_flags(mut flags: Flags, places: &[(Flags, Field)]) -> Result<u128, EncodeError> {
+    let mut all = 0;
+    if flags.is_empty() {
+        return Ok(all);
+    }
+    for &(flag, field) in places {
+        all |= field.fit(flags.contains(flag), NO_SUCH_MODIFIER)?;
+        flags.remove(flag);
+    }
+    Place::Modifiers.require(flags.is_empty(), NO_SUCH_MODIFIER)?;
+    Ok(all)
+}
+
+pub(super) const SURPLUS: &str = "the instruction has no such operand";
+
+/// Refuses operands beyond the first `defs` and `srcs`.
+#[inline]
+pub(super) fn no_more_operands(inst: &Inst, defs: usize, srcs: usize) -> Result<(), EncodeError> {
+    let surplus = |all: &[Operand], from| (from..all.len()).find(|&at: &usize| all[at].is_some());
+    match (surplus(&inst.defs, defs), surplus(&inst.srcs, srcs)) {
+        (None, None) => Ok(()),
+        (Some(at), _) => Place::Def(at as u8).refuse(SURPLUS),
+        (_, Some(at)) => Place::Src(at as u8).refuse(SURPLUS),
+    }
+}
+
+/// Refuses `neg`, `abs` and the like on every operand.
+#[inline]
+pub(super) fn plain_operands(inst: &Inst) -> Result<(), EncodeError> {
+    const REASON: &str = "this operand takes no modifier";
+    Place::Def(0).require(inst.defs[0].flags.is_empty(), REASON)?;
+    let modified = inst.srcs[..4].iter().position(|src| !src.flags.is_empty());
+    modified.map_or(Ok(()), |at| Place::Src(at as u8).refuse(REASON))
+}

@@ -1,0 +1,93 @@
+//! Scalar ALU and program control: SOP1, SOP2, SOPC, SOPK and SOPP.
+
+use super::field::{self, Field, bits};
+use super::sources::Sources;
+use super::{EncodeError, Encoded, Place, Reader, registers};
+use crate::table::{Imm, by_number};
+use crate::{Class, Form, Inst, Special, Target};
+
+const SOURCES: [Field; 2] = [bits(7, 0), bits(15, 8)];
+const DESTINATION: Field = bits(22, 16);
+
+/// The fixed bits of a class, and where its opcode goes.
+const fn layout(class: Class) -> (u32, Field) {
+    match class {
+        Class::Sop1 => (0xbe80_0000, bits(15, 8)),
+        Class::Sopc => (0xbf00_0000, bits(22, 16)),
+        Class::Sopp => (0xbf80_0000, bits(22, 16)),
+        Class::Sopk => (0xb000_0000, bits(27, 23)),
+        _ => (0x8000_0000, bits(29, 23)),
+    }
+}
+
+const fn immediate(class: Class) -> Field {
+    match class {
+        Class::Sop1 => SOURCES[0],
+        Class::Sopc => SOURCES[1],
+        _ => bits(15, 0),
+    }
+}
+
+#[inline]
+pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded, EncodeError> {
+    let shape = inst.opcode.shape();
+    let (prefix, opcode) = layout(shape.class);
+    let mut word = u128::from(prefix) | opcode.put(number) | field::put_flags(inst.mods.flags, &[])?;
+    field::no_more_operands(inst, shape.def.iter().len(), shape.srcs().len())?;
+    field::plain_operands(inst)?;
+    if let Some(ty) = shape.def {
+        let code = registers::scalar(inst.defs[0], ty.dwords(target), Place::Def(0), target)?;
+        word |= DESTINATION.put(code);
+    }
+    let mut sources = Sources::new(2, target);
+    let mut next = 0;
+    for (at, ty) in shape.srcs().iter().enumerate() {
+        let (src, dwords, place) = (inst.srcs[at], ty.dwords(target), Place::Src(at as u8));
+        sources.forget_scalars();
+        if shape.is_k(at) {
+            sources.constant(src, place)?;
+        } else if shape.class == Class::Sopk {
+            word |= DESTINATION.put(registers::scalar(src, dwords, place, target)?);
+        } else {
+            let reason = "only a vector instruction can read `lds_direct`";
+            place.require(src.as_special() != Some(Special::LdsDirect), reason)?;
+            word |= SOURCES[next].put(sources.scalar(src, dwords, place)?);
+            next += 1;
+        }
+    }
+    let room = if shape.imm == Imm::None { field::ABSENT } else { immediate(shape.class) };
+    word |= room.fit(inst.mods.simm16(), "the immediate is too large for this instruction")?;
+    Ok(Encoded::of(word, 1).then(sources.literal))
+}
+
+#[inline]
+pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
+    let target = reader.target;
+    let class = match reader.get(bits(29, 23)) {
+        0x7d => Class::Sop1,
+        0x7e => Class::Sopc,
+        0x7f => Class::Sopp,
+        0x60.. => Class::Sopk,
+        _ => Class::Sop2,
+    };
+    let mut inst = Inst::bare(by_number(class, reader.get(layout(class).1), target)?, Form::E32);
+    let shape = inst.opcode.shape();
+    if let Some(ty) = shape.def {
+        inst.defs[0] = registers::scalar_at(reader.get(DESTINATION), ty.dwords(target), target)?;
+    }
+    let mut next = 0;
+    for (at, ty) in shape.srcs().iter().enumerate() {
+        inst.srcs[at] = if shape.is_k(at) {
+            reader.literal(1)
+        } else if class == Class::Sopk {
+            registers::scalar_at(reader.get(DESTINATION), ty.dwords(target), target)?
+        } else {
+            next += 1;
+            reader.source(reader.get(SOURCES[next - 1]), ty.dwords(target), 1)?
+        };
+    }
+    if shape.imm != Imm::None {
+        inst.mods = inst.mods.with_simm16(reader.get(immediate(class)) as u16);
+    }
+    Some(inst)
+}
