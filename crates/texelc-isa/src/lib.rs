@@ -9,6 +9,8 @@ mod target;
 
 pub use target::{Feature, Generation, Gpu, Target, TargetError};
 
+mod codec;
+mod lane_pattern;
 mod constant;
 mod expr;
 mod counters;
@@ -19,6 +21,7 @@ mod modifiers;
 mod opcode;
 mod operand;
 
+pub use codec::{DecodeError, EncodeError, Encoded, Place, decode, encode};
 pub use constant::OperandType;
 pub use inst::{Addresses, Form, Inst};
 pub use modifiers::{Flags, Modifiers, cache};
