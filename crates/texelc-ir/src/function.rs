@@ -82,6 +82,25 @@ keywords! {
 }
 
 impl CallConv {
+    /// The convention with LLVM's number. `fastcc` and `coldcc` count as plain calls.
+    pub(crate) fn from_number(number: u64) -> Option<Self> {
+        Some(match number {
+            0 | 8 | 9 | 75 => Self::C,
+            76 | 91 => Self::Kernel,
+            87 => Self::Vs,
+            88 => Self::Gs,
+            89 => Self::Ps,
+            90 => Self::Cs,
+            93 => Self::Hs,
+            95 => Self::Ls,
+            96 => Self::Es,
+            100 => Self::Gfx,
+            104 => Self::CsChain,
+            105 => Self::CsChainPreserve,
+            _ => return None,
+        })
+    }
+
     /// Whether this is a stage of the graphics or compute pipeline.
     pub fn is_shader(self) -> bool {
         self <= Self::Ls
@@ -105,6 +124,20 @@ pub struct Param {
     pub align: u32,
     /// How many bytes behind a pointer may be read, or 0.
     pub dereferenceable: u64,
+}
+
+impl Param {
+    pub(crate) fn plain(ty: TypeId) -> Self {
+        Self {
+            ty,
+            inreg: false,
+            noalias: false,
+            signext: false,
+            zeroext: false,
+            align: 0,
+            dereferenceable: 0,
+        }
+    }
 }
 
 /// A basic block.
@@ -162,6 +195,38 @@ impl std::ops::Index<InstId> for Function {
 impl Function {
     /// A lane of a shuffle mask that selects nothing.
     pub const UNDEFINED_LANE: u32 = u32::MAX;
+
+    pub(crate) fn empty() -> Self {
+        Self {
+            name: String::new(),
+            offset: 0,
+            call_conv: CallConv::C,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            return_type: TypeId::VOID,
+            return_inreg: false,
+            params: Vec::new(),
+            attributes: Vec::new(),
+            insts: Vec::new(),
+            blocks: Vec::new(),
+            args: Vec::new(),
+            targets: Vec::new(),
+            masks: Vec::new(),
+            block_names: String::new(),
+            ranges: Vec::new(),
+        }
+    }
+
+    /// Moves the function out, in vectors of the exact size, and keeps the large buffers.
+    pub(crate) fn take(&mut self) -> Self {
+        let mut taken = std::mem::replace(self, Self::empty());
+        let (insts, args) = (taken.insts.clone(), taken.args.clone());
+        self.insts = std::mem::replace(&mut taken.insts, insts);
+        self.args = std::mem::replace(&mut taken.args, args);
+        self.insts.clear();
+        self.args.clear();
+        taken
+    }
 
     /// The value of a string attribute; empty if it has a key only.
     pub fn attribute(&self, key: &str) -> Option<&str> {

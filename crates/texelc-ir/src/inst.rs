@@ -274,3 +274,30 @@ bitflags::bitflags! {
         const RANGE = 1 << 22;
     }
 }
+
+impl Flags {
+    /// The flags that are written as a keyword, in the order in which LLVM prints them.
+    pub(crate) const KEYWORDS: [(&str, Flags); 16] = [
+        ("fast", Self::FAST),
+        ("reassoc", Self::REASSOC),
+        ("nnan", Self::NNAN),
+        ("ninf", Self::NINF),
+        ("nsz", Self::NSZ),
+        ("arcp", Self::ARCP),
+        ("contract", Self::CONTRACT),
+        ("afn", Self::AFN),
+        ("inbounds", Self::INBOUNDS),
+        ("nuw", Self::NUW),
+        ("nsw", Self::NSW),
+        ("exact", Self::EXACT),
+        ("disjoint", Self::DISJOINT),
+        ("nneg", Self::NNEG),
+        ("samesign", Self::SAMESIGN),
+        ("volatile", Self::VOLATILE),
+    ];
+
+    pub(crate) fn from_keyword(word: &str) -> Option<Self> {
+        let word = if word == "nusw" { "nsw" } else { word };
+        Self::KEYWORDS.iter().find(|(known, _)| *known == word).map(|&(_, flags)| flags)
+    }
+}

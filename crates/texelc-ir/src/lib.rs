@@ -11,12 +11,18 @@
 //! - There are no constant expressions, `getelementptr`s, index paths, declarations or calls
 //!   between functions: the readers turn them into simpler forms or refuse them.
 
+mod build;
+mod check;
 mod constant;
+mod dominators;
 mod error;
 mod function;
 mod inst;
 mod intrinsic;
+pub mod limits;
 mod module;
+mod read;
+mod text;
 mod types;
 
 pub use constant::{ConstId, Constant, Constants, Scalar};
@@ -32,9 +38,5 @@ pub use intrinsic::{
     Retired,
 };
 pub use module::{Global, GlobalId, InlineAsm, Linkage, Metadata, Module, Visibility};
+pub use read::read;
 pub use types::{Type, TypeId, Types, address_space};
-
-/// Reads and checks a module.
-pub fn read(_input: &[u8]) -> Result<Module, Error> {
-    Err(Error::new(0, "this build cannot read IR"))
-}

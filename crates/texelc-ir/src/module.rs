@@ -46,6 +46,23 @@ pub struct Global {
     pub initializer: Option<ConstId>,
 }
 
+impl Global {
+    /// A stand-in for a global whose definition has yet to be read.
+    pub(crate) fn external(name: String, address_space: u32, offset: u32) -> Self {
+        Self {
+            name,
+            offset,
+            ty: TypeId::I8,
+            address_space,
+            align: 1,
+            is_constant: false,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            initializer: None,
+        }
+    }
+}
+
 /// Inline assembly whose text holds only comments. Front ends use it to hide a value from the
 /// optimizer, or to pin it to a register file.
 #[derive(Clone, Debug)]

@@ -59,6 +59,8 @@ impl TypeId {
     pub const V4I32: Self = Self(10);
     pub const V8I32: Self = Self(11);
     pub const V4F32: Self = Self(12);
+    /// What the readers give a block's name in place of a type.
+    pub(crate) const LABEL: Self = Self(u32::MAX - 1);
 }
 
 const PREDEFINED: [Type; 13] = [
@@ -109,6 +111,8 @@ struct Entry {
     align: u32,
     size: u64,
     scalars: u64,
+    depth: u32,
+    fields: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -195,6 +199,8 @@ impl Types {
                 align,
                 size: round_up(bytes.into(), align),
                 scalars: scalars.into(),
+                depth: 0,
+                fields: 0,
             }
         };
         match shape {
@@ -208,10 +214,11 @@ impl Types {
                 register(self.bits(element).saturating_mul(len), u32::MAX, len)
             }
             Type::Array(element, len) => {
-                let Entry { align, size, scalars, .. } = self.entries[element.index()];
+                let Entry { align, size, scalars, depth, fields, .. } =
+                    self.entries[element.index()];
                 let (size, scalars) =
                     (size.saturating_mul(len.into()), scalars.saturating_mul(len.into()));
-                Entry { shape, bits: 0, align, size, scalars }
+                Entry { shape, bits: 0, align, size, scalars, depth: depth + 1, fields }
             }
             Type::Struct(number) => {
                 let Structure { fields, offsets, packed } = &self.structures[number as usize];
@@ -223,9 +230,37 @@ impl Types {
                 let scalars = fields.iter().fold(0u64, |sum, field| {
                     sum.saturating_add(self.entries[field.index()].scalars)
                 });
-                Entry { shape, bits: 0, align, size: round_up(end, align), scalars }
+                let inner = fields.iter().map(|field| &self.entries[field.index()]);
+                let depth = inner.clone().map(|entry| entry.depth).max().unwrap_or(0) + 1;
+                let fields = inner.fold(0u32, |sum, entry| sum.saturating_add(entry.fields + 1));
+                Entry { shape, bits: 0, align, size: round_up(end, align), scalars, depth, fields }
             }
         }
+    }
+
+    /// How deeply aggregates nest in `ty`, and how many fields it takes to spell it out.
+    pub(crate) fn complexity(&self, ty: TypeId) -> (u32, u32) {
+        let entry = &self.entries[ty.index()];
+        (entry.depth, entry.fields)
+    }
+
+    /// Whether `shape` has been interned.
+    pub(crate) fn contains(&self, shape: Type) -> bool {
+        self.ids.contains_key(&shape)
+    }
+
+    /// `element` in the shape of `like`: a vector of the same length, or a scalar.
+    pub(crate) fn shaped_like(&mut self, like: TypeId, element: TypeId) -> TypeId {
+        if let Type::Vector(_, len) = self[like] {
+            self.intern(Type::Vector(element, len))
+        } else {
+            element
+        }
+    }
+
+    /// Whether `ty` is a structure that has no padding by decree.
+    pub(crate) fn is_packed(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Struct(number) if self.structures[number as usize].packed)
     }
 
     /// The width of a scalar or a whole vector; 0 for arrays, structures and void.

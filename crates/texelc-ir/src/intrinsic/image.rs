@@ -1,7 +1,7 @@
 //! Image intrinsics.
 
 use crate::{Function, InstId, Module, Value};
-use texelc_isa::image::{Dim, ImageKind, ImageOp};
+use texelc_isa::image::{AddressArg, Dim, ImageKind, ImageMods, ImageOp, Packing, RayOp};
 
 /// An image intrinsic of any age.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,33 @@ pub struct ImageCall<'a> {
 }
 
 impl ImageIntrinsic {
+    pub(super) fn signature(self) -> String {
+        let op = self.op;
+        let mut text = String::with_capacity(192);
+        text += match op.kind() {
+            ImageKind::Ray(ray) => return ray_signature(ray),
+            ImageKind::Atomic(atomic) if atomic.compares() => "Y data:Y compare:Y",
+            ImageKind::Atomic(_) => "Y data:Y",
+            ImageKind::Store => "void data:D dmask:#i32",
+            _ if op.has(ImageMods::NO_RETURN) => "void dmask:#i32",
+            _ => "M dmask:#i32",
+        };
+        for slot in op.address_layout(self.dim.unwrap_or_default(), Packing::default()).slots() {
+            let ty = match slot.arg {
+                AddressArg::Offset => "i32",
+                AddressArg::Compare => "f32",
+                AddressArg::Bias => "A",
+                arg if arg.is_gradient() => "G",
+                _ if op.has_sampler() => "C",
+                _ => "K",
+            };
+            text.extend([" ", slot.arg.name(), ":", ty]);
+        }
+        text +=
+            if op.has_sampler() { " resource:R sampler:v4i32 unorm:#i1" } else { " resource:R" };
+        text + " texture_fail:#i32 cache_policy:#i32"
+    }
+
     /// How many arguments are data.
     pub(crate) fn data_count(self) -> usize {
         match self.op.kind() {
@@ -60,6 +87,20 @@ impl ImageIntrinsic {
             _ => self.op.writes_memory().into(),
         }
     }
+}
+
+fn ray_signature(ray: RayOp) -> String {
+    let offsets = match ray {
+        RayOp::Dual => "v2i32",
+        RayOp::Bvh8 => "i32",
+        _ => {
+            return "v4i32 node:W extent:f32 origin:v3f32 direction:V inverse:V resource:v4i32"
+                .into();
+        }
+    };
+    format!(
+        "{{v10i32,v3f32,v3f32}} node:i64 extent:f32 instance_mask:i8 origin:v3f32 direction:v3f32 offsets:{offsets} resource:v4i32"
+    )
 }
 
 impl Module {

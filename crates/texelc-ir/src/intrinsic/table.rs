@@ -6,11 +6,11 @@ macro_rules! intrinsics {
     ($($variant:ident $name:literal $(| $alias:literal)* $signature:literal;)*) => {
         /// A called intrinsic. Arguments are in LLVM 22's order, whatever the input's age.
         ///
-        /// A signature lists the result's type, then the arguments as `name:type`. `#` marks an
-        /// immediate, and `?` an argument that old input lacks and that the readers fill in with
-        /// zero. A capital stands for the same type throughout one call: `F` and `G` floats, `I` and
-        /// `J` integers (each possibly a vector), `P` and `Q` pointers, `T` anything. `B` is `i1`, or
-        /// a vector of it as long as the first argument; `E` is the first argument's element type.
+        /// A signature lists the result's type, then the arguments as `name:type`; `#` marks an
+        /// immediate. A capital stands for the same type throughout one call: `F` floats, `I` and
+        /// `J` integers (each a scalar, or a vector as long as the others), `S` a scalar float,
+        /// `W` `i32` or `i64`, `N` a scalar integer, `P` and `Q` pointers, `X` 32 bits, `T`
+        /// any scalar or vector. `B` is `i1`, or a vector of it as long as the others.
         ///
         /// The readers drop calls that only inform an optimizer or a debugger (`llvm.lifetime.*`,
         /// `llvm.assume`, `llvm.dbg.*`), and replace `llvm.expect` with its argument.
@@ -24,6 +24,22 @@ macro_rules! intrinsics {
         }
 
         impl Intrinsic {
+            pub(super) const LISTED: &[Self] = &[$(Self::$variant,)*];
+
+            pub(super) fn from_stem(stem: &str) -> Option<Self> {
+                match stem {
+                    $($name $(| $alias)* => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            pub(super) fn listed_signature(self) -> &'static str {
+                match self {
+                    Self::Image(_) | Self::Buffer(_) => "",
+                    $(Self::$variant => $signature,)*
+                }
+            }
+
             /// The name after `llvm.`, without type suffixes. For images and buffers, the family's.
             pub fn name(self) -> &'static str {
                 match self {
@@ -43,11 +59,11 @@ intrinsics! {
     Canonicalize "canonicalize" "F x:F";
     Floor "floor" "F x:F";
     Ceil "ceil" "F x:F";
-    Trunc "trunc" "F x:F";
-    Rint "rint" | "nearbyint" | "roundeven" "F x:F";
+    Trunc "trunc" | "AMDGPU.trunc" "F x:F";
+    Rint "rint" | "nearbyint" | "roundeven" | "AMDIL.round.nearest" "F x:F";
     Round "round" "F x:F";
     Sqrt "sqrt" "F x:F";
-    Exp2 "exp2" "F x:F";
+    Exp2 "exp2" | "AMDIL.exp" "F x:F";
     Exp "exp" "F x:F";
     Exp10 "exp10" "F x:F";
     Log2 "log2" "F x:F";
@@ -56,7 +72,7 @@ intrinsics! {
     Sin "sin" "F radians:F";
     Cos "cos" "F radians:F";
     Pow "pow" "F x:F y:F";
-    Powi "powi" "F x:F n:I";
+    Powi "powi" "F x:F n:N";
     Fma "fma" "F a:F b:F c:F";
     FMulAdd "fmuladd" "F a:F b:F c:F";
     MinNum "minnum" "F a:F b:F";
@@ -96,30 +112,30 @@ intrinsics! {
     SMulOverflow "smul.with.overflow" "{I,B} a:I b:I";
 
     // Memory and control.
-    MemCpy "memcpy" | "memcpy.inline" "void to:P from:Q bytes:I volatile:#i1";
-    MemMove "memmove" "void to:P from:Q bytes:I volatile:#i1";
-    MemSet "memset" | "memset.inline" "void to:P byte:i8 bytes:I volatile:#i1";
+    MemCpy "memcpy" | "memcpy.inline" "void to:P from:Q bytes:N volatile:#i1";
+    MemMove "memmove" "void to:P from:Q bytes:N volatile:#i1";
+    MemSet "memset" | "memset.inline" "void to:P byte:i8 bytes:N volatile:#i1";
     Trap "trap" "void";
     ReadCycleCounter "readcyclecounter" "i64";
 
     // Float instructions of the hardware.
-    Rcp "amdgcn.rcp" | "AMDGPU.rcp" "F x:F";
-    Rsq "amdgcn.rsq" | "AMDGPU.rsq" "F x:F";
-    RsqClamp "amdgcn.rsq.clamp" | "AMDGPU.rsq.clamped" "F x:F";
-    HwSqrt "amdgcn.sqrt" "F x:F";
-    HwExp2 "amdgcn.exp2" "F x:F";
-    HwLog2 "amdgcn.log" "F x:F";
-    HwSin "amdgcn.sin" "F turns:F";
-    HwCos "amdgcn.cos" "F turns:F";
-    Fract "amdgcn.fract" | "AMDGPU.fract" | "AMDIL.fraction" "F x:F";
-    FMed3 "amdgcn.fmed3" "F a:F b:F c:F";
+    Rcp "amdgcn.rcp" | "AMDGPU.rcp" "S x:S";
+    Rsq "amdgcn.rsq" | "AMDGPU.rsq" "S x:S";
+    RsqClamp "amdgcn.rsq.clamp" | "AMDGPU.rsq.clamped" "S x:S";
+    HwSqrt "amdgcn.sqrt" "S x:S";
+    HwExp2 "amdgcn.exp2" "S x:S";
+    HwLog2 "amdgcn.log" "S x:S";
+    HwSin "amdgcn.sin" "S turns:S";
+    HwCos "amdgcn.cos" "S turns:S";
+    Fract "amdgcn.fract" | "AMDGPU.fract" | "AMDIL.fraction" "S x:S";
+    FMed3 "amdgcn.fmed3" "S a:S b:S c:S";
     FMulLegacy "amdgcn.fmul.legacy" "f32 a:f32 b:f32";
     FmaLegacy "amdgcn.fma.legacy" "f32 a:f32 b:f32 c:f32";
-    FMadFtz "amdgcn.fmad.ftz" "F a:F b:F c:F";
+    FMadFtz "amdgcn.fmad.ftz" "S a:S b:S c:S";
     FDivFast "amdgcn.fdiv.fast" "f32 a:f32 b:f32";
-    FrexpMant "amdgcn.frexp.mant" "F x:F";
-    FrexpExp "amdgcn.frexp.exp" "I x:F";
-    Class "amdgcn.class" "i1 x:F classes:i32";
+    FrexpMant "amdgcn.frexp.mant" "S x:S";
+    FrexpExp "amdgcn.frexp.exp" "N x:S";
+    Class "amdgcn.class" "i1 x:S classes:i32";
     CubeId "amdgcn.cubeid" "f32 x:f32 y:f32 z:f32";
     CubeMa "amdgcn.cubema" "f32 x:f32 y:f32 z:f32";
     CubeSc "amdgcn.cubesc" "f32 x:f32 y:f32 z:f32";
@@ -133,11 +149,11 @@ intrinsics! {
     FDot2 "amdgcn.fdot2" "f32 a:v2f16 b:v2f16 c:f32 clamp:#i1";
 
     // Integer instructions of the hardware.
-    Ubfe "amdgcn.ubfe" | "AMDGPU.bfe.u32" "I x:I offset:i32 width:i32";
-    Sbfe "amdgcn.sbfe" | "AMDGPU.bfe.i32" "I x:I offset:i32 width:i32";
-    Sffbh "amdgcn.sffbh" | "AMDGPU.flbit.i32" "I x:I";
-    MulU24 "amdgcn.mul.u24" "I a:i32 b:i32";
-    MulI24 "amdgcn.mul.i24" "I a:i32 b:i32";
+    Ubfe "amdgcn.ubfe" | "AMDGPU.bfe.u32" "W x:W offset:i32 width:i32";
+    Sbfe "amdgcn.sbfe" | "AMDGPU.bfe.i32" "W x:W offset:i32 width:i32";
+    Sffbh "amdgcn.sffbh" | "AMDGPU.flbit.i32" "W x:W";
+    MulU24 "amdgcn.mul.u24" "W a:i32 b:i32";
+    MulI24 "amdgcn.mul.i24" "W a:i32 b:i32";
     MulHiU24 "amdgcn.mulhi.u24" "i32 a:i32 b:i32";
     MulHiI24 "amdgcn.mulhi.i24" "i32 a:i32 b:i32";
     AlignByte "amdgcn.alignbyte" "i32 high:i32 low:i32 bytes:i32";
@@ -169,9 +185,9 @@ intrinsics! {
     InterpInregP2F16 "amdgcn.interp.inreg.p2.f16" "f16 p:f32 j:f32 p10:f32 high:#i1";
     InterpP10RtzF16 "amdgcn.interp.p10.rtz.f16" "f32 p:f32 i:f32 p0:f32 high:#i1";
     InterpP2RtzF16 "amdgcn.interp.p2.rtz.f16" "f16 p:f32 j:f32 p10:f32 high:#i1";
-    Export "amdgcn.exp" "void target:#i32 enable:#i32 x:T y:T z:T w:T done:#i1 valid_mask:#i1";
-    ExportCompressed "amdgcn.exp.compr" "void target:#i32 enable:#i32 xy:T zw:T done:#i1 valid_mask:#i1";
-    ExportRow "amdgcn.exp.row" "void target:#i32 enable:#i32 x:T y:T z:T w:T done:#i1 row:i32";
+    Export "amdgcn.exp" "void target:#i32 enable:#i32 x:X y:X z:X w:X done:#i1 valid_mask:#i1";
+    ExportCompressed "amdgcn.exp.compr" "void target:#i32 enable:#i32 xy:X zw:X done:#i1 valid_mask:#i1";
+    ExportRow "amdgcn.exp.row" "void target:#i32 enable:#i32 x:X y:X z:X w:X done:#i1 row:i32";
     WorkitemIdX "amdgcn.workitem.id.x" | "r600.read.tidig.x" "i32";
     WorkitemIdY "amdgcn.workitem.id.y" | "r600.read.tidig.y" "i32";
     WorkitemIdZ "amdgcn.workitem.id.z" | "r600.read.tidig.z" "i32";
@@ -199,10 +215,10 @@ intrinsics! {
     EndPgm "amdgcn.endpgm" "void";
 
     // Across lanes.
-    Ballot "amdgcn.ballot" "I x:i1";
-    InverseBallot "amdgcn.inverse.ballot" "i1 mask:I";
-    ICmpMask "amdgcn.icmp" "I a:J b:J predicate:#i32";
-    FCmpMask "amdgcn.fcmp" "I a:F b:F predicate:#i32";
+    Ballot "amdgcn.ballot" "W x:i1";
+    InverseBallot "amdgcn.inverse.ballot" "i1 mask:W";
+    ICmpMask "amdgcn.icmp" "W a:N b:N predicate:#i32";
+    FCmpMask "amdgcn.fcmp" "W a:S b:S predicate:#i32";
     MbcntLo "amdgcn.mbcnt.lo" "i32 mask:i32 base:i32";
     MbcntHi "amdgcn.mbcnt.hi" "i32 mask:i32 base:i32";
     ReadFirstLane "amdgcn.readfirstlane" "T x:T";
@@ -219,8 +235,8 @@ intrinsics! {
     DsBpermute "amdgcn.ds.bpermute" "i32 address:i32 x:i32";
 
     // The scalar unit.
-    SBufferLoad "amdgcn.s.buffer.load" | "SI.load.const" "T resource:v4i32 offset:i32 cache_policy:?#i32";
-    MakeBufferRsrc "amdgcn.make.buffer.rsrc" "P base:Q stride:i16 records:I flags:i32";
+    SBufferLoad "amdgcn.s.buffer.load" "T resource:v4i32 offset:i32 cache_policy:#i32";
+    MakeBufferRsrc "amdgcn.make.buffer.rsrc" "P base:Q stride:i16 records:W flags:i32";
     SBarrier "amdgcn.s.barrier" | "AMDGPU.barrier.local" | "AMDGPU.barrier.global" "void";
     SBarrierSignal "amdgcn.s.barrier.signal" "void barrier:#i32";
     SBarrierWait "amdgcn.s.barrier.wait" "void barrier:#i16";
@@ -228,7 +244,7 @@ intrinsics! {
     SWaitcnt "amdgcn.s.waitcnt" "void counts:#i32";
     SSendMsg "amdgcn.s.sendmsg" | "SI.sendmsg" "void message:#i32 m0:i32";
     SSendMsgHalt "amdgcn.s.sendmsghalt" "void message:#i32 m0:i32";
-    SSendMsgRtn "amdgcn.s.sendmsg.rtn" "I message:#i32";
+    SSendMsgRtn "amdgcn.s.sendmsg.rtn" "W message:#i32";
     SSleep "amdgcn.s.sleep" "void duration:#i32";
     SNop "amdgcn.s.nop" "void count:#i16";
     SSetPrio "amdgcn.s.setprio" "void priority:#i16";

@@ -1,0 +1,178 @@
+//! Calls: each callee's name is resolved once, and its signature is matched once.
+
+use super::{Builder, Operand};
+use crate::error::{Result, ensure};
+use crate::intrinsic::{signature, stems};
+use crate::{CastOp, Constant, Error, Flags, Intrinsic, Op, TypeId};
+use smallvec::SmallVec;
+use texelc_isa::image::{ImageKind, RayOp};
+
+/// A resolved callee.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum CalleeId {
+    /// An index into the builder's intrinsics.
+    Intrinsic(u32),
+    /// A hint that returns nothing. Its arguments need not be read.
+    Dropped,
+    /// A hint that returns its first argument.
+    Identity,
+}
+
+#[derive(Default)]
+pub(super) struct Callees(Vec<Callee>);
+
+struct Callee {
+    intrinsic: Intrinsic,
+    /// The result and argument types of the last call that matched the signature.
+    matched: SmallVec<[TypeId; 12]>,
+    /// A bit for each argument that must be a constant.
+    immediates: u32,
+}
+
+impl Builder {
+    pub fn callee(&mut self, name: &str) -> Result<CalleeId> {
+        if let Some(intrinsic) = Intrinsic::resolve(name) {
+            self.callees.0.push(Callee { intrinsic, matched: SmallVec::new(), immediates: 0 });
+            return Ok(CalleeId::Intrinsic(self.callees.0.len() as u32 - 1));
+        }
+        let Some(rest) = name.strip_prefix("llvm.") else {
+            let message = format!(
+                "calls between functions are not supported, and {name:?} is not an intrinsic"
+            );
+            return Err(self
+                .error(message)
+                .help("inline the callee first, for example with `opt -passes=always-inline`"));
+        };
+        let hint = stems(rest).find_map(|stem| match stem {
+            "lifetime.start"
+            | "lifetime.end"
+            | "assume"
+            | "donothing"
+            | "sideeffect"
+            | "dbg.value"
+            | "dbg.declare"
+            | "dbg.label"
+            | "dbg.assign"
+            | "dbg.addr"
+            | "experimental.noalias.scope.decl"
+            | "amdgcn.sched.barrier"
+            | "amdgcn.sched.group.barrier"
+            | "amdgcn.iglp.opt" => Some(CalleeId::Dropped),
+            "expect" | "expect.with.probability" | "ssa.copy" => Some(CalleeId::Identity),
+            _ => None,
+        });
+        hint.ok_or_else(|| {
+            let error =
+                self.error(format!("unknown or unsupported intrinsic `{}`", name.escape_debug()));
+            match Intrinsic::suggest(name) {
+                Some(known) => error.help(format!("did you mean `{known}`?")),
+                None => error,
+            }
+        })
+    }
+
+    /// `offsets` holds where each argument starts in the source, if that is known.
+    #[inline]
+    pub fn call(
+        &mut self,
+        callee: CalleeId,
+        ty: TypeId,
+        flags: Flags,
+        args: &[Operand],
+        offsets: &[u32],
+    ) -> Result<Operand> {
+        let CalleeId::Intrinsic(index) = callee else { return self.call_other(callee, ty, args) };
+        let callee = &self.callees.0[index as usize];
+        let seen_before = callee.matched.split_first().is_some_and(|(&result, params)| {
+            result == ty
+                && params.len() == args.len()
+                && params.iter().zip(args).all(|(&ty, arg)| ty == arg.ty)
+        });
+        if !seen_before {
+            let immediates = self.match_signature(callee.intrinsic, ty, args)?;
+            let callee = &mut self.callees.0[index as usize];
+            callee.matched = [ty].into_iter().chain(args.iter().map(|arg| arg.ty)).collect();
+            callee.immediates = immediates;
+        }
+        let Callee { intrinsic, immediates, .. } = self.callees.0[index as usize];
+        self.check_immediates(intrinsic, immediates, args, offsets)?;
+        Ok(self.push(Op::Call(intrinsic), ty, flags, args))
+    }
+
+    fn call_other(&mut self, callee: CalleeId, ty: TypeId, args: &[Operand]) -> Result<Operand> {
+        match (callee, args.first()) {
+            (CalleeId::Identity, Some(&value)) => {
+                self.cast(CastOp::Bitcast, Flags::empty(), value, ty)
+            }
+            (CalleeId::Dropped, _) if ty == TypeId::VOID => Ok(self.undef(ty)),
+            _ => Err(self.error("this call has the wrong signature")),
+        }
+    }
+
+    fn match_signature(&self, intrinsic: Intrinsic, ty: TypeId, args: &[Operand]) -> Result<u32> {
+        let types: SmallVec<[TypeId; 24]> = args.iter().map(|arg| arg.ty).collect();
+        let text = intrinsic.signature();
+        let immediates = signature::check(&self.module.types, &text, ty, &types)
+            .map_err(|cause| self.wrong_signature(&intrinsic.full_name(), &text, &cause))?;
+        if let Intrinsic::Image(image) = intrinsic
+            && let ImageKind::Ray(ray) = image.op.kind()
+        {
+            let node = if ray == RayOp::Bvh { TypeId::I32 } else { TypeId::I64 };
+            ensure!(
+                types[0] == node,
+                self.offset,
+                "the name of this intrinsic must end in the type of its node pointer, {}",
+                self.show(types[0])
+            );
+        }
+        Ok(immediates)
+    }
+
+    pub(super) fn wrong_signature(&self, name: &str, text: &str, cause: &str) -> Box<Error> {
+        let names: Vec<_> = signature::split(text).1.map(|parameter| parameter.name).collect();
+        self.error(format!("`{name}` {cause}"))
+            .help(format!("its arguments are ({})", names.join(", ")))
+    }
+
+    #[inline]
+    fn check_immediates(
+        &self,
+        intrinsic: Intrinsic,
+        mut immediates: u32,
+        args: &[Operand],
+        offsets: &[u32],
+    ) -> Result<()> {
+        while immediates != 0 {
+            let index = immediates.trailing_zeros() as usize;
+            immediates &= immediates - 1;
+            if !args[index]
+                .value
+                .as_const()
+                .is_some_and(|id| matches!(self.module.constants[id], Constant::Bits(_)))
+            {
+                return Err(self.not_immediate(
+                    &intrinsic.full_name(),
+                    &intrinsic.signature(),
+                    index,
+                    offsets,
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn not_immediate(
+        &self,
+        name: &str,
+        text: &str,
+        index: usize,
+        offsets: &[u32],
+    ) -> Box<Error> {
+        let parameter = signature::split(text).1.nth(index).map_or("", |parameter| parameter.name);
+        let message =
+            format!("argument {} (`{parameter}`) of `{name}` must be a constant", index + 1);
+        Error::at(offsets.get(index).copied().unwrap_or(self.offset), message)
+            .help("it becomes a field of the instruction, so write a number here")
+    }
+}

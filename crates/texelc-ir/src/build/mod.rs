@@ -1,0 +1,369 @@
+//! What the text and bitcode readers share: it checks types as it builds a module, and turns the
+//! forms that the data model lacks into those that it has.
+
+mod asm;
+mod call;
+mod fold;
+mod insts;
+mod memory;
+mod settle;
+
+pub(crate) use call::CalleeId;
+pub(crate) use settle::{AddressSpaces, Attachment};
+
+use crate::error::{Result, ensure};
+use crate::{
+    Block, BlockId, ConstId, Constant, EntityRef, Error, Flags, Function, Inst, InstId, Module, Op,
+    Type, TypeId, Value, check, limits,
+};
+use std::fmt::Display;
+
+/// A value with its type, which is known even before its definition is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Operand {
+    pub value: Value,
+    pub ty: TypeId,
+}
+
+/// Marks a value or block that is used before it is defined; the other bits index `forwards`.
+const FORWARD: u32 = 1 << 30;
+
+/// A module under construction.
+pub(crate) struct Builder {
+    pub module: Module,
+    /// The function being read. Its buffers serve each function in turn.
+    pub function: Function,
+    /// The source offset of what is being built.
+    pub offset: u32,
+    pub spaces: AddressSpaces,
+    pub notes: Vec<settle::Note>,
+    /// What each forward reference stands for.
+    forwards: Vec<u32>,
+    /// Instructions made from constant expressions in phis, which must move to the entry block.
+    misplaced: Vec<InstId>,
+    callees: call::Callees,
+    checker: check::Checker,
+    evidence: settle::Evidence,
+    instructions: usize,
+    initialized_bytes: u64,
+    attribute_bytes: usize,
+}
+
+impl Builder {
+    pub fn new(spaces: AddressSpaces) -> Self {
+        Self {
+            module: Module::default(),
+            function: Function::empty(),
+            offset: 0,
+            spaces,
+            notes: Vec::new(),
+            forwards: Vec::new(),
+            misplaced: Vec::new(),
+            callees: call::Callees::default(),
+            checker: check::Checker::default(),
+            evidence: settle::Evidence::default(),
+            instructions: 0,
+            initialized_bytes: 0,
+            attribute_bytes: 0,
+        }
+    }
+
+    #[cold]
+    pub fn error(&self, message: impl Into<String>) -> Box<Error> {
+        Error::at(self.offset, message)
+    }
+
+    /// A type for a message.
+    pub fn show(&self, ty: TypeId) -> impl Display + '_ {
+        std::fmt::from_fn(move |f| match ty {
+            TypeId::LABEL => f.write_str("`label`"),
+            _ => write!(f, "`{}`", self.module.types.display(ty)),
+        })
+    }
+
+    pub fn int_type(&mut self, bits: u64) -> Result<TypeId> {
+        let limit = limits::INTEGER_BITS;
+        ensure!(
+            (1..=limit.into()).contains(&bits),
+            self.offset,
+            "integers have 1 to {limit} bits, not {bits}"
+        );
+        Ok(self.module.types.intern(Type::Int(bits as u32)))
+    }
+
+    pub fn pointer_type(&mut self, written_space: u32) -> TypeId {
+        self.module.types.intern(Type::Ptr(self.spaces.renumber(written_space)))
+    }
+
+    #[inline]
+    pub fn vector_type(&mut self, element: TypeId, len: u64) -> Result<TypeId> {
+        let (types, limit) = (&self.module.types, limits::VALUE_SCALARS);
+        ensure!(
+            (1..=limit.into()).contains(&len),
+            self.offset,
+            "vectors have 1 to {limit} elements, not {len}"
+        );
+        let is_scalar = types.bits(element) != 0 && types.scalar(element) == element;
+        ensure!(is_scalar, self.offset, "a vector cannot hold {}", self.show(element));
+        Ok(self.module.types.intern(Type::Vector(element, len as u32)))
+    }
+
+    pub fn array_type(&mut self, element: TypeId, len: u64) -> Result<TypeId> {
+        ensure!(len <= u32::MAX.into(), self.offset, "arrays have at most {} elements", u32::MAX);
+        ensure!(element != TypeId::VOID, self.offset, "an array cannot hold `void`");
+        let ty = self.module.types.intern(Type::Array(element, len as u32));
+        self.within_limits(ty)
+    }
+
+    pub fn struct_type(&mut self, fields: &[TypeId], packed: bool) -> Result<TypeId> {
+        ensure!(!fields.contains(&TypeId::VOID), self.offset, "a structure cannot hold `void`");
+        let ty = self.module.types.intern_struct(fields, packed);
+        self.within_limits(ty)
+    }
+
+    fn within_limits(&self, ty: TypeId) -> Result<TypeId> {
+        let (depth, fields) = self.module.types.complexity(ty);
+        ensure!(
+            depth <= limits::NESTING,
+            self.offset,
+            "types nest at most {} deep",
+            limits::NESTING
+        );
+        ensure!(
+            fields <= limits::STRUCT_FIELDS,
+            self.offset,
+            "structures have at most {} fields, inner ones included",
+            limits::STRUCT_FIELDS
+        );
+        Ok(ty)
+    }
+
+    /// Checks that registers can hold a value of type `ty`.
+    #[inline]
+    pub fn expect_value_type(&self, ty: TypeId) -> Result<()> {
+        ensure!(ty != TypeId::VOID, self.offset, "no value has type `void`");
+        let limit = limits::VALUE_SCALARS;
+        ensure!(
+            self.module.types.scalar_count(ty) <= limit,
+            self.offset,
+            "a value holds at most {limit} scalars; {} must stay in memory",
+            self.show(ty)
+        );
+        Ok(())
+    }
+
+    /// Checks that `value` may be the initial value of one more global.
+    pub fn initializer(&mut self, value: Operand) -> Result<ConstId> {
+        self.initialized_bytes =
+            self.initialized_bytes.saturating_add(self.module.types.size(value.ty));
+        ensure!(
+            self.initialized_bytes <= limits::OBJECT_BYTES,
+            self.offset,
+            "initialized globals hold at most {} MiB in all",
+            limits::OBJECT_BYTES >> 20
+        );
+        self.expect_constant(value)
+    }
+
+    #[inline]
+    pub fn bits(&mut self, ty: TypeId, bits: u64) -> Operand {
+        Operand { value: self.module.constants.intern_bits(ty, bits).into(), ty }
+    }
+
+    pub fn i32(&mut self, value: u32) -> Operand {
+        self.bits(TypeId::I32, value.into())
+    }
+
+    /// An integer of type `ty` with the low bits of `value`.
+    #[inline]
+    pub fn integer(&mut self, ty: TypeId, value: i128) -> Result<Operand> {
+        match self.module.types.bits(ty) {
+            width @ ..=64 => Ok(self.bits(ty, value as u64 & u64::MAX >> (64 - width))),
+            width => {
+                ensure!(
+                    width <= 128 || value >= 0,
+                    self.offset,
+                    "constants have at most 128 significant bits"
+                );
+                Ok(self.constant(
+                    ty,
+                    Constant::Bits(value as u128 & u128::MAX >> (128 - width.min(128))),
+                ))
+            }
+        }
+    }
+
+    pub fn constant(&mut self, ty: TypeId, form: Constant) -> Operand {
+        let is_scalar =
+            !matches!(self.module.types[ty], Type::Vector(..) | Type::Array(..) | Type::Struct(_));
+        let form = if form == Constant::Zero && is_scalar { Constant::Bits(0) } else { form };
+        Operand { value: self.module.constants.intern(ty, form).into(), ty }
+    }
+
+    /// A constant vector, array or structure.
+    pub fn aggregate(&mut self, ty: TypeId, members: &[Operand]) -> Result<Operand> {
+        let types = &self.module.types;
+        let count = types.member_count(ty) as usize;
+        let is_aggregate =
+            matches!(types[ty], Type::Vector(..) | Type::Array(..) | Type::Struct(_));
+        ensure!(is_aggregate, self.offset, "{} has no members", self.show(ty));
+        ensure!(
+            members.len() == count,
+            self.offset,
+            "{} has {count} members, not {}",
+            self.show(ty),
+            members.len()
+        );
+        let mut ids = smallvec::SmallVec::<[ConstId; 16]>::new();
+        for (member, (wanted, _)) in
+            members.iter().zip((0..).map_while(|index| types.member(ty, index)))
+        {
+            self.expect_type(*member, wanted, "this member")?;
+            ids.push(self.expect_constant(*member)?);
+        }
+        Ok(Operand { value: self.module.constants.add_aggregate(ty, &ids).into(), ty })
+    }
+
+    pub fn expect_constant(&self, operand: Operand) -> Result<ConstId> {
+        operand.value.as_const().ok_or_else(|| {
+            self.error("expected a number or a global's address plus an offset")
+                .help("compute this value with instructions")
+        })
+    }
+
+    #[inline]
+    pub fn expect_type(&self, operand: Operand, ty: TypeId, role: &str) -> Result<()> {
+        ensure!(
+            operand.ty == ty,
+            self.offset,
+            "{role} must be {}, not {}",
+            self.show(ty),
+            self.show(operand.ty)
+        );
+        Ok(())
+    }
+
+    /// A stand-in for a value or block that is defined later.
+    pub fn forward(&mut self, ty: TypeId) -> Operand {
+        self.forwards.push(0);
+        Operand { value: Value(FORWARD | (self.forwards.len() as u32 - 1)), ty }
+    }
+
+    /// Says what a stand-in stands for. Readers do so for all before a function ends.
+    pub fn resolve(&mut self, stand_in: Value, value: Value) {
+        self.forwards[(stand_in.0 ^ FORWARD) as usize] = value.0;
+    }
+
+    pub fn is_forward(value: Value) -> bool {
+        value.0 >> 30 == 1
+    }
+
+    /// Appends an instruction, unchecked.
+    #[inline]
+    pub fn push(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Operand]) -> Operand {
+        let function = &mut self.function;
+        let args_start = function.args.len() as u32;
+        function.args.extend(args.iter().map(|arg| arg.value));
+        let id = InstId::new(function.insts.len());
+        function.insts.push(Inst {
+            op,
+            ty,
+            flags,
+            offset: self.offset,
+            args_start,
+            args_end: function.args.len() as u32,
+        });
+        Operand { value: id.into(), ty }
+    }
+
+    /// Adds the instruction for the next parameter of the header in `self.function`.
+    pub fn parameter(&mut self, index: usize) -> Result<Operand> {
+        let ty = self.function.params[index].ty;
+        self.expect_value_type(ty)?;
+        Ok(self.push(Op::Param, ty, Flags::empty(), &[]))
+    }
+
+    pub fn add_attributes(
+        &mut self,
+        function: usize,
+        attributes: &[(String, String)],
+    ) -> Result<()> {
+        let function = &mut self.module.functions[function];
+        // A group may serve many functions, so the copies could outgrow the file.
+        self.attribute_bytes += attributes
+            .iter()
+            .map(|pair| size_of_val(pair) + pair.0.len() + pair.1.len())
+            .sum::<usize>();
+        ensure!(
+            self.attribute_bytes <= limits::FILE_BYTES,
+            function.offset,
+            "the attributes of all functions hold at most {} MiB",
+            limits::FILE_BYTES >> 20
+        );
+        function.attributes.extend_from_slice(attributes);
+        Ok(())
+    }
+
+    /// Starts a block; a terminator ends it. Gives it as an operand of branches and phis.
+    pub fn begin_block(&mut self, name: &str) -> Result<Operand> {
+        let function = &mut self.function;
+        let (start, name_start) = (function.insts.len() as u32, function.block_names.len() as u32);
+        function.block_names.push_str(name);
+        let name = (name_start, function.block_names.len() as u32);
+        function.blocks.push(Block { insts: (start, start), successors: (0, 0), name });
+        self.expect_room()?;
+        Ok(Self::block(self.function.blocks.len() as u32 - 1))
+    }
+
+    pub fn block(index: u32) -> Operand {
+        Operand { value: Value(index), ty: TypeId::LABEL }
+    }
+
+    #[inline]
+    pub fn expect_room(&self) -> Result<()> {
+        let limit = limits::INSTRUCTIONS;
+        ensure!(
+            self.instructions + self.function.insts.len() <= limit,
+            self.offset,
+            "a module has at most {limit} instructions"
+        );
+        Ok(())
+    }
+
+    fn push_targets(&mut self, blocks: &[Operand]) -> u32 {
+        let start = self.function.targets.len() as u32;
+        self.function.targets.extend(blocks.iter().map(|block| BlockId(block.value.0)));
+        start
+    }
+
+    fn terminate(&mut self, op: Op, args: &[Operand], successors: &[Operand]) -> Operand {
+        let result = self.push(op, TypeId::VOID, Flags::empty(), args);
+        let start = self.push_targets(successors);
+        let function = &mut self.function;
+        if let Some(block) = function.blocks.last_mut() {
+            block.insts.1 = function.insts.len() as u32;
+            block.successors = (start, function.targets.len() as u32);
+        }
+        result
+    }
+
+    /// Checks the function and adds it to the module.
+    pub fn end_function(&mut self) -> Result<()> {
+        if !self.forwards.is_empty() {
+            let function = &mut self.function;
+            let references = function.args.iter_mut().map(|value| &mut value.0);
+            for reference in references.chain(function.targets.iter_mut().map(|block| &mut block.0))
+            {
+                if Self::is_forward(Value(*reference)) {
+                    *reference = self.forwards[(*reference ^ FORWARD) as usize];
+                }
+            }
+            self.forwards.clear();
+        }
+        let hoisted = self.hoist_misplaced();
+        self.checker.check(&self.module, &self.function, hoisted)?;
+        self.instructions += self.function.insts.len();
+        self.module.functions.push(self.function.take());
+        Ok(())
+    }
+}

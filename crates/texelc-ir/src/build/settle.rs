@@ -1,0 +1,180 @@
+//! What can be decided only once the whole file is read: metadata, old calling conventions and old
+//! address space numbers.
+
+use super::Builder;
+use crate::address_space::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE, REGION};
+use crate::error::Result;
+use crate::{CallConv, EntityRef, Error, Flags, InstId, Metadata, Module, Type, TypeId};
+
+/// Today's number for each of the first six address spaces as a file numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct AddressSpaces([u32; 6]);
+
+impl AddressSpaces {
+    pub const CURRENT: Self = Self([FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE]);
+    /// Until LLVM 6.
+    const PRIVATE_ZERO: Self = Self([PRIVATE, GLOBAL, CONSTANT, LOCAL, FLAT, REGION]);
+    /// The `amdgiz` environment of LLVM 5 and 6.
+    const CONSTANT_TWO: Self = Self([FLAT, GLOBAL, CONSTANT, LOCAL, REGION, PRIVATE]);
+
+    pub fn renumber(self, written: u32) -> u32 {
+        self.0.get(written as usize).copied().unwrap_or(written)
+    }
+}
+
+/// Signs of a file's age.
+#[derive(Default)]
+pub(super) struct Evidence {
+    /// The numbering that the data layout implies.
+    layout: Option<AddressSpaces>,
+    /// An `alloca` gives a pointer in address space 0.
+    pub private_is_zero: bool,
+    /// A retired intrinsic is called.
+    pub retired: bool,
+}
+
+/// A `!range` or `!fpmath` whose node may not have been read yet.
+#[derive(Clone, Copy)]
+pub(crate) struct Note {
+    pub function: usize,
+    pub inst: InstId,
+    pub is_range: bool,
+    /// Names the node in the reader's own terms.
+    pub node: u32,
+}
+
+/// What an attachment's name means.
+#[derive(Clone, Copy)]
+pub(crate) enum Attachment {
+    Flag(Flags),
+    Range,
+    FpMath,
+}
+
+impl Attachment {
+    pub fn from_name(name: &str) -> Self {
+        match name {
+            "invariant.load" => Self::Flag(Flags::INVARIANT),
+            "amdgpu.uniform" => Self::Flag(Flags::UNIFORM),
+            "amdgpu.noclobber" => Self::Flag(Flags::NOCLOBBER),
+            "nontemporal" => Self::Flag(Flags::NONTEMPORAL),
+            "range" => Self::Range,
+            "fpmath" => Self::FpMath,
+            _ => Self::Flag(Flags::empty()),
+        }
+    }
+}
+
+impl Builder {
+    pub fn set_triple(&mut self, triple: String) -> Result<()> {
+        let architecture = triple.split('-').next().unwrap_or_default();
+        if !matches!(architecture, "amdgcn" | "" | "unknown") {
+            let message =
+                format!("this is LLVM IR for {architecture:?}, not for an AMD GCN or RDNA GPU");
+            return Err(self
+                .error(message)
+                .help("have the front end target `amdgcn`, as in `amdgcn-mesa-mesa3d`"));
+        }
+        self.module.triple = triple;
+        Ok(())
+    }
+
+    pub fn set_data_layout(&mut self, layout: &str) {
+        let has = |wanted| layout.split('-').any(|entry| entry.starts_with(wanted));
+        self.evidence.layout = match (has("p:32:"), has("p2:64:")) {
+            (true, true) => Some(AddressSpaces::PRIVATE_ZERO),
+            (false, true) => Some(AddressSpaces::CONSTANT_TWO),
+            _ => has("p2:32:").then_some(AddressSpaces::CURRENT),
+        };
+    }
+
+    pub fn attach(&mut self, inst: InstId, attachment: Attachment, node: u32) {
+        match attachment {
+            Attachment::Flag(flags) => self.function.insts[inst.index()].flags |= flags,
+            _ => {
+                let is_range = matches!(attachment, Attachment::Range);
+                self.notes.push(Note {
+                    function: self.module.functions.len(),
+                    inst,
+                    is_range,
+                    node,
+                });
+            }
+        }
+    }
+
+    /// Applies a note, given its node's operands. A promise that has no simple form is dropped.
+    pub fn apply_note(&mut self, note: Note, operands: &[Metadata]) {
+        let function = &mut self.module.functions[note.function];
+        let inst = &mut function.insts[note.inst.index()];
+        match *operands {
+            [Metadata::Int(low), Metadata::Int(high)] if note.is_range => {
+                inst.flags |= Flags::RANGE;
+                function.ranges.push((note.inst, low, high));
+            }
+            [Metadata::Int(bits)] if !note.is_range => {
+                let ulps = f32::from_bits(bits as u32);
+                inst.flags.set(Flags::ULP_1, ulps >= 1.0);
+                inst.flags.set(Flags::ULP_2_5, ulps >= 2.5);
+            }
+            _ => {}
+        }
+    }
+
+    /// The numbering of address spaces that the file turns out to use.
+    pub fn address_spaces(&self) -> AddressSpaces {
+        let Evidence { layout, private_is_zero, retired } = self.evidence;
+        let has_shader_type =
+            self.module.functions.iter().any(|function| function.attribute("ShaderType").is_some());
+        let constant_is_two =
+            (retired || has_shader_type) && self.module.types.contains(Type::Ptr(2));
+        match layout {
+            Some(spaces) if !private_is_zero => spaces,
+            Some(AddressSpaces::PRIVATE_ZERO) => AddressSpaces::PRIVATE_ZERO,
+            _ if constant_is_two && private_is_zero => AddressSpaces::PRIVATE_ZERO,
+            _ if constant_is_two => AddressSpaces::CONSTANT_TWO,
+            _ if private_is_zero => {
+                AddressSpaces([PRIVATE, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE])
+            }
+            _ => AddressSpaces::CURRENT,
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Module> {
+        let mut names = rustc_hash::FxHashSet::default();
+        let functions =
+            self.module.functions.iter().map(|function| (&function.name, function.offset));
+        for (name, offset) in
+            self.module.globals.iter().map(|global| (&global.name, global.offset)).chain(functions)
+        {
+            if !names.insert(name) {
+                return Err(Error::at(
+                    offset,
+                    format!("`@{}` is defined twice", name.escape_debug()),
+                ));
+            }
+        }
+        for function in
+            self.module.functions.iter_mut().filter(|function| function.call_conv == CallConv::C)
+        {
+            // Until LLVM 4, a function that named no stage was a kernel.
+            let is_old = self.evidence.retired && function.return_type == TypeId::VOID;
+            function.call_conv = match function.attribute("ShaderType") {
+                Some("0") => CallConv::Ps,
+                Some("1") => CallConv::Vs,
+                Some("2") => CallConv::Gs,
+                Some("3") => CallConv::Kernel,
+                Some(other) => {
+                    return Err(Error::at(
+                        function.offset,
+                        format!("\"ShaderType\" must be 0 to 3, not {other:?}"),
+                    ));
+                }
+                None if is_old => CallConv::Kernel,
+                None => CallConv::C,
+            };
+            function.attributes.retain(|(key, _)| key != "ShaderType");
+        }
+        Ok(self.module)
+    }
+}

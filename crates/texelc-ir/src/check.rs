@@ -1,0 +1,123 @@
+//! The rules that span instructions: phis match edges, and definitions dominate uses.
+
+use crate::dominators::Dominators;
+use crate::error::{Result, ensure};
+use crate::{BlockId, Constant, EntityRef, Function, InstId, Module, Op, Value, ValueKind};
+
+/// Buffers that serve each function in turn.
+#[derive(Default)]
+pub(crate) struct Checker {
+    dominators: Dominators,
+    block_of: Vec<BlockId>,
+    /// For each block, its edges to the block being checked that the current phi has yet to name.
+    edges: Vec<u32>,
+    first_value: Vec<Option<Value>>,
+}
+
+impl Checker {
+    /// The first `hoisted` instructions stand for constant expressions.
+    pub fn check(&mut self, module: &Module, function: &Function, hoisted: usize) -> Result<()> {
+        self.dominators.compute(function);
+        if let Some(&block) = self.dominators.predecessors(BlockId::ENTRY).first() {
+            return Err(crate::Error::at(
+                function[function.terminator(block)].offset,
+                "nothing may branch to the entry block",
+            ));
+        }
+        self.block_of.clear();
+        for block in function.block_ids() {
+            self.block_of.resize(function.terminator(block).index() + 1, block);
+        }
+        self.edges.resize(function.blocks.len(), 0);
+        self.first_value.resize(function.blocks.len(), None);
+        for block in function.block_ids() {
+            let mut insts = function.block_insts(block).peekable();
+            while let Some(phi) = insts.next_if(|&id| matches!(function[id].op, Op::Phi(_))) {
+                self.check_phi(module, function, block, phi, hoisted)?;
+            }
+            let (start, reachable) =
+                (function.blocks[block.index()].insts.0, self.dominators.is_reachable(block));
+            for id in insts {
+                let inst = &function[id];
+                ensure!(
+                    !matches!(inst.op, Op::Phi(_)),
+                    inst.offset,
+                    "phis must come first in their block"
+                );
+                for (index, arg) in function.args(id).iter().enumerate() {
+                    let Some(definition) = arg.as_inst() else { continue };
+                    let is_defined = (start..id.0).contains(&definition.0) || !reachable || {
+                        let home = self.block_of[definition.index()];
+                        definition.index() < function.params.len()
+                            || home != block && self.dominators.dominates(home, block)
+                    };
+                    ensure!(
+                        is_defined,
+                        inst.offset,
+                        "operand {} is not defined on every path to this instruction",
+                        index + 1
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_phi(
+        &mut self,
+        module: &Module,
+        function: &Function,
+        block: BlockId,
+        phi: InstId,
+        hoisted: usize,
+    ) -> Result<()> {
+        let (predecessors, incoming) =
+            (self.dominators.predecessors(block), function.incoming(phi));
+        let offset = function[phi].offset;
+        ensure!(
+            incoming.len() == predecessors.len() && !incoming.is_empty(),
+            offset,
+            "this phi has {} entries, but {} edges reach its block",
+            incoming.len(),
+            predecessors.len()
+        );
+        for predecessor in predecessors {
+            self.edges[predecessor.index()] += 1;
+            self.first_value[predecessor.index()] = None;
+        }
+        // Equal aggregates and constant expressions may have different ids.
+        let has_one_id = |value: Value| match value.kind() {
+            ValueKind::Inst(id) => {
+                !(function.params.len()..function.params.len() + hoisted).contains(&id.index())
+            }
+            ValueKind::Const(id) => {
+                !matches!(module.constants[id], Constant::Aggregate(..) | Constant::Bytes(..))
+            }
+        };
+        for (index, (&from, &value)) in (1..).zip(incoming.iter().zip(function.args(phi))) {
+            let edges = &mut self.edges[from.index()];
+            ensure!(
+                *edges > 0,
+                offset,
+                "entry {index} of this phi names a block with no further edge to here"
+            );
+            *edges -= 1;
+            let first = *self.first_value[from.index()].get_or_insert(value);
+            ensure!(
+                first == value || !has_one_id(first) && !has_one_id(value),
+                offset,
+                "entry {index} of this phi gives another value for the same block"
+            );
+            let is_defined = value.as_inst().is_none_or(|id| {
+                !self.dominators.is_reachable(from)
+                    || self.dominators.dominates(self.block_of[id.index()], from)
+            });
+            ensure!(
+                is_defined,
+                offset,
+                "the value in entry {index} of this phi is not defined on every path to its edge"
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! Attributes of parameters, results, functions and calls.
+
+use super::Reader;
+use crate::error::{Result, ensure};
+use crate::{CallConv, Error, Param};
+
+fn is_parameter_attribute(word: &str) -> bool {
+    const WORDS: &str = "align alignstack allocalign allocptr byref byval captures dead_on_return dead_on_unwind \
+        dereferenceable dereferenceable_or_null elementtype immarg inalloca initializes inreg nest \
+        noalias nocapture noext nofpclass nofree nonnull noundef preallocated range readnone \
+        readonly returned signext sret swiftasync swifterror swiftself writable writeonly zeroext";
+    matches!(word, "immarg" | "inreg" | "noundef")
+        || could_be_attribute(word) && WORDS.split(' ').any(|known| known == word)
+}
+
+/// Spares the common types and constants the search.
+fn could_be_attribute(word: &str) -> bool {
+    word.len() >= 4
+        && !matches!(
+            word,
+            "float"
+                | "half"
+                | "void"
+                | "double"
+                | "true"
+                | "false"
+                | "undef"
+                | "poison"
+                | "zeroinitializer"
+        )
+}
+
+fn is_function_attribute(word: &str) -> bool {
+    const WORDS: &str = "nounwind readnone readonly writeonly willreturn speculatable convergent memory align alignstack \
+        allockind allocsize alwaysinline argmemonly builtin cold denormal_fpenv disable_sanitizer_instrumentation hot \
+        inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable minsize mustprogress \
+        naked nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate \
+        nofree noimplicitfloat noinline nomerge nonlazybind noprofile norecurse noredzone noreturn \
+        nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid optdebug optforfuzzing \
+        optnone optsize returns_twice safestack sanitize_address sanitize_memory sanitize_thread \
+        skipprofile speculative_load_hardening ssp sspreq sspstrong strictfp uwtable vscale_range";
+    !matches!(word, "" | "br" | "call" | "tail" | "ret" | "store" | "declare" | "define")
+        && WORDS.split(' ').any(|known| known == word)
+}
+
+impl Reader<'_, '_> {
+    /// Passes the attributes of a call's argument or result.
+    #[inline]
+    pub(super) fn skip_parameter_attributes(&mut self) -> Result<()> {
+        if matches!(
+            self.cursor.peek(),
+            b'a'..=b'e' | b'i' | b'n' | b'p' | b'r' | b's' | b'w' | b'z' | b'"'
+        ) && !self.cursor.byte(1).is_ascii_digit()
+        {
+            self.parameter_attributes(&mut Param::plain(crate::TypeId::VOID))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn parameter_attributes(&mut self, param: &mut Param) -> Result<()> {
+        loop {
+            if self.cursor.peek() == b'"' {
+                self.string_attribute()?;
+                continue;
+            }
+            let Some(word) =
+                self.cursor.keyword(|word| is_parameter_attribute(word).then_some(word))
+            else {
+                return Ok(());
+            };
+            match word {
+                // Old front ends marked a shader's scalar pointers `byval`.
+                "inreg" | "byval" => param.inreg = true,
+                "noalias" => param.noalias = true,
+                "signext" => param.signext = true,
+                "zeroext" => param.zeroext = true,
+                "align" => {
+                    param.align = 1
+                        << self
+                            .alignment()
+                            .and_then(|align| self.builder.align_log2(align, param.ty))?
+                }
+                "dereferenceable" => param.dereferenceable = self.cursor.parenthesized_number()?,
+                _ => {}
+            }
+            self.skip_attribute_arguments()?;
+        }
+    }
+
+    fn alignment(&mut self) -> Result<u64> {
+        if self.cursor.peek() == b'(' {
+            self.cursor.parenthesized_number()
+        } else {
+            self.cursor.unsigned()
+        }
+    }
+
+    fn skip_attribute_arguments(&mut self) -> Result<()> {
+        if self.cursor.peek() == b'(' { self.cursor.skip_group() } else { Ok(()) }
+    }
+
+    fn string_attribute(&mut self) -> Result<(String, String)> {
+        let key = self.cursor.string()?;
+        Ok((key, if self.cursor.eat(b'=') { self.cursor.string()? } else { String::new() }))
+    }
+
+    /// Reads what follows a parameter list. With `keep`, it belongs to the function being defined.
+    #[inline]
+    pub(super) fn function_attributes(&mut self, keep: bool) -> Result<()> {
+        loop {
+            match self.cursor.peek() {
+                b'#' => {
+                    let Some((group, end)) = self.cursor.small_number(1) else { return Ok(()) };
+                    self.cursor.advance(end);
+                    if keep {
+                        self.group_uses.push((self.builder.module.functions.len(), group));
+                    }
+                }
+                b'"' if { self.cursor }.label().is_none() => {
+                    let attribute = self.string_attribute()?;
+                    if keep {
+                        self.builder.function.attributes.push(attribute);
+                    }
+                }
+                b'a'..=b'z'
+                    if is_function_attribute(self.cursor.peek_word())
+                        && self.cursor.at_word(self.cursor.peek_word()) =>
+                {
+                    self.word_attribute()?
+                }
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn word_attribute(&mut self) -> Result<()> {
+        let start = self.cursor;
+        match self.cursor.word() {
+            "" => Err(start.expected("an attribute")),
+            "denormal_fpenv" => {
+                Err(Error::at(start.offset(), "`denormal_fpenv` is newer than LLVM 22")
+                    .help("write \"denormal-fp-math\" and \"denormal-fp-math-f32\" instead"))
+            }
+            word if self.cursor.eat(b'=') || word == "align" => self.alignment().map(drop),
+            _ => self.skip_attribute_arguments(),
+        }
+    }
+
+    pub(super) fn attribute_group(&mut self) -> Result<()> {
+        self.cursor.expect(b'#')?;
+        let group = self.cursor.unsigned()?;
+        self.cursor.expect(b'=')?;
+        self.cursor.expect(b'{')?;
+        while !self.cursor.eat(b'}') {
+            if self.cursor.peek() == b'"' {
+                let attribute = self.string_attribute()?;
+                self.attribute_groups.entry(group).or_default().push(attribute);
+            } else {
+                self.word_attribute()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Like LLVM, takes a group that is never defined as empty.
+    pub(super) fn apply_attribute_groups(&mut self) -> Result<()> {
+        for &(function, group) in &self.group_uses {
+            let attributes = self.attribute_groups.get(&group).map_or(&[][..], Vec::as_slice);
+            self.builder.add_attributes(function, attributes)?;
+        }
+        Ok(())
+    }
+
+    /// Reads a calling convention, if one is next.
+    pub(super) fn call_conv(&mut self) -> Result<CallConv> {
+        let offset = self.cursor.offset();
+        let known = self.cursor.keyword(|word| match word {
+            "fastcc" | "coldcc" | "spir_func" => Some(Some(CallConv::C)),
+            "spir_kernel" => Some(Some(CallConv::Kernel)),
+            "cc" => Some(None),
+            _ => CallConv::from_name(word)
+                .or_else(|| CallConv::from_number(word.strip_prefix("cc")?.parse().ok()?))
+                .map(Some),
+        });
+        let word = self.cursor.peek_word();
+        match known {
+            Some(Some(call_conv)) => Ok(call_conv),
+            Some(None) => CallConv::from_number(self.cursor.unsigned()?)
+                .ok_or_else(|| Error::at(offset, "this calling convention is not for an AMD GPU")),
+            None => {
+                ensure!(
+                    !word.starts_with("amdgpu") && !word.ends_with("cc"),
+                    offset,
+                    "unknown calling convention `{word}`; shaders use amdgpu_ps, _vs, _gs, _hs, _es, _ls or _cs"
+                );
+                Ok(CallConv::C)
+            }
+        }
+    }
+}

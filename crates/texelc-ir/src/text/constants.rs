@@ -1,0 +1,226 @@
+//! Operands: local names, literals, aggregates and constant expressions.
+
+use super::{Reader, moved_to};
+use crate::build::Operand;
+use crate::error::{Result, ensure};
+use crate::{BinaryOp, CastOp, Constant, Error, Flags, Type, TypeId};
+use half::{bf16, f16};
+
+impl Reader<'_, '_> {
+    #[inline]
+    pub(super) fn typed_value(&mut self) -> Result<Operand> {
+        let ty = self.ty()?;
+        self.value(ty)
+    }
+
+    /// `N` typed values between commas.
+    #[inline]
+    pub(super) fn typed_values<const N: usize>(&mut self) -> Result<[Operand; N]> {
+        let mut values = [self.typed_value()?; N];
+        for value in &mut values[1..] {
+            self.cursor.expect(b',')?;
+            *value = self.typed_value()?;
+        }
+        Ok(values)
+    }
+
+    #[inline]
+    pub(super) fn value(&mut self, ty: TypeId) -> Result<Operand> {
+        if self.cursor.peek() == b'%' {
+            return self.local(ty);
+        }
+        if ty == TypeId::I32
+            && let Some((number, end)) = self.cursor.small_number(0)
+        {
+            self.cursor.advance(end);
+            return Ok(self.builder.i32(number as u32));
+        }
+        self.builder.expect_value_type(ty)?;
+        self.constant(ty)
+    }
+
+    /// Unlike a value, a constant may be as large as a global.
+    pub(super) fn constant(&mut self, ty: TypeId) -> Result<Operand> {
+        let start = self.cursor;
+        let shape = self.builder.module.types[ty];
+        match start.peek() {
+            b'0'..=b'9' | b'-' | b'+' => return self.number(ty),
+            b'u' | b's' if start.byte(1) == b'0' => return self.number(ty),
+            b'<' | b'[' | b'{' => return self.nested(|reader| reader.aggregate(ty)),
+            b'@' => return self.global_address(ty),
+            _ => {}
+        }
+        match (self.cursor.word(), shape) {
+            ("true", Type::Int(1)) => Ok(self.builder.bits(ty, 1)),
+            ("false", Type::Int(1)) | ("null", Type::Ptr(_)) => Ok(self.builder.bits(ty, 0)),
+            ("undef", _) => Ok(self.builder.undef(ty)),
+            ("poison", _) => Ok(self.builder.constant(ty, Constant::Poison)),
+            ("zeroinitializer", _) => Ok(self.builder.constant(ty, Constant::Zero)),
+            ("c", _) => {
+                let bytes = self.cursor.bytes()?;
+                self.builder.bytes(ty, &bytes).map_err(moved_to(start.offset()))
+            }
+            (word, _) => match self.nested(|reader| reader.expression(word, ty))? {
+                Some(value) => self
+                    .builder
+                    .expect_type(value, ty, "this expression")
+                    .map(|()| value)
+                    .map_err(moved_to(start.offset())),
+                None => Err(start.expected(&format!("a value of type {}", self.builder.show(ty)))),
+            },
+        }
+    }
+
+    fn typed_constant(&mut self) -> Result<Operand> {
+        let ty = self.ty()?;
+        ensure!(ty != TypeId::VOID, self.cursor.offset(), "no value has type `void`");
+        self.constant(ty)
+    }
+
+    fn number(&mut self, ty: TypeId) -> Result<Operand> {
+        let (start, text) = (self.cursor, self.cursor.peek_literal());
+        self.cursor.advance(text.len());
+        let types = &self.builder.module.types;
+        let operand = match types[ty] {
+            Type::Int(_) => integer(text).map(|value| self.builder.integer(ty, value)),
+            Type::Half | Type::BFloat | Type::Float | Type::Double => {
+                float(text, ty).map(|bits| bits.map(|bits| self.builder.bits(ty, bits)))
+            }
+            _ => None,
+        };
+        let wrong = || start.expected(&format!("a value of type {}", self.builder.show(ty)));
+        operand.ok_or_else(wrong)?.map_err(moved_to(start.offset()))
+    }
+
+    fn aggregate(&mut self, ty: TypeId) -> Result<Operand> {
+        let start = self.cursor;
+        let types = &self.builder.module.types;
+        let (open, close): (&[u8], &[u8]) = match types[ty] {
+            Type::Vector(..) => (b"<", b">"),
+            Type::Array(..) => (b"[", b"]"),
+            Type::Struct(_) if types.is_packed(ty) => (b"<{", b"}>"),
+            Type::Struct(_) => (b"{", b"}"),
+            _ => return Err(start.expected(&format!("a value of type {}", self.builder.show(ty)))),
+        };
+        open.iter().try_for_each(|&byte| self.cursor.expect(byte))?;
+        let mut members = smallvec::SmallVec::<[Operand; 16]>::new();
+        self.list(close[0], |reader| reader.typed_constant().map(|member| members.push(member)))?;
+        close[1..].iter().try_for_each(|&byte| self.cursor.expect(byte))?;
+        self.builder.aggregate(ty, &members).map_err(moved_to(start.offset()))
+    }
+
+    /// The constant expression that starts with `word`, if any does.
+    fn expression(&mut self, word: &str, ty: TypeId) -> Result<Option<Operand>> {
+        let operation = (CastOp::from_name(word), BinaryOp::from_name(word));
+        if operation == (None, None)
+            && !matches!(
+                word,
+                "getelementptr"
+                    | "splat"
+                    | "select"
+                    | "icmp"
+                    | "fcmp"
+                    | "extractelement"
+                    | "insertelement"
+                    | "shufflevector"
+                    | "fneg"
+            )
+        {
+            return Ok(None);
+        }
+        let flags = self.flags();
+        let comparison =
+            if word.ends_with("cmp") { Some(self.comparison(word == "fcmp")?) } else { None };
+        if self.cursor.eat_word("inrange") {
+            self.cursor.skip_group()?;
+        }
+        self.cursor.expect(b'(')?;
+        let mut element = TypeId::VOID;
+        if word == "getelementptr" {
+            element = self.ty()?;
+            self.cursor.expect(b',')?;
+        }
+        let mut args = Vec::new();
+        let mut target = ty;
+        self.list(b')', |reader| {
+            reader.cursor.eat_word("inrange");
+            let arg = reader.typed_constant()?;
+            args.push(arg);
+            if operation.0.is_some() {
+                reader.cursor.expect_word("to")?;
+                target = reader.ty()?;
+            }
+            reader.builder.expect_value_type(arg.ty)
+        })?;
+        let builder = &mut *self.builder;
+        let value = match (operation, word, comparison, &args[..]) {
+            ((Some(op), _), .., &[a]) => builder.constant_cast(op, a, target),
+            ((_, Some(op)), .., &[a, b]) => builder.constant_binary(op, flags, a, b),
+            (.., Some(op), &[a, b]) => builder.compare(op, flags, a, b),
+            (_, "getelementptr", _, [base, indices @ ..]) => {
+                builder.element_pointer(element, flags, *base, indices, true)
+            }
+            (_, "splat", _, &[a]) => builder.splat(ty, a),
+            (_, "fneg", _, &[a]) => builder.fneg(flags, a),
+            (_, "select", _, &[a, b, c]) => builder.select(Flags::empty(), [a, b, c]),
+            (_, "extractelement", _, &[a, b]) => builder.extract_element(a, b),
+            (_, "insertelement", _, &[a, b, c]) => builder.insert_element([a, b, c]),
+            (_, "shufflevector", _, &[a, b, c]) => builder.shuffle([a, b, c]),
+            _ => Err(builder.error(format!("`{word}` does not take {} operands", args.len()))),
+        };
+        value.map(Some)
+    }
+}
+
+fn integer(text: &str) -> Option<i128> {
+    match text.as_bytes() {
+        [b'u', b'0', b'x', ..] => {
+            u128::from_str_radix(&text[3..], 16).ok().map(|value| value as i128)
+        }
+        // LLVM takes the highest bit that is set as the sign.
+        [b's', b'0', b'x', ..] => u128::from_str_radix(&text[3..], 16).ok().map(|value| {
+            let unused = value.leading_zeros() % 128;
+            (value as i128) << unused >> unused
+        }),
+        _ => text
+            .parse::<i64>()
+            .map(i128::from)
+            .or_else(|_| text.parse::<i128>())
+            .or_else(|_| text.parse::<u128>().map(|value| value as i128))
+            .ok(),
+    }
+}
+
+/// The bits of a float literal. Unless it is marked `0xH` or `0xR`, it spells a `double`, which
+/// the type must hold exactly.
+fn float(text: &str, ty: TypeId) -> Option<Result<u64>> {
+    let wide = match (text.as_bytes(), ty) {
+        ([b'0', b'x', b'H', ..], TypeId::HALF) | ([b'0', b'x', b'R', ..], TypeId::BFLOAT) => {
+            return u16::from_str_radix(&text[3..], 16).ok().map(|bits| Ok(bits.into()));
+        }
+        ([b'0', b'x', ..], _) => f64::from_bits(u64::from_str_radix(&text[2..], 16).ok()?),
+        _ if text.as_bytes().contains(&b'.') => text.parse().ok()?,
+        _ => return None,
+    };
+    let (bits, rounded, mantissa, exponent) = match ty {
+        TypeId::FLOAT => ((wide as f32).to_bits().into(), f64::from(wide as f32), 23, 8),
+        TypeId::HALF => (f16::from_f64(wide).to_bits().into(), f16::from_f64(wide).to_f64(), 10, 5),
+        TypeId::BFLOAT => {
+            (bf16::from_f64(wide).to_bits().into(), bf16::from_f64(wide).to_f64(), 7, 8)
+        }
+        _ => return Some(Ok(wide.to_bits())),
+    };
+    Some(if rounded == wide {
+        Ok(bits)
+    } else if wide.is_nan() && wide.to_bits().trailing_zeros() >= 52 - mantissa {
+        // A conversion would make a signalling NaN quiet.
+        let magnitude = wide.to_bits() >> (52 - mantissa) & ((1 << (mantissa + exponent)) - 1);
+        Ok(wide.to_bits() >> 63 << (mantissa + exponent) | magnitude)
+    } else {
+        let error = Error::of_file(format!("this type cannot hold {text} exactly"));
+        Err(error.help(format!(
+            "write the nearest value that it can hold, 0x{:016X}",
+            rounded.to_bits()
+        )))
+    })
+}

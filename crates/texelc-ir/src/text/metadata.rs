@@ -1,0 +1,107 @@
+//! Metadata. Nodes are passed over, and the few that matter are read at the end.
+
+use super::Reader;
+use crate::build::Attachment;
+use crate::error::{Result, ensure};
+use crate::{Error, InstId, Metadata};
+
+impl Reader<'_, '_> {
+    pub(super) fn metadata_definition(&mut self) -> Result<()> {
+        let name = self.cursor.name(b'!')?;
+        self.cursor.expect(b'=')?;
+        self.cursor.eat_word("distinct");
+        self.nodes.insert(name, self.cursor.offset());
+        self.skip_node()
+    }
+
+    /// Passes `!7`, `!{...}` or `!DIKind(...)`.
+    fn skip_node(&mut self) -> Result<()> {
+        if let Some((_, end)) = self.cursor.small_number(1).filter(|_| self.cursor.peek() == b'!') {
+            self.cursor.advance(end);
+            return Ok(());
+        }
+        self.cursor.expect(b'!')?;
+        self.cursor.word();
+        if !matches!(self.cursor.peek(), b'{' | b'(') {
+            return Err(self.cursor.expected("a metadata node"));
+        }
+        self.cursor.skip_group()
+    }
+
+    /// Reads `!kind !node`. Gives the node's offset with the kind.
+    pub(super) fn attachment(&mut self) -> Result<(Attachment, u32)> {
+        let kind = Attachment::from_name(self.cursor.name(b'!')?);
+        let node = self.cursor.offset();
+        self.skip_node()?;
+        Ok((kind, node))
+    }
+
+    #[inline]
+    pub(super) fn attachments(&mut self, inst: Option<InstId>) -> Result<()> {
+        while self.cursor.eat(b',') {
+            let (kind, node) = self.attachment()?;
+            if let Some(inst) = inst {
+                self.builder.attach(inst, kind, node);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn apply_metadata(&mut self) -> Result<()> {
+        let mut cache = rustc_hash::FxHashMap::default();
+        for note in std::mem::take(&mut self.builder.notes) {
+            self.cursor = self.cursor.at(note.node);
+            self.follow_reference()?;
+            let node = self.cursor.offset();
+            if !cache.contains_key(&node) {
+                cache.insert(node, self.operands_of_node()?);
+            }
+            self.builder.apply_note(note, &cache[&node]);
+        }
+        let named = ["amdgpu.pal.metadata.msgpack", "amdgpu.pal.metadata"];
+        if let Some(&list) = named.iter().find_map(|name| self.nodes.get(name)) {
+            self.cursor = self.cursor.at(list);
+            self.cursor.expect(b'!')?;
+            self.cursor.expect(b'{')?;
+            if self.cursor.peek() != b'}' {
+                self.follow_reference()?;
+                self.builder.module.pal_metadata = self.operands_of_node()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves from `!7` to its definition.
+    fn follow_reference(&mut self) -> Result<()> {
+        if self.cursor.byte(1).is_ascii_digit() {
+            let offset = self.cursor.offset();
+            let name = self.cursor.name(b'!')?;
+            let definition = self
+                .nodes
+                .get(name)
+                .ok_or_else(|| Error::at(offset, format!("`!{name}` is not defined")))?;
+            self.cursor = self.cursor.at(*definition);
+        }
+        Ok(())
+    }
+
+    fn operands_of_node(&mut self) -> Result<Vec<Metadata>> {
+        let mut operands = Vec::new();
+        self.cursor.expect(b'!')?;
+        self.cursor.expect(b'{')?;
+        self.list(b'}', |reader| {
+            reader.builder.offset = reader.cursor.offset();
+            if reader.cursor.eat(b'!') {
+                operands.push(Metadata::Bytes(reader.cursor.bytes()?.into_owned()));
+                return Ok(());
+            }
+            let ty = reader.ty()?;
+            reader.builder.expect_value_type(ty)?;
+            let value = reader.constant(ty)?.value;
+            ensure!(value.as_const().is_some(), reader.builder.offset, "expected a number");
+            operands.extend(reader.builder.module.bits_of(value).map(Metadata::Int));
+            Ok(())
+        })?;
+        Ok(operands)
+    }
+}

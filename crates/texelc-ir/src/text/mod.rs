@@ -1,0 +1,156 @@
+//! The reader of LLVM IR text: one pass over the bytes, with no tokens in between.
+
+mod attributes;
+mod body;
+mod constants;
+mod cursor;
+mod inst;
+mod locals;
+mod metadata;
+mod symbols;
+mod types;
+
+use crate::build::{Builder, CalleeId, Operand};
+use crate::error::{Result, ensure};
+use crate::{Error, GlobalId, TypeId, limits};
+use cursor::Cursor;
+use rustc_hash::FxHashMap;
+
+struct Reader<'a, 'b> {
+    cursor: Cursor<'a>,
+    builder: &'b mut Builder,
+    /// How many types, constants or nodes are open around the cursor.
+    depth: u32,
+    locals: locals::Locals<'a>,
+    /// Where each named type is defined, and the type once it has been used.
+    named_types: FxHashMap<&'a str, (u32, Option<TypeId>)>,
+    /// Each global, and whether its definition has been read.
+    globals: FxHashMap<String, (GlobalId, bool)>,
+    callees: FxHashMap<&'a str, CalleeId>,
+    attribute_groups: FxHashMap<u64, Vec<(String, String)>>,
+    /// Each function's use of an attribute group.
+    group_uses: Vec<(usize, u64)>,
+    /// Where each metadata node is defined. Few are ever read.
+    nodes: FxHashMap<&'a str, u32>,
+    operands: Vec<Operand>,
+    labels: Vec<Operand>,
+    offsets: Vec<u32>,
+}
+
+/// Reads `text` into `builder`.
+pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
+    let mut reader = Reader {
+        cursor: Cursor::new(text),
+        builder,
+        depth: 0,
+        locals: Default::default(),
+        named_types: Default::default(),
+        globals: Default::default(),
+        callees: Default::default(),
+        attribute_groups: Default::default(),
+        group_uses: Vec::new(),
+        nodes: Default::default(),
+        operands: Vec::new(),
+        labels: Vec::new(),
+        offsets: Vec::new(),
+    };
+    while !reader.cursor.at_end() {
+        reader.builder.offset = reader.cursor.offset();
+        reader.top_level()?;
+    }
+    reader.check_globals()?;
+    reader.apply_attribute_groups()?;
+    reader.apply_metadata()
+}
+
+impl Reader<'_, '_> {
+    fn top_level(&mut self) -> Result<()> {
+        let start = self.cursor;
+        match self.cursor.peek() {
+            b'@' => return self.global(),
+            b'%' => return self.type_definition(),
+            b'!' => return self.metadata_definition(),
+            b'$' => {
+                self.cursor.name(b'$')?;
+                self.cursor.expect(b'=')?;
+                self.cursor.expect_word("comdat")?;
+                return self.cursor.skip_group();
+            }
+            _ => {}
+        }
+        match self.cursor.word() {
+            "define" => self.function_definition(),
+            "declare" => self.function_declaration(),
+            "attributes" => self.attribute_group(),
+            "source_filename" => {
+                self.assigned_string().map(|name| self.builder.module.source_filename = name)
+            }
+            "target" if self.cursor.eat_word("triple") => {
+                let triple = self.assigned_string()?;
+                self.builder.set_triple(triple)
+            }
+            "target" if self.cursor.eat_word("datalayout") => {
+                self.assigned_string().map(|layout| self.builder.set_data_layout(&layout))
+            }
+            "module" => Err(self
+                .builder
+                .error("`module asm` is not supported")
+                .help("assemble that text with `texelc asm`")),
+            "uselistorder" | "uselistorder_bb" => self.skip_use_list_order(),
+            _ => Err(start.expected("`define`, `declare`, a global or metadata")),
+        }
+    }
+
+    fn assigned_string(&mut self) -> Result<String> {
+        self.cursor.expect(b'=')?;
+        self.cursor.string()
+    }
+
+    /// The directive ends with `, { indices }`.
+    fn skip_use_list_order(&mut self) -> Result<()> {
+        while !(self.cursor.eat(b',') && self.cursor.peek() == b'{') {
+            self.cursor.skip_group()?;
+        }
+        self.cursor.skip_group()
+    }
+
+    /// Runs a rule that may lead back to itself, within the limit on nesting.
+    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        ensure!(
+            self.depth < limits::NESTING,
+            self.cursor.offset(),
+            "types and constants nest at most {} deep, and a type cannot hold itself",
+            limits::NESTING
+        );
+        self.depth += 1;
+        let result = rule(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Reads items between commas, up to and including `close`.
+    #[inline]
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        if self.cursor.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.cursor.eat(b',') {
+                return if self.cursor.eat(close) {
+                    Ok(())
+                } else {
+                    Err(self.cursor.expected(&format!("`,` or `{}`", char::from(close))))
+                };
+            }
+        }
+    }
+}
+
+/// Points an error of the builder at a part of what is being read.
+fn moved_to(offset: u32) -> impl FnOnce(Box<Error>) -> Box<Error> {
+    move |mut error| {
+        error.offset = Some(offset);
+        error
+    }
+}
