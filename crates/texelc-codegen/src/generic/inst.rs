@@ -1,5 +1,6 @@
 //! Generic instructions.
 
+use std::fmt;
 use std::ops::Range;
 
 use texelc_ir::{
@@ -41,6 +42,16 @@ impl Inst {
 pub enum PhysReg {
     Sgpr(u16),
     Vgpr(u16),
+}
+
+/// As MIR spells it.
+impl fmt::Display for PhysReg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sgpr(number) => write!(f, "$sgpr{number}"),
+            Self::Vgpr(number) => write!(f, "$vgpr{number}"),
+        }
+    }
 }
 
 /// An operation, with its operands in brackets. Arithmetic works lane by lane on vectors.

@@ -12,11 +12,13 @@ mod builder;
 mod info;
 mod inst;
 mod legalize;
+mod print;
 mod translate;
 mod types;
 
 pub use info::{Denormals, FloatMode, FunctionInfo};
 pub use inst::{Image, ImageFlags, ImageOperands, Inst, Op, PhysReg};
+pub use print::{PrintedMir, print_mir};
 pub use translate::Translator;
 pub use types::Type;
 
@@ -73,6 +75,8 @@ pub struct Function {
     targets: Vec<BlockId>,
     masks: Vec<u32>,
     images: Vec<Image>,
+    /// The undefined pointers that the IR calls `poison`; a memory operand repeats the word.
+    poison_pointers: Vec<Reg>,
 }
 
 impl Function {
@@ -89,6 +93,7 @@ impl Function {
         self.targets.clear();
         self.masks.clear();
         self.images.clear();
+        self.poison_pointers.clear();
     }
 
     #[inline]

@@ -158,6 +158,9 @@ impl Walk<'_> {
                 self.state.builder.vector(&lanes)
             });
         }
+        if constants[id] == Constant::Poison && types.address_space(constants.ty(id)).is_some() {
+            self.state.builder.function.poison_pointers.push(regs[0]);
+        }
         Ok(regs)
     }
 

@@ -1,0 +1,164 @@
+//! The YAML around the instructions: the IR module that a MIR file starts with, and each function's
+//! properties. llc needs no IR bodies after its legalizer, so the module has only stand-ins.
+
+use std::fmt::{self, Write};
+
+use texelc_ir::{self as ir, address_space};
+
+use super::body::Speller;
+use crate::generic::BlockId;
+use crate::{Dialect, Options, Os};
+
+/// Whether a name needs no quotes, in IR and in YAML.
+fn is_plain(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c))
+}
+
+/// Bytes as an IR string.
+fn quoted(bytes: &[u8]) -> String {
+    let escape = |&byte: &u8| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
+}
+
+pub fn symbol(name: &str) -> String {
+    if is_plain(name) { format!("@{name}") } else { format!("@{}", quoted(name.as_bytes())) }
+}
+
+fn yaml_string(text: &str) -> String {
+    if is_plain(text) {
+        return text.into();
+    }
+    let escape = |c: char| match c {
+        ' '..='~' if c != '"' && c != '\\' => c.to_string(),
+        _ => format!("\\U{:08X}", u32::from(c)),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+fn binding(linkage: ir::Linkage, visibility: ir::Visibility) -> String {
+    let linkage = (linkage != ir::Linkage::External).then(|| linkage.name());
+    let visibility = (visibility != ir::Visibility::Default).then(|| visibility.name());
+    linkage.into_iter().chain(visibility).flat_map(|word| [word, " "]).collect()
+}
+
+/// The first document of the file.
+pub fn ir_module(module: &ir::Module, options: &Options, stubs: &str) -> String {
+    let mut text = format!("--- |\n  target triple = \"{}\"\n", options.os.triple());
+    for global in &module.globals {
+        let contents = global.initializer.map(|contents| {
+            let in_memory = global.address_space != address_space::LOCAL;
+            let bytes = in_memory.then(|| module.constants.memory_image(&module.types, contents));
+            bytes.flatten().map_or(" undef".into(), |bytes| format!(" c{}", quoted(&bytes)))
+        });
+        text += &format!(
+            "  {} = {}{}addrspace({}) {} [{} x i8]{}, align {}\n",
+            symbol(&global.name),
+            if contents.is_none() && global.linkage == ir::Linkage::External { "external " } else { "" },
+            binding(global.linkage, global.visibility),
+            global.address_space,
+            if global.is_constant { "constant" } else { "global" },
+            module.types.size(global.ty),
+            contents.unwrap_or_default(),
+            global.align,
+        );
+    }
+    text + stubs + "...\n"
+}
+
+impl Speller<'_> {
+    fn block_name(&self, block: BlockId) -> Option<&str> {
+        Some(self.source.block_name(self.function.blocks[block as usize].source)).filter(|name| is_plain(name))
+    }
+
+    /// An IR function with this one's name, attributes, registers and labels.
+    pub fn write_stub(&self, out: &mut String) {
+        let (source, info) = (self.source, self.info);
+        // No label has a `-`, and named parameters leave the number 0 to the entry block.
+        let sgprs = (info.user_sgprs..info.input_sgprs).map(|sgpr| format!("i32 inreg %s-{sgpr}"));
+        let params: Vec<String> = sgprs.chain((0..info.input_vgprs).map(|vgpr| format!("float %v-{vgpr}"))).collect();
+        *out += &format!(
+            "  define {}{} void {}({})",
+            binding(source.linkage, source.visibility),
+            source.call_conv.name(),
+            symbol(&source.name),
+            params.join(", "),
+        );
+        for (key, value) in source.attributes.iter().filter(|(key, _)| key != "target-cpu") {
+            *out += &format!(" {}={}", quoted(key.as_bytes()), quoted(value.as_bytes()));
+        }
+        *out += &format!(" \"target-cpu\"=\"{}\" {{\n", info.target.gpu());
+        if self.block_name(0).is_none() {
+            *out += "    unreachable\n";
+        }
+        for name in (0..self.function.blocks.len() as BlockId).filter_map(|block| self.block_name(block)) {
+            *out += &format!("  {name}:\n    unreachable\n");
+        }
+        *out += "  }\n";
+    }
+
+    pub fn write_function(&self, failed: bool, out: &mut String) {
+        self.write_properties(failed, out).and_then(|()| self.write_blocks(out)).expect("a String takes any text");
+    }
+
+    fn write_properties(&self, failed: bool, out: &mut String) -> fmt::Result {
+        let (info, dialect) = (self.info, self.options.dialect);
+        writeln!(out, "---\nname:            {}", yaml_string(&self.source.name))?;
+        writeln!(out, "legalized:       {}\nfailedISel:      {failed}\ntracksRegLiveness: true", !failed)?;
+        let buffer_pointer = (self.options.os == Os::Mesa3d).then(|| ("implicitBufferPtr", "$sgpr0_sgpr1".into()));
+        let scratch_offset = info.scratch_offset.map(|sgpr| ("privateSegmentWaveByteOffset", format!("$sgpr{sgpr}")));
+        let inputs: Vec<(&str, String)> = buffer_pointer.into_iter().chain(scratch_offset).collect();
+        if !inputs.is_empty() {
+            writeln!(out, "liveins:")?;
+            inputs.iter().try_for_each(|input| writeln!(out, "  - {{ reg: '{}' }}", input.1))?;
+        }
+        if !self.function.stack_slots.is_empty() {
+            writeln!(out, "stack:")?;
+            for (id, slot) in self.function.stack_slots.iter().enumerate() {
+                writeln!(out, "  - {{ id: {id}, size: {}, alignment: {} }}", slot.size.max(1), slot.align)?;
+            }
+        }
+        writeln!(out, "machineFunctionInfo:\n  isEntryFunction: true")?;
+        if dialect >= Dialect::Llvm22 {
+            writeln!(out, "  numWaveDispatchSGPRs: {}", info.input_sgprs)?;
+            writeln!(out, "  numWaveDispatchVGPRs: {}", info.input_vgprs)?;
+        }
+        if dialect >= Dialect::Llvm19 {
+            writeln!(out, "  returnsVoid:     {}", info.returns.is_empty())?;
+            writeln!(out, "  psInputAddr:     {}\n  psInputEnable:   {}", info.ps_input_addr, info.ps_input_enable)?;
+        }
+        if !inputs.is_empty() {
+            writeln!(out, "  argumentInfo:")?;
+            inputs.iter().try_for_each(|(name, register)| writeln!(out, "    {name}: {{ reg: '{register}' }}"))?;
+        }
+        let mode = info.float_mode;
+        writeln!(out, "  mode:\n    ieee:            {}\n    dx10-clamp:      {}", mode.ieee, mode.dx10_clamp)?;
+        for (name, denormals) in [("fp32", mode.f32), ("fp64-fp16", mode.f16_f64)] {
+            writeln!(out, "    {name}-input-denormals: {}", denormals.input)?;
+            writeln!(out, "    {name}-output-denormals: {}", denormals.output)?;
+        }
+        writeln!(out, "  highBitsOf32BitAddress: {}", info.address_high_bits)
+    }
+
+    fn write_blocks(&self, out: &mut String) -> fmt::Result {
+        writeln!(out, "body:             |")?;
+        let mut start = 0;
+        for (block, &end) in (0..).zip(&self.block_ends) {
+            match self.block_name(block) {
+                Some(name) => writeln!(out, "  bb.{}.{name}:", block + 1)?,
+                None if block == 0 => writeln!(out, "  bb.1 (%ir-block.0):")?,
+                None => writeln!(out, "  bb.{}:", block + 1)?,
+            }
+            if block == 0 && !self.live_in.is_empty() {
+                let registers: Vec<String> = self.live_in.iter().map(ToString::to_string).collect();
+                writeln!(out, "    liveins: {}\n  ", registers.join(", "))?;
+            }
+            self.lines.write(start..end, out)?;
+            start = end;
+        }
+        writeln!(out, "...")
+    }
+}

@@ -1,0 +1,48 @@
+//! Prints generic MIR as `llc -global-isel -stop-after=legalizer` does, so that llc can finish it.
+//!
+//! Selection takes any operation on any type, but llc's takes only what its own legalizer leaves.
+//! So each instruction is *spelled* in those forms. A function that has no such spelling, or that
+//! branches (llc structures control flow before it makes MIR), is still printed, but marked
+//! `failedISel`: llc then stops on it instead of making wrong code.
+
+mod arithmetic;
+mod body;
+mod document;
+mod float_math;
+mod image;
+mod intrinsic;
+mod lines;
+mod memory;
+mod vectors;
+
+use texelc_ir as ir;
+
+use super::Translator;
+use crate::{Error, Options, Result};
+
+pub struct PrintedMir {
+    pub text: String,
+    /// Functions that llc cannot finish, or that it finishes with a fault of its own.
+    pub warnings: Vec<Error>,
+}
+
+/// Translates and legalizes every function of `module`, and prints one MIR file.
+pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
+    let mut translator = Translator::default();
+    let (mut stubs, mut functions, mut warnings) = (String::new(), String::new(), Vec::new());
+    for source in &module.functions {
+        let (function, info) = translator.translate(module, source, options)?;
+        let speller = body::Speller::run(module, source, function, &info, options);
+        let unfinishable = speller.lines.first_illegal().map(|(offset, what)| {
+            Error::at(offset, format!("llc cannot finish the MIR of {:?}, because of {what}", source.name))
+                .with_remedy("the function is marked failedISel; texelc itself compiles it to machine code")
+        });
+        speller.write_stub(&mut stubs);
+        speller.write_function(unfinishable.is_some(), &mut functions);
+        warnings.extend(unfinishable);
+        warnings.extend(speller.warnings);
+    }
+    let mut text = document::ir_module(module, options, &stubs);
+    text += &functions;
+    Ok(PrintedMir { text, warnings })
+}
