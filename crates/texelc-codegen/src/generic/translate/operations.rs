@@ -208,8 +208,8 @@ impl Walk<'_> {
         let results: &[Type] = &self.leaf_types(self.source[id].ty)?;
         let call = Call {
             image: Image {
-                op: Default::default(),
-                dim: None,
+                op: intrinsic.op,
+                dim: intrinsic.dim,
                 dmask: (call.dmask & 0xf) as u8,
                 flags,
                 cache_policy: call.cache_policy,

@@ -1,0 +1,231 @@
+//! `texelc compile`: LLVM IR to assembly, an object or MIR, for one file or a batch.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use texelc::{Compiler, Emit, Gpu, Options, Os, parallel};
+
+use crate::compiler_flags::CompilerFlags;
+use crate::failure::{Failure, Style};
+use crate::input::{Input, is_stream};
+use crate::statistics::{self, Row};
+use crate::{output, progress};
+
+/// Compile LLVM IR shaders to machine code
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  texelc compile shader.ll --gpu gfx1030                     print the assembly
+  texelc compile shader.bc --gpu gfx1100 -o shader.o         write an ELF object
+  texelc compile *.ll --gpu gfx900 --emit obj -o objects     compile a batch on all cores
+  texelc compile *.ll --gpu gfx1201 --stats                  show registers, occupancy and spills")]
+pub struct Args {
+    /// LLVM IR as text or bitcode; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The GPU, such as gfx1030 or tonga [default: the input's "target-cpu"]
+    #[arg(long, value_parser = Gpu::from_name)]
+    gpu: Option<Gpu>,
+
+    /// Feature switches, such as +wavefrontsize64,-nsa-encoding
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    features: Vec<String>,
+
+    /// The driver that loads the code [default: from the input's triple]
+    #[arg(long)]
+    os: Option<Driver>,
+
+    /// The output file, or the folder for a batch; `-` is standard output
+    ///
+    /// Without it, one file's text goes to standard output, and other results go beside their inputs.
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+
+    /// What to make [default: by the output's extension, otherwise asm]
+    #[arg(long)]
+    emit: Option<Form>,
+
+    /// Show each instruction's bytes in the assembly
+    #[arg(long)]
+    show_encoding: bool,
+
+    /// The most threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    jobs: usize,
+
+    /// Print each shader's figures; code is then written only where -o says
+    #[arg(long, value_name = "FORMAT", require_equals = true, num_args = 0..=1, default_missing_value = "text")]
+    stats: Option<Report>,
+
+    /// The same as --stats=json
+    #[arg(long)]
+    json: bool,
+
+    /// Run the compiler's own checkers between its passes
+    #[arg(long)]
+    self_check: bool,
+
+    #[command(flatten)]
+    flags: CompilerFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Driver {
+    None,
+    Mesa3d,
+    Amdpal,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Form {
+    /// Assembly text
+    Asm,
+    /// An ELF object
+    Obj,
+    /// Legalized generic MIR, for llc
+    Mir,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Report {
+    Text,
+    Json,
+}
+
+/// An input, and where its result goes.
+struct Job<'a> {
+    input: &'a Path,
+    output: Option<PathBuf>,
+}
+
+impl Args {
+    fn form(&self) -> Form {
+        let extension = self.output.as_deref().and_then(Path::extension).and_then(|text| text.to_str());
+        self.emit.unwrap_or(match extension {
+            Some("o" | "obj" | "elf" | "co") => Form::Obj,
+            Some("mir") => Form::Mir,
+            _ => Form::Asm,
+        })
+    }
+
+    fn report(&self) -> Option<Report> {
+        if self.json { Some(Report::Json) } else { self.stats }
+    }
+
+    fn options(&self) -> Options {
+        let mut options = self.flags.options();
+        options.gpu = self.gpu;
+        options.features = self.features.join(",");
+        options.self_check = self.self_check;
+        options.os = self.os.map(|driver| match driver {
+            Driver::None => Os::None,
+            Driver::Mesa3d => Os::Mesa3d,
+            Driver::Amdpal => Os::AmdPal,
+        });
+        options.emit = match self.form() {
+            Form::Asm if self.show_encoding => Emit::AssemblyWithEncoding,
+            Form::Asm => Emit::Assembly,
+            Form::Obj => Emit::Object,
+            Form::Mir => Emit::Mir(self.flags.llvm_compat),
+        };
+        options
+    }
+
+    /// The folder that -o names, if it does not name a file.
+    fn folder(&self) -> Option<&Path> {
+        let names_folder = |path: &Path| path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        self.output.as_deref().filter(|path| self.files.len() > 1 || names_folder(path))
+    }
+
+    fn destination(&self, input: &Path) -> Option<PathBuf> {
+        let name = if is_stream(input) { Path::new("stdin") } else { input };
+        let beside = name.with_extension(match self.form() {
+            Form::Asm => "s",
+            Form::Obj => "o",
+            Form::Mir => "mir",
+        });
+        let to_stream = self.files.len() == 1 && (self.form() != Form::Obj || is_stream(input));
+        match (self.folder(), &self.output) {
+            (Some(folder), _) => Some(folder.join(beside.file_name().unwrap_or_default())),
+            (None, Some(file)) => Some(file.clone()),
+            (None, None) if self.report().is_some() => None,
+            (None, None) => Some(if to_stream { "-".into() } else { beside }),
+        }
+    }
+
+    /// Refuses, before any work, a batch in which one result would replace another.
+    fn plan(&self) -> Result<Vec<Job<'_>>, Failure> {
+        if self.form() == Form::Mir && self.report().is_some() {
+            return Err(Failure::new("MIR has no statistics", "leave out --stats, or emit asm or obj"));
+        }
+        let jobs: Vec<Job> = self.files.iter().map(|input| Job { input, output: self.destination(input) }).collect();
+        let mut writers = HashMap::new();
+        for job in &jobs {
+            if let Some(output) = &job.output
+                && let Some(other) = writers.insert(output, job.input)
+            {
+                let (first, second, output) = (other.display(), job.input.display(), output.display());
+                return Err(Failure::new(format!("{first} and {second} would both be written to {output}"), "compile them in separate runs"));
+            }
+        }
+        if let Some(folder) = self.folder() {
+            if is_stream(folder) {
+                return Err(Failure::new("several files cannot share standard output", "name a folder with -o"));
+            }
+            std::fs::create_dir_all(folder).map_err(|error| {
+                Failure::new(format!("cannot create the folder {}: {error}", folder.display()), "with several inputs, -o names a folder")
+            })?;
+        }
+        Ok(jobs)
+    }
+}
+
+pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    let (jobs, options) = (args.plan()?, args.options());
+    let is_batch = jobs.len() > 1;
+    let threads = parallel::thread_count(args.jobs, jobs.len());
+    let compiler = || Compiler::with_threads(if is_batch { 1 } else { args.jobs });
+    let mut compilers: Vec<Compiler> = std::iter::repeat_with(compiler).take(threads).collect();
+    let bar = is_batch.then(|| progress::bar(jobs.len(), "files"));
+    let results = parallel::map(&mut compilers, &jobs, |compiler, job| {
+        let result = compile(compiler, job, &options, args.report().is_some());
+        bar.iter().for_each(|bar| bar.inc(1));
+        result
+    });
+    drop(bar);
+
+    // Messages come in the order of the files, however the threads finished.
+    let (mut rows, mut failed) = (Vec::new(), 0);
+    for result in results {
+        failed += usize::from(result.is_err());
+        let messages = result.map_or_else(|failure| failure, |(file_rows, warnings)| {
+            rows.extend(file_rows);
+            warnings
+        });
+        messages.print(Style::Annotated);
+    }
+    if let Some(report) = args.report() {
+        let text = if let Report::Json = report { statistics::json(&rows) } else { statistics::table(&rows) };
+        if args.output.as_deref().is_some_and(is_stream) { output::note(&text) } else { output::print(text)? }
+    }
+    match failed {
+        0 => Ok(ExitCode::SUCCESS),
+        _ if is_batch => Err(Failure::new(format!("{failed} of {} files did not compile", jobs.len()), "")),
+        _ => Ok(ExitCode::FAILURE),
+    }
+}
+
+/// Returns the file's figures and its warnings.
+fn compile(compiler: &mut Compiler, job: &Job, options: &Options, measure: bool) -> Result<(Vec<Row>, Failure), Failure> {
+    let input = Input::read(job.input)?;
+    let compiled = compiler.compile(&input.bytes, options).map_err(|errors| Failure::in_file(&input.name, errors))?;
+    if let Some(path) = &job.output {
+        output::refuse_overwrite(job.input, path)?;
+        let write = if options.emit == Emit::Object { output::write_binary } else { output::write };
+        write(path, &compiled.bytes)?;
+    }
+    let rows = compiled.shaders.iter().filter(|_| measure).map(|shader| Row::new(&input.name, shader)).collect();
+    Ok((rows, Failure::in_file(&input.name, compiled.warnings)))
+}

@@ -1,0 +1,154 @@
+//! Compiles LLVM IR shaders.
+
+mod options;
+mod output;
+mod source;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
+pub use output::{Output, Shader, Statistics};
+pub use source::Source;
+use texelc_codegen::{self as codegen, CompiledFunction, Context, PassTimer, emit, generic};
+use texelc_ir as ir;
+
+use crate::{Diagnostic, parallel};
+
+/// Fewer IR instructions than this do not pay for starting a thread.
+const INSTRUCTIONS_PER_THREAD: usize = 2000;
+
+/// Compiles LLVM IR, as text or bitcode, on the calling thread. See [`Compiler`] for many inputs.
+///
+/// ```
+/// use texelc::{Emit, Gpu, Options};
+///
+/// let ir = "define amdgpu_ps float @main(float %x) {
+///             %square = fmul float %x, %x
+///             ret float %square
+///           }";
+/// let mut options = Options::new(Gpu::from_name("gfx1030")?);
+/// options.emit = Emit::Assembly;
+/// let output = texelc::compile(ir, &options).expect("the shader is valid");
+/// assert!(str::from_utf8(&output.bytes)?.contains("v_mul_f32"));
+/// assert_eq!(output.shaders[0].statistics().vgprs, 1);
+///
+/// let errors = texelc::compile(ir.replace("%x, %x", "%x, %y"), &options).unwrap_err();
+/// assert_eq!(errors[0].location.as_ref().unwrap().line, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Output, Vec<Diagnostic>> {
+    Compiler::new().compile(source, options)
+}
+
+/// A compiler that keeps its buffers between inputs. Its results depend only on the input and the
+/// options: not on earlier inputs, nor on the number of threads.
+///
+/// ```
+/// let mut compiler = texelc::Compiler::new();
+/// for gpu in ["tonga", "gfx1201"] {
+///     let options = texelc::Options::new(texelc::Gpu::from_name(gpu)?);
+///     let output = compiler.compile("define amdgpu_cs void @main() { ret void }", &options);
+///     assert!(output.unwrap().bytes.starts_with(b"\x7fELF"));
+/// }
+/// # Ok::<(), texelc::TargetError>(())
+/// ```
+pub struct Compiler {
+    threads: usize,
+    contexts: Vec<Context>,
+}
+
+impl Default for Compiler {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Compiler {
+    /// A compiler that works on the calling thread alone.
+    pub fn new() -> Self {
+        Self::with_threads(1)
+    }
+
+    /// A compiler that spreads a large input's functions over at most `threads` threads, the calling
+    /// one included; 0 means one for each core. No thread outlives a call.
+    pub fn with_threads(threads: usize) -> Self {
+        Self { threads, contexts: Vec::new() }
+    }
+
+    /// Compiles LLVM IR, as text or bitcode. A failure gives the reader's error, or one for each
+    /// function that cannot be compiled.
+    pub fn compile(&mut self, source: impl AsRef<[u8]>, options: &Options) -> Result<Output, Vec<Diagnostic>> {
+        self.compile_bytes(source.as_ref(), options)
+    }
+
+    fn compile_bytes(&mut self, bytes: &[u8], options: &Options) -> Result<Output, Vec<Diagnostic>> {
+        let mut timer = PassTimer::default();
+        timer.start(options.time_passes);
+        let source = Source::new(bytes).map_err(|error| vec![error])?;
+        let mut module = source.read().map_err(|error| vec![error])?;
+        timer.lap("read");
+        let failure = |errors| source.diagnostics(errors, Diagnostic::error);
+
+        let mut warnings = Vec::new();
+        let settled = source::settle(&mut module, options, &mut warnings).map_err(|error| {
+            let unsupported = module.functions.iter().filter_map(|function| generic::require_shader(function).err());
+            failure([error].into_iter().chain(unsupported).collect())
+        })?;
+        if module.functions.is_empty() {
+            warnings.push(codegen::Error::new("the input defines no function"));
+        }
+        let mut compiled = Vec::new();
+        let bytes = if let Emit::Mir(_) = options.emit {
+            generic::print_mir(&module, &settled).map(|mir| {
+                warnings.extend(mir.warnings);
+                mir.text.into_bytes()
+            })
+        } else {
+            compiled = self.functions(&module, &settled, &mut timer).map_err(failure)?;
+            timer.start(options.time_passes);
+            match options.emit {
+                Emit::Object => emit::object(&module, &compiled, &settled),
+                form => emit::assembly(&module, &compiled, &settled, form == Emit::AssemblyWithEncoding).map(String::into_bytes),
+            }
+        };
+        timer.lap("emit");
+        let ir_instructions = instruction_count(&module);
+        let shaders = module.functions.into_iter().zip(compiled);
+        Ok(Output {
+            bytes: bytes.map_err(|error| failure(vec![error]))?,
+            shaders: shaders.map(|(function, compiled)| Shader { name: function.name, compiled }).collect(),
+            warnings: source.diagnostics(warnings, Diagnostic::warning),
+            pass_times: timer.take(),
+            ir_instructions,
+        })
+    }
+
+    fn functions(
+        &mut self,
+        module: &ir::Module,
+        options: &codegen::Options,
+        timer: &mut PassTimer,
+    ) -> Result<Vec<CompiledFunction>, Vec<codegen::Error>> {
+        let useful = module.functions.len().min(instruction_count(module) / INSTRUCTIONS_PER_THREAD);
+        let threads = parallel::thread_count(self.threads, useful);
+        self.contexts.resize_with(threads.max(self.contexts.len()), Context::default);
+        let results = parallel::map(&mut self.contexts[..threads], &module.functions, |context, function| {
+            // A bug met in one function must not take down a batch, or the driver around it.
+            let compile = AssertUnwindSafe(|| context.compile_function(module, function, options));
+            let result = catch_unwind(compile).unwrap_or_else(|_| {
+                *context = Context::default();
+                Err(codegen::Error::internal(format_args!("a panic in {:?}", function.name)))
+            });
+            result.map_err(|error| error.or_at(function.offset))
+        });
+        for (pass, time) in self.contexts.iter_mut().flat_map(|context| context.timer.take()) {
+            timer.add(pass, time);
+        }
+        let errors: Vec<_> = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
+        if errors.is_empty() { Ok(results.into_iter().flatten().collect()) } else { Err(errors) }
+    }
+}
+
+fn instruction_count(module: &ir::Module) -> usize {
+    module.functions.iter().map(|function| function.insts.len() - function.params.len()).sum()
+}

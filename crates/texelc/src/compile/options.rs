@@ -1,0 +1,69 @@
+//! What the caller chooses about a compilation.
+
+use texelc_codegen::RegisterLimits;
+pub use texelc_codegen::{Dialect, OptLevel, Os};
+use texelc_isa::Gpu;
+use texelc_isa::image::Dim;
+
+/// The form of a compilation's result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Emit {
+    /// A relocatable ELF object.
+    #[default]
+    Object,
+    /// Assembly text that assembles to the object's bytes.
+    Assembly,
+    /// The same, with each instruction's bytes in a comment.
+    AssemblyWithEncoding,
+    /// Legalized generic MIR for this release of llc, and no machine code.
+    Mir(Dialect),
+}
+
+/// The dimension of the retired image calls that do not name theirs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DimHint {
+    /// The function that the hint is for, or `None` for those without a hint of their own.
+    pub function: Option<String>,
+    /// The dimension.
+    pub dim: Dim,
+}
+
+impl DimHint {
+    /// A hint for one function, or for all.
+    pub fn new(function: Option<String>, dim: Dim) -> Self {
+        Self { function, dim }
+    }
+}
+
+/// How to compile. Start from [`Options::new`] or [`Options::default`], and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The GPU; `None` takes it from the first `"target-cpu"` attribute in the input.
+    pub gpu: Option<Gpu>,
+    /// Feature switches such as `+wavefrontsize64,-nsa-encoding`. They override the input's.
+    pub features: String,
+    /// The driver that loads the code; `None` takes it from the input's `target triple`.
+    pub os: Option<Os>,
+    /// How hard to optimize.
+    pub opt_level: OptLevel,
+    /// The form of the result.
+    pub emit: Emit,
+    /// GFX10 and later need these for retired image calls whose dimension cannot be inferred.
+    pub dim_hints: Vec<DimHint>,
+    /// Runs the compiler's own checkers between its passes.
+    pub self_check: bool,
+    #[doc(hidden)]
+    pub register_limits: RegisterLimits,
+    #[doc(hidden)]
+    pub time_passes: bool,
+}
+
+impl Options {
+    /// An optimized object for `gpu`.
+    pub fn new(gpu: Gpu) -> Self {
+        Self { gpu: Some(gpu), ..Self::default() }
+    }
+}
