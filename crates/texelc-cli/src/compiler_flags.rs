@@ -1,7 +1,6 @@
 //! The flags that `compile` and `llc` share.
 
-use texelc::{Dialect, DimHint, OptLevel, Options};
-use texelc_isa::image::Dim;
+use texelc::{Dialect, Dim, DimHint, OptLevel, Options};
 
 #[derive(clap::Args)]
 pub struct CompilerFlags {

@@ -1,10 +1,13 @@
 //! The `texelc` command: arguments, files and messages. The work is done by the `texelc` library.
 
 mod commands;
+mod compiler_flags;
 mod failure;
 mod input;
 mod llvm_flags;
 mod output;
+mod progress;
+mod statistics;
 
 use std::process::ExitCode;
 

@@ -14,6 +14,22 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     explain(result, "standard output")
 }
 
+/// Writes to standard error, for a report that standard output has no room for.
+pub fn note(text: &str) {
+    // With standard error closed there is nobody to tell.
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Refuses an output that would destroy the input it is made from.
+pub fn refuse_overwrite(input: &Path, output: &Path) -> Result<(), Failure> {
+    let file = |path: &Path| fs::canonicalize(path).ok().filter(|real| !is_stream(path) && real.is_file());
+    if file(output).is_some_and(|output| Some(output) == file(input)) {
+        let message = format!("the output would replace the input {}", input.display());
+        return Err(Failure::new(message, "name another file with -o"));
+    }
+    Ok(())
+}
+
 /// Writes a file, or standard output for `-`. After a failure the old file is still there.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     if is_stream(path) {

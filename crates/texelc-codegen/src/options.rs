@@ -1,17 +1,39 @@
 //! What the caller chooses about a compilation.
 
 use texelc_isa::Target;
+use texelc_isa::elf::OsAbi;
+
+use crate::{Error, Result};
 
 /// The operating-system part of the triple. It sets the calling convention and the object's notes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Os {
+    /// No driver's conventions: `amdgcn`.
     #[default]
     None,
+    /// Mesa: arguments start at `s2`, and registers are set from `.AMDGPU.config`.
     Mesa3d,
+    /// AMD's PAL: registers are set from a metadata note.
     AmdPal,
 }
 
 impl Os {
+    /// The driver that a triple names. An empty triple names none.
+    #[doc(hidden)]
+    pub fn from_triple(triple: &str) -> Result<Self> {
+        let remedy = "use amdgcn, amdgcn-mesa-mesa3d or amdgcn-amd-amdpal";
+        if !matches!(triple.split('-').next(), Some("amdgcn" | "")) {
+            return Err(Error::new(format!("the triple {triple:?} is not for AMD GCN or RDNA GPUs")).with_remedy(remedy));
+        }
+        match OsAbi::from_triple(triple) {
+            OsAbi::None => Ok(Self::None),
+            OsAbi::Mesa3d => Ok(Self::Mesa3d),
+            OsAbi::Pal => Ok(Self::AmdPal),
+            OsAbi::Hsa => Err(Error::new("HSA runs kernels, and only shaders are supported").with_remedy(remedy)),
+        }
+    }
+
     /// The whole triple, as LLVM normalises it.
     pub fn triple(self) -> &'static str {
         match self {
@@ -22,6 +44,7 @@ impl Os {
     }
 }
 
+/// How hard to optimize, with llc's names. The default is `O2`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OptLevel {
     O0,
@@ -33,6 +56,7 @@ pub enum OptLevel {
 
 /// The LLVM release whose generic MIR is imitated. Machine code is always made from 22's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Dialect {
     Llvm14,
     Llvm19,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::BoolishValueParser;
-use texelc::{Compiler, Emit, Gpu, Options, Os};
+use texelc::{Compiler, Emit, Gpu, Options};
 
 use super::gpus;
 use crate::compiler_flags::CompilerFlags;
@@ -80,8 +80,7 @@ impl Args {
         let mut options = self.flags.options();
         let gpu = self.mcpu.as_deref().filter(|name| !name.is_empty()).map(Gpu::from_name);
         options.gpu = gpu.transpose().map_err(|error| Failure::new(error.to_string(), ""))?;
-        let os = self.mtriple.as_deref().map(Os::from_triple).transpose();
-        options.os = os.map_err(|error| Failure::new(error.cause(), error.remedy().unwrap_or_default()))?;
+        options.os = self.mtriple.as_deref().map(texelc::os_of_triple).transpose()?;
         options.features = self.mattr.join(",");
         options.self_check = self.verify_machineinstrs == Some(true);
         options.emit = match self.filetype {

@@ -1,6 +1,9 @@
 //! The commands, one file each: its `Args`, and a `run` that takes them.
 
+mod compile;
 mod completions;
+mod gpus;
+mod llc;
 
 use std::process::ExitCode;
 
@@ -8,12 +11,18 @@ use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Compile(compile::Args),
+    Llc(llc::Args),
+    Gpus(gpus::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self) -> Result<ExitCode, Failure> {
         match self {
+            Self::Compile(args) => compile::run(args),
+            Self::Llc(args) => llc::run(args),
+            Self::Gpus(args) => gpus::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -120,7 +120,8 @@ impl FunctionInfo {
     }
 }
 
-fn require_shader(function: &ir::Function) -> Result<()> {
+/// Refuses kernels and callable functions.
+pub fn require_shader(function: &ir::Function) -> Result<()> {
     let (kind, remedy) = match function.call_conv {
         shader if shader.is_shader() => return Ok(()),
         CallConv::Kernel => ("an HSA kernel", "make it an amdgpu_cs compute shader, or use llc"),
@@ -131,7 +132,7 @@ fn require_shader(function: &ir::Function) -> Result<()> {
         ),
     };
     let cause = format!("{:?} is {kind}, and only shaders are supported", function.name);
-    Err(Error::new(cause).with_remedy(remedy))
+    Err(Error::at(function.offset, cause).with_remedy(remedy))
 }
 
 struct Attributes<'a>(&'a ir::Function);

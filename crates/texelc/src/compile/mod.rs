@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
-pub use source::Source;
+pub use source::{Source, os_of_triple};
 use texelc_codegen::{self as codegen, CompiledFunction, Context, PassTimer, emit, generic};
 use texelc_ir as ir;
 

@@ -66,6 +66,12 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The driver that a triple such as `amdgcn-mesa-mesa3d` names.
+#[doc(hidden)]
+pub fn os_of_triple(triple: &str) -> Result<Os, Diagnostic> {
+    Os::from_triple(triple).map_err(|error| Diagnostic::error(error.cause()).with_help(error.remedy().unwrap_or_default()))
+}
+
 /// The code generator's options for `module`, whose functions get the caller's features.
 pub(super) fn settle(
     module: &mut ir::Module,

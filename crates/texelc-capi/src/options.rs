@@ -1,0 +1,72 @@
+//! Options as C gives them.
+
+use std::ffi::{CStr, c_char};
+
+use texelc::{Diagnostic, Dialect, Emit, Gpu, OptLevel, Options};
+
+/// A relocatable ELF object.
+pub const TEXELC_EMIT_OBJECT: u32 = 0;
+/// Assembly text.
+pub const TEXELC_EMIT_ASSEMBLY: u32 = 1;
+/// Legalized generic MIR for llc 22.
+pub const TEXELC_EMIT_MIR: u32 = 2;
+
+/// Do not optimize.
+pub const TEXELC_FLAG_NO_OPTIMIZE: u32 = 1;
+/// Run the compiler's own checkers between its passes.
+pub const TEXELC_FLAG_SELF_CHECK: u32 = 2;
+
+/// How to compile. Zero it, set `size`, and then the fields that you need.
+#[repr(C)]
+pub struct TexelcOptions {
+    /// `sizeof(TexelcOptions)`, which lets later versions add fields.
+    pub size: usize,
+    /// Such as "gfx1030"; NULL takes the input's "target-cpu".
+    pub gpu: *const c_char,
+    /// Such as "+wavefrontsize64,-nsa-encoding"; or NULL.
+    pub features: *const c_char,
+    /// "amdgcn", "amdgcn-mesa-mesa3d" or "amdgcn-amd-amdpal"; NULL takes the input's.
+    pub triple: *const c_char,
+    /// A `TEXELC_EMIT_` value.
+    pub emit: u32,
+    /// `TEXELC_FLAG_` bits.
+    pub flags: u32,
+}
+
+/// # Safety
+/// `options` is NULL or points to `size` bytes, whose strings are NULL or end in a zero.
+pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Options, Diagnostic> {
+    let mut settings = Options::default();
+    if options.is_null() {
+        return Ok(settings);
+    }
+    // SAFETY: every version starts with the size.
+    if unsafe { options.cast::<usize>().read() } != size_of::<TexelcOptions>() {
+        return Err(Diagnostic::error("the options' size is not one that this library knows")
+            .with_help("set `size` to sizeof(TexelcOptions), with the header of this version or an older one"));
+    }
+    // SAFETY: the size shows that the whole structure is there.
+    let options = unsafe { &*options };
+    let [gpu, features, triple] = [options.gpu, options.features, options.triple].map(|text| {
+        // SAFETY: the caller's strings end in a zero.
+        (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy())
+    });
+    let gpu = gpu.map(|name| Gpu::from_name(&name)).transpose();
+    settings.gpu = gpu.map_err(|error| Diagnostic::error(error.to_string()))?;
+    settings.features = features.unwrap_or_default().into();
+    settings.os = triple.map(|triple| texelc::os_of_triple(&triple)).transpose()?;
+    settings.emit = match options.emit {
+        TEXELC_EMIT_OBJECT => Emit::Object,
+        TEXELC_EMIT_ASSEMBLY => Emit::Assembly,
+        TEXELC_EMIT_MIR => Emit::Mir(Dialect::Llvm22),
+        other => return Err(Diagnostic::error(format!("{other} is no TEXELC_EMIT_ value"))),
+    };
+    if options.flags & !(TEXELC_FLAG_NO_OPTIMIZE | TEXELC_FLAG_SELF_CHECK) != 0 {
+        return Err(Diagnostic::error(format!("the flags {:#x} are not all TEXELC_FLAG_ bits", options.flags)));
+    }
+    if options.flags & TEXELC_FLAG_NO_OPTIMIZE != 0 {
+        settings.opt_level = OptLevel::O0;
+    }
+    settings.self_check = options.flags & TEXELC_FLAG_SELF_CHECK != 0;
+    Ok(settings)
+}
