@@ -71,7 +71,10 @@ pub unsafe extern "C" fn texelc_compile(
             (compiler.as_ref(), options::read(options), std::slice::from_raw_parts(source, length))
         };
         let options = options.map_err(|error| vec![error])?;
-        compiler.map_or_else(|| texelc::compile(source, &options), |shared| shared.compile(source, &options))
+        compiler.map_or_else(
+            || texelc::compile(source, &options),
+            |shared| shared.compile(source, &options),
+        )
     };
     Box::into_raw(guarded(compile))
 }
@@ -79,7 +82,9 @@ pub unsafe extern "C" fn texelc_compile(
 fn guarded(compile: impl FnOnce() -> Result<Output, Vec<Diagnostic>>) -> Box<TexelcResult> {
     catch_unwind(AssertUnwindSafe(|| TexelcResult::new(compile()))).unwrap_or_else(|_| {
         let error = Diagnostic::error("internal compiler error: a panic");
-        TexelcResult::new(Err(vec![error.with_help("this is a bug in texelc; please report it with the input")]))
+        TexelcResult::new(Err(vec![
+            error.with_help("this is a bug in texelc; please report it with the input"),
+        ]))
     })
 }
 

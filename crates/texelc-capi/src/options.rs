@@ -62,7 +62,10 @@ pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Options, Diag
         other => return Err(Diagnostic::error(format!("{other} is no TEXELC_EMIT_ value"))),
     };
     if options.flags & !(TEXELC_FLAG_NO_OPTIMIZE | TEXELC_FLAG_SELF_CHECK) != 0 {
-        return Err(Diagnostic::error(format!("the flags {:#x} are not all TEXELC_FLAG_ bits", options.flags)));
+        return Err(Diagnostic::error(format!(
+            "the flags {:#x} are not all TEXELC_FLAG_ bits",
+            options.flags
+        )));
     }
     if options.flags & TEXELC_FLAG_NO_OPTIMIZE != 0 {
         settings.opt_level = OptLevel::O0;

@@ -74,10 +74,13 @@ impl TexelcResult {
     pub(crate) fn new(result: Result<Output, Vec<Diagnostic>>) -> Box<Self> {
         let ok = result.is_ok();
         let mut storage = Box::<TexelcStorage>::default();
-        let diagnostics = result.map_or_else(|errors| errors, |output| {
-            (storage.bytes, storage.compiled) = (output.bytes, output.shaders);
-            output.warnings
-        });
+        let diagnostics = result.map_or_else(
+            |errors| errors,
+            |output| {
+                (storage.bytes, storage.compiled) = (output.bytes, output.shaders);
+                output.warnings
+            },
+        );
         storage.fill(&diagnostics);
         Box::new(Self {
             ok,
@@ -101,7 +104,8 @@ impl TexelcStorage {
             self.strings[self.strings.len() - 1].as_ptr()
         };
         for diagnostic in diagnostics {
-            let (line, column) = diagnostic.location.as_ref().map_or((0, 0), |at| (at.line, at.column));
+            let (line, column) =
+                diagnostic.location.as_ref().map_or((0, 0), |at| (at.line, at.column));
             self.diagnostics.push(TexelcDiagnostic {
                 is_error: diagnostic.severity == Severity::Error,
                 line,

@@ -21,7 +21,14 @@ fn a_panic_becomes_an_error() {
 #[test]
 fn bad_arguments_become_errors() {
     let size = size_of::<TexelcOptions>();
-    let good = || TexelcOptions { size, gpu: c"tonga".as_ptr(), features: null(), triple: null(), emit: 0, flags: 0 };
+    let good = || TexelcOptions {
+        size,
+        gpu: c"tonga".as_ptr(),
+        features: null(),
+        triple: null(),
+        emit: 0,
+        flags: 0,
+    };
     let source = b"; empty".as_ptr();
     let cases = [
         (good(), null(), "NULL"),

@@ -46,7 +46,8 @@ fn dialect(text: &str) -> Result<Dialect, &'static str> {
 }
 
 pub fn dim_hint(text: &str) -> Result<DimHint, String> {
-    let (function, name) = text.rsplit_once('=').map_or((None, text), |(function, name)| (Some(function), name));
+    let (function, name) =
+        text.rsplit_once('=').map_or((None, text), |(function, name)| (Some(function), name));
     let dim = Dim::from_name(&name.to_lowercase())
         .ok_or_else(|| format!("the dimensions are {}", Dim::ALL.map(Dim::name).join(", ")))?;
     Ok(DimHint::new(function.map(|function| function.trim_start_matches('@').into()), dim))

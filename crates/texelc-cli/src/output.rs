@@ -22,7 +22,8 @@ pub fn note(text: &str) {
 
 /// Refuses an output that would destroy the input it is made from.
 pub fn refuse_overwrite(input: &Path, output: &Path) -> Result<(), Failure> {
-    let file = |path: &Path| fs::canonicalize(path).ok().filter(|real| !is_stream(path) && real.is_file());
+    let file =
+        |path: &Path| fs::canonicalize(path).ok().filter(|real| !is_stream(path) && real.is_file());
     if file(output).is_some_and(|output| Some(output) == file(input)) {
         let message = format!("the output would replace the input {}", input.display());
         return Err(Failure::new(message, "name another file with -o"));

@@ -27,15 +27,24 @@ impl Row {
             ("scratch_bytes", statistics.scratch_bytes.into()),
             ("lds_bytes", statistics.lds_bytes.into()),
         ];
-        Self { file: file.into(), function: shader.name().into(), gpu: shader.target().gpu().name(), figures }
+        Self {
+            file: file.into(),
+            function: shader.name().into(),
+            gpu: shader.target().gpu().name(),
+            figures,
+        }
     }
 }
 
 pub fn table(rows: &[Row]) -> String {
     let Some(first) = rows.first() else { return String::new() };
-    let names: Vec<String> = rows.iter().map(|row| format!("{}:{}", row.file, row.function).escape_debug().collect()).collect();
+    let names: Vec<String> = rows
+        .iter()
+        .map(|row| format!("{}:{}", row.file, row.function).escape_debug().collect())
+        .collect();
     let width = names.iter().map(|name| name.chars().count()).fold("shader".len(), usize::max);
-    let mut text = format!("{:width$}  {}\n", "shader", first.figures.map(|figure| figure.0).join("  "));
+    let mut text =
+        format!("{:width$}  {}\n", "shader", first.figures.map(|figure| figure.0).join("  "));
     for (name, row) in names.iter().zip(rows) {
         let cells = row.figures.map(|(heading, figure)| format!("{figure:>0$}", heading.len()));
         text += &format!("{name:width$}  {}\n", cells.join("  "));
@@ -50,5 +59,8 @@ pub fn json(rows: &[Row]) -> String {
         let figures = row.figures.map(|(key, figure)| (key.to_owned(), Value::from(figure)));
         names.into_iter().chain(figures).collect::<Map<_, _>>()
     };
-    format!("{:#}\n", json!({ "version": 1, "shaders": rows.iter().map(object).collect::<Vec<_>>() }))
+    format!(
+        "{:#}\n",
+        json!({ "version": 1, "shaders": rows.iter().map(object).collect::<Vec<_>>() })
+    )
 }

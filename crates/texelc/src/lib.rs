@@ -9,7 +9,8 @@ pub mod parallel;
 mod text;
 
 pub use compile::{
-    Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics, compile, os_of_triple,
+    Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics,
+    compile, os_of_triple,
 };
 pub use diagnostic::{Diagnostic, Location, Locator, Severity};
 pub use texelc_isa::image::Dim;

@@ -15,7 +15,11 @@ pub fn thread_count(limit: usize, useful: usize) -> usize {
 
 /// Does `work` on every item, with one thread for each worker, and keeps the items' order.
 /// The first worker runs on the calling thread.
-pub fn map<W: Send, T: Sync, R: Send>(workers: &mut [W], items: &[T], work: impl Fn(&mut W, &T) -> R + Sync) -> Vec<R> {
+pub fn map<W: Send, T: Sync, R: Send>(
+    workers: &mut [W],
+    items: &[T],
+    work: impl Fn(&mut W, &T) -> R + Sync,
+) -> Vec<R> {
     let (first, others) = workers.split_first_mut().expect("there is a worker");
     if others.is_empty() {
         return items.iter().map(|item| work(first, item)).collect();

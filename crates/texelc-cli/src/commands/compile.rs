@@ -102,7 +102,8 @@ struct Job<'a> {
 
 impl Args {
     fn form(&self) -> Form {
-        let extension = self.output.as_deref().and_then(Path::extension).and_then(|text| text.to_str());
+        let extension =
+            self.output.as_deref().and_then(Path::extension).and_then(|text| text.to_str());
         self.emit.unwrap_or(match extension {
             Some("o" | "obj" | "elf" | "co") => Form::Obj,
             Some("mir") => Form::Mir,
@@ -135,7 +136,8 @@ impl Args {
 
     /// The folder that -o names, if it does not name a file.
     fn folder(&self) -> Option<&Path> {
-        let names_folder = |path: &Path| path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let names_folder =
+            |path: &Path| path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
         self.output.as_deref().filter(|path| self.files.len() > 1 || names_folder(path))
     }
 
@@ -158,24 +160,38 @@ impl Args {
     /// Refuses, before any work, a batch in which one result would replace another.
     fn plan(&self) -> Result<Vec<Job<'_>>, Failure> {
         if self.form() == Form::Mir && self.report().is_some() {
-            return Err(Failure::new("MIR has no statistics", "leave out --stats, or emit asm or obj"));
+            return Err(Failure::new(
+                "MIR has no statistics",
+                "leave out --stats, or emit asm or obj",
+            ));
         }
-        let jobs: Vec<Job> = self.files.iter().map(|input| Job { input, output: self.destination(input) }).collect();
+        let jobs: Vec<Job> =
+            self.files.iter().map(|input| Job { input, output: self.destination(input) }).collect();
         let mut writers = HashMap::new();
         for job in &jobs {
             if let Some(output) = &job.output
                 && let Some(other) = writers.insert(output, job.input)
             {
-                let (first, second, output) = (other.display(), job.input.display(), output.display());
-                return Err(Failure::new(format!("{first} and {second} would both be written to {output}"), "compile them in separate runs"));
+                let (first, second, output) =
+                    (other.display(), job.input.display(), output.display());
+                return Err(Failure::new(
+                    format!("{first} and {second} would both be written to {output}"),
+                    "compile them in separate runs",
+                ));
             }
         }
         if let Some(folder) = self.folder() {
             if is_stream(folder) {
-                return Err(Failure::new("several files cannot share standard output", "name a folder with -o"));
+                return Err(Failure::new(
+                    "several files cannot share standard output",
+                    "name a folder with -o",
+                ));
             }
             std::fs::create_dir_all(folder).map_err(|error| {
-                Failure::new(format!("cannot create the folder {}: {error}", folder.display()), "with several inputs, -o names a folder")
+                Failure::new(
+                    format!("cannot create the folder {}: {error}", folder.display()),
+                    "with several inputs, -o names a folder",
+                )
             })?;
         }
         Ok(jobs)
@@ -200,32 +216,57 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let (mut rows, mut failed) = (Vec::new(), 0);
     for result in results {
         failed += usize::from(result.is_err());
-        let messages = result.map_or_else(|failure| failure, |(file_rows, warnings)| {
-            rows.extend(file_rows);
-            warnings
-        });
+        let messages = result.map_or_else(
+            |failure| failure,
+            |(file_rows, warnings)| {
+                rows.extend(file_rows);
+                warnings
+            },
+        );
         messages.print(Style::Annotated);
     }
     if let Some(report) = args.report() {
-        let text = if let Report::Json = report { statistics::json(&rows) } else { statistics::table(&rows) };
-        if args.output.as_deref().is_some_and(is_stream) { output::note(&text) } else { output::print(text)? }
+        let text = if let Report::Json = report {
+            statistics::json(&rows)
+        } else {
+            statistics::table(&rows)
+        };
+        if args.output.as_deref().is_some_and(is_stream) {
+            output::note(&text)
+        } else {
+            output::print(text)?
+        }
     }
     match failed {
         0 => Ok(ExitCode::SUCCESS),
-        _ if is_batch => Err(Failure::new(format!("{failed} of {} files did not compile", jobs.len()), "")),
+        _ if is_batch => {
+            Err(Failure::new(format!("{failed} of {} files did not compile", jobs.len()), ""))
+        }
         _ => Ok(ExitCode::FAILURE),
     }
 }
 
 /// Returns the file's figures and its warnings.
-fn compile(compiler: &mut Compiler, job: &Job, options: &Options, measure: bool) -> Result<(Vec<Row>, Failure), Failure> {
+fn compile(
+    compiler: &mut Compiler,
+    job: &Job,
+    options: &Options,
+    measure: bool,
+) -> Result<(Vec<Row>, Failure), Failure> {
     let input = Input::read(job.input)?;
-    let compiled = compiler.compile(&input.bytes, options).map_err(|errors| Failure::in_file(&input.name, errors))?;
+    let compiled = compiler
+        .compile(&input.bytes, options)
+        .map_err(|errors| Failure::in_file(&input.name, errors))?;
     if let Some(path) = &job.output {
         output::refuse_overwrite(job.input, path)?;
         let write = if options.emit == Emit::Object { output::write_binary } else { output::write };
         write(path, &compiled.bytes)?;
     }
-    let rows = compiled.shaders.iter().filter(|_| measure).map(|shader| Row::new(&input.name, shader)).collect();
+    let rows = compiled
+        .shaders
+        .iter()
+        .filter(|_| measure)
+        .map(|shader| Row::new(&input.name, shader))
+        .collect();
     Ok((rows, Failure::in_file(&input.name, compiled.warnings)))
 }

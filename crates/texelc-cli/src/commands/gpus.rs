@@ -36,11 +36,13 @@ fn wave_sizes(gpu: Gpu) -> Vec<u32> {
 
 fn table() -> String {
     let line = |[name, generation, waves, images, aliases]: [&str; 5]| {
-        format!("{name:17}{generation:12}{waves:7}{images:30}{aliases}").trim_end().to_owned() + "\n"
+        format!("{name:17}{generation:12}{waves:7}{images:30}{aliases}").trim_end().to_owned()
+            + "\n"
     };
     let row = |gpu: Gpu| {
         let waves: Vec<String> = wave_sizes(gpu).iter().map(u32::to_string).collect();
-        let features = IMAGE_FEATURES.iter().filter(|feature| gpu.has(feature.0)).map(|feature| feature.1);
+        let features =
+            IMAGE_FEATURES.iter().filter(|feature| gpu.has(feature.0)).map(|feature| feature.1);
         let images = match gpu.has(Feature::Images) {
             true => features.collect::<Vec<_>>().join(" "),
             false => "no image instructions".into(),
@@ -48,7 +50,8 @@ fn table() -> String {
         let generation = format!("GFX{}", gpu.generation().number());
         line([gpu.name(), &generation, &waves.join(" "), &images, &gpu.aliases().join(" ")])
     };
-    line(["gpu", "generation", "waves", "image options", "other names"]) + &Gpu::all().map(row).collect::<String>()
+    line(["gpu", "generation", "waves", "image options", "other names"])
+        + &Gpu::all().map(row).collect::<String>()
 }
 
 fn json() -> String {

@@ -14,11 +14,15 @@ use crate::output;
 
 /// Compile with llc's flags; they take one dash or two
 #[derive(clap::Args)]
-#[command(version, args_override_self = true, after_help = "\
+#[command(
+    version,
+    args_override_self = true,
+    after_help = "\
 Examples:
   texelc llc -mtriple=amdgcn-mesa-mesa3d -mcpu=gfx1030 -filetype=obj shader.ll
   texelc llc -mcpu=gfx900 -global-isel -stop-after=legalizer -o - shader.ll
-  ln -s \"$(command -v texelc)\" llc      a link of that name runs this command")]
+  ln -s \"$(command -v texelc)\" llc      a link of that name runs this command"
+)]
 pub struct Args {
     /// LLVM IR as text or bitcode
     #[arg(default_value = "-")]

@@ -4,7 +4,7 @@ use texelc_ir::{self as ir, CallConv};
 use texelc_isa::{Generation, Target};
 
 use super::PhysReg;
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Os, Result};
 
 /// Whether denormal floats are kept, rather than flushed to zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl FloatMode {
 pub struct FunctionInfo {
     /// The options' target with the function's `"target-features"`.
     pub target: Target,
-    /// Always a shader's.
+    /// Always a shader's: a kernel is a compute shader that loads its arguments.
     pub call_conv: CallConv,
     pub float_mode: FloatMode,
     /// The least and the most lanes in a workgroup.
@@ -54,7 +54,7 @@ pub struct FunctionInfo {
     pub nsa_threshold: u32,
 
     /// SGPRs that the compiler itself claims, before the arguments, and that the USER_SGPR field
-    /// counts: under mesa3d 2, for the implicit buffer pointer in `s[0:1]`; otherwise 0.
+    /// counts. They hold a pointer in `s[0:1]`: mesa3d's implicit buffer, or a kernel's arguments.
     pub user_sgprs: u16,
     /// Registers that hold something at entry, used or not; the scratch offset is not counted.
     pub input_sgprs: u16,
@@ -72,7 +72,9 @@ pub struct FunctionInfo {
 impl FunctionInfo {
     /// Reads the attributes. The calling convention's fields are left for the translator.
     pub(super) fn new(function: &ir::Function, options: &Options) -> Result<Self> {
-        require_shader(function)?;
+        require_entry_point(function, options.os)?;
+        let call_conv =
+            if function.call_conv == CallConv::Kernel { CallConv::Cs } else { function.call_conv };
         let features = function.attribute("target-features").unwrap_or_default();
         let target = options
             .target
@@ -82,13 +84,12 @@ impl FunctionInfo {
         let is_pixel = function.call_conv == CallConv::Ps;
         let f16_f64 = attributes.denormals("denormal-fp-math")?;
         let f16_f64 = f16_f64.unwrap_or(Denormals { input: true, output: true });
-        let largest_group =
-            if function.call_conv == CallConv::Cs { 1024 } else { target.wave_size() };
+        let largest_group = if call_conv == CallConv::Cs { 1024 } else { target.wave_size() };
         let nsa_threshold = attributes.number("amdgpu-nsa-threshold")?.filter(|&count| count > 0);
         let always_scattered = target.generation() >= Generation::Gfx12;
         Ok(Self {
             target,
-            call_conv: function.call_conv,
+            call_conv,
             float_mode: FloatMode {
                 f32: attributes.denormals("denormal-fp-math-f32")?.unwrap_or(f16_f64),
                 f16_f64,
@@ -120,11 +121,12 @@ impl FunctionInfo {
     }
 }
 
-/// Refuses kernels and callable functions.
-pub fn require_shader(function: &ir::Function) -> Result<()> {
+/// Refuses callable functions, and kernels for a driver that wants a kernel descriptor.
+pub fn require_entry_point(function: &ir::Function, os: Os) -> Result<()> {
     let (kind, remedy) = match function.call_conv {
         shader if shader.is_shader() => return Ok(()),
-        CallConv::Kernel => ("an HSA kernel", "make it an amdgpu_cs compute shader, or use llc"),
+        CallConv::Kernel if os == Os::None => return Ok(()),
+        CallConv::Kernel => ("a kernel", "make it an amdgpu_cs compute shader, or use llc"),
         _ => (
             "a callable function",
             "give it a shader's calling convention, such as amdgpu_ps, amdgpu_vs or amdgpu_cs, \

@@ -16,7 +16,7 @@ mod print;
 mod translate;
 mod types;
 
-pub use info::{Denormals, FloatMode, FunctionInfo, require_shader};
+pub use info::{Denormals, FloatMode, FunctionInfo, require_entry_point};
 pub use inst::{Image, ImageFlags, ImageOperands, Inst, Op, PhysReg};
 pub use print::{PrintedMir, print_mir};
 pub use translate::Translator;

@@ -2,14 +2,16 @@
 
 mod options;
 mod output;
+mod pending;
 mod source;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
+use pending::{CompiledFunction, Context, emit};
 pub use source::{Source, os_of_triple};
-use texelc_codegen::{self as codegen, CompiledFunction, Context, PassTimer, emit, generic};
+use texelc_codegen::{self as codegen, PassTimer, generic};
 use texelc_ir as ir;
 
 use crate::{Diagnostic, parallel};
@@ -77,11 +79,19 @@ impl Compiler {
 
     /// Compiles LLVM IR, as text or bitcode. A failure gives the reader's error, or one for each
     /// function that cannot be compiled.
-    pub fn compile(&mut self, source: impl AsRef<[u8]>, options: &Options) -> Result<Output, Vec<Diagnostic>> {
+    pub fn compile(
+        &mut self,
+        source: impl AsRef<[u8]>,
+        options: &Options,
+    ) -> Result<Output, Vec<Diagnostic>> {
         self.compile_bytes(source.as_ref(), options)
     }
 
-    fn compile_bytes(&mut self, bytes: &[u8], options: &Options) -> Result<Output, Vec<Diagnostic>> {
+    fn compile_bytes(
+        &mut self,
+        bytes: &[u8],
+        options: &Options,
+    ) -> Result<Output, Vec<Diagnostic>> {
         let mut timer = PassTimer::default();
         timer.start(options.time_passes);
         let source = Source::new(bytes).map_err(|error| vec![error])?;
@@ -91,7 +101,10 @@ impl Compiler {
 
         let mut warnings = Vec::new();
         let settled = source::settle(&mut module, options, &mut warnings).map_err(|error| {
-            let unsupported = module.functions.iter().filter_map(|function| generic::require_shader(function).err());
+            let unsupported = module
+                .functions
+                .iter()
+                .filter_map(|function| generic::require_entry_point(function, Os::None).err());
             failure([error].into_iter().chain(unsupported).collect())
         })?;
         if module.functions.is_empty() {
@@ -108,7 +121,10 @@ impl Compiler {
             timer.start(options.time_passes);
             match options.emit {
                 Emit::Object => emit::object(&module, &compiled, &settled),
-                form => emit::assembly(&module, &compiled, &settled, form == Emit::AssemblyWithEncoding).map(String::into_bytes),
+                form => {
+                    emit::assembly(&module, &compiled, &settled, form == Emit::AssemblyWithEncoding)
+                        .map(String::into_bytes)
+                }
             }
         };
         timer.lap("emit");
@@ -116,7 +132,9 @@ impl Compiler {
         let shaders = module.functions.into_iter().zip(compiled);
         Ok(Output {
             bytes: bytes.map_err(|error| failure(vec![error]))?,
-            shaders: shaders.map(|(function, compiled)| Shader { name: function.name, compiled }).collect(),
+            shaders: shaders
+                .map(|(function, compiled)| Shader { name: function.name, compiled })
+                .collect(),
             warnings: source.diagnostics(warnings, Diagnostic::warning),
             pass_times: timer.take(),
             ir_instructions,
@@ -129,22 +147,26 @@ impl Compiler {
         options: &codegen::Options,
         timer: &mut PassTimer,
     ) -> Result<Vec<CompiledFunction>, Vec<codegen::Error>> {
-        let useful = module.functions.len().min(instruction_count(module) / INSTRUCTIONS_PER_THREAD);
+        let useful =
+            module.functions.len().min(instruction_count(module) / INSTRUCTIONS_PER_THREAD);
         let threads = parallel::thread_count(self.threads, useful);
         self.contexts.resize_with(threads.max(self.contexts.len()), Context::default);
-        let results = parallel::map(&mut self.contexts[..threads], &module.functions, |context, function| {
-            // A bug met in one function must not take down a batch, or the driver around it.
-            let compile = AssertUnwindSafe(|| context.compile_function(module, function, options));
-            let result = catch_unwind(compile).unwrap_or_else(|_| {
-                *context = Context::default();
-                Err(codegen::Error::internal(format_args!("a panic in {:?}", function.name)))
+        let results =
+            parallel::map(&mut self.contexts[..threads], &module.functions, |context, function| {
+                // A bug met in one function must not take down a batch, or the driver around it.
+                let compile =
+                    AssertUnwindSafe(|| context.compile_function(module, function, options));
+                let result = catch_unwind(compile).unwrap_or_else(|_| {
+                    *context = Context::default();
+                    Err(codegen::Error::internal(format_args!("a panic in {:?}", function.name)))
+                });
+                result.map_err(|error| error.or_at(function.offset))
             });
-            result.map_err(|error| error.or_at(function.offset))
-        });
         for (pass, time) in self.contexts.iter_mut().flat_map(|context| context.timer.take()) {
             timer.add(pass, time);
         }
-        let errors: Vec<_> = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
+        let errors: Vec<_> =
+            results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
         if errors.is_empty() { Ok(results.into_iter().flatten().collect()) } else { Err(errors) }
     }
 }

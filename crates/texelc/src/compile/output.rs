@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use texelc_codegen::CompiledFunction;
+use super::CompiledFunction;
 use texelc_isa::Target;
 
 use crate::Diagnostic;

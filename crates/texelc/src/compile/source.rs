@@ -20,7 +20,8 @@ pub enum Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
         check_input_size(bytes.len())?;
-        let bitcode_or_spirv = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b", b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"];
+        let bitcode_or_spirv =
+            [b"BC\xc0\xde", b"\xde\xc0\x17\x0b", b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"];
         if bitcode_or_spirv.iter().any(|magic| bytes.starts_with(*magic)) {
             return Ok(Self::Binary(bytes));
         }
@@ -44,7 +45,12 @@ impl<'a> Source<'a> {
         if let Self::Text(text) = self { Some(Locator::new(text)) } else { None }
     }
 
-    fn place(&self, locator: &mut Option<Locator>, diagnostic: Diagnostic, offset: Option<u32>) -> Diagnostic {
+    fn place(
+        &self,
+        locator: &mut Option<Locator>,
+        diagnostic: Diagnostic,
+        offset: Option<u32>,
+    ) -> Diagnostic {
         match locator.as_mut().zip(offset) {
             Some((locator, offset)) => locator.place(diagnostic, offset as usize..offset as usize),
             None => diagnostic,
@@ -59,7 +65,8 @@ impl<'a> Source<'a> {
     ) -> Vec<Diagnostic> {
         let mut locator = self.locator();
         let convert = |error: codegen::Error| {
-            let diagnostic = new(error.cause().into()).with_help(error.remedy().unwrap_or_default());
+            let diagnostic =
+                new(error.cause().into()).with_help(error.remedy().unwrap_or_default());
             self.place(&mut locator, diagnostic, error.offset())
         };
         errors.into_iter().map(convert).collect()
@@ -69,7 +76,9 @@ impl<'a> Source<'a> {
 /// The driver that a triple such as `amdgcn-mesa-mesa3d` names.
 #[doc(hidden)]
 pub fn os_of_triple(triple: &str) -> Result<Os, Diagnostic> {
-    Os::from_triple(triple).map_err(|error| Diagnostic::error(error.cause()).with_help(error.remedy().unwrap_or_default()))
+    Os::from_triple(triple).map_err(|error| {
+        Diagnostic::error(error.cause()).with_help(error.remedy().unwrap_or_default())
+    })
 }
 
 /// The code generator's options for `module`, whose functions get the caller's features.
@@ -85,7 +94,10 @@ pub(super) fn settle(
         let names = Feature::ALL.iter().map(|feature| feature.name());
         let near = suggest::closest(unknown, names.chain(["wavefrontsize32", "wavefrontsize64"]));
         let warning = codegen::Error::new(format!("the unknown feature {unknown:?} is ignored"));
-        warnings.push(warning.with_remedy(near.map(|name| format!("did you mean {name}?")).unwrap_or_default()));
+        warnings.push(
+            warning
+                .with_remedy(near.map(|name| format!("did you mean {name}?")).unwrap_or_default()),
+        );
     }
     if !options.features.is_empty() {
         for function in &mut module.functions {
@@ -98,7 +110,11 @@ pub(super) fn settle(
     Ok(codegen::Options {
         os: options.os.map_or_else(|| Os::from_triple(&module.triple), Ok)?,
         opt_level: options.opt_level,
-        dialect: if let Emit::Mir(dialect) = options.emit { dialect } else { codegen::Dialect::default() },
+        dialect: if let Emit::Mir(dialect) = options.emit {
+            dialect
+        } else {
+            codegen::Dialect::default()
+        },
         verify: options.self_check,
         register_limits: options.register_limits,
         time_passes: options.time_passes,
@@ -106,7 +122,11 @@ pub(super) fn settle(
     })
 }
 
-fn choose_gpu(module: &ir::Module, options: &Options, warnings: &mut Vec<codegen::Error>) -> codegen::Result<Gpu> {
+fn choose_gpu(
+    module: &ir::Module,
+    options: &Options,
+    warnings: &mut Vec<codegen::Error>,
+) -> codegen::Result<Gpu> {
     let mut named = module.functions.iter().filter_map(|function| {
         Some((function.offset, function.attribute("target-cpu").filter(|name| !name.is_empty())?))
     });
@@ -123,8 +143,12 @@ fn choose_gpu(module: &ir::Module, options: &Options, warnings: &mut Vec<codegen
         }
     };
     if let Some((offset, name)) = named.find(|(_, name)| Gpu::from_name(name) != Ok(gpu)) {
-        let cause = format!("this function's \"target-cpu\" is {name:?}, but it is compiled for {gpu}");
-        warnings.push(codegen::Error::at(offset, cause).with_remedy("IR that is made for one GPU may not suit another"));
+        let cause =
+            format!("this function's \"target-cpu\" is {name:?}, but it is compiled for {gpu}");
+        warnings.push(
+            codegen::Error::at(offset, cause)
+                .with_remedy("IR that is made for one GPU may not suit another"),
+        );
     }
     Ok(gpu)
 }

@@ -45,7 +45,8 @@ impl Speller<'_> {
             }
             (Op::Select, &[condition, a, b]) => self.select(condition, a, b),
             (op, _) => {
-                let value = self.lines.same(if op == Op::FNeg { "G_FNEG" } else { "G_FREEZE" }, operands);
+                let value =
+                    self.lines.same(if op == Op::FNeg { "G_FNEG" } else { "G_FREEZE" }, operands);
                 self.lines.require(self.is_native(ty));
                 value
             }
@@ -102,11 +103,13 @@ impl Speller<'_> {
 
     /// A 64-bit sum or difference, from its halves.
     fn with_carry(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
-        let [first, second] = if op == BinaryOp::Add { ["G_UADDO", "G_UADDE"] } else { ["G_USUBO", "G_USUBE"] };
+        let [first, second] =
+            if op == BinaryOp::Add { ["G_UADDO", "G_UADDE"] } else { ["G_USUBO", "G_USUBE"] };
         let [a, b] = [a, b].map(|wide| self.unmerge(wide, Type::S32));
         let results = [Type::S32, Type::S1];
         let low = self.lines.push(first, &results, [a[0], b[0]].map(Operand::Bare).into());
-        let high = self.lines.push(second, &results, [a[1], b[1], low[1]].map(Operand::Bare).into());
+        let high =
+            self.lines.push(second, &results, [a[1], b[1], low[1]].map(Operand::Bare).into());
         self.lines.typed("G_MERGE_VALUES", Type::S64, &[low[0], high[0]])
     }
 
@@ -119,7 +122,11 @@ impl Speller<'_> {
             ZExt | SExt if matches!(widths, (2..32, 32)) => {
                 let wide = self.any_extend(ty, value);
                 let high = self.shift("G_SHL", wide, 32 - widths.0);
-                return self.shift(if cast == SExt { "G_ASHR" } else { "G_LSHR" }, high, 32 - widths.0);
+                return self.shift(
+                    if cast == SExt { "G_ASHR" } else { "G_LSHR" },
+                    high,
+                    32 - widths.0,
+                );
             }
             // A pointer converts only to and from an integer of its own width.
             PtrToInt if widths.0 != widths.1 => {

@@ -53,7 +53,9 @@ impl<'a> Speller<'a> {
             for inst in prologue.iter().chain(function.block_insts(block)) {
                 speller.lines.offset = inst.offset;
                 let results = speller.instruction(inst, block);
-                inst.defs().zip(results).for_each(|(reg, value)| speller.values[reg.index()] = Some(value));
+                inst.defs()
+                    .zip(results)
+                    .for_each(|(reg, value)| speller.values[reg.index()] = Some(value));
             }
             speller.block_ends.push(speller.lines.len());
             speller.known_lanes.clear();
@@ -93,14 +95,22 @@ impl<'a> Speller<'a> {
                 value
             }
             Op::GlobalValue(global) => self.global_address(global, ty),
-            Op::FrameIndex(slot) => {
-                self.lines.push("G_FRAME_INDEX", &[ty], vec![Operand::text(format_args!("%stack.{slot}"))])[0]
-            }
+            Op::FrameIndex(slot) => self.lines.push(
+                "G_FRAME_INDEX",
+                &[ty],
+                vec![Operand::text(format_args!("%stack.{slot}"))],
+            )[0],
             Op::Cast(ir::CastOp::Bitcast) => self.bitcast(ty, operands[0]),
             Op::AnyExt => self.any_extend(ty, operands[0]),
-            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::Freeze | Op::ICmp(_) | Op::FCmp(_) | Op::Select => {
-                self.lane_by_lane(ty, &operands, |speller, lanes| speller.scalar(inst, ty.element(), lanes))
-            }
+            Op::Binary(_)
+            | Op::FNeg
+            | Op::Cast(_)
+            | Op::Freeze
+            | Op::ICmp(_)
+            | Op::FCmp(_)
+            | Op::Select => self.lane_by_lane(ty, &operands, |speller, lanes| {
+                speller.scalar(inst, ty.element(), lanes)
+            }),
             Op::BuildVector => self.vector(&operands),
             Op::ConcatVectors => self.concatenate(&operands),
             Op::Merge => self.lines.typed("G_MERGE_VALUES", ty, &operands),
@@ -110,7 +120,9 @@ impl<'a> Speller<'a> {
             Op::PtrAdd => self.add_to_pointer(operands[0], operands[1]),
             Op::Load(access) => self.load(inst, access, ty),
             Op::Store(access) => return self.store(inst, access),
-            Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(..) => return self.atomic(inst, &operands),
+            Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(..) => {
+                return self.atomic(inst, &operands);
+            }
             Op::Intrinsic(Intrinsic::Buffer(buffer)) => return self.buffer(inst, buffer),
             Op::Intrinsic(intrinsic) => return self.intrinsic(inst, intrinsic, &operands),
             Op::Image(index) => return self.image(inst, index),
@@ -125,16 +137,19 @@ impl<'a> Speller<'a> {
 
     fn phi(&mut self, inst: &Inst) -> Value {
         let function = self.function;
-        let mut edges: Vec<_> = function.incoming(inst).iter().zip(function.operands(inst)).collect();
+        let mut edges: Vec<_> =
+            function.incoming(inst).iter().zip(function.operands(inst)).collect();
         edges.sort_by_key(|edge| edge.0);
         edges.dedup_by_key(|edge| edge.0);
-        let operands = edges.into_iter().flat_map(|(&block, &reg)| [Operand::Later(reg), label(block)]);
+        let operands =
+            edges.into_iter().flat_map(|(&block, &reg)| [Operand::Later(reg), label(block)]);
         self.lines.push("G_PHI", &[function.ty(inst.def)], operands.collect())[0]
     }
 
     /// Assembly that holds only comments passes its tied inputs on.
     fn inline_asm(&mut self, inst: &Inst, index: u32, inputs: &[Value]) -> Vec<Value> {
-        let outputs = self.module.inline_asm[index as usize].outputs.iter().zip(self.result_types(inst));
+        let outputs =
+            self.module.inline_asm[index as usize].outputs.iter().zip(self.result_types(inst));
         let output = |(&(scalar, tied), ty): (&(bool, Option<u32>), Type)| match tied {
             Some(input) if scalar => self.first_lane(inputs[input as usize]),
             Some(input) => inputs[input as usize],
@@ -167,10 +182,12 @@ impl<'a> Speller<'a> {
         }
         let registers = &self.info.returns;
         for (&register, &value) in registers.iter().zip(values) {
-            let value = if let PhysReg::Sgpr(_) = register { self.first_lane(value) } else { value };
+            let value =
+                if let PhysReg::Sgpr(_) = register { self.first_lane(value) } else { value };
             self.lines.push(format!("{register} = COPY"), &[], vec![Operand::Typed(value)]);
         }
-        let uses = registers.iter().map(|register| Operand::text(format_args!("implicit {register}")));
+        let uses =
+            registers.iter().map(|register| Operand::text(format_args!("implicit {register}")));
         self.lines.push("SI_RETURN_TO_EPILOG", &[], uses.collect());
     }
 }

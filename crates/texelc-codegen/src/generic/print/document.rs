@@ -57,7 +57,11 @@ pub fn ir_module(module: &ir::Module, options: &Options, stubs: &str) -> String 
         text += &format!(
             "  {} = {}{}addrspace({}) {} [{} x i8]{}, align {}\n",
             symbol(&global.name),
-            if contents.is_none() && global.linkage == ir::Linkage::External { "external " } else { "" },
+            if contents.is_none() && global.linkage == ir::Linkage::External {
+                "external "
+            } else {
+                ""
+            },
             binding(global.linkage, global.visibility),
             global.address_space,
             if global.is_constant { "constant" } else { "global" },
@@ -71,7 +75,8 @@ pub fn ir_module(module: &ir::Module, options: &Options, stubs: &str) -> String 
 
 impl Speller<'_> {
     fn block_name(&self, block: BlockId) -> Option<&str> {
-        Some(self.source.block_name(self.function.blocks[block as usize].source)).filter(|name| is_plain(name))
+        Some(self.source.block_name(self.function.blocks[block as usize].source))
+            .filter(|name| is_plain(name))
     }
 
     /// An IR function with this one's name, attributes, registers and labels.
@@ -79,11 +84,12 @@ impl Speller<'_> {
         let (source, info) = (self.source, self.info);
         // No label has a `-`, and named parameters leave the number 0 to the entry block.
         let sgprs = (info.user_sgprs..info.input_sgprs).map(|sgpr| format!("i32 inreg %s-{sgpr}"));
-        let params: Vec<String> = sgprs.chain((0..info.input_vgprs).map(|vgpr| format!("float %v-{vgpr}"))).collect();
+        let params: Vec<String> =
+            sgprs.chain((0..info.input_vgprs).map(|vgpr| format!("float %v-{vgpr}"))).collect();
         *out += &format!(
             "  define {}{} void {}({})",
             binding(source.linkage, source.visibility),
-            source.call_conv.name(),
+            info.call_conv.name(),
             symbol(&source.name),
             params.join(", "),
         );
@@ -94,23 +100,35 @@ impl Speller<'_> {
         if self.block_name(0).is_none() {
             *out += "    unreachable\n";
         }
-        for name in (0..self.function.blocks.len() as BlockId).filter_map(|block| self.block_name(block)) {
+        for name in
+            (0..self.function.blocks.len() as BlockId).filter_map(|block| self.block_name(block))
+        {
             *out += &format!("  {name}:\n    unreachable\n");
         }
         *out += "  }\n";
     }
 
     pub fn write_function(&self, failed: bool, out: &mut String) {
-        self.write_properties(failed, out).and_then(|()| self.write_blocks(out)).expect("a String takes any text");
+        self.write_properties(failed, out)
+            .and_then(|()| self.write_blocks(out))
+            .expect("a String takes any text");
     }
 
     fn write_properties(&self, failed: bool, out: &mut String) -> fmt::Result {
         let (info, dialect) = (self.info, self.options.dialect);
         writeln!(out, "---\nname:            {}", yaml_string(&self.source.name))?;
-        writeln!(out, "legalized:       {}\nfailedISel:      {failed}\ntracksRegLiveness: true", !failed)?;
-        let buffer_pointer = (self.options.os == Os::Mesa3d).then(|| ("implicitBufferPtr", "$sgpr0_sgpr1".into()));
-        let scratch_offset = info.scratch_offset.map(|sgpr| ("privateSegmentWaveByteOffset", format!("$sgpr{sgpr}")));
-        let inputs: Vec<(&str, String)> = buffer_pointer.into_iter().chain(scratch_offset).collect();
+        writeln!(
+            out,
+            "legalized:       {}\nfailedISel:      {failed}\ntracksRegLiveness: true",
+            !failed
+        )?;
+        let buffer_pointer =
+            (self.options.os == Os::Mesa3d).then(|| ("implicitBufferPtr", "$sgpr0_sgpr1".into()));
+        let scratch_offset = info
+            .scratch_offset
+            .map(|sgpr| ("privateSegmentWaveByteOffset", format!("$sgpr{sgpr}")));
+        let inputs: Vec<(&str, String)> =
+            buffer_pointer.into_iter().chain(scratch_offset).collect();
         if !inputs.is_empty() {
             writeln!(out, "liveins:")?;
             inputs.iter().try_for_each(|input| writeln!(out, "  - {{ reg: '{}' }}", input.1))?;
@@ -118,7 +136,12 @@ impl Speller<'_> {
         if !self.function.stack_slots.is_empty() {
             writeln!(out, "stack:")?;
             for (id, slot) in self.function.stack_slots.iter().enumerate() {
-                writeln!(out, "  - {{ id: {id}, size: {}, alignment: {} }}", slot.size.max(1), slot.align)?;
+                writeln!(
+                    out,
+                    "  - {{ id: {id}, size: {}, alignment: {} }}",
+                    slot.size.max(1),
+                    slot.align
+                )?;
             }
         }
         writeln!(out, "machineFunctionInfo:\n  isEntryFunction: true")?;
@@ -128,14 +151,24 @@ impl Speller<'_> {
         }
         if dialect >= Dialect::Llvm19 {
             writeln!(out, "  returnsVoid:     {}", info.returns.is_empty())?;
-            writeln!(out, "  psInputAddr:     {}\n  psInputEnable:   {}", info.ps_input_addr, info.ps_input_enable)?;
+            writeln!(
+                out,
+                "  psInputAddr:     {}\n  psInputEnable:   {}",
+                info.ps_input_addr, info.ps_input_enable
+            )?;
         }
         if !inputs.is_empty() {
             writeln!(out, "  argumentInfo:")?;
-            inputs.iter().try_for_each(|(name, register)| writeln!(out, "    {name}: {{ reg: '{register}' }}"))?;
+            inputs.iter().try_for_each(|(name, register)| {
+                writeln!(out, "    {name}: {{ reg: '{register}' }}")
+            })?;
         }
         let mode = info.float_mode;
-        writeln!(out, "  mode:\n    ieee:            {}\n    dx10-clamp:      {}", mode.ieee, mode.dx10_clamp)?;
+        writeln!(
+            out,
+            "  mode:\n    ieee:            {}\n    dx10-clamp:      {}",
+            mode.ieee, mode.dx10_clamp
+        )?;
         for (name, denormals) in [("fp32", mode.f32), ("fp64-fp16", mode.f16_f64)] {
             writeln!(out, "    {name}-input-denormals: {}", denormals.input)?;
             writeln!(out, "    {name}-output-denormals: {}", denormals.output)?;

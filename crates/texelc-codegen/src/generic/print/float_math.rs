@@ -50,7 +50,12 @@ impl Speller<'_> {
     }
 
     /// The intrinsics that need more than one instruction; `None` for the others.
-    pub fn float_function(&mut self, intrinsic: Intrinsic, flags: Flags, x: Value) -> Option<Value> {
+    pub fn float_function(
+        &mut self,
+        intrinsic: Intrinsic,
+        flags: Flags,
+        x: Value,
+    ) -> Option<Value> {
         // LLVM 14 selects these three as they are, and less exactly.
         let expands = self.options.dialect > Dialect::Llvm14;
         let rough = flags.contains(Flags::AFN);
@@ -88,7 +93,8 @@ impl Speller<'_> {
         let tiny = self.is_below(x, 2f32.powi(-96));
         let x = self.adjust(tiny, "G_FMUL", x, 2f32.powi(64));
         let (reciprocal, half) = (self.hardware("amdgcn.rsq", x), self.float(0.5));
-        let [root, slope] = [x, half].map(|factor| self.lines.same("G_FMUL", &[reciprocal, factor]));
+        let [root, slope] =
+            [x, half].map(|factor| self.lines.same("G_FMUL", &[reciprocal, factor]));
         let error = self.residual(slope, root, half);
         let [root, slope] = [root, slope].map(|estimate| self.fma(estimate, error, estimate));
         let error = self.residual(root, root, x);
@@ -106,14 +112,17 @@ impl Speller<'_> {
             return self.lines.same("G_FMUL", &[numerator, reciprocal]);
         }
         let [bottom, top] = [0, -1].map(|which| {
-            let operands = vec![Operand::Typed(numerator), Operand::Typed(denominator), Operand::text(which)];
+            let operands =
+                vec![Operand::Typed(numerator), Operand::Typed(denominator), Operand::text(which)];
             self.call("G_INTRINSIC", "amdgcn.div.scale", &[Type::S32, Type::S1], operands)
         });
         let (reciprocal, one) = (self.hardware("amdgcn.rcp", bottom[0]), self.float(1.0));
         let mode = self.info.float_mode.bits() >> 4 & 3;
         let set_mode = |speller: &mut Self, bits: u32| {
             if mode != 3 {
-                let line = format!("S_SETREG_IMM32_B32 {bits}, {DENORMAL_FIELD}, implicit-def $mode, implicit $mode");
+                let line = format!(
+                    "S_SETREG_IMM32_B32 {bits}, {DENORMAL_FIELD}, implicit-def $mode, implicit $mode"
+                );
                 speller.lines.push(line, &[], Vec::new());
             }
         };
@@ -126,7 +135,8 @@ impl Speller<'_> {
         let error = self.residual(bottom[0], quotient, top[0]);
         set_mode(self, mode);
         let operands = [error, reciprocal, quotient, top[1]].map(Operand::Typed);
-        let quotient = self.call("G_INTRINSIC", "amdgcn.div.fmas", &[Type::S32], operands.into())[0];
+        let quotient =
+            self.call("G_INTRINSIC", "amdgcn.div.fmas", &[Type::S32], operands.into())[0];
         let operands = [quotient, denominator, numerator].map(Operand::Typed);
         self.call("G_INTRINSIC", "amdgcn.div.fixup", &[Type::S32], operands.into())[0]
     }

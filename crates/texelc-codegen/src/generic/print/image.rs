@@ -26,15 +26,25 @@ impl Speller<'_> {
         let values = self.lines.push(opcode, &results, operands);
 
         let channel = if d16 { Type::S16 } else { Type::S32 };
-        let moved = if op.is_atomic() { results[0] } else { channel.with_lanes(op.channels(image.dmask).max(1)) };
-        let memory = self.resource_memory(direction, "Image", moved, (moved.bits() / 8).next_power_of_two());
+        let moved = if op.is_atomic() {
+            results[0]
+        } else {
+            channel.with_lanes(op.channels(image.dmask).max(1))
+        };
+        let memory =
+            self.resource_memory(direction, "Image", moved, (moved.bits() / 8).next_power_of_two());
         let line = self.lines.last();
-        line.memory = (!matches!(op.kind(), ImageKind::GetResInfo | ImageKind::GetLod)).then_some(memory);
+        line.memory =
+            (!matches!(op.kind(), ImageKind::GetResInfo | ImageKind::GetLod)).then_some(memory);
         line.live |= op.writes_memory();
         line.illegal = match () {
             _ if op.is_ray() => Some("a ray, which its MIR names by an internal number".into()),
-            _ if image.flags.contains(ImageFlags::RETIRED) => Some("a retired intrinsic (see `texelc upgrade`)".into()),
-            _ if image.flags.contains(ImageFlags::R128) => Some("a 128-bit image descriptor".into()),
+            _ if image.flags.contains(ImageFlags::RETIRED) => {
+                Some("a retired intrinsic (see `texelc upgrade`)".into())
+            }
+            _ if image.flags.contains(ImageFlags::R128) => {
+                Some("a 128-bit image descriptor".into())
+            }
             _ => None,
         };
         if let Some(fault) = self.fault_of_llc(image, registers) {
@@ -65,8 +75,13 @@ impl Speller<'_> {
             operands.extend([register(sampler), Operand::text(-has(ImageFlags::UNORM))]);
         }
         // Without gradients llc looks at the first coordinate instead, unless the GPU has G16.
-        let looks_at_coordinate = self.options.dialect == Dialect::Llvm14 || !self.info.target.has(Feature::G16);
-        let g16 = if looks_at_coordinate && !op.has(ImageMods::GRADIENTS) { ImageFlags::A16 } else { ImageFlags::G16 };
+        let looks_at_coordinate =
+            self.options.dialect == Dialect::Llvm14 || !self.info.target.has(Feature::G16);
+        let g16 = if looks_at_coordinate && !op.has(ImageMods::GRADIENTS) {
+            ImageFlags::A16
+        } else {
+            ImageFlags::G16
+        };
         let status = has(ImageFlags::TFE) | has(ImageFlags::LWE) << 1;
         let widths = has(ImageFlags::A16) | has(g16) << 1;
         operands.extend([status, image.cache_policy.cast_signed(), widths].map(Operand::text));
@@ -79,7 +94,10 @@ impl Speller<'_> {
         let gathers = op.kind() == ImageKind::Gather4;
         if gathers && op.mods() == ImageMods::BIAS | ImageMods::CLAMP | ImageMods::OFFSET {
             Some("llc leaves this gather out of whole-quad mode, although it takes derivatives")
-        } else if gathers && image.flags.contains(ImageFlags::D16) && self.info.target.has(Feature::ImageGather4D16Bug) {
+        } else if gathers
+            && image.flags.contains(ImageFlags::D16)
+            && self.info.target.has(Feature::ImageGather4D16Bug)
+        {
             Some("llc reserves two registers for this gather, and the GPU counts four")
         } else if image.flags.contains(ImageFlags::A16) && self.has_float_bias(image, registers) {
             Some("LLVM 14 leaves this bias a float, and the hardware reads a half")
@@ -95,6 +113,7 @@ impl Speller<'_> {
             scattered => scattered,
         };
         let bias = dwords.get(usize::from(image.op.has(ImageMods::OFFSET)));
-        image.op.has(ImageMods::BIAS) && bias.is_some_and(|&bias| function.def(bias).op != crate::generic::Op::BuildVector)
+        image.op.has(ImageMods::BIAS)
+            && bias.is_some_and(|&bias| function.def(bias).op != crate::generic::Op::BuildVector)
     }
 }

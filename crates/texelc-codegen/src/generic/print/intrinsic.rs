@@ -11,7 +11,10 @@ use crate::generic::{Inst, PhysReg, Type};
 use crate::{Dialect, Os};
 
 /// The opcode of an intrinsic that works lane by lane, and the widths that llc selects it for.
-fn generic_opcode(intrinsic: Intrinsic, speller: &Speller) -> Option<(&'static str, &'static [u32])> {
+fn generic_opcode(
+    intrinsic: Intrinsic,
+    speller: &Speller,
+) -> Option<(&'static str, &'static [u32])> {
     use Intrinsic::*;
     let modern = speller.options.dialect > Dialect::Llvm14;
     // In IEEE mode llc quiets the operands first.
@@ -30,9 +33,10 @@ fn generic_opcode(intrinsic: Intrinsic, speller: &Speller) -> Option<(&'static s
         Sqrt => ("fsqrt", approximate),
         Exp2 => ("fexp2", approximate),
         Log2 => ("flog2", approximate),
-        FMed3 if speller.options.dialect == Dialect::Llvm22 => {
-            ("amdgpu_fmed3", if speller.info.target.has(Feature::PackedMath) { &[16, 32] } else { &[32] })
-        }
+        FMed3 if speller.options.dialect == Dialect::Llvm22 => (
+            "amdgpu_fmed3",
+            if speller.info.target.has(Feature::PackedMath) { &[16, 32] } else { &[32] },
+        ),
         SMin | SMax | UMin | UMax => (intrinsic.name(), &[16, 32]),
         Abs | Ctpop | BitReverse | Bswap => (intrinsic.name(), &[32]),
         Ctlz => ("amdgpu_ffbh_u32", &[32]),
@@ -46,24 +50,33 @@ fn generic_opcode(intrinsic: Intrinsic, speller: &Speller) -> Option<(&'static s
 fn call_properties(intrinsic: Intrinsic) -> Option<(bool, bool)> {
     use Intrinsic::*;
     Some(match intrinsic {
-        Rcp | Rsq | HwSqrt | HwExp2 | HwLog2 | HwSin | HwCos | Fract | FMed3 | FMulLegacy | FmaLegacy
-        | FrexpMant | FrexpExp | Class | CubeId | CubeMa | CubeSc | CubeTc | CvtPkRtz | CvtPkNormI16
-        | CvtPkNormU16 | CvtPkI16 | CvtPkU16 | CvtPkU8F32 | FDot2 | Ubfe | Sbfe | Sffbh | MulU24
-        | MulI24 | AlignByte | Perm | Lerp | SadU8 | SadHiU8 | SadU16 | MsadU8 | SDot2 | UDot2 | SDot4
-        | UDot4 | SDot8 | UDot8 | InterpMov | InterpP1 | InterpP2 | InterpP1F16 | InterpP2F16
-        | LdsParamLoad | InterpInregP10 | InterpInregP2 | InterpInregP10F16 | InterpInregP2F16 | Wqm
-        | SoftWqm | PsLive | MbcntLo | MbcntHi => (false, false),
-        StrictWqm | StrictWwm | WqmVote | SetInactive | Ballot | ICmpMask | FCmpMask | ReadFirstLane
-        | ReadLane | WriteLane | MovDpp | UpdateDpp | Permlane16 | PermlaneX16 | DsSwizzle | DsPermute
-        | DsBpermute => (true, false),
-        Export | ExportCompressed | Kill | WqmDemote | LiveMask | SWaitcnt | SSendMsg | SSleep => (false, true),
+        Rcp | Rsq | HwSqrt | HwExp2 | HwLog2 | HwSin | HwCos | Fract | FMed3 | FMulLegacy
+        | FmaLegacy | FrexpMant | FrexpExp | Class | CubeId | CubeMa | CubeSc | CubeTc
+        | CvtPkRtz | CvtPkNormI16 | CvtPkNormU16 | CvtPkI16 | CvtPkU16 | CvtPkU8F32 | FDot2
+        | Ubfe | Sbfe | Sffbh | MulU24 | MulI24 | AlignByte | Perm | Lerp | SadU8 | SadHiU8
+        | SadU16 | MsadU8 | SDot2 | UDot2 | SDot4 | UDot4 | SDot8 | UDot8 | InterpMov
+        | InterpP1 | InterpP2 | InterpP1F16 | InterpP2F16 | LdsParamLoad | InterpInregP10
+        | InterpInregP2 | InterpInregP10F16 | InterpInregP2F16 | Wqm | SoftWqm | PsLive
+        | MbcntLo | MbcntHi => (false, false),
+        StrictWqm | StrictWwm | WqmVote | SetInactive | Ballot | ICmpMask | FCmpMask
+        | ReadFirstLane | ReadLane | WriteLane | MovDpp | UpdateDpp | Permlane16 | PermlaneX16
+        | DsSwizzle | DsPermute | DsBpermute => (true, false),
+        Export | ExportCompressed | Kill | WqmDemote | LiveMask | SWaitcnt | SSendMsg | SSleep => {
+            (false, true)
+        }
         SBarrier | WaveBarrier | InitExec | InitExecFromInput => (true, true),
         _ => return None,
     })
 }
 
 impl Speller<'_> {
-    pub fn call(&mut self, opcode: &'static str, name: &str, results: &[Type], mut operands: Vec<Operand>) -> Vec<Value> {
+    pub fn call(
+        &mut self,
+        opcode: &'static str,
+        name: &str,
+        results: &[Type],
+        mut operands: Vec<Operand>,
+    ) -> Vec<Value> {
         operands.insert(0, Operand::text(format_args!("intrinsic(@llvm.{name})")));
         self.lines.push(opcode, results, operands)
     }
@@ -79,16 +92,31 @@ impl Speller<'_> {
 
     pub fn first_lane(&mut self, value: Value) -> Value {
         let (opcode, ty) = (self.call_opcode(true, false), self.lines.ty(value));
-        let first = self.call(opcode, Intrinsic::ReadFirstLane.name(), &[ty], vec![Operand::Typed(value)])[0];
+        let first =
+            self.call(opcode, Intrinsic::ReadFirstLane.name(), &[ty], vec![Operand::Typed(value)])
+                [0];
         self.lines.require(ty.bits() == 32);
         first
     }
 
-    pub fn intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic, operands: &[Value]) -> Vec<Value> {
+    pub fn intrinsic(
+        &mut self,
+        inst: &Inst,
+        intrinsic: Intrinsic,
+        operands: &[Value],
+    ) -> Vec<Value> {
         let results = self.result_types(inst);
-        if generic_opcode(intrinsic, self).is_some() || matches!(intrinsic, Intrinsic::Sin | Intrinsic::Cos) {
-            let values: Vec<Value> = (0..).zip(operands).filter(|arg| !intrinsic.is_immediate(arg.0)).map(|arg| *arg.1).collect();
-            let lane = |speller: &mut Self, lanes: &[Value]| speller.one_lane(intrinsic, inst.flags, lanes);
+        if generic_opcode(intrinsic, self).is_some()
+            || matches!(intrinsic, Intrinsic::Sin | Intrinsic::Cos)
+        {
+            let values: Vec<Value> = (0..)
+                .zip(operands)
+                .filter(|arg| !intrinsic.is_immediate(arg.0))
+                .map(|arg| *arg.1)
+                .collect();
+            let lane = |speller: &mut Self, lanes: &[Value]| {
+                speller.one_lane(intrinsic, inst.flags, lanes)
+            };
             return vec![self.lane_by_lane(results[0], &values, lane)];
         }
         match intrinsic {
@@ -103,12 +131,20 @@ impl Speller<'_> {
         let (across_lanes, side_effects) = properties.unwrap_or((false, results.is_empty()));
         let regs = self.function.operands(inst).iter().enumerate();
         let arguments = regs.map(|(index, &reg)| match self.function.constant(reg) {
-            Some(bits) if intrinsic.is_immediate(index) => Operand::text(sign_extend(bits, self.function.ty(reg).bits())),
+            Some(bits) if intrinsic.is_immediate(index) => {
+                Operand::text(sign_extend(bits, self.function.ty(reg).bits()))
+            }
             _ => Operand::Typed(self.value(reg)),
         });
-        let values = self.call(self.call_opcode(across_lanes, side_effects), intrinsic.name(), &results, arguments.collect());
+        let values = self.call(
+            self.call_opcode(across_lanes, side_effects),
+            intrinsic.name(),
+            &results,
+            arguments.collect(),
+        );
         // llc's legalizer splits values of other widths that move between lanes.
-        let is_mask = matches!(intrinsic, Intrinsic::Ballot | Intrinsic::ICmpMask | Intrinsic::FCmpMask);
+        let is_mask =
+            matches!(intrinsic, Intrinsic::Ballot | Intrinsic::ICmpMask | Intrinsic::FCmpMask);
         let fits = |&ty: &Type| match across_lanes && !is_mask {
             true => matches!(ty.bits(), 1 | 32),
             false => ty == Type::S1 || self.is_native(ty) || fills_registers(ty),

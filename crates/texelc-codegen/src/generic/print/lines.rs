@@ -94,10 +94,21 @@ impl Lines {
         value
     }
 
-    pub fn push(&mut self, opcode: impl Into<Cow<'static, str>>, results: &[Type], operands: Vec<Operand>) -> Vec<Value> {
-        let defs: Vec<Value> = (self.values.len() as u32..).take(results.len()).map(Value).collect();
+    pub fn push(
+        &mut self,
+        opcode: impl Into<Cow<'static, str>>,
+        results: &[Type],
+        operands: Vec<Operand>,
+    ) -> Vec<Value> {
+        let defs: Vec<Value> =
+            (self.values.len() as u32..).take(results.len()).map(Value).collect();
         let line = self.lines.len();
-        self.values.extend(results.iter().map(|&ty| ValueInfo { ty, line, origin: Origin::Other, class: "_" }));
+        self.values.extend(results.iter().map(|&ty| ValueInfo {
+            ty,
+            line,
+            origin: Origin::Other,
+            class: "_",
+        }));
         self.lines.push(Line {
             live: defs.is_empty(),
             defs: defs.clone(),
@@ -122,15 +133,22 @@ impl Lines {
             return;
         }
         let line = &self.lines[self.lines.len() - 1];
-        let values = line.defs.iter().copied().chain(line.operands.iter().filter_map(Operand::value));
-        let mut types: Vec<String> = values.take(4).map(|value| self.ty(value).to_string()).collect();
+        let values =
+            line.defs.iter().copied().chain(line.operands.iter().filter_map(Operand::value));
+        let mut types: Vec<String> =
+            values.take(4).map(|value| self.ty(value).to_string()).collect();
         types.dedup();
         let opcode = line.opcode.rsplit(' ').next().unwrap_or_default();
         self.last().illegal = Some(format!("{opcode} on {}", types.join(" and ")).into());
     }
 
     /// A line with one result, whose operands show their types.
-    pub fn typed(&mut self, opcode: impl Into<Cow<'static, str>>, ty: Type, operands: &[Value]) -> Value {
+    pub fn typed(
+        &mut self,
+        opcode: impl Into<Cow<'static, str>>,
+        ty: Type,
+        operands: &[Value],
+    ) -> Value {
         self.push(opcode, &[ty], operands.iter().copied().map(Operand::Typed).collect())[0]
     }
 
@@ -160,7 +178,8 @@ impl Lines {
                 *operand = Operand::Typed(value_of(reg));
             }
         }
-        let mut pending: Vec<usize> = (0..self.lines.len()).filter(|&line| self.lines[line].live).collect();
+        let mut pending: Vec<usize> =
+            (0..self.lines.len()).filter(|&line| self.lines[line].live).collect();
         while let Some(line) = pending.pop() {
             for operand in 0..self.lines[line].operands.len() {
                 let Some(value) = self.lines[line].operands[operand].value() else { continue };

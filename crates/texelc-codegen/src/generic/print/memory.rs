@@ -2,7 +2,8 @@
 
 use texelc_ir::address_space::{CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE};
 use texelc_ir::{
-    Access, AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, Flags, GlobalId, Linkage, Ordering, Scope,
+    Access, AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, Flags, GlobalId, Linkage, Ordering,
+    Scope,
 };
 use texelc_isa::{Feature, Generation};
 
@@ -65,7 +66,12 @@ fn atomic_name(op: AtomicOp, on_buffer: bool) -> String {
 impl Speller<'_> {
     pub fn global_address(&mut self, id: GlobalId, ty: Type) -> Value {
         let global = &self.module[id];
-        let half = |half| vec![Operand::text(format_args!("target-flags(amdgpu-abs32-{half}) {}", symbol(&global.name)))];
+        let half = |half| {
+            vec![Operand::text(format_args!(
+                "target-flags(amdgpu-abs32-{half}) {}",
+                symbol(&global.name)
+            ))]
+        };
         if matches!(global.address_space, GLOBAL | CONSTANT) && self.options.os != Os::None {
             let halves = ["lo", "hi"].map(|name| {
                 let value = self.lines.push("S_MOV_B32", &[Type::S32], half(name))[0];
@@ -82,24 +88,48 @@ impl Speller<'_> {
 
     pub fn add_to_pointer(&mut self, pointer: Value, bytes: Value) -> Value {
         let ty = self.lines.ty(pointer);
-        let value = self.lines.push("G_PTR_ADD", &[ty], vec![Operand::Bare(pointer), Operand::Typed(bytes)])[0];
+        let value = self.lines.push(
+            "G_PTR_ADD",
+            &[ty],
+            vec![Operand::Bare(pointer), Operand::Typed(bytes)],
+        )[0];
         self.lines.require(ty.bits() <= 64);
         value
     }
 
     /// The memory operand of an access through a descriptor of `kind`, `Image` or `Buffer`.
-    pub fn resource_memory(&self, direction: Direction, kind: &str, ty: Type, align: u32) -> String {
+    pub fn resource_memory(
+        &self,
+        direction: Direction,
+        kind: &str,
+        ty: Type,
+        align: u32,
+    ) -> String {
         let volatile = if direction == Direction::Both { "volatile " } else { "" };
         let ((access, link), align) = (direction.words(), alignment(ty, align));
         match self.options.dialect {
-            Dialect::Llvm14 => format!("{volatile}dereferenceable {access} ({ty}) {link} custom \"{kind}Resource\"{align}"),
+            Dialect::Llvm14 => format!(
+                "{volatile}dereferenceable {access} ({ty}) {link} custom \"{kind}Resource\"{align}"
+            ),
             _ => format!("{volatile}dereferenceable {access} ({ty}){align}, addrspace 8"),
         }
     }
 
-    fn memory(&self, direction: Direction, inst: &Inst, access: Access, ty: Type, pointer: Reg) -> String {
-        let names = [(Flags::VOLATILE, "volatile "), (Flags::NONTEMPORAL, "non-temporal "), (Flags::INVARIANT, "invariant ")];
-        let mut text: String = names.iter().filter(|name| inst.flags.contains(name.0)).map(|name| name.1).collect();
+    fn memory(
+        &self,
+        direction: Direction,
+        inst: &Inst,
+        access: Access,
+        ty: Type,
+        pointer: Reg,
+    ) -> String {
+        let names = [
+            (Flags::VOLATILE, "volatile "),
+            (Flags::NONTEMPORAL, "non-temporal "),
+            (Flags::INVARIANT, "invariant "),
+        ];
+        let mut text: String =
+            names.iter().filter(|name| inst.flags.contains(name.0)).map(|name| name.1).collect();
         let (verb, link) = direction.words();
         text += verb;
         if access.ordering != Ordering::NotAtomic {
@@ -115,7 +145,8 @@ impl Speller<'_> {
         text += &format!(" ({ty})");
         let space = self.function.ty(pointer).address_space().unwrap_or(FLAT);
         if self.function.def(pointer).op == Op::Undef && self.options.dialect > Dialect::Llvm14 {
-            let word = if self.function.poison_pointers.contains(&pointer) { "poison" } else { "undef" };
+            let word =
+                if self.function.poison_pointers.contains(&pointer) { "poison" } else { "undef" };
             text += &format!(" {link} `ptr addrspace({space}) {word}`");
         }
         text += &alignment(ty, access.align());
@@ -141,20 +172,38 @@ impl Speller<'_> {
         };
         let dwords = ty.bits() / 32;
         let whole = dwords.is_power_of_two() && dwords <= most_dwords;
-        if !fills_registers(ty) || access.ordering != Ordering::NotAtomic || whole && !ty.is_vector() {
+        if !fills_registers(ty)
+            || access.ordering != Ordering::NotAtomic
+            || whole && !ty.is_vector()
+        {
             return (vec![(base, access)], ty);
         }
         let step = (1 << dwords.trailing_zeros()).min(most_dwords);
         let piece = |offset: u32| {
             let align_log2 = access.align_log2.min(offset.trailing_zeros() as u8);
-            let bytes = self.lines.constant(Type::scalar(self.lines.ty(base).bits().min(64)), offset.into());
-            (if offset == 0 { base } else { self.add_to_pointer(base, bytes) }, Access { align_log2, ..access })
+            let bytes = self
+                .lines
+                .constant(Type::scalar(self.lines.ty(base).bits().min(64)), offset.into());
+            (
+                if offset == 0 { base } else { self.add_to_pointer(base, bytes) },
+                Access { align_log2, ..access },
+            )
         };
-        ((0..4 * dwords).step_by(4 * step as usize).map(piece).collect(), Type::S32.with_lanes(step))
+        (
+            (0..4 * dwords).step_by(4 * step as usize).map(piece).collect(),
+            Type::S32.with_lanes(step),
+        )
     }
 
     /// Completes the line of an access.
-    fn accessed(&mut self, direction: Direction, inst: &Inst, access: Access, ty: Type, pointer: Reg) {
+    fn accessed(
+        &mut self,
+        direction: Direction,
+        inst: &Inst,
+        access: Access,
+        ty: Type,
+        pointer: Reg,
+    ) {
         let space = self.function.ty(pointer).address_space();
         let reachable = match space {
             Some(FLAT) => self.info.target.has(Feature::Flat),
@@ -195,7 +244,10 @@ impl Speller<'_> {
         let (value, ty) = (self.value(regs[0]), self.function.ty(regs[0]));
         let (pieces, piece) = self.pieces(regs[1], access, ty);
         let values = if pieces.len() > 1 {
-            self.dwords(value).chunks(piece.lanes() as usize).map(|dwords| self.vector(dwords)).collect()
+            self.dwords(value)
+                .chunks(piece.lanes() as usize)
+                .map(|dwords| self.vector(dwords))
+                .collect()
         } else if ty.bits() < 32 && !ty.is_vector() {
             vec![self.any_extend(Type::S32, value)]
         } else {
@@ -212,7 +264,7 @@ impl Speller<'_> {
     pub fn atomic(&mut self, inst: &Inst, operands: &[Value]) -> Vec<Value> {
         let (opcode, access, legal) = match inst.op {
             Op::AtomicRmw(op, access) => {
-(format!("G_ATOMICRMW_{}", atomic_name(op, false)), access, is_plain_atomic(op))
+                (format!("G_ATOMICRMW_{}", atomic_name(op, false)), access, is_plain_atomic(op))
             }
             Op::CmpXchg(access, _) => ("G_ATOMIC_CMPXCHG_WITH_SUCCESS".into(), access, false),
             _ => {
@@ -222,7 +274,8 @@ impl Speller<'_> {
             }
         };
         let types = self.result_types(inst);
-        let values = self.lines.push(opcode, &types, operands.iter().copied().map(Operand::Typed).collect());
+        let values =
+            self.lines.push(opcode, &types, operands.iter().copied().map(Operand::Typed).collect());
         let pointer = self.function.operands(inst)[0];
         self.accessed(Direction::Both, inst, access, types[0], pointer);
         // llc tests a flat address for scratch before it makes MIR.
@@ -236,10 +289,15 @@ impl Speller<'_> {
         let resource = self.bitcast(Type::S32.with_lanes(4), self.value(regs[0]));
         let policy = Operand::text(self.function.constant(regs[2]).unwrap_or(0) as i32);
         let operands = vec![Operand::Typed(resource), Operand::Typed(self.value(regs[1])), policy];
-        let loaded = if ty.element_bits() == 32 { ty.with_lanes(ty.lanes().next_power_of_two()) } else { ty };
+        let loaded = if ty.element_bits() == 32 {
+            ty.with_lanes(ty.lanes().next_power_of_two())
+        } else {
+            ty
+        };
         let value = self.lines.push("G_AMDGPU_S_BUFFER_LOAD", &[loaded], operands)[0];
         self.lines.require(ty.element() == Type::S32 && ty.lanes() <= 16);
-        self.lines.last().memory = Some(format!("dereferenceable invariant load ({loaded}){}", alignment(loaded, 4)));
+        self.lines.last().memory =
+            Some(format!("dereferenceable invariant load ({loaded}){}", alignment(loaded, 4)));
         if loaded == ty {
             return value;
         }
@@ -249,7 +307,8 @@ impl Speller<'_> {
 
     pub fn buffer(&mut self, inst: &Inst, buffer: BufferIntrinsic) -> Vec<Value> {
         let function = self.function;
-        let call = buffer.split(function.operands(inst), |reg| function.constant(reg).unwrap_or(0) as u32);
+        let call =
+            buffer.split(function.operands(inst), |reg| function.constant(reg).unwrap_or(0) as u32);
         let results = self.result_types(inst);
         let ty = call.data.map_or_else(|| results[0], |data| function.ty(data));
         let (direction, action) = match buffer.op {
@@ -258,22 +317,48 @@ impl Speller<'_> {
             BufferOp::CmpSwap => (Direction::Both, "ATOMIC_CMPSWAP".into()),
             BufferOp::Atomic(op) => (Direction::Both, format!("ATOMIC_{}", atomic_name(op, true))),
         };
-        let (typed, converts) = (buffer.format == BufferFormat::Typed, buffer.format != BufferFormat::Plain);
+        let (typed, converts) =
+            (buffer.format == BufferFormat::Typed, buffer.format != BufferFormat::Plain);
         let d16 = converts && ty.element_bits() == 16;
         let target = &self.info.target;
         let selects = match ty.element_bits() {
-            16 => d16 && fills_registers(ty) && target.has(Feature::D16) && !target.has(Feature::UnpackedD16),
-            32 => ty.lanes() <= 4 && (converts || ty.lanes() != 3 || target.generation() > Generation::Gfx6),
+            16 => {
+                d16 && fills_registers(ty)
+                    && target.has(Feature::D16)
+                    && !target.has(Feature::UnpackedD16)
+            }
+            32 => {
+                ty.lanes() <= 4
+                    && (converts || ty.lanes() != 3 || target.generation() > Generation::Gfx6)
+            }
             bits => bits == 64 && direction == Direction::Both,
         };
-        let legal = !matches!(buffer.op, BufferOp::Atomic(op) if !is_plain_atomic(op)) && selects && results.len() <= 1 && !buffer.pointer && call.cache_policy >> 31 == 0;
+        let legal = !matches!(buffer.op, BufferOp::Atomic(op) if !is_plain_atomic(op))
+            && selects
+            && results.len() <= 1
+            && !buffer.pointer
+            && call.cache_policy >> 31 == 0;
 
         let index = call.index.map(|index| self.value(index));
         let index = index.unwrap_or_else(|| self.lines.constant(Type::S32, 0));
-        let mut operands: Vec<Value> = call.data.into_iter().chain(call.compare).map(|reg| self.value(reg)).collect();
-        operands.extend([self.value(call.resource), index, self.value(call.offset), self.value(call.scalar_offset)]);
-        let immediates = [Some(0), typed.then_some(call.format as i32), Some(call.cache_policy as i32), Some(-i32::from(buffer.indexed))];
-        let operands = operands.into_iter().map(Operand::Typed).chain(immediates.into_iter().flatten().map(Operand::text));
+        let mut operands: Vec<Value> =
+            call.data.into_iter().chain(call.compare).map(|reg| self.value(reg)).collect();
+        operands.extend([
+            self.value(call.resource),
+            index,
+            self.value(call.offset),
+            self.value(call.scalar_offset),
+        ]);
+        let immediates = [
+            Some(0),
+            typed.then_some(call.format as i32),
+            Some(call.cache_policy as i32),
+            Some(-i32::from(buffer.indexed)),
+        ];
+        let operands = operands
+            .into_iter()
+            .map(Operand::Typed)
+            .chain(immediates.into_iter().flatten().map(Operand::text));
         let opcode = format!(
             "G_AMDGPU_{}BUFFER_{}{}{}",
             if typed { "T" } else { "" },

@@ -33,9 +33,16 @@ pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
     for source in &module.functions {
         let (function, info) = translator.translate(module, source, options)?;
         let speller = body::Speller::run(module, source, function, &info, options);
-        let unfinishable = speller.lines.first_illegal().map(|(offset, what)| {
-            Error::at(offset, format!("llc cannot finish the MIR of {:?}, because of {what}", source.name))
-                .with_remedy("the function is marked failedISel; texelc itself compiles it to machine code")
+        let kernel = (source.call_conv == ir::CallConv::Kernel)
+            .then_some((source.offset, "its calling convention"));
+        let unfinishable = kernel.or(speller.lines.first_illegal()).map(|(offset, what)| {
+            Error::at(
+                offset,
+                format!("llc cannot finish the MIR of {:?}, because of {what}", source.name),
+            )
+            .with_remedy(
+                "the function is marked failedISel; texelc itself compiles it to machine code",
+            )
         });
         speller.write_stub(&mut stubs);
         speller.write_function(unfinishable.is_some(), &mut functions);

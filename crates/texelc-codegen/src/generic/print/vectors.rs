@@ -24,16 +24,22 @@ impl Speller<'_> {
     pub fn truncate(&mut self, ty: Type, wide: Value) -> Value {
         let value = self.lines.typed("G_TRUNC", ty, &[wide]);
         self.lines.require(!ty.is_vector());
-        self.lines.set_origin(value, if self.lines.ty(wide) == Type::S32 { Origin::Truncated(wide) } else { Origin::Other })
+        self.lines.set_origin(
+            value,
+            if self.lines.ty(wide) == Type::S32 { Origin::Truncated(wide) } else { Origin::Other },
+        )
     }
 
     pub fn any_extend(&mut self, ty: Type, narrow: Value) -> Value {
         match *self.lines.origin(narrow) {
             Origin::Truncated(dword) if ty == Type::S32 => dword,
-            Origin::Undef if ty == Type::S32 => *self.undefined_dword.get_or_insert_with(|| self.lines.undef(ty)),
+            Origin::Undef if ty == Type::S32 => {
+                *self.undefined_dword.get_or_insert_with(|| self.lines.undef(ty))
+            }
             _ => {
                 let value = self.lines.typed("G_ANYEXT", ty, &[narrow]);
-                self.lines.require(matches!((self.lines.ty(narrow).bits(), ty.bits()), (1 | 16, 32)));
+                self.lines
+                    .require(matches!((self.lines.ty(narrow).bits(), ty.bits()), (1 | 16, 32)));
                 value
             }
         }
@@ -103,7 +109,9 @@ impl Speller<'_> {
         let count = (ty.bits() / part.bits()) as usize;
         match self.lines.origin(value).clone() {
             _ if count == 1 => return vec![value],
-            Origin::Joined(parts) => return parts.into_iter().flat_map(|part| self.lanes(part)).collect(),
+            Origin::Joined(parts) => {
+                return parts.into_iter().flat_map(|part| self.lanes(part)).collect();
+            }
             Origin::Undef if part.bits() < 32 => return vec![self.undef(part); count],
             _ => {}
         }
@@ -113,7 +121,8 @@ impl Speller<'_> {
             });
             return halves.collect();
         }
-        let parts = self.lines.push("G_UNMERGE_VALUES", &vec![part; count], vec![Operand::Typed(value)]);
+        let parts =
+            self.lines.push("G_UNMERGE_VALUES", &vec![part; count], vec![Operand::Typed(value)]);
         self.lines.require(fills_registers(ty) && fills_registers(part));
         parts
     }
@@ -141,9 +150,11 @@ impl Speller<'_> {
         operands: &[Value],
         mut scalar: impl FnMut(&mut Self, &[Value]) -> Value,
     ) -> Value {
-        let operands: Vec<Vec<Value>> = operands.iter().map(|&operand| self.lanes(operand)).collect();
+        let operands: Vec<Vec<Value>> =
+            operands.iter().map(|&operand| self.lanes(operand)).collect();
         let lane = |lane: usize| {
-            let operands: Vec<Value> = operands.iter().map(|lanes| lanes[lane % lanes.len()]).collect();
+            let operands: Vec<Value> =
+                operands.iter().map(|lanes| lanes[lane % lanes.len()]).collect();
             scalar(self, &operands)
         };
         let results: Vec<Value> = (0..ty.lanes() as usize).map(lane).collect();
@@ -178,7 +189,9 @@ impl Speller<'_> {
     pub fn shuffle(&mut self, inst: &Inst, operands: &[Value]) -> Value {
         let lanes = [self.lanes(operands[0]), self.lanes(operands[1])].concat();
         let undefined = self.undef(self.lines.ty(lanes[0]));
-        let pick = |&lane: &u32| if lane == Function::UNDEFINED_LANE { undefined } else { lanes[lane as usize] };
+        let pick = |&lane: &u32| {
+            if lane == Function::UNDEFINED_LANE { undefined } else { lanes[lane as usize] }
+        };
         let picked: Vec<Value> = self.function.shuffle_mask(inst).iter().map(pick).collect();
         self.vector(&picked)
     }

@@ -49,10 +49,64 @@ impl Walk<'_> {
     /// Emits the arguments, given the reachable blocks.
     pub fn arguments(&mut self, blocks: &[ir::BlockId]) -> Result<()> {
         let mut registers = Registers::default();
-        if self.options.os == Os::Mesa3d {
+        let is_kernel = self.source.call_conv == CallConv::Kernel;
+        if self.options.os == Os::Mesa3d || is_kernel {
             registers.sgprs = 2;
         }
         self.info.user_sgprs = registers.sgprs;
+        if is_kernel {
+            self.kernel_arguments()?;
+        } else {
+            self.shader_arguments(blocks, &mut registers)?;
+        }
+        let target = self.info.target;
+        // Merged stages get their system values in the first eight SGPRs.
+        let merged = target.generation() >= Generation::Gfx9
+            && matches!(self.info.call_conv, CallConv::Hs | CallConv::Gs);
+        self.info.scratch_offset = (!target.has(Feature::ArchitectedFlatScratch))
+            .then_some(if merged { 5 } else { registers.sgprs });
+        (self.info.input_sgprs, self.info.input_vgprs) = (registers.sgprs, registers.vgprs);
+        Ok(())
+    }
+
+    /// Outside HSA a kernel's arguments lie in memory, after nine dwords of grid sizes.
+    fn kernel_arguments(&mut self) -> Result<()> {
+        let builder = &mut self.state.builder;
+        let halves =
+            [0, 1].map(|sgpr| builder.emit(Op::Argument(PhysReg::Sgpr(sgpr)), Type::S32, &[]));
+        let base = builder.emit(Op::Merge, Type::pointer(ir::address_space::CONSTANT), &halves);
+        self.state.builder.in_prologue = false;
+        let mut start = 0u64;
+        for (index, param) in self.source.params.iter().enumerate() {
+            start = start.next_multiple_of(self.module.types.align(param.ty).into());
+            let mut leaves = Regs::new();
+            for (ty, offset) in self.leaf_places(param.ty)? {
+                let (ty, offset) = (self.low_type(ty)?, 36 + start + offset);
+                let pointer = self.offset_pointer(base, offset, Flags::INBOUNDS);
+                let align_log2 = offset.trailing_zeros().min(4) as u8;
+                let access = ir::Access {
+                    align_log2,
+                    ordering: ir::Ordering::NotAtomic,
+                    scope: ir::Scope::System,
+                };
+                leaves.push(self.state.builder.push(
+                    Op::Load(access),
+                    Flags::INVARIANT,
+                    &[ty],
+                    &[pointer],
+                ));
+            }
+            self.define(ir::InstId::new(index), &leaves);
+            start += self.module.types.size(param.ty);
+        }
+        Ok(())
+    }
+
+    fn shader_arguments(
+        &mut self,
+        blocks: &[ir::BlockId],
+        registers: &mut Registers,
+    ) -> Result<()> {
         let is_pixel = self.info.call_conv == CallConv::Ps;
         let mut present = u32::MAX;
         if is_pixel {
@@ -77,19 +131,11 @@ impl Walk<'_> {
                 input += u32::from(!param.inreg);
                 leaves.push(match skipped {
                     true => self.low_type(ty).map(|ty| self.state.builder.undef(ty))?,
-                    false => self.argument(ty, param.inreg, &mut registers)?,
+                    false => self.argument(ty, param.inreg, registers)?,
                 });
             }
             self.define(ir::InstId::new(index), &leaves);
         }
-
-        let target = self.info.target;
-        // Merged stages get their system values in the first eight SGPRs.
-        let merged = target.generation() >= Generation::Gfx9
-            && matches!(self.info.call_conv, CallConv::Hs | CallConv::Gs);
-        self.info.scratch_offset = (!target.has(Feature::ArchitectedFlatScratch))
-            .then_some(if merged { 5 } else { registers.sgprs });
-        (self.info.input_sgprs, self.info.input_vgprs) = (registers.sgprs, registers.vgprs);
         Ok(())
     }
 

@@ -93,7 +93,8 @@ impl Walk<'_> {
     }
 
     fn block(&mut self, block: ir::BlockId) -> Result<()> {
-        let first_inst = self.state.builder.function.insts.len() as u32;
+        // The entry starts with the loads of a kernel's arguments.
+        let first_inst = self.state.builder.function.blocks.last().map_or(0, |last| last.insts.end);
         for id in self.source.block_insts(block) {
             self.instruction(id)?;
         }
