@@ -41,6 +41,8 @@ pub struct Liveness {
     /// The block in which the backward walk last saw the temporary live.
     live_in_block: Vec<BlockId>,
     pub spans: Vec<Span>,
+    /// The pressure of each block's live-in sets.
+    pub at_entry: Vec<Pressure>,
     pub peak: Pressure,
 }
 
@@ -185,6 +187,7 @@ impl Liveness {
         let mut spans = std::mem::take(&mut self.spans);
         reset(&mut live, function.temps.len(), NONE);
         reset(&mut spans, function.temps.len(), Span::default());
+        self.at_entry.resize(function.blocks.len(), Pressure::default());
         let mut peak = Pressure::default();
         for id in (0..function.blocks.len() as BlockId).rev() {
             let positions = function.blocks[id as usize].insts.clone();
@@ -246,6 +249,7 @@ impl Liveness {
                 peak.raise(written);
                 peak.raise(pressure);
             }
+            self.at_entry[id as usize] = pressure;
         }
         (self.live_in_block, self.spans, self.peak) = (live, spans, peak);
     }

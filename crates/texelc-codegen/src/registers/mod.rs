@@ -17,6 +17,7 @@ mod finalize;
 mod graph;
 mod liveness;
 mod pressure;
+mod schedule;
 mod slot;
 mod spill;
 #[cfg(test)]
@@ -24,12 +25,13 @@ mod tests;
 mod traits;
 
 use crate::machine::{Bank, Function};
-use crate::{Options, PassTimer, Result};
+use crate::{OptLevel, Options, PassTimer, Result};
 use assign::{Assigner, Full};
 use budget::Budget;
 use dead_code::DeadCode;
 use liveness::Liveness;
 use pressure::Pressure;
+use schedule::Scheduler;
 use texelc_isa::Target;
 
 /// The passes between selection and expansion, with the buffers that they reuse.
@@ -37,6 +39,7 @@ use texelc_isa::Target;
 pub struct Allocator {
     dead_code: DeadCode,
     liveness: Liveness,
+    scheduler: Scheduler,
     assigner: Assigner,
 }
 
@@ -60,6 +63,13 @@ impl Allocator {
         timer.lap("dead code");
         let analysed = self.analyse(function)?;
         timer.lap("liveness");
+        if analysed && options.opt_level > OptLevel::O0 {
+            self.scheduler.run(function, &mut self.liveness, target, budget.limit());
+            if options.checks() {
+                check::contract(function)?;
+            }
+            timer.lap("schedule");
+        }
         let mut outcome = self.assign(function, target, &mut budget, analysed);
         timer.lap("allocate");
         let mut unspilled = None;

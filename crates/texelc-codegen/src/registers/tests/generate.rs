@@ -15,6 +15,19 @@ pub fn tuple(operands: impl IntoIterator<Item = Operand>) -> Vec<Operand> {
     operands.into_iter().enumerate().map(joined).collect()
 }
 
+/// Adds an instruction to the last block.
+pub fn append<'a>(
+    function: &'a mut Function,
+    op: Op,
+    defs: &[Operand],
+    sources: &[Operand],
+) -> &'a mut Inst {
+    let inst = function.make(op, defs, sources);
+    function.blocks.last_mut().unwrap().insts.end += 1;
+    function.insts.push(inst);
+    function.insts.last_mut().unwrap()
+}
+
 /// The kinds of temporary, as positions in a [`Scope`].
 const KINDS: [(Bank, u8); 4] =
     [(Bank::Vector, 1), (Bank::Scalar, 1), (Bank::Scalar, 2), (Bank::WholeWave, 1)];
@@ -88,10 +101,7 @@ impl Generator {
     }
 
     fn emit(&mut self, op: impl Into<Op>, defs: &[Operand], sources: &[Operand]) -> &mut Inst {
-        let inst = self.function.make(op, defs, sources);
-        self.function.blocks.last_mut().unwrap().insts.end += 1;
-        self.function.insts.push(inst);
-        self.function.insts.last_mut().unwrap()
+        append(&mut self.function, op.into(), defs, sources)
     }
 
     fn define(&mut self, kind: usize) -> Operand {

@@ -1,5 +1,8 @@
+mod build;
+mod checkers;
 mod generate;
 mod interpret;
+mod quality;
 
 use super::Allocator;
 use crate::machine::Function;

@@ -1,0 +1,222 @@
+//! Delays results until they are needed, where that frees registers.
+//!
+//! An instruction is put off if it, with the instructions put off for it alone, defines more
+//! registers than it frees. It still comes before the last use of each of its sources, so no other
+//! lifetime grows.
+
+use super::state::{Access, State};
+use crate::machine::{Bank, Condition, Exit, Function, Inst, OperandFlags};
+use crate::registers::reset;
+use crate::registers::traits::Traits;
+use texelc_isa::Target;
+
+/// A set of the instructions that are put off, by their entry.
+type Entries = u64;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    inst: Inst,
+    position: u32,
+    reads: State,
+    /// Those that must come before it, directly or not.
+    after: Entries,
+    /// Registers that stay in use while it is put off.
+    holds: u32,
+}
+
+/// The entries that define and that read a temporary.
+#[derive(Clone, Copy, Default)]
+struct Involved {
+    definer: Entries,
+    readers: Entries,
+    was_read: bool,
+}
+
+#[derive(Default)]
+pub struct Sinker {
+    entries: Vec<Entry>,
+    pending: Entries,
+    temps: Vec<Involved>,
+    /// Where the next instruction goes. It never overtakes the one being read.
+    next: usize,
+    changed: bool,
+}
+
+fn members(mut set: Entries) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let entry = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        entry
+    })
+}
+
+impl Sinker {
+    /// Scalar loads move only if `scalars` is set. Returns whether anything moved.
+    pub fn run(&mut self, function: &mut Function, target: Target, scalars: bool) -> bool {
+        reset(&mut self.temps, function.temps.len(), Involved::default());
+        (self.next, self.changed) = (0, false);
+        for block in 0..function.blocks.len() {
+            let positions = function.blocks[block].insts.clone();
+            let on_scc = matches!(
+                function.blocks[block].exit,
+                Exit::Branch { condition: Condition::Scc, .. }
+            );
+            for position in positions.clone() {
+                let inst = function.insts[position as usize];
+                let access = Access::of(function, &inst, target);
+                let mut after = self.inputs(function, &inst, access);
+                if let Some(holds) = self.worth_delaying(function, &inst, access, scalars) {
+                    if self.pending == Entries::MAX {
+                        let oldest =
+                            members(self.pending).min_by_key(|&entry| self.entries[entry].position);
+                        self.release(function, oldest.map_or(0, |entry| 1 << entry));
+                    }
+                    after &= self.pending;
+                    self.delay(
+                        function,
+                        Entry { inst, position, reads: access.reads, after, holds },
+                    );
+                    continue;
+                }
+                if access.traits.contains(Traits::WRITES_SCC) && self.pending != 0 {
+                    // Nothing may come between it and its readers, so their inputs go first.
+                    let mut end = position + 1;
+                    for reader in &function.insts[end as usize..positions.end as usize] {
+                        if !Traits::of(reader).contains(Traits::READS_SCC) {
+                            break;
+                        }
+                        after |=
+                            self.inputs(function, reader, Access::of(function, reader, target));
+                        end += 1;
+                    }
+                    if on_scc && end == positions.end {
+                        after = self.pending;
+                    }
+                }
+                self.release(function, after);
+                for temp in function.sources(&inst).iter().filter_map(|source| source.temp()) {
+                    self.temps[temp.index()].was_read = true;
+                }
+                self.emit(function, inst, position);
+            }
+            self.release(function, self.pending);
+        }
+        self.changed
+    }
+
+    /// The entries that must come before an instruction.
+    #[inline]
+    fn inputs(&self, function: &Function, inst: &Inst, access: Access) -> Entries {
+        if self.pending == 0 {
+            return 0;
+        }
+        let mut inputs = 0;
+        for source in function.sources(inst) {
+            if let Some(temp) = source.temp() {
+                let involved = self.temps[temp.index()];
+                inputs |= involved.definer;
+                if source.has(OperandFlags::LAST) {
+                    inputs |= involved.readers;
+                }
+            }
+        }
+        if !access.changes.is_empty() {
+            let reading = members(self.pending)
+                .filter(|&entry| self.entries[entry].reads.intersects(access.changes));
+            inputs |= reading.fold(0, |set, entry| set | 1 << entry);
+        }
+        inputs
+    }
+
+    /// Returns the registers that the delay keeps in use.
+    #[inline]
+    fn worth_delaying(
+        &self,
+        function: &Function,
+        inst: &Inst,
+        access: Access,
+        scalars: bool,
+    ) -> Option<u32> {
+        if !access.is_movable() || access.traits.intersects(Traits::READS_SCC | Traits::WRITES_SCC)
+        {
+            return None;
+        }
+        let bank = if scalars && access.traits.contains(Traits::SCALAR_MEMORY) {
+            Bank::Scalar
+        } else {
+            Bank::Vector
+        };
+        let mut defined = 0;
+        for def in function.defs(inst).iter().filter(|def| !def.has(OperandFlags::LAST)) {
+            defined += u32::from(function.temp(def.temp()?).bank == bank);
+        }
+        let mut holds = 0;
+        for source in function.sources(inst).iter().filter(|source| source.has(OperandFlags::LAST))
+        {
+            let (info, involved) =
+                (function.temps[source.value as usize], self.temps[source.value as usize]);
+            let definer = members(involved.definer).next().map(|entry| &self.entries[entry]);
+            holds += match definer {
+                Some(definer) if !involved.was_read && definer.inst.def_count == 1 => definer.holds,
+                // Masks count too, or SGPRs would pile up for the sake of VGPRs.
+                _ => u32::from(info.bank == bank || info.size == 2),
+            };
+        }
+        (defined > holds).then_some(holds)
+    }
+
+    fn delay(&mut self, function: &Function, mut entry: Entry) {
+        let index = self.pending.trailing_ones() as usize;
+        entry.after = self.with_predecessors(entry.after);
+        if index == self.entries.len() {
+            self.entries.push(entry);
+        }
+        self.entries[index] = entry;
+        self.pending |= 1 << index;
+        for temp in function.defs(&entry.inst).iter().filter_map(|def| def.temp()) {
+            self.temps[temp.index()].definer = 1 << index;
+        }
+        for temp in function.sources(&entry.inst).iter().filter_map(|source| source.temp()) {
+            let involved = &mut self.temps[temp.index()];
+            involved.readers |= 1 << index;
+            involved.was_read = true;
+        }
+    }
+
+    fn with_predecessors(&self, set: Entries) -> Entries {
+        members(set).fold(set, |all, entry| all | self.entries[entry].after)
+    }
+
+    /// Emits entries, and those that must come before them, in their first order.
+    #[inline]
+    fn release(&mut self, function: &mut Function, set: Entries) {
+        if set == 0 {
+            return;
+        }
+        let set = self.with_predecessors(set);
+        let mut order: smallvec::SmallVec<[_; 16]> =
+            members(set).map(|entry| (self.entries[entry].position, entry as u32)).collect();
+        order.sort_unstable();
+        for (position, entry) in order {
+            let inst = self.entries[entry as usize].inst;
+            for operand in &function.operands[inst.first as usize..inst.source_range().end] {
+                if let Some(temp) = operand.temp() {
+                    let involved = &mut self.temps[temp.index()];
+                    involved.definer &= !set;
+                    involved.readers &= !set;
+                }
+            }
+            self.emit(function, inst, position);
+        }
+        self.pending &= !set;
+        members(self.pending).for_each(|entry| self.entries[entry].after &= !set);
+    }
+
+    fn emit(&mut self, function: &mut Function, inst: Inst, position: u32) {
+        if self.next != position as usize {
+            function.insts[self.next] = inst;
+            self.changed = true;
+        }
+        self.next += 1;
+    }
+}
