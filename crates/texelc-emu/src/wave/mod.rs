@@ -1,8 +1,34 @@
 //! The wave emulator: runs machine code and reports what hardware would get silently wrong.
+//!
+//! A [`Program`] is decoded once, into steps that each know what they do and which registers they
+//! touch. [`Program::run`] then runs one workgroup against a [`crate::world::World`], a wave at a
+//! time from barrier to barrier. Memory operations take effect at once; the checks in `check`
+//! follow the executed path and report where hardware would not have been ready.
 
+mod alu;
+mod check;
+mod config;
+mod control;
+mod cross_lane;
+mod image;
 mod launch;
+mod lds;
+mod machine;
+mod memory;
+mod memory_op;
+mod object;
+mod pixel;
+mod program;
+mod registers;
+mod scalar;
+mod state;
+mod vector;
 
+pub use config::Config;
 pub use launch::{
     End, FIRST_TTMP, Finding, FindingKind, Lanes, Launch, Outcome, SCRATCH_POINTER,
     SCRATCH_WAVE_OFFSET, TraceStep, WaveLaunch, WaveOutcome,
 };
+pub use object::LoadError;
+pub use program::Program;
+pub use state::{lanes_of, whole_quads};

@@ -1,0 +1,166 @@
+//! The hazards of GFX11 and GFX12 that concern vector registers and exports.
+
+use super::Recent;
+use super::gfx10::Permlane;
+use super::waits::InFlight;
+use crate::wave::control::FREE_VGPRS;
+use crate::wave::machine::Machine;
+use crate::wave::program::Step;
+use crate::wave::registers::{EXEC_BITS, Registers, VCC_BITS};
+use std::collections::VecDeque;
+use texelc_isa::Opcode::*;
+use texelc_isa::{Class, Depctr, Feature, Generation};
+
+/// No hazard reaches back over more vector instructions than this.
+const WINDOW: usize = 15;
+
+#[derive(Default)]
+pub(super) struct State<'a> {
+    /// The vector instructions that may be unfinished, latest first, each with whether a scalar
+    /// write of exec came just before it.
+    pipeline: VecDeque<(&'a Step, bool)>,
+    exec_written: bool,
+    /// Registers that a vector-memory or LDS instruction may still use.
+    used_by_memory: Registers,
+    permlane: Permlane,
+    priority: u16,
+}
+
+impl<'a> State<'a> {
+    pub fn before(
+        &mut self,
+        machine: &mut Machine,
+        step: &'a Step,
+        recent: &Recent,
+        in_flight: &InFlight,
+    ) {
+        let (inst, target) = (&step.inst, machine.program.target());
+        self.permlane.before(machine, step);
+        if step.is_valu() {
+            self.before_valu(machine, step);
+        } else if step.is(Class::LdsDirect) {
+            self.before_direct_load(machine, step);
+        } else if inst.opcode == s_sendmsg && inst.mods.simm16() == FREE_VGPRS {
+            let after_nop = recent.last().is_some_and(|previous| previous.inst.opcode == s_nop);
+            let present = !after_nop && target.generation() == Generation::Gfx11;
+            machine.hazard(present, "free-vgprs", "put an s_nop before the message");
+        }
+        if target.has(Feature::RequiredExportPriority) {
+            self.export_priority(machine, step, recent);
+        }
+
+        let is_memory = step.is_vmem() || step.is(Class::Ds);
+        if is_memory {
+            self.used_by_memory = self.used_by_memory.union(step.reads).union(step.writes);
+        } else if step.is_valu()
+            || step.is(Class::Export)
+            || step.drains(Depctr::VmVsrc)
+            || !in_flight.has_vector_access()
+        {
+            self.used_by_memory = Registers::default();
+        }
+        let drains =
+            step.drains(Depctr::VaVdst) || step.is(Class::LdsDirect) && inst.mods.wait_vdst() == 0;
+        if step.is_valu() {
+            self.pipeline.truncate(WINDOW - 1);
+            self.pipeline.push_front((step, std::mem::take(&mut self.exec_written)));
+        } else if is_memory || step.is(Class::Export) || drains {
+            self.pipeline.clear();
+        } else {
+            self.exec_written |= step.writes.scalar & EXEC_BITS != 0;
+        }
+    }
+
+    fn before_valu(&self, machine: &mut Machine, step: &Step) {
+        let (inst, target) = (&step.inst, machine.program.target());
+        if target.has(Feature::ValuTransUseHazard) {
+            let earlier = self.pipeline.iter().take(6).map(|entry| entry.0);
+            let mut transcendentals = earlier.filter(|e| e.inst.opcode.is_transcendental()).take(2);
+            let present =
+                transcendentals.any(|earlier| earlier.writes.meets_in_vectors(&step.reads));
+            machine.hazard(
+                present,
+                "trans-use",
+                "it reads a fresh transcendental result; wait for va_vdst 0",
+            );
+        }
+        if target.has(Feature::MadIntraFwdBug)
+            && matches!(inst.opcode, v_mad_u64_u32 | v_mad_i64_i32)
+        {
+            let cure = "the result overlaps a source; give it registers of its own";
+            machine.hazard(step.writes.meets_in_vectors(&step.reads), "mad64-overlap", cure);
+        }
+        if target.generation() == Generation::Gfx11 && !target.is_wave32() {
+            let cure =
+                "it reads registers written on both sides of a write of exec; wait for va_vdst 0";
+            machine.hazard(self.forwards_partly(step), "partial-forwarding", cure);
+        }
+        if inst.opcode.has_scalar_result() && inst.opcode.name().starts_with("v_s_") {
+            machine.hazard(
+                step.writes.scalar & VCC_BITS != 0,
+                "scalar-trans-vcc",
+                "choose a result other than vcc",
+            );
+        }
+    }
+
+    /// Whether one source was written just after a scalar write of exec, and another just before.
+    fn forwards_partly(&self, step: &Step) -> bool {
+        let mut unwritten = step.reads.vectors();
+        let (mut latest, mut crossed) = (None, false);
+        for (distance, &(earlier, after_exec)) in self.pipeline.iter().enumerate().take(8) {
+            if earlier.writes.meets_in_vectors(&unwritten) {
+                match latest {
+                    Some(latest) if crossed => return latest <= 4 && distance - latest <= 3,
+                    None => latest = Some(distance),
+                    Some(_) => {}
+                }
+                unwritten = unwritten.without(earlier.writes);
+            }
+            crossed |= after_exec && latest.is_some();
+        }
+        false
+    }
+
+    fn before_direct_load(&mut self, machine: &mut Machine, step: &Step) {
+        let uses = |earlier: &Step| {
+            earlier.reads.meets(&step.writes) || earlier.writes.meets(&step.writes)
+        };
+        if let Some(distance) = self.pipeline.iter().position(|entry| uses(entry.0)) {
+            // Transcendentals run beside the other instructions, so counts mean nothing then.
+            let unordered = self
+                .pipeline
+                .iter()
+                .take(distance + 1)
+                .any(|entry| entry.0.inst.opcode.is_transcendental());
+            let allowed = if unordered { 0 } else { distance };
+            let cure = "a vector instruction may still use the register; lower the instruction's wait for va_vdst";
+            machine.hazard(
+                usize::from(step.inst.mods.wait_vdst()) > allowed,
+                "lds-direct-valu",
+                cure,
+            );
+        }
+        if machine.generation() >= Generation::Gfx12 && step.inst.mods.wait_vsrc() == 0 {
+            self.used_by_memory = Registers::default();
+        }
+        let cure = "a memory instruction may still use the register; wait for vm_vsrc 0";
+        machine.hazard(self.used_by_memory.meets(&step.writes), "lds-direct-vmem", cure);
+    }
+
+    fn export_priority(&mut self, machine: &mut Machine, step: &Step, recent: &Recent) {
+        let lowers = step.inst.opcode == s_setprio && step.inst.mods.simm16() == 0;
+        if step.is(Class::Export) {
+            machine.hazard(
+                self.priority == 0,
+                "export-priority",
+                "raise the priority with s_setprio before exporting",
+            );
+        } else if recent.last().is_some_and(|previous| previous.is(Class::Export)) {
+            machine.hazard(!lowers, "export-priority", "end each run of exports with s_setprio 0");
+        }
+        if step.inst.opcode == s_setprio {
+            self.priority = step.inst.mods.simm16() & 3;
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! Tracks the memory operations in flight, and finds registers that are used too early.
+
+use crate::wave::image::image_op;
+use crate::wave::launch::FindingKind;
+use crate::wave::machine::Machine;
+use crate::wave::memory::SHARED_APERTURE;
+use crate::wave::program::Step;
+use crate::wave::registers::{EXEC_BITS, Registers};
+use crate::wave::state::lanes_of;
+use texelc_isa::{Access, Class, Feature, Generation, Opcode, Target, Waitcnt};
+
+/// Past this many operations, unordered ones that add no register are not recorded.
+const MANY_OPERATIONS: usize = 256;
+
+/// GFX12's counters. Earlier generations merge some of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Counter {
+    Load,
+    Store,
+    Sample,
+    Bvh,
+    Export,
+    Lds,
+    Scalar,
+}
+
+impl Counter {
+    fn on(self, generation: Generation) -> Counter {
+        match self {
+            Counter::Store if generation < Generation::Gfx10 => Counter::Load,
+            Counter::Sample | Counter::Bvh if generation < Generation::Gfx12 => Counter::Load,
+            Counter::Scalar if generation < Generation::Gfx12 => Counter::Lds,
+            counter => counter,
+        }
+    }
+
+    fn name(self, generation: Generation) -> &'static str {
+        let names = match generation {
+            Generation::Gfx12 => {
+                ["loadcnt", "storecnt", "samplecnt", "bvhcnt", "expcnt", "dscnt", "kmcnt"]
+            }
+            _ => ["vmcnt", "vscnt", "vmcnt", "vmcnt", "expcnt", "lgkmcnt", "lgkmcnt"],
+        };
+        names[self as usize]
+    }
+
+    /// The highest count. The hardware stalls rather than pass it.
+    fn limit(self, target: Target) -> u16 {
+        let limits = Waitcnt::max(target);
+        match self {
+            Counter::Bvh | Counter::Export => 7,
+            Counter::Scalar => 31,
+            Counter::Lds => limits.lgkm.into(),
+            _ => limits.vm.into(),
+        }
+    }
+}
+
+/// Operations of one counter and one queue finish in the order of their issue.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Queue {
+    Unordered,
+    Main,
+    Positions,
+    Parameters,
+    StoreData,
+}
+
+/// One count of one counter.
+struct Operation {
+    counter: Counter,
+    queue: Queue,
+    /// The counter that the operation would have on GFX12: its results are ordered within that.
+    unit: Counter,
+    offset: u32,
+    /// What it has yet to write.
+    results: Registers,
+    /// What it has yet to read.
+    inputs: Registers,
+}
+
+#[derive(Default)]
+pub(super) struct InFlight {
+    operations: Vec<Operation>,
+    results: Registers,
+    inputs: Registers,
+}
+
+/// The unit that runs a memory instruction.
+fn unit_of(step: &Step) -> Option<Counter> {
+    let (opcode, returns) = (step.inst.opcode, step.inst.defs[0].is_some());
+    Some(match opcode.class() {
+        Class::Smem => Counter::Scalar,
+        Class::Ds => Counter::Lds,
+        Class::Export | Class::LdsDirect => Counter::Export,
+        Class::Image => match image_op(&step.inst)? {
+            op if op.is_ray() => Counter::Bvh,
+            op if op.uses_sampler_unit() => Counter::Sample,
+            _ if returns => Counter::Load,
+            _ => Counter::Store,
+        },
+        _ if opcode.is_vmem() => match opcode.access()? {
+            Access::Load => Counter::Load,
+            Access::Store | Access::Atomic if returns => Counter::Load,
+            Access::Store | Access::Atomic => Counter::Store,
+            _ => return None,
+        },
+        _ if opcode == Opcode::s_sendmsg => Counter::Scalar,
+        _ => return None,
+    })
+}
+
+/// Whether some lane of a flat access has an address in LDS.
+fn reaches_lds(machine: &Machine, step: &Step) -> bool {
+    let in_lds = |lane| machine.wave.lane(step.inst.srcs[0], 1, lane) == SHARED_APERTURE;
+    step.is(Class::Flat) && lanes_of(machine.wave.exec()).any(in_lds)
+}
+
+impl InFlight {
+    /// Whether an operation of this unit may be unfinished.
+    pub fn has(&self, unit: Counter) -> bool {
+        self.operations.iter().any(|operation| operation.unit == unit)
+    }
+
+    /// Whether a vector-memory or LDS operation may be unfinished.
+    pub fn has_vector_access(&self) -> bool {
+        self.operations
+            .iter()
+            .any(|operation| !matches!(operation.unit, Counter::Scalar | Counter::Export))
+    }
+
+    pub fn before(&mut self, machine: &mut Machine, step: &Step) {
+        let target = machine.program.target();
+        if !self.operations.is_empty() {
+            self.apply_waits(step, target);
+        }
+        let unit = unit_of(step);
+        if step.reads.meets(&self.results)
+            || step.writes.meets(&self.results)
+            || step.writes.meets(&self.inputs)
+        {
+            self.report_conflict(machine, step, unit);
+        }
+        if let Some(unit) = unit {
+            self.issue(step, unit, reaches_lds(machine, step), target);
+        }
+    }
+
+    pub fn at_return(&self, machine: &mut Machine) {
+        if let Some(load) = self.operations.iter().find(|operation| !operation.results.is_empty()) {
+            let counter = load.counter.name(machine.generation());
+            machine.report(FindingKind::MissingWait, || {
+                format!(
+                    "the function returns while {} is still being loaded; wait for {counter}",
+                    load.results
+                )
+            });
+        }
+    }
+
+    fn apply_waits(&mut self, step: &Step, target: Target) {
+        use Opcode::*;
+        let (count, generation) = (step.inst.mods.simm16(), target.generation());
+        let mut wait = |counter: Counter, count: u16| {
+            let counter = counter.on(generation);
+            if count < counter.limit(target) {
+                self.retire(counter, count);
+            }
+        };
+        match step.inst.opcode {
+            s_waitcnt if generation < Generation::Gfx12 => {
+                let counts = Waitcnt::unpack(count, target);
+                wait(Counter::Load, counts.vm.into());
+                wait(Counter::Export, counts.exp.into());
+                wait(Counter::Lds, counts.lgkm.into());
+            }
+            // On GFX12 the old instruction waits for everything.
+            s_waitcnt | s_wait_idle => *self = InFlight::default(),
+            s_waitcnt_vmcnt | s_wait_loadcnt => wait(Counter::Load, count),
+            s_waitcnt_vscnt | s_wait_storecnt => wait(Counter::Store, count),
+            s_waitcnt_expcnt | s_wait_expcnt => wait(Counter::Export, count),
+            s_waitcnt_lgkmcnt | s_wait_dscnt => wait(Counter::Lds, count),
+            s_wait_samplecnt => wait(Counter::Sample, count),
+            s_wait_bvhcnt => wait(Counter::Bvh, count),
+            s_wait_kmcnt => wait(Counter::Scalar, count),
+            s_wait_loadcnt_dscnt | s_wait_storecnt_dscnt => {
+                let is_load = step.inst.opcode == s_wait_loadcnt_dscnt;
+                wait(if is_load { Counter::Load } else { Counter::Store }, count >> 8 & 63);
+                wait(Counter::Lds, count & 63);
+            }
+            _ if step.is(Class::Vinterp) => wait(Counter::Export, step.inst.mods.wait_exp().into()),
+            _ => {}
+        }
+    }
+
+    /// Drops what must have finished once the counter is down to `count`.
+    fn retire(&mut self, counter: Counter, count: u16) {
+        let mut behind = [0u16; 5];
+        let before = self.operations.len();
+        for index in (0..before).rev() {
+            let Operation { counter: own, queue, .. } = self.operations[index];
+            if own == counter {
+                // If it were unfinished, so would be all that queue behind it.
+                let behind = &mut behind[queue as usize];
+                if count == 0 || queue != Queue::Unordered && *behind >= count {
+                    self.operations.remove(index);
+                }
+                *behind = behind.saturating_add(1);
+            }
+        }
+        if self.operations.len() != before {
+            (self.results, self.inputs) = Default::default();
+            for operation in &self.operations {
+                self.results = self.results.union(operation.results);
+                self.inputs = self.inputs.union(operation.inputs);
+            }
+        }
+    }
+
+    fn report_conflict(&self, machine: &mut Machine, step: &Step, unit: Option<Counter>) {
+        let target = machine.program.target();
+        let writes_in_order = match unit {
+            Some(Counter::Lds | Counter::Export) => true,
+            Some(Counter::Scalar) | None => false,
+            _ => target.has(Feature::VmemWriteVgprInOrder),
+        };
+        for operation in &self.operations {
+            let ordered = writes_in_order
+                && Some(operation.unit) == unit
+                && operation.queue != Queue::Unordered;
+            let (registers, verb, state) = if step.reads.meets(&operation.results) {
+                (step.reads.common(operation.results), "reads", "write")
+            } else if step.writes.meets(&operation.results) && !ordered {
+                (step.writes.common(operation.results), "overwrites", "write")
+            } else if step.writes.meets(&operation.inputs) {
+                (step.writes.common(operation.inputs), "overwrites", "read")
+            } else {
+                continue;
+            };
+            let (counter, offset) = (operation.counter.name(target.generation()), operation.offset);
+            return machine.report(FindingKind::MissingWait, || {
+                format!("it {verb} {registers}, which the instruction at {offset:#x} has yet to {state}; wait for {counter} first")
+            });
+        }
+    }
+
+    fn issue(&mut self, step: &Step, unit: Counter, reaches_lds: bool, target: Target) {
+        let (generation, none) = (target.generation(), Registers::default());
+        let mut add = |counter: Counter, queue, results: Registers, inputs: Registers| {
+            let counter = counter.on(generation);
+            let limit = counter.limit(target);
+            let crowded = self.operations.len() > MANY_OPERATIONS;
+            if queue == Queue::Unordered && crowded && results.without(self.results).is_empty() {
+                return;
+            }
+            self.operations.push(Operation {
+                counter,
+                queue,
+                unit,
+                offset: step.offset,
+                results,
+                inputs,
+            });
+            (self.results, self.inputs) = (self.results.union(results), self.inputs.union(inputs));
+            if self.operations.len() > usize::from(limit) {
+                self.retire(counter, limit);
+            }
+        };
+        match step.inst.opcode.class() {
+            Class::Export => {
+                let queue = match step.inst.mods.export_target() {
+                    12..=16 => Queue::Positions,
+                    32.. => Queue::Parameters,
+                    _ => Queue::Main,
+                };
+                let mut inputs = step.reads;
+                inputs.scalar = EXEC_BITS;
+                add(unit, queue, none, inputs);
+            }
+            Class::LdsDirect => add(unit, Queue::Parameters, step.writes, none),
+            // Both counters count a flat access, and one that it does not need drops at once.
+            Class::Flat if reaches_lds => {
+                add(unit, Queue::Unordered, step.writes, none);
+                add(Counter::Lds, Queue::Unordered, step.writes, none);
+            }
+            _ if unit == Counter::Scalar => add(unit, Queue::Unordered, step.writes, none),
+            _ => add(unit, Queue::Main, step.writes, none),
+        }
+        let data = step.inst.srcs[3];
+        if generation == Generation::Gfx6 && step.is_vmem() && data.is_some() {
+            add(Counter::Export, Queue::StoreData, none, Registers::of([data]));
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! A function's machine code, decoded once into steps that are quick to run.
+
+use super::alu::{Alu, comparison};
+use super::config::Config;
+use super::cross_lane::CrossLane;
+use super::lds::LdsOp;
+use super::memory_op::MemoryOp;
+use super::object::{IMAGE_BASE, Image};
+use super::registers::{Registers, VCC_BITS};
+use super::scalar::ScalarOp;
+use super::state::vector_index;
+use super::{alu, control};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
+use texelc_isa::{Class, Flags, Form, Inst, Opcode, Special, Target};
+
+/// Which part of the emulator runs an instruction, and what it needs to know.
+#[derive(Clone)]
+pub(super) enum Action {
+    Scalar(ScalarOp),
+    ScalarFloat(Arc<Alu>),
+    Control,
+    Vector(Arc<Alu>),
+    Dual(Arc<[(Inst, Arc<Alu>); 2]>),
+    CrossLane(CrossLane),
+    Interpolate,
+    Export,
+    Lds(LdsOp),
+    Memory(MemoryOp),
+    Image,
+    /// Affects only caches or timing.
+    Nothing,
+    Unsupported,
+    /// The bytes are no instruction.
+    Invalid,
+}
+
+impl Action {
+    fn of(opcode: Opcode) -> Option<Action> {
+        let name = opcode.name();
+        let alu = |prefix: &str| Alu::find(name.strip_prefix(prefix)?).map(Arc::new);
+        match opcode.class() {
+            _ if control::is_control(opcode) => Some(Action::Control),
+            _ if control::does_nothing(opcode) => Some(Action::Nothing),
+            _ if opcode.is_salu() => ScalarOp::find(opcode).map(Action::Scalar).or_else(|| {
+                let operation = alu::Name::parse(name.strip_prefix("s_")?)?;
+                let compare = operation
+                    .stem
+                    .strip_prefix("cmp_")
+                    .and_then(|c| comparison(c, operation.source));
+                let is_float = operation.source.is_float() || operation.result.is_float();
+                compare
+                    .map(Arc::new)
+                    .or_else(|| alu("s_"))
+                    .filter(|_| is_float)
+                    .map(Action::ScalarFloat)
+            }),
+            Class::Valu | Class::Vop3p => (CrossLane::find(opcode).map(Action::CrossLane))
+                .or_else(|| alu("v_s_").map(Action::ScalarFloat))
+                .or_else(|| alu("v_").map(Action::Vector)),
+            Class::Interp | Class::Vinterp | Class::LdsDirect => Some(Action::Interpolate),
+            Class::Export => Some(Action::Export),
+            Class::Ds => (CrossLane::find(opcode).map(Action::CrossLane))
+                .or_else(|| LdsOp::find(name).map(Action::Lds)),
+            Class::Image => Some(Action::Image),
+            _ => MemoryOp::find(name).map(Action::Memory),
+        }
+    }
+}
+
+/// One instruction, ready to run.
+pub(super) struct Step {
+    pub inst: Inst,
+    /// In bytes, from the start of the function.
+    pub offset: u32,
+    pub size: u32,
+    pub action: Action,
+    pub reads: Registers,
+    pub writes: Registers,
+}
+
+/// A function that can be run any number of times, from many threads.
+pub struct Program {
+    target: Target,
+    config: Config,
+    pub(super) image: Image,
+    /// The function's address.
+    pub(super) address: u64,
+    pub(super) steps: Vec<Step>,
+    /// How many vector registers a wave needs room for.
+    pub(super) vector_registers: usize,
+    pub(super) uses_vcc: bool,
+}
+
+impl Program {
+    /// A function from bare machine code.
+    pub fn from_code(code: &[u8], target: Target, config: Config) -> Program {
+        let image = Image { bytes: code.to_vec(), symbols: Vec::new() };
+        Program::new(image, 0..code.len(), target, config)
+    }
+
+    pub(super) fn new(
+        image: Image,
+        function: Range<usize>,
+        target: Target,
+        config: Config,
+    ) -> Program {
+        let code = &image.bytes[function.clone()];
+        let mut actions = FxHashMap::default();
+        let mut action_of = |opcode| {
+            actions
+                .entry(opcode)
+                .or_insert_with(|| Action::of(opcode).unwrap_or(Action::Unsupported))
+                .clone()
+        };
+        let (mut steps, mut offset, mut vector_registers) = (Vec::new(), 0, 1);
+        while offset < code.len() {
+            let (inst, size, action) = match texelc_isa::decode(&code[offset..], target) {
+                Ok((inst, size)) => (inst, size, choose_action(&inst, &mut action_of)),
+                Err(_) => (Inst::new(Opcode::s_nop, &[], &[]), 4, Action::Invalid),
+            };
+            for operand in inst.results().chain(inst.sources()) {
+                // An image address may be longer than its operand says, so leave some room.
+                let room =
+                    if inst.opcode == Opcode::image { 16 } else { usize::from(operand.dwords) + 1 };
+                vector_registers =
+                    vector_registers.max(vector_index(operand).map_or(0, |at| at + room));
+            }
+            if inst.opcode.name().contains("rel") || inst.opcode == Opcode::s_set_gpr_idx_on {
+                vector_registers = vector_registers.max(config.vgprs as usize + 1);
+            }
+            let (reads, writes) = (Registers::read_by(&inst, target), Registers::written_by(&inst));
+            steps.push(Step {
+                inst,
+                offset: offset as u32,
+                size: size as u32,
+                action,
+                reads,
+                writes,
+            });
+            offset += size;
+        }
+        let uses_vcc = steps.iter().any(|step| step.writes.scalar & VCC_BITS != 0);
+        let address = IMAGE_BASE + function.start as u64;
+        Program { target, config, image, address, steps, vector_registers, uses_vcc }
+    }
+
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Where the loader put a symbol: in memory, or for an LDS symbol in LDS.
+    pub fn symbol_address(&self, name: &str) -> Option<u64> {
+        self.image.symbols.iter().find(|symbol| symbol.0 == name).map(|symbol| symbol.1)
+    }
+
+    /// The text of the instruction that starts at a byte offset; empty if none does.
+    pub fn disassemble(&self, offset: u32) -> String {
+        let mut text = String::new();
+        match self.step_at(offset.into()).and_then(|index| self.steps.get(index)) {
+            Some(Step { action: Action::Invalid, .. }) => text.push_str("(no instruction)"),
+            Some(step) => texelc_isa::print(&step.inst, self.target, &mut text),
+            None => {}
+        }
+        text.trim().to_owned()
+    }
+
+    /// The step that starts at a byte offset. The end of the function is one past the last step.
+    pub(super) fn step_at(&self, offset: u64) -> Option<usize> {
+        let end = self.steps.last().map_or(0, |last| last.offset + last.size);
+        let found = self.steps.binary_search_by_key(&offset, |step| step.offset.into()).ok();
+        found.or((offset == u64::from(end)).then_some(self.steps.len()))
+    }
+}
+
+fn choose_action(inst: &Inst, action_of: &mut impl FnMut(Opcode) -> Action) -> Action {
+    use Special::*;
+    let lacked =
+        inst.results().chain(inst.sources()).filter_map(|operand| operand.as_special()).any(
+            |register| {
+                matches!(
+                    register,
+                    XnackMaskLo
+                        | XnackMaskHi
+                        | TbaLo
+                        | TbaHi
+                        | TmaLo
+                        | TmaHi
+                        | PopsExitingWaveId
+                        | LdsDirect
+                )
+            },
+        );
+    if lacked || inst.mods.has(Flags::GDS | Flags::ROW_EN) {
+        return Action::Unsupported;
+    }
+    if let Some([x, y]) = inst.halves() {
+        return match (action_of(x.opcode), action_of(y.opcode)) {
+            (Action::Vector(first), Action::Vector(second)) => {
+                Action::Dual(Arc::new([(x, first), (y, second)]))
+            }
+            _ => Action::Unsupported,
+        };
+    }
+    match action_of(inst.opcode) {
+        Action::CrossLane(_) if !matches!(inst.form, Form::E32 | Form::E64) => Action::Unsupported,
+        action => action,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Parts of the names of the instructions that the documentation lists as missing.
+    #[rustfmt::skip]
+    const MISSING: &[&str] = &[
+        "fp8", "bf8", "bf16", "_src2_", "ds_gws", "_gs_reg", "ds_ordered", "ds_bvh", "_tr_", "_block",
+        "_lds_", "s_atomic", "s_buffer_atomic", "s_scratch", "s_store", "s_buffer_store", "_fork",
+        "_join", "s_rfe", "s_subvector", "cdbg", "s_trap", "halt", "s_setkill", "s_setvskip", "_saved",
+        "barrier", "s_alloc_vgpr", "s_code_end", "s_sendmsg_rtn", "s_get_waveid", "v_prng", "_swap_b32",
+        "v_screen", "v_mqsad_u32", "v_ashr_pk", "v_cvt_pk_f16_f32", "ds_wrap", "ds_condxchg",
+        "ordered_add", "v_trig_preop",
+    ];
+
+    #[test]
+    fn every_ordinary_instruction_has_a_meaning() {
+        let is_listed = |opcode: &Opcode| MISSING.iter().any(|part| opcode.name().contains(part));
+        let lacking = Opcode::ALL.iter().filter(|&&opcode| Action::of(opcode).is_none());
+        assert_eq!(
+            lacking.filter(|opcode| !is_listed(opcode)).collect::<Vec<_>>(),
+            [] as [&Opcode; 0]
+        );
+    }
+}
