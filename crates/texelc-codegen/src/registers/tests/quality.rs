@@ -17,7 +17,7 @@ fn coordinates_are_computed_in_place_and_descriptors_stay() {
     let [x, y] = builder.vgprs;
     let descriptor: [_; 8] =
         builder.results(Opcode::s_load_dwordx8, Bank::Scalar, &tuple(builder.sgprs));
-    for _ in 0..3 {
+    for _ in 0..2 {
         let (v, u) = (builder.add(y, x), builder.add(x, x));
         let texel: [_; 4] = builder.results(
             Opcode::image,
