@@ -22,6 +22,7 @@ bitflags! {
         const VECTOR_MEMORY = 1 << 7;
         const SCALAR_MEMORY = 1 << 8;
         const LDS = 1 << 9;
+const TRANSCENDENTAL = 1 << 10;
     }
 }
 
@@ -60,6 +61,7 @@ impl Traits {
             .with_if(writes_nothing || opcode.writes_m0(), Traits::FIXED_IN_PLACE)
             .with_if(reads_state, Traits::BARRIER)
             .with_if(opcode.is_valu(), Traits::VECTOR_ALU)
+            .with_if(opcode.is_transcendental(), Traits::TRANSCENDENTAL)
             .with_if(opcode.is_vmem(), Traits::VECTOR_MEMORY)
             .with_if(matches!(class, Class::Smem), Traits::SCALAR_MEMORY)
             .with_if(matches!(class, Class::Ds | Class::LdsDirect), Traits::LDS)

@@ -5,6 +5,7 @@
 //! profile of the pressure still to come tells whether a move stays within the register goal.
 
 use super::state::{Access, State};
+use super::timing::Timing;
 use crate::machine::{Bank, Condition, Exit, Function, Inst, OperandFlags, Pseudo};
 use crate::registers::liveness::Liveness;
 use crate::registers::traits::Traits;
@@ -14,20 +15,10 @@ use texelc_isa::Target;
 /// How far ahead loads are looked for, and how often.
 const LOAD_WINDOW: usize = 128;
 const LOOK_EVERY: usize = 24;
-/// How far ahead work to fill a wait is looked for.
+/// How far ahead work is looked for to fill a wait for memory, and one for arithmetic.
 const FILL_WINDOW: usize = 48;
+const SHORT_FILL_WINDOW: usize = 12;
 const NEVER: u32 = u32::MAX;
-
-/// In units of one instruction's issue.
-fn latency(traits: Traits) -> u32 {
-    if traits.contains(Traits::VECTOR_MEMORY) {
-        120
-    } else if traits.intersects(Traits::SCALAR_MEMORY | Traits::LDS) {
-        16
-    } else {
-        1
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -61,6 +52,7 @@ pub struct Hoister {
     cursor: usize,
     /// Where in the function the next instruction goes.
     next: usize,
+    timing: Timing,
     clock: u32,
     /// When the inputs of an instruction that was passed over arrive.
     look_at: u32,
@@ -88,9 +80,10 @@ impl Hoister {
     ) -> bool {
         reset(&mut self.values, function.temps.len(), Value { feeds: NEVER, ..Value::default() });
         (self.goal, self.clock, self.changed) = (narrow(goal), 0, false);
+        self.timing = Timing::new(target);
         for block in 0..function.blocks.len() {
             let insts = function.block_insts(&function.blocks[block]);
-            if insts.len() > 2 && insts.iter().any(|inst| latency(Traits::of(inst)) > 1) {
+            if insts.len() > 2 && insts.iter().any(|inst| self.timing.may_stall(Traits::of(inst))) {
                 self.describe(function, block, target, narrow(liveness.at_entry[block]));
                 self.issue_all(function);
             }
@@ -179,21 +172,25 @@ impl Hoister {
             }
             let ready_at =
                 if node.inst.is(Pseudo::Phi) { 0 } else { self.ready_at(function, &node.inst) };
-            let waits = ready_at > self.clock;
-            if waits || node.feeds != self.cursor as u32 && !node.traits.contains(Traits::BARRIER) {
-                if waits || self.clock >= self.look_at || self.cursor >= looked_from + LOOK_EVERY {
-                    self.start_loads(function);
-                    looked_from = self.cursor;
-                }
-                if waits {
-                    self.fill(function, ready_at);
-                }
-                if self.look_at < ready_at {
-                    self.clock = self.clock.max(self.look_at);
-                    continue;
-                }
+            let awaits_memory = ready_at > self.clock + Timing::LONGEST_ARITHMETIC;
+            let starts_load = node.feeds == self.cursor as u32 && !awaits_memory;
+            let due = self.clock >= self.look_at || self.cursor >= looked_from + LOOK_EVERY;
+            if (awaits_memory || due) && !starts_load && !node.traits.contains(Traits::BARRIER) {
+                self.start_loads(function);
+                looked_from = self.cursor;
             }
-            if waits || node.floor as usize == self.cursor {
+            if ready_at > self.clock {
+                self.fill(
+                    function,
+                    ready_at,
+                    if awaits_memory { FILL_WINDOW } else { SHORT_FILL_WINDOW },
+                );
+            }
+            if awaits_memory && self.look_at < ready_at && !node.traits.contains(Traits::BARRIER) {
+                self.clock = self.clock.max(self.look_at);
+                continue;
+            }
+            if awaits_memory || node.floor as usize == self.cursor {
                 // The wait frees registers, and a change of state may free loads.
                 self.look_at = 0;
             }
@@ -209,26 +206,28 @@ impl Hoister {
             let node = &self.nodes[index];
             if (node.feeds as usize) < end && !node.issued && node.floor as usize <= self.cursor {
                 let ready_at = self.group_ready_at(function, index);
-                if ready_at > self.clock {
+                if ready_at > self.clock + Timing::LONGEST_ARITHMETIC {
                     self.look_at = self.look_at.min(ready_at);
-                } else {
-                    self.try_hoist(function, index);
+                } else if self.may_hoist(function, index) {
+                    self.clock = self.clock.max(ready_at);
+                    self.issue(function, index);
                 }
             }
         }
     }
 
-    fn fill(&mut self, function: &mut Function, until: u32) {
-        for index in self.cursor + 1..self.nodes.len().min(self.cursor + FILL_WINDOW) {
-            if self.clock >= until.min(self.look_at) {
+    fn fill(&mut self, function: &mut Function, until: u32, window: usize) {
+        for index in self.cursor + 1..self.nodes.len().min(self.cursor + window) {
+            if self.clock >= until {
                 break;
             }
             let node = &self.nodes[index];
             if !node.issued
                 && node.floor as usize <= self.cursor
                 && self.group_ready_at(function, index) <= self.clock
+                && self.may_hoist(function, index)
             {
-                self.try_hoist(function, index);
+                self.issue(function, index);
             }
         }
     }
@@ -250,7 +249,8 @@ impl Hoister {
             .fold(0, |latest, node| latest.max(self.ready_at(function, &node.inst)))
     }
 
-    fn try_hoist(&mut self, function: &mut Function, index: usize) {
+    /// Enters the move in the profile, unless it would pass the goal.
+    fn may_hoist(&mut self, function: &Function, index: usize) -> bool {
         let mut change = [0; 2];
         for node in &self.nodes[self.group(index)] {
             for def in function.defs(&node.inst) {
@@ -270,29 +270,30 @@ impl Hoister {
             let peak =
                 passed.iter().fold([0; 2], |peak, at| [peak[0].max(at[0]), peak[1].max(at[1])]);
             if (0..2).any(|bank| change[bank] > 0 && peak[bank] > self.goal[bank] - change[bank]) {
-                return;
+                return false;
             }
             passed
                 .iter_mut()
                 .for_each(|at| *at = [0, 1].map(|bank| at[bank].saturating_add(change[bank])));
         }
         self.changed = true;
-        self.issue(function, index);
+        true
     }
 
     fn issue(&mut self, function: &mut Function, index: usize) {
         for index in self.group(index) {
             let node = &mut self.nodes[index];
             node.issued = true;
+            let (issue, latency) = self.timing.of(node.traits);
             for temp in function.sources(&node.inst).iter().filter_map(|source| source.temp()) {
                 self.values[temp.index()].uses_left -= 1;
             }
             for temp in function.defs(&node.inst).iter().filter_map(|def| def.temp()) {
-                self.values[temp.index()].ready_at = self.clock + latency(node.traits);
+                self.values[temp.index()].ready_at = self.clock + latency;
             }
             function.insts[self.next] = node.inst;
             self.next += 1;
-            self.clock += 1;
+            self.clock += issue;
         }
     }
 }

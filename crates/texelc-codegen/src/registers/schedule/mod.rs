@@ -6,6 +6,7 @@
 mod hoist;
 mod sink;
 mod state;
+mod timing;
 
 use super::Pressure;
 use super::liveness::Liveness;
