@@ -1,6 +1,8 @@
 //! Internal to texelc, with no stable interface: LLVM IR to AMD GPU machine code.
 
+pub mod emit;
 mod error;
+pub mod finish;
 pub mod generic;
 pub mod machine;
 mod options;

@@ -1,0 +1,162 @@
+//! Simplifies the blocks' exits and turns them into branch instructions.
+
+use super::code::{BlockId, Code, Exit};
+use super::node::{Node, Note, immediate};
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::Target;
+
+/// Up to this many instructions cost less to run with no lanes than to branch over.
+const SKIP_THRESHOLD: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Branches {
+    renamed: Vec<BlockId>,
+    predecessors: Vec<u32>,
+    stack: Vec<BlockId>,
+}
+
+impl Branches {
+    /// Leaves the fewest blocks and exits that do the same.
+    pub fn simplify(&mut self, code: &mut Code) {
+        if code.blocks.len() > 1 {
+            drop_short_skips(code);
+            self.thread_empty_blocks(code);
+            self.count_predecessors(code);
+            self.drop_and_merge_blocks(code);
+        }
+    }
+
+    fn thread_empty_blocks(&mut self, code: &mut Code) {
+        self.renamed.clear();
+        self.renamed.extend(0..code.blocks.len() as BlockId);
+        for (id, block) in code.blocks.iter_mut().enumerate().rev() {
+            block.exit.retarget(|next| self.renamed[next as usize]);
+            match block.exit {
+                Exit::Branch { taken, otherwise, .. } if taken == otherwise => {
+                    block.exit = Exit::Jump(taken)
+                }
+                _ => {}
+            }
+            if let (Exit::Jump(next), true) = (block.exit, block.span.is_empty()) {
+                self.renamed[id] = next;
+            }
+        }
+        // Back edges come before their targets in that walk.
+        code.blocks
+            .iter_mut()
+            .for_each(|block| block.exit.retarget(|next| self.renamed[next as usize]));
+    }
+
+    fn count_predecessors(&mut self, code: &Code) {
+        self.predecessors.clear();
+        self.predecessors.resize(code.blocks.len(), 0);
+        self.stack.push(0);
+        while let Some(block) = self.stack.pop() {
+            self.predecessors[block as usize] += 1;
+            if self.predecessors[block as usize] == 1 {
+                self.stack.extend(code.blocks[block as usize].exit.successors());
+            }
+        }
+    }
+
+    fn drop_and_merge_blocks(&mut self, code: &mut Code) {
+        code.rewrite(|code, block, ids| {
+            if self.predecessors[block as usize] > 0 {
+                code.order.extend(ids);
+            }
+        });
+        let mut kept = 0;
+        for id in (0..code.blocks.len()).filter(|&id| self.predecessors[id] > 0) {
+            let block = code.blocks[id].clone();
+            match code.blocks[..kept].last_mut() {
+                Some(previous)
+                    if previous.exit == Exit::Jump(id as BlockId) && self.predecessors[id] == 1 =>
+                {
+                    (previous.span.end, previous.exit) = (block.span.end, block.exit);
+                }
+                _ => {
+                    (code.blocks[kept], self.renamed[id]) = (block, kept as BlockId);
+                    kept += 1;
+                }
+            }
+        }
+        code.blocks.truncate(kept);
+        code.blocks
+            .iter_mut()
+            .for_each(|block| block.exit.retarget(|next| self.renamed[next as usize]));
+    }
+}
+
+/// Whether running it with no lanes is cheap and changes nothing but registers.
+fn is_harmless(node: &Node) -> bool {
+    let opcode = node.inst.opcode;
+    let is_vector =
+        node.unit.is_vector_alu() && !opcode.has_scalar_result() && opcode != v_writelane_b32;
+    is_vector || node.unit == super::node::Unit::ScalarAlu && !node.writes.is_empty()
+}
+
+fn drop_short_skips(code: &mut Code) {
+    for id in (0..code.blocks.len()).rev() {
+        let Exit::Branch { test: s_cbranch_execz, taken, otherwise } = code.blocks[id].exit else {
+            continue;
+        };
+        let join = match &code.blocks[taken as usize] {
+            edge if edge.is_edge => edge.exit.successors().next().unwrap_or(taken),
+            _ => taken,
+        };
+        let (mut next, mut previous, mut length) = (otherwise, id as BlockId, 0);
+        for _ in 0..SKIP_THRESHOLD {
+            if next == join {
+                code.blocks[id].exit = Exit::Jump(otherwise);
+                break;
+            }
+            length += code.ids(next).len();
+            let Exit::Jump(after) = code.blocks[next as usize].exit else { break };
+            if next <= previous
+                || after <= next
+                || length > SKIP_THRESHOLD
+                || !code.block_nodes(next).all(is_harmless)
+            {
+                break;
+            }
+            (previous, next) = (next, after);
+        }
+    }
+}
+
+pub fn inverse(test: Opcode) -> Opcode {
+    match test {
+        s_cbranch_scc0 => s_cbranch_scc1,
+        s_cbranch_scc1 => s_cbranch_scc0,
+        s_cbranch_vccz => s_cbranch_vccnz,
+        s_cbranch_vccnz => s_cbranch_vccz,
+        s_cbranch_execz => s_cbranch_execnz,
+        _ => s_cbranch_execz,
+    }
+}
+
+/// Ends each block with the branches that its exit needs, given the block that follows.
+pub fn place(code: &mut Code, target: Target) {
+    code.rewrite(|code, block, ids| {
+        code.order.extend(ids);
+        let exit = code.blocks[block as usize].exit;
+        let mut branch = |opcode, to| {
+            if opcode != s_branch || to != block + 1 {
+                code.push(immediate(opcode, 0), target).note = Note::Branch(to);
+            }
+        };
+        match exit {
+            Exit::End | Exit::Epilog => {}
+            Exit::Jump(to) => branch(s_branch, to),
+            // A loop's back edge is the likelier one, so it gets the first branch.
+            Exit::Branch { test, taken, otherwise } if taken == block + 1 || otherwise <= block => {
+                branch(inverse(test), otherwise);
+                branch(s_branch, taken);
+            }
+            Exit::Branch { test, taken, otherwise } => {
+                branch(test, taken);
+                branch(s_branch, otherwise);
+            }
+        }
+    });
+}

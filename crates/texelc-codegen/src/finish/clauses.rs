@@ -1,0 +1,61 @@
+//! `s_clause` (GFX10 and later), which keeps other waves from breaking up a run of loads.
+
+use super::code::Code;
+use super::node::{Node, Unit, immediate};
+use texelc_isa::{Class, Feature, Generation, Opcode, Operand, Target};
+
+/// What the loads of one clause have in common.
+#[derive(PartialEq)]
+enum Kind {
+    /// From one base: others are unlikely to share a cache line.
+    Scalar(Operand),
+    Memory,
+    Flat,
+    Image,
+    Sample,
+    Ray,
+}
+
+fn kind(node: &Node, target: Target) -> Option<Kind> {
+    if node.unit < Unit::ScalarMemory || node.inst.defs[0].is_none() || node.stored_data().is_some()
+    {
+        return None;
+    }
+    Some(match node.unit {
+        Unit::ScalarMemory => Kind::Scalar(node.inst.srcs[0]),
+        Unit::Flat if node.inst.opcode.class() == Class::Flat => Kind::Flat,
+        Unit::Buffer | Unit::Flat => Kind::Memory,
+        Unit::Image if target.has(Feature::NsaClauseBug) && node.inst.addresses.len() > 1 => {
+            return None;
+        }
+        Unit::Image => match node.image_op()? {
+            op if op.is_ray() => Kind::Ray,
+            op if op.uses_sampler_unit() => Kind::Sample,
+            _ => Kind::Image,
+        },
+        _ => return None,
+    })
+}
+
+pub fn insert(code: &mut Code, target: Target) {
+    let longest = if target.generation() >= Generation::Gfx11 { 32 } else { 63 };
+    code.rewrite(|code, _, mut ids| {
+        while let Some(&first) = ids.first() {
+            let mut length = 1;
+            if let own @ Some(_) = kind(&code[first], target) {
+                length = ids
+                    .iter()
+                    .take(longest)
+                    .take_while(|&&id| kind(&code[id], target) == own)
+                    .count();
+            }
+            if length > 1 {
+                code.push(immediate(Opcode::s_clause, length as u16 - 1), target);
+                code.order.extend(&ids[..length]);
+            } else {
+                code.order.push(first);
+            }
+            ids = &ids[length..];
+        }
+    });
+}

@@ -1,0 +1,117 @@
+//! The hardware instructions of one function, in the form that the passes of this folder rewrite.
+
+use super::node::Node;
+use std::ops::Range;
+use texelc_isa::{Inst, Opcode, Target};
+
+pub type NodeId = u32;
+pub type BlockId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// The block ends in `s_endpgm`.
+    End,
+    /// Runs off the end of the function; only the last block does.
+    Epilog,
+    Jump(BlockId),
+    /// `test` is one of the `s_cbranch_*` opcodes.
+    Branch {
+        test: Opcode,
+        taken: BlockId,
+        otherwise: BlockId,
+    },
+}
+
+impl Exit {
+    pub fn successors(self) -> impl Iterator<Item = BlockId> {
+        let (pair, count) = match self {
+            Exit::End | Exit::Epilog => ([0, 0], 0),
+            Exit::Jump(target) => ([target, 0], 1),
+            Exit::Branch { taken, otherwise, .. } => ([taken, otherwise], 2),
+        };
+        pair.into_iter().take(count)
+    }
+
+    pub fn retarget(&mut self, map: impl Fn(BlockId) -> BlockId) {
+        match self {
+            Exit::End | Exit::Epilog => {}
+            Exit::Jump(target) => *target = map(*target),
+            Exit::Branch { taken, otherwise, .. } => {
+                (*taken, *otherwise) = (map(*taken), map(*otherwise));
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// Positions in [`Code::order`].
+    pub span: Range<usize>,
+    /// Once branches are placed, the block's last instructions carry this out.
+    pub exit: Exit,
+    /// Holds only the copies of one edge.
+    pub is_edge: bool,
+}
+
+/// Nodes never move. A pass that adds or drops some writes a new [`Code::order`].
+#[derive(Debug, Default)]
+pub struct Code {
+    pub nodes: Vec<Node>,
+    pub order: Vec<NodeId>,
+    /// In layout order.
+    pub blocks: Vec<Block>,
+    old_order: Vec<NodeId>,
+}
+
+impl std::ops::Index<NodeId> for Code {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+}
+
+impl Code {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.order.clear();
+        self.blocks.clear();
+    }
+
+    /// Appends a new node to the order.
+    #[inline]
+    pub fn push(&mut self, inst: Inst, target: Target) -> &mut Node {
+        self.order.push(self.nodes.len() as NodeId);
+        let node = self.nodes.push_mut(Node::blank(inst));
+        node.describe(target);
+        node
+    }
+
+    /// Makes a block of the nodes that were pushed since the last block ended.
+    pub fn end_block(&mut self, exit: Exit) -> &mut Block {
+        let start = self.blocks.last().map_or(0, |block| block.span.end);
+        self.blocks.push_mut(Block { span: start..self.order.len(), exit, is_edge: false })
+    }
+
+    pub fn ids(&self, block: BlockId) -> &[NodeId] {
+        &self.order[self.blocks[block as usize].span.clone()]
+    }
+
+    pub fn block_nodes(&self, block: BlockId) -> impl DoubleEndedIterator<Item = &Node> {
+        self.ids(block).iter().map(|&id| &self[id])
+    }
+
+    /// Rebuilds the order. `fill` gets each block with its old nodes, and pushes those that it
+    /// is to have.
+    pub fn rewrite(&mut self, mut fill: impl FnMut(&mut Code, BlockId, &[NodeId])) {
+        let old = std::mem::replace(&mut self.order, std::mem::take(&mut self.old_order));
+        self.order.clear();
+        for block in 0..self.blocks.len() {
+            let start = self.order.len();
+            fill(self, block as BlockId, &old[self.blocks[block].span.clone()]);
+            self.blocks[block].span = start..self.order.len();
+        }
+        self.old_order = old;
+    }
+}

@@ -1,0 +1,83 @@
+//! Forward dataflow over the blocks, for wait counts and hazards.
+
+use super::code::{BlockId, Code};
+use super::node::Node;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use texelc_isa::Target;
+
+/// What is in flight at one point of the code. The default is the state at entry.
+pub trait State: Clone + Default {
+    /// What must come before an instruction.
+    type Need: Copy + Default;
+
+    /// Says what the instruction needs, and moves past both.
+    fn step(&mut self, node: &Node, target: Target) -> Self::Need;
+
+    /// Adds what is in flight on another path. Returns whether that is news.
+    fn merge(&mut self, other: &Self) -> bool;
+
+    /// A state that covers all others.
+    fn worst() -> Self;
+}
+
+/// A block whose entry state changes this often gets the worst one, which keeps the time linear.
+const MAX_VISITS: u8 = 10;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Progress {
+    visits: u8,
+    queued: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Solver<S: State> {
+    /// By node.
+    pub needs: Vec<S::Need>,
+    entries: Vec<S>,
+    state: S,
+    progress: Vec<Progress>,
+    queue: BinaryHeap<Reverse<BlockId>>,
+}
+
+impl<S: State> Solver<S> {
+    pub fn solve(&mut self, code: &Code, target: Target) {
+        self.needs.clear();
+        self.needs.resize(code.nodes.len(), S::Need::default());
+        self.progress.clear();
+        self.progress.resize(code.blocks.len(), Progress::default());
+        if self.entries.len() < code.blocks.len() {
+            self.entries.resize(code.blocks.len(), S::default());
+        }
+        self.state = S::default();
+        self.flow_into(0);
+        while let Some(Reverse(block)) = self.queue.pop() {
+            let progress = &mut self.progress[block as usize];
+            *progress = Progress { visits: progress.visits + 1, queued: false };
+            if progress.visits == MAX_VISITS {
+                self.entries[block as usize] = S::worst();
+            }
+            self.state.clone_from(&self.entries[block as usize]);
+            for &id in code.ids(block) {
+                self.needs[id as usize] = self.state.step(&code[id], target);
+            }
+            code.blocks[block as usize].exit.successors().for_each(|next| self.flow_into(next));
+        }
+    }
+
+    fn flow_into(&mut self, block: BlockId) {
+        let (entry, progress) =
+            (&mut self.entries[block as usize], &mut self.progress[block as usize]);
+        let changed = match *progress {
+            Progress { visits: 0, queued: false } => {
+                entry.clone_from(&self.state);
+                true
+            }
+            Progress { visits, .. } => visits < MAX_VISITS && entry.merge(&self.state),
+        };
+        if changed && !progress.queued {
+            progress.queued = true;
+            self.queue.push(Reverse(block));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Dual issue (VOPD, wave32 on GFX11 and later): joins pairs of independent short instructions.
+
+use super::code::{Code, NodeId};
+use super::node::{Node, Note, Unit};
+use super::registers::RegSet;
+use super::shrink::commute;
+use texelc_isa::{Form, Inst, Target, encode};
+
+/// How far an instruction may move up to meet its partner.
+const WINDOW: usize = 8;
+const TAKEN: NodeId = NodeId::MAX;
+
+fn can_pair(node: &Node, target: Target) -> bool {
+    node.unit == Unit::VectorAlu
+        && node.inst.form == Form::E32
+        && node.note == Note::None
+        && node.inst.opcode.is_dual_second(target)
+}
+
+/// A legal pair of the two, in either order and with either's sources swapped.
+fn join(a: &Inst, b: &Inst, target: Target) -> Option<Inst> {
+    let variants = |inst: &Inst| {
+        let mut swapped = *inst;
+        let can_swap = inst.srcs[0].is_vgpr() && commute(&mut swapped, target);
+        [Some(*inst), can_swap.then_some(swapped)].into_iter().flatten()
+    };
+    let share_bank = |x: &Inst, y: &Inst| {
+        (x.srcs.iter().zip(&y.srcs).take(2))
+            .any(|(x, y)| x.is_vgpr() && y.is_vgpr() && (x.value ^ y.value) % 4 == 0)
+    };
+    variants(a).find_map(|a| {
+        variants(b).filter(|b| !share_bank(&a, b)).find_map(|b| {
+            let pair = if a.opcode.is_dual_first(target) {
+                Inst::dual(&a, &b)
+            } else {
+                Inst::dual(&b, &a)
+            };
+            encode(&pair, target).is_ok().then_some(pair)
+        })
+    })
+}
+
+pub fn pair(code: &mut Code, target: Target) {
+    for block in 0..code.blocks.len() {
+        let span = code.blocks[block].span.clone();
+        for position in span.clone() {
+            let id = code.order[position];
+            if id == TAKEN || !can_pair(&code[id], target) {
+                continue;
+            }
+            let later = &code.order[position + 1..span.end.min(position + 1 + WINDOW)];
+            if let Some((distance, pair)) = find_partner(code, &code[id], later, target) {
+                code.order[position + 1 + distance] = TAKEN;
+                code.nodes[id as usize].inst = pair;
+                code.nodes[id as usize].describe(target);
+            }
+        }
+    }
+    code.rewrite(|code, _, ids| code.order.extend(ids.iter().filter(|&&id| id != TAKEN)));
+}
+
+fn find_partner(
+    code: &Code,
+    first: &Node,
+    later: &[NodeId],
+    target: Target,
+) -> Option<(usize, Inst)> {
+    // What the partner would pass. Both halves read before either writes.
+    let (mut written, mut read) = (first.writes, RegSet::EMPTY);
+    for (distance, &id) in later.iter().enumerate().filter(|&(_, &id)| id != TAKEN) {
+        let node = &code[id];
+        if !node.unit.is_alu() {
+            break;
+        }
+        if can_pair(node, target)
+            && (node.inst.defs[0].value ^ first.inst.defs[0].value) & 1 != 0
+            && !written.overlaps(&(node.reads | node.writes))
+            && !read.overlaps(&node.writes)
+            && let Some(pair) = join(&first.inst, &node.inst, target)
+        {
+            return Some((distance, pair));
+        }
+        written |= node.writes;
+        read |= node.reads;
+    }
+    None
+}

@@ -1,0 +1,177 @@
+//! Lays a machine instruction's slots out as a hardware instruction's operands.
+
+use super::super::encode::PLACEHOLDER;
+use super::super::node::{Note, Reference, Symbol};
+use super::super::shrink;
+use super::Expander;
+use crate::machine::{
+    self, InstFlags, OperandFlags as Marks, OperandKind as Kind, Register, slots,
+};
+use crate::{Error, Result};
+use texelc_isa::elf::RelocationKind;
+use texelc_isa::{
+    Addresses, Class, Form, Generation, Inst, Opcode, Operand, OperandFlags, OperandType,
+};
+
+/// `dwords` registers from `register` on.
+#[inline]
+pub fn hardware(register: Register, dwords: u8) -> Operand {
+    let mut operand = match register {
+        Register(index @ 256..) => Operand::vgpr(u32::from(index) - 256),
+        Register::VCC => Operand::VCC_LO,
+        Register(107) => Operand::VCC_HI,
+        Register::M0 => Operand::M0,
+        Register::NULL => return Operand::NULL,
+        Register::EXEC => Operand::EXEC_LO,
+        Register::EXEC_HI => Operand::EXEC_HI,
+        Register(index) => Operand::sgpr(index.into()),
+    };
+    operand.dwords = dwords;
+    operand
+}
+
+impl Expander<'_> {
+    /// How many registers one operand covers.
+    #[inline]
+    pub(super) fn width(&self, operand: &machine::Operand) -> u8 {
+        match operand.kind {
+            Kind::Fixed => operand.value as u8,
+            Kind::Temp if operand.register.vgpr_index().is_none() => {
+                self.function.temps[operand.value as usize].size
+            }
+            _ => 1,
+        }
+    }
+
+    /// The registers of a slot.
+    #[inline]
+    pub(super) fn registers(&self, slot: &[machine::Operand]) -> Operand {
+        match slot.first() {
+            Some(first) if first.kind != Kind::Absent => {
+                hardware(first.register, slot.iter().map(|operand| self.width(operand)).sum())
+            }
+            _ => Operand::NONE,
+        }
+    }
+
+    #[inline]
+    pub(super) fn operand(&self, slot: &[machine::Operand], ty: OperandType) -> Result<Operand> {
+        let first = slot[0];
+        let mut operand = match first.kind {
+            Kind::Constant => self.constant(first.value, ty)?,
+            Kind::LdsSymbol => PLACEHOLDER,
+            _ => self.registers(slot),
+        };
+        if first.has(Marks::NEG | Marks::ABS | Marks::HIGH) {
+            operand.flags.set(OperandFlags::NEG, first.has(Marks::NEG));
+            operand.flags.set(OperandFlags::ABS, first.has(Marks::ABS));
+            operand.flags.set(OperandFlags::HI, first.has(Marks::HIGH));
+        }
+        Ok(operand)
+    }
+
+    fn constant(&self, bits: u32, ty: OperandType) -> Result<Operand> {
+        let wide = i64::from(bits as i32) as u64;
+        let signed = (ty == OperandType::I64).then_some(Operand::literal(bits));
+        Operand::constant(wide, ty, self.target).or(signed).ok_or_else(|| {
+            Error::internal(format_args!("an operand of type {ty:?} cannot hold {wide:#x}"))
+        })
+    }
+
+    #[inline]
+    pub(super) fn real(
+        &mut self,
+        opcode: Opcode,
+        inst: &machine::Inst,
+        defs: &[machine::Operand],
+        sources: &[machine::Operand],
+    ) -> Result<()> {
+        let mut built = self.build(opcode, inst, defs, sources)?;
+        let symbol = sources.iter().find(|source| source.kind == Kind::LdsSymbol);
+        match symbol {
+            Some(_) => shrink::choose_form(&mut built, self.target),
+            None => shrink::shorten(&mut built, self.target),
+        }
+        let node = self.push(built);
+        if let Some(symbol) = symbol {
+            node.note = lds_address(symbol.value);
+        }
+        Ok(())
+    }
+
+    /// The instruction, in a form that [`shrink`] has yet to settle.
+    #[inline]
+    pub(super) fn build(
+        &self,
+        opcode: Opcode,
+        inst: &machine::Inst,
+        defs: &[machine::Operand],
+        mut sources: &[machine::Operand],
+    ) -> Result<Inst> {
+        let mut built = Inst::new(opcode, &[], &[]).with_mods(inst.modifiers);
+        for (def, slot) in built.defs.iter_mut().zip(slots(defs)) {
+            *def = self.operand(slot, OperandType::B32)?;
+        }
+        let mut first = 0;
+        if opcode == Opcode::image {
+            let count = slots(sources).count().saturating_sub(3);
+            let length = slots(sources).take(count).map(<[_]>::len).sum();
+            built.addresses = self.addresses(&sources[..length], inst.flags)?;
+            (first, sources) = (1, &sources[length..]);
+        }
+        let types = opcode.src_types();
+        for (position, slot) in (first..4).zip(slots(sources)) {
+            if slot[0].has(Marks::TIED) && !self.names_tied_source(&built, position) {
+                break;
+            }
+            let ty = types.get(position).copied().unwrap_or(OperandType::B32);
+            built.srcs[position] = self.operand(slot, ty)?;
+        }
+        if inst.flags.contains(InstFlags::DPP) {
+            built.form = Form::Dpp16;
+        } else if inst.flags.contains(InstFlags::SDWA) {
+            built.form = Form::Sdwa;
+        }
+        Ok(built)
+    }
+
+    /// Whether the hardware has a source field for a slot that shares the result's registers.
+    fn names_tied_source(&self, inst: &Inst, position: usize) -> bool {
+        let opcode = inst.opcode;
+        let has_data = opcode.data_dwords(self.target)[0] > 0;
+        match opcode.class() {
+            Class::Image => {
+                position < 3 || inst.image().is_some_and(|image| image.op().writes_memory())
+            }
+            Class::Buffer | Class::TypedBuffer => position < 3 || has_data,
+            Class::Flat | Class::Global | Class::Scratch | Class::Smem => position < 2 || has_data,
+            Class::Ds => position < 1 || has_data,
+            _ => position < opcode.src_types().len(),
+        }
+    }
+
+    fn addresses(&self, operands: &[machine::Operand], flags: InstFlags) -> Result<Addresses> {
+        let mut list = Addresses::NONE;
+        let adjacent = operands.windows(2).all(|pair| pair[0].register.0 + 1 == pair[1].register.0);
+        let mut add = |slot: &[machine::Operand]| {
+            let registers = self.registers(slot);
+            registers.is_vgpr() && list.push(registers.value as u8, registers.dwords)
+        };
+        // GFX12 has no contiguous form, and no tuple has 13 to 15 registers.
+        let can_merge = self.target.generation() < Generation::Gfx12 && operands.len() <= 12;
+        let fits = if flags.contains(InstFlags::SCATTERED) && adjacent && can_merge {
+            add(operands)
+        } else {
+            slots(operands).all(add)
+        };
+        if fits { Ok(list) } else { Err(Error::internal("an image address has no encoding")) }
+    }
+}
+
+pub fn lds_address(global: u32) -> Note {
+    Note::Reference(Reference {
+        symbol: Symbol::Global(global),
+        kind: RelocationKind::Abs32Lo,
+        addend: 0,
+    })
+}

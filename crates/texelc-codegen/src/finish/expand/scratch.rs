@@ -1,0 +1,173 @@
+//! Scratch memory: through a buffer descriptor that the shader builds, or where the hardware sets
+//! up the base itself, through scratch instructions.
+
+use super::super::node::{Reference, Symbol, exec};
+use super::operands::hardware;
+use super::{Expander, Lanes, part};
+use crate::machine;
+use crate::{Error, Os, Result};
+use texelc_ir::CallConv;
+use texelc_isa::elf::RelocationKind;
+use texelc_isa::{Feature, Flags, Generation, Inst, Modifiers, Opcode::*, Operand};
+
+/// An instruction's own offset stays below this.
+const OFFSET_LIMIT: u32 = 4096;
+
+impl Expander<'_> {
+    fn scratch_descriptor(&self) -> Result<Operand> {
+        let register = self.function.resources.scratch_descriptor;
+        register
+            .map(|first| hardware(first, 4))
+            .ok_or_else(|| Error::internal("no scratch descriptor"))
+    }
+
+    pub(super) fn scratch_prologue(&mut self) -> Result<()> {
+        let resources = &self.function.resources;
+        if resources.scratch_bytes == 0 || self.target.has(Feature::ArchitectedFlatScratch) {
+            return Ok(());
+        }
+        let descriptor = self.scratch_descriptor()?;
+        let word = |index| part(descriptor, index, 1);
+        let (base, pointer) = (part(descriptor, 0, 2), Operand::sgprs(0, 2));
+        match self.os {
+            Os::AmdPal => self.load_pal_descriptor(descriptor),
+            Os::Mesa3d if self.info.call_conv == CallConv::Cs => {
+                _ = self.emit(s_mov_b64, base, &[pointer])
+            }
+            Os::Mesa3d => _ = self.emit(s_load_dwordx2, base, &[pointer]),
+            Os::None => {
+                for index in 0..2 {
+                    let symbol = Symbol::ScratchDescriptor(index);
+                    let reference = Reference { symbol, kind: RelocationKind::Abs32Lo, addend: 0 };
+                    self.emit_reference(s_mov_b32, word(index.into()), &[], reference);
+                }
+            }
+        }
+        if self.os != Os::AmdPal {
+            self.emit(s_mov_b32, word(2), &[Operand::int(-1)]);
+            self.emit(s_mov_b32, word(3), &[Operand::literal(self.descriptor_flags())]);
+        }
+        let wave_offset = self.info.scratch_offset.unwrap_or(resources.input_sgprs);
+        self.emit(s_add_u32, word(0), &[word(0), Operand::sgpr(wave_offset.into())]);
+        self.emit(s_addc_u32, word(1), &[word(1), Operand::int(0)]);
+        Ok(())
+    }
+
+    /// The descriptor's last word: dwords, interleaved by lane.
+    fn descriptor_flags(&self) -> u32 {
+        const ADD_LANE_ID: u32 = 1 << 23;
+        const DWORD_ELEMENTS: u32 = 1 << 19;
+        let index_stride = if self.target.is_wave32() { 2 } else { 3 };
+        let format = match self.target.generation() {
+            Generation::Gfx6 | Generation::Gfx7 => 0xf000 | DWORD_ELEMENTS,
+            Generation::Gfx8 => DWORD_ELEMENTS,
+            Generation::Gfx9 => 0,
+            _ => 0x3101_6000,
+        };
+        format | index_stride << 21 | ADD_LANE_ID
+    }
+
+    /// PAL keeps the descriptor in its global table, whose low address bits are the first user SGPR.
+    fn load_pal_descriptor(&mut self, descriptor: Operand) {
+        let table = part(descriptor, 0, 2);
+        match self.info.global_table_high_bits {
+            Some(bits) => _ = self.emit(s_mov_b32, part(table, 1, 1), &[Operand::int(bits as i32)]),
+            None => self.program_counter(table),
+        }
+        let is_merged = self.target.generation() >= Generation::Gfx9
+            && matches!(self.info.call_conv, CallConv::Gs | CallConv::Hs);
+        self.emit(s_mov_b32, part(table, 0, 1), &[Operand::sgpr(if is_merged { 8 } else { 0 })]);
+        let offset = if self.info.call_conv == CallConv::Cs { 16 } else { 0 };
+        self.emit(s_load_dwordx4, descriptor, &[table]).inst.mods =
+            Modifiers::NONE.with_offset(offset);
+        if self.target.is_wave32() {
+            // The driver's index stride is for 64 lanes.
+            self.emit(s_bitset0_b32, part(descriptor, 3, 1), &[Operand::int(21)]);
+        }
+    }
+
+    /// A load if there is a result, or else a store.
+    pub(super) fn scratch_access(
+        &mut self,
+        defs: &[machine::Operand],
+        sources: &[machine::Operand],
+    ) -> Result<()> {
+        let [address, offset, size, stored @ ..] = sources else {
+            return Err(Error::internal("a scratch access lacks operands"));
+        };
+        let address = self.registers(std::slice::from_ref(address));
+        let (result, stored) = (self.registers(defs), self.registers(stored));
+        let dwords = result.dwords.max(stored.dwords);
+        let is_store = usize::from(result.is_none());
+        let width = if size.value < 4 { size.value as usize - 1 } else { 2 };
+        let is_flat = self.target.has(Feature::ArchitectedFlatScratch);
+        let (base, offset) = self.split_offset(offset.value, dwords)?;
+
+        let piece = |tuple: Operand, skip, dwords| {
+            if tuple.is_some() { part(tuple, skip, dwords) } else { tuple }
+        };
+        let step: u8 = if is_flat { 4 } else { 1 };
+        // The piece that overwrites the address goes last.
+        let overwrites = |&skip: &u32| {
+            result.is_some()
+                && address.is_some()
+                && address.value.wrapping_sub(result.value + skip) < step.into()
+        };
+        let starts = (0..u32::from(dwords)).step_by(step.into());
+        for skip in starts.clone().filter(|skip| !overwrites(skip)).chain(starts.filter(overwrites))
+        {
+            let count = step.min(dwords - skip as u8);
+            let (result, stored) = (piece(result, skip, count), piece(stored, skip, count));
+            let modifiers = Modifiers::NONE.with_offset((offset + 4 * skip) as i32);
+            let inst = if is_flat {
+                let opcode = SCRATCH[width + usize::from(count) - 1][is_store];
+                Inst::new(opcode, &[result], &[address, base, stored]).with_mods(modifiers)
+            } else {
+                let base = if base.is_some() { base } else { Operand::int(0) };
+                let flags = if address.is_some() { Flags::OFFEN } else { Flags::empty() };
+                Inst::new(
+                    BUFFER[width][is_store],
+                    &[result],
+                    &[address, self.scratch_descriptor()?, base, stored],
+                )
+                .with_mods(modifiers.with(flags))
+            };
+            self.push(inst);
+        }
+        Ok(())
+    }
+
+    /// Puts what an instruction's offset cannot hold into an SGPR. Gives that, and the rest.
+    fn split_offset(&mut self, offset: u32, dwords: u8) -> Result<(Operand, u32)> {
+        if offset + 4 * u32::from(dwords) <= OFFSET_LIMIT
+            || self.target.generation() >= Generation::Gfx12
+        {
+            return Ok((Operand::NONE, offset));
+        }
+        let saved_exec = if self.lanes == Lanes::Own { 0 } else { exec(self.target).dwords };
+        let base = self.spare(saved_exec, 1)?;
+        // A buffer's scalar offset is not interleaved, so it counts the bytes of all lanes.
+        let lanes = if self.target.has(Feature::ArchitectedFlatScratch) {
+            1
+        } else {
+            self.target.wave_size()
+        };
+        self.emit(s_mov_b32, base, &[Operand::int(((offset & !15) * lanes) as i32)]);
+        Ok((base, offset & 15))
+    }
+}
+
+/// Loads and stores, by rising size.
+const BUFFER: [[texelc_isa::Opcode; 2]; 3] = [
+    [buffer_load_ubyte, buffer_store_byte],
+    [buffer_load_ushort, buffer_store_short],
+    [buffer_load_dword, buffer_store_dword],
+];
+const SCRATCH: [[texelc_isa::Opcode; 2]; 6] = [
+    [scratch_load_ubyte, scratch_store_byte],
+    [scratch_load_ushort, scratch_store_short],
+    [scratch_load_dword, scratch_store_dword],
+    [scratch_load_dwordx2, scratch_store_dwordx2],
+    [scratch_load_dwordx3, scratch_store_dwordx3],
+    [scratch_load_dwordx4, scratch_store_dwordx4],
+];

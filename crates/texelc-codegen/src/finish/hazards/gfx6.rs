@@ -1,0 +1,200 @@
+//! GFX6 to GFX9, where software counts wait states between a write and certain readers.
+
+use super::super::dataflow::State;
+use super::super::node::{Node, Unit};
+use super::super::registers::{EXEC, M0, RegSet, Scalars, VCC};
+use super::replay::Run;
+use super::{Cure, update};
+use texelc_isa::Opcode::*;
+use texelc_isa::{Feature, Flags, Form, Generation, OperandFlags, Target};
+
+/// The longest hazard, in wait states.
+const DEPTH: usize = 5;
+
+/// What happened in one wait state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Slot {
+    vector_writes: RegSet,
+    /// The data of a store of more than 64 bits.
+    store_data: RegSet,
+    scalar_writes: Scalars,
+    /// The vector result cannot be forwarded at once.
+    slow_result: bool,
+    set_register: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Recent {
+    ring: [Slot; DEPTH],
+    newest: usize,
+    run: Run,
+}
+
+impl Recent {
+    fn position(&self, age: usize) -> usize {
+        (self.newest + age) % DEPTH
+    }
+
+    fn advance(&mut self) -> &mut Slot {
+        self.newest = self.position(DEPTH - 1);
+        self.ring[self.newest] = Slot::default();
+        &mut self.ring[self.newest]
+    }
+
+    /// The wait states that are missing if `states` must follow a slot that `matches`.
+    #[inline]
+    fn missing(&self, states: usize, matches: impl Fn(&Slot) -> bool) -> u8 {
+        let age = (0..states).find(|&age| matches(&self.ring[self.position(age)]));
+        age.map_or(0, |age| (states - age) as u8)
+    }
+
+    fn after_vector_write(&self, states: usize, registers: Scalars) -> u8 {
+        self.missing(states, |slot| slot.vector_writes.scalars() & registers != 0)
+    }
+
+    fn before_vector_alu(&self, node: &Node, target: Target) -> u8 {
+        let inst = &node.inst;
+        let gfx940 = target.has(Feature::Gfx940Insts);
+        let sources = node.reads.vectors();
+        let source_written = |slot: &Slot| slot.vector_writes.overlaps(&sources);
+        // Store data overwritten.
+        let mut states =
+            self.missing(1 + usize::from(gfx940), |slot| slot.store_data.overlaps(&node.writes));
+        let mut need = |missing: u8| states = states.max(missing);
+        let reads_lane = matches!(inst.opcode, v_readlane_b32 | v_readfirstlane_b32);
+        match inst.opcode {
+            // Lane select.
+            v_readlane_b32 | v_writelane_b32 => {
+                need(self.after_vector_write(4, RegSet::of(inst.srcs[1]).scalars()));
+            }
+            // Division flag.
+            v_div_fmas_f32 | v_div_fmas_f64 => need(self.after_vector_write(4, VCC)),
+            // DPP source and DPP exec.
+            _ if inst.form == Form::Dpp16 => {
+                need(self.missing(2, source_written).max(self.after_vector_write(5, EXEC)));
+            }
+            _ => {}
+        }
+        // Interpolation, then readlane (GFX6); transcendental or partial result (gfx942).
+        if gfx940 || reads_lane && target.generation() == Generation::Gfx6 {
+            let used = sources | node.writes;
+            need(self.missing(1, |slot| slot.slow_result && slot.vector_writes.overlaps(&used)));
+        }
+        if gfx940 {
+            need(self.after_vector_write(2, node.reads.scalars() & !EXEC));
+            if reads_lane || inst.opcode == v_writelane_b32 {
+                need(self.missing(1, source_written).max(self.after_vector_write(4, EXEC)));
+            }
+        }
+        states
+    }
+
+    fn needed(&self, node: &Node, target: Target) -> u8 {
+        let generation = target.generation();
+        let scalars = node.reads.scalars();
+        let states = match node.unit {
+            Unit::VectorAlu | Unit::Transcendental => self.before_vector_alu(node, target),
+            // SGPR into vector memory.
+            Unit::Buffer | Unit::Image | Unit::Flat => self.after_vector_write(5, scalars),
+            // SGPR into scalar memory.
+            Unit::ScalarMemory if generation == Generation::Gfx6 => {
+                let is_buffer = node.inst.srcs[0].dwords == 4;
+                let by_scalar =
+                    self.missing(4, |slot| is_buffer && slot.scalar_writes & scalars != 0);
+                self.after_vector_write(4, scalars).max(by_scalar)
+            }
+            _ if is_setreg(node) || node.inst.opcode == s_getreg_b32 => {
+                self.missing(2, |slot| slot.set_register)
+            }
+            _ => 0,
+        };
+        let too_early = scalars & M0 != 0
+            && self.ring[self.newest].scalar_writes & M0 != 0
+            && reads_m0_early(node, generation);
+        states.max(too_early.into())
+    }
+}
+
+fn is_setreg(node: &Node) -> bool {
+    matches!(node.inst.opcode, s_setreg_b32 | s_setreg_imm32_b32)
+}
+
+/// M0 into a message, GDS, a relative move or interpolation.
+fn reads_m0_early(node: &Node, generation: Generation) -> bool {
+    if node.is_message() || node.unit == Unit::Lds && node.inst.mods.has(Flags::GDS) {
+        return generation >= Generation::Gfx8;
+    }
+    let is_implied = !node.inst.srcs.contains(&texelc_isa::Operand::M0);
+    generation == Generation::Gfx9 && is_implied
+}
+
+fn has_slow_result(node: &Node, target: Target) -> bool {
+    let inst = &node.inst;
+    if !target.has(Feature::Gfx940Insts) {
+        return node.reads.scalars() & M0 != 0;
+    }
+    node.unit == Unit::Transcendental
+        || inst.form == Form::Sdwa && inst.mods.dst_sel() != 6
+        || inst.defs[0].has(OperandFlags::HI)
+        || inst.opcode == v_fma_mixhi_f16
+}
+
+impl State for Recent {
+    type Need = Cure;
+
+    fn step(&mut self, node: &Node, target: Target) -> Cure {
+        let mut wait_states = self.needed(node, target);
+        wait_states += u8::from(self.run.step(node, wait_states > 0, target));
+        for _ in 0..wait_states {
+            self.advance();
+        }
+        // A jump may follow a conditional branch, whose taken path then does not pass it.
+        if node.inst.opcode != s_branch {
+            let slot = self.advance();
+            match node.unit {
+                Unit::VectorAlu | Unit::Transcendental => {
+                    slot.vector_writes = node.writes;
+                    slot.slow_result = has_slow_result(node, target);
+                }
+                Unit::ScalarAlu | Unit::Control => {
+                    slot.scalar_writes = node.writes.scalars();
+                    slot.set_register = is_setreg(node);
+                }
+                _ if target.generation() >= Generation::Gfx7 && node.stored_data().dwords > 2 => {
+                    if node.unit != Unit::Image || node.inst.srcs[1].dwords == 4 {
+                        slot.store_data = RegSet::of(node.stored_data());
+                    }
+                }
+                _ => {}
+            }
+        }
+        Cure { wait_states, ..Cure::default() }
+    }
+
+    fn merge(&mut self, other: &Recent) -> bool {
+        let run = self.run.merged(other.run);
+        (0..DEPTH).fold(update(&mut self.run, run), |changed, age| {
+            let (position, new) = (self.position(age), other.ring[other.position(age)]);
+            let old = &mut self.ring[position];
+            let merged = Slot {
+                vector_writes: old.vector_writes | new.vector_writes,
+                store_data: old.store_data | new.store_data,
+                scalar_writes: old.scalar_writes | new.scalar_writes,
+                slow_result: old.slow_result | new.slow_result,
+                set_register: old.set_register | new.set_register,
+            };
+            changed | update(old, merged)
+        })
+    }
+
+    fn worst() -> Recent {
+        let slot = Slot {
+            vector_writes: RegSet::ALL,
+            store_data: RegSet::ALL,
+            scalar_writes: Scalars::MAX,
+            slow_result: true,
+            set_register: true,
+        };
+        Recent { ring: [slot; DEPTH], newest: 0, run: Run::WORST }
+    }
+}

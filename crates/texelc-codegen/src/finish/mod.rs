@@ -1,0 +1,164 @@
+//! Everything after register allocation: from machine IR with registers to a function's bytes.
+//!
+//! ```text
+//! expand -> peephole -> branches -> dual issue -> waits -> hazards -> clauses -> delays -> encode
+//! ```
+//!
+//! Each pass from the waits on may only add instructions that leave the earlier ones' work intact.
+
+mod branches;
+mod clauses;
+mod code;
+mod counters;
+mod dataflow;
+mod delays;
+mod dual;
+mod encode;
+mod expand;
+mod hazards;
+mod node;
+mod peephole;
+mod registers;
+mod shrink;
+mod statistics;
+mod waits;
+
+pub use encode::{Binary, PLACEHOLDER};
+pub use node::{Reference, Symbol};
+pub use statistics::{Measurement, measure};
+
+use crate::generic::FunctionInfo;
+use crate::{OptLevel, Options, PassTimer, Result, machine};
+use code::Code;
+use registers::{RegSet, VCC};
+use texelc_isa::{Feature, Generation, Opcode, Operand, Target};
+
+/// What a function needs from the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The count to declare, with VCC and the other registers that the hardware keeps among them.
+    pub sgprs: u32,
+    pub vgprs: u32,
+    /// Per lane.
+    pub scratch_bytes: u32,
+    /// Without the LDS globals that the loader places.
+    pub lds_bytes: u32,
+    pub spilled_sgprs: u32,
+    pub spilled_vgprs: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct CompiledFunction {
+    pub binary: Binary,
+    pub usage: Usage,
+    pub info: FunctionInfo,
+}
+
+impl CompiledFunction {
+    /// Waves per SIMD that the function's registers leave room for.
+    pub fn occupancy(&self) -> u32 {
+        self.info.target.occupancy(self.usage.sgprs, self.usage.vgprs)
+    }
+
+    /// Decodes the function to count its instructions and estimate its cycles.
+    pub fn measure(&self) -> Measurement {
+        measure(&self.binary.code, self.info.target)
+    }
+}
+
+/// The buffers of the passes, kept between functions.
+#[derive(Debug, Default)]
+pub struct Finisher {
+    code: Code,
+    expand: expand::Buffers,
+    peephole: peephole::Peephole,
+    branches: branches::Branches,
+    waits: waits::Waits,
+    hazards: hazards::Hazards,
+    encoder: encode::Encoder,
+}
+
+impl Finisher {
+    pub fn run(
+        &mut self,
+        function: &machine::Function,
+        info: &FunctionInfo,
+        options: &Options,
+        timer: &mut PassTimer,
+    ) -> Result<CompiledFunction> {
+        let (target, resources) = (info.target, &function.resources);
+        let optimizes = options.opt_level > OptLevel::O0;
+        let code = &mut self.code;
+        expand::run(function, info, options.os, code, &mut self.expand)?;
+        timer.lap("expand");
+        if optimizes {
+            self.peephole.run(code, target);
+        }
+        self.branches.simplify(code);
+        if optimizes && target.has(Feature::Vopd) && target.is_wave32() {
+            dual::pair(code, target);
+        }
+        branches::place(code, target);
+        timer.lap("peephole");
+        // Stores to scratch must land before its memory is handed on with the registers.
+        let release_vgprs = optimizes
+            && target.generation() >= Generation::Gfx11
+            && resources.scratch_bytes == 0
+            && target.occupancy(0, resources.vgprs.into()) < target.max_waves();
+        self.waits.insert(code, target, release_vgprs);
+        timer.lap("waits");
+        self.hazards.insert(code, target);
+        if optimizes && target.generation() >= Generation::Gfx10 {
+            clauses::insert(code, target);
+        }
+        if optimizes && target.generation() >= Generation::Gfx11 {
+            delays::insert(code, target);
+        }
+        timer.lap("hazards");
+        let spare = expand::spare_sgprs(resources);
+        let has_pair = spare + 2 <= target.addressable_sgprs() && resources.exec_save.is_none();
+        let binary = self.encoder.run(code, has_pair.then(|| Operand::sgprs(spare, 2)), target)?;
+        let usage = usage(resources, info, code, self.encoder.used);
+        timer.lap("encode");
+        Ok(CompiledFunction { binary, usage, info: info.clone() })
+    }
+}
+
+fn usage(resources: &machine::Resources, info: &FunctionInfo, code: &Code, used: RegSet) -> Usage {
+    let target = info.target;
+    let numbered = used.sgpr_end().max(resources.sgprs.max(resources.input_sgprs).into());
+    let mut vgprs = used.vgpr_end().max(resources.vgprs.max(resources.input_vgprs).into());
+    if target.has(Feature::Shift64HighRegBug) && shifts_by_last_register(code, vgprs) {
+        vgprs += 1;
+    }
+    Usage {
+        sgprs: declared_sgprs(numbered, used.scalars() & VCC != 0, target),
+        vgprs,
+        scratch_bytes: resources.scratch_bytes,
+        lds_bytes: resources.lds_bytes,
+        spilled_sgprs: resources.spilled_sgprs,
+        spilled_vgprs: resources.spilled_vgprs,
+    }
+}
+
+/// Up to GFX9, VCC, the replay mask and the scratch base lie at the top of a wave's SGPRs.
+fn declared_sgprs(numbered: u32, uses_vcc: bool, target: Target) -> u32 {
+    match target.generation() {
+        _ if target.has(Feature::SgprInitBug) => 96,
+        _ if target.generation() >= Generation::Gfx10 => numbered + 2 * u32::from(uses_vcc),
+        _ if target.has(Feature::ArchitectedFlatScratch) => numbered + 6,
+        _ if target.has(Feature::Xnack) => numbered + 4,
+        _ => numbered + 2 * u32::from(uses_vcc),
+    }
+}
+
+/// *64-bit shift count* (gfx90a): the hardware reads one register too many, and fails if the count
+/// is in the last one that the wave has.
+fn shifts_by_last_register(code: &Code, vgprs: u32) -> bool {
+    use Opcode::{v_ashrrev_i64, v_lshlrev_b64, v_lshrrev_b64};
+    vgprs.is_multiple_of(8)
+        && code.nodes.iter().any(|node| {
+            matches!(node.inst.opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64)
+                && node.inst.srcs[0] == Operand::vgpr(vgprs.wrapping_sub(1))
+        })
+}

@@ -1,0 +1,219 @@
+//! One hardware instruction, with the facts that every pass asks about it.
+
+use super::code::BlockId;
+use super::counters::Counts;
+use super::registers::{EXEC, M0, RegSet, SCC};
+use texelc_isa::elf::RelocationKind;
+use texelc_isa::image::ImageOp;
+use texelc_isa::{Class, Flags, Form, Inst, Modifiers, Opcode, Operand, OperandType, Target};
+
+/// The part of the GPU that runs an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unit {
+    VectorAlu,
+    Transcendental,
+    ScalarAlu,
+    /// Branches, waits and messages.
+    Control,
+    ScalarMemory,
+    /// `lds_param_load` and `lds_direct_load`.
+    ParamLoad,
+    Export,
+    Lds,
+    Buffer,
+    Image,
+    /// Flat, global and scratch.
+    Flat,
+}
+
+impl Unit {
+    pub fn is_vector_alu(self) -> bool {
+        self <= Unit::Transcendental
+    }
+
+    pub fn is_alu(self) -> bool {
+        self <= Unit::ScalarAlu
+    }
+
+    pub fn is_vector_memory(self) -> bool {
+        self >= Unit::Buffer
+    }
+}
+
+/// What a loader writes into an instruction's literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub symbol: Symbol,
+    pub kind: RelocationKind,
+    pub addend: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symbol {
+    /// An index into the module's globals.
+    Global(u32),
+    /// One of the first two words of the scratch descriptor.
+    ScratchDescriptor(u8),
+}
+
+/// What an instruction leaves open until a later pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Note {
+    None,
+    /// A wait that is needed only as far as something is outstanding.
+    Wait(Counts),
+    /// No instruction: stands for the code that follows the function, and reads its results.
+    Epilog,
+    Branch(BlockId),
+    /// The literal is the distance in bytes to a block, from the end of the last `s_getpc_b64`.
+    Distance(BlockId),
+    Reference(Reference),
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// Implied operands are included.
+    pub reads: RegSet,
+    pub writes: RegSet,
+    pub inst: Inst,
+    pub unit: Unit,
+    pub note: Note,
+}
+
+/// A scalar instruction whose only operand is its immediate.
+pub fn immediate(opcode: Opcode, value: u16) -> Inst {
+    Inst::new(opcode, &[], &[]).with_mods(Modifiers::NONE.with_simm16(value))
+}
+
+/// The exec mask at the wave's width.
+pub fn exec(target: Target) -> Operand {
+    if target.is_wave32() { Operand::EXEC_LO } else { Operand::EXEC }
+}
+
+/// VCC at the wave's width.
+pub fn vcc(target: Target) -> Operand {
+    if target.is_wave32() { Operand::VCC_LO } else { Operand::VCC }
+}
+
+/// The one of two opcodes, for 32 and 64 bits, that works on lane masks.
+pub fn for_mask([narrow, wide]: [Opcode; 2], target: Target) -> Opcode {
+    if target.is_wave32() { narrow } else { wide }
+}
+
+pub const MOV: [Opcode; 2] = [Opcode::s_mov_b32, Opcode::s_mov_b64];
+pub const AND: [Opcode; 2] = [Opcode::s_and_b32, Opcode::s_and_b64];
+pub const AND_SAVEEXEC: [Opcode; 2] = [Opcode::s_and_saveexec_b32, Opcode::s_and_saveexec_b64];
+
+impl Node {
+    /// A node whose facts [`Node::describe`] has yet to fill in.
+    #[inline]
+    pub fn blank(inst: Inst) -> Node {
+        let (reads, writes) = (RegSet::EMPTY, RegSet::EMPTY);
+        Node { reads, writes, inst, unit: Unit::Control, note: Note::None }
+    }
+
+    /// Derives the facts from the instruction.
+    pub fn describe(&mut self, target: Target) {
+        use Opcode::*;
+        let Node { reads, writes, inst, .. } = self;
+        let opcode = inst.opcode;
+        (*reads, *writes) = (RegSet::EMPTY, RegSet::EMPTY);
+        inst.defs.iter().for_each(|&def| writes.insert(def));
+        inst.srcs[..4].iter().for_each(|&source| reads.insert(source));
+        self.unit = match opcode.class() {
+            Class::Valu | Class::Vop3p | Class::Interp | Class::Vinterp => {
+                if opcode.is_transcendental() { Unit::Transcendental } else { Unit::VectorAlu }
+            }
+            Class::Sopp => Unit::Control,
+            _ if matches!(opcode, s_waitcnt_vscnt | s_waitcnt_expcnt) => Unit::Control,
+            _ if matches!(opcode, s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64) => Unit::Control,
+            Class::Smem => Unit::ScalarMemory,
+            Class::LdsDirect => Unit::ParamLoad,
+            Class::Ds => Unit::Lds,
+            Class::Buffer | Class::TypedBuffer => Unit::Buffer,
+            Class::Flat | Class::Global | Class::Scratch => Unit::Flat,
+            Class::Export => Unit::Export,
+            Class::Image => {
+                inst.addresses.iter().for_each(|address| reads.insert(address));
+                Unit::Image
+            }
+            _ => Unit::ScalarAlu,
+        };
+        let keeps_result = match inst.form {
+            Form::E32 | Form::E64 => opcode.is_tied() && self.unit.is_alu(),
+            Form::Sdwa => opcode.is_tied() || inst.mods.dst_unused() == 2,
+            Form::Dual => {
+                for half in inst.halves().into_iter().flatten() {
+                    half.sources().for_each(|source| reads.insert(source));
+                    reads.insert(if half.opcode.is_tied() { half.defs[0] } else { Operand::NONE });
+                }
+                false
+            }
+            _ => inst.defs[0].is_vgpr(),
+        };
+        if keeps_result {
+            reads.insert(inst.defs[0]);
+        }
+        if opcode == v_swap_b32 {
+            *reads |= *writes;
+            *writes = *reads;
+        }
+        let when = |holds: bool, registers| if holds { registers } else { 0 };
+        let lanes = if target.is_wave32() { EXEC & EXEC >> 1 } else { EXEC };
+        let uses_m0 =
+            opcode.reads_m0(target) || inst.mods.has(Flags::GDS | Flags::LDS | Flags::ROW_EN);
+        reads.insert_scalars(
+            when(opcode.reads_exec(), lanes) | when(opcode.reads_scc(), SCC) | when(uses_m0, M0),
+        );
+        if opcode.reads_vcc() {
+            reads.insert(vcc(target));
+        }
+        writes.insert_scalars(
+            when(opcode.writes_exec(), lanes)
+                | when(opcode.writes_scc(), SCC)
+                | when(opcode.writes_m0(), M0),
+        );
+    }
+
+    pub fn writes_exec(&self) -> bool {
+        self.writes.scalars() & EXEC != 0
+    }
+
+    /// The data of a vector store or atomic.
+    pub fn stored_data(&self) -> Operand {
+        match self.unit {
+            Unit::Buffer | Unit::Image => self.inst.srcs[3],
+            Unit::Flat => self.inst.srcs[2],
+            _ => Operand::NONE,
+        }
+    }
+
+    /// The scalar source that a vector instruction reads as one bit per lane.
+    pub fn lane_mask(&self) -> Operand {
+        match self.inst.opcode.src_types() {
+            _ if !self.unit.is_vector_alu() => Operand::NONE,
+            [_, _, OperandType::LaneMask] => self.inst.srcs[2],
+            _ if self.inst.opcode.reads_vcc() => Operand::VCC,
+            _ => Operand::NONE,
+        }
+    }
+
+    pub fn image_op(&self) -> Option<ImageOp> {
+        ImageOp::from_id(self.inst.mods.image_op() as u8).filter(|_| self.unit == Unit::Image)
+    }
+
+    pub fn is_message(&self) -> bool {
+        use Opcode::*;
+        matches!(
+            self.inst.opcode,
+            s_sendmsg | s_sendmsghalt | s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64
+        )
+    }
+
+    /// Whether it starts only when every vector ALU result has been written.
+    pub fn waits_for_vector_alu(&self) -> bool {
+        self.unit >= Unit::Export
+            || self.inst.opcode == Opcode::s_waitcnt_depctr
+                && texelc_isa::Depctr::VaVdst.get(self.inst.mods.simm16()) == 0
+    }
+}

@@ -1,0 +1,306 @@
+//! Tidies the scalar code that handles exec and M0, with the help of scalar liveness.
+
+use super::code::{BlockId, Code, Exit, NodeId};
+use super::node::{AND, MOV, Node, Note, Unit, exec, for_mask, vcc};
+use super::registers::{EXEC, M0, RegSet, SCC, Scalars, VCC};
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::{Generation, Inst, Operand, Target};
+
+/// How far back a pattern's first instruction may be.
+const WINDOW: usize = 12;
+/// Liveness that has not settled after this many sweeps is given up, to keep the time linear.
+const MAX_SWEEPS: usize = 8;
+const DROPPED: NodeId = NodeId::MAX;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Liveness {
+    read_first: Scalars,
+    written: Scalars,
+    live_in: Scalars,
+}
+
+#[derive(Debug, Default)]
+pub struct Peephole {
+    liveness: Vec<Liveness>,
+    /// What M0 holds at the start of each block; `None` until a predecessor says.
+    m0_at_entry: Vec<Option<Operand>>,
+}
+
+impl Peephole {
+    pub fn run(&mut self, code: &mut Code, target: Target) {
+        self.find_liveness(code);
+        for block in (0..code.blocks.len() as BlockId).rev() {
+            let live = self.live_out(code, block);
+            self.liveness[block as usize].live_in = tidy_block(code, block, live, target);
+        }
+        self.drop_repeated_m0_writes(code);
+    }
+
+    fn live_out(&self, code: &Code, block: BlockId) -> Scalars {
+        let successors = code.blocks[block as usize].exit.successors();
+        successors.fold(0, |live, next| live | self.liveness[next as usize].live_in)
+    }
+
+    fn find_liveness(&mut self, code: &Code) {
+        self.liveness.clear();
+        self.liveness.resize(code.blocks.len(), Liveness::default());
+        if !code
+            .blocks
+            .iter()
+            .zip(0..)
+            .any(|(block, id)| block.exit.successors().any(|next| next <= id))
+        {
+            // Tidying goes backwards, and so finds the liveness of code without loops itself.
+            return;
+        }
+        for (liveness, block) in self.liveness.iter_mut().zip(0..) {
+            liveness.read_first = tested(code.blocks[block as usize].exit);
+            for node in code.block_nodes(block).rev() {
+                liveness.read_first =
+                    liveness.read_first & !node.writes.scalars() | node.reads.scalars();
+                liveness.written |= node.writes.scalars();
+            }
+        }
+        for _ in 0..MAX_SWEEPS {
+            let mut changed = false;
+            for block in (0..code.blocks.len()).rev() {
+                let live_out = self.live_out(code, block as BlockId);
+                let liveness = &mut self.liveness[block];
+                let live_in = live_out & !liveness.written | liveness.read_first;
+                changed |= std::mem::replace(&mut liveness.live_in, live_in) != live_in;
+            }
+            if !changed {
+                return;
+            }
+        }
+        self.liveness.iter_mut().for_each(|liveness| liveness.live_in = Scalars::MAX);
+    }
+
+    /// Also removes the nodes that tidying dropped.
+    fn drop_repeated_m0_writes(&mut self, code: &mut Code) {
+        // If M0 only ever gets one constant, no loop can change it.
+        let live = code.order.iter().filter(|&&id| id != DROPPED).map(|&id| &code[id]);
+        let mut values = live.filter(|node| node.writes.scalars() & M0 != 0).map(m0_value);
+        let first = values.next();
+        let is_fixed =
+            first.is_none_or(|first| first.is_constant() && values.all(|value| value == first));
+        self.m0_at_entry.clear();
+        self.m0_at_entry.resize(code.blocks.len(), None);
+        for (block, id) in code.blocks.iter().zip(0..).filter(|_| !is_fixed) {
+            for header in block.exit.successors().filter(|&next| next <= id) {
+                self.m0_at_entry[header as usize] = Some(Operand::NONE);
+            }
+        }
+        code.rewrite(|code, block, ids| {
+            let mut held = self.m0_at_entry[block as usize].unwrap_or(Operand::NONE);
+            let mut source = RegSet::of(held).scalars();
+            for &id in ids.iter().filter(|&&id| id != DROPPED) {
+                let writes = code[id].writes.scalars();
+                if writes & M0 != 0 {
+                    let value = m0_value(&code[id]);
+                    if value.is_some() && value == held {
+                        continue;
+                    }
+                    (held, source) = (value, RegSet::of(value).scalars());
+                } else if writes & source != 0 {
+                    held = Operand::NONE;
+                }
+                code.order.push(id);
+            }
+            for next in code.blocks[block as usize].exit.successors() {
+                let entry = &mut self.m0_at_entry[next as usize];
+                *entry = Some(if entry.is_none_or(|other| other == held) {
+                    held
+                } else {
+                    Operand::NONE
+                });
+            }
+        });
+    }
+}
+
+/// What a write of M0 copies, if it is a plain move.
+fn m0_value(node: &Node) -> Operand {
+    let is_move = node.inst.opcode == s_mov_b32 && node.note == Note::None;
+    if is_move { node.inst.srcs[0] } else { Operand::NONE }
+}
+
+fn tested(exit: Exit) -> Scalars {
+    match exit {
+        Exit::Branch { test: s_cbranch_scc0 | s_cbranch_scc1, .. } => SCC,
+        Exit::Branch { test: s_cbranch_vccz | s_cbranch_vccnz, .. } => VCC,
+        Exit::Branch { .. } => EXEC,
+        _ => 0,
+    }
+}
+
+/// Whether it only computes its result, and sets SCC to whether that is not zero.
+fn is_logic(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        s_and_b32
+            | s_and_b64
+            | s_or_b32
+            | s_or_b64
+            | s_xor_b32
+            | s_xor_b64
+            | s_andn2_b32
+            | s_andn2_b64
+            | s_orn2_b32
+            | s_orn2_b64
+            | s_not_b32
+            | s_not_b64
+            | s_wqm_b32
+            | s_wqm_b64
+    )
+}
+
+fn has_no_side_effect(opcode: Opcode) -> bool {
+    is_logic(opcode)
+        || matches!(
+            opcode,
+            s_mov_b32 | s_mov_b64 | s_movk_i32 | s_and_saveexec_b32 | s_and_saveexec_b64
+        )
+}
+
+/// Works backwards through a block, and gives what is live at its start.
+fn tidy_block(code: &mut Code, block: BlockId, mut live: Scalars, target: Target) -> Scalars {
+    let span = code.blocks[block as usize].span.clone();
+    if branches_on_vcc(code, block, live, target) {
+        code.order[span.end - 1] = DROPPED;
+    }
+    live |= tested(code.blocks[block as usize].exit);
+    for position in span.clone().rev() {
+        let id = code.order[position];
+        if id == DROPPED {
+            continue;
+        }
+        if code[id].unit == Unit::ScalarAlu {
+            let inst = &code[id].inst;
+            let is_identity = MOV.contains(&inst.opcode) && inst.defs[0] == inst.srcs[0];
+            let mut site = Site { code, start: span.start, position, live, target };
+            if is_identity || site.is_dead() || site.fold_into_previous() {
+                code.order[position] = DROPPED;
+                continue;
+            }
+            site.form_saveexec();
+        }
+        live = live & !code[id].writes.scalars() | code[id].reads.scalars();
+    }
+    live
+}
+
+/// Turns a branch on the SCC of `vcc & exec` into one on VCC, where a compare under the same exec
+/// has cleared the other lanes already. On GFX6 and GFX7 scalar loads corrupt that test.
+fn branches_on_vcc(code: &mut Code, block: BlockId, live: Scalars, target: Target) -> bool {
+    let mut nodes = code.block_nodes(block).rev().take(WINDOW);
+    let (vcc, exec) = (vcc(target), exec(target));
+    let applies = target.generation() >= Generation::Gfx8
+        && nodes.next().is_some_and(|last| {
+            last.inst.opcode == for_mask(AND, target)
+                && [[vcc, exec], [exec, vcc]].iter().any(|pair| last.inst.srcs[..2] == *pair)
+                && last.writes.scalars() & live == 0
+        })
+        && (nodes.find(|node| node.writes.scalars() & (VCC | EXEC) != 0)).is_some_and(|node| {
+            node.inst.opcode.is_compare() && !node.writes_exec() && node.inst.defs[0] == vcc
+        });
+    drop(nodes);
+    match &mut code.blocks[block as usize].exit {
+        Exit::Branch { test: test @ s_cbranch_scc1, .. } if applies => *test = s_cbranch_vccnz,
+        Exit::Branch { test: test @ s_cbranch_scc0, .. } if applies => *test = s_cbranch_vccz,
+        _ => return false,
+    }
+    true
+}
+
+/// A scalar instruction, with what is live after it.
+struct Site<'a> {
+    code: &'a mut Code,
+    start: usize,
+    position: usize,
+    live: Scalars,
+    target: Target,
+}
+
+impl Site<'_> {
+    fn node(&self) -> &Node {
+        &self.code[self.code.order[self.position]]
+    }
+
+    fn is_dead(&self) -> bool {
+        self.node().writes.scalars() & self.live == 0 && has_no_side_effect(self.node().inst.opcode)
+    }
+
+    /// The positions and nodes before this one, nearest first.
+    fn earlier(&self) -> impl Iterator<Item = (usize, &Node)> {
+        let positions = (self.start..self.position).rev().take(WINDOW);
+        positions
+            .filter(|&at| self.code.order[at] != DROPPED)
+            .map(|at| (at, &self.code[self.code.order[at]]))
+    }
+
+    fn replace(&mut self, position: usize, inst: Inst) {
+        let node = &mut self.code.nodes[self.code.order[position] as usize];
+        node.inst = inst;
+        node.describe(self.target);
+    }
+
+    /// Lets a logic instruction do the work of the move or the compare with zero that follows it.
+    fn fold_into_previous(&mut self) -> bool {
+        let Inst { opcode, defs: [def, _], srcs: [source, other, ..], .. } = self.node().inst;
+        let Some((position, previous)) = self.earlier().next() else { return false };
+        if !is_logic(previous.inst.opcode)
+            || previous.inst.defs[0] != source
+            || source == Operand::NULL
+        {
+            return false;
+        }
+        if MOV.contains(&opcode) && RegSet::of(source).scalars() & self.live == 0 {
+            let mut inst = previous.inst;
+            inst.defs[0] = def;
+            self.replace(position, inst);
+            return true;
+        }
+        matches!(opcode, s_cmp_lg_u32 | s_cmp_lg_u64) && other == Operand::int(0)
+    }
+
+    /// Merges a write of exec with the move that saved the old mask.
+    fn form_saveexec(&mut self) {
+        let (exec, target) = (exec(self.target), self.target);
+        let Inst { opcode, defs: [def, _], srcs: [first, second, ..], .. } = self.node().inst;
+        if def != exec {
+            return;
+        }
+        let mut between = 0;
+        let found = self.earlier().take_while(|(_, node)| !node.writes_exec()).find(|(_, node)| {
+            let is_save = node.inst.opcode == for_mask(MOV, target) && node.inst.srcs[0] == exec;
+            let is_untouched = node.writes.scalars() & between == 0;
+            between |= (node.reads | node.writes).scalars();
+            is_save && is_untouched
+        });
+        let Some((position, saved)) = found.map(|(at, node)| (at, node.inst.defs[0])) else {
+            return;
+        };
+        let is_old = |operand: Operand| operand == exec || operand == saved;
+        let other = if is_old(first) { second } else { first };
+        let reads_old = is_old(first) || is_old(second);
+        let opcodes = match opcode {
+            s_and_b32 | s_and_b64 if reads_old => super::node::AND_SAVEEXEC,
+            s_or_b32 | s_or_b64 if reads_old => [s_or_saveexec_b32, s_or_saveexec_b64],
+            s_xor_b32 | s_xor_b64 if reads_old => [s_xor_saveexec_b32, s_xor_saveexec_b64],
+            s_andn2_b32 | s_andn2_b64 if is_old(first) => {
+                [s_andn1_saveexec_b32, s_andn1_saveexec_b64]
+            }
+            s_andn2_b32 | s_andn2_b64 if reads_old => [s_andn2_saveexec_b32, s_andn2_saveexec_b64],
+            s_mov_b32 | s_mov_b64 if first == Operand::int(-1) && self.live & SCC == 0 => {
+                [s_or_saveexec_b32, s_or_saveexec_b64]
+            }
+            _ => return,
+        };
+        let merged = for_mask(opcodes, target);
+        if merged.is_available(target) && !RegSet::of(other).overlaps(&RegSet::of(saved)) {
+            self.replace(self.position, Inst::new(merged, &[saved], &[other]));
+            self.code.order[position] = DROPPED;
+        }
+    }
+}

@@ -1,0 +1,308 @@
+//! Wait counts: each instruction waits for the results that it needs, and for no later ones.
+//!
+//! Accesses fall into queues. One that completes in order is done once its counter is at most the
+//! number of later accesses in the same queue, whatever else shares the counter.
+
+use super::code::Code;
+use super::counters::{Counter, Counts};
+use super::dataflow::{Solver, State};
+use super::node::{Node, Note, Unit, immediate};
+use super::registers::{EXEC, RegSet};
+use texelc_isa::{Class, Feature, Flags, Generation, Opcode, Target};
+
+/// `s_sendmsg`'s message that frees the wave's VGPRs.
+const DEALLOC_VGPRS: u16 = 3;
+
+#[derive(Debug, Default)]
+pub struct Waits(Solver<InFlight>);
+
+impl Waits {
+    /// With `release_vgprs`, a wave that ends with stores outstanding gives up its VGPRs at once.
+    pub fn insert(&mut self, code: &mut Code, target: Target, release_vgprs: bool) {
+        self.0.solve(code, target);
+        code.rewrite(|code, _, ids| {
+            for &id in ids {
+                let mut counts = self.0.needs[id as usize];
+                let node = &mut code.nodes[id as usize];
+                let is_request = matches!(node.note, Note::Wait(_));
+                if node.inst.opcode.class() == Class::Vinterp {
+                    let count = counts.take(Counter::Export).unwrap_or(7);
+                    node.inst.mods = node.inst.mods.with_wait_exp(count);
+                }
+                if counts == Counts::NONE {
+                } else if node.inst.opcode != Opcode::s_endpgm {
+                    counts.instructions(target, |wait| _ = code.push(wait, target));
+                } else if release_vgprs {
+                    code.push(immediate(Opcode::s_nop, 0), target);
+                    code.push(immediate(Opcode::s_sendmsg, DEALLOC_VGPRS), target);
+                }
+                if !is_request {
+                    code.order.push(id);
+                }
+            }
+        });
+    }
+}
+
+/// Accesses of one queue that complete together, as far as the code can tell.
+#[derive(Clone, Copy, Debug)]
+struct Access {
+    queue: Queue,
+    /// How many later accesses of the queue there are, at least.
+    age: u8,
+    /// The kinds of vector load that it may be. Loads of one kind write registers in order.
+    kinds: u8,
+    registers: RegSet,
+}
+
+const PLAIN: u8 = 1;
+const SAMPLE: u8 = 2;
+const BVH: u8 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Queue {
+    /// The results on a counter, named as on GFX12 but folded for vector memory.
+    Results(Counter),
+    /// Exports and GFX6's stores read their data late.
+    ExportData,
+    StoreData,
+}
+
+impl Queue {
+    fn counter(self, generation: Generation) -> Counter {
+        match self {
+            Queue::Results(counter) => counter.on(generation),
+            Queue::ExportData | Queue::StoreData => Counter::Export,
+        }
+    }
+
+    fn is_ordered(self) -> bool {
+        !matches!(self, Queue::Results(Counter::Scalar) | Queue::ExportData)
+    }
+
+    fn writes(self) -> bool {
+        matches!(self, Queue::Results(_))
+    }
+}
+
+#[derive(Debug, Default)]
+struct InFlight {
+    accesses: Vec<Access>,
+    /// The union of the accesses' registers.
+    registers: RegSet,
+    /// A bit for each counter that may not be zero.
+    busy: u8,
+}
+
+impl Clone for InFlight {
+    fn clone(&self) -> InFlight {
+        InFlight { accesses: self.accesses.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, other: &InFlight) {
+        self.accesses.clone_from(&other.accesses);
+        (self.registers, self.busy) = (other.registers, other.busy);
+    }
+}
+
+impl State for InFlight {
+    type Need = Counts;
+
+    #[inline]
+    fn step(&mut self, node: &Node, target: Target) -> Counts {
+        let mut counts = Counts::NONE;
+        if node.unit == Unit::Control {
+            match node.note {
+                Note::Wait(request) => counts = self.still_needed(request, target),
+                Note::Epilog => {
+                    let mut all = Counts::zero(&Counter::ALL);
+                    all.take(Counter::Store);
+                    counts = self.still_needed(all, target);
+                }
+                _ if node.inst.opcode == Opcode::s_endpgm => {
+                    return self.still_needed(Counts::zero(&[Counter::Store]), target);
+                }
+                _ => {}
+            }
+        }
+        if self.registers.overlaps(&(node.reads | node.writes)) {
+            counts = self.conflicts(counts, node, target);
+        }
+        if counts != Counts::NONE {
+            self.retire(counts, target.generation());
+        }
+        if !node.unit.is_alu() {
+            self.start(node, target);
+        }
+        counts
+    }
+
+    fn merge(&mut self, other: &InFlight) -> bool {
+        let mut changed = other.busy & !self.busy != 0;
+        self.busy |= other.busy;
+        self.registers |= other.registers;
+        for new in &other.accesses {
+            let alike = |old: &Access| old.queue == new.queue && old.kinds == new.kinds;
+            let covering = self.accesses.iter().filter(|old| alike(old) && old.age <= new.age);
+            let registers = covering.fold(new.registers, |rest, old| rest - old.registers);
+            if registers.is_empty() {
+                continue;
+            }
+            changed = true;
+            match self.accesses.iter_mut().find(|old| alike(old) && old.age == new.age) {
+                Some(old) => old.registers |= registers,
+                None => self.accesses.push(Access { registers, ..*new }),
+            }
+        }
+        changed
+    }
+
+    fn worst() -> InFlight {
+        let queues = Counter::ALL.map(Queue::Results).into_iter();
+        let access = |queue| Access { queue, age: 0, kinds: u8::MAX, registers: RegSet::ALL };
+        InFlight { accesses: queues.map(access).collect(), registers: RegSet::ALL, busy: u8::MAX }
+    }
+}
+
+impl InFlight {
+    /// The part of a requested wait whose counters may not be zero already.
+    fn still_needed(&self, request: Counts, target: Target) -> Counts {
+        let generation = target.generation();
+        Counter::ALL.into_iter().fold(Counts::NONE, |counts, counter| {
+            let folded = counter.on(generation);
+            match request.get(counter) {
+                Some(count)
+                    if self.busy >> folded as u8 & 1 != 0 && count < folded.limit(generation) =>
+                {
+                    counts.with(folded, count)
+                }
+                _ => counts,
+            }
+        })
+    }
+
+    fn conflicts(&self, mut counts: Counts, node: &Node, target: Target) -> Counts {
+        let generation = target.generation();
+        let own = result_queue(node, target);
+        let in_order = node.unit == Unit::Lds || target.has(Feature::VmemWriteVgprInOrder);
+        for access in &self.accesses {
+            let lands_later = in_order
+                && own == Some((access.queue, access.kinds))
+                && access.queue.is_ordered()
+                && access.kinds.count_ones() <= 1
+                && node.unit != Unit::ParamLoad;
+            if access.queue.writes() && access.registers.overlaps(&node.reads)
+                || !lands_later && access.registers.overlaps(&node.writes)
+            {
+                let counter = access.queue.counter(generation);
+                counts = counts.with(counter, access.age.min(counter.limit(generation) - 1));
+            }
+        }
+        counts
+    }
+
+    fn retire(&mut self, counts: Counts, generation: Generation) {
+        self.registers = RegSet::EMPTY;
+        self.accesses.retain(|access| {
+            let count = counts.get(access.queue.counter(generation));
+            let stays = count.is_none_or(|count| access.age < count);
+            if stays {
+                self.registers |= access.registers;
+            }
+            stays
+        });
+        for counter in Counter::ALL {
+            self.busy &= !(u8::from(counts.get(counter) == Some(0)) << counter as u8);
+        }
+    }
+
+    fn start(&mut self, node: &Node, target: Target) {
+        let generation = target.generation();
+        if let Some((queue, kinds)) = result_queue(node, target) {
+            self.push(Access { queue, age: 0, kinds, registers: node.writes }, generation);
+        } else if node.unit.is_vector_memory() && node.inst.defs[0].is_none() {
+            // Cache controls and samples without a result may not count, so they age nothing.
+            use Opcode::{buffer_wbl2, global_wb, image};
+            let counter = match node.inst.opcode {
+                buffer_wbl2 | global_wb => Counter::Store,
+                image => Counter::Sample,
+                _ => return,
+            };
+            self.busy |= 1 << counter.on(generation) as u8;
+        }
+        let (queue, mut registers) = match node.unit {
+            Unit::Export => (Queue::ExportData, node.reads.vectors()),
+            Unit::Lds if node.inst.mods.has(Flags::GDS) => {
+                (Queue::ExportData, node.reads.vectors())
+            }
+            _ if generation == Generation::Gfx6 && node.stored_data().is_some() => {
+                (Queue::StoreData, RegSet::of(node.stored_data()))
+            }
+            _ => return,
+        };
+        if queue == Queue::ExportData {
+            registers.insert_scalars(EXEC);
+        }
+        self.push(Access { queue, age: 0, kinds: 0, registers }, generation);
+    }
+
+    fn push(&mut self, new: Access, generation: Generation) {
+        self.busy |= 1 << new.queue.counter(generation) as u8;
+        self.registers |= new.registers;
+        if !new.queue.is_ordered() {
+            if let Some(old) = self.accesses.iter_mut().find(|old| old.queue == new.queue) {
+                old.registers |= new.registers;
+                return;
+            }
+        } else {
+            self.accesses.retain_mut(|old| {
+                if old.queue == new.queue {
+                    old.age = (old.age + 1).min(63);
+                    old.registers -= new.registers;
+                }
+                !old.registers.is_empty()
+            });
+        }
+        if !new.registers.is_empty() {
+            self.accesses.push(new);
+        }
+    }
+}
+
+/// The queue in which an instruction completes, and its kinds of load.
+fn result_queue(node: &Node, target: Target) -> Option<(Queue, u8)> {
+    let (counter, kinds) = match node.unit {
+        Unit::ScalarMemory => return Some((Queue::Results(Counter::Scalar), 0)),
+        Unit::Control if node.is_message() => return Some((Queue::Results(Counter::Scalar), 0)),
+        // The global data share answers out of order with LDS.
+        Unit::Lds if node.inst.mods.has(Flags::GDS) && target.generation() < Generation::Gfx12 => {
+            return Some((Queue::Results(Counter::Scalar), 0));
+        }
+        Unit::Lds => (Counter::Lds, 0),
+        Unit::ParamLoad => (Counter::Export, 0),
+        Unit::Buffer | Unit::Flat | Unit::Image if node.inst.defs[0].is_none() => {
+            node.stored_data().is_some().then_some((Counter::Store, 0))?
+        }
+        Unit::Buffer | Unit::Flat => (Counter::Load, PLAIN),
+        Unit::Image => match node.image_op()? {
+            op if op.is_ray() => (Counter::Bvh, BVH),
+            // Such a GPU may serve a point sample as a load.
+            op if op.uses_sampler_unit() && target.has(Feature::PointSampleAccel) => {
+                (Counter::Sample, SAMPLE | PLAIN)
+            }
+            op if op.uses_sampler_unit() => (Counter::Sample, SAMPLE),
+            _ => (Counter::Load, PLAIN),
+        },
+        _ => return None,
+    };
+    Some((Queue::Results(counter.on(target.generation())), kinds))
+}
+
+/// The counter that an instruction raises, for the cycle estimate.
+pub fn counter_of(node: &Node, target: Target) -> Option<Counter> {
+    let queue = match node.unit {
+        Unit::Export => Queue::ExportData,
+        _ => result_queue(node, target)?.0,
+    };
+    Some(queue.counter(target.generation()))
+}
