@@ -24,13 +24,19 @@ impl Os {
     pub fn from_triple(triple: &str) -> Result<Self> {
         let remedy = "use amdgcn, amdgcn-mesa-mesa3d or amdgcn-amd-amdpal";
         if !matches!(triple.split('-').next(), Some("amdgcn" | "")) {
-            return Err(Error::new(format!("the triple {triple:?} is not for AMD GCN or RDNA GPUs")).with_remedy(remedy));
+            return Err(Error::new(format!(
+                "the triple {triple:?} is not for AMD GCN or RDNA GPUs"
+            ))
+            .with_remedy(remedy));
         }
         match OsAbi::from_triple(triple) {
             OsAbi::None => Ok(Self::None),
             OsAbi::Mesa3d => Ok(Self::Mesa3d),
             OsAbi::Pal => Ok(Self::AmdPal),
-            OsAbi::Hsa => Err(Error::new("HSA runs kernels, and only shaders are supported").with_remedy(remedy)),
+            OsAbi::Hsa => {
+                Err(Error::new("HSA runs kernels, and only shaders are supported")
+                    .with_remedy(remedy))
+            }
         }
     }
 

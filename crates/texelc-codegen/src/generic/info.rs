@@ -4,7 +4,7 @@ use texelc_ir::{self as ir, CallConv};
 use texelc_isa::{Generation, Target};
 
 use super::PhysReg;
-use crate::{Error, Options, Os, Result};
+use crate::{Dialect, Error, Options, Os, Result};
 
 /// Whether denormal floats are kept, rather than flushed to zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +86,7 @@ impl FunctionInfo {
         let f16_f64 = f16_f64.unwrap_or(Denormals { input: true, output: true });
         let largest_group = if call_conv == CallConv::Cs { 1024 } else { target.wave_size() };
         let nsa_threshold = attributes.number("amdgpu-nsa-threshold")?.filter(|&count| count > 0);
+        let usual_threshold = if options.dialect >= Dialect::Llvm22 { 2 } else { 3 };
         let always_scattered = target.generation() >= Generation::Gfx12;
         Ok(Self {
             target,
@@ -106,7 +107,11 @@ impl FunctionInfo {
             color_export: attributes.number("amdgpu-color-export")?.map_or(is_pixel, |on| on != 0),
             depth_export: attributes.number("amdgpu-depth-export")?.is_some_and(|on| on != 0),
             wqm_outputs: function.attribute("amdgpu-ps-wqm-outputs").is_some(),
-            nsa_threshold: if always_scattered { 0 } else { nsa_threshold.unwrap_or(3).max(2) },
+            nsa_threshold: if always_scattered {
+                0
+            } else {
+                nsa_threshold.unwrap_or(usual_threshold).max(2)
+            },
             user_sgprs: 0,
             input_sgprs: 0,
             input_vgprs: 0,

@@ -21,6 +21,8 @@ pub(super) struct Call<'a> {
     pub sampler: Option<Reg>,
     /// The data's type, then the status's or those of a ray's other results.
     pub results: &'a [Type],
+    /// Whether the operation may be one that the GPU lacks.
+    pub may_be_missing: bool,
 }
 
 pub(super) struct Legalizer<'a> {
@@ -49,6 +51,7 @@ impl<'a> Legalizer<'a> {
         let loads = !image.op.writes_memory() && !call.results.is_empty();
         if loads && image.dmask == 0 && !image.op.is_ray() {
             if !image.has_status() && !image.op.gathers() {
+                self.builder.function.dropped_addresses.extend(call.address);
                 return Ok(call.results.iter().map(|&ty| self.builder.undef(ty)).collect());
             }
             image.dmask = 1;
@@ -103,7 +106,9 @@ impl<'a> Legalizer<'a> {
             d16 && (op.takes_d16() || !retired),
             u32::from(tfe) | u32::from(lwe) << 1,
         );
-        op.check(usage, self.target).map_err(|illegal| Error::new(illegal.to_string()))?;
+        if !call.may_be_missing || op.exists_on(self.target) {
+            op.check(usage, self.target).map_err(|illegal| Error::new(illegal.to_string()))?;
+        }
         let gpu = self.target.gpu();
         if d16 && !self.target.has(Feature::D16) {
             return Err(Error::new(format!("{gpu} has no 16-bit image data"))

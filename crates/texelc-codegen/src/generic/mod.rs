@@ -77,6 +77,8 @@ pub struct Function {
     images: Vec<Image>,
     /// The undefined pointers that the IR calls `poison`; a memory operand repeats the word.
     poison_pointers: Vec<Reg>,
+    /// The addresses of image calls that an empty dmask removed; llc keeps their copies.
+    dropped_addresses: Vec<Reg>,
 }
 
 impl Function {
@@ -94,6 +96,7 @@ impl Function {
         self.masks.clear();
         self.images.clear();
         self.poison_pointers.clear();
+        self.dropped_addresses.clear();
     }
 
     #[inline]

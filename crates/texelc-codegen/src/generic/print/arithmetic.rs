@@ -80,6 +80,7 @@ impl Speller<'_> {
         let legal = match op {
             FDiv if ty == Type::S32 => return self.divide(flags, a, b),
             Add | Sub if wide => return self.with_carry(op, a, b),
+            Mul if wide => return self.wide_product(a, b),
             FSub if wide => {
                 let negated = self.lines.same("G_FNEG", &[b]);
                 return self.binary(FAdd, flags, a, negated);
@@ -92,8 +93,7 @@ impl Speller<'_> {
                 return value;
             }
             And | Or | Xor => native || ty == Type::S1,
-            Add | Sub | FAdd | FSub | FMul => native,
-            Mul => native && !wide,
+            Add | Sub | Mul | FAdd | FSub | FMul => native,
             UDiv | SDiv | URem | SRem | FDiv | FRem => false,
         };
         let value = self.lines.same(opcode(flags, op.name()), &[a, b]);
@@ -111,6 +111,17 @@ impl Speller<'_> {
         let high =
             self.lines.push(second, &results, [a[1], b[1], low[1]].map(Operand::Bare).into());
         self.lines.typed("G_MERGE_VALUES", Type::S64, &[low[0], high[0]])
+    }
+
+    fn wide_product(&mut self, a: Value, b: Value) -> Value {
+        let [a, b] = [a, b].map(|wide| self.unmerge(wide, Type::S32));
+        let low = self.lines.same("G_MUL", &[a[0], b[0]]);
+        let mut high = self.lines.same("G_UMULH", &[a[0], b[0]]);
+        for factors in [[a[0], b[1]], [a[1], b[0]]] {
+            let product = self.lines.same("G_MUL", &factors);
+            high = self.lines.same("G_ADD", &[high, product]);
+        }
+        self.lines.typed("G_MERGE_VALUES", Type::S64, &[low, high])
     }
 
     fn cast(&mut self, cast: CastOp, ty: Type, value: Value) -> Value {

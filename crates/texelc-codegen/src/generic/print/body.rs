@@ -86,7 +86,9 @@ impl<'a> Speller<'a> {
         let result = match inst.op {
             Op::Argument(register) => {
                 self.live_in.push(register);
-                self.lines.push("COPY", &[ty], vec![Operand::text(register)])[0]
+                let value = self.lines.push("COPY", &[ty], vec![Operand::text(register)])[0];
+                self.lines.last().live = self.function.dropped_addresses.contains(&inst.def);
+                value
             }
             Op::Undef => self.undef(ty),
             Op::Constant(bits) => {

@@ -38,6 +38,9 @@ impl Speller<'_> {
             (!matches!(op.kind(), ImageKind::GetResInfo | ImageKind::GetLod)).then_some(memory);
         line.live |= op.writes_memory();
         line.illegal = match () {
+            _ if !op.exists_on(&self.info.target) => {
+                Some(format!("{op:?}, which {} lacks", self.info.target.gpu()).into())
+            }
             _ if op.is_ray() => Some("a ray, which its MIR names by an internal number".into()),
             _ if image.flags.contains(ImageFlags::RETIRED) => {
                 Some("a retired intrinsic (see `texelc upgrade`)".into())

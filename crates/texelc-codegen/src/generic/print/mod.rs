@@ -29,6 +29,7 @@ pub struct PrintedMir {
 /// Translates and legalizes every function of `module`, and prints one MIR file.
 pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
     let mut translator = Translator::default();
+    translator.accepts_missing_operations = true;
     let (mut stubs, mut functions, mut warnings) = (String::new(), String::new(), Vec::new());
     for source in &module.functions {
         let (function, info) = translator.translate(module, source, options)?;
@@ -41,7 +42,7 @@ pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
                 format!("llc cannot finish the MIR of {:?}, because of {what}", source.name),
             )
             .with_remedy(
-                "the function is marked failedISel; texelc itself compiles it to machine code",
+                "the function is marked failedISel, so that llc stops; compile it to machine code with texelc",
             )
         });
         speller.write_stub(&mut stubs);

@@ -16,6 +16,8 @@ const UNREACHABLE: BlockId = BlockId::MAX;
 /// The translator's buffers, which it keeps between functions.
 #[derive(Default)]
 pub struct Translator {
+    /// Lays out image operations that the GPU lacks, too. llc refuses them only when it selects.
+    pub(super) accepts_missing_operations: bool,
     builder: Builder,
     /// For each IR instruction, where its registers start in `leaves`, or its only register.
     values: Vec<u32>,

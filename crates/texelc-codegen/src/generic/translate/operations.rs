@@ -221,6 +221,7 @@ impl Walk<'_> {
             resource: self.reg(call.resource)?,
             sampler: call.sampler.map(|sampler| self.reg(sampler)).transpose()?,
             results,
+            may_be_missing: self.state.accepts_missing_operations,
         };
         let regs = Legalizer::new(&mut self.state.builder, &self.info, self.options.dialect)
             .image(&call)?;
