@@ -38,8 +38,6 @@ pub enum OperandType {
 
 /// The source code of the first float constant; 1/(2 pi) is the last.
 pub(crate) const FIRST_FLOAT: u32 = 240;
-pub(crate) const FLOAT_NAMES: [&str; 9] =
-    ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
 const HALVES: [u64; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
 const BFLOATS: [u64; 9] = [0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22];
 #[rustfmt::skip]

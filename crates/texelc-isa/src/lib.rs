@@ -15,17 +15,17 @@ mod constant;
 mod expr;
 mod counters;
 mod inst;
-#[allow(dead_code, unused_imports)]
 mod table;
 mod modifiers;
-mod opcode;
+mod syntax;
 mod operand;
 
 pub use codec::{DecodeError, EncodeError, Encoded, Place, decode, encode};
 pub use constant::OperandType;
 pub use inst::{Addresses, Form, Inst};
 pub use modifiers::{Flags, Modifiers, cache};
-pub use opcode::*;
+pub use syntax::{ParseError, parse, print};
+pub(crate) use syntax::parse_with;
 pub use table::{Access, Class, Opcode};
 #[doc(hidden)]
 pub use counters::{Delay, Depctr, Waitcnt};

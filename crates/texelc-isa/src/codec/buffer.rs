@@ -5,7 +5,9 @@ use super::registers::{self, vector_at, vector_of};
 use super::sources::Sources;
 use super::{EncodeError, Encoded, Place, Reader};
 use crate::table::{by_number, traits::*};
-use crate::{Access, Class, Feature, Flags, Form, Generation, Inst, Opcode, OperandKind, Target, cache};
+use crate::{
+    Access, Class, Feature, Flags, Form, Generation, Inst, Opcode, OperandKind, Target, cache,
+};
 
 #[derive(Clone, Copy)]
 struct Layout {
@@ -210,12 +212,16 @@ pub(super) fn decode(reader: &mut Reader, is_typed: bool) -> Option<Inst> {
     if inst.opcode.shape().has(NO_ADDRESS) {
         return Some(inst);
     }
-    inst.mods = inst.mods.with_offset(reader.offset(layout.offset, false)).with_format(reader.byte(layout.format));
+    inst.mods = inst
+        .mods
+        .with_offset(reader.offset(layout.offset, false))
+        .with_format(reader.byte(layout.format));
     let [address, result, data] = widths(&inst, target);
     let kind = registers::data_kind(reader.is_set(layout.accumulates), target);
     inst.defs[0] = vector_at(kind, reader.get(layout.data), result)?;
     inst.srcs[0] = vector_at(OperandKind::Vgpr, reader.get(layout.address), address)?;
-    inst.srcs[1] = registers::scalar_at(reader.get(layout.descriptor) << layout.descriptor_shift, 4, target)?;
+    inst.srcs[1] =
+        registers::scalar_at(reader.get(layout.descriptor) << layout.descriptor_shift, 4, target)?;
     inst.srcs[2] = reader.source_without_literal(reader.get(layout.scalar_offset), 1)?;
     inst.srcs[3] = vector_at(kind, reader.get(layout.data), data)?;
     Some(inst)

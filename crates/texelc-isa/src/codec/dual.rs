@@ -23,15 +23,19 @@ const SECOND_RESULT: Field = bits(55, 49);
 
 pub(super) fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError> {
     let second = Opcode::ALL.get(usize::from(inst.mods.dual_opcode()));
-    let Some(&second) = second.filter(|y| inst.opcode.is_dual_first(target) && y.is_dual_second(target))
+    let Some(&second) =
+        second.filter(|y| inst.opcode.is_dual_first(target) && y.is_dual_second(target))
     else {
-        return Place::Opcode.refuse("these two cannot issue together; that also needs GFX11 and wave32");
+        return Place::Opcode
+            .refuse("these two cannot issue together; that also needs GFX11 and wave32");
     };
     let x = registers::vector(inst.defs[0], 1, Place::Def(0), target)?;
     let y = registers::vector(inst.defs[1], 1, Place::Def(1), target)?;
-    Place::Def(1).require((x ^ y) & 1 != 0, "one result must be in an even register and one in an odd")?;
+    Place::Def(1)
+        .require((x ^ y) & 1 != 0, "one result must be in an even register and one in an odd")?;
     let is_plain = inst.defs.iter().chain(&inst.srcs).all(|operand| operand.flags.is_empty());
-    Place::Modifiers.require(is_plain && inst.mods.flags.is_empty(), "a pair takes no modifiers")?;
+    Place::Modifiers
+        .require(is_plain && inst.mods.flags.is_empty(), "a pair takes no modifiers")?;
 
     let mut all = 0xc800_0000 | FIRST_RESULT.put(x) | SECOND_RESULT.put(y >> 1);
     let mut sources = Sources::new(2, target);

@@ -9,7 +9,8 @@ const TARGET: Field = bits(9, 4);
 const SOURCES: [Field; 4] = [bits(39, 32), bits(47, 40), bits(55, 48), bits(63, 56)];
 
 fn flags(target: Target) -> &'static [(Flags, Field)] {
-    const OLD: &[(Flags, Field)] = &[(Flags::COMPR, bit(10)), (Flags::DONE, bit(11)), (Flags::VM, bit(12))];
+    const OLD: &[(Flags, Field)] =
+        &[(Flags::COMPR, bit(10)), (Flags::DONE, bit(11)), (Flags::VM, bit(12))];
     const NEW: &[(Flags, Field)] = &[(Flags::DONE, bit(11)), (Flags::ROW_EN, bit(13))];
     if target.generation() >= Generation::Gfx11 { NEW } else { OLD }
 }
@@ -35,7 +36,8 @@ pub(super) fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError
     field::no_more_operands(inst, 0, count)?;
     field::plain_operands(inst)?;
     let destination = inst.mods.export_target();
-    Place::Modifiers.require(has_destination(destination, target), "this GPU lacks the export target")?;
+    Place::Modifiers
+        .require(has_destination(destination, target), "this GPU lacks the export target")?;
     let is_moved = matches!(target.generation(), Generation::Gfx8 | Generation::Gfx9);
     let mut all = if is_moved { 0xc400_0000 } else { 0xf800_0000 }
         | TARGET.put(destination)

@@ -102,14 +102,17 @@ fn layout(target: Target) -> &'static Layout {
 fn offset_field(inst: &Inst, layout: &Layout, target: Target) -> (Field, bool) {
     match inst.opcode.class() {
         _ if inst.opcode.access() == Some(Access::Other) => (ABSENT, false),
-        Class::Flat if target.generation() < Generation::Gfx12 => (layout.offset.without_sign(), false),
+        Class::Flat if target.generation() < Generation::Gfx12 => {
+            (layout.offset.without_sign(), false)
+        }
         _ => (layout.offset, true),
     }
 }
 
 fn known_flags(inst: &Inst) -> Flags {
     let shape = inst.opcode.shape();
-    let is_plain_load = shape.access == Some(Access::Load) && shape.result == 1 && !shape.has(TIED | NO_ADDRESS);
+    let is_plain_load =
+        shape.access == Some(Access::Load) && shape.result == 1 && !shape.has(TIED | NO_ADDRESS);
     if is_plain_load && shape.class != Class::Flat { Flags::NV | Flags::LDS } else { Flags::NV }
 }
 
@@ -136,9 +139,11 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
     if has_scalar {
         let takes_one = shape.class != Class::Flat && shape.access != Some(Access::Other);
         Place::Src(1).require(takes_one, field::SURPLUS)?;
-        scalar = registers::scalar(inst.srcs[1], scalar_dwords(shape.class), Place::Src(1), target)?;
+        scalar =
+            registers::scalar(inst.srcs[1], scalar_dwords(shape.class), Place::Src(1), target)?;
         let is_address = scalar != layout.off && scalar != NEITHER;
-        Place::Src(1).require(is_address, "this register cannot be an address; write `off` for none")?;
+        Place::Src(1)
+            .require(is_address, "this register cannot be an address; write `off` for none")?;
     }
     let mut all = 0;
     let address_dwords = match (shape.class, layout.has_address) {
@@ -147,7 +152,9 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
             all = has_address.put(has_vector);
             has_vector.into()
         }
-        (Class::Scratch, None) if !has_vector && !has_scalar && target.has(Feature::Gfx10_3Insts) => {
+        (Class::Scratch, None)
+            if !has_vector && !has_scalar && target.has(Feature::Gfx10_3Insts) =>
+        {
             scalar = NEITHER;
             0
         }
@@ -159,7 +166,8 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
         _ => 2 - u8::from(has_scalar),
     };
     if shape.access == Some(Access::Atomic) {
-        let reason = "an atomic has a result exactly when it has `glc`, `sc0` or `th:TH_ATOMIC_RETURN`";
+        let reason =
+            "an atomic has a result exactly when it has `glc`, `sc0` or `th:TH_ATOMIC_RETURN`";
         Place::Def(0).require(inst.defs[0].is_some() == (result_dwords(inst) > 0), reason)?;
     }
     let kind = registers::data_kind_of([inst.defs[0], inst.srcs[2]], target);
@@ -169,8 +177,19 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
         | layout.opcode.put(number)
         | layout.segment.put(segment as u32)
         | layout.scalar_address.put(scalar)
-        | layout.address.put(registers::vector(inst.srcs[0], address_dwords, Place::Src(0), target)?)
-        | layout.result.put(vector_of(kind, inst.defs[0], result_dwords(inst), Place::Def(0), target)?)
+        | layout.address.put(registers::vector(
+            inst.srcs[0],
+            address_dwords,
+            Place::Src(0),
+            target,
+        )?)
+        | layout.result.put(vector_of(
+            kind,
+            inst.defs[0],
+            result_dwords(inst),
+            Place::Def(0),
+            target,
+        )?)
         | layout.data.put(vector_of(kind, inst.srcs[2], shape.data[0], Place::Src(2), target)?)
         | layout.accumulates.put(kind == OperandKind::Agpr)
         | offset.fit_offset(mods.offset(), is_signed)?

@@ -58,7 +58,8 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
     let shape = inst.opcode.shape();
     field::no_more_operands(inst, 1, shape.srcs().len())?;
     let result = registers::vector(inst.defs[0], 1, Place::Def(0), target)?;
-    let (mods, source) = (inst.mods, |at: usize| registers::vector(inst.srcs[at], 1, Place::Src(at as u8), target));
+    let (mods, source) =
+        (inst.mods, |at: usize| registers::vector(inst.srcs[at], 1, Place::Src(at as u8), target));
     if shape.class == Class::LdsDirect {
         field::plain_operands(inst)?;
         let has_attribute = inst.opcode == Opcode::lds_param_load;

@@ -34,16 +34,22 @@ fn gds(shape: &Shape, target: Target) -> [(Flags, Field); 1] {
 
 /// The wave-sync instructions keep their data where others have the address.
 fn first_data(shape: &Shape) -> Field {
-    if shape.has(NO_ADDRESS) && shape.has(GDS_ONLY) && shape.result == 0 { ADDRESS } else { DATA[0] }
+    if shape.has(NO_ADDRESS) && shape.has(GDS_ONLY) && shape.result == 0 {
+        ADDRESS
+    } else {
+        DATA[0]
+    }
 }
 
 pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded, EncodeError> {
     let (shape, mods) = (inst.opcode.shape(), inst.mods);
     field::no_more_operands(inst, 1, 3)?;
     field::plain_operands(inst)?;
-    Place::Modifiers.require(mods.has(Flags::GDS) || !shape.has(GDS_ONLY), "the instruction needs `gds`")?;
+    Place::Modifiers
+        .require(mods.has(Flags::GDS) || !shape.has(GDS_ONLY), "the instruction needs `gds`")?;
     let kind = registers::data_kind_of([inst.defs[0], inst.srcs[1]], target);
-    let address = registers::vector(inst.srcs[0], (!shape.has(NO_ADDRESS)).into(), Place::Src(0), target)?;
+    let address =
+        registers::vector(inst.srcs[0], (!shape.has(NO_ADDRESS)).into(), Place::Src(0), target)?;
     let [offset0, offset1] = offsets(inst.opcode);
     let all = 0xd800_0000
         | layout(target).0.put(number)
@@ -54,19 +60,27 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
         | ACCUMULATES.put(kind == OperandKind::Agpr)
         | ADDRESS.put(address)
         | RESULT.put(vector_of(kind, inst.defs[0], shape.result, Place::Def(0), target)?)
-        | first_data(shape).put(vector_of(kind, inst.srcs[1], shape.data[0], Place::Src(1), target)?)
+        | first_data(shape).put(vector_of(
+            kind,
+            inst.srcs[1],
+            shape.data[0],
+            Place::Src(1),
+            target,
+        )?)
         | DATA[1].put(vector_of(kind, inst.srcs[2], shape.data[1], Place::Src(2), target)?);
     Ok(Encoded::of(all, 2))
 }
 
 pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
     let target = reader.target;
-    let mut inst = Inst::bare(by_number(Class::Ds, reader.get(layout(target).0), target)?, Form::E32);
+    let mut inst =
+        Inst::bare(by_number(Class::Ds, reader.get(layout(target).0), target)?, Form::E32);
     let shape = inst.opcode.shape();
     reader.dwords = 2;
     let kind = registers::data_kind(reader.is_set(ACCUMULATES), target);
     inst.defs[0] = vector_at(kind, reader.get(RESULT), shape.result)?;
-    inst.srcs[0] = vector_at(OperandKind::Vgpr, reader.get(ADDRESS), (!shape.has(NO_ADDRESS)).into())?;
+    inst.srcs[0] =
+        vector_at(OperandKind::Vgpr, reader.get(ADDRESS), (!shape.has(NO_ADDRESS)).into())?;
     inst.srcs[1] = vector_at(kind, reader.get(first_data(shape)), shape.data[0])?;
     inst.srcs[2] = vector_at(kind, reader.get(DATA[1]), shape.data[1])?;
     let [offset0, offset1] = offsets(inst.opcode);

@@ -148,7 +148,9 @@ pub fn decode(bytes: &[u8], target: Target) -> Result<(Inst, usize), DecodeError
     let (available, _) = bytes.as_chunks::<4>();
     match available.first_chunk::<MAX_DWORDS>() {
         Some(full) => words = full.map(u32::from_le_bytes),
-        None => words.iter_mut().zip(available).for_each(|(to, from)| *to = u32::from_le_bytes(*from)),
+        None => {
+            words.iter_mut().zip(available).for_each(|(to, from)| *to = u32::from_le_bytes(*from))
+        }
     }
     if available.is_empty() {
         return Err(DecodeError::Truncated);
@@ -185,7 +187,9 @@ impl Reader {
             (0x30 | 0x31, Gfx6 | Gfx7) | (0x30, Gfx8 | Gfx9) | (0x3d, Gfx10 | Gfx11 | Gfx12) => {
                 smem::decode(self)
             }
-            (0x31, Gfx8 | Gfx9) | (0x3e, Gfx6 | Gfx7 | Gfx10 | Gfx11 | Gfx12) => export::decode(self),
+            (0x31, Gfx8 | Gfx9) | (0x3e, Gfx6 | Gfx7 | Gfx10 | Gfx11 | Gfx12) => {
+                export::decode(self)
+            }
             (0x32, Gfx6 | Gfx7 | Gfx10) | (0x35, Gfx8 | Gfx9) => interp::decode_short(self),
             (0x32, Gfx11 | Gfx12) => dual::decode(self),
             (0x33, Gfx10 | Gfx11 | Gfx12) => match word >> 23 & 7 {

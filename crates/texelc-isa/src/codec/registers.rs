@@ -33,7 +33,9 @@ fn special_code(register: Special, target: Target) -> Option<u32> {
         M0 => null_code(target) ^ 1,
         Null if generation >= Gfx10 => null_code(target),
         FlatScratchLo | FlatScratchHi if generation == Gfx7 => after(FlatScratchLo, 104),
-        FlatScratchLo | FlatScratchHi if matches!(generation, Gfx8 | Gfx9) => after(FlatScratchLo, 102),
+        FlatScratchLo | FlatScratchHi if matches!(generation, Gfx8 | Gfx9) => {
+            after(FlatScratchLo, 102)
+        }
         XnackMaskLo | XnackMaskHi if generation < Gfx10 && target.has(Feature::XnackSupport) => {
             after(XnackMaskLo, 104)
         }
@@ -200,7 +202,11 @@ pub(super) fn vector_at(kind: OperandKind, index: u32, dwords: u8) -> Option<Ope
 /// The register file of a memory instruction's data and result: gfx90a can choose.
 #[inline]
 pub(super) fn data_kind(accumulates: bool, target: Target) -> OperandKind {
-    if accumulates && target.has(Feature::Gfx90aInsts) { OperandKind::Agpr } else { OperandKind::Vgpr }
+    if accumulates && target.has(Feature::Gfx90aInsts) {
+        OperandKind::Agpr
+    } else {
+        OperandKind::Vgpr
+    }
 }
 
 #[inline]

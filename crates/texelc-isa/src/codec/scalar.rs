@@ -32,7 +32,8 @@ const fn immediate(class: Class) -> Field {
 pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded, EncodeError> {
     let shape = inst.opcode.shape();
     let (prefix, opcode) = layout(shape.class);
-    let mut word = u128::from(prefix) | opcode.put(number) | field::put_flags(inst.mods.flags, &[])?;
+    let mut word =
+        u128::from(prefix) | opcode.put(number) | field::put_flags(inst.mods.flags, &[])?;
     field::no_more_operands(inst, shape.def.iter().len(), shape.srcs().len())?;
     field::plain_operands(inst)?;
     if let Some(ty) = shape.def {

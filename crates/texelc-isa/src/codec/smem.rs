@@ -82,7 +82,11 @@ fn returns(inst: &Inst) -> bool {
 pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded, EncodeError> {
     let (shape, mods, generation) = (inst.opcode.shape(), inst.mods, target.generation());
     let layout = &LAYOUTS[generation as usize];
-    field::no_more_operands(inst, (shape.result > 0 && returns(inst)).into(), 2 + usize::from(shape.data[0] > 0))?;
+    field::no_more_operands(
+        inst,
+        (shape.result > 0 && returns(inst)).into(),
+        2 + usize::from(shape.data[0] > 0),
+    )?;
     field::plain_operands(inst)?;
     let mut all = u128::from(layout.prefix)
         | layout.opcode.put(number)
@@ -93,10 +97,13 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
         dwords => (inst.srcs[2], dwords, Place::Src(2)),
     };
     if dwords > 0 {
-        let is_special = matches!(data.as_special(), Some(Special::M0 | Special::ExecLo | Special::ExecHi));
+        let is_special =
+            matches!(data.as_special(), Some(Special::M0 | Special::ExecLo | Special::ExecHi));
         place.require(!is_special, "scalar memory cannot move `m0` or `exec`")?;
-        let in_place = inst.defs[0].is_none() || (inst.defs[0].kind, inst.defs[0].value) == (data.kind, data.value);
-        Place::Def(0).require(in_place, "the result of an atomic starts at the register of its data")?;
+        let in_place = inst.defs[0].is_none()
+            || (inst.defs[0].kind, inst.defs[0].value) == (data.kind, data.value);
+        Place::Def(0)
+            .require(in_place, "the result of an atomic starts at the register of its data")?;
         all |= layout.data.put(registers::scalar(data, dwords, place, target)?);
     } else if shape.has(PROBE | PREFETCH) {
         all |= layout.data.fit(mods.scalar_count(), "the number has 7 bits")?;
@@ -110,7 +117,8 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
         return Ok(Encoded::of(all | ABSENT.fit_offset(mods.offset(), false)?, length));
     }
 
-    let register = inst.srcs[1].is_some().then(|| registers::scalar(inst.srcs[1], 1, Place::Src(1), target));
+    let register =
+        inst.srcs[1].is_some().then(|| registers::scalar(inst.srcs[1], 1, Place::Src(1), target));
     let (register, offset) = (register.transpose()?, mods.offset());
     let (room, is_signed) = offset_field(layout, shape, target);
     let immediate = layout.is_immediate.put(true);
@@ -124,9 +132,13 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
             let register = OFFSET_REGISTER.put(code) | HAS_OFFSET_REGISTER.put(true);
             register | immediate | room.fit_offset(offset, is_signed)?
         }
-        (_, Some(_)) => return Place::Modifiers.refuse("on this GPU the offset is a register or a number, not both"),
+        (_, Some(_)) => {
+            return Place::Modifiers
+                .refuse("on this GPU the offset is a register or a number, not both");
+        }
         (Generation::Gfx6 | Generation::Gfx7, None) => {
-            Place::Modifiers.require(offset & 3 == 0, "on this GPU the offset counts whole dwords")?;
+            Place::Modifiers
+                .require(offset & 3 == 0, "on this GPU the offset counts whole dwords")?;
             let dwords = offset as u32 / 4;
             if dwords > 255 && generation == Generation::Gfx7 {
                 return Ok(Encoded::of(all | room.put(LITERAL), 1).then(Some(dwords)));
@@ -141,10 +153,14 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
 pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
     let (target, generation) = (reader.target, reader.target.generation());
     let layout = &LAYOUTS[generation as usize];
-    let mut inst = Inst::bare(by_number(Class::Smem, reader.get(layout.opcode), target)?, Form::E32);
+    let mut inst =
+        Inst::bare(by_number(Class::Smem, reader.get(layout.opcode), target)?, Form::E32);
     let shape = inst.opcode.shape();
     reader.dwords = if generation >= Generation::Gfx8 { 2 } else { 1 };
-    inst.mods = inst.mods.with(reader.flags(&layout.flags)).with_cache(reader.cache(cache_bits(layout, shape)));
+    inst.mods = inst
+        .mods
+        .with(reader.flags(&layout.flags))
+        .with_cache(reader.cache(cache_bits(layout, shape)));
     if shape.result > 0 && returns(&inst) {
         inst.defs[0] = scalar_at(reader.get(layout.data), shape.result, target)?;
     }

@@ -33,7 +33,12 @@ impl Sources {
 
     /// The 8-bit code of a scalar register or a constant.
     #[inline]
-    pub fn scalar(&mut self, operand: Operand, dwords: u8, place: Place) -> Result<u32, EncodeError> {
+    pub fn scalar(
+        &mut self,
+        operand: Operand,
+        dwords: u8,
+        place: Place,
+    ) -> Result<u32, EncodeError> {
         match operand.kind {
             OperandKind::Inline => {
                 let known = registers::inline_constant(operand.value, self.target).is_some();

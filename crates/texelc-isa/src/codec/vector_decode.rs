@@ -31,7 +31,9 @@ fn flag_if(flag: OperandFlags, is_set: bool) -> OperandFlags {
 pub(super) fn short(reader: &mut Reader) -> Option<Inst> {
     let target = reader.target;
     let number = match reader.get(short::VOP2_OP) {
-        short::VOP1 => vop1_base(target) + Some(reader.get(short::VOP1_OP)).filter(|&op| op < 0x80)?,
+        short::VOP1 => {
+            vop1_base(target) + Some(reader.get(short::VOP1_OP)).filter(|&op| op < 0x80)?
+        }
         short::VOPC => reader.get(short::VOPC_OP),
         number => VOP2_BASE + number,
     };

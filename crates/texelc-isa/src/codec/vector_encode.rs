@@ -139,7 +139,8 @@ impl<'a> Checked<'a> {
         Place::Def(0).require(is_plain, NO_SUCH_OPERAND_MODIFIER)?;
         for (at, src) in self.inst.srcs[..3].iter().enumerate() {
             if !src.flags.is_empty() {
-                let known = if self.inst.opcode.takes_float_modifiers(at) { float } else { integer };
+                let known =
+                    if self.inst.opcode.takes_float_modifiers(at) { float } else { integer };
                 let fits = (known | OperandFlags::HI).contains(src.flags);
                 Place::Src(at as u8).require(fits, NO_SUCH_OPERAND_MODIFIER)?;
             }
@@ -154,7 +155,8 @@ impl<'a> Checked<'a> {
         if !(operand.is_vgpr() && self.target.has(Feature::True16) && self.shape.is_half(place)) {
             return place.require(!is_high, NO_SUCH_OPERAND_MODIFIER).map(|()| code);
         }
-        let reason = "in this form a 16-bit operand must be in v0 to v127; the `_e64` form takes any";
+        let reason =
+            "in this form a 16-bit operand must be in v0 to v127; the `_e64` form takes any";
         place.require(code & short::HIGH_HALF == 0, reason)?;
         Ok(code | if is_high { short::HIGH_HALF } else { 0 })
     }
@@ -190,9 +192,8 @@ impl<'a> Checked<'a> {
         let (src, place) = (inst.srcs[at], Place::Src(at as u8));
         place.require(src.is_vgpr() || is_free || shape.has(SCALAR_REST), MUST_BE_VECTOR)?;
         if shape.has(SCALAR_REST) {
-            self.no_literal("on this GPU the operand cannot be a literal").or_else(|error| {
-                if error.place == place { Err(error) } else { Ok(()) }
-            })?;
+            self.no_literal("on this GPU the operand cannot be a literal")
+                .or_else(|error| if error.place == place { Err(error) } else { Ok(()) })?;
         }
         Ok(word | short::SRC1.put(self.short_code(src, self.srcs[at], place)?))
     }
@@ -261,7 +262,8 @@ impl<'a> Checked<'a> {
             let mark = if flags.contains(Flags::FI) { dpp::MARK8_FI } else { dpp::MARK8 };
             return Ok((mark, word | dpp::LANES.fit(mods.dpp8(), "DPP8 has eight lanes")?));
         }
-        let is_wide = inst.srcs[0].dwords > 1 || inst.defs[0].dwords > 1 && !inst.opcode.is_compare();
+        let is_wide =
+            inst.srcs[0].dwords > 1 || inst.defs[0].dwords > 1 && !inst.opcode.is_compare();
         let exists = lane_pattern::exists(mods.dpp_ctrl(), is_wide, target);
         Place::Modifiers.require(exists, "this GPU lacks the lane pattern for this instruction")?;
         let word = word
@@ -276,7 +278,8 @@ impl<'a> Checked<'a> {
         let inst = self.inst;
         self.no_output_modifiers()?;
         let none = OperandFlags::empty();
-        let float = if inst.form == Form::Dpp16 { OperandFlags::NEG | OperandFlags::ABS } else { none };
+        let float =
+            if inst.form == Form::Dpp16 { OperandFlags::NEG | OperandFlags::ABS } else { none };
         self.source_modifiers(float, none)?;
         let (mark, mut extra) = self.dpp(self.first_short_code()?, inst.mods.flags)?;
         for (at, src) in inst.srcs[..2].iter().enumerate() {
@@ -295,7 +298,9 @@ impl<'a> Checked<'a> {
         let mut flags = inst.mods.flags;
         let mut extra = self.literal;
         if form != Form::E64 {
-            let fits = !inst.srcs[1].is_some() || inst.srcs[1].is_vgpr() || target.has(Feature::DppSrc1Sgpr);
+            let fits = !inst.srcs[1].is_some()
+                || inst.srcs[1].is_vgpr()
+                || target.has(Feature::DppSrc1Sgpr);
             Place::Src(1).require(fits, MUST_BE_VECTOR)?;
             let (mark, word) = self.dpp(self.srcs[0], flags - Flags::CLAMP)?;
             (self.srcs[0], extra, flags) = (mark, Some(word as u32), flags & Flags::CLAMP);
@@ -338,7 +343,8 @@ impl<'a> Checked<'a> {
         Place::Def(0).require(inst.defs[0].flags.is_empty(), NO_SUCH_OPERAND_MODIFIER)?;
         // The bits of sources that the instruction lacks are set.
         let op_sel_hi = u32::from(inst.mods.op_sel_hi()) | 7 << shape.srcs().len();
-        let prefix = if target.generation() >= Generation::Gfx10 { 0xcc00_0000 } else { 0xd380_0000 };
+        let prefix =
+            if target.generation() >= Generation::Gfx10 { 0xcc00_0000 } else { 0xd380_0000 };
         Ok(prefix
             | long::PACKED_OP.put(number)
             | long::ABS.put(inst.source_mask(high))

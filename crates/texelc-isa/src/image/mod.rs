@@ -28,3 +28,11 @@ pub use fields::{BitField, bit_fields};
 pub use inst::ImageInst;
 pub use legality::{Illegal, ImageUse};
 pub use op::{AtomicOp, ImageKind, ImageMods, ImageOp, RayOp};
+
+// Placeholders until the image syntax lands.
+pub(crate) fn print(_: &crate::Inst, _: crate::Target, out: &mut String) {
+    out.push_str("image_unprinted");
+}
+pub(crate) fn parse(_: &str, cursor: &mut crate::syntax::Cursor) -> Result<crate::Inst, crate::ParseError> {
+    cursor.fail(0, "image syntax has not landed")
+}

@@ -128,7 +128,11 @@ impl Opcode {
     pub(crate) fn selectable_halves(self, target: Target) -> u32 {
         let shape = self.shape();
         if self.takes_op_sel(target) {
-            return if shape.class == Class::Interp { 8 } else { 8 | ((1 << shape.srcs().len()) - 1) };
+            return if shape.class == Class::Interp {
+                8
+            } else {
+                8 | ((1 << shape.srcs().len()) - 1)
+            };
         }
         let places = [Place::Src(0), Place::Src(1), Place::Src(2), Place::Def(0)];
         let halves = (0..).zip(places).filter(|&(_, place)| shape.is_half(place));

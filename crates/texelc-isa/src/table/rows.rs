@@ -1621,9 +1621,11 @@ instructions! {
     }
 
     // Interpolation.
+    interp(F16, &[F32, F32]).with(CLAMP | HIGH | OP_SEL) => {
+        v_interp_p2_f16                [ __  __ 630 631  __ 858  __  __];
+    }
     interp(F16, &[F32, F32]).with(CLAMP | HIGH) => {
         v_interp_p2_legacy_f16         [ __  __  __ 630  __  __  __  __];
-        v_interp_p2_f16                [ __  __ 630 631  __ 858  __  __];
     }
     interp(F32, &[F32, F16]).with(CLAMP | OMOD | HIGH) => {
         v_interp_p1lv_f16              [ __  __ 629 629  __ 835  __  __];
