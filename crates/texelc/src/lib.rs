@@ -7,6 +7,8 @@ mod diagnostic;
 #[doc(hidden)]
 pub mod parallel;
 mod text;
+#[cfg(feature = "emulator")]
+mod verify;
 
 pub use compile::{
     Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics,
@@ -16,3 +18,5 @@ pub use diagnostic::{Diagnostic, Location, Locator, Severity};
 pub use texelc_isa::image::Dim;
 pub use texelc_isa::{Gpu, Target, TargetError};
 pub use text::{MAX_INPUT_BYTES, check_input_size, decode_text};
+#[cfg(feature = "emulator")]
+pub use verify::{Verdict, Verification, VerifyOptions, verify};

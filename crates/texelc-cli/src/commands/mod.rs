@@ -4,6 +4,7 @@ mod compile;
 mod completions;
 mod gpus;
 mod llc;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -14,6 +15,7 @@ pub enum Command {
     Compile(compile::Args),
     Llc(llc::Args),
     Gpus(gpus::Args),
+    Verify(verify::Args),
     Completions(completions::Args),
 }
 
@@ -23,6 +25,7 @@ impl Command {
             Self::Compile(args) => compile::run(args),
             Self::Llc(args) => llc::run(args),
             Self::Gpus(args) => gpus::run(args),
+            Self::Verify(args) => verify::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -10,6 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
 use pending::{CompiledFunction, Context, emit};
+pub(crate) use source::settle;
 pub use source::{Source, os_of_triple};
 use texelc_codegen::{self as codegen, PassTimer, generic};
 use texelc_ir as ir;
@@ -100,7 +101,7 @@ impl Compiler {
         let failure = |errors| source.diagnostics(errors, Diagnostic::error);
 
         let mut warnings = Vec::new();
-        let settled = source::settle(&mut module, options, &mut warnings).map_err(|error| {
+        let settled = settle(&mut module, options, &mut warnings).map_err(|error| {
             let unsupported = module
                 .functions
                 .iter()

@@ -41,11 +41,11 @@ impl<'a> Source<'a> {
         self.place(&mut self.locator(), diagnostic, error.offset)
     }
 
-    fn locator(&self) -> Option<Locator<'_>> {
+    pub(crate) fn locator(&self) -> Option<Locator<'_>> {
         if let Self::Text(text) = self { Some(Locator::new(text)) } else { None }
     }
 
-    fn place(
+    pub(crate) fn place(
         &self,
         locator: &mut Option<Locator>,
         diagnostic: Diagnostic,
@@ -58,7 +58,7 @@ impl<'a> Source<'a> {
     }
 
     /// Turns the code generator's errors into diagnostics of the severity that `new` gives.
-    pub(super) fn diagnostics(
+    pub(crate) fn diagnostics(
         &self,
         errors: impl IntoIterator<Item = codegen::Error>,
         new: fn(String) -> Diagnostic,
@@ -82,7 +82,7 @@ pub fn os_of_triple(triple: &str) -> Result<Os, Diagnostic> {
 }
 
 /// The code generator's options for `module`, whose functions get the caller's features.
-pub(super) fn settle(
+pub(crate) fn settle(
     module: &mut ir::Module,
     options: &Options,
     warnings: &mut Vec<codegen::Error>,

@@ -1,0 +1,179 @@
+//! Makes slots and steps, and works out backwards what their users need of them.
+
+use super::{Lowered, Lowering, MAX_SCALARS, part_widths};
+use crate::interpret::cross::Cross;
+use crate::interpret::floats::is_relaxed;
+use crate::interpret::program::{Action, Reach, Slot, Slots, Step, SystemValue};
+use crate::interpret::pure::Pure;
+use crate::seeded::{Kind, Usage};
+use crate::word::{Word, ones};
+use texelc_ir::TypeId;
+
+impl Lowering<'_> {
+    pub fn slot(&mut self, width: u32) -> Slot {
+        self.program.widths.push(width);
+        self.program.usages.push(Usage::default());
+        self.reaches.push(Reach::Any);
+        self.program.widths.len() as Slot - 1
+    }
+
+    pub fn widths(&self, ty: TypeId) -> Lowered<Vec<u32>> {
+        let types = &self.module.types;
+        if types.scalar_count(ty) > MAX_SCALARS || types.size(ty) > 8 * u64::from(MAX_SCALARS) {
+            return Err(format!("a value of more than {MAX_SCALARS} elements"));
+        }
+        Ok(part_widths(types, ty))
+    }
+
+    pub fn slots(&mut self, ty: TypeId) -> Lowered<Slots> {
+        Ok(self.widths(ty)?.into_iter().map(|width| self.slot(width)).collect())
+    }
+
+    fn fixed(&mut self, bits: Option<u64>, width: u32) -> Slot {
+        if let Some(&slot) = self.constant_slots.get(&(bits, width)) {
+            return slot;
+        }
+        let slot = self.slot(width);
+        self.constant_slots.insert((bits, width), slot);
+        self.constant_values.extend(bits.map(|bits| (slot, bits)));
+        self.program.constants.push((slot, bits.map_or(Word::UNKNOWN, Word::known)));
+        slot
+    }
+
+    pub fn constant(&mut self, bits: u64, width: u32) -> Slot {
+        self.fixed(Some(bits & ones(width)), width)
+    }
+
+    pub fn undefined(&mut self, width: u32) -> Slot {
+        self.fixed(None, width)
+    }
+
+    pub fn is_undefined(&self, slot: Slot) -> bool {
+        self.constant_slots.get(&(None, self.program.width(slot))) == Some(&slot)
+    }
+
+    /// The value of an argument that the checker has found to be a constant.
+    pub fn immediate(&self, argument: &[Slot]) -> u64 {
+        self.constant_values.get(&argument[0]).copied().unwrap_or(0)
+    }
+
+    pub fn system_value(&mut self, value: SystemValue, width: u32) -> Slot {
+        let slot = self.slot(width);
+        self.program.system_values.push((value, slot));
+        slot
+    }
+
+    /// Adds a step whose outputs have these widths.
+    pub fn step(&mut self, action: Action, inputs: &[Slot], widths: &[u32]) -> Slots {
+        let outputs: Slots = widths.iter().map(|&width| self.slot(width)).collect();
+        self.program.steps.push(Step {
+            action,
+            inputs: inputs.into(),
+            outputs: outputs.clone(),
+            reach: Reach::Any,
+        });
+        outputs
+    }
+
+    pub fn pure(&mut self, mut pure: Pure, inputs: &[Slot], width: u32) -> Slot {
+        pure.flags = self.flags;
+        pure.approximate |= pure.float_result && is_relaxed(self.flags);
+        self.program.traits.approximates |= pure.approximate;
+        for (index, &slot) in inputs.iter().enumerate() {
+            if pure.floats >> index & 1 != 0 {
+                self.note(&[slot], Kind::float(self.program.width(slot)));
+            }
+        }
+        self.step(Action::Pure(pure), inputs, &[width])[0]
+    }
+
+    /// A step whose result is used much as its inputs are.
+    pub fn moved(&mut self, pure: Pure, inputs: &[Slot], width: u32) -> Slot {
+        let result = self.pure(pure, inputs, width);
+        self.flows.extend(inputs.iter().map(|&input| (input, result, false)));
+        result
+    }
+
+    pub fn cross(&mut self, cross: Cross, inputs: &[Slot], width: u32) -> Slot {
+        let result = self.step(Action::Cross(cross), inputs, &[width])[0];
+        self.flows.extend(inputs.first().map(|&input| (input, result, true)));
+        result
+    }
+
+    /// Applies `pure` element by element. A scalar argument serves every element.
+    pub fn each(&mut self, pure: Pure, args: &[Slots], widths: &[u32]) -> Slots {
+        (0..widths.len())
+            .map(|index| self.pure(pure, &elements(args, index), widths[index]))
+            .collect()
+    }
+
+    pub fn each_moved(&mut self, pure: Pure, args: &[Slots], widths: &[u32]) -> Slots {
+        (0..widths.len())
+            .map(|index| self.moved(pure, &elements(args, index), widths[index]))
+            .collect()
+    }
+
+    pub fn note(&mut self, slots: &[Slot], kind: Kind) {
+        for &slot in slots {
+            self.program.usages[slot as usize].merge(&Usage::of(kind));
+        }
+    }
+
+    pub fn note_comparison(&mut self, sides: &[Slots], kind: Kind) {
+        for (&a, &b) in sides[0].iter().zip(&sides[1]) {
+            self.note(&[a, b], kind);
+            for (slot, other) in [(a, b), (b, a)] {
+                if let Some(&constant) = self.constant_values.get(&other) {
+                    self.program.usages[slot as usize].add_constant(constant as u32);
+                }
+            }
+        }
+    }
+
+    /// Notes that `slots` must be computed in these lanes.
+    pub fn need(&mut self, slots: &[Slot], reach: Reach) {
+        self.program.traits.needs_helpers |= reach == Reach::Helpers;
+        for &slot in slots {
+            self.reaches[slot as usize] = self.reaches[slot as usize].max(reach);
+        }
+    }
+
+    pub fn spread_usages(&mut self) {
+        // Each round crosses one phi.
+        for &(from, to, compared) in (0..4).flat_map(|_| self.flows.iter().rev()) {
+            let mut usage = self.program.usages[to as usize].clone();
+            if !compared {
+                usage.constants.clear();
+                // An index into a table is no address, and a field of a word is no float.
+                let own = self.program.usage(from).kind;
+                if matches!(own, Kind::Integer | Kind::Packed) && usage.kind != Kind::Descriptor {
+                    continue;
+                }
+            }
+            self.program.usages[from as usize].merge(&usage);
+        }
+    }
+
+    pub fn spread_reaches(&mut self) {
+        for step in self.program.steps.iter_mut().rev() {
+            let needed = step
+                .outputs
+                .iter()
+                .map(|&slot| self.reaches[slot as usize])
+                .max()
+                .unwrap_or(Reach::Any);
+            step.reach = match step.action {
+                Action::Pure(_) | Action::Attribute { .. } => needed,
+                Action::Cross(cross) if cross != Cross::SetInactive => needed,
+                _ => needed.min(Reach::Helpers),
+            };
+            for &slot in &step.inputs {
+                self.reaches[slot as usize] = self.reaches[slot as usize].max(step.reach);
+            }
+        }
+    }
+}
+
+fn elements(args: &[Slots], index: usize) -> Slots {
+    args.iter().map(|slots| slots[index % slots.len()]).collect()
+}

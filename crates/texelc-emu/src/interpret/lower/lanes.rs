@@ -1,0 +1,148 @@
+//! Intrinsics that choose which lanes run, or that work across lanes.
+
+use super::Lowering;
+use crate::interpret::cross::{Cross, swizzle_source};
+use crate::interpret::program::{Action, InitialExec, Program, Reach, Slot, Slots};
+use crate::interpret::pure::Pure;
+use crate::interpret::{floats, integers};
+use crate::seeded::Kind;
+use crate::word::ones;
+use texelc_ir::{IntPredicate, Intrinsic};
+use texelc_isa::Generation;
+
+impl Lowering<'_> {
+    /// Applies `cross` to each slot of `value`, with the same slot of `other` and then `rest`.
+    fn cross_each(&mut self, cross: Cross, value: &[Slot], other: &[Slot], rest: &[Slot]) -> Slots {
+        let inputs = |index: usize| {
+            [&value[index..=index], other.get(index..=index).unwrap_or(&[]), rest].concat()
+        };
+        (0..value.len())
+            .map(|index| self.cross(cross, &inputs(index), self.program.width(value[index])))
+            .collect()
+    }
+
+    /// `None` if the intrinsic is of another kind, or in a form that the interpreter lacks.
+    pub fn lanes(&mut self, intrinsic: Intrinsic, args: &[Slots], widths: &[u32]) -> Option<Slots> {
+        use Intrinsic::*;
+        let number: Vec<u32> = args.iter().map(|slots| self.immediate(slots) as u32).collect();
+        let target = self.program.target;
+        // Between GFX10 and GFX11 the LDS permutes do not cross the halves of a wave.
+        let group = if (Generation::Gfx10..=Generation::Gfx11).contains(&target.generation()) {
+            32
+        } else {
+            target.wave_size() as usize
+        };
+        let dpp = |first: usize| Cross::Dpp {
+            control: number[first],
+            rows: number[first + 1],
+            banks: number[first + 2],
+            zero_if_invalid: number[first + 3] != 0,
+        };
+        Some(match intrinsic {
+            Kill | WqmDemote => {
+                self.program.traits.kills = true;
+                self.step(Action::Kill { demote: intrinsic == WqmDemote }, &args[0], &[])
+            }
+            EndPgm => self.step(Action::EndWave, &[], &[]),
+            InitExec | InitExecFromInput => {
+                let count = || InitialExec::Count(args[0][0], number[1]);
+                self.program.initial_exec = Some(if intrinsic == InitExec {
+                    InitialExec::Mask(self.immediate(&args[0]))
+                } else {
+                    count()
+                });
+                self.note(&args[0], Kind::Packed);
+                Slots::new()
+            }
+            SoftWqm => args[0].clone(),
+            Wqm => {
+                self.need(&args[0], Reach::Helpers);
+                args[0].clone()
+            }
+            StrictWqm | StrictWwm => {
+                self.need(
+                    &args[0],
+                    if intrinsic == StrictWwm { Reach::Wave } else { Reach::Quads },
+                );
+                self.each_moved(integers::COPY, args, widths)
+            }
+            SetInactive => self.cross_each(Cross::SetInactive, &args[0], &args[1], &[]),
+            ReadFirstLane => self.cross_each(Cross::ReadFirst, &args[0], &[], &[]),
+            ReadLane => {
+                self.note(&args[1], Kind::Integer);
+                self.cross_each(Cross::Read, &args[0], &[], &args[1])
+            }
+            WriteLane => {
+                let size = self.constant(target.wave_size().into(), 32);
+                let here = self.pure(
+                    Pure::integer(|x| (x.a == x.b % x.c).into()),
+                    &[Program::LANE, args[1][0], size],
+                    1,
+                );
+                args[0]
+                    .iter()
+                    .zip(&args[2])
+                    .map(|(&new, &old)| self.select(here, new, old))
+                    .collect()
+            }
+            MovDpp => {
+                let old: Slots = widths.iter().map(|&width| self.undefined(width)).collect();
+                self.cross_each(dpp(1), &args[0], &old, &[])
+            }
+            UpdateDpp => self.cross_each(dpp(2), &args[1], &args[0], &[]),
+            MovDpp8 => self.cross_each(Cross::Dpp8(number[1]), &args[0], &[], &[]),
+            Permlane16 | PermlaneX16 => {
+                let cross = Cross::Permlane16 {
+                    other_row: intrinsic == PermlaneX16,
+                    fetch_inactive: number[4] != 0,
+                    zero_if_invalid: number[5] != 0,
+                };
+                self.cross_each(cross, &args[1], &args[0], &[args[2][0], args[3][0]])
+            }
+            Permlane64 => self.cross_each(Cross::Permlane64, &args[0], &[], &[]),
+            DsSwizzle => {
+                swizzle_source(number[1] & 0xffff, 0)?;
+                self.cross_each(Cross::Swizzle(number[1] & 0xffff), &args[0], &[], &[])
+            }
+            DsBpermute => self.cross_each(Cross::Pull(group), &args[1], &[], &args[0]),
+            DsPermute => self.cross_each(Cross::Push(group), &args[1], &[], &args[0]),
+            _ => Slots::from_elem(self.lane_mask(intrinsic, args, widths)?, 1),
+        })
+    }
+
+    /// The intrinsics that make or read a mask of lanes.
+    fn lane_mask(&mut self, intrinsic: Intrinsic, args: &[Slots], widths: &[u32]) -> Option<Slot> {
+        use Intrinsic::*;
+        let with_lane = |count: usize| {
+            args[..count].iter().map(|slots| slots[0]).chain([Program::LANE]).collect::<Slots>()
+        };
+        Some(match intrinsic {
+            PsLive | LiveMask => self.cross(Cross::IsLive, &[], 1),
+            WqmVote => self.cross(Cross::QuadVote, &args[0], 1),
+            Ballot => self.cross(Cross::Ballot, &args[0], widths[0]),
+            ICmpMask | FCmpMask => {
+                let condition = if intrinsic == FCmpMask {
+                    self.pure(floats::COMPARE, &args.concat(), 1)
+                } else {
+                    let predicate = IntPredicate::ALL
+                        .get((self.immediate(&args[2]) as usize).checked_sub(32)?)?;
+                    self.note_comparison(args, Kind::Integer);
+                    self.pure(integers::compare(*predicate), &[args[0][0], args[1][0]], 1)
+                };
+                self.cross(Cross::Ballot, &[condition], widths[0])
+            }
+            InverseBallot => self.pure(integers::FIELD, &with_lane(1), 1),
+            MbcntLo => self.pure(
+                Pure::integer(|x| u64::from((x.a & ones(x.c as u32)).count_ones()) + x.b),
+                &with_lane(2),
+                32,
+            ),
+            MbcntHi => self.pure(
+                Pure::integer(|x| u64::from((x.a << 32 & ones(x.c as u32)).count_ones()) + x.b),
+                &with_lane(2),
+                32,
+            ),
+            _ => return None,
+        })
+    }
+}

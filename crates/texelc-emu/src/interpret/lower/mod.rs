@@ -1,0 +1,333 @@
+//! Turns a function into a [`Program`], and notes on the way how it uses each value.
+
+mod builder;
+mod calls;
+mod images;
+mod lanes;
+mod memory;
+mod values;
+
+use super::order::{Visit, sweep};
+use super::program::{Block, Edge, Exit, Program, Reach, Slots};
+use super::{Slot, floats, integers};
+use crate::float::{Denormals, FloatMode};
+use crate::seeded::Kind;
+use rustc_hash::FxHashMap;
+use texelc_ir::{
+    BinaryOp, BlockId, CallConv, CastOp, EntityRef, Flags, Function, InstId, Module, Op, Type,
+    TypeId, Types,
+};
+use texelc_isa::Target;
+
+/// Something in a function that the interpreter cannot run.
+#[derive(Clone, Debug)]
+pub struct Unsupported {
+    /// In the source text.
+    pub offset: u32,
+    pub what: String,
+}
+
+type Lowered<T> = Result<T, String>;
+
+/// Each slot takes half a kilobyte in each wave.
+const MAX_SLOTS: usize = 500_000;
+const MAX_SCALARS: u32 = 4096;
+
+struct Lowering<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    program: Program,
+    /// For each instruction.
+    values: Vec<Slots>,
+    /// By bits and width.
+    constant_slots: FxHashMap<(Option<u64>, u32), Slot>,
+    /// The inverse, for those that are not undefined.
+    constant_values: FxHashMap<Slot, u64>,
+    /// For each global variable: where it lies, once it is used.
+    addresses: Vec<Option<u64>>,
+    /// The first slot is used as the second is, and is compared with its constants if true.
+    flows: Vec<(Slot, Slot, bool)>,
+    /// For each slot, the lanes in which its users need it.
+    reaches: Vec<Reach>,
+    /// Of the instruction at hand.
+    flags: Flags,
+}
+
+/// The widths of the slots of a type. What is wider than 64 bits is cut into words.
+pub fn part_widths(types: &Types, ty: TypeId) -> Vec<u32> {
+    let mut widths = Vec::new();
+    types.for_each_scalar(ty, 0, &mut |scalar, _| match types.bits(scalar) {
+        bits @ ..=64 => widths.push(bits),
+        bits => widths.extend((0..bits).step_by(32).map(|done| (bits - done).min(32))),
+    });
+    widths
+}
+
+fn float_mode(function: &Function) -> FloatMode {
+    let read = |name: &str| {
+        let value = function.attribute(name)?;
+        let (output, input) = value.split_once(',').unwrap_or((value, value));
+        let flushes = |mode: &str| matches!(mode, "preserve-sign" | "positive-zero");
+        Some(Denormals { flush_inputs: flushes(input), flush_outputs: flushes(output) })
+    };
+    let half_and_double = read("denormal-fp-math").unwrap_or(Denormals::KEEP);
+    FloatMode {
+        single: read("denormal-fp-math-f32").unwrap_or(half_and_double),
+        half_and_double,
+        dx10_clamp: function.attribute("amdgpu-dx10-clamp") != Some("false"),
+    }
+}
+
+pub fn lower(module: &Module, function: &Function, target: Target) -> Result<Program, Unsupported> {
+    let successors = |block| function.successors(block).iter().map(|next| next.as_u32()).collect();
+    let order = sweep(&function.block_ids().map(successors).collect::<Vec<_>>());
+    let blocks: Vec<BlockId> = order
+        .iter()
+        .filter_map(|visit| {
+            if let Visit::Block(block) = visit { Some(BlockId::from_u32(*block)) } else { None }
+        })
+        .collect();
+    let mut lowering = Lowering {
+        module,
+        function,
+        program: Program {
+            target,
+            mode: float_mode(function),
+            steps: Vec::new(),
+            blocks: function.block_ids().map(|_| Block::default()).collect(),
+            order,
+            widths: Vec::new(),
+            usages: Vec::new(),
+            constants: Vec::new(),
+            parameters: Vec::new(),
+            system_values: Vec::new(),
+            allocations: Vec::new(),
+            initial_exec: None,
+            traits: Default::default(),
+        },
+        values: vec![Slots::new(); function.insts.len()],
+        constant_slots: FxHashMap::default(),
+        constant_values: FxHashMap::default(),
+        addresses: vec![None; module.globals.len()],
+        flows: Vec::new(),
+        reaches: Vec::new(),
+        flags: Flags::empty(),
+    };
+    let at = |offset: u32| move |what| Unsupported { offset, what };
+    lowering.parameters().map_err(at(function.offset))?;
+    for &block in &blocks {
+        let start = lowering.program.steps.len();
+        for id in function.block_insts(block) {
+            lowering.flags = function[id].flags;
+            lowering.values[id.index()] =
+                lowering.instruction(id, block).map_err(at(function[id].offset))?;
+        }
+        lowering.program.blocks[block.index()].steps = start..lowering.program.steps.len();
+    }
+    lowering.connect_phis(&blocks).map_err(at(function.offset))?;
+    lowering.spread_usages();
+    lowering.spread_reaches();
+    let traits = &mut lowering.program.traits;
+    traits.is_pixel_shader = function.call_conv == CallConv::Ps;
+    traits.needs_helpers &= traits.is_pixel_shader;
+    Ok(lowering.program)
+}
+
+impl Lowering<'_> {
+    fn parameters(&mut self) -> Lowered<()> {
+        if !self.function.call_conv.is_shader() {
+            return Err(format!("the calling convention `{}`", self.function.call_conv.name()));
+        }
+        self.slot(32);
+        for (index, parameter) in self.function.params.iter().enumerate() {
+            let slots = self.slots(parameter.ty)?;
+            self.values[index] = slots.clone();
+            self.program.parameters.push(slots);
+        }
+        Ok(())
+    }
+
+    fn connect_phis(&mut self, blocks: &[BlockId]) -> Lowered<()> {
+        let function = self.function;
+        let mut moves: FxHashMap<(BlockId, u32), Vec<(Slot, Slot)>> = FxHashMap::default();
+        for &block in blocks {
+            for phi in
+                function.block_insts(block).take_while(|&id| matches!(function[id].op, Op::Phi(_)))
+            {
+                for (&from, &value) in function.incoming(phi).iter().zip(function.args(phi)) {
+                    let sources = self.value(value)?;
+                    let pairs = self.values[phi.index()].iter().copied().zip(sources);
+                    self.flows.extend(pairs.clone().map(|(phi, source)| (source, phi, true)));
+                    moves.entry((from, block.as_u32())).or_default().extend(pairs);
+                }
+            }
+        }
+        for &block in blocks {
+            for edge in &mut self.program.blocks[block.index()].edges {
+                edge.moves = moves.get(&(block, edge.to)).cloned().unwrap_or_default();
+                // A phi names a block once for each of its edges.
+                edge.moves.dedup();
+            }
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, id: InstId, block: BlockId) -> Lowered<Slots> {
+        let (function, types) = (self.function, &self.module.types);
+        let (op, ty) = (function[id].op, function[id].ty);
+        if self.program.widths.len() > MAX_SLOTS {
+            return Err(format!("a function with more than {MAX_SLOTS} values"));
+        }
+        let widths = self.widths(ty)?;
+        if let Op::Phi(_) = op {
+            return self.slots(ty);
+        }
+        let args = function
+            .args(id)
+            .iter()
+            .map(|&value| self.value(value))
+            .collect::<Lowered<Vec<_>>>()?;
+        let type_of = |index: usize| self.module.type_of(function, function.args(id)[index]);
+        let computes = matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::FNeg)
+            || matches!(op, Op::Cast(cast) if cast > CastOp::SExt && cast < CastOp::PtrToInt);
+        if computes {
+            self.require_arithmetic(&[ty, type_of(0)])?;
+        }
+        Ok(match op {
+            Op::Binary(op) => self.binary(op, &args, &widths),
+            Op::FNeg => self.each_moved(floats::NEGATE, &args, &widths),
+            Op::Cast(op) => self.cast(op, &args[0], type_of(0), ty)?,
+            Op::Freeze => args[0].clone(),
+            Op::ICmp(predicate) => {
+                self.note_comparison(&args, Kind::Integer);
+                self.each(integers::compare(predicate), &args, &widths)
+            }
+            Op::FCmp(predicate) => {
+                self.note_comparison(&args, Kind::Opaque);
+                let predicate = self.constant(predicate as u64, 32);
+                self.each(
+                    floats::COMPARE,
+                    &[&args[..], &[Slots::from_elem(predicate, 1)]].concat(),
+                    &widths,
+                )
+            }
+            Op::Select => {
+                let parts = widths.len() / args[0].len();
+                (0..widths.len())
+                    .map(|part| self.select(args[0][part / parts], args[1][part], args[2][part]))
+                    .collect()
+            }
+            Op::ExtractElement => self.extract_element(&args[0], args[1][0], &widths),
+            Op::InsertElement => self.insert_element(&args[0], &args[1], args[2][0]),
+            Op::Shuffle(_) => {
+                let (both, mask) = ([&args[0][..], &args[1]].concat(), function.shuffle_mask(id));
+                let parts = widths.len() / mask.len();
+                let source = |part: usize| {
+                    both.get(mask[part / parts] as usize * parts + part % parts).copied()
+                };
+                (0..widths.len())
+                    .map(|part| source(part).unwrap_or_else(|| self.undefined(widths[part])))
+                    .collect()
+            }
+            Op::ExtractValue(index) => {
+                args[0][member_start(types, type_of(0), index)..][..widths.len()].into()
+            }
+            Op::InsertValue(index) => {
+                let mut slots = args[0].clone();
+                slots[member_start(types, ty, index)..][..args[1].len()].copy_from_slice(&args[1]);
+                slots
+            }
+            Op::PtrAdd { stride } => self.pointer_add(&args[0], args[1][0], stride),
+            Op::Alloca { size, .. } => self.alloca(size),
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) => {
+                self.memory(id, &args)?
+            }
+            Op::Call(intrinsic) => self.call(id, intrinsic, &args, &widths)?,
+            Op::Asm(index) => {
+                let outputs = &self.module.inline_asm[index as usize].outputs;
+                let mut slots = Slots::new();
+                for (output, &(_, tied)) in (0..).zip(outputs) {
+                    let widths = part_widths(
+                        types,
+                        if outputs.len() > 1 { types.fields(ty)[output] } else { ty },
+                    );
+                    slots.extend(
+                        self.repack(
+                            tied.map_or(&[][..], |operand| &args[operand as usize]),
+                            &widths,
+                        ),
+                    );
+                }
+                slots
+            }
+            Op::Br | Op::CondBr | Op::Switch | Op::Ret | Op::Unreachable => {
+                self.terminator(op, &args, block)?;
+                Slots::new()
+            }
+            Op::Param | Op::Phi(_) | Op::Fence(..) => Slots::new(),
+        })
+    }
+
+    fn require_arithmetic(&self, involved: &[TypeId]) -> Lowered<()> {
+        let types = &self.module.types;
+        match involved
+            .iter()
+            .map(|&ty| types.scalar(ty))
+            .find(|&ty| types[ty] == Type::BFloat || types.bits(ty) > 64)
+        {
+            Some(ty) => Err(format!("arithmetic on `{}`", types.display(ty))),
+            None => Ok(()),
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, args: &[Slots], widths: &[u32]) -> Slots {
+        let Some(pure) = integers::binary(op) else {
+            return self.each(floats::binary(op, self.flags), args, widths);
+        };
+        let results = self.each_moved(pure, args, widths);
+        let takes_field =
+            matches!(op, BinaryOp::And | BinaryOp::LShr | BinaryOp::AShr | BinaryOp::Xor);
+        self.note(&args[0], if takes_field { Kind::Packed } else { Kind::Integer });
+        self.note(
+            &args[1],
+            if matches!(op, BinaryOp::And | BinaryOp::Xor) { Kind::Packed } else { Kind::Integer },
+        );
+        results
+    }
+
+    fn terminator(&mut self, op: Op, args: &[Slots], block: BlockId) -> Lowered<()> {
+        let mut edges: Vec<Edge> = self
+            .function
+            .successors(block)
+            .iter()
+            .map(|to| Edge { to: to.as_u32(), moves: Vec::new() })
+            .collect();
+        let exit = match op {
+            Op::Br => Exit::Branch(Program::LANE, Vec::new()),
+            Op::CondBr => {
+                edges.reverse();
+                Exit::Branch(args[0][0], vec![1])
+            }
+            Op::Switch if args[0].len() > 1 => return Err("a switch on more than 64 bits".into()),
+            Op::Switch => {
+                args[1..].iter().for_each(|case| {
+                    self.note_comparison(&[args[0].clone(), case.clone()], Kind::Integer)
+                });
+                Exit::Branch(
+                    args[0][0],
+                    args[1..].iter().map(|case| self.immediate(case)).collect(),
+                )
+            }
+            Op::Ret => Exit::Return(args.first().cloned().unwrap_or_default()),
+            _ => Exit::Unreachable,
+        };
+        self.program.blocks[block.index()] = Block { steps: 0..0, exit, edges };
+        Ok(())
+    }
+}
+
+/// Where a member starts among the slots of an aggregate.
+fn member_start(types: &Types, ty: TypeId, index: u32) -> usize {
+    let members = (0..index).filter_map(|index| types.member(ty, index));
+    members.map(|(member, _)| part_widths(types, member).len()).sum()
+}

@@ -1,0 +1,218 @@
+//! Loads, stores and atomics.
+
+use super::program::{Address, Allocation, Step};
+use super::wave::Wave;
+use super::{CONSTANTS_BASE, Caution, Stop};
+use crate::seeded::{Location, SeededWorld, Space};
+use crate::wave::lanes_of;
+use crate::word::Word;
+use crate::world::{Atomic, AtomicOp, BufferPlace, FormatAccess, Place};
+
+impl<'a> Wave<'a> {
+    fn buffer_place(&self, indexed: bool, step: &Step, lane: usize) -> BufferPlace {
+        let [descriptor @ .., index, offset] = self.registers.words::<6>(&step.inputs, lane);
+        BufferPlace { descriptor, index: indexed.then_some(index), offset }
+    }
+
+    fn location(&self, address: Address, step: &Step, lane: usize) -> Location {
+        let pointer = self.registers.bits(step.inputs[0], lane);
+        match address {
+            Address::Buffer { indexed } => {
+                Location::of(Place::Buffer(self.buffer_place(indexed, step, lane)))
+            }
+            Address::Pointer(Space::Scratch) => Location {
+                resource: u64::from(self.first_thread) + lane as u64,
+                ..Location::flat(Space::Scratch, pointer)
+            },
+            Address::Pointer(space) => Location::flat(space, pointer),
+        }
+    }
+
+    /// The variable that holds these bytes; an error if they lie outside the memory that has variables.
+    fn allocation(&mut self, at: Location, bytes: u32) -> Result<Option<&'a Allocation>, ()> {
+        let is_constant = at.space == Space::Global && at.offset >> 56 == CONSTANTS_BASE >> 56;
+        if !is_constant && !matches!(at.space, Space::Lds | Space::Scratch) {
+            return Ok(None);
+        }
+        let found = self.program.allocations.iter().find(|Allocation { space, range, .. }| {
+            *space == at.space
+                && range.start <= at.offset
+                && at.offset + u64::from(bytes) <= range.end
+        });
+        self.notes.out_of_bounds |= found.is_none();
+        found.map(Some).ok_or(())
+    }
+
+    fn bytes(&self, slot: u32) -> u32 {
+        self.program.width(slot).div_ceil(8)
+    }
+
+    pub(super) fn load(
+        &mut self,
+        address: Address,
+        offsets: &[u32],
+        step: &Step,
+        lanes: u64,
+        world: &mut SeededWorld,
+    ) {
+        let unsure = self.registers.any_tainted(&step.inputs);
+        let mut previous: Option<(Location, usize)> = None;
+        for lane in lanes_of(lanes) {
+            let base = self.location(address, step, lane);
+            let twin =
+                previous.filter(|&(at, _)| at == base && unsure == 0 && world.races.is_none());
+            for (&slot, &offset) in step.outputs.iter().zip(offsets) {
+                let value = match twin {
+                    Some((_, twin)) => self.registers.get(slot, twin),
+                    None => self.read(base.plus(offset.into()), slot, lane, world),
+                };
+                self.set(slot, lane, value.doubted_if(unsure >> lane & 1 != 0));
+            }
+            previous = Some((base, lane));
+        }
+    }
+
+    fn read(&mut self, at: Location, slot: u32, lane: usize, world: &mut SeededWorld) -> Word {
+        let bytes = self.bytes(slot);
+        match self.allocation(at, bytes) {
+            Err(()) => Word::UNKNOWN,
+            Ok(Some(Allocation { range, contents: Some(contents), .. })) => {
+                let bytes = &contents[(at.offset - range.start) as usize..][..bytes as usize];
+                Word::known(bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+            }
+            Ok(_) => {
+                let value = world.read(self.live_thread(lane), at, bytes, self.program.usage(slot));
+                // An `i1` is defined only if it was stored as one.
+                value.doubted_if(
+                    value.bits.checked_shr(self.program.width(slot)).is_some_and(|rest| rest != 0),
+                )
+            }
+        }
+    }
+
+    /// Notes that a write may have gone elsewhere than to `at`, or even to another resource.
+    pub(super) fn stray_write(
+        &self,
+        at: Location,
+        resource_known: bool,
+        world: &mut SeededWorld,
+    ) -> Result<(), Stop> {
+        if self.caution != Caution::Guess && !resource_known {
+            return Err(Stop::Undefined("a store goes to an undefined place"));
+        }
+        if let Some(races) = &mut world.races {
+            races.clobber(at);
+        }
+        Ok(())
+    }
+
+    fn check_write(
+        &mut self,
+        address: Address,
+        step: &Step,
+        lane: usize,
+        at: Location,
+        bytes: u32,
+        world: &mut SeededWorld,
+    ) -> Result<(), Stop> {
+        let is_known =
+            |count: usize| self.registers.any_tainted(&step.inputs[..count]) >> lane & 1 == 0;
+        let place_known = is_known(address.inputs());
+        // Beyond its own scratch memory, a lane may overwrite spilled registers.
+        let resource_known = if let Address::Pointer(space) = address {
+            space != Space::Scratch
+        } else {
+            is_known(4)
+        };
+        if self.allocation(at, bytes).is_err() || !place_known {
+            self.stray_write(at, resource_known, world)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn store(
+        &mut self,
+        address: Address,
+        offsets: &[u32],
+        step: &Step,
+        lanes: u64,
+        world: &mut SeededWorld,
+    ) -> Result<(), Stop> {
+        let lanes =
+            if address == Address::Pointer(Space::Scratch) { lanes } else { lanes & self.live };
+        for lane in lanes_of(lanes) {
+            let base = self.location(address, step, lane);
+            for (&slot, &offset) in step.inputs[address.inputs()..].iter().zip(offsets) {
+                let (at, bytes) = (base.plus(offset.into()), self.bytes(slot));
+                self.check_write(address, step, lane, at, bytes, world)?;
+                world.write(
+                    self.first_thread + lane as u32,
+                    at,
+                    bytes,
+                    self.registers.get(slot, lane),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        address: Address,
+        op: AtomicOp,
+        step: &Step,
+        lanes: u64,
+        world: &mut SeededWorld,
+    ) -> Result<(), Stop> {
+        let (output, unsure) = (step.outputs[0], self.registers.any_tainted(&step.inputs));
+        for lane in lanes_of(lanes) {
+            let mut old = Word::UNKNOWN;
+            if let Some(thread) = self.live_thread(lane) {
+                let (at, bytes) = (self.location(address, step, lane), self.bytes(output));
+                self.check_write(address, step, lane, at, bytes, world)?;
+                let [data, compare] = [0, 1]
+                    .map(|index| self.registers.bits(step.inputs[address.inputs() + index], lane));
+                old = world.update(
+                    thread,
+                    at,
+                    Atomic { op, wide: bytes == 8, data, compare },
+                    unsure >> lane & 1 == 0,
+                );
+            }
+            self.set(output, lane, old);
+        }
+        Ok(())
+    }
+
+    pub(super) fn formatted(
+        &mut self,
+        indexed: bool,
+        format: Option<u8>,
+        d16: bool,
+        step: &Step,
+        lanes: u64,
+        world: &mut SeededWorld,
+    ) -> Result<(), Stop> {
+        let (address, data) = step.inputs.split_at(Address::Buffer { indexed }.inputs());
+        let unsure = self.registers.any_tainted(address);
+        for lane in lanes_of(lanes) {
+            let access =
+                FormatAccess { place: self.buffer_place(indexed, step, lane), format, d16 };
+            let (thread, unsure) = (self.live_thread(lane), unsure >> lane & 1 != 0);
+            for (channel, &slot) in (0..).zip(&step.outputs) {
+                let value =
+                    world.read_formatted(thread, &access, channel, self.program.usage(slot));
+                self.set(slot, lane, value.doubted_if(unsure));
+            }
+            let Some(thread) = thread else { continue };
+            for (channel, &slot) in (0..).zip(data) {
+                let at =
+                    world.write_formatted(thread, &access, channel, self.registers.get(slot, lane));
+                if unsure {
+                    self.stray_write(at, self.registers.any_tainted(&address[..4]) == 0, world)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

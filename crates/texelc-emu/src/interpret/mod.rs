@@ -1,0 +1,119 @@
+//! The IR interpreter. It runs all lanes of a wave together and shares no code with the compiler.
+//!
+//! [`lower`] turns a function into a [`Program`] once, and [`run`] runs it for a workgroup. The waves
+//! take turns from barrier to barrier.
+
+mod cross;
+mod floats;
+mod image;
+mod integers;
+mod lower;
+mod memory;
+mod order;
+mod program;
+mod pure;
+mod registers;
+mod wave;
+
+pub use lower::{Unsupported, lower, part_widths};
+pub use program::{Program, Slot, SystemValue};
+
+use crate::seeded::SeededWorld;
+use crate::word::Word;
+use wave::{Wave, Workgroup};
+
+/// Where the interpreter puts constant variables: apart from every seeded address.
+const CONSTANTS_BASE: u64 = 0x7c << 56;
+
+/// How much of what the IR leaves open counts as unknown. `undef` and NaN payloads always do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caution {
+    /// Takes the outcome that hardware is likely to give.
+    Guess,
+    /// Poison, races, optional flushing and the like are unknown.
+    Undefined,
+    /// So are the results of approximate operations.
+    Approximate,
+}
+
+/// Why a run has no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    OutOfSteps,
+    Undefined(&'static str),
+}
+
+/// The state in which a wave starts.
+pub struct WaveStart {
+    pub exec: u64,
+    /// The parameters and system values.
+    pub values: Vec<(Slot, [u64; 64])>,
+}
+
+/// The state in which a wave ends.
+#[derive(Default)]
+pub struct WaveEnd {
+    /// The lanes that were live at the start.
+    pub started: u64,
+    pub live: u64,
+    /// The lanes of which nothing is known.
+    pub lost: u64,
+    /// The lanes that took part in an export.
+    pub exported: u64,
+    /// The lanes of the last export with a valid mask.
+    pub valid: Option<u64>,
+    /// For each slot of the result.
+    pub returned: Vec<[Word; 64]>,
+}
+
+/// Things that the IR did, for which machine code is not to blame.
+#[derive(Clone, Copy, Default)]
+pub struct Notes {
+    /// It took a derivative with part of a quad inactive or undefined.
+    pub partial_quad: bool,
+    pub out_of_bounds: bool,
+    /// It used one image descriptor with two dimensions, before GFX10.
+    pub two_dimensions: bool,
+}
+
+/// A run that has ended.
+pub struct Run {
+    pub waves: Vec<WaveEnd>,
+    pub notes: Notes,
+    pub steps: u64,
+    /// For each block, whether a live lane entered it.
+    pub reached: Vec<bool>,
+}
+
+pub fn run(
+    program: &Program,
+    starts: &[WaveStart],
+    world: &mut SeededWorld,
+    caution: Caution,
+    max_steps: u64,
+) -> Result<Run, Stop> {
+    let threads = (0..).step_by(program.target.wave_size() as usize);
+    let mut waves: Vec<Wave> = threads
+        .zip(starts)
+        .map(|(first, start)| Wave::new(program, start, first, caution))
+        .collect();
+    let mut group =
+        Workgroup { world, steps_left: max_steps, reached: vec![false; program.blocks.len()] };
+    let mut running = true;
+    while std::mem::take(&mut running) {
+        if let Some(races) = &mut group.world.races {
+            races.barrier();
+        }
+        for wave in &mut waves {
+            running |= wave.run(&mut group)?;
+        }
+    }
+    let any = |note: fn(&Notes) -> bool| waves.iter().any(|wave| note(&wave.notes));
+    let notes = Notes {
+        partial_quad: any(|notes| notes.partial_quad),
+        out_of_bounds: any(|notes| notes.out_of_bounds),
+        two_dimensions: any(|notes| notes.two_dimensions),
+    };
+    let waves = waves.into_iter().map(Wave::finish).collect();
+    Ok(Run { waves, notes, steps: max_steps - group.steps_left, reached: group.reached })
+}
