@@ -23,6 +23,7 @@ bitflags! {
         const SCALAR_MEMORY = 1 << 8;
         const LDS = 1 << 9;
 const TRANSCENDENTAL = 1 << 10;
+const MEMORY = Self::VECTOR_MEMORY.bits() | Self::SCALAR_MEMORY.bits() | Self::LDS.bits();
     }
 }
 

@@ -181,7 +181,12 @@ impl Walk<'_> {
                 && !self.file.after.has_any(first, request.shape.size);
             usable.then(|| self.plan_cost(operands.clone(), tuple.position, planned, offset))
         };
-        let planned = self.cheapest_window(tuple.shape, cost).ok()?;
+        let planned = if tuple.optional {
+            let last = self.file.bound_end(tuple.shape.bank).checked_sub(tuple.shape.size)?;
+            (first_register(tuple.shape.bank)..=last).find(|&planned| cost(planned) == Some(0))?
+        } else {
+            self.cheapest_window(tuple.shape, cost).ok()?
+        };
         self.wishes.tuples[id].planned = Some(planned);
         let bound = &mut self.file.bound[tuple.shape.bank];
         *bound = (*bound).max(u32::from(planned % 256 + tuple.shape.size));

@@ -17,15 +17,18 @@ mod wishes;
 use super::liveness::Liveness;
 use super::pressure::{BANKS, Pressure};
 use super::slot::{Alignment, Shape, clobbers_early, first_register, slot_at, width};
-use super::traits::accumulator;
+use super::traits::{Traits, accumulator};
 use crate::machine::{
     Bank, BlockId, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Register, Temp,
 };
 use edges::Edges;
-use file::{File, NOWHERE};
+use file::{File, NOWHERE, Reservation};
 use std::ops::Range;
 use texelc_isa::Target;
 use wishes::Wishes;
+
+/// For how many instructions the register of a load's unused result is avoided.
+const LOAD_SHADOW: u32 = 24;
 
 /// The bank whose registers ran out, or were too fragmented.
 #[derive(Clone, Copy, Debug)]
@@ -281,6 +284,13 @@ impl Walk<'_> {
                     if arguments {
                         self.file.note_used(register, width(self.function, *def));
                     }
+                }
+                Some(_) if Traits::of(inst).intersects(Traits::MEMORY) => {
+                    // Whatever is written here next must wait for the load.
+                    self.file.after.remove(register, width(self.function, *def) as u8);
+                    let (from, until) = (self.now, self.now + LOAD_SHADOW);
+                    self.file.reserved[usize::from(register)] =
+                        Reservation { from, until, end: until };
                 }
                 _ => self.file.after.remove(register, width(self.function, *def) as u8),
             }

@@ -1,6 +1,8 @@
 //! Where each temporary would best be defined, so that its first constrained use needs no move.
 
-use crate::machine::{BlockId, Function, Inst, OperandFlags, Pseudo, Temp};
+use crate::machine::{
+    Bank, BlockId, Function, Inst, InstFlags, Operand, OperandFlags, Pseudo, Temp,
+};
 use crate::registers::graph::for_each_output;
 use crate::registers::reset;
 use crate::registers::slot::{Alignment, Shape, slot_at, width};
@@ -32,6 +34,8 @@ pub struct Tuple {
     pub planned: Option<u16>,
     /// The result that overwrites it.
     pub tied_to: Option<Temp>,
+    /// Scattered addresses, which are only shorter when they are adjacent.
+    pub optional: bool,
 }
 
 #[derive(Default)]
@@ -62,6 +66,9 @@ impl Wishes {
                 if function.sources(inst).iter().any(|source| source.has(bound)) {
                     self.collect_slots(function, inst, position, alignment);
                 }
+                if inst.flags.contains(InstFlags::SCATTERED) {
+                    self.collect_scattered(function, inst, position, alignment);
+                }
                 if Traits::of(inst).contains(Traits::VECTOR_ALU) {
                     for temp in mask_operands(function, inst).into_iter().flatten() {
                         if self.of[temp.index()] == Wish::None {
@@ -80,6 +87,39 @@ impl Wishes {
         {
             self.of[from.index()] = Wish::Follow(to);
         }
+    }
+
+    /// Only addresses that nothing else has a wish for can all be adjacent for free.
+    fn collect_scattered(
+        &mut self,
+        function: &Function,
+        inst: &Inst,
+        position: u32,
+        alignment: Alignment,
+    ) {
+        let is_vector = |source: &&Operand| {
+            source.temp().is_some_and(|temp| function.temp(temp).bank == Bank::Vector)
+        };
+        let sources = function.sources(inst);
+        let addresses = &sources[..sources.iter().take_while(is_vector).count()];
+        if addresses.len() < 2
+            || addresses.iter().any(|address| self.of[address.value as usize] != Wish::None)
+        {
+            return;
+        }
+        let tuple = self.tuples.len() as u32;
+        for (offset, address) in (0..).zip(addresses) {
+            self.of[address.value as usize] = Wish::Member { tuple, offset };
+        }
+        let first = inst.source_range().start as u32;
+        self.tuples.push(Tuple {
+            operands: first..first + addresses.len() as u32,
+            position,
+            shape: alignment.of(Bank::Vector, addresses.len() as u16),
+            planned: None,
+            tied_to: None,
+            optional: true,
+        });
     }
 
     fn collect_slots(
@@ -111,7 +151,14 @@ impl Wishes {
                 }
                 let operands = slot.start as u32..slot.end as u32;
                 let tied_to = function.operands[inst.first as usize].temp().filter(|_| tied);
-                self.tuples.push(Tuple { operands, position, shape, planned: None, tied_to });
+                self.tuples.push(Tuple {
+                    operands,
+                    position,
+                    shape,
+                    planned: None,
+                    tied_to,
+                    optional: false,
+                });
             } else if tied && head.has(OperandFlags::LAST) {
                 self.follow(function, slot.start, inst.first as usize);
             }

@@ -69,7 +69,7 @@ impl Access {
     }
 
     pub fn is_load(self) -> bool {
-        self.traits.intersects(Traits::VECTOR_MEMORY | Traits::SCALAR_MEMORY | Traits::LDS)
+        self.traits.intersects(Traits::MEMORY)
     }
 }
 
