@@ -6,6 +6,7 @@ mod failure;
 mod input;
 mod llvm_flags;
 mod output;
+mod target;
 mod progress;
 mod statistics;
 

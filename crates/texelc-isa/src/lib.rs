@@ -1,12 +1,17 @@
 //! AMD GCN and RDNA instructions (GFX6 to GFX12): encode, decode, parse and print.
 
 #[doc(hidden)]
+pub mod assembler;
+#[doc(hidden)]
 pub mod elf;
 pub mod image;
+#[doc(hidden)]
+pub mod listing;
 #[doc(hidden)]
 pub mod suggest;
 mod target;
 
+pub use listing::{Line, Listing};
 pub use target::{Feature, Generation, Gpu, Target, TargetError};
 
 mod codec;

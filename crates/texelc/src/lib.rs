@@ -2,14 +2,19 @@
 
 #![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
 
+mod assemble;
 mod compile;
 mod diagnostic;
+mod disassemble;
 #[doc(hidden)]
 pub mod parallel;
 mod text;
 #[cfg(feature = "emulator")]
 mod verify;
 
+pub use assemble::{Assembly, assemble, assemble_with_echo};
+pub use disassemble::{CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object_target, parse_hex};
+pub use texelc_isa::{Line, Listing};
 pub use compile::{
     Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics,
     compile, os_of_triple,

@@ -1,6 +1,10 @@
 //! The commands, one file each: its `Args`, and a `run` that takes them.
 
+mod asm;
 mod compile;
+mod disasm;
+mod explain;
+mod mc;
 mod completions;
 mod gpus;
 mod llc;
@@ -14,6 +18,10 @@ use crate::failure::Failure;
 pub enum Command {
     Compile(compile::Args),
     Llc(llc::Args),
+    Asm(asm::Args),
+    Disasm(disasm::Args),
+    Mc(mc::Args),
+    Explain(explain::Args),
     Gpus(gpus::Args),
     Verify(verify::Args),
     Completions(completions::Args),
@@ -24,6 +32,10 @@ impl Command {
         match self {
             Self::Compile(args) => compile::run(args),
             Self::Llc(args) => llc::run(args),
+            Self::Asm(args) => asm::run(args),
+            Self::Disasm(args) => disasm::run(args),
+            Self::Mc(args) => mc::run(args),
+            Self::Explain(args) => explain::run(args),
             Self::Gpus(args) => gpus::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Completions(args) => completions::run(args),

@@ -17,6 +17,8 @@ mod fields;
 mod inst;
 mod legality;
 mod op;
+mod parse;
+mod print;
 mod rules;
 mod table;
 
@@ -28,11 +30,5 @@ pub use fields::{BitField, bit_fields};
 pub use inst::ImageInst;
 pub use legality::{Illegal, ImageUse};
 pub use op::{AtomicOp, ImageKind, ImageMods, ImageOp, RayOp};
-
-// Placeholders until the image syntax lands.
-pub(crate) fn print(_: &crate::Inst, _: crate::Target, out: &mut String) {
-    out.push_str("image_unprinted");
-}
-pub(crate) fn parse(_: &str, cursor: &mut crate::syntax::Cursor) -> Result<crate::Inst, crate::ParseError> {
-    cursor.fail(0, "image syntax has not landed")
-}
+pub(crate) use parse::parse;
+pub(crate) use print::print;
