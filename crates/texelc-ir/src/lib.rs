@@ -21,10 +21,12 @@ mod inst;
 mod intrinsic;
 pub mod limits;
 mod module;
+mod print;
 mod read;
 mod text;
 mod types;
 
+pub use build::DimHint;
 pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
 pub use error::Error;
@@ -38,5 +40,6 @@ pub use intrinsic::{
     Retired,
 };
 pub use module::{Global, GlobalId, InlineAsm, Linkage, Metadata, Module, Visibility};
-pub use read::read;
+pub use print::quoted_name;
+pub use read::{read, read_upgraded};
 pub use types::{Type, TypeId, Types, address_space};

@@ -107,6 +107,9 @@ pub struct Module {
     /// The operands of `!amdgpu.pal.metadata.msgpack` (one string) or else of
     /// `!amdgpu.pal.metadata` (integers: register, value, register, value...).
     pub pal_metadata: Vec<Metadata>,
+    /// Some image call is [retired](crate::Retired), so GFX10 and later need
+    /// [`read_upgraded`](crate::read_upgraded).
+    pub calls_retired_images: bool,
 }
 
 impl std::ops::Index<GlobalId> for Module {

@@ -2,30 +2,87 @@
 
 use crate::build::{AddressSpaces, Builder};
 use crate::error::Result;
-use crate::{Error, Module, limits, text};
+use crate::{DimHint, Error, Module, limits, text};
 
-/// Reads and checks a module, given as UTF-8 text.
+/// Reads and checks a module, given as UTF-8 text. Retired image calls keep their laid-out address,
+/// which GFX6 to GFX9 can run.
 pub fn read(input: &[u8]) -> std::result::Result<Module, Error> {
-    read_boxed(input).map_err(|error| *error)
+    read_any(input, None).map_err(|error| *error)
 }
 
-fn read_boxed(input: &[u8]) -> Result<Module> {
+/// Like [`read`], but retired image calls become today's, as GFX10 and later and LLVM need them.
+pub fn read_upgraded(input: &[u8], hints: &[DimHint]) -> std::result::Result<Module, Error> {
+    // Without this, a misspelt name would show as a missing hint.
+    let functions = read(input)?.functions;
+    let names = || functions.iter().map(|function| function.name.as_str());
+    if let Some(unknown) = hints
+        .iter()
+        .filter_map(|hint| hint.0.as_deref())
+        .find(|&name| !names().any(|known| known == name))
+    {
+        let help = texelc_isa::suggest::closest(unknown, names())
+            .map(|near| format!("did you mean {near:?}?"));
+        return Err(Error {
+            offset: None,
+            message: format!(
+                "--dim names the function {unknown:?}, which this file does not define"
+            ),
+            help,
+        });
+    }
+    read_any(input, Some(hints)).map_err(|error| *error)
+}
+
+fn read_any(input: &[u8], hints: Option<&[DimHint]>) -> Result<Module> {
     if input.len() > limits::FILE_BYTES {
         return Err(Error::of_file(format!(
             "the input is larger than the limit of {} MiB",
             limits::FILE_BYTES >> 20
         )));
     }
-    let text = str::from_utf8(input)
-        .map_err(|error| Error::at(error.valid_up_to() as u32, "the text is not UTF-8"))?;
-    let attempt = |spaces| {
-        let mut builder = Builder::new(spaces);
-        text::read(text, &mut builder).map(|()| builder)
+    let build = |reader: &dyn Fn(&mut Builder) -> Result<()>| {
+        let attempt = |spaces| {
+            let mut builder = Builder::new(spaces, hints.map(<[_]>::to_vec));
+            reader(&mut builder).map(|()| builder)
+        };
+        // The signs of old address space numbers may come last, and are rare.
+        let builder = attempt(AddressSpaces::CURRENT)?;
+        match builder.address_spaces() {
+            AddressSpaces::CURRENT => builder.finish(),
+            old => attempt(old)?.finish(),
+        }
     };
-    // The signs of old address space numbers may come last, and are rare.
-    let builder = attempt(AddressSpaces::CURRENT)?;
-    match builder.address_spaces() {
-        AddressSpaces::CURRENT => builder.finish(),
-        old => attempt(old)?.finish(),
-    }
+    let module = match str::from_utf8(input) {
+        Ok(source) => build(&|builder| text::read(source, builder)),
+        Err(error) => Err(Error::at(error.valid_up_to() as u32, "the text is not UTF-8")),
+    };
+    module.map_err(|error| other_language(input).unwrap_or(error))
+}
+
+/// Names the kind of a file that is a shader, but not in LLVM IR.
+fn other_language(input: &[u8]) -> Option<Box<Error>> {
+    let lines = || input.split(|&byte| byte == b'\n').take(200).map(<[u8]>::trim_ascii_start);
+    let starts = |words: &[&str]| {
+        lines().any(|line| words.iter().any(|word| line.starts_with(word.as_bytes())))
+    };
+    let front_end = "texelc starts from LLVM IR: a driver's front end, such as Mesa's RADV or AMD's LLPC, makes that from SPIR-V";
+    let (kind, help) = match input {
+        [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => ("SPIR-V", front_end),
+        _ if starts(&["define ", "declare "]) => return None,
+        _ if starts(&["OpCapability", "; SPIR-V"]) => ("SPIR-V assembly", front_end),
+        _ if starts(&["#version", "layout(", "layout (", "void main", "uniform "]) => {
+            ("GLSL source", front_end)
+        }
+        _ if starts(&["cbuffer ", "Texture2D", "[numthreads", "float4 "]) => {
+            ("HLSL source", front_end)
+        }
+        _ if starts(&["@fragment", "@vertex", "@compute ", "@group("]) => {
+            ("WGSL source", front_end)
+        }
+        _ if starts(&["s_", "v_", "image_", ".text", ".amdgcn_target"]) => {
+            ("GPU assembly", "assemble it with `texelc asm`")
+        }
+        _ => return None,
+    };
+    Some(Error::of_file(format!("this is {kind}, not LLVM IR")).help(help))
 }

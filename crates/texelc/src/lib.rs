@@ -11,6 +11,7 @@ pub mod parallel;
 mod text;
 #[cfg(feature = "emulator")]
 mod verify;
+mod upgrade;
 
 pub use assemble::{Assembly, assemble, assemble_with_echo};
 pub use disassemble::{CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object_target, parse_hex};
@@ -25,3 +26,4 @@ pub use texelc_isa::{Gpu, Target, TargetError};
 pub use text::{MAX_INPUT_BYTES, check_input_size, decode_text};
 #[cfg(feature = "emulator")]
 pub use verify::{Verdict, Verification, VerifyOptions, verify};
+pub use upgrade::upgrade;

@@ -45,7 +45,8 @@ enum Emit {
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let target = args.features.apply(args.gpu.into())?;
     let input = Input::read(&args.file)?;
-    let assembly = texelc::assemble(&input.bytes, target).map_err(|errors| Failure::in_file(&input.name, errors))?;
+    let assembly = texelc::assemble(&input.bytes, target)
+        .map_err(|errors| Failure::in_file(&input.name, errors))?;
     if args.emit != Emit::Obj && assembly.needs_relocation() {
         let error = Diagnostic::error("the code uses addresses that only a loader knows");
         return Err(input.failure(error.with_help("write an object with `--emit obj`")));
@@ -69,7 +70,8 @@ fn hex(code: &[u8]) -> String {
     let line = |line: &[u8]| {
         let (words, rest) = line.as_chunks();
         let words = words.iter().map(|&word| format!("{:08x}", u32::from_le_bytes(word)));
-        words.chain(rest.iter().map(|byte| format!("{byte:02x}"))).collect::<Vec<_>>().join(" ") + "\n"
+        words.chain(rest.iter().map(|byte| format!("{byte:02x}"))).collect::<Vec<_>>().join(" ")
+            + "\n"
     };
     code.chunks(32).map(line).collect()
 }

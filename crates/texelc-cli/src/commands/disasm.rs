@@ -57,11 +57,14 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         None => CodeFormat::of(&input.bytes),
     };
     let target = match args.gpu {
-        None if format == CodeFormat::Elf => Some(texelc::object_target(&input.bytes).map_err(|error| input.failure(error))?),
+        None if format == CodeFormat::Elf => {
+            Some(texelc::object_target(&input.bytes).map_err(|error| input.failure(error))?)
+        }
         gpu => gpu.map(Target::new),
     };
     let target = target.map(|target| args.features.apply(target)).transpose()?;
-    let listings = texelc::disassemble(&input.bytes, format, target).map_err(|error| input.failure(error))?;
+    let listings =
+        texelc::disassemble(&input.bytes, format, target).map_err(|error| input.failure(error))?;
     let Some(target) = listings.first().map(Listing::target) else {
         return Err(input.failure(Diagnostic::error("the object has no section with code")));
     };
@@ -78,7 +81,11 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 
 /// One document, with each instruction on a line of its own.
 fn as_json(listings: &[Listing], target: Target) -> String {
-    let mut text = format!(r#"{{"version":1,"gpu":"{}","wave_size":{},"sections":["#, target.gpu(), target.wave_size());
+    let mut text = format!(
+        r#"{{"version":1,"gpu":"{}","wave_size":{},"sections":["#,
+        target.gpu(),
+        target.wave_size()
+    );
     let comma = |nth| if nth == 0 { "" } else { "," };
     for (nth, listing) in listings.iter().enumerate() {
         let _ = write!(text, "{}\n{{\"name\":{},\"lines\":[", comma(nth), json!(listing.section()));

@@ -15,10 +15,13 @@ use crate::target::with_features;
 
 /// Assemble or disassemble with llvm-mc's flags
 #[derive(clap::Args)]
-#[command(args_override_self = true, after_help = "Flags take one dash or two. Examples:
+#[command(
+    args_override_self = true,
+    after_help = "Flags take one dash or two. Examples:
   texelc mc -triple=amdgcn -mcpu=gfx1030 -show-encoding shader.s
   texelc mc -triple=amdgcn -mcpu=gfx1030 -filetype=obj shader.s -o shader.o
-  echo 0x00,0x00,0x81,0xbf | texelc mc -triple=amdgcn -mcpu=tahiti -disassemble")]
+  echo 0x00,0x00,0x81,0xbf | texelc mc -triple=amdgcn -mcpu=tahiti -disassemble"
+)]
 pub struct Args {
     /// The input, or `-` for standard input
     #[arg(default_value = "-")]
@@ -78,9 +81,15 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
             FileType::Asm => Echo::Text,
             _ => Echo::Nothing,
         };
-        match texelc::assemble_with_echo(&input.bytes, target, OsAbi::from_triple(&args.triple), echo) {
+        match texelc::assemble_with_echo(
+            &input.bytes,
+            target,
+            OsAbi::from_triple(&args.triple),
+            echo,
+        ) {
             (_, Ok(assembly)) if args.filetype == FileType::Obj => {
-                return output::write_binary(&args.output, assembly.to_elf()).map(|()| ExitCode::SUCCESS);
+                return output::write_binary(&args.output, assembly.to_elf())
+                    .map(|()| ExitCode::SUCCESS);
             }
             (text, result) => (text, result.err().unwrap_or_default()),
         }
@@ -97,9 +106,17 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 impl Args {
     fn target(&self) -> Result<Target, Failure> {
         if self.arch.is_none() && self.triple.split('-').next() != Some("amdgcn") {
-            return Err(Failure::new(format!("the triple {:?} is not for an AMD GCN or RDNA GPU", self.triple), "use -triple=amdgcn"));
+            return Err(Failure::new(
+                format!("the triple {:?} is not for an AMD GCN or RDNA GPU", self.triple),
+                "use -triple=amdgcn",
+            ));
         }
-        let name = self.mcpu.as_deref().ok_or_else(|| Failure::new("no GPU is given", "add one, as in -mcpu=gfx1030; `texelc gpus` lists them"))?;
+        let name = self.mcpu.as_deref().ok_or_else(|| {
+            Failure::new(
+                "no GPU is given",
+                "add one, as in -mcpu=gfx1030; `texelc gpus` lists them",
+            )
+        })?;
         let gpu = Gpu::from_name(name).map_err(|error| Failure::new(error.to_string(), ""))?;
         with_features(gpu.into(), &self.mattr.join(","), Style::Llvm)
     }
@@ -108,7 +125,14 @@ impl Args {
 /// Bytes run on across lines. Brackets close a group, in which a bad instruction is an error
 /// and ends the group; elsewhere it is a warning, and decoding goes on after a dword.
 fn disassemble(source: &str, target: Target, show_encoding: bool) -> (String, Vec<Diagnostic>) {
-    let mut run = Run { target, show_encoding, bytes: Vec::new(), places: Vec::new(), text: String::new(), faults: Vec::new() };
+    let mut run = Run {
+        target,
+        show_encoding,
+        bytes: Vec::new(),
+        places: Vec::new(),
+        text: String::new(),
+        faults: Vec::new(),
+    };
     let mut grouped = false;
     for (at, word) in texelc::hex_words(source) {
         if matches!(word, "[" | "]") {
@@ -122,7 +146,12 @@ fn disassemble(source: &str, target: Target, show_encoding: bool) -> (String, Ve
             run.places.push(at as u32);
         } else {
             run.flush(grouped);
-            run.fault(at, Diagnostic::error("this is not a byte").with_help("write numbers from 0x00 to 0xff; `texelc disasm` also reads dwords"));
+            run.fault(
+                at,
+                Diagnostic::error("this is not a byte").with_help(
+                    "write numbers from 0x00 to 0xff; `texelc disasm` also reads dwords",
+                ),
+            );
         }
     }
     run.flush(grouped);
@@ -158,7 +187,10 @@ impl Run {
     fn fault(&mut self, at: usize, fault: Diagnostic) {
         match self.faults.len() {
             ..MAX_ERRORS => self.faults.push((at, fault)),
-            MAX_ERRORS => self.faults.push((at, Diagnostic::error(format!("faults after the first {MAX_ERRORS} are not shown")))),
+            MAX_ERRORS => self.faults.push((
+                at,
+                Diagnostic::error(format!("faults after the first {MAX_ERRORS} are not shown")),
+            )),
             _ => {}
         }
     }
@@ -166,9 +198,13 @@ impl Run {
     fn flush(&mut self, grouped: bool) {
         let mut at = 0;
         while at < self.bytes.len() {
-            let Ok((inst, length, encoded)) = decode_like_llvm(&self.bytes[at..], self.target) else {
+            let Ok((inst, length, encoded)) = decode_like_llvm(&self.bytes[at..], self.target)
+            else {
                 let message = format!("invalid instruction encoding for {}", self.target.gpu());
-                self.fault(self.places[at] as usize, if grouped { Diagnostic::error(message) } else { Diagnostic::warning(message) });
+                self.fault(
+                    self.places[at] as usize,
+                    if grouped { Diagnostic::error(message) } else { Diagnostic::warning(message) },
+                );
                 at = if grouped { self.bytes.len() } else { at + 4 };
                 continue;
             };
@@ -177,8 +213,16 @@ impl Run {
             texelc_isa::print(&inst, self.target, &mut self.text);
             match encoded {
                 _ if !self.show_encoding => {}
-                Some(words) => push_encoding_comment(&mut self.text, start, words.iter().flat_map(|word| word.to_le_bytes()).map(Some)),
-                None => push_encoding_comment(&mut self.text, start, self.bytes[at..at + length].iter().copied().map(Some)),
+                Some(words) => push_encoding_comment(
+                    &mut self.text,
+                    start,
+                    words.iter().flat_map(|word| word.to_le_bytes()).map(Some),
+                ),
+                None => push_encoding_comment(
+                    &mut self.text,
+                    start,
+                    self.bytes[at..at + length].iter().copied().map(Some),
+                ),
             }
             self.text.push('\n');
             at += length;

@@ -2,12 +2,13 @@
 
 mod asm;
 mod compile;
+mod completions;
 mod disasm;
 mod explain;
-mod mc;
-mod completions;
 mod gpus;
 mod llc;
+mod mc;
+mod upgrade;
 mod verify;
 
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ pub enum Command {
     Disasm(disasm::Args),
     Mc(mc::Args),
     Explain(explain::Args),
+    Upgrade(upgrade::Args),
     Gpus(gpus::Args),
     Verify(verify::Args),
     Completions(completions::Args),
@@ -36,6 +38,7 @@ impl Command {
             Self::Disasm(args) => disasm::run(args),
             Self::Mc(args) => mc::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Upgrade(args) => upgrade::run(args),
             Self::Gpus(args) => gpus::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Completions(args) => completions::run(args),

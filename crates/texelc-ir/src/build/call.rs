@@ -1,10 +1,12 @@
 //! Calls: each callee's name is resolved once, and its signature is matched once.
 
+use super::retired::RetiredCallee;
 use super::{Builder, Operand};
 use crate::error::{Result, ensure};
 use crate::intrinsic::{signature, stems};
 use crate::{CastOp, Constant, Error, Flags, Intrinsic, Op, TypeId};
 use smallvec::SmallVec;
+use std::rc::Rc;
 use texelc_isa::image::{ImageKind, RayOp};
 
 /// A resolved callee.
@@ -12,6 +14,8 @@ use texelc_isa::image::{ImageKind, RayOp};
 pub(crate) enum CalleeId {
     /// An index into the builder's intrinsics.
     Intrinsic(u32),
+    /// An index into the builder's retired intrinsics.
+    Retired(u32),
     /// A hint that returns nothing. Its arguments need not be read.
     Dropped,
     /// A hint that returns its first argument.
@@ -19,7 +23,10 @@ pub(crate) enum CalleeId {
 }
 
 #[derive(Default)]
-pub(super) struct Callees(Vec<Callee>);
+pub(super) struct Callees {
+    current: Vec<Callee>,
+    retired: Vec<Rc<RetiredCallee>>,
+}
 
 struct Callee {
     intrinsic: Intrinsic,
@@ -32,8 +39,17 @@ struct Callee {
 impl Builder {
     pub fn callee(&mut self, name: &str) -> Result<CalleeId> {
         if let Some(intrinsic) = Intrinsic::resolve(name) {
-            self.callees.0.push(Callee { intrinsic, matched: SmallVec::new(), immediates: 0 });
-            return Ok(CalleeId::Intrinsic(self.callees.0.len() as u32 - 1));
+            self.callees.current.push(Callee {
+                intrinsic,
+                matched: SmallVec::new(),
+                immediates: 0,
+            });
+            return Ok(CalleeId::Intrinsic(self.callees.current.len() as u32 - 1));
+        }
+        if let Some(retired) = RetiredCallee::resolve(name) {
+            self.evidence.retired |= retired.is_ancient();
+            self.callees.retired.push(Rc::new(retired));
+            return Ok(CalleeId::Retired(self.callees.retired.len() as u32 - 1));
         }
         let Some(rest) = name.strip_prefix("llvm.") else {
             let message = format!(
@@ -81,8 +97,10 @@ impl Builder {
         args: &[Operand],
         offsets: &[u32],
     ) -> Result<Operand> {
-        let CalleeId::Intrinsic(index) = callee else { return self.call_other(callee, ty, args) };
-        let callee = &self.callees.0[index as usize];
+        let CalleeId::Intrinsic(index) = callee else {
+            return self.call_other(callee, ty, args, offsets);
+        };
+        let callee = &self.callees.current[index as usize];
         let seen_before = callee.matched.split_first().is_some_and(|(&result, params)| {
             result == ty
                 && params.len() == args.len()
@@ -90,17 +108,36 @@ impl Builder {
         });
         if !seen_before {
             let immediates = self.match_signature(callee.intrinsic, ty, args)?;
-            let callee = &mut self.callees.0[index as usize];
+            let callee = &mut self.callees.current[index as usize];
             callee.matched = [ty].into_iter().chain(args.iter().map(|arg| arg.ty)).collect();
             callee.immediates = immediates;
         }
-        let Callee { intrinsic, immediates, .. } = self.callees.0[index as usize];
-        self.check_immediates(intrinsic, immediates, args, offsets)?;
+        let Callee { intrinsic, immediates, .. } = self.callees.current[index as usize];
+        if let Some(index) = self.first_variable(immediates, args) {
+            return Err(self.not_immediate(
+                &intrinsic.full_name(),
+                &intrinsic.signature(),
+                index,
+                offsets,
+            ));
+        }
         Ok(self.push(Op::Call(intrinsic), ty, flags, args))
     }
 
-    fn call_other(&mut self, callee: CalleeId, ty: TypeId, args: &[Operand]) -> Result<Operand> {
+    fn call_other(
+        &mut self,
+        callee: CalleeId,
+        ty: TypeId,
+        args: &[Operand],
+        offsets: &[u32],
+    ) -> Result<Operand> {
         match (callee, args.first()) {
+            (CalleeId::Retired(index), _) => self.call_retired(
+                &Rc::clone(&self.callees.retired[index as usize]),
+                ty,
+                args,
+                offsets,
+            ),
             (CalleeId::Identity, Some(&value)) => {
                 self.cast(CastOp::Bitcast, Flags::empty(), value, ty)
             }
@@ -134,14 +171,9 @@ impl Builder {
             .help(format!("its arguments are ({})", names.join(", ")))
     }
 
+    /// The first of the arguments with a bit in `immediates` that is not a number.
     #[inline]
-    fn check_immediates(
-        &self,
-        intrinsic: Intrinsic,
-        mut immediates: u32,
-        args: &[Operand],
-        offsets: &[u32],
-    ) -> Result<()> {
+    pub(super) fn first_variable(&self, mut immediates: u32, args: &[Operand]) -> Option<usize> {
         while immediates != 0 {
             let index = immediates.trailing_zeros() as usize;
             immediates &= immediates - 1;
@@ -150,15 +182,10 @@ impl Builder {
                 .as_const()
                 .is_some_and(|id| matches!(self.module.constants[id], Constant::Bits(_)))
             {
-                return Err(self.not_immediate(
-                    &intrinsic.full_name(),
-                    &intrinsic.signature(),
-                    index,
-                    offsets,
-                ));
+                return Some(index);
             }
         }
-        Ok(())
+        None
     }
 
     #[cold]

@@ -6,9 +6,11 @@ mod call;
 mod fold;
 mod insts;
 mod memory;
+mod retired;
 mod settle;
 
 pub(crate) use call::CalleeId;
+pub use retired::DimHint;
 pub(crate) use settle::{AddressSpaces, Attachment};
 
 use crate::error::{Result, ensure};
@@ -42,6 +44,8 @@ pub(crate) struct Builder {
     /// Instructions made from constant expressions in phis, which must move to the entry block.
     misplaced: Vec<InstId>,
     callees: call::Callees,
+    /// Present if retired image calls are to be upgraded.
+    dim_hints: Option<Vec<DimHint>>,
     checker: check::Checker,
     evidence: settle::Evidence,
     instructions: usize,
@@ -50,7 +54,7 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    pub fn new(spaces: AddressSpaces) -> Self {
+    pub fn new(spaces: AddressSpaces, dim_hints: Option<Vec<DimHint>>) -> Self {
         Self {
             module: Module::default(),
             function: Function::empty(),
@@ -60,6 +64,7 @@ impl Builder {
             forwards: Vec::new(),
             misplaced: Vec::new(),
             callees: call::Callees::default(),
+            dim_hints,
             checker: check::Checker::default(),
             evidence: settle::Evidence::default(),
             instructions: 0,

@@ -126,13 +126,18 @@ impl BufferIntrinsic {
         format!("amdgcn.{family}.{pointer}{}", row.map_or("buffer", |row| row.0))
     }
 
-    pub(super) fn signature(self) -> String {
-        let data = match self.op {
+    /// The start of the signature: the result and the data.
+    pub(crate) fn data_signature(self) -> &'static str {
+        match self.op {
             BufferOp::Load => "L",
             BufferOp::Store => "void data:T",
             BufferOp::Atomic(_) => "T data:T",
             BufferOp::CmpSwap => "T data:T compare:T",
-        };
+        }
+    }
+
+    pub(super) fn signature(self) -> String {
+        let data = self.data_signature();
         let resource = if self.pointer { "p8" } else { "v4i32" };
         let index = if self.indexed { " index:i32" } else { "" };
         let format = if self.format == BufferFormat::Typed { " format:#i32" } else { "" };

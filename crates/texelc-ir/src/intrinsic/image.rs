@@ -75,8 +75,7 @@ impl ImageIntrinsic {
             };
             text.extend([" ", slot.arg.name(), ":", ty]);
         }
-        text +=
-            if op.has_sampler() { " resource:R sampler:v4i32 unorm:#i1" } else { " resource:R" };
+        text += if op.has_sampler() { " resource:R sampler:H unorm:#i1" } else { " resource:R" };
         text + " texture_fail:#i32 cache_policy:#i32"
     }
 

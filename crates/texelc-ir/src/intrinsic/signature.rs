@@ -60,6 +60,30 @@ pub(crate) fn check(
     Ok(immediates)
 }
 
+/// The types that a call gives to the signature's variables, in their order. LLVM spells them out
+/// at the end of the callee's name.
+pub(crate) fn open_types(
+    types: &Types,
+    signature: &str,
+    result: TypeId,
+    args: &[TypeId],
+) -> Vec<TypeId> {
+    let (pattern, parameters) = split(signature);
+    let results = if pattern.starts_with('{') { types.fields(result) } else { &[result] };
+    let patterns = pattern
+        .trim_matches(['{', '}'])
+        .split(',')
+        .chain(parameters.map(|parameter| parameter.pattern));
+    let (mut seen, mut open) = (vec!["B"], Vec::new());
+    for (pattern, &ty) in patterns.zip(results.iter().chain(args)) {
+        if pattern.len() == 1 && !seen.contains(&pattern) {
+            seen.push(pattern);
+            open.push(ty);
+        }
+    }
+    open
+}
+
 struct Matcher<'a> {
     types: &'a Types,
     bound: [Option<TypeId>; 26],
@@ -138,6 +162,13 @@ fn class(types: &Types, letter: u8, ty: TypeId) -> (bool, &'static str) {
         b'A' | b'C' | b'G' => (matches!(ty, TypeId::HALF | TypeId::FLOAT), "`float` or `half`"),
         b'K' => (matches!(ty, TypeId::I16 | TypeId::I32), "`i32` or `i16`"),
         b'R' => (matches!(ty, TypeId::V4I32 | TypeId::V8I32), "`<8 x i32>`"),
+        b'U' => (bits == 256 && types.is_int(ty), "`<8 x i32>` or `<32 x i8>`"),
+        b'O' => (bits == 128 && types.is_int(ty), "`<4 x i32>` or `<16 x i8>`"),
+        b'Z' => (
+            matches!(scalar, TypeId::I32 | TypeId::FLOAT) && bits <= 512,
+            "1 to 16 values of `i32` or `float`",
+        ),
+        b'H' => (ty == TypeId::V4I32, "`<4 x i32>`"),
         b'V' => (
             matches!(types[ty], Type::Vector(TypeId::HALF | TypeId::FLOAT, 3)),
             "`<3 x float>` or `<3 x half>`",

@@ -196,7 +196,7 @@ intrinsics! {
     WorkgroupIdZ "amdgcn.workgroup.id.z" "i32";
     WaveId "amdgcn.wave.id" "i32";
     WavefrontSize "amdgcn.wavefrontsize" "i32";
-    ImplicitBufferPtr "amdgcn.implicit.buffer.ptr" "P";
+    ImplicitBufferPtr "amdgcn.implicit.buffer.ptr" "p4";
     GroupStaticSize "amdgcn.groupstaticsize" "i32";
 
     // Which lanes run.

@@ -63,6 +63,17 @@ pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     reader.apply_metadata()
 }
 
+/// The name of the value that is defined at `offset`, unless it is a number.
+pub(crate) fn value_name_at(source: &str, offset: u32) -> Option<String> {
+    let mut cursor = Cursor::new(source.get(offset as usize..)?);
+    cursor
+        .small_number(1)
+        .is_none()
+        .then(|| cursor.name(b'%').ok())
+        .flatten()
+        .map(|name| cursor::unescape(name).into_owned())
+}
+
 impl Reader<'_, '_> {
     fn top_level(&mut self) -> Result<()> {
         let start = self.cursor;

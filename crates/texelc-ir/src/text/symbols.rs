@@ -210,14 +210,16 @@ impl<'a> Reader<'a, '_> {
         let mut names: Vec<(Option<Name>, u32)> = Vec::new();
         self.cursor.expect(b'(')?;
         self.list(b')', |reader| {
-            let offset = reader.cursor.offset();
+            let start = reader.cursor.offset();
             let mut param = Param::plain(reader.ty()?);
             reader.parameter_attributes(&mut param)?;
             reader.builder.function.params.push(param);
-            names.push((
-                if reader.cursor.peek() == b'%' { Some(reader.local_name()?) } else { None },
-                offset,
-            ));
+            let offset = reader.cursor.offset();
+            names.push(if reader.cursor.peek() == b'%' {
+                (Some(reader.local_name()?), offset)
+            } else {
+                (None, start)
+            });
             Ok(())
         })?;
         self.function_tail(true)?;

@@ -40,7 +40,8 @@ pub struct Args {
 }
 
 fn dimension(name: &str) -> Result<Dim, String> {
-    Dim::from_name(&name.to_ascii_lowercase()).ok_or_else(|| format!("choose from {}", Dim::ALL.map(Dim::name).join(", ")))
+    Dim::from_name(&name.to_ascii_lowercase())
+        .ok_or_else(|| format!("choose from {}", Dim::ALL.map(Dim::name).join(", ")))
 }
 
 enum Subject {
@@ -54,15 +55,22 @@ impl Subject {
         let text = texelc::decode_text(args.what.join(" ").as_bytes())?.trim().to_owned();
         // llvm-mc's output can be pasted whole.
         let line = text.split(';').next().unwrap_or_default().trim_end();
-        let subject = if line.starts_with(|first: char| first.is_ascii_digit() || first == '[') || texelc::parse_hex(line).is_ok() {
+        let subject = if line.starts_with(|first: char| first.is_ascii_digit() || first == '[')
+            || texelc::parse_hex(line).is_ok()
+        {
             Subject::Bytes(texelc::parse_hex(&text)?)
-        } else if line.contains(char::is_whitespace) || line.contains('_') && !line.starts_with("image_") && !line.contains('.') {
+        } else if line.contains(char::is_whitespace)
+            || line.contains('_') && !line.starts_with("image_") && !line.contains('.')
+        {
             Subject::Assembly(line.to_owned())
         } else {
             return Call::from_name(line, args.dim, &args.options).map(Subject::Call);
         };
         if args.options != call::Options::default() {
-            return Err(Failure::new("--dmask, --a16, --g16, --d16, --tfe and --lwe go with a name", "an instruction carries its own modifiers"));
+            return Err(Failure::new(
+                "--dmask, --a16, --g16, --d16, --tfe and --lwe go with a name",
+                "an instruction carries its own modifiers",
+            ));
         }
         Ok(subject)
     }
@@ -71,11 +79,14 @@ impl Subject {
     fn instructions(&self, target: Target) -> Result<Vec<Inst>, String> {
         match self {
             Subject::Call(call) => call.instruction(target).map(|inst| vec![inst]),
-            Subject::Assembly(line) => texelc_isa::parse(line, target).map(|inst| vec![inst]).map_err(|error| error.to_string()),
+            Subject::Assembly(line) => texelc_isa::parse(line, target)
+                .map(|inst| vec![inst])
+                .map_err(|error| error.to_string()),
             Subject::Bytes(bytes) => {
                 let (mut instructions, mut at) = (Vec::new(), 0);
                 while at < bytes.len() || instructions.is_empty() {
-                    let (inst, length) = texelc_isa::decode(&bytes[at..], target).map_err(|error| format!("at byte {at}: {error}"))?;
+                    let (inst, length) = texelc_isa::decode(&bytes[at..], target)
+                        .map_err(|error| format!("at byte {at}: {error}"))?;
                     instructions.push(inst);
                     at += length;
                 }
@@ -96,7 +107,10 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
                 legal = true;
                 parts.extend(instructions.iter().map(|inst| explanation(inst, dim, target)));
             }
-            Err(reason) => parts.push(format!("{gpu}: not possible\n  {}\n", reason.replace(char::is_control, " "))),
+            Err(reason) => parts.push(format!(
+                "{gpu}: not possible\n  {}\n",
+                reason.replace(char::is_control, " ")
+            )),
         }
     }
     output::print(parts.join("\n"))?;
@@ -114,7 +128,10 @@ fn explanation(inst: &Inst, dim: Option<Dim>, target: Target) -> String {
         Ok(words) if inst.opcode == Opcode::image => text + &drawing::encoding(&words, target),
         Ok(words) => {
             let words: Vec<_> = words.iter().map(|word| format!("{word:08x}")).collect();
-            format!("{text}\n  encoding: {}\n  Only image instructions are drawn.\n", words.join(" "))
+            format!(
+                "{text}\n  encoding: {}\n  Only image instructions are drawn.\n",
+                words.join(" ")
+            )
         }
         Err(error) => format!("{text}\n  It has no encoding: {error}.\n"),
     }

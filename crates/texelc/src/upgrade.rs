@@ -1,0 +1,36 @@
+//! Rewrites IR that calls retired intrinsics as today's.
+
+use texelc_ir as ir;
+
+use crate::{Diagnostic, DimHint, Source};
+
+/// Rewrites LLVM IR, as text or bitcode, as text that LLVM 22 reads. `hints` give the dimension of
+/// the image calls that leave it open.
+///
+/// ```
+/// let old = "define amdgpu_ps float @main(<8 x i32> inreg %image, <2 x i32> %at) {
+///   %texel = call float @llvm.amdgcn.image.load.f32.v2i32.v8i32(
+///       <2 x i32> %at, <8 x i32> %image, i32 1, i1 0, i1 0, i1 0, i1 0)
+///   ret float %texel
+/// }";
+/// assert!(texelc::upgrade(old, &[]).unwrap_err().message.ends_with("the choices are 1d, 2d"));
+/// let new = texelc::upgrade(old, &[texelc::DimHint::new(None, texelc::Dim::D2)]).unwrap();
+/// assert!(new.contains("%texel = call float @llvm.amdgcn.image.load.2d."));
+/// ```
+pub fn upgrade(source: impl AsRef<[u8]>, hints: &[DimHint]) -> Result<String, Diagnostic> {
+    let source = Source::new(source.as_ref())?;
+    let text = if let Source::Text(text) = &source { text } else { "" };
+    Ok(source.read_upgraded(hints)?.display(text).to_string())
+}
+
+impl Source<'_> {
+    /// Reads the module with today's image calls in place of retired ones.
+    pub fn read_upgraded(&self, hints: &[DimHint]) -> Result<ir::Module, Diagnostic> {
+        let bytes = match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Binary(bytes) => bytes,
+        };
+        let hints: Vec<_> = hints.iter().map(|hint| (hint.function.clone(), hint.dim)).collect();
+        ir::read_upgraded(bytes, &hints).map_err(|error| self.reader_error(error))
+    }
+}
