@@ -21,6 +21,8 @@ mod peephole;
 mod registers;
 mod shrink;
 mod statistics;
+#[cfg(test)]
+mod tests;
 mod waits;
 
 pub use encode::{Binary, PLACEHOLDER};

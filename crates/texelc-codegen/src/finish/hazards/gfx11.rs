@@ -3,7 +3,7 @@
 use super::super::counters::Depctr;
 use super::super::dataflow::State;
 use super::super::node::{Node, Unit};
-use super::super::registers::{RegSet, Scalars};
+use super::super::registers::{EXEC, RegSet, Scalars};
 use super::gfx12::{ScalarWrites, Shared};
 use super::{Cure, update};
 use texelc_isa::{Feature, Target};
@@ -24,7 +24,10 @@ pub struct Recent {
     is_transcendental: u8,
     /// Those that a scalar write of exec follows.
     before_exec_write: u8,
+    /// The lane masks that have not been written since they were read.
     read_as_mask: Scalars,
+    /// The mask that the vector unit holds until it reads another SGPR, whatever it writes there.
+    last_mask: Scalars,
     scalar_writes: ScalarWrites,
     shared: Shared,
 }
@@ -64,6 +67,16 @@ impl Recent {
             && node.reads.vectors().len() > 1
     }
 
+    /// The masks, turned so that more bits are worse.
+    fn masks(&self) -> [u8; 4] {
+        [
+            self.outstanding,
+            self.may_be_transcendental,
+            self.before_exec_write,
+            !self.is_transcendental,
+        ]
+    }
+
     fn drain_vector_alu(&mut self) {
         self.outstanding = 0;
         self.may_be_transcendental = 0;
@@ -73,10 +86,17 @@ impl Recent {
     /// *Lane mask rewritten* (wave64): an SGPR is read as a mask, written, and read again.
     fn mask_rewrite(&mut self, node: &Node) -> Depctr {
         let depctr = self.scalar_writes.before_read(node);
-        self.read_as_mask |= RegSet::of(node.lane_mask()).scalars();
-        let rewritten = node.writes.scalars() & self.read_as_mask;
-        self.scalar_writes.record(node, rewritten);
-        self.read_as_mask &= !rewritten;
+        let mut at_risk = self.read_as_mask;
+        if !node.unit.is_vector_alu() {
+            at_risk |= self.last_mask;
+            self.last_mask &= !node.writes.scalars();
+        } else if node.reads.scalars() & !EXEC != 0 {
+            self.last_mask = RegSet::of(node.lane_mask()).scalars();
+            at_risk |= self.last_mask;
+            self.read_as_mask = at_risk;
+        }
+        self.scalar_writes.record(node, node.writes.scalars() & at_risk);
+        self.read_as_mask &= !node.writes.scalars();
         depctr
     }
 }
@@ -126,6 +146,8 @@ impl State for Recent {
         [self.outstanding, self.may_be_transcendental, self.before_exec_write, _] = merged;
         self.is_transcendental = !merged[3];
         let read_as_mask = self.read_as_mask | other.read_as_mask;
+        let last_mask = self.last_mask | other.last_mask;
+        changed |= update(&mut self.last_mask, last_mask);
         changed | (merged != own) | update(&mut self.read_as_mask, read_as_mask)
     }
 
@@ -138,20 +160,9 @@ impl State for Recent {
             is_transcendental: 0,
             before_exec_write: u8::MAX,
             read_as_mask: Scalars::MAX,
+            last_mask: Scalars::MAX,
             scalar_writes: ScalarWrites::WORST,
             shared: Shared::WORST,
         }
-    }
-}
-
-impl Recent {
-    /// The masks, turned so that more bits are worse.
-    fn masks(&self) -> [u8; 4] {
-        [
-            self.outstanding,
-            self.may_be_transcendental,
-            self.before_exec_write,
-            !self.is_transcendental,
-        ]
     }
 }

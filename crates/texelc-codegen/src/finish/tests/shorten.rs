@@ -1,0 +1,143 @@
+//! Shorter encodings, merged scalar instructions, dual issue, clauses, delays and the estimate.
+
+use super::super::peephole::Peephole;
+use super::super::{branches, clauses, delays, dual, measure, shrink};
+use super::{check, lines, target};
+use texelc_isa::{encode, parse};
+
+#[track_caller]
+fn shortens(gpu: &str, long: &str, short: &str) {
+    check(gpu, &format!("-{long}; +{short}"), |code, target| shrink::shorten(&mut code.nodes[0].inst, target));
+}
+
+#[test]
+fn short_forms_are_chosen_where_registers_allow() {
+    shortens("gfx1030", "v_sub_f32_e64 v0, v1, s2", "v_subrev_f32_e32 v0, s2, v1");
+    shortens("gfx1030", "v_cmp_lt_f32_e64 vcc_lo, v1, 1.0", "v_cmp_gt_f32_e32 vcc_lo, 1.0, v1");
+    shortens("gfx1030", "v_fma_f32 v0, v1, s2, v0", "v_fmac_f32_e32 v0, s2, v1");
+    shortens("gfx1030", "v_fma_f32 v0, v1, v2, 0x1234", "v_fmaak_f32 v0, v1, v2, 0x1234");
+    shortens("gfx1030", "v_fma_f32 v0, v1, 0x1234, v2", "v_fmamk_f32 v0, v1, 0x1234, v2");
+    shortens("gfx900", "v_mad_f32 v0, v1, v2, v0", "v_mac_f32_e32 v0, v1, v2");
+    shortens("gfx900", "s_mov_b32 s0, 0xffff8000", "s_movk_i32 s0, 0x8000");
+    shortens("gfx900", "s_add_i32 s0, 0x100, s0", "s_addk_i32 s0, 0x100");
+    shortens("gfx900", "s_cmp_lt_u32 s0, 0xffff", "s_cmpk_lt_u32 s0, 0xffff");
+}
+
+#[test]
+fn long_forms_stay_where_they_must() {
+    for (gpu, line) in [
+        ("gfx900", "v_fma_f32 v0, v1, v2, v0"),
+        ("gfx900", "v_add_f32_e64 v0, -v1, v2"),
+        ("gfx900", "v_cndmask_b32_e64 v0, v1, v2, s[0:1]"),
+        ("gfx900", "v_add_co_u32_e64 v0, s[0:1], v1, v2"),
+        ("gfx900", "s_mov_b32 s0, 0x8000"),
+        ("gfx900", "s_cmp_lt_i32 s0, 0xffff"),
+        ("gfx1200", "s_cmp_lt_u32 s0, 0xffff"),
+        ("gfx1200", "v_add_f16_e64 v0, v1, v128"),
+    ] {
+        shortens(gpu, line, line);
+    }
+}
+
+#[track_caller]
+fn tidies(gpu: &str, listing: &str) {
+    check(gpu, listing, |code, target| {
+        Peephole::default().run(code, target);
+        branches::place(code, target);
+    });
+}
+
+const STORE: &str = "ds_write_b32 v0, v1";
+
+#[test]
+fn exec_is_saved_and_narrowed_at_once() {
+    tidies(
+        "gfx900",
+        &format!(
+            "-s_mov_b64 s[0:1], exec; v_cmp_eq_u32 vcc, 0, v0; -s_and_b64 s[2:3], exec, vcc; -s_mov_b64 exec, s[2:3]
+            +s_and_saveexec_b64 s[0:1], vcc; {STORE}; s_mov_b64 exec, s[0:1]; {STORE}"
+        ),
+    );
+}
+
+#[test]
+fn a_save_that_is_read_in_between_stays() {
+    tidies("gfx900", &format!("s_mov_b64 s[0:1], exec; v_mov_b32 v0, s0; s_and_b64 exec, exec, vcc; {STORE}"));
+}
+
+#[test]
+fn unread_exec_writes_go_with_their_saves() {
+    tidies(
+        "gfx900",
+        &format!("-s_mov_b64 s[0:1], exec; {STORE}; -s_mov_b64 exec, s[4:5]; L1:; -s_mov_b64 exec, s[0:1]; s_endpgm"),
+    );
+}
+
+#[test]
+fn a_write_that_a_loop_reads_stays() {
+    tidies("gfx900", "L1:; v_mov_b32 v0, s0; s_mov_b32 s0, s1; s_cbranch_execnz L1; L2:; s_endpgm");
+}
+
+#[test]
+fn a_uniform_compare_branches_on_vcc() {
+    let (compare, mask) = ("v_cmp_eq_u32 vcc, 0, v0", "s_and_b64 s[0:1], vcc, exec");
+    let rest = format!("L1:; {STORE}; L2:; s_endpgm");
+    tidies("gfx900", &format!("{compare}; -{mask}; -s_cbranch_scc1 L2; +s_cbranch_vccnz L2; {rest}"));
+    tidies("bonaire", &format!("{compare}; {mask}; s_cbranch_scc1 L2; {rest}"));
+    tidies("gfx900", &format!("{compare}; s_mov_b64 exec, s[2:3]; {mask}; s_cbranch_scc1 L2; {rest}"));
+}
+
+#[test]
+fn m0_is_written_once_per_value() {
+    let (set, read) = ("s_mov_b32 m0, s2", "v_interp_mov_f32 v0, p0, attr0.x");
+    tidies("tonga", &format!("{set}; {read}; s_cbranch_scc1 L2; L1:; -{set}; {read}; L2:; -{set}; {read}"));
+    tidies("tonga", &format!("{set}; {read}; L1:; {set}; {read}; s_add_u32 s2, s2, 1; s_cbranch_scc1 L1; L2:"));
+    let limit = "s_mov_b32 m0, -1";
+    tidies("tonga", &format!("{limit}; {STORE}; L1:; -{limit}; {STORE}; s_cbranch_scc1 L1; L2:"));
+}
+
+#[test]
+fn independent_instructions_issue_together() {
+    check(
+        "gfx1100",
+        "-v_mul_f32 v0, v4, v5; +v_dual_mul_f32 v0, v4, v5 :: v_dual_add_f32 v3, v9, v8
+        v_add_f32 v1, v0, v6; -v_add_f32 v3, v8, v9",
+        dual::pair,
+    );
+    check("gfx1100", "v_mov_b32 v0, v4; v_rcp_f32 v8, v1; v_mov_b32 v1, v5", dual::pair);
+    check("gfx1100", "v_mov_b32 v0, v4; v_mov_b32 v2, v5", dual::pair);
+}
+
+#[test]
+fn runs_of_like_loads_form_clauses() {
+    let scattered = "image_load v0, [v3, v1], s[4:11] dmask:0x1 dim:SQ_RSRC_IMG_2D";
+    let loads = "s_load_dword s4, s[0:1], 0; s_load_dword s5, s[0:1], 8";
+    check("gfx1030", &format!("+s_clause 1; {loads}; +s_clause 1; {scattered}; {scattered}"), clauses::insert);
+    check("gfx1010", &format!("{scattered}; {scattered}"), clauses::insert);
+}
+
+#[test]
+fn one_delay_serves_two_dependencies() {
+    check(
+        "gfx1100",
+        "v_mov_b32 v0, 0; v_mov_b32 v1, 0
+        +s_delay_alu instid0(VALU_DEP_2) | instskip(NEXT) | instid1(VALU_DEP_1)
+        v_add_f32 v2, v0, v0; v_rcp_f32 v3, v2
+        +s_delay_alu instid0(TRANS32_DEP_1) | instskip(SKIP_1) | instid1(SALU_CYCLE_1)
+        v_add_f32 v4, v3, v1; s_mov_b32 s0, 0; s_mov_b32 s1, s0",
+        delays::insert,
+    );
+}
+
+#[test]
+fn the_estimate_rewards_hidden_latency() {
+    let target = target("gfx900");
+    let measured = |listing: &str| {
+        let words = lines(listing, '+').flat_map(|line| encode(&parse(line, target).unwrap(), target).unwrap().to_vec());
+        measure(&words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>(), target)
+    };
+    let (load, wait, other) = ("buffer_load_dword v7, off, s[0:3], 0", "s_waitcnt vmcnt(0)", "v_rcp_f32 v0, v0");
+    let hidden = measured(&format!("{load}; {other}; {wait}"));
+    assert_eq!((hidden.instructions, hidden.vgprs, hidden.cycles), (3, 8, 320 + 4));
+    assert_eq!(measured(&format!("{load}; {wait}; {other}")).cycles, 320 + 4 + 16);
+}
