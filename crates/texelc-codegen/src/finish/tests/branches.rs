@@ -17,7 +17,9 @@ const STORE: &str = "ds_write_b32 v0, v1";
 
 #[test]
 fn a_branch_over_a_jump_is_inverted() {
-    simplifies(&format!("-s_cbranch_scc1 L2; -L1:; -s_branch L3; +s_cbranch_scc0 L2; L2:; {STORE}; L3:; s_endpgm"));
+    simplifies(&format!(
+        "-s_cbranch_scc1 L2; -L1:; -s_branch L3; +s_cbranch_scc0 L2; L2:; {STORE}; L3:; s_endpgm"
+    ));
 }
 
 #[test]
@@ -39,8 +41,10 @@ fn encoded(gpu: &str, listing: &str) -> Vec<(Inst, usize)> {
     let target = target(gpu);
     let mut code = read(lines(listing, '+'), target);
     branches::place(&mut code, target);
-    let bytes = Encoder::default().run(&mut code, Some(Operand::sgprs(10, 2)), target).unwrap().code;
-    let next = |end: usize| decode(&bytes[end..], target).ok().map(|(inst, length)| (inst, end + length));
+    let bytes =
+        Encoder::default().run(&mut code, Some(Operand::sgprs(10, 2)), target).unwrap().code;
+    let next =
+        |end: usize| decode(&bytes[end..], target).ok().map(|(inst, length)| (inst, end + length));
     std::iter::successors(next(0), |&(_, end)| next(end)).collect()
 }
 
@@ -51,9 +55,14 @@ fn filler(dwords: usize) -> String {
 #[test]
 fn no_branch_has_offset_0x3f_on_gfx10_1() {
     // Padding the inner branch brings the outer one to 0x3f.
-    let listing = format!("s_cbranch_scc1 L3; L1:; s_cbranch_scc0 L4; L2:; {} L3:; {} L4:; s_endpgm", filler(61), filler(2));
+    let listing = format!(
+        "s_cbranch_scc1 L3; L1:; s_cbranch_scc0 L4; L2:; {} L3:; {} L4:; s_endpgm",
+        filler(61),
+        filler(2)
+    );
     let offsets = |gpu| {
-        let branches = encoded(gpu, &listing).into_iter().filter(|(inst, _)| inst.opcode.is_branch());
+        let branches =
+            encoded(gpu, &listing).into_iter().filter(|(inst, _)| inst.opcode.is_branch());
         branches.map(|(inst, _)| inst.mods.simm16()).collect::<Vec<_>>()
     };
     assert_eq!(offsets("gfx1030"), [0x3e, 0x3f]);
@@ -62,16 +71,21 @@ fn no_branch_has_offset_0x3f_on_gfx10_1() {
 
 #[test]
 fn far_branches_go_through_the_program_counter() {
-    let listing = format!("s_cbranch_scc1 L2; L1:; v_mov_b32 v1, 0; {} s_cbranch_execnz L1; L2:; s_endpgm", filler(33_000));
+    let listing = format!(
+        "s_cbranch_scc1 L2; L1:; v_mov_b32 v1, 0; {} s_cbranch_execnz L1; L2:; s_endpgm",
+        filler(33_000)
+    );
     for gpu in ["tahiti", "gfx1030", "gfx1200"] {
         let list = encoded(gpu, &listing);
         let all = |opcode| list.iter().filter(move |(inst, _)| inst.opcode == opcode);
         let sums = all(Opcode::s_getpc_b64).zip(all(Opcode::s_add_u32));
-        let targets: Vec<u32> = sums.map(|(pc, add)| (pc.1 as u32).wrapping_add(add.0.srcs[1].value)).collect();
+        let targets: Vec<u32> =
+            sums.map(|(pc, add)| (pc.1 as u32).wrapping_add(add.0.srcs[1].value)).collect();
         let after_jumps: Vec<u32> = all(Opcode::s_setpc_b64).map(|&(_, end)| end as u32).collect();
         assert_eq!(targets, [after_jumps[1], after_jumps[0]]);
         let skips = all(Opcode::s_cbranch_scc0).chain(all(Opcode::s_cbranch_execz));
-        let skipped: Vec<u32> = skips.map(|(inst, end)| *end as u32 + 4 * u32::from(inst.mods.simm16())).collect();
+        let skipped: Vec<u32> =
+            skips.map(|(inst, end)| *end as u32 + 4 * u32::from(inst.mods.simm16())).collect();
         assert_eq!(skipped, after_jumps);
         let carries: Vec<Operand> = all(Opcode::s_addc_u32).map(|(inst, _)| inst.srcs[1]).collect();
         assert_eq!(carries, [0, -1].map(Operand::int));

@@ -4,13 +4,16 @@ use super::super::code::Code;
 use super::super::{Finisher, branches, expand};
 use super::{assert_lists, target};
 use crate::generic::{FunctionInfo, Translator};
-use crate::machine::{Block, Function, Inst, InstFlags, Op, Operand, OperandFlags, Pseudo, Register};
+use crate::machine::{
+    Block, Function, Inst, InstFlags, Op, Operand, OperandFlags, Pseudo, Register,
+};
 use crate::{Options, Os, PassTimer};
 use std::collections::HashMap;
 use texelc_isa::{Opcode, OperandKind, OperandType, Target};
 
 fn info(target: Target, os: Os) -> FunctionInfo {
-    let module = texelc_ir::read(b"define amdgpu_ps void @main(i32 inreg %a) {\n ret void\n}").unwrap();
+    let module =
+        texelc_ir::read(b"define amdgpu_ps void @main(i32 inreg %a) {\n ret void\n}").unwrap();
     let options = Options { os, ..Options::new(target) };
     Translator::default().translate(&module, &module.functions[0], &options).unwrap().1
 }
@@ -60,26 +63,37 @@ fn v(index: u16, size: u8) -> Operand {
 
 /// Runs moves, swaps and exclusive ors on registers that start out holding their own numbers.
 fn run_moves(code: &Code) -> impl Fn(Operand) -> u64 + use<> {
-    let number = |operand: texelc_isa::Operand| u64::from(operand.value) + if operand.is_vgpr() { 256 } else { 0 };
+    let number = |operand: texelc_isa::Operand| {
+        u64::from(operand.value) + if operand.is_vgpr() { 256 } else { 0 }
+    };
     let mut held: HashMap<u64, u64> = HashMap::new();
-    for inst in code.order.iter().map(|&id| code[id].inst).filter(|inst| inst.opcode != Opcode::s_endpgm) {
+    for inst in
+        code.order.iter().map(|&id| code[id].inst).filter(|inst| inst.opcode != Opcode::s_endpgm)
+    {
         let value = |index: usize, dword: u64| match inst.srcs[index] {
             source if matches!(source.kind, OperandKind::Sgpr | OperandKind::Vgpr) => {
                 held.get(&(number(source) + dword)).copied().unwrap_or(number(source) + dword)
             }
-            source => source.constant_value(OperandType::B64).unwrap() >> (32 * dword) & 0xffff_ffff,
+            source => {
+                source.constant_value(OperandType::B64).unwrap() >> (32 * dword) & 0xffff_ffff
+            }
         };
         let def = number(inst.defs[0]);
         let writes = match inst.opcode {
             Opcode::s_mov_b32 | Opcode::v_mov_b32 => vec![(def, value(0, 0))],
             Opcode::s_mov_b64 => vec![(def, value(0, 0)), (def + 1, value(0, 1))],
             Opcode::v_xor_b32 => vec![(def, value(0, 0) ^ value(1, 0))],
-            Opcode::v_swap_b32 => vec![(def, value(0, 0)), (number(inst.srcs[0]), held.get(&def).copied().unwrap_or(def))],
+            Opcode::v_swap_b32 => vec![
+                (def, value(0, 0)),
+                (number(inst.srcs[0]), held.get(&def).copied().unwrap_or(def)),
+            ],
             other => panic!("a copy uses {other:?}"),
         };
         held.extend(writes);
     }
-    move |operand| held.get(&operand.register.0.into()).copied().unwrap_or(operand.register.0.into())
+    move |operand| {
+        held.get(&operand.register.0.into()).copied().unwrap_or(operand.register.0.into())
+    }
 }
 
 #[test]
@@ -87,7 +101,8 @@ fn random_parallel_copies_move_every_value() {
     let mut random = fastrand::Rng::with_seed(7);
     for round in 0..600 {
         let registers: Vec<Operand> = (0..6).flat_map(|index| [s(index, 1), v(index, 1)]).collect();
-        let mut defs: Vec<Operand> = registers.iter().copied().filter(|_| random.u8(..5) > 0).collect();
+        let mut defs: Vec<Operand> =
+            registers.iter().copied().filter(|_| random.u8(..5) > 0).collect();
         random.shuffle(&mut defs);
         let mut source = |def: &Operand| match random.u8(..10) {
             0 => Operand::constant(random.u32(..2)),
@@ -99,11 +114,18 @@ fn random_parallel_copies_move_every_value() {
         // With 24 VGPRs in use another would cost a wave.
         shader.0.resources.vgprs = [20, 24][round % 2];
         shader.add(Pseudo::Copy, &defs, &sources);
-        let held = run_moves(&shader.expand(target(["tonga", "tonga", "gfx1030"][round % 3]), Os::None));
+        let held =
+            run_moves(&shader.expand(target(["tonga", "tonga", "gfx1030"][round % 3]), Os::None));
         for &register in &registers {
-            let source = defs.iter().position(|&def| def == register).map_or(register, |index| sources[index]);
+            let source = defs
+                .iter()
+                .position(|&def| def == register)
+                .map_or(register, |index| sources[index]);
             let is_constant = source == Operand::constant(source.value);
-            assert_eq!(held(register), if is_constant { source.value.into() } else { source.register.0.into() });
+            assert_eq!(
+                held(register),
+                if is_constant { source.value.into() } else { source.register.0.into() }
+            );
         }
     }
 }
@@ -111,8 +133,16 @@ fn random_parallel_copies_move_every_value() {
 #[test]
 fn aligned_scalar_pairs_move_at_once() {
     let mut shader = Shader::new();
-    shader.add(Pseudo::Copy, &[s(2, 1), s(3, 1), s(6, 2)], &[s(4, 1), s(5, 1), Operand::constant(u32::MAX)]);
-    shader.expands_to("gfx900", Os::None, "s_mov_b64 s[2:3], s[4:5]; s_mov_b64 s[6:7], -1; s_endpgm");
+    shader.add(
+        Pseudo::Copy,
+        &[s(2, 1), s(3, 1), s(6, 2)],
+        &[s(4, 1), s(5, 1), Operand::constant(u32::MAX)],
+    );
+    shader.expands_to(
+        "gfx900",
+        Os::None,
+        "s_mov_b64 s[2:3], s[4:5]; s_mov_b64 s[6:7], -1; s_endpgm",
+    );
 }
 
 #[test]
@@ -134,7 +164,9 @@ fn neighbours_share_one_change_of_exec() {
 fn a_divergent_descriptor_gets_a_loop() {
     let mut shader = Shader::new();
     let defs = [v(0, 1), s(4, 4), s(8, 1), s(9, 1), s(10, 1)];
-    shader.add(Opcode::buffer_load_dword, &defs, &[Operand::ABSENT, v(4, 4), Operand::constant(0)]).flags = InstFlags::WATERFALL;
+    shader
+        .add(Opcode::buffer_load_dword, &defs, &[Operand::ABSENT, v(4, 4), Operand::constant(0)])
+        .flags = InstFlags::WATERFALL;
     shader.expands_to(
         "gfx1030",
         Os::None,
@@ -152,7 +184,11 @@ fn scratch_is_reached_as_each_gpu_and_loader_has_it() {
     shader.0.resources.scratch_bytes = 8192;
     shader.0.resources.scratch_descriptor = Some(Register::sgpr(16));
     let [four, eight, far] = [4, 8, 5000].map(Operand::constant);
-    shader.add(Pseudo::ScratchLoad, &[v(0, 1), v(1, 1).with(OperandFlags::JOINED)], &[v(0, 1), four, eight]);
+    shader.add(
+        Pseudo::ScratchLoad,
+        &[v(0, 1), v(1, 1).with(OperandFlags::JOINED)],
+        &[v(0, 1), four, eight],
+    );
     shader.add(Pseudo::ScratchStore, &[], &[Operand::ABSENT, far, four, v(1, 1)]);
     let accesses = |offset: u32| {
         format!(
@@ -164,10 +200,22 @@ fn scratch_is_reached_as_each_gpu_and_loader_has_it() {
     let mesa = "s_load_dwordx2 s[16:17], s[0:1], 0; s_mov_b32 s18, -1; s_mov_b32 s19, 0xe80000; s_add_u32 s16, s16, s3";
     shader.expands_to("tonga", Os::Mesa3d, &format!("{mesa}; {}", accesses(4992 * 64)));
     let pal = "s_getpc_b64 s[16:17]; s_mov_b32 s16, s0; s_load_dwordx4 s[16:19], s[16:17], 0; s_bitset0_b32 s19, 21";
-    shader.expands_to("gfx1030", Os::AmdPal, &format!("{pal}; s_add_u32 s16, s16, s1; {}", accesses(4992 * 32)));
+    shader.expands_to(
+        "gfx1030",
+        Os::AmdPal,
+        &format!("{pal}; s_add_u32 s16, s16, s1; {}", accesses(4992 * 32)),
+    );
     let load = "scratch_load_b64 v[0:1], v0, off offset:4";
-    shader.expands_to("gfx1100", Os::None, &format!("{load}; s_movk_i32 s20, 4992; scratch_store_b32 off, v1, s20 offset:8; s_endpgm"));
-    shader.expands_to("gfx1200", Os::None, &format!("{load}; scratch_store_b32 off, v1, off offset:5000; s_endpgm"));
+    shader.expands_to(
+        "gfx1100",
+        Os::None,
+        &format!("{load}; s_movk_i32 s20, 4992; scratch_store_b32 off, v1, s20 offset:8; s_endpgm"),
+    );
+    shader.expands_to(
+        "gfx1200",
+        Os::None,
+        &format!("{load}; scratch_store_b32 off, v1, off offset:5000; s_endpgm"),
+    );
 }
 
 #[test]
@@ -187,7 +235,11 @@ fn fences_wait_and_control_each_generations_caches() {
         shader.add(Pseudo::Fence, &[], &[1, 1, scope].map(Operand::constant));
         let mut code = shader.expand(target, Os::None);
         super::super::waits::Waits::default().insert(&mut code, target, false);
-        assert_lists(&code, target, &format!("global_store_dword v[0:1], v2, off; {listing}; s_endpgm"));
+        assert_lists(
+            &code,
+            target,
+            &format!("global_store_dword v[0:1], v2, off; {listing}; s_endpgm"),
+        );
     }
 }
 
@@ -195,7 +247,8 @@ fn fences_wait_and_control_each_generations_caches() {
 fn a_shader_without_lanes_still_exports() {
     let mut shader = Shader::new();
     shader.add(Pseudo::ExitIfNoLanes, &[], &[]);
-    let listing = |export| format!("s_cbranch_scc0 L2; s_endpgm; s_mov_b32 exec_lo, 0; {export}; s_endpgm");
+    let listing =
+        |export| format!("s_cbranch_scc0 L2; s_endpgm; s_mov_b32 exec_lo, 0; {export}; s_endpgm");
     shader.expands_to("gfx1030", Os::None, &listing("exp null off, off, off, off done vm"));
     shader.expands_to("gfx1100", Os::None, &listing("exp mrt0 off, off, off, off done"));
 }
@@ -209,5 +262,8 @@ fn declared_registers_cover_the_hardwares_own() {
         let usage = shader.finish(gpu).usage;
         (usage.sgprs, usage.vgprs)
     };
-    assert_eq!(["fiji", "tonga", "gfx900", "gfx90a"].map(declared), [(20, 24), (96, 24), (24, 24), (24, 25)]);
+    assert_eq!(
+        ["fiji", "tonga", "gfx900", "gfx90a"].map(declared),
+        [(20, 24), (96, 24), (24, 24), (24, 25)]
+    );
 }

@@ -50,7 +50,10 @@ fn dpp_source_and_exec() {
 
 #[test]
 fn setreg_then_getreg() {
-    check("tonga", "s_setreg_b32 hwreg(HW_REG_MODE), s0; +s_nop 1; s_getreg_b32 s1, hwreg(HW_REG_MODE)");
+    check(
+        "tonga",
+        "s_setreg_b32 hwreg(HW_REG_MODE), s0; +s_nop 1; s_getreg_b32 s1, hwreg(HW_REG_MODE)",
+    );
 }
 
 #[test]
@@ -113,16 +116,25 @@ fn cmpx_then_permlane() {
 
 #[test]
 fn lds_and_memory_across_a_branch() {
-    check("gfx1010", &format!("ds_read_b32 v2, v0; s_cbranch_scc1 L2; L1:; +s_waitcnt_vscnt null, 0; {LOAD}; L2:; s_endpgm"));
+    check(
+        "gfx1010",
+        &format!(
+            "ds_read_b32 v2, v0; s_cbranch_scc1 L2; L1:; +s_waitcnt_vscnt null, 0; {LOAD}; L2:; s_endpgm"
+        ),
+    );
 }
 
 #[test]
 fn scattered_addresses_and_their_neighbours() {
     let short = "image_load v0, [v3, v1], s[4:11] dmask:0x1 dim:SQ_RSRC_IMG_2D";
-    let long = "image_sample_d v0, [v9, v8, v7, v6, v5, v4], s[4:11], s[0:3] dmask:0x1 dim:SQ_RSRC_IMG_2D";
+    let long =
+        "image_sample_d v0, [v9, v8, v7, v6, v5, v4], s[4:11], s[0:3] dmask:0x1 dim:SQ_RSRC_IMG_2D";
     check("gfx1010", &format!("v_writelane_b32 v20, s0, 0; +s_nop 0; {short}"));
     check("gfx1010 -xnack", &format!("{long}; +s_nop 0; {LOAD} offset:4"));
-    check("gfx1030", &format!("s_mov_b32 exec_lo, s20; +s_nop 0; {long}; s_mov_b32 exec_lo, s20; {short}"));
+    check(
+        "gfx1030",
+        &format!("s_mov_b32 exec_lo, s20; +s_nop 0; {long}; s_mov_b32 exec_lo, s20; {short}"),
+    );
 }
 
 #[test]
@@ -158,19 +170,30 @@ fn partial_forwarding() {
 fn lane_mask_rewritten() {
     let select = "v_cndmask_b32 v0, v1, v2, vcc";
     check(WAVE64, &format!("{select}; s_mov_b64 vcc, 0; {SA_SDST}; s_mov_b64 s[0:1], vcc"));
-    check(WAVE64, &format!("{select}; v_cmp_eq_u32 vcc, 0, v3; +s_waitcnt_depctr depctr_va_vcc(0); {select}"));
+    check(
+        WAVE64,
+        &format!("{select}; v_cmp_eq_u32 vcc, 0, v3; +s_waitcnt_depctr depctr_va_vcc(0); {select}"),
+    );
     check("gfx1100", "v_cndmask_b32 v0, v1, v2, vcc_lo; s_mov_b32 vcc_lo, 0; s_mov_b32 s0, vcc_lo");
 }
 
 #[test]
 fn parameter_load_after_a_use() {
-    let load = |fields| format!("-lds_param_load v1, attr0.x; +lds_param_load v1, attr0.x {fields}");
+    let load =
+        |fields| format!("-lds_param_load v1, attr0.x; +lds_param_load v1, attr0.x {fields}");
     check("gfx1100", &load("wait_vdst:15"));
     check("gfx1100", &format!("v_mov_b32 v0, v1; {} {}", valu(2), load("wait_vdst:2")));
     check("gfx1100", &format!("v_mov_b32 v0, v1; v_rcp_f32 v2, v2; {}", load("wait_vdst:0")));
     let store = "ds_store_b32 v0, v1";
-    check("gfx1100", &format!("{store}; +s_waitcnt_depctr depctr_vm_vsrc(0); {}", load("wait_vdst:15")));
-    let load = |wait| format!("-ds_param_load v1, attr0.x; +ds_param_load v1, attr0.x wait_va_vdst:15 wait_vm_vsrc:{wait}");
+    check(
+        "gfx1100",
+        &format!("{store}; +s_waitcnt_depctr depctr_vm_vsrc(0); {}", load("wait_vdst:15")),
+    );
+    let load = |wait| {
+        format!(
+            "-ds_param_load v1, attr0.x; +ds_param_load v1, attr0.x wait_va_vdst:15 wait_vm_vsrc:{wait}"
+        )
+    };
     check("gfx1200", &format!("{}; {store}; {}", load(1), load(0)));
 }
 
@@ -189,7 +212,12 @@ fn export_priority() {
 #[test]
 fn sgpr_read_by_the_vector_unit() {
     let read = "v_mov_b32 v1, s1";
-    check("gfx1200", &format!("s_mov_b32 s1, 0; {read}; s_mov_b32 s0, 0; +s_wait_alu depctr_sa_sdst(0); s_mov_b32 s4, s0"));
+    check(
+        "gfx1200",
+        &format!(
+            "s_mov_b32 s1, 0; {read}; s_mov_b32 s0, 0; +s_wait_alu depctr_sa_sdst(0); s_mov_b32 s4, s0"
+        ),
+    );
     check("gfx1200", &format!("{read}; {TO_S0}; +s_wait_alu depctr_va_sdst(0); v_mov_b32 v1, s0"));
     check("gfx1200", &format!("{read}; s_mov_b32 s1, 0; s_load_b32 s8, s[4:5], 0; {read}"));
 }

@@ -20,7 +20,9 @@ fn target(name: &str) -> Target {
 /// The lines of a listing that do not start with `without`, with their marks removed.
 fn lines(listing: &str, without: char) -> impl Iterator<Item = &str> {
     let lines = listing.split([';', '\n']).map(str::trim).filter(|line| !line.is_empty());
-    lines.filter(move |line| !line.starts_with(without)).map(|line| line.trim_start_matches(['+', '-']))
+    lines
+        .filter(move |line| !line.starts_with(without))
+        .map(|line| line.trim_start_matches(['+', '-']))
 }
 
 fn branch(line: &str) -> Option<(Opcode, BlockId)> {
@@ -37,7 +39,11 @@ fn read<'a>(lines: impl Iterator<Item = &'a str>, target: Target) -> Code {
             code.end_block(exit.take().unwrap_or(Exit::Jump(next)));
         } else if let Some((test, taken)) = branch(line) {
             let is_jump = test == Opcode::s_branch;
-            exit = Some(if is_jump { Exit::Jump(taken) } else { Exit::Branch { test, taken, otherwise: next } });
+            exit = Some(if is_jump {
+                Exit::Jump(taken)
+            } else {
+                Exit::Branch { test, taken, otherwise: next }
+            });
         } else {
             let inst = parse(line, target).unwrap_or_else(|error| panic!("{line}: {error}"));
             exit = (inst.opcode == Opcode::s_endpgm).then_some(Exit::End);
@@ -67,11 +73,16 @@ fn assert_lists(code: &Code, target: Target, listing: &str) {
         let mut text = String::new();
         match branch(line) {
             Some(_) => text.push_str(line),
-            None => print(&parse(line, target).unwrap_or_else(|error| panic!("{line}: {error}")), target, &mut text),
+            None => print(
+                &parse(line, target).unwrap_or_else(|error| panic!("{line}: {error}")),
+                target,
+                &mut text,
+            ),
         }
         text
     };
-    let expected: Vec<String> = lines(listing, '-').filter(|line| !line.ends_with(':')).map(normal).collect();
+    let expected: Vec<String> =
+        lines(listing, '-').filter(|line| !line.ends_with(':')).map(normal).collect();
     assert_eq!(write(code, target), expected, "on {}", target.gpu().name());
 }
 

@@ -7,7 +7,9 @@ use texelc_isa::{encode, parse};
 
 #[track_caller]
 fn shortens(gpu: &str, long: &str, short: &str) {
-    check(gpu, &format!("-{long}; +{short}"), |code, target| shrink::shorten(&mut code.nodes[0].inst, target));
+    check(gpu, &format!("-{long}; +{short}"), |code, target| {
+        shrink::shorten(&mut code.nodes[0].inst, target)
+    });
 }
 
 #[test]
@@ -62,14 +64,19 @@ fn exec_is_saved_and_narrowed_at_once() {
 
 #[test]
 fn a_save_that_is_read_in_between_stays() {
-    tidies("gfx900", &format!("s_mov_b64 s[0:1], exec; v_mov_b32 v0, s0; s_and_b64 exec, exec, vcc; {STORE}"));
+    tidies(
+        "gfx900",
+        &format!("s_mov_b64 s[0:1], exec; v_mov_b32 v0, s0; s_and_b64 exec, exec, vcc; {STORE}"),
+    );
 }
 
 #[test]
 fn unread_exec_writes_go_with_their_saves() {
     tidies(
         "gfx900",
-        &format!("-s_mov_b64 s[0:1], exec; {STORE}; -s_mov_b64 exec, s[4:5]; L1:; -s_mov_b64 exec, s[0:1]; s_endpgm"),
+        &format!(
+            "-s_mov_b64 s[0:1], exec; {STORE}; -s_mov_b64 exec, s[4:5]; L1:; -s_mov_b64 exec, s[0:1]; s_endpgm"
+        ),
     );
 }
 
@@ -82,16 +89,28 @@ fn a_write_that_a_loop_reads_stays() {
 fn a_uniform_compare_branches_on_vcc() {
     let (compare, mask) = ("v_cmp_eq_u32 vcc, 0, v0", "s_and_b64 s[0:1], vcc, exec");
     let rest = format!("L1:; {STORE}; L2:; s_endpgm");
-    tidies("gfx900", &format!("{compare}; -{mask}; -s_cbranch_scc1 L2; +s_cbranch_vccnz L2; {rest}"));
+    tidies(
+        "gfx900",
+        &format!("{compare}; -{mask}; -s_cbranch_scc1 L2; +s_cbranch_vccnz L2; {rest}"),
+    );
     tidies("bonaire", &format!("{compare}; {mask}; s_cbranch_scc1 L2; {rest}"));
-    tidies("gfx900", &format!("{compare}; s_mov_b64 exec, s[2:3]; {mask}; s_cbranch_scc1 L2; {rest}"));
+    tidies(
+        "gfx900",
+        &format!("{compare}; s_mov_b64 exec, s[2:3]; {mask}; s_cbranch_scc1 L2; {rest}"),
+    );
 }
 
 #[test]
 fn m0_is_written_once_per_value() {
     let (set, read) = ("s_mov_b32 m0, s2", "v_interp_mov_f32 v0, p0, attr0.x");
-    tidies("tonga", &format!("{set}; {read}; s_cbranch_scc1 L2; L1:; -{set}; {read}; L2:; -{set}; {read}"));
-    tidies("tonga", &format!("{set}; {read}; L1:; {set}; {read}; s_add_u32 s2, s2, 1; s_cbranch_scc1 L1; L2:"));
+    tidies(
+        "tonga",
+        &format!("{set}; {read}; s_cbranch_scc1 L2; L1:; -{set}; {read}; L2:; -{set}; {read}"),
+    );
+    tidies(
+        "tonga",
+        &format!("{set}; {read}; L1:; {set}; {read}; s_add_u32 s2, s2, 1; s_cbranch_scc1 L1; L2:"),
+    );
     let limit = "s_mov_b32 m0, -1";
     tidies("tonga", &format!("{limit}; {STORE}; L1:; -{limit}; {STORE}; s_cbranch_scc1 L1; L2:"));
 }
@@ -112,7 +131,11 @@ fn independent_instructions_issue_together() {
 fn runs_of_like_loads_form_clauses() {
     let scattered = "image_load v0, [v3, v1], s[4:11] dmask:0x1 dim:SQ_RSRC_IMG_2D";
     let loads = "s_load_dword s4, s[0:1], 0; s_load_dword s5, s[0:1], 8";
-    check("gfx1030", &format!("+s_clause 1; {loads}; +s_clause 1; {scattered}; {scattered}"), clauses::insert);
+    check(
+        "gfx1030",
+        &format!("+s_clause 1; {loads}; +s_clause 1; {scattered}; {scattered}"),
+        clauses::insert,
+    );
     check("gfx1010", &format!("{scattered}; {scattered}"), clauses::insert);
 }
 
@@ -133,10 +156,12 @@ fn one_delay_serves_two_dependencies() {
 fn the_estimate_rewards_hidden_latency() {
     let target = target("gfx900");
     let measured = |listing: &str| {
-        let words = lines(listing, '+').flat_map(|line| encode(&parse(line, target).unwrap(), target).unwrap().to_vec());
+        let words = lines(listing, '+')
+            .flat_map(|line| encode(&parse(line, target).unwrap(), target).unwrap().to_vec());
         measure(&words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>(), target)
     };
-    let (load, wait, other) = ("buffer_load_dword v7, off, s[0:3], 0", "s_waitcnt vmcnt(0)", "v_rcp_f32 v0, v0");
+    let (load, wait, other) =
+        ("buffer_load_dword v7, off, s[0:3], 0", "s_waitcnt vmcnt(0)", "v_rcp_f32 v0, v0");
     let hidden = measured(&format!("{load}; {other}; {wait}"));
     assert_eq!((hidden.instructions, hidden.vgprs, hidden.cycles), (3, 8, 320 + 4));
     assert_eq!(measured(&format!("{load}; {wait}; {other}")).cycles, 320 + 4 + 16);

@@ -6,11 +6,11 @@ use super::super::{branches, waits::Waits};
 fn check(gpu: &str, listing: &str) {
     super::check(gpu, listing, |code, target| {
         branches::place(code, target);
-        Waits::default().insert(code, target, true);
+        Waits::default().insert(code, target, target.generation() >= texelc_isa::Generation::Gfx11);
     });
 }
 
-const SAMPLE: &str = "image_sample v1, v[8:9], s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_2D";
+const SAMPLE: &str = "image_sample v1, [v9, v8], s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_2D";
 
 fn load(register: u32) -> String {
     format!("buffer_load_dword v{register}, off, s[0:3], 0")
@@ -19,7 +19,12 @@ fn load(register: u32) -> String {
 #[test]
 fn later_loads_stay_outstanding() {
     let (a, b, c) = (load(1), load(2), load(3));
-    check("gfx900", &format!("{a}; {b}; {c}; +s_waitcnt vmcnt(1); v_mov_b32 v4, v2; v_mov_b32 v4, v1; +s_waitcnt vmcnt(0); v_mov_b32 v3, 0"));
+    check(
+        "gfx900",
+        &format!(
+            "{a}; {b}; {c}; +s_waitcnt vmcnt(1); v_mov_b32 v4, v2; v_mov_b32 v4, v1; +s_waitcnt vmcnt(0); v_mov_b32 v3, 0"
+        ),
+    );
 }
 
 #[test]
@@ -86,18 +91,31 @@ fn interpolation_waits_by_itself() {
 #[test]
 fn a_join_takes_the_lowest_count() {
     let (a, b, c) = (load(1), load(2), load(3));
-    check("gfx900", &format!("{a}; {b}; s_cbranch_scc1 L2; L1:; {c}; L2:; +s_waitcnt vmcnt(1); v_mov_b32 v0, v1"));
+    check(
+        "gfx900",
+        &format!(
+            "{a}; {b}; s_cbranch_scc1 L2; L1:; {c}; L2:; +s_waitcnt vmcnt(1); v_mov_b32 v0, v1"
+        ),
+    );
 }
 
 #[test]
 fn a_load_is_awaited_across_a_back_edge() {
     let (a, b) = (load(1), load(2));
-    check("gfx900", &format!("L1:; +s_waitcnt vmcnt(1); v_mov_b32 v0, v1; {a}; {b}; s_cbranch_scc1 L1; L2:; s_endpgm"));
+    check(
+        "gfx900",
+        &format!(
+            "L1:; +s_waitcnt vmcnt(1); v_mov_b32 v0, v1; {a}; {b}; s_cbranch_scc1 L1; L2:; s_endpgm"
+        ),
+    );
 }
 
 #[test]
 fn vgprs_are_freed_while_stores_are_outstanding() {
     let store = "buffer_store_b32 v0, off, s[0:3], 0";
-    check("gfx1100", &format!("{store}; +s_nop 0; +s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); s_endpgm"));
+    check(
+        "gfx1100",
+        &format!("{store}; +s_nop 0; +s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); s_endpgm"),
+    );
     check("gfx1100", &format!("{}; s_endpgm", load(1)));
 }
