@@ -78,6 +78,8 @@ bitflags! {
         const DPP = 1 << 5;
         /// In the SDWA form.
         const SDWA = 1 << 6;
+        /// In the eight-lane DPP form.
+        const DPP8 = 1 << 7;
     }
 }
 
@@ -94,6 +96,18 @@ bitflags! {
         const WRITES_SCRATCH = 1 << 5;
         /// Stays in order with others of its kind: exports and messages.
         const ORDERED = 1 << 6;
+    }
+}
+
+impl Effects {
+    /// Whether two instructions with these effects must stay in order.
+    pub fn conflicts_with(self, other: Effects) -> bool {
+        let writes = Effects::WRITES_MEMORY | Effects::WRITES_LDS | Effects::WRITES_SCRATCH;
+        let blocked_by = |effects: Effects| {
+            let written = (effects & writes).bits();
+            written | written >> 1 | (effects & Effects::ORDERED).bits()
+        };
+        blocked_by(self) & other.bits() != 0 || blocked_by(other) & self.bits() != 0
     }
 }
 

@@ -2,14 +2,13 @@
 
 mod options;
 mod output;
-mod pending;
 mod source;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
-use pending::{CompiledFunction, Context, emit};
+use texelc_codegen::{CompiledFunction, Context, emit};
 pub(crate) use source::settle;
 pub use source::{Source, os_of_triple};
 use texelc_codegen::{self as codegen, PassTimer, generic};

@@ -1,0 +1,179 @@
+//! Atomics, fences and cache control.
+
+use super::memory::Place;
+use super::{Lowerer, Words};
+use crate::generic::Inst;
+use crate::machine::Pseudo;
+use crate::scalar::{Access, AccessFlags, Action, MachineOp, Need, Space, VectorMemory};
+use crate::{Error, Result};
+use texelc_ir::{self as ir, AtomicOp, Flags, IntPredicate, Ordering, Scope};
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::{Feature, Generation, cache};
+
+/// For 32 and then 64 bits: the buffer, global and flat opcodes, then those for LDS with and
+/// without a result. `None` is compare-and-swap.
+#[rustfmt::skip]
+const ATOMICS: &[(Option<AtomicOp>, &[[Opcode; 5]])] = &[
+    (None, &[[buffer_atomic_cmpswap, global_atomic_cmpswap, flat_atomic_cmpswap, ds_cmpst_rtn_b32, ds_cmpst_b32], [buffer_atomic_cmpswap_x2, global_atomic_cmpswap_x2, flat_atomic_cmpswap_x2, ds_cmpst_rtn_b64, ds_cmpst_b64]]),
+    (Some(AtomicOp::Xchg), &[[buffer_atomic_swap, global_atomic_swap, flat_atomic_swap, ds_wrxchg_rtn_b32, ds_write_b32], [buffer_atomic_swap_x2, global_atomic_swap_x2, flat_atomic_swap_x2, ds_wrxchg_rtn_b64, ds_write_b64]]),
+    (Some(AtomicOp::Add), &[[buffer_atomic_add, global_atomic_add, flat_atomic_add, ds_add_rtn_u32, ds_add_u32], [buffer_atomic_add_x2, global_atomic_add_x2, flat_atomic_add_x2, ds_add_rtn_u64, ds_add_u64]]),
+    (Some(AtomicOp::Sub), &[[buffer_atomic_sub, global_atomic_sub, flat_atomic_sub, ds_sub_rtn_u32, ds_sub_u32], [buffer_atomic_sub_x2, global_atomic_sub_x2, flat_atomic_sub_x2, ds_sub_rtn_u64, ds_sub_u64]]),
+    (Some(AtomicOp::And), &[[buffer_atomic_and, global_atomic_and, flat_atomic_and, ds_and_rtn_b32, ds_and_b32], [buffer_atomic_and_x2, global_atomic_and_x2, flat_atomic_and_x2, ds_and_rtn_b64, ds_and_b64]]),
+    (Some(AtomicOp::Or), &[[buffer_atomic_or, global_atomic_or, flat_atomic_or, ds_or_rtn_b32, ds_or_b32], [buffer_atomic_or_x2, global_atomic_or_x2, flat_atomic_or_x2, ds_or_rtn_b64, ds_or_b64]]),
+    (Some(AtomicOp::Xor), &[[buffer_atomic_xor, global_atomic_xor, flat_atomic_xor, ds_xor_rtn_b32, ds_xor_b32], [buffer_atomic_xor_x2, global_atomic_xor_x2, flat_atomic_xor_x2, ds_xor_rtn_b64, ds_xor_b64]]),
+    (Some(AtomicOp::SMax), &[[buffer_atomic_smax, global_atomic_smax, flat_atomic_smax, ds_max_rtn_i32, ds_max_i32], [buffer_atomic_smax_x2, global_atomic_smax_x2, flat_atomic_smax_x2, ds_max_rtn_i64, ds_max_i64]]),
+    (Some(AtomicOp::SMin), &[[buffer_atomic_smin, global_atomic_smin, flat_atomic_smin, ds_min_rtn_i32, ds_min_i32], [buffer_atomic_smin_x2, global_atomic_smin_x2, flat_atomic_smin_x2, ds_min_rtn_i64, ds_min_i64]]),
+    (Some(AtomicOp::UMax), &[[buffer_atomic_umax, global_atomic_umax, flat_atomic_umax, ds_max_rtn_u32, ds_max_u32], [buffer_atomic_umax_x2, global_atomic_umax_x2, flat_atomic_umax_x2, ds_max_rtn_u64, ds_max_u64]]),
+    (Some(AtomicOp::UMin), &[[buffer_atomic_umin, global_atomic_umin, flat_atomic_umin, ds_min_rtn_u32, ds_min_u32], [buffer_atomic_umin_x2, global_atomic_umin_x2, flat_atomic_umin_x2, ds_min_rtn_u64, ds_min_u64]]),
+    (Some(AtomicOp::IncWrap), &[[buffer_atomic_inc, global_atomic_inc, flat_atomic_inc, ds_inc_rtn_u32, ds_inc_u32], [buffer_atomic_inc_x2, global_atomic_inc_x2, flat_atomic_inc_x2, ds_inc_rtn_u64, ds_inc_u64]]),
+    (Some(AtomicOp::DecWrap), &[[buffer_atomic_dec, global_atomic_dec, flat_atomic_dec, ds_dec_rtn_u32, ds_dec_u32], [buffer_atomic_dec_x2, global_atomic_dec_x2, flat_atomic_dec_x2, ds_dec_rtn_u64, ds_dec_u64]]),
+    (Some(AtomicOp::FMax), &[[buffer_atomic_fmax, global_atomic_fmax, flat_atomic_fmax, ds_max_rtn_f32, ds_max_f32], [buffer_atomic_fmax_x2, global_atomic_fmax_x2, flat_atomic_fmax_x2, ds_max_rtn_f64, ds_max_f64]]),
+    (Some(AtomicOp::FMin), &[[buffer_atomic_fmin, global_atomic_fmin, flat_atomic_fmin, ds_min_rtn_f32, ds_min_f32], [buffer_atomic_fmin_x2, global_atomic_fmin_x2, flat_atomic_fmin_x2, ds_min_rtn_f64, ds_min_f64]]),
+    (Some(AtomicOp::FAdd), &[[buffer_atomic_add_f32, global_atomic_add_f32, flat_atomic_add_f32, ds_add_rtn_f32, ds_add_f32], [buffer_atomic_add_f64, global_atomic_add_f64, flat_atomic_add_f64, ds_add_rtn_f64, ds_add_f64]]),
+    (Some(AtomicOp::SubCond), &[[buffer_atomic_cond_sub_u32, global_atomic_cond_sub_u32, flat_atomic_cond_sub_u32, ds_cond_sub_rtn_u32, ds_cond_sub_u32]]),
+    (Some(AtomicOp::SubSat), &[[buffer_atomic_csub, global_atomic_csub, flat_atomic_sub_clamp_u32, ds_sub_clamp_rtn_u32, ds_sub_clamp_u32]]),
+];
+
+const PACKED_ADD: [Opcode; 5] = [buffer_atomic_pk_add_f16, global_atomic_pk_add_f16, flat_atomic_pk_add_f16, ds_pk_add_rtn_f16, ds_pk_add_f16];
+
+fn acquires(ordering: Ordering) -> bool {
+    matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
+}
+
+fn releases(ordering: Ordering) -> bool {
+    ordering >= Ordering::Release
+}
+
+/// An ordering that covers both.
+pub(super) fn strongest(a: Ordering, b: Ordering) -> Ordering {
+    if acquires(a) != acquires(b) && releases(a) != releases(b) { Ordering::AcqRel.max(a).max(b) } else { a.max(b) }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn fence(&mut self, ordering: Ordering, scope: Scope) {
+        self.fence_of(acquires(ordering), releases(ordering), scope);
+    }
+
+    fn fence_of(&mut self, acquire: bool, release: bool, scope: Scope) {
+        // A wave's own accesses are in order already.
+        let reach = (scope as u32).saturating_sub(Scope::Wavefront as u32);
+        if reach > 0 && (acquire || release) {
+            let args = [acquire.into(), release.into(), reach].map(|constant| self.b.word(constant));
+            self.machine(MachineOp::barrier(Pseudo::Fence, &[Need::Constant; 3]), &args);
+        }
+    }
+
+    /// All waves see LDS accesses in one order, and no other lane sees scratch memory.
+    fn orders_other_memory(&self, place: &Place) -> bool {
+        match place.access.space {
+            Space::Scratch => false,
+            Space::Lds => !self.flags.contains(Flags::ONE_ADDRESS_SPACE),
+            _ => true,
+        }
+    }
+
+    fn fence_scope(place: &Place, access: ir::Access) -> Scope {
+        if place.access.space == Space::Lds { access.scope.min(Scope::Workgroup) } else { access.scope }
+    }
+
+    pub(super) fn before_ordered(&mut self, place: &Place, access: ir::Access, writes: bool) {
+        let releases = if writes { releases(access.ordering) } else { access.ordering == Ordering::SeqCst };
+        if releases && self.orders_other_memory(place) {
+            self.fence_of(false, true, Self::fence_scope(place, access));
+        }
+    }
+
+    pub(super) fn after_ordered(&mut self, place: &Place, access: ir::Access) {
+        if acquires(access.ordering) && self.orders_other_memory(place) {
+            self.fence_of(true, false, Self::fence_scope(place, access));
+        }
+    }
+
+    /// Whom an access must be visible to, as GFX12 numbers it.
+    fn cache_scope(&self, access: ir::Access) -> u8 {
+        let spans_two_units = self.target.generation() >= Generation::Gfx10 && !self.target.has(Feature::CuMode);
+        match access.scope {
+            _ if self.flags.contains(Flags::VOLATILE) => 3,
+            _ if access.ordering <= Ordering::Unordered => 0,
+            Scope::Workgroup => spans_two_units.into(),
+            Scope::Agent => 2,
+            Scope::System => 3,
+            _ => 0,
+        }
+    }
+
+    /// The cache policy of a load or a store.
+    pub(super) fn cache_bits(&self, access: ir::Access, is_store: bool) -> u8 {
+        let (scope, streams) = (self.cache_scope(access), self.flags.contains(Flags::NONTEMPORAL));
+        let streaming = if streams { cache::SLC } else { 0 };
+        match self.target.generation() {
+            Generation::Gfx12 => scope << cache::SCOPE_SHIFT | u8::from(streams),
+            _ if self.target.has(Feature::Gfx940Insts) => [0, 0, cache::SCC, cache::SCC | cache::GLC][usize::from(scope)] | streaming,
+            _ if is_store || scope == 0 => streaming,
+            Generation::Gfx10 if scope > 1 => cache::GLC | cache::DLC | streaming,
+            _ => cache::GLC | streaming,
+        }
+    }
+
+    /// `op` is `None` for `cmpxchg`.
+    pub(super) fn atomic(&mut self, inst: &Inst, op: Option<AtomicOp>, access: ir::Access) -> Result<()> {
+        let operands = self.function.operands(inst);
+        let mut place = self.place(operands[0], access.align())?;
+        place.access.cache = match self.target.generation() {
+            _ if place.access.space == Space::Lds => 0,
+            Generation::Gfx12 => self.cache_scope(access) << cache::SCOPE_SHIFT,
+            _ if self.target.has(Feature::Gfx940Insts) && self.cache_scope(access) == 3 => cache::SCC,
+            _ => 0,
+        };
+        let mut data = Words::new();
+        operands[1..].iter().rev().for_each(|&operand| self.push_words(&mut data, operand));
+        self.before_ordered(&place, access, true);
+        self.read_modify_write(inst, &place, op, data)?;
+        self.after_ordered(&place, access);
+        if let Some(succeeded) = inst.defs().nth(1) {
+            let [old, expected] = [inst.def, operands[1]].map(|reg| self.lane(reg, 0));
+            let is_equal = self.compare_integers(IntPredicate::Eq, self.function.ty(inst.def).bits(), old, expected);
+            self.define(succeeded, &[is_equal]);
+        }
+        Ok(())
+    }
+
+    /// Defines the instruction's first result as the old value. For compare-and-swap, `data` is the
+    /// new value and then the expected one.
+    pub(super) fn read_modify_write(&mut self, inst: &Inst, place: &Place, mut op: Option<AtomicOp>, mut data: Words) -> Result<()> {
+        let (ty, space) = (self.function.ty(inst.def), place.access.space);
+        let words = self.word_count(inst.def);
+        if op == Some(AtomicOp::FSub) && !ty.is_vector() {
+            data[words - 1] = self.b.neg(data[words - 1], 1 << 31);
+            op = Some(AtomicOp::FAdd);
+        }
+        let row = match ty.bits() {
+            _ if space == Space::Scratch || place.access.align < ty.bits() / 8 && space != Space::Buffer => None,
+            32 if ty.is_vector() && op == Some(AtomicOp::FAdd) => Some(&PACKED_ADD),
+            32 | 64 if !ty.is_vector() => ATOMICS.iter().find(|row| row.0 == op).and_then(|row| row.1.get(words - 1)),
+            _ => None,
+        };
+        let mut opcodes = row.map(|row| match space {
+            Space::Lds => [row[3], row[4]],
+            _ => [row[VectorMemory::of(space, self.target) as usize]; 2],
+        });
+        if op.is_none() && space == Space::Lds && row.is_some() {
+            if ds_cmpst_b32.is_available(self.target) {
+                data.rotate_left(words);
+            } else {
+                opcodes = Some([[ds_cmpstore_rtn_b32, ds_cmpstore_b32], [ds_cmpstore_rtn_b64, ds_cmpstore_b64]][words - 1]);
+            }
+        }
+        let Some(opcodes) = opcodes.filter(|opcodes| opcodes[0].is_available(self.target)) else {
+            let name = op.map_or("cmpxchg", AtomicOp::name);
+            return Err(Error::new(format!("{} has no atomic {name} on {ty} in this memory, at this alignment", self.target.gpu()))
+                .with_remedy("write it as a loop around a 32-bit or 64-bit `cmpxchg` on aligned global memory or LDS"));
+        };
+        let (action, flags) = (Action::Atomic { opcodes, results: words as u8 }, AccessFlags::ALONE | AccessFlags::ORDERED);
+        let node = self.access(Access { action, flags, ..place.access }, &place.address, &data);
+        data.clear();
+        self.push_parts(&mut data, node, words as u32);
+        self.define(inst.def, &data);
+        Ok(())
+    }
+}

@@ -1,0 +1,153 @@
+//! The buffer intrinsics.
+
+use super::memory::Place;
+use super::values::Lanes;
+use super::{Lowerer, Words, narrow};
+use crate::generic::{Inst, Reg};
+use crate::scalar::{Access, AccessFlags, Action, Space, Value, VectorMemory};
+use crate::{Error, Result};
+use texelc_ir::{BufferFormat, BufferIntrinsic, BufferOp};
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::{Feature, Generation, cache};
+
+const VOLATILE: u32 = 1 << 31;
+
+/// By format source, direction, width and channels.
+#[rustfmt::skip]
+const FORMATTED: [[[[Opcode; 4]; 2]; 2]; 2] = [
+    [[[buffer_load_format_x, buffer_load_format_xy, buffer_load_format_xyz, buffer_load_format_xyzw],
+      [buffer_load_format_d16_x, buffer_load_format_d16_xy, buffer_load_format_d16_xyz, buffer_load_format_d16_xyzw]],
+     [[buffer_store_format_x, buffer_store_format_xy, buffer_store_format_xyz, buffer_store_format_xyzw],
+      [buffer_store_format_d16_x, buffer_store_format_d16_xy, buffer_store_format_d16_xyz, buffer_store_format_d16_xyzw]]],
+    [[[tbuffer_load_format_x, tbuffer_load_format_xy, tbuffer_load_format_xyz, tbuffer_load_format_xyzw],
+      [tbuffer_load_format_d16_x, tbuffer_load_format_d16_xy, tbuffer_load_format_d16_xyz, tbuffer_load_format_d16_xyzw]],
+     [[tbuffer_store_format_x, tbuffer_store_format_xy, tbuffer_store_format_xyz, tbuffer_store_format_xyzw],
+      [tbuffer_store_format_d16_x, tbuffer_store_format_d16_xy, tbuffer_store_format_d16_xyz, tbuffer_store_format_d16_xyzw]]],
+];
+
+impl Lowerer<'_> {
+    pub(super) fn buffer_place(&mut self, descriptor: &[Value], index: Value, offset: Value, scalar_offset: Value) -> Place {
+        let (variable, constant) = self.peel_offset(offset, true);
+        let address = [descriptor[0], descriptor[1], descriptor[2], descriptor[3], index, variable, scalar_offset];
+        Place::new(Space::Buffer, &address, constant)
+    }
+
+    /// The bits of an intrinsic's cache policy that the target's instructions have.
+    pub(super) fn cache_policy(&self, policy: u32) -> u8 {
+        policy as u8 & match self.target.generation() {
+            Generation::Gfx12 => cache::TH | cache::SCOPE,
+            Generation::Gfx10 | Generation::Gfx11 => cache::GLC | cache::SLC | cache::DLC,
+            _ if self.target.has(Feature::Gfx90aInsts) => cache::GLC | cache::SLC | cache::SCC,
+            _ => cache::GLC | cache::SLC,
+        }
+    }
+
+    pub(super) fn scalar_buffer_load(&mut self, inst: &Inst) {
+        let descriptor = self.words(self.function.operands(inst)[0]);
+        let (variable, constant) = self.peel_offset(self.operand(inst, 1), false);
+        let address = [descriptor[0], descriptor[1], descriptor[2], descriptor[3], Value::ABSENT, variable, Value::ZERO];
+        let mut place = Place::new(Space::Buffer, &address, constant);
+        let (policy, bytes) = (self.cache_policy(self.immediate(inst, 2)), self.function.ty(inst.def).bits().div_ceil(8));
+        place.access.flags = AccessFlags::INVARIANT;
+        place.access.flags.set(AccessFlags::SCALAR, bytes >= 4);
+        place.access.cache = match self.target.generation() {
+            Generation::Gfx12 => policy,
+            Generation::Gfx6 | Generation::Gfx7 => 0,
+            _ => policy & (cache::GLC | cache::DLC),
+        };
+        let words = self.read(&place, bytes);
+        self.define_raw(inst.def, &words);
+    }
+
+    pub(super) fn buffer(&mut self, inst: &Inst, buffer: BufferIntrinsic) -> Result<()> {
+        let operands = self.function.operands(inst);
+        let data_count = match buffer.op {
+            BufferOp::Load => 0,
+            BufferOp::CmpSwap => 2,
+            _ => 1,
+        };
+        let (descriptor, at) = (self.words(operands[data_count]), data_count + 1 + usize::from(buffer.indexed));
+        let index = if buffer.indexed { self.operand(inst, at - 1) } else { Value::ABSENT };
+        let mut place = self.buffer_place(&descriptor, index, self.operand(inst, at), self.operand(inst, at + 1));
+        let policy = self.immediate(inst, operands.len() - 1);
+        let swizzled = if self.target.generation() >= Generation::Gfx12 { 1 << 6 } else { 1 << 3 };
+        place.access.cache = self.cache_policy(policy);
+        place.access.flags.set(AccessFlags::ALONE, policy & (swizzled | VOLATILE) != 0);
+        place.access.flags.set(AccessFlags::ORDERED, policy & VOLATILE != 0);
+        place.access.flags.set(AccessFlags::INVARIANT, self.flags.contains(texelc_ir::Flags::INVARIANT));
+        if buffer.format == BufferFormat::Typed {
+            place.access.format = self.immediate(inst, at + 2) as u8;
+        }
+
+        let mut data = Words::new();
+        operands[..data_count].iter().for_each(|&operand| data.extend(self.raw_words(operand)));
+        let moved = if data_count == 0 { inst.def } else { operands[0] };
+        let bytes = self.function.ty(moved).bits().div_ceil(8);
+        match buffer.op {
+            BufferOp::Atomic(_) | BufferOp::CmpSwap => {
+                place.access.cache &= !cache::GLC;
+                let op = if let BufferOp::Atomic(op) = buffer.op { Some(op) } else { None };
+                return self.read_modify_write(inst, &place, op, data);
+            }
+            _ if buffer.format != BufferFormat::Plain || inst.def_count == 2 => return self.single_instruction(inst, buffer, place, moved),
+            BufferOp::Store => self.write(&place, &data, bytes),
+            BufferOp::Load => {
+                let words = self.read(&place, bytes);
+                self.define_raw(inst.def, &words);
+            }
+        }
+        Ok(())
+    }
+
+    /// A formatted access, or a load with a status word.
+    fn single_instruction(&mut self, inst: &Inst, buffer: BufferIntrinsic, mut place: Place, moved: Reg) -> Result<()> {
+        let (ty, is_store) = (self.function.ty(moved), buffer.op == BufferOp::Store);
+        let is_half = ty.element_bits() == 16 && buffer.format != BufferFormat::Plain;
+        let channels = if is_half { ty.lanes() } else { ty.bits() / 32 };
+        let opcode = match (buffer.format, ty.bits() / 8) {
+            (BufferFormat::Plain, bytes @ (1 | 2 | 4 | 8 | 12 | 16)) => VectorMemory::Buffer.opcode(false, bytes),
+            (BufferFormat::Descriptor | BufferFormat::Typed, _) if (1..=4).contains(&channels) && (is_half || ty.bits() == 32 * channels) => {
+                let typed = usize::from(buffer.format == BufferFormat::Typed);
+                self.require(FORMATTED[typed][usize::from(is_store)][usize::from(is_half)][channels as usize - 1])?
+            }
+            _ => return Err(Error::new(format!("one buffer instruction cannot move {ty}")).with_remedy("use one to four channels of 16 or 32 bits")),
+        };
+        let is_unpacked = is_half && self.target.has(Feature::UnpackedD16);
+        let has_status = inst.def_count == 2;
+        if has_status && self.target.has(Feature::Gfx90aInsts) {
+            return Err(self.lacks("status word (TFE)"));
+        }
+        place.access.flags.set(AccessFlags::STATUS, has_status);
+        let mut words: Words = match (is_store, is_unpacked) {
+            (true, true) => self.lanes(moved)?.iter().map(|lane| lane[0]).collect(),
+            (true, false) => self.words(moved),
+            (false, _) => Words::new(),
+        };
+        let results = if is_store { 0 } else { opcode.result_dwords(self.target) + u8::from(has_status) };
+        let node = self.access(Access { action: Action::Single { opcode, results }, ..place.access }, &place.address, &words);
+        if is_store {
+            return Ok(());
+        }
+        self.push_parts(&mut words, node, results.into());
+        if let Some(status) = inst.defs().nth(1) {
+            self.define(status, &words.pop().into_iter().collect::<Words>());
+        }
+        if is_unpacked {
+            self.define_lanes(moved, &words.into_iter().map(narrow).collect::<Lanes>());
+        } else {
+            self.define_raw(moved, &words);
+        }
+        Ok(())
+    }
+
+    pub(super) fn make_descriptor(&mut self, inst: &Inst) -> Result<()> {
+        let base = self.words(self.function.operands(inst)[0]);
+        let &[low, high] = &base[..] else {
+            return Err(Error::new("a buffer's base must be a 64-bit pointer").with_remedy("cast it to address space 1"));
+        };
+        let second = self.b.pack(high, self.operand(inst, 1));
+        let words = [Value::ZERO, low, second, self.operand(inst, 2), self.operand(inst, 3)];
+        self.define(inst.def, &words[words.len().saturating_sub(self.word_count(inst.def))..]);
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! Image instructions, in the cheapest form that gives exactly the same result.
+
+use super::{Lowerer, Words};
+use crate::generic::{self, ImageFlags, Inst};
+use crate::machine::Effects;
+use crate::scalar::{Image, Kind, Marks, Op, Value};
+use crate::{OptLevel, Result};
+use texelc_isa::image::{ImageKind, ImageMods, Packing, Part};
+use texelc_isa::{Feature, Flags, Generation, Modifiers, cache};
+
+impl Lowerer<'_> {
+    pub(super) fn image(&mut self, inst: &Inst, index: u32) -> Result<()> {
+        let (mut image, operands) = self.function.image(index, inst);
+        let (mut args, mut address) = (Words::new(), Words::new());
+        operands.address.iter().for_each(|&part| self.push_words(&mut address, part));
+        if !image.flags.contains(ImageFlags::RETIRED) && self.options.opt_level > OptLevel::O0 {
+            self.drop_zero_level(&mut image, &mut address);
+        }
+        operands.data.into_iter().for_each(|data| self.push_words(&mut args, data));
+        let data_words = args.len() as u8;
+        args.extend_from_slice(&address);
+        [operands.resource].into_iter().chain(operands.sampler).for_each(|descriptor| self.push_words(&mut args, descriptor));
+
+        // A sample without a result still writes its registers, so it gets some.
+        let has_no_result = image.op.has(ImageMods::NO_RETURN);
+        let mut op = image.op.without(ImageMods::NO_RETURN).unwrap_or(image.op);
+        if image.flags.contains(ImageFlags::G16) && self.target.has(Feature::G16) {
+            op = op.with_g16().unwrap_or(op);
+        }
+        let is_invariant = self.flags.contains(texelc_ir::Flags::INVARIANT) || matches!(op.kind(), ImageKind::GetLod | ImageKind::GetResInfo);
+        let effects = match op.kind() {
+            ImageKind::Store => Effects::WRITES_MEMORY,
+            _ if op.is_atomic() || has_no_result => Effects::READS_MEMORY | Effects::WRITES_MEMORY,
+            _ if is_invariant => Effects::empty(),
+            _ => Effects::READS_MEMORY,
+        };
+        let record = Image {
+            op,
+            modifiers: self.image_modifiers(image).with_image_op(op.id().into()),
+            data_words,
+            address_words: address.len() as u8,
+            descriptor_words: self.word_count(operands.resource) as u8,
+            keeps_dmask: has_no_result,
+            effects,
+        };
+        let node = self.b.unique(Op::Image, Kind::Tuple, self.b.graph.images.len() as u32, &args);
+        self.b.graph.images.push(record);
+        if effects.contains(Effects::WRITES_MEMORY) {
+            self.b.graph[node].marks |= Marks::ROOT;
+        }
+        if op.takes_derivatives() {
+            self.needs_whole_quads(node);
+        }
+        let mut parts = (0..).map(|part| (node, part));
+        for def in inst.defs() {
+            let words = parts.by_ref().take(self.word_count(def)).map(|(node, part)| self.b.unique(Op::Part, Kind::Word, part, &[node]));
+            let words: Words = words.collect();
+            self.define(def, &words);
+        }
+        Ok(())
+    }
+
+    /// A level of 0 needs no register.
+    fn drop_zero_level(&mut self, image: &mut generic::Image, address: &mut Words) {
+        let (Some(op), Some(dim)) = (image.op.at_level_zero(), image.dim) else { return };
+        let packing = Packing::new(image.flags.contains(ImageFlags::A16), image.flags.contains(ImageFlags::G16));
+        let Some(&level) = image.op.address_layout(dim, packing).slots().last() else { return };
+        let word = address[usize::from(level.dword)];
+        let value = match level.part {
+            Part::Full => word,
+            Part::Low => self.b.low_half(word),
+            Part::High => self.b.high_half(word),
+        };
+        if value != Value::ZERO || !op.exists_on(&self.target) {
+            return;
+        }
+        image.op = op;
+        address.pop();
+        if level.part == Part::High {
+            address.push(self.b.low_half(word));
+        }
+    }
+
+    fn image_modifiers(&self, image: generic::Image) -> Modifiers {
+        let generation = self.target.generation();
+        let is_encoded = generation < Generation::Gfx12 || image.op.uses_sampler_unit();
+        let bits = [
+            (ImageFlags::A16, Flags::A16, true),
+            (ImageFlags::D16, Flags::D16, true),
+            (ImageFlags::TFE, Flags::TFE, true),
+            (ImageFlags::LWE, Flags::LWE, is_encoded),
+            (ImageFlags::UNORM, Flags::UNORM, is_encoded && !image.op.is_ray()),
+            (ImageFlags::DA, Flags::DA, generation < Generation::Gfx10),
+            (ImageFlags::R128, Flags::R128, !image.op.is_ray()),
+        ];
+        let set = bits.into_iter().filter(|&(flag, _, exists)| exists && image.flags.contains(flag));
+        let mut policy = self.cache_policy(image.cache_policy);
+        if image.op.is_atomic() {
+            // Selection sets it if the result is used. The retired intrinsics always had it.
+            policy = policy & !cache::GLC | u8::from(image.flags.contains(ImageFlags::RETIRED));
+        }
+        let dim = image.dim.filter(|_| generation >= Generation::Gfx10).map_or(0, |dim| dim as u8);
+        Modifiers::NONE.with(set.map(|(_, flag, _)| flag).collect()).with_dmask(image.dmask).with_dim(dim).with_cache(policy)
+    }
+}

@@ -1,0 +1,285 @@
+//! Integer arithmetic of any width up to 64 bits, done in one word or two.
+
+use super::{Lowerer, Pair, narrow};
+use crate::Result;
+use crate::generic::Inst;
+use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS};
+use crate::scalar::{Marks, Mods, Value, low_bits};
+use texelc_ir::{BinaryOp, Flags, IntPredicate, Intrinsic};
+use texelc_isa::Feature;
+use texelc_isa::Opcode::{self, *};
+
+impl Lowerer<'_> {
+    /// Extends the low `bits` to the whole of one word or, from 33 bits on, of two.
+    pub(super) fn extend(&mut self, [low, high]: Pair, bits: u32, is_signed: bool) -> Pair {
+        let low = self.as_word(low);
+        let mut extend = |word, bits| if is_signed { self.b.sign_extend(word, bits) } else { self.b.zero_extend(word, bits) };
+        if bits <= 32 { narrow(extend(low, bits)) } else { [low, extend(high, bits - 32)] }
+    }
+
+    /// Extends the low `bits` to 64.
+    pub(super) fn extend64(&mut self, x: Pair, bits: u32, is_signed: bool) -> Pair {
+        match self.extend(x, bits, is_signed) {
+            wide if bits > 32 => wide,
+            [low, _] if is_signed => [low, self.sign_of(low)],
+            [low, _] => [low, Value::ZERO],
+        }
+    }
+
+    /// Does the operation on both halves of each word at once, if the target can.
+    pub(super) fn packed<const N: usize>(&mut self, inst: &Inst, opcode: Opcode) -> bool {
+        let ty = self.function.ty(inst.def);
+        let packs = ty.is_vector() && ty.element_bits() == 16 && self.target.has(Feature::PackedMath);
+        if packs {
+            self.map_words(inst, |this, args: [Value; N]| this.b.alu(opcode, &args));
+        }
+        packs
+    }
+
+    pub(super) fn integer_binary(&mut self, inst: &Inst, op: BinaryOp) -> Result<()> {
+        use BinaryOp::*;
+        let is_boolean = self.function.ty(inst.def).element_bits() == 1;
+        match op {
+            And | Mul if is_boolean => self.map_words(inst, |this, [a, b]| this.b.and(a, b)),
+            Or if is_boolean => self.map_words(inst, |this, [a, b]| this.b.or(a, b)),
+            Xor | Add | Sub if is_boolean => self.map_words(inst, |this, [a, b]| this.b.xor(a, b)),
+            And => self.map_words(inst, |this, args: [Value; 2]| this.b.alu(v_and_b32, &args)),
+            Or => self.map_words(inst, |this, args: [Value; 2]| this.b.alu(v_or_b32, &args)),
+            Xor => self.map_words(inst, |this, args: [Value; 2]| this.b.alu(v_xor_b32, &args)),
+            Add if self.packed::<2>(inst, v_pk_add_u16) => {}
+            Sub if self.packed::<2>(inst, v_pk_sub_u16) => {}
+            Mul if self.packed::<2>(inst, v_pk_mul_lo_u16) => {}
+            _ => return self.map_integers(inst, |this, bits, [a, b, _]| this.arithmetic(op, bits, a, b)),
+        }
+        Ok(())
+    }
+
+    /// [`Self::map_lanes`] for a result like the operands, with booleans as 1-bit numbers.
+    fn map_integers(&mut self, inst: &Inst, mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Pair) -> Result<()> {
+        self.map_lanes(inst, |this, bits, args| {
+            if bits > 1 {
+                return Ok(compute(this, bits, args));
+            }
+            let args = args.map(|arg| narrow(this.as_word(arg[0])));
+            let result = compute(this, bits, args)[0];
+            Ok(narrow(this.as_bool(result)))
+        })
+    }
+
+    pub(super) fn add32(&mut self, a: Value, b: Value, never_wraps: bool) -> Value {
+        self.b.marks.set(Marks::NO_WRAP, never_wraps);
+        let sum = self.b.alu(v_add_nc_u32, &[a, b]);
+        self.b.marks.remove(Marks::NO_WRAP);
+        sum
+    }
+
+    pub(super) fn arithmetic(&mut self, op: BinaryOp, bits: u32, a: Pair, b: Pair) -> Pair {
+        use BinaryOp::*;
+        let is_wide = bits > 32;
+        match op {
+            Add if is_wide => self.add64(a, b),
+            Sub if is_wide => self.sub64(a, b),
+            Mul if is_wide => self.mul64(a, b),
+            Add => narrow(self.add32(a[0], b[0], bits == 32 && self.flags.contains(Flags::NUW))),
+            Sub => narrow(self.b.alu(v_sub_nc_u32, &[a[0], b[0]])),
+            Mul if bits <= 24 => narrow(self.b.alu(v_mul_u32_u24, &[a[0], b[0]])),
+            Mul => narrow(self.b.alu(v_mul_lo_u32, &[a[0], b[0]])),
+            Shl | LShr | AShr => {
+                // An amount in range has five or six bits, and the hardware reads no more.
+                let amount = if bits < 5 { self.b.zero_extend(b[0], bits) } else { b[0] };
+                let x = if op == Shl { a } else { self.extend(a, bits, op == AShr) };
+                let opcode = match op {
+                    _ if is_wide => return self.shift64(op, x, amount),
+                    Shl => v_lshlrev_b32,
+                    LShr => v_lshrrev_b32,
+                    _ => v_ashrrev_i32,
+                };
+                narrow(self.b.alu(opcode, &[amount, x[0]]))
+            }
+            _ => self.divide_integers(op, bits, a, b),
+        }
+    }
+
+    pub(super) fn compare_integers(&mut self, predicate: IntPredicate, bits: u32, a: Pair, b: Pair) -> Value {
+        use IntPredicate::*;
+        let outcomes = match predicate {
+            Eq => EQUAL,
+            Ne => LESS | GREATER,
+            Ugt | Sgt => GREATER,
+            Uge | Sge => GREATER | EQUAL,
+            Ult | Slt => LESS,
+            Ule | Sle => LESS | EQUAL,
+        };
+        let is_signed = predicate >= Sgt;
+        let (a, b) = (self.extend(a, bits, is_signed), self.extend(b, bits, is_signed));
+        let (compared, args) = match (bits > 32, is_signed) {
+            (true, false) if a[1] == b[1] => (Compared::U32, &[a[0], b[0]][..]),
+            (true, false) => (Compared::U64, &[a[0], a[1], b[0], b[1]][..]),
+            (true, true) => (Compared::I64, &[a[0], a[1], b[0], b[1]][..]),
+            (false, false) => (Compared::U32, &[a[0], b[0]][..]),
+            (false, true) => (Compared::I32, &[a[0], b[0]][..]),
+        };
+        compared.opcode(outcomes).map_or(Value::FALSE, |opcode| self.b.alu(opcode, args))
+    }
+
+    /// Returns `None` for any other intrinsic.
+    pub(super) fn integer_intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Option<Result<()>> {
+        use Intrinsic::*;
+        let mut bound = |packed, opcode, predicate| match self.packed::<2>(inst, packed) {
+            true => Ok(()),
+            false => self.map_integers(inst, |this, bits, [a, b, _]| this.bound(opcode, predicate, bits, a, b)),
+        };
+        Some(match intrinsic {
+            SMin => bound(v_pk_min_i16, v_min_i32, IntPredicate::Slt),
+            SMax => bound(v_pk_max_i16, v_max_i32, IntPredicate::Sgt),
+            UMin => bound(v_pk_min_u16, v_min_u32, IntPredicate::Ult),
+            UMax => bound(v_pk_max_u16, v_max_u32, IntPredicate::Ugt),
+            Abs => self.map_integers(inst, |this, bits, [x, ..]| {
+                let x = this.extend(x, bits, true);
+                let negated = this.arithmetic(BinaryOp::Sub, bits, [Value::ZERO; 2], x);
+                this.bound(v_max_i32, IntPredicate::Sgt, bits.next_multiple_of(32), x, negated)
+            }),
+            Ctpop => self.map_integers(inst, |this, bits, [x, ..]| {
+                let words = this.extend(x, bits, false);
+                let words = &words[..bits.div_ceil(32) as usize];
+                [words.iter().fold(Value::ZERO, |sum, &word| this.b.alu(v_bcnt_u32_b32, &[word, sum])), Value::ZERO]
+            }),
+            Ctlz | Cttz => {
+                let may_be_zero = self.immediate(inst, 1) == 0;
+                self.map_integers(inst, |this, bits, [x, ..]| [this.count_zeros(x, bits, intrinsic == Ctlz, may_be_zero), Value::ZERO])
+            }
+            BitReverse | Bswap => self.map_integers(inst, |this, bits, [x, ..]| this.reverse(x, bits, intrinsic == Bswap)),
+            Fshl | Fshr => self.map_integers(inst, |this, bits, args| this.funnel_shift(intrinsic == Fshl, bits, args)),
+            UAddSat | USubSat | SAddSat | SSubSat => self.map_integers(inst, |this, bits, [a, b, _]| {
+                let op = if matches!(intrinsic, UAddSat | SAddSat) { BinaryOp::Add } else { BinaryOp::Sub };
+                this.saturating(op, matches!(intrinsic, SAddSat | SSubSat), bits, a, b)
+            }),
+            UAddOverflow | USubOverflow | UMulOverflow | SAddOverflow | SSubOverflow | SMulOverflow => {
+                let is_signed = matches!(intrinsic, SAddOverflow | SSubOverflow | SMulOverflow);
+                let op = match intrinsic {
+                    UAddOverflow | SAddOverflow => BinaryOp::Add,
+                    USubOverflow | SSubOverflow => BinaryOp::Sub,
+                    _ => BinaryOp::Mul,
+                };
+                self.map_many_lanes(inst, &mut |this, bits, [a, b, _]| {
+                    let (result, overflows) = this.with_overflow(op, is_signed, bits, a, b);
+                    Ok([if bits == 1 { narrow(this.as_bool(result[0])) } else { result }, narrow(overflows)])
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    fn bound(&mut self, opcode: Opcode, keeps_first: IntPredicate, bits: u32, a: Pair, b: Pair) -> Pair {
+        if bits > 32 {
+            let condition = self.compare_integers(keeps_first, bits, a, b);
+            return self.choose(condition, a, b);
+        }
+        let args = [a, b].map(|x| self.extend(x, bits, keeps_first >= IntPredicate::Sgt)[0]);
+        narrow(self.b.alu(opcode, &args))
+    }
+
+    pub(super) fn count_zeros(&mut self, x: Pair, bits: u32, leading: bool, may_be_zero: bool) -> Value {
+        let [low, high] = self.extend(x, bits, false);
+        let (opcode, whole) = (if leading { v_ffbh_u32 } else { v_ffbl_b32 }, bits.next_multiple_of(32));
+        // Both instructions give all ones for a zero word.
+        let mut count = self.b.alu(opcode, &[if leading && bits > 32 { high } else { low }]);
+        if bits > 32 {
+            let further = self.b.alu(opcode, &[if leading { low } else { high }]);
+            let further = self.b.alu_imm(v_or_b32, further, 32);
+            count = self.b.alu(v_min_u32, &[count, further]);
+        }
+        if may_be_zero {
+            count = self.b.alu_imm(v_min_u32, count, if leading { whole } else { bits });
+        }
+        if leading { self.b.alu_imm(v_sub_nc_u32, count, whole - bits) } else { count }
+    }
+
+    fn reverse(&mut self, [low, high]: Pair, bits: u32, by_bytes: bool) -> Pair {
+        let mut reverse = |word: Value| {
+            if !by_bytes {
+                return self.b.alu(v_bfrev_b32, &[word]);
+            }
+            let [eight, twenty_four, mask] = [8, 24, 0x00ff_00ff].map(|bits| self.b.word(bits));
+            let [left, right] = [twenty_four, eight].map(|by| self.b.alu(v_alignbit_b32, &[word, word, by]));
+            self.b.alu(v_bfi_b32, &[mask, left, right])
+        };
+        let reversed = if bits > 32 { [reverse(high), reverse(low)] } else { narrow(reverse(low)) };
+        let whole = bits.next_multiple_of(32);
+        let excess = self.constant((whole - bits).into());
+        self.arithmetic(BinaryOp::LShr, whole, reversed, excess)
+    }
+
+    fn funnel_shift(&mut self, left: bool, bits: u32, [high, low, amount]: [Pair; 3]) -> Pair {
+        if bits == 32 && !left {
+            return narrow(self.b.alu(v_alignbit_b32, &[high[0], low[0], amount[0]]));
+        }
+        let (whole, width) = (bits.next_multiple_of(32), self.constant(bits.into()));
+        let (amount, low) = (self.extend(amount, bits, false), self.extend(low, bits, false));
+        let amount = self.divide_integers(BinaryOp::URem, whole, amount, width);
+        // The other word moves by the rest of the width, in two steps so that none is too long.
+        let (one, most) = (self.constant(1), self.b.word(bits - 1));
+        let rest = narrow(self.b.alu(v_sub_nc_u32, &[most, amount[0]]));
+        let (near, near_op, far, far_op) = match left {
+            true => (high, BinaryOp::Shl, low, BinaryOp::LShr),
+            false => (low, BinaryOp::LShr, high, BinaryOp::Shl),
+        };
+        let near = self.arithmetic(near_op, whole, near, amount);
+        let far = self.arithmetic(far_op, whole, far, one);
+        let far = self.arithmetic(far_op, whole, far, rest);
+        self.each_half(v_or_b32, near, far)
+    }
+
+    fn with_overflow(&mut self, op: BinaryOp, is_signed: bool, bits: u32, a: Pair, b: Pair) -> (Pair, Value) {
+        use IntPredicate::*;
+        let zero = [Value::ZERO; 2];
+        if op == BinaryOp::Mul {
+            let (a, b) = (self.extend64(a, bits, is_signed), self.extend64(b, bits, is_signed));
+            let product = self.mul64(a, b);
+            let kept = self.extend64(product, bits, is_signed);
+            let mut overflows = self.compare_integers(Ne, 64, product, kept);
+            if bits > 32 {
+                let (mut high, mut expected) = (self.mul64_high(a, b), zero);
+                for (x, other) in [(a, b), (b, a)].into_iter().filter(|_| is_signed) {
+                    let sign = self.sign_of(x[1]);
+                    let excess = self.each_half(v_and_b32, other, [sign; 2]);
+                    high = self.sub64(high, excess);
+                    expected = [self.sign_of(product[1]); 2];
+                }
+                let spills = self.compare_integers(Ne, 64, high, expected);
+                overflows = self.b.or(overflows, spills);
+            }
+            return (product, overflows);
+        }
+        let (a, b) = (self.extend(a, bits, is_signed), self.extend(b, bits, is_signed));
+        let result = self.arithmetic(op, bits, a, b);
+        let overflows = match (op == BinaryOp::Add, is_signed) {
+            (true, false) => self.compare_integers(Ult, bits, result, a),
+            (false, false) => self.compare_integers(Ult, bits, a, b),
+            (adds, true) => {
+                let should_fall = self.compare_integers(if adds { Slt } else { Sgt }, bits, b, zero);
+                let falls = self.compare_integers(Slt, bits, result, a);
+                self.b.xor(should_fall, falls)
+            }
+        };
+        (result, overflows)
+    }
+
+    fn saturating(&mut self, op: BinaryOp, is_signed: bool, bits: u32, a: Pair, b: Pair) -> Pair {
+        let adds = op == BinaryOp::Add;
+        if bits == 32 && !is_signed && self.target.has(Feature::IntClamp) {
+            return narrow(self.b.alu_with(if adds { v_add_nc_u32 } else { v_sub_nc_u32 }, &[a[0], b[0]], Mods::CLAMP));
+        }
+        let (result, overflows) = self.with_overflow(op, is_signed, bits, a, b);
+        let limit = if is_signed {
+            // A wrapped result has the wrong sign.
+            let largest = [low_bits(bits - 1), low_bits((bits - 1).saturating_sub(32))];
+            let [largest, least] = [largest, largest.map(|word| !word)].map(|pair| pair.map(|word| self.b.word(word)));
+            let is_negative = self.compare_integers(IntPredicate::Slt, bits, result, [Value::ZERO; 2]);
+            self.choose(is_negative, largest, least)
+        } else {
+            self.constant(if adds { !0 } else { 0 })
+        };
+        self.choose(overflows, limit, result)
+    }
+}

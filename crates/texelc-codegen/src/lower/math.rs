@@ -1,0 +1,238 @@
+//! The float intrinsics. Exponentials, logarithms and sines come from the hardware's own
+//! approximations, in 32 bits.
+
+use super::float::{ADD, FMA, FloatOp, LDEXP, MAX, MIN, MUL, RCP, RSQ};
+use super::{Lowerer, Pair, narrow};
+use crate::generic::Inst;
+use crate::scalar::{Op, Value};
+use crate::{Error, Result};
+use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
+use texelc_ir::{Flags, FloatPredicate, Intrinsic};
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::{Feature, Generation};
+
+const FREXP_MANT: FloatOp = [v_frexp_mant_f16, v_frexp_mant_f32, v_frexp_mant_f64];
+const FREXP_EXP: FloatOp = [v_frexp_exp_i16_f16, v_frexp_exp_i32_f32, v_frexp_exp_i32_f64];
+const FINITE: u32 = 0x1f8;
+
+impl Lowerer<'_> {
+    /// Returns `None` for any other intrinsic.
+    #[inline]
+    pub(super) fn float_intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Option<Result<()>> {
+        use Intrinsic::*;
+        let mut unary = |compute: fn(&mut Self, u32, Pair) -> Pair| self.map_lanes(inst, |this, bits, [x, ..]| Ok(compute(this, bits, x)));
+        Some(match intrinsic {
+            Canonicalize => unary(Self::canonicalize),
+            Floor => unary(|this, bits, x| this.round_toward(false, bits, x)),
+            Ceil => unary(|this, bits, x| this.round_toward(true, bits, x)),
+            Trunc => unary(Self::truncate),
+            Rint => unary(Self::round_to_even),
+            Round => unary(Self::round),
+            Sqrt => unary(Self::square_root),
+            FrexpMant => unary(|this, bits, x| this.split_float(bits, x)[0]),
+            FrexpExp => unary(|this, bits, x| this.split_float(bits, x)[1]),
+            RsqClamp => unary(|this, bits, x| {
+                let largest = this.float_constant(bits, if bits == 64 { f64::MAX } else { f32::MAX.into() });
+                let (root, least) = (this.float(RSQ, bits, &[x]), this.negate(bits, largest));
+                let root = this.float(MIN, bits, &[root, largest]);
+                this.float(MAX, bits, &[root, least])
+            }),
+            Fabs => self.change_sign(inst, Op::Abs),
+            CopySign => self.map_lanes(inst, |this, bits, [x, from, _]| Ok(this.copy_sign(bits, x, from))),
+            Fma => self.map_float::<3>(inst, FMA, Some(v_pk_fma_f16)),
+            FMulAdd | FMadFtz => self.multiply_add(inst),
+            MinNum | MinimumNum => self.map_float::<2>(inst, MIN, Some(v_pk_min_f16)),
+            MaxNum | MaximumNum => self.map_float::<2>(inst, MAX, Some(v_pk_max_f16)),
+            Minimum | Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| {
+                let bound = this.float(if intrinsic == Minimum { MIN } else { MAX }, bits, &[a, b]);
+                let (has_nan, nan) = (this.compare_floats(FloatPredicate::Uno, bits, a, b), this.float_constant(bits, f64::NAN));
+                Ok(this.choose(has_nan, nan, bound))
+            }),
+            Rcp => self.map_float::<1>(inst, RCP, None),
+            Rsq => self.map_float::<1>(inst, RSQ, None),
+            HwSqrt => self.map_float::<1>(inst, [v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], None),
+            Fract => self.map_float::<1>(inst, [v_fract_f16, v_fract_f32, v_fract_f64], None),
+            HwExp2 => self.up_to_32_bits::<1>(inst, v_exp_f16, v_exp_f32),
+            HwLog2 => self.up_to_32_bits::<1>(inst, v_log_f16, v_log_f32),
+            HwSin => self.up_to_32_bits::<1>(inst, v_sin_f16, v_sin_f32),
+            HwCos => self.up_to_32_bits::<1>(inst, v_cos_f16, v_cos_f32),
+            FMed3 => self.up_to_32_bits::<3>(inst, v_med3_f16, v_med3_f32),
+            Exp2 if self.has_native_halves(inst) => self.up_to_32_bits::<1>(inst, v_exp_f16, v_exp_f32),
+            Log2 if self.has_native_halves(inst) => self.up_to_32_bits::<1>(inst, v_log_f16, v_log_f32),
+            Exp2 => self.in_floats(inst, |this, x, _| this.exp2(x)),
+            Log2 => self.in_floats(inst, |this, x, _| this.log2(x)),
+            Exp => self.in_floats(inst, |this, x, _| this.exponential(x, LOG2_E)),
+            Exp10 => self.in_floats(inst, |this, x, _| this.exponential(x, LOG2_10)),
+            Log => self.in_floats(inst, |this, x, _| this.logarithm(x, LN_2)),
+            Log10 => self.in_floats(inst, |this, x, _| this.logarithm(x, LOG10_2)),
+            Sin => self.in_floats(inst, |this, x, _| this.circular(v_sin_f32, x)),
+            Cos => self.in_floats(inst, |this, x, _| this.circular(v_cos_f32, x)),
+            Pow => self.in_floats(inst, Self::power),
+            Powi => self.integer_power(inst),
+            Ldexp => self.scale_by_exponent(inst),
+            Frexp => self.map_many_lanes(inst, &mut |this, bits, [x, ..]| Ok(this.split_float(bits, x))),
+            IsFpClass | Class => self.map_lanes(inst, |this, bits, [x, classes, _]| Ok(narrow(this.is_in_class(bits, x, classes[0])))),
+            FDivFast => self.map_lanes(inst, |this, _, [a, b, _]| Ok(narrow(this.divide_fast(a[0], b[0])))),
+            _ => return None,
+        })
+    }
+
+    fn has_native_halves(&self, inst: &Inst) -> bool {
+        self.function.ty(inst.def).element_bits() == 16 && self.target.has(Feature::Insts16Bit)
+    }
+
+    fn refuse_doubles(&self, inst: &Inst) -> Result<()> {
+        match self.function.ty(inst.def).element_bits() {
+            64 => Err(Error::new("the hardware has no such operation on doubles").with_remedy("compute it in float, or link a math library")),
+            _ => Ok(()),
+        }
+    }
+
+    fn up_to_32_bits<const N: usize>(&mut self, inst: &Inst, half: Opcode, float: Opcode) -> Result<()> {
+        self.refuse_doubles(inst)?;
+        self.map_float::<N>(inst, [half, float, float], None)
+    }
+
+    /// A function of one or two operands, computed in 32 bits.
+    fn in_floats(&mut self, inst: &Inst, compute: impl Fn(&mut Self, Value, Value) -> Value) -> Result<()> {
+        self.refuse_doubles(inst)?;
+        self.map_lanes(inst, |this, bits, [x, y, _]| {
+            let [x, y] = [x, y].map(|arg| this.widen_float(arg, bits, 32)[0]);
+            let result = compute(this, x, y);
+            Ok(this.narrow_float(narrow(result), 32, bits))
+        })
+    }
+
+    /// The unfused form, where the fused one is slow; `v_mad_f32` may then take its place.
+    fn multiply_add(&mut self, inst: &Inst) -> Result<()> {
+        let is_fused = inst.op == crate::generic::Op::Intrinsic(Intrinsic::FMulAdd)
+            && match self.function.ty(inst.def).element_bits() {
+                16 => self.target.has(Feature::Insts16Bit),
+                32 => self.target.has(Feature::FastFmaF32),
+                _ => true,
+            };
+        if is_fused {
+            return self.map_float::<3>(inst, FMA, Some(v_pk_fma_f16));
+        }
+        self.map_lanes(inst, |this, bits, [a, b, c]| {
+            let product = this.float(MUL, bits, &[a, b]);
+            Ok(this.float(ADD, bits, &[product, c]))
+        })
+    }
+
+    /// `below` where `x < limit`, and otherwise 0.
+    fn if_below(&mut self, x: Value, limit: f32, below: u32) -> Value {
+        let (is_below, below) = (self.b.alu_imm(v_cmp_lt_f32, x, limit.to_bits()), self.b.word(below));
+        self.b.select(is_below, below, Value::ZERO)
+    }
+
+    /// The instruction flushes denormals in every mode.
+    fn exp2(&mut self, x: Value) -> Value {
+        if !self.info.float_mode.f32.output || self.flags.contains(Flags::AFN) {
+            return self.b.alu(v_exp_f32, &[x]);
+        }
+        let (raise, lower) = (self.if_below(x, -126.0, 64f32.to_bits()), self.if_below(x, -126.0, -64i32 as u32));
+        let raised = self.b.alu(v_add_f32, &[x, raise]);
+        let power = self.b.alu(v_exp_f32, &[raised]);
+        self.b.alu(v_ldexp_f32, &[power, lower])
+    }
+
+    fn log2(&mut self, x: Value) -> Value {
+        if !self.info.float_mode.f32.input || self.flags.contains(Flags::AFN) {
+            return self.b.alu(v_log_f32, &[x]);
+        }
+        let (raise, lower) = (self.if_below(x, f32::MIN_POSITIVE, 32), self.if_below(x, f32::MIN_POSITIVE, 32f32.to_bits()));
+        let raised = self.b.alu(v_ldexp_f32, &[x, raise]);
+        let logarithm = self.b.alu(v_log_f32, &[raised]);
+        self.b.alu(v_sub_f32, &[logarithm, lower])
+    }
+
+    /// `x * factor` as a rounded product and what that leaves out.
+    fn long_product(&mut self, x: Value, factor: f64) -> [Value; 2] {
+        let [head, tail] = [factor as f32, (factor - f64::from(factor as f32)) as f32].map(|part| self.b.float(part));
+        let product = self.b.alu(v_mul_f32, &[x, head]);
+        let negated = self.b.neg(product, 1 << 31);
+        let rest = self.b.alu(v_fma_f32, &[x, head, negated]);
+        [product, self.b.alu(v_fma_f32, &[x, tail, rest])]
+    }
+
+    fn exponential(&mut self, x: Value, log2_base: f64) -> Value {
+        let [product, rest] = self.long_product(x, log2_base);
+        let rough = self.exp2(product);
+        if self.flags.contains(Flags::AFN) {
+            return rough;
+        }
+        let slope = self.b.alu_imm(v_mul_f32, rest, (LN_2 as f32).to_bits());
+        let (refined, finite) = (self.b.alu(v_fma_f32, &[rough, slope, rough]), self.b.word(FINITE));
+        let is_finite = self.is_in_class(32, narrow(refined), finite);
+        let refined = self.b.abs(refined, 1 << 31);
+        self.b.select(is_finite, refined, rough)
+    }
+
+    fn logarithm(&mut self, x: Value, factor: f64) -> Value {
+        let binary = self.log2(x);
+        let [product, rest] = self.long_product(binary, factor);
+        if self.flags.contains(Flags::AFN) {
+            return product;
+        }
+        let (refined, finite) = (self.b.alu(v_add_f32, &[product, rest]), self.b.word(FINITE));
+        let is_finite = self.is_in_class(32, narrow(binary), finite);
+        self.b.select(is_finite, refined, binary)
+    }
+
+    fn circular(&mut self, opcode: Opcode, radians: Value) -> Value {
+        let mut turns = self.b.alu_imm(v_mul_f32, radians, (TAU.recip() as f32).to_bits());
+        if self.target.has(Feature::TrigReducedRange) {
+            turns = self.b.alu(v_fract_f32, &[turns]);
+        }
+        self.b.alu(opcode, &[turns])
+    }
+
+    /// As shading languages define it: a negative base gives NaN.
+    fn power(&mut self, x: Value, y: Value) -> Value {
+        let logarithm = self.log2(x);
+        let exponent = self.b.alu(v_mul_legacy_f32, &[logarithm, y]);
+        self.exp2(exponent)
+    }
+
+    fn integer_power(&mut self, inst: &Inst) -> Result<()> {
+        let exponent_bits = self.function.ty(self.function.operands(inst)[1]).element_bits();
+        self.refuse_doubles(inst)?;
+        self.map_lanes(inst, |this, bits, [x, n, _]| {
+            let (x, n) = (this.widen_float(x, bits, 32)[0], this.extend(n, exponent_bits, true)[0]);
+            let (size, exponent) = (this.b.abs(x, 1 << 31), this.b.alu(v_cvt_f32_i32, &[n]));
+            let (power, odd) = (this.power(size, exponent), this.b.shift(v_lshlrev_b32, n, 31));
+            let sign = this.b.alu(v_and_b32, &[x, odd]);
+            let power = this.b.alu(v_or_b32, &[power, sign]);
+            Ok(this.narrow_float(narrow(power), 32, bits))
+        })
+    }
+
+    fn scale_by_exponent(&mut self, inst: &Inst) -> Result<()> {
+        let exponent_bits = self.function.ty(self.function.operands(inst)[1]).element_bits();
+        if exponent_bits > 32 {
+            return Err(Error::new("an exponent wider than 32 bits is not supported").with_remedy("truncate it to i32"));
+        }
+        self.map_lanes(inst, |this, bits, [x, exponent, _]| {
+            let mut exponent = this.extend(exponent, exponent_bits, true)[0];
+            if bits == 16 {
+                // The instruction reads 16 bits; beyond these the result no longer changes.
+                exponent = this.b.alu_imm(v_max_i32, exponent, -64i32 as u32);
+                exponent = this.b.alu_imm(v_min_i32, exponent, 64);
+            }
+            Ok(this.float(LDEXP, bits, &[x, narrow(exponent)]))
+        })
+    }
+
+    /// The significand and the exponent.
+    fn split_float(&mut self, bits: u32, x: Pair) -> [Pair; 2] {
+        let (mut significand, mut exponent) = (self.float(FREXP_MANT, bits, &[x]), self.float(FREXP_EXP, bits, &[x]));
+        if self.target.generation() == Generation::Gfx6 {
+            // It mishandles infinities and NaNs.
+            let finite = self.b.word(FINITE);
+            let is_finite = self.is_in_class(bits, x, finite);
+            (significand, exponent) = (self.choose(is_finite, significand, x), self.choose(is_finite, exponent, [Value::ZERO; 2]));
+        }
+        [significand, self.extend64(exponent, bits.min(32), true)]
+    }
+}

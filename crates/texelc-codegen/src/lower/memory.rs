@@ -1,0 +1,253 @@
+//! Addresses, loads and stores.
+
+use super::{Lowerer, Pair, Words, narrow};
+use crate::generic::{Inst, Reg};
+use crate::scalar::{Access, AccessFlags, Action, Kind, Marks, Op, Space, Value, VectorMemory};
+use crate::{Error, Result};
+use texelc_ir::{self as ir, Flags, Intrinsic, Ordering, address_space};
+use texelc_isa::Opcode::*;
+use texelc_isa::{Feature, Generation};
+
+/// Words that one node moves.
+const MAX_WORDS: usize = 16;
+/// The longest copy that is unrolled.
+const MAX_COPY_BYTES: u64 = 4096;
+/// Constant offsets stay below this, so that adding a position within the access cannot overflow.
+const MAX_OFFSET: u32 = 1 << 29;
+
+/// Where an access goes, before its action is known.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub address: Words,
+    pub access: Access,
+}
+
+impl Place {
+    pub fn new(space: Space, address: &[Value], offset: u32) -> Place {
+        let (action, flags, offset) = (Action::Load, AccessFlags::empty(), offset as i32);
+        let access = Access { space, action, flags, offset, align: 4, cache: 0, format: 0, least_words: 0, short_bytes: 0 };
+        Place { address: address.into(), access }
+    }
+
+    /// The access, `bytes` further on.
+    fn at(&self, bytes: u32, action: Action) -> Access {
+        let align = 1 << (self.access.align | bytes).trailing_zeros();
+        Access { offset: self.access.offset + bytes as i32, align, action, ..self.access }
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn pointer_add(&mut self, inst: &Inst) -> Result<()> {
+        let never_wraps = self.flags.contains(Flags::NUW);
+        if self.function.ty(inst.def).address_space() == Some(address_space::BUFFER_FAT) {
+            let mut words = self.words(self.function.operands(inst)[0]);
+            words[0] = self.add32(words[0], self.operand(inst, 1), never_wraps);
+            self.define(inst.def, &words);
+            return Ok(());
+        }
+        self.map_lanes(inst, |this, bits, [base, offset, _]| {
+            if bits > 32 {
+                return Ok(this.add64(base, offset));
+            }
+            let goes_forward = this.flags.contains(Flags::INBOUNDS) && this.b.graph.possible_bits(offset[0]) >> 31 == 0;
+            Ok(narrow(this.add32(base[0], offset[0], never_wraps || goes_forward)))
+        })
+    }
+
+    /// Splits off the constant part of a 32-bit address. `may_wrap` if the hardware adds in 32 bits.
+    pub(super) fn peel_offset(&mut self, address: Value, may_wrap: bool) -> (Value, u32) {
+        let (mut base, mut total) = (address, 0u32);
+        for _ in 0..3 {
+            let (inner, offset, fits) = self.b.graph.split_offset(base);
+            if (may_wrap || fits) && offset < MAX_OFFSET - total {
+                (base, total) = (inner, total + offset);
+            }
+            let Some([a, b]) = self.b.graph.plain(base, v_add_nc_u32).filter(|_| may_wrap) else { continue };
+            let [(a, first, _), (b, second, _)] = [a, b].map(|addend| self.b.graph.split_offset(addend));
+            let moved = u64::from(first) + u64::from(second);
+            if moved > 0 && moved < (MAX_OFFSET - total).into() {
+                (base, total) = (self.add32(a, b, false), total + moved as u32);
+            }
+        }
+        (base, total)
+    }
+
+    fn global_place(&mut self, space: Space, mut base: Pair) -> Place {
+        let (mut variable, mut offset) = (Value::ZERO, 0);
+        if let Some([inner, addend]) = self.addends(base) && let Some(constant) = self.constant_of(addend).filter(|&constant| constant < MAX_OFFSET.into()) {
+            (base, offset) = (inner, constant as u32);
+        }
+        if space == Space::Global && let Some([inner, [addend, Value::ZERO]]) = self.addends(base) {
+            let (addend, more) = self.peel_offset(addend, false);
+            (base, variable, offset) = (inner, addend, offset + more);
+        }
+        Place::new(space, &[base[0], base[1], variable][..space.address_args()], offset)
+    }
+
+    pub(super) fn place(&mut self, pointer: Reg, align: u32) -> Result<Place> {
+        use address_space::*;
+        let (words, space) = (self.words(pointer), self.function.ty(pointer).address_space().unwrap_or(FLAT));
+        let mut place = match space {
+            GLOBAL | CONSTANT => self.global_place(Space::Global, [words[0], words[1]]),
+            FLAT if self.target.has(Feature::Flat) => self.global_place(Space::Flat, [words[0], words[1]]),
+            FLAT => return Err(self.lacks("flat addressing; a pointer to memory needs `addrspace(1)`")),
+            CONSTANT_32BIT => {
+                let ((low, offset), high) = (self.peel_offset(words[0], false), self.b.word(self.info.address_high_bits));
+                Place::new(Space::Global, &[low, high, Value::ZERO], offset)
+            }
+            LOCAL | PRIVATE => {
+                // Scratch memory, and LDS on GFX6, check the base alone against the bounds.
+                let is_lenient = space == LOCAL && self.target.generation() > Generation::Gfx6;
+                let (base, offset) = self.peel_offset(words[0], true);
+                let (base, offset) = if is_lenient || self.b.graph.possible_bits(base) >> 31 == 0 { (base, offset) } else { (words[0], 0) };
+                Place::new(if space == LOCAL { Space::Lds } else { Space::Scratch }, &[base], offset)
+            }
+            BUFFER_FAT => self.buffer_place(&words[1..], Value::ABSENT, words[0], Value::ZERO),
+            _ => {
+                return Err(Error::new(format!("memory in address space {space} is not supported"))
+                    .with_remedy("use address space 1 (global), 3 (LDS), 4 or 6 (constant), 5 (scratch) or 7 (buffer)"));
+            }
+        };
+        place.access.align = align;
+        if space == LOCAL {
+            let known = self.b.graph.possible_bits(place.address[0]) | place.access.offset as u32 | 16;
+            place.access.align = align.max(1 << known.trailing_zeros());
+        }
+        let is_invariant = matches!(space, CONSTANT | CONSTANT_32BIT) || self.flags.contains(Flags::INVARIANT);
+        let is_unwritten = is_invariant || self.flags.contains(Flags::NOCLOBBER);
+        place.access.flags.set(AccessFlags::INVARIANT, is_invariant);
+        place.access.flags.set(AccessFlags::SCALAR, is_unwritten && place.access.space == Space::Global);
+        Ok(place)
+    }
+
+    fn accessed_place(&mut self, pointer: Reg, access: ir::Access, is_store: bool) -> Result<Place> {
+        let mut place = self.place(pointer, access.align())?;
+        if self.flags.contains(Flags::VOLATILE) || access.ordering > Ordering::Unordered {
+            place.access.flags = AccessFlags::ALONE | AccessFlags::ORDERED;
+        }
+        if !matches!(place.access.space, Space::Lds | Space::Scratch) && !place.access.flags.contains(AccessFlags::SCALAR) {
+            place.access.cache = self.cache_bits(access, is_store);
+        }
+        Ok(place)
+    }
+
+    pub(super) fn load(&mut self, inst: &Inst, access: ir::Access) -> Result<()> {
+        let place = self.accessed_place(self.function.operands(inst)[0], access, false)?;
+        self.before_ordered(&place, access, false);
+        let words = self.read(&place, self.function.ty(inst.def).bits().div_ceil(8));
+        self.after_ordered(&place, access);
+        self.define_raw(inst.def, &words);
+        Ok(())
+    }
+
+    pub(super) fn store(&mut self, inst: &Inst, access: ir::Access) -> Result<()> {
+        let &[value, pointer] = self.function.operands(inst) else { return Ok(()) };
+        let place = self.accessed_place(pointer, access, true)?;
+        let (mut words, bits) = (self.raw_words(value), self.function.ty(value).bits());
+        if let Some(last) = words.last_mut().filter(|_| !bits.is_multiple_of(8)) {
+            *last = self.b.zero_extend(*last, bits % 32);
+        }
+        self.before_ordered(&place, access, true);
+        self.write(&place, &words, bits.div_ceil(8));
+        Ok(())
+    }
+
+    /// Adds a memory node. One with data, or that is ordered, is kept.
+    pub(super) fn access(&mut self, access: Access, address: &[Value], data: &[Value]) -> Value {
+        let index = self.b.graph.accesses.len() as u32;
+        self.b.graph.accesses.push(access);
+        let node = self.b.unique(Op::Memory, Kind::Tuple, index, address);
+        self.b.graph.arg_pool.extend_from_slice(data);
+        self.b.graph[node].count += data.len() as u32;
+        if !data.is_empty() || access.flags.contains(AccessFlags::ORDERED) {
+            self.b.graph[node].marks |= Marks::ROOT;
+        }
+        node
+    }
+
+    /// The parts come right after their node, where merging looks for them.
+    pub(super) fn push_parts(&mut self, words: &mut Words, tuple: Value, count: u32) {
+        words.extend((0..count).map(|part| self.b.unique(Op::Part, Kind::Word, part, &[tuple])));
+    }
+
+    /// An access of one or two bytes, `position` bytes on.
+    fn short(&self, place: &Place, position: u32, bytes: u32, is_store: bool) -> Access {
+        let opcode = match place.access.space {
+            Space::Scratch => {
+                let action = if is_store { Action::Store } else { Action::Load };
+                return Access { short_bytes: bytes as u8, ..place.at(position, action) };
+            }
+            Space::Lds => [[ds_read_u8, ds_read_u16], [ds_write_b8, ds_write_b16]][usize::from(is_store)][bytes as usize - 1],
+            space => VectorMemory::of(space, self.target).opcode(is_store, bytes),
+        };
+        place.at(position, Action::Single { opcode, results: (!is_store).into() })
+    }
+
+    /// The short accesses for what is not whole aligned words: their positions and sizes.
+    fn short_pieces(place: &Place, bytes: u32) -> impl Iterator<Item = (u32, u32)> + use<> {
+        let (start, size) = if place.access.align >= 4 { (bytes & !3, 2) } else { (0, place.access.align) };
+        (start..bytes).step_by(size as usize).map(move |position| (position, size.min(bytes - position)))
+    }
+
+    pub(super) fn read(&mut self, place: &Place, mut bytes: u32) -> Words {
+        let mut words = Words::new();
+        if place.access.align >= 4 {
+            // The rest of an aligned word is always there to be read.
+            if place.access.flags.contains(AccessFlags::SCALAR) {
+                bytes = bytes.next_multiple_of(4);
+            }
+            for position in (0..bytes & !3).step_by(4 * MAX_WORDS) {
+                let count = ((bytes - position) / 4).min(MAX_WORDS as u32);
+                let least_words = if place.access.flags.contains(AccessFlags::ALONE) { count as u8 } else { 0 };
+                let node = self.access(Access { least_words, ..place.at(position, Action::Load) }, &place.address, &[]);
+                self.push_parts(&mut words, node, count);
+            }
+        }
+        for (position, size) in Self::short_pieces(place, bytes) {
+            let mut access = self.short(place, position, size, false);
+            access.least_words = 1;
+            let node = self.access(access, &place.address, &[]);
+            self.push_parts(&mut words, node, 1);
+            if let (offset @ 1.., [.., word, piece]) = (8 * (position % 4), &mut words[..]) {
+                let shifted = self.b.shift(v_lshlrev_b32, *piece, offset);
+                *word = self.b.alu(v_or_b32, &[*word, shifted]);
+                words.pop();
+            }
+        }
+        words
+    }
+
+    pub(super) fn write(&mut self, place: &Place, words: &[Value], bytes: u32) {
+        let whole = if place.access.align >= 4 { bytes as usize / 4 } else { 0 };
+        for (position, data) in (0..).step_by(4 * MAX_WORDS).zip(words[..whole].chunks(MAX_WORDS)) {
+            self.access(place.at(position, Action::Store), &place.address, data);
+        }
+        for (position, size) in Self::short_pieces(place, bytes) {
+            let data = self.bits_from(words[position as usize / 4], 8 * (position % 4), 8 * size);
+            self.access(self.short(place, position, size, true), &place.address, &[data]);
+        }
+    }
+
+    /// `memcpy`, `memmove` and `memset`. All is read before anything is written.
+    pub(super) fn block_transfer(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
+        let operands = self.function.operands(inst);
+        let Some(bytes) = self.function.constant(operands[2]).filter(|&bytes| bytes <= MAX_COPY_BYTES) else {
+            return Err(Error::new(format!("llvm.{} needs a constant length of at most {MAX_COPY_BYTES} bytes", intrinsic.name()))
+                .with_remedy("write it as a loop"));
+        };
+        let mut place_of = |pointer: Reg| {
+            let low_bits = self.b.graph.possible_bits(self.word_at(pointer, 0)) | 4;
+            self.place(pointer, 1 << low_bits.trailing_zeros())
+        };
+        let to = place_of(operands[0])?;
+        let words = if intrinsic == Intrinsic::MemSet {
+            let byte = self.b.zero_extend(self.operand(inst, 1), 8);
+            Words::from_elem(self.b.alu_imm(v_mul_lo_u32, byte, 0x0101_0101), bytes.div_ceil(4) as usize)
+        } else {
+            let from = place_of(operands[1])?;
+            self.read(&from, bytes as u32)
+        };
+        self.write(&to, &words, bytes as u32);
+        Ok(())
+    }
+}

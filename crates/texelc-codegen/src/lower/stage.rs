@@ -1,0 +1,104 @@
+//! A graphics stage's inputs and outputs: interpolation and exports.
+
+use super::{Lowerer, Words};
+use crate::generic::Inst;
+use crate::machine::{Effects, InstFlags};
+use crate::scalar::Need::{M0, Tied, Vgpr};
+use crate::scalar::{MachineOp, Marks, Value};
+use crate::{Error, Result};
+use texelc_ir::Intrinsic::{self, *};
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::{Feature, Flags, Generation, Modifiers};
+
+impl Lowerer<'_> {
+    /// Returns `None` for any other intrinsic.
+    pub(super) fn stage_intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Option<Result<()>> {
+        Some(match intrinsic {
+            InterpMov => self.interpolate(inst, v_interp_mov_f32, 1),
+            InterpP1 => self.interpolate(inst, v_interp_p1_f32, 1),
+            InterpP2 => self.interpolate(inst, v_interp_p2_f32, 2),
+            InterpP1F16 => self.interpolate(inst, v_interp_p1ll_f16, 1),
+            InterpP2F16 => self.interpolate(inst, v_interp_p2_f16, 2),
+            LdsParamLoad => self.interpolate(inst, lds_param_load, 0),
+            InterpInregP10 => self.interpolate_registers(inst, v_interp_p10_f32, 0),
+            InterpInregP2 => self.interpolate_registers(inst, v_interp_p2_f32_inreg, 0),
+            InterpInregP10F16 => self.interpolate_registers(inst, v_interp_p10_f16_f32, 0b101),
+            InterpInregP2F16 => self.interpolate_registers(inst, v_interp_p2_f16_f32, 0b001),
+            InterpP10RtzF16 => self.interpolate_registers(inst, v_interp_p10_rtz_f16_f32, 0b101),
+            InterpP2RtzF16 => self.interpolate_registers(inst, v_interp_p2_rtz_f16_f32, 0b001),
+            Export | ExportCompressed | ExportRow => self.export(inst, intrinsic),
+            _ => return None,
+        })
+    }
+
+    /// The channel is operand number `at`, the attribute follows it, and M0 is the last.
+    fn interpolate(&mut self, inst: &Inst, opcode: Opcode, at: usize) -> Result<()> {
+        self.require(opcode)?;
+        let (channel, attribute) = (self.immediate(inst, at), self.immediate(inst, at + 1));
+        if channel > 3 || attribute > 63 {
+            return Err(Error::new(format!("there is no channel {channel} of attribute {attribute}")).with_remedy("channels go to 3, and attributes to 63"));
+        }
+        let count = self.function.operands(inst).len();
+        let mut modifiers = Modifiers::NONE.with_attr(attribute as u8).with_attr_chan(channel as u8);
+        modifiers.flags.set(Flags::HIGH, count == at + 4 && self.immediate(inst, at + 2) != 0);
+        let [first, second, m0] = [0, 1, count - 1].map(|index| self.operand(inst, index));
+        let has_few_banks = self.target.has(Feature::LdsBanks16);
+        let (mut op, args) = match opcode {
+            v_interp_p2_f32 => (MachineOp::vector(opcode, &[Vgpr, Tied, M0]), &[second, first, m0][..]),
+            v_interp_p2_f16 => (MachineOp::vector(opcode, &[Vgpr, Vgpr, M0]), &[second, first, m0][..]),
+            v_interp_p1ll_f16 if has_few_banks => {
+                let vertex = Modifiers::NONE.with_attr(attribute as u8).with_attr_chan(channel as u8).with_interp_param(2);
+                let base = self.machine(MachineOp::vector(v_interp_mov_f32, &[M0]).with(vertex), &[m0]);
+                (MachineOp::vector(v_interp_p1lv_f16, &[Vgpr, Vgpr, M0]), &[first, base, m0][..])
+            }
+            v_interp_p1_f32 | v_interp_p1ll_f16 => (MachineOp::vector(opcode, &[Vgpr, M0]), &[first, m0][..]),
+            _ => (MachineOp::vector(opcode, &[M0]), &[m0][..]),
+        };
+        if opcode == v_interp_mov_f32 {
+            modifiers = modifiers.with_interp_param(self.immediate(inst, 0) as u8);
+        }
+        op.flags.set(InstFlags::EARLY_CLOBBER, opcode == v_interp_p1_f32 && has_few_banks);
+        let result = self.machine(op.with(modifiers), args);
+        if opcode == lds_param_load {
+            self.b.graph[result].marks |= Marks::QUAD_DATA;
+            self.b.graph.may_need_whole_quads = true;
+        }
+        self.define(inst.def, &[result]);
+        Ok(())
+    }
+
+    /// `halves` has a bit for each operand whose high half the `high` flag picks.
+    fn interpolate_registers(&mut self, inst: &Inst, opcode: Opcode, halves: u8) -> Result<()> {
+        let mut op = MachineOp::vector(self.require(opcode)?, &[Vgpr; 3]);
+        if halves != 0 && self.immediate(inst, 3) != 0 {
+            op.high_halves = halves;
+        }
+        let result = self.machine(op, &[0, 1, 2].map(|index| self.operand(inst, index)));
+        self.define(inst.def, &[result]);
+        Ok(())
+    }
+
+    fn export(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
+        let has_old_flags = self.target.generation() < Generation::Gfx11;
+        let (count, is_row) = (if intrinsic == ExportCompressed { 2 } else { 4 }, intrinsic == ExportRow);
+        match intrinsic {
+            _ if !self.target.has(Feature::Export) => return Err(self.lacks("export instruction")),
+            ExportCompressed if !has_old_flags => return Err(self.lacks("compressed export; pass the packed words to llvm.amdgcn.exp")),
+            ExportRow if has_old_flags => return Err(self.lacks("row export")),
+            _ => {}
+        }
+        let (enabled, bits) = (self.immediate(inst, 1), 4 / count);
+        let is_enabled = |channel: usize| enabled >> (channel * bits) & ((1 << bits) - 1) != 0;
+        let channel = |channel| if channel < count && is_enabled(channel) { self.operand(inst, 2 + channel) } else { Value::ABSENT };
+        let mut args: Words = (0..4).map(channel).collect();
+        let mut modifiers = Modifiers::NONE.with_export_target(self.immediate(inst, 0) as u8);
+        modifiers.flags.set(Flags::DONE, self.immediate(inst, 2 + count) != 0);
+        modifiers.flags.set(Flags::VM, has_old_flags && self.immediate(inst, 3 + count) != 0);
+        modifiers.flags.set(Flags::COMPR, count == 2);
+        modifiers.flags.set(Flags::ROW_EN, is_row);
+        args.extend(is_row.then(|| self.operand(inst, 7)));
+        let op = MachineOp { results: 0, effects: Effects::ORDERED, exact: true, ..MachineOp::vector(exp, &[Vgpr, Vgpr, Vgpr, Vgpr, M0]) };
+        self.machine(op.with(modifiers), &args);
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! 64-bit integer arithmetic on pairs of words.
+
+use super::{Lowerer, Pair};
+use crate::scalar::{Kind, Op, Value};
+use texelc_ir::BinaryOp;
+use texelc_isa::Opcode::{self, *};
+
+impl Lowerer<'_> {
+    pub(super) fn constant_of(&self, pair: Pair) -> Option<u64> {
+        let [low, high] = pair.map(|word| self.b.graph.constant(word));
+        Some(u64::from(low?) | u64::from(high?) << 32)
+    }
+
+    /// The operands of the 64-bit addition that gives `pair`.
+    pub(super) fn addends(&self, [low, high]: Pair) -> Option<[Pair; 2]> {
+        let graph = &*self.b.graph;
+        let sum = |word: Value, part| (graph[word].op == Op::Part && graph[word].imm == part).then(|| graph.arg(word, 0));
+        let sum = sum(low, 0).filter(|&tuple| Some(tuple) == sum(high, 1) && graph[tuple].op == Op::Add64)?;
+        let args = graph.args(sum);
+        Some([[args[0], args[1]], [args[2], args[3]]])
+    }
+
+    pub(super) fn add64(&mut self, a: Pair, b: Pair) -> Pair {
+        match (self.constant_of(a), self.constant_of(b)) {
+            (Some(a), Some(b)) => return self.constant(a.wrapping_add(b)),
+            (Some(_), None) => return self.add64(b, a),
+            (None, Some(second)) => {
+                if let Some([base, first]) = self.addends(a) && let Some(first) = self.constant_of(first) {
+                    let total = self.constant(first.wrapping_add(second));
+                    return self.add64(base, total);
+                }
+            }
+            (None, None) => {}
+        }
+        if b[0] == Value::ZERO || a[0] == Value::ZERO {
+            return self.each_half(v_add_nc_u32, a, b);
+        }
+        let sum = self.b.pure(Op::Add64, Kind::Tuple, 0, [a, b].as_flattened());
+        self.b.pair(sum)
+    }
+
+    pub(super) fn sub64(&mut self, a: Pair, b: Pair) -> Pair {
+        if let Some(b) = self.constant_of(b) {
+            let negated = self.constant(b.wrapping_neg());
+            return self.add64(a, negated);
+        }
+        let difference = self.b.pure(Op::Sub64, Kind::Tuple, 1, [a, b].as_flattened());
+        self.b.pair(difference)
+    }
+
+    pub(super) fn each_half(&mut self, opcode: Opcode, a: Pair, b: Pair) -> Pair {
+        [0, 1].map(|half| self.b.alu(opcode, &[a[half], b[half]]))
+    }
+
+    /// The whole product of two words.
+    pub(super) fn product(&mut self, a: Value, b: Value) -> Pair {
+        [v_mul_lo_u32, v_mul_hi_u32].map(|opcode| self.b.alu(opcode, &[a, b]))
+    }
+
+    pub(super) fn mul64(&mut self, a: Pair, b: Pair) -> Pair {
+        if let Some(factor) = self.constant_of(b).filter(|factor| factor.is_power_of_two()) {
+            let amount = self.b.word(factor.trailing_zeros());
+            return self.shift64(BinaryOp::Shl, a, amount);
+        }
+        let [low, mut high] = self.product(a[0], b[0]);
+        for factors in [[a[0], b[1]], [a[1], b[0]]] {
+            let cross = self.b.alu(v_mul_lo_u32, &factors);
+            high = self.b.alu(v_add_nc_u32, &[high, cross]);
+        }
+        [low, high]
+    }
+
+    /// The upper half of the unsigned 128-bit product.
+    pub(super) fn mul64_high(&mut self, a: Pair, b: Pair) -> Pair {
+        let lowest = self.b.alu(v_mul_hi_u32, &[a[0], b[0]]);
+        let (first, second, highest) = (self.product(a[1], b[0]), self.product(a[0], b[1]), self.product(a[1], b[1]));
+        let first = self.add64(first, [lowest, Value::ZERO]);
+        let second = self.add64(second, [first[0], Value::ZERO]);
+        let highest = self.add64(highest, [first[1], Value::ZERO]);
+        self.add64(highest, [second[1], Value::ZERO])
+    }
+
+    pub(super) fn sign_of(&mut self, word: Value) -> Value {
+        self.b.shift(v_ashrrev_i32, word, 31)
+    }
+
+    /// `-x` where `sign` is all ones, and `x` where it is 0.
+    pub(super) fn negate64_if(&mut self, x: Pair, sign: Value) -> Pair {
+        let flipped = self.each_half(v_xor_b32, x, [sign; 2]);
+        self.sub64(flipped, [sign; 2])
+    }
+
+    pub(super) fn shift64(&mut self, op: BinaryOp, [low, high]: Pair, amount: Value) -> Pair {
+        let (narrow, reversed, plain) = match op {
+            BinaryOp::Shl => (v_lshlrev_b32, v_lshlrev_b64, v_lshl_b64),
+            BinaryOp::LShr => (v_lshrrev_b32, v_lshrrev_b64, v_lshr_b64),
+            _ => (v_ashrrev_i32, v_ashrrev_i64, v_ashr_i64),
+        };
+        let shifted = match (op, self.b.graph.constant(amount).map(|amount| amount & 63)) {
+            (_, Some(0)) => return [low, high],
+            (BinaryOp::Shl, Some(by @ 32..)) => return [Value::ZERO, self.b.shift(narrow, low, by - 32)],
+            (BinaryOp::Shl, Some(by)) if high == Value::ZERO && self.b.graph.possible_bits(low).leading_zeros() >= by => {
+                return [self.b.shift(narrow, low, by), high];
+            }
+            (BinaryOp::LShr, Some(by @ 32..)) => return [self.b.shift(narrow, high, by - 32), Value::ZERO],
+            (BinaryOp::AShr, Some(by @ 32..)) => return [self.b.shift(narrow, high, by - 32), self.sign_of(high)],
+            _ if reversed.is_available(self.target) => self.b.alu(reversed, &[amount, low, high]),
+            _ => self.b.alu(plain, &[low, high, amount]),
+        };
+        self.b.pair(shifted)
+    }
+}

@@ -1,0 +1,87 @@
+//! What is known about a word's bits, from a bounded look at how it is made.
+
+use super::{Action, Graph, Marks, Mods, Op, Value};
+use texelc_isa::Opcode::*;
+
+const DEPTH: u32 = 4;
+
+/// The lowest `count` bits.
+pub fn low_bits(count: u32) -> u32 {
+    u32::MAX.checked_shr(32 - count.min(32)).unwrap_or(0)
+}
+
+impl Graph {
+    /// The bits that may be set.
+    pub fn possible_bits(&self, value: Value) -> u32 {
+        self.possible_within(value, DEPTH)
+    }
+
+    fn possible_within(&self, value: Value, depth: u32) -> u32 {
+        let node = &self[value];
+        let opcode = match node.op {
+            Op::Const => return node.imm,
+            Op::LdsSymbol => return 0x3ffff << (node.imm >> 24) & 0x3ffff,
+            Op::Alu(opcode) if depth > 0 && node.mods == Mods::NONE => opcode,
+            Op::Part => return self.possible_in_part(self.arg(value, 0)),
+            _ => return !0,
+        };
+        let arg = |index| self.possible_within(self.arg(value, index), depth - 1);
+        let amount = |index| self.constant(self.arg(value, index)).map(|amount| amount & 31);
+        let up_to = |bound: u64| low_bits(64 - bound.leading_zeros());
+        match opcode {
+            v_and_b32 => arg(0) & arg(1),
+            v_or_b32 | v_xor_b32 | v_cndmask_b32 | v_max_u32 => arg(0) | arg(1),
+            v_min_u32 => {
+                let (a, b) = (arg(0), arg(1));
+                (a | b) & up_to(a.min(b).into())
+            }
+            v_lshlrev_b32 => amount(0).map_or(!0, |amount| arg(1) << amount),
+            v_lshrrev_b32 => amount(0).map_or_else(|| up_to(arg(1).into()), |by| arg(1) >> by),
+            v_bfe_u32 => amount(2).map_or(!0, low_bits),
+            v_add_nc_u32 => {
+                let (a, b) = (arg(0), arg(1));
+                up_to(u64::from(a) + u64::from(b)) & !low_bits((a | b).trailing_zeros())
+            }
+            v_mul_lo_u32 | v_mul_u32_u24 => {
+                let (a, b) = (arg(0), arg(1));
+                let zeros = a.trailing_zeros() + b.trailing_zeros();
+                up_to(u64::from(a) * u64::from(b)) & !low_bits(zeros)
+            }
+            v_bcnt_u32_b32 | v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => up_to(u64::from(arg(1)) + 32),
+            _ => !0,
+        }
+    }
+
+    fn possible_in_part(&self, tuple: Value) -> u32 {
+        let node = &self[tuple];
+        let action = (node.op == Op::Memory).then(|| self.accesses[node.imm as usize].action);
+        let Some(Action::Single { opcode, results: 1 }) = action else { return !0 };
+        match opcode {
+            ds_read_u8 | buffer_load_ubyte | global_load_ubyte | flat_load_ubyte => 0xff,
+            ds_read_u16 | buffer_load_ushort | global_load_ushort | flat_load_ushort => 0xffff,
+            _ => !0,
+        }
+    }
+
+    /// Splits a word into a base and a constant that is added to it, and tells whether that sum is
+    /// known not to wrap.
+    pub fn split_offset(&self, value: Value) -> (Value, u32, bool) {
+        if let Some(offset) = self.constant(value) {
+            return (Value::ZERO, offset, true);
+        }
+        if let Some([base, offset]) = self.plain(value, v_add_nc_u32)
+            && let Some(offset) = self.constant(offset)
+        {
+            let fits = self[value].marks.contains(Marks::NO_WRAP)
+                || self.possible_bits(base).checked_add(offset).is_some();
+            return (base, offset, fits);
+        }
+        if let Some([base, offset]) = self.plain(value, v_or_b32)
+            && let Some(offset) = self.constant(offset)
+            && self.possible_bits(base) & offset == 0
+        {
+            return (base, offset, true);
+        }
+        (value, 0, true)
+    }
+}

@@ -1,0 +1,336 @@
+//! Joins a vector operation with the single-use operations that feed it, where one instruction
+//! does the work of both. Runs once classes are known, since the scalar unit has few such forms.
+
+use super::prune::release;
+use super::{Class, End, Graph, Marks, Mods, Op, Value, compare};
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::{Feature, Operand, OperandType, Target};
+
+/// An outer and an inner operation, and the instruction for both, whose last operand is the outer
+/// operation's other one.
+const TRIPLES: &[(Opcode, Opcode, Opcode)] = &[
+    (v_add_nc_u32, v_lshlrev_b32, v_lshl_add_u32),
+    (v_add_nc_u32, v_mul_u32_u24, v_mad_u32_u24),
+    (v_add_nc_u32, v_add_nc_u32, v_add3_u32),
+    (v_add_nc_u32, v_xor_b32, v_xad_u32),
+    (v_or_b32, v_lshlrev_b32, v_lshl_or_b32),
+    (v_or_b32, v_and_b32, v_and_or_b32),
+    (v_or_b32, v_or_b32, v_or3_b32),
+    (v_xor_b32, v_xor_b32, v_xor3_b32),
+    (v_min_f32, v_min_f32, v_min3_f32),
+    (v_max_f32, v_max_f32, v_max3_f32),
+    (v_min_f32, v_max_f32, v_maxmin_f32),
+    (v_max_f32, v_min_f32, v_minmax_f32),
+    (v_min_f16, v_min_f16, v_min3_f16),
+    (v_max_f16, v_max_f16, v_max3_f16),
+    (v_min_u32, v_min_u32, v_min3_u32),
+    (v_max_u32, v_max_u32, v_max3_u32),
+    (v_min_u32, v_max_u32, v_maxmin_u32),
+    (v_max_u32, v_min_u32, v_minmax_u32),
+    (v_min_i32, v_min_i32, v_min3_i32),
+    (v_max_i32, v_max_i32, v_max3_i32),
+    (v_min_i32, v_max_i32, v_maxmin_i32),
+    (v_max_i32, v_min_i32, v_minmax_i32),
+];
+
+const ONE: u32 = 1f32.to_bits();
+
+/// An operand with its modifiers.
+#[derive(Clone, Copy)]
+struct Source {
+    value: Value,
+    neg: bool,
+    abs: bool,
+}
+
+impl From<Value> for Source {
+    fn from(value: Value) -> Source {
+        Source { value, neg: false, abs: false }
+    }
+}
+
+struct Combiner<'a> {
+    graph: &'a mut Graph,
+    target: Target,
+    /// Whether `v_mad_f32` gives what a multiplication and an addition give.
+    mad_is_exact: bool,
+    work: Vec<Value>,
+}
+
+pub fn combine(graph: &mut Graph, target: Target) {
+    let mad_is_exact = graph.flushes_f32 && target.has(Feature::MadMacF32);
+    let mut combiner = Combiner { graph, target, mad_is_exact, work: Vec::new() };
+    for id in 0..combiner.graph.blocks.len() {
+        for value in combiner.graph.blocks[id].nodes.clone().map(Value) {
+            let node = &combiner.graph[value];
+            match node.op {
+                _ if node.uses == 0 || node.marks.contains(Marks::WHOLE_WAVE) => None,
+                Op::Not => combiner.negated_compare(value),
+                Op::Alu(v_and_b32) => combiner.bit_field(value),
+                Op::Alu(opcode) if node.class != Class::Scalar => combiner.vector(value, opcode),
+                _ => None,
+            };
+        }
+        combiner.face_first_side(id);
+    }
+}
+
+impl Combiner<'_> {
+    fn vector(&mut self, value: Value, opcode: Opcode) -> Option<()> {
+        match opcode {
+            v_add_f32 | v_sub_f32 | v_add_f16 | v_sub_f16 => self.multiply_add(value, opcode),
+            v_mul_f32 => self.output_scale(value),
+            v_med3_f32 => self.clamp_by_median(value),
+            v_min_f32 => self.clamp_by_bounds(value).or_else(|| self.triple(value, opcode)),
+            v_min_i32 | v_max_i32 | v_min_u32 | v_max_u32 => {
+                self.integer_median(value, opcode).or_else(|| self.triple(value, opcode))
+            }
+            v_add_nc_u32 | v_or_b32 | v_xor_b32 | v_max_f32 | v_min_f16 | v_max_f16 => {
+                self.triple(value, opcode)
+            }
+            v_lshlrev_b32 => {
+                let [amount, sum] = self.graph.plain(value, v_lshlrev_b32)?;
+                let [a, b] = self.only_use(value, sum, v_add_nc_u32)?;
+                self.rewrite(value, v_add_lshl_u32, &[a, b, amount.into()])
+            }
+            v_mul_lo_u32 => {
+                let args = self.graph.plain::<2>(value, opcode)?;
+                let is_narrow = args.iter().all(|&arg| self.graph.possible_bits(arg) >> 24 == 0);
+                is_narrow.then(|| self.graph[value].op = Op::Alu(v_mul_u32_u24))
+            }
+            v_cvt_f32_u32 => self.byte_to_float(value),
+            _ => None,
+        }
+    }
+
+    fn sources<const N: usize>(&self, value: Value) -> [Source; N] {
+        let Mods { neg, abs, .. } = self.graph[value].mods;
+        std::array::from_fn(|index| Source {
+            value: self.graph.arg(value, index),
+            neg: neg >> index & 1 != 0,
+            abs: abs >> index & 1 != 0,
+        })
+    }
+
+    /// Whether `user` may do the work of `inner`, which then disappears.
+    fn absorbs(&self, user: Value, inner: Value) -> bool {
+        let (user, inner) = (&self.graph[user], &self.graph[inner]);
+        inner.uses == 1
+            && inner.block == user.block
+            && (inner.class == Class::Scalar) == (user.class == Class::Scalar)
+            && !inner.mods.clamp
+            && inner.mods.omod == 0
+            && !inner.marks.contains(Marks::WHOLE_WAVE)
+    }
+
+    fn only_use(&self, user: Value, inner: Value, opcode: Opcode) -> Option<[Source; 2]> {
+        let is_match = self.graph[inner].op == Op::Alu(opcode) && self.absorbs(user, inner);
+        is_match.then(|| self.sources(inner))
+    }
+
+    /// Fails if the target lacks `opcode`, or would need a move to feed it.
+    fn rewrite(&mut self, value: Value, opcode: Opcode, sources: &[Source]) -> Option<()> {
+        let is_scalar = self.graph[value].class == Class::Scalar;
+        if !opcode.is_available(self.target) || !(is_scalar || self.fits(opcode, sources)) {
+            return None;
+        }
+        let old = self.graph[value].arg_range();
+        let first = self.graph.arg_pool.len() as u32;
+        let mut mods = Mods { neg: 0, abs: 0, ..self.graph[value].mods };
+        for (index, source) in sources.iter().enumerate() {
+            self.graph.arg_pool.push(source.value);
+            self.graph[source.value].uses += 1;
+            mods.neg |= u8::from(source.neg) << index;
+            mods.abs |= u8::from(source.abs) << index;
+        }
+        let node = &mut self.graph[value];
+        (node.op, node.mods, node.first, node.count) = (Op::Alu(opcode), mods, first, sources.len() as u32);
+        for slot in old {
+            release(self.graph, self.graph.arg_pool[slot], &mut self.work);
+        }
+        Some(())
+    }
+
+    fn fits(&self, opcode: Opcode, sources: &[Source]) -> bool {
+        let (mut on_bus, mut literals) = (0, 0);
+        for (index, source) in sources.iter().enumerate() {
+            let node = &self.graph[source.value];
+            let ty = opcode.src_types()[index];
+            let is_inline = node.op == Op::Const && Operand::inline(node.imm.into(), ty, self.target).is_some();
+            let is_repeat = sources[..index].iter().any(|other| other.value == source.value);
+            if node.class == Class::Scalar && !is_inline && !is_repeat {
+                on_bus += 1;
+                literals += u32::from(node.op.is_constant());
+            }
+        }
+        let has_literal_form = self.target.has(Feature::Vop3Literal)
+            || opcode == v_mad_f32 && sources.iter().all(|source| !source.neg && !source.abs);
+        on_bus <= self.target.constant_bus_limit() && literals <= u32::from(has_literal_form)
+    }
+
+    fn triple(&mut self, value: Value, outer: Opcode) -> Option<()> {
+        let sources: [Source; 2] = self.sources(value);
+        (0..2).find_map(|index| {
+            let (feeder, other) = (sources[index], sources[1 - index]);
+            let Op::Alu(inner) = self.graph[feeder.value].op else { return None };
+            let is_saturating = self.graph[value].mods.clamp && !outer.def_type()?.is_float();
+            if feeder.neg || feeder.abs || is_saturating {
+                return None;
+            }
+            let [a, b] = self.only_use(value, feeder.value, inner)?;
+            let &(.., both) = TRIPLES.iter().find(|row| (row.0, row.1) == (outer, inner))?;
+            let [a, b] = if inner == v_lshlrev_b32 { [b, a] } else { [a, b] };
+            self.rewrite(value, both, &[a, b, other])
+        })
+    }
+
+    fn multiply_add(&mut self, value: Value, opcode: Opcode) -> Option<()> {
+        let is_half = matches!(opcode, v_add_f16 | v_sub_f16);
+        let is_exact = self.mad_is_exact && !is_half;
+        if !is_exact && !self.graph[value].marks.contains(Marks::CONTRACT) {
+            return None;
+        }
+        let mut sources: [Source; 2] = self.sources(value);
+        sources[1].neg ^= matches!(opcode, v_sub_f32 | v_sub_f16);
+        (0..2).find_map(|index| {
+            let product = sources[index];
+            let [mut a, b] = self.only_use(value, product.value, if is_half { v_mul_f16 } else { v_mul_f32 })?;
+            let may_fuse = self.graph[product.value].marks.contains(Marks::CONTRACT);
+            let fused = match is_half {
+                _ if product.abs => return None,
+                _ if is_exact => v_mad_f32,
+                true if may_fuse => v_fma_f16,
+                false if may_fuse && self.target.has(Feature::FastFmaF32) => v_fma_f32,
+                _ => return None,
+            };
+            a.neg ^= product.neg;
+            self.rewrite(value, fused, &[a, b, sources[1 - index]])
+        })
+    }
+
+    fn constant(&self, source: Source) -> Option<u32> {
+        self.graph.constant(source.value).filter(|_| !source.neg && !source.abs)
+    }
+
+    fn clamp_by_median(&mut self, value: Value) -> Option<()> {
+        let sources: [Source; 3] = self.sources(value);
+        let has = |bits| sources.iter().any(|&source| self.constant(source) == Some(bits));
+        let x = sources.into_iter().find(|&source| self.constant(source).is_none())?;
+        (has(0) && has(ONE)).then(|| self.clamp(value, x))?
+    }
+
+    /// Only with the maximum inside does a NaN become 0, as it does when clamped.
+    fn clamp_by_bounds(&mut self, value: Value) -> Option<()> {
+        let [inner, upper] = self.graph.plain(value, v_min_f32)?;
+        let [a, b] = self.only_use(value, inner, v_max_f32).filter(|_| self.graph.constant(upper) == Some(ONE))?;
+        let x = if self.constant(b) == Some(0) { a } else { self.constant(a).filter(|&c| c == 0).map(|_| b)? };
+        self.clamp(value, x)
+    }
+
+    fn clamp(&mut self, value: Value, x: Source) -> Option<()> {
+        self.rewrite(value, v_max_f32, &[x, x])?;
+        self.graph[value].mods.clamp = true;
+        self.graph[x.value].uses -= 1;
+        let moved = self.float_producer(value, x).filter(|opcode| opcode.takes_clamp(self.target));
+        match moved {
+            Some(_) => self.become_copy(value, x.value, Mods::CLAMP),
+            None => self.graph[x.value].uses += 1,
+        }
+        Some(())
+    }
+
+    /// The opcode of `x`, if its result is a float that only `user` reads, and an output modifier
+    /// costs it no move.
+    fn float_producer(&self, user: Value, x: Source) -> Option<Opcode> {
+        let Op::Alu(opcode) = self.graph[x.value].op else { return None };
+        let args = self.graph.args(x.value);
+        let is_plain = !x.neg && !x.abs && opcode.def_type() == Some(OperandType::F32);
+        let keeps_form = self.target.has(Feature::Vop3Literal)
+            || args.iter().all(|&arg| self.graph.constant(arg).is_none_or(|bits| {
+                Operand::inline(bits.into(), OperandType::F32, self.target).is_some()
+            }));
+        (is_plain && keeps_form && self.absorbs(user, x.value)).then_some(opcode)
+    }
+
+    fn become_copy(&mut self, value: Value, source: Value, added: Mods) {
+        let mods = &mut self.graph[source].mods;
+        (mods.clamp, mods.omod) = (added.clamp, added.omod);
+        (self.graph[value].op, self.graph[value].mods) = (Op::Copy, Mods::NONE);
+        self.graph.set_args(value, &[source]);
+    }
+
+    /// The hardware scales only while it flushes denormals, and turns -0 into +0.
+    fn output_scale(&mut self, value: Value) -> Option<()> {
+        let may_scale = self.graph.flushes_f32 && self.graph[value].marks.contains(Marks::NO_SIGNED_ZERO);
+        let [x, factor] = self.graph.plain(value, v_mul_f32).filter(|_| may_scale)?;
+        let factor = f32::from_bits(self.graph.constant(factor)?);
+        let omod = 1 + [2.0, 4.0, 0.5].iter().position(|&scale| scale == factor)? as u8;
+        self.float_producer(value, x.into()).filter(|opcode| opcode.takes_omod())?;
+        self.become_copy(value, x, Mods { omod, ..Mods::NONE });
+        Some(())
+    }
+
+    fn integer_median(&mut self, value: Value, outer: Opcode) -> Option<()> {
+        let (inner, median) = match outer {
+            v_min_i32 => (v_max_i32, v_med3_i32),
+            v_max_i32 => (v_min_i32, v_med3_i32),
+            v_min_u32 => (v_max_u32, v_med3_u32),
+            _ => (v_min_u32, v_med3_u32),
+        };
+        let [bounded, second] = self.graph.plain(value, outer)?;
+        let [x, first] = self.only_use(value, bounded, inner)?;
+        let bias = if median == v_med3_i32 { 1 << 31 } else { 0 };
+        let (a, b) = (self.constant(first)? ^ bias, self.graph.constant(second)? ^ bias);
+        let is_ordered = if matches!(outer, v_min_i32 | v_min_u32) { a <= b } else { b <= a };
+        is_ordered.then(|| self.rewrite(value, median, &[x, first, second.into()]))?
+    }
+
+    fn bit_field(&mut self, value: Value) -> Option<()> {
+        let [shifted, mask] = self.graph.plain(value, v_and_b32)?;
+        let mask = self.graph.constant(mask).filter(|&mask| mask != !0 && mask & (mask + 1) == 0)?;
+        let [amount, x] = self.only_use(value, shifted, v_lshrrev_b32)?;
+        self.constant(amount)?;
+        let width = self.graph.add(Op::Const, super::Kind::Word, mask.count_ones(), &[]);
+        self.rewrite(value, v_bfe_u32, &[x, amount, width.into()])
+    }
+
+    fn byte_to_float(&mut self, value: Value) -> Option<()> {
+        let [field] = self.graph.plain(value, v_cvt_f32_u32)?;
+        let constant = |value| self.graph.constant(value);
+        let (x, offset) = if let Some([x, mask]) = self.graph.plain(field, v_and_b32) {
+            (x, (constant(mask)? == 0xff).then_some(0)?)
+        } else if let Some([amount, x]) = self.graph.plain(field, v_lshrrev_b32) {
+            (x, constant(amount).filter(|&amount| amount == 24)?)
+        } else {
+            let [x, offset, width] = self.graph.plain(field, v_bfe_u32)?;
+            (x, constant(offset).filter(|&offset| offset % 8 == 0 && constant(width) == Some(8))?)
+        };
+        let opcodes = [v_cvt_f32_ubyte0, v_cvt_f32_ubyte1, v_cvt_f32_ubyte2, v_cvt_f32_ubyte3];
+        let opcode = *opcodes.get(offset as usize / 8).filter(|_| self.absorbs(value, field))?;
+        self.rewrite(value, opcode, &[x.into()])
+    }
+
+    fn invert(&mut self, condition: Value) -> Option<()> {
+        let node = &mut self.graph[condition];
+        let Op::Alu(opcode) = node.op else { return None };
+        node.op = Op::Alu(compare::inverse(opcode).filter(|_| node.uses == 1)?);
+        Some(())
+    }
+
+    fn negated_compare(&mut self, value: Value) -> Option<()> {
+        self.invert(self.graph.arg(value, 0))?;
+        self.graph[value].op = Op::Copy;
+        Some(())
+    }
+
+    /// Narrowing exec to the lanes where a condition holds takes one instruction; before GFX9, to
+    /// the others takes two.
+    fn face_first_side(&mut self, id: usize) {
+        if let End::Branch { condition, targets: [taken, otherwise] } = self.graph.blocks[id].end
+            && otherwise < taken
+            && self.invert(condition).is_some()
+        {
+            self.graph.blocks[id].end = End::Branch { condition, targets: [otherwise, taken] };
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Finds the nodes that matter and counts their uses, and spreads the whole-wave mark.
+
+use super::{End, Graph, Kind, Marks, Node, Op, Value};
+
+#[derive(Default)]
+pub struct Pruner {
+    work: Vec<Value>,
+    whole_wave_results: Vec<Value>,
+}
+
+impl Pruner {
+    pub fn run(&mut self, graph: &mut Graph) {
+        for id in 0..graph.blocks.len() {
+            let mut phis = std::mem::take(&mut graph.blocks[id].phis);
+            phis.retain(|&mut phi| !forward_if_trivial(graph, phi));
+            graph.blocks[id].phis = phis;
+        }
+        for id in 0..graph.blocks.len() {
+            for value in graph.blocks[id].nodes.clone().map(Value) {
+                if graph[value].marks.contains(Marks::ROOT) {
+                    self.count(graph, value, Node::KEPT);
+                    self.drain(graph);
+                }
+            }
+            if let End::Branch { condition, mut targets } = graph.blocks[id].end {
+                let mut condition = resolve(graph, condition);
+                if graph[condition].op == Op::Not {
+                    condition = resolve(graph, graph.arg(condition, 0));
+                    targets.reverse();
+                }
+                graph.blocks[id].end = End::Branch { condition, targets };
+                self.count(graph, condition, 0);
+                self.drain(graph);
+            }
+        }
+        for block in &mut graph.blocks {
+            block.phis.retain(|phi| graph.nodes[phi.index()].uses > 0);
+        }
+        self.spread_whole_wave(graph);
+    }
+
+    #[inline]
+    fn count(&mut self, graph: &mut Graph, value: Value, part_bit: u32) {
+        let node = &mut graph[value];
+        if node.uses == 0 && node.count > 0 {
+            self.work.push(value);
+        }
+        node.uses = if node.kind == Kind::Tuple { node.uses | part_bit } else { node.uses + 1 };
+    }
+
+    fn drain(&mut self, graph: &mut Graph) {
+        while let Some(user) = self.work.pop() {
+            let node = graph[user];
+            if node.op == Op::FromWholeWave {
+                self.whole_wave_results.push(user);
+            }
+            for slot in node.arg_range() {
+                let arg = resolve(graph, graph.arg_pool[slot]);
+                graph.arg_pool[slot] = arg;
+                self.count(graph, arg, 1 << (node.imm & 31));
+            }
+        }
+    }
+
+    /// Marks the arithmetic and lane exchanges that lead to a whole-wave result.
+    fn spread_whole_wave(&mut self, graph: &mut Graph) {
+        while let Some(user) = self.whole_wave_results.pop() {
+            for slot in graph[user].arg_range() {
+                let arg = graph.arg_pool[slot];
+                let node = graph[arg];
+                let spreads = match node.op {
+                    Op::Machine => graph.machine_ops[node.imm as usize].effects.is_empty(),
+                    Op::Part => graph[graph.arg(arg, 0)].op != Op::Memory,
+                    Op::Alu(_) | Op::Neg | Op::Abs | Op::Pack | Op::Add64 | Op::Sub64 | Op::Copy => true,
+                    Op::And | Op::Or | Op::Xor | Op::AndNot | Op::Not => true,
+                    _ => false,
+                };
+                if spreads && !node.marks.contains(Marks::WHOLE_WAVE) {
+                    graph[arg].marks |= Marks::WHOLE_WAVE;
+                    self.whole_wave_results.push(arg);
+                }
+            }
+        }
+    }
+}
+
+/// Takes back one use of `value`, and those of what only it needed.
+pub fn release(graph: &mut Graph, value: Value, work: &mut Vec<Value>) {
+    work.push(value);
+    while let Some(value) = work.pop() {
+        graph[value].uses -= 1;
+        let node = graph[value];
+        // A tuple does not count its parts' uses, and a phi stays in its block's list.
+        if node.uses == 0 && !matches!(node.op, Op::Part | Op::Phi) {
+            work.extend(graph.args(value));
+        }
+    }
+}
+
+/// A phi that has one source, besides itself, becomes an unmarked copy, which uses pass over.
+fn forward_if_trivial(graph: &mut Graph, phi: Value) -> bool {
+    let mut sources = graph.args(phi).iter().map(|&arg| resolve(graph, arg)).filter(|&arg| arg != phi);
+    let source = sources.next().unwrap_or(Value::undefined(graph[phi].kind));
+    let is_trivial = sources.all(|other| other == source);
+    drop(sources);
+    if is_trivial {
+        graph[phi].op = Op::Copy;
+        graph.set_args(phi, &[source]);
+    }
+    is_trivial
+}
+
+#[inline]
+fn resolve(graph: &Graph, mut value: Value) -> Value {
+    while graph[value].op == Op::Copy && graph[value].marks.is_empty() {
+        value = graph.arg(value, 0);
+    }
+    value
+}

@@ -1,0 +1,210 @@
+//! What a node needs beyond its arguments: memory accesses, image operations, and instructions
+//! that selection takes as they are.
+
+use super::Class;
+use crate::machine::{self, Effects, InstFlags};
+use bitflags::bitflags;
+use texelc_isa::image::ImageOp;
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::{Feature, Generation, Modifiers, Target};
+
+/// Where an argument of a [`MachineOp`] must be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Vgpr,
+    /// A VGPR that the result overwrites.
+    Tied,
+    Sgpr,
+    SgprOrInline,
+    Constant,
+    /// In M0, and not an operand.
+    M0,
+    /// In M0, and named as an operand.
+    M0Operand,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MachineOp {
+    pub op: machine::Op,
+    pub modifiers: Modifiers,
+    pub flags: InstFlags,
+    pub effects: Effects,
+    /// One per argument.
+    pub needs: &'static [Need],
+    /// A bit for each argument whose high half is read.
+    pub high_halves: u8,
+    /// Words in the result.
+    pub results: u8,
+    /// [`Class::Scalar`] for a result in SGPRs; otherwise it diverges.
+    pub class: Class,
+    /// Whether helper lanes must not run it.
+    pub exact: bool,
+}
+
+impl MachineOp {
+    /// An instruction with one result per lane.
+    pub fn vector(op: impl Into<machine::Op>, needs: &'static [Need]) -> MachineOp {
+        MachineOp {
+            op: op.into(),
+            modifiers: Modifiers::NONE,
+            flags: InstFlags::empty(),
+            effects: Effects::empty(),
+            needs,
+            high_halves: 0,
+            results: 1,
+            class: Class::Divergent,
+            exact: false,
+        }
+    }
+
+    pub fn scalar(op: impl Into<machine::Op>, needs: &'static [Need], results: u8) -> MachineOp {
+        MachineOp { results, class: Class::Scalar, ..MachineOp::vector(op, needs) }
+    }
+
+    /// An instruction without a result that no memory access may cross.
+    pub fn barrier(op: impl Into<machine::Op>, needs: &'static [Need]) -> MachineOp {
+        MachineOp { effects: Effects::all(), ..MachineOp::scalar(op, needs, 0) }
+    }
+
+    pub fn with(self, modifiers: Modifiers) -> MachineOp {
+        MachineOp { modifiers, ..self }
+    }
+}
+
+/// A kind of memory. A node's first arguments are the address, and the rest the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Lds,
+    Scratch,
+    /// The address's two words, then an unsigned offset.
+    Global,
+    /// The address's two words.
+    Flat,
+    /// The descriptor's four words, the index or absent, the offset, and the scalar offset.
+    Buffer,
+}
+
+impl Space {
+    pub fn address_args(self) -> usize {
+        match self {
+            Space::Lds | Space::Scratch => 1,
+            Space::Flat => 2,
+            Space::Global => 3,
+            Space::Buffer => 7,
+        }
+    }
+}
+
+/// The instructions through which the vector unit reaches a buffer, global or flat address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorMemory {
+    Buffer,
+    Global,
+    Flat,
+}
+
+impl VectorMemory {
+    pub fn of(space: Space, target: Target) -> VectorMemory {
+        match space {
+            Space::Global if target.has(Feature::FlatGlobal) => VectorMemory::Global,
+            Space::Global if target.generation() >= Generation::Gfx8 => VectorMemory::Flat,
+            Space::Flat => VectorMemory::Flat,
+            _ => VectorMemory::Buffer,
+        }
+    }
+
+    /// `bytes` is 1, 2, 4, 8, 12 or 16. A short load zero-extends.
+    pub fn opcode(self, is_store: bool, bytes: u32) -> Opcode {
+        #[rustfmt::skip]
+        const OPCODES: [[[Opcode; 6]; 2]; 3] = [
+            [[buffer_load_ubyte, buffer_load_ushort, buffer_load_dword, buffer_load_dwordx2, buffer_load_dwordx3, buffer_load_dwordx4],
+             [buffer_store_byte, buffer_store_short, buffer_store_dword, buffer_store_dwordx2, buffer_store_dwordx3, buffer_store_dwordx4]],
+            [[global_load_ubyte, global_load_ushort, global_load_dword, global_load_dwordx2, global_load_dwordx3, global_load_dwordx4],
+             [global_store_byte, global_store_short, global_store_dword, global_store_dwordx2, global_store_dwordx3, global_store_dwordx4]],
+            [[flat_load_ubyte, flat_load_ushort, flat_load_dword, flat_load_dwordx2, flat_load_dwordx3, flat_load_dwordx4],
+             [flat_store_byte, flat_store_short, flat_store_dword, flat_store_dwordx2, flat_store_dwordx3, flat_store_dwordx4]],
+        ];
+        let column = if bytes < 4 { bytes - 1 } else { 1 + bytes / 4 };
+        OPCODES[self as usize][usize::from(is_store)][column as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Part *n* is the word at the offset plus 4*n*. Selection reads only the parts in use.
+    Load,
+    /// Likewise; absent words are not written.
+    Store,
+    /// One instruction that selection cannot split: short or formatted.
+    Single { opcode: Opcode, results: u8 },
+    /// The second opcode serves if the old value is not used.
+    Atomic { opcodes: [Opcode; 2], results: u8 },
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct AccessFlags: u8 {
+        /// Reads memory that does not change while the shader runs.
+        const INVARIANT = 1;
+        /// The scalar unit may do it, if the address is uniform.
+        const SCALAR = 1 << 1;
+        /// Volatile, atomic or swizzled: it is not joined with others.
+        const ALONE = 1 << 2;
+        /// Volatile or atomic: it stays in order with other accesses.
+        const ORDERED = 1 << 3;
+        /// The last result is a status word.
+        const STATUS = 1 << 4;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub space: Space,
+    pub action: Action,
+    pub flags: AccessFlags,
+    /// Bytes added to the address.
+    pub offset: i32,
+    /// The address plus `offset` is a multiple of this.
+    pub align: u32,
+    pub cache: u8,
+    pub format: u8,
+    /// Words that a load reads even if they are not used.
+    pub least_words: u8,
+    /// For scratch memory, the size of an access shorter than a word; otherwise 0.
+    pub short_bytes: u8,
+}
+
+impl Access {
+    pub fn effects(&self, writes: bool) -> Effects {
+        let (read, write) = match self.space {
+            Space::Lds => (Effects::READS_LDS, Effects::WRITES_LDS),
+            Space::Scratch => (Effects::READS_SCRATCH, Effects::WRITES_SCRATCH),
+            Space::Global | Space::Buffer => (Effects::READS_MEMORY, Effects::WRITES_MEMORY),
+            Space::Flat => (
+                Effects::READS_MEMORY | Effects::READS_LDS | Effects::READS_SCRATCH,
+                Effects::WRITES_MEMORY | Effects::WRITES_LDS | Effects::WRITES_SCRATCH,
+            ),
+        };
+        match self.action {
+            _ if self.flags.contains(AccessFlags::ORDERED) => read | write,
+            Action::Atomic { .. } => read | write,
+            _ if writes => write,
+            _ if self.flags.contains(AccessFlags::INVARIANT) => Effects::empty(),
+            _ => read,
+        }
+    }
+}
+
+/// The node's arguments are the data, the address, the descriptor and the sampler. Its parts are
+/// the registers that the instruction writes.
+#[derive(Clone, Copy, Debug)]
+pub struct Image {
+    pub op: ImageOp,
+    pub modifiers: Modifiers,
+    pub data_words: u8,
+    pub address_words: u8,
+    pub descriptor_words: u8,
+    /// Every channel is read, used or not.
+    pub keeps_dmask: bool,
+    pub effects: Effects,
+}

@@ -1,0 +1,131 @@
+//! Which lanes run: the function's entry, whole-quad mode, kills and whole-wave sections.
+
+use super::variables::{LIVE, RUNNING};
+use super::{Operands, Selector};
+use crate::machine::{Bank, Effects, InstFlags, Operand, OperandKind, Pseudo, Register};
+use crate::scalar::{Class, Op, Value};
+use texelc_isa::Opcode::{self, *};
+
+impl Selector<'_> {
+    /// `copy` is a temporary that equals the new exec.
+    pub(super) fn exec_changed(&mut self, copy: Option<Operand>) {
+        self.exec_epoch += 1;
+        self.exec_copy = copy.filter(|copy| copy.kind == OperandKind::Temp);
+    }
+
+    pub(super) fn write_exec(&mut self, opcode: Opcode, sources: &[Operand]) {
+        self.emit(opcode, &[self.exec()], sources);
+        self.exec_changed((opcode == self.mask_ops.mov && sources.len() == 1).then_some(sources[0]));
+    }
+
+    pub(super) fn copy_of_exec(&mut self) -> Operand {
+        let copy = self.exec_copy.unwrap_or_else(|| self.unary_mask_op(self.mask_ops.mov, self.exec()));
+        *self.exec_copy.insert(copy)
+    }
+
+    pub(super) fn enter_function(&mut self) {
+        let mut defs = Operands::new();
+        for &argument in self.graph.arguments.iter().filter(|&&argument| self.graph[argument].uses > 0) {
+            let node = &self.graph[argument];
+            let temp = if node.class == Class::Scalar { self.new_sgpr() } else { self.new_vgpr() };
+            self.define(argument, temp);
+            defs.push(temp.pinned(Register(node.imm as u16)));
+        }
+        self.emit(Pseudo::Arguments, &defs, &[]);
+        self.track_lanes();
+    }
+
+    /// Takes exec as the living lanes, and adds the helpers if they are needed.
+    fn track_lanes(&mut self) {
+        self.in_whole_quads = self.masks.whole_quad_end.is_some();
+        if self.in_whole_quads || self.out.resources.kills {
+            let live = self.copy_of_exec();
+            self.variables.set(LIVE, live);
+        }
+        if self.in_whole_quads {
+            self.write_exec(self.mask_ops.whole_quads, &[self.exec()]);
+            if self.out.resources.kills {
+                let running = self.copy_of_exec();
+                self.variables.set(RUNNING, running);
+            }
+        }
+    }
+
+    pub(super) fn init_exec(&mut self, value: Value) {
+        let (args, mut mask) = (self.graph.args(value), Operands::new());
+        match *args {
+            [only] => mask.push(self.defined(only)),
+            _ => self.push_scalar_pair(&mut mask, args),
+        }
+        self.write_exec(self.mask_ops.mov, &mask);
+        self.track_lanes();
+    }
+
+    pub(super) fn leave_whole_quads(&mut self) {
+        self.in_whole_quads = false;
+        self.variables.take(RUNNING);
+        let live = if self.out.resources.kills { self.variables.get(LIVE) } else { self.variables.take(LIVE) };
+        self.write_exec(self.mask_ops.mov, &[live]);
+    }
+
+    pub(super) fn running_lanes(&self) -> Operand {
+        self.variables.get(if self.in_whole_quads { RUNNING } else { LIVE })
+    }
+
+    /// Keeps helper lanes out of the instruction that is about to be emitted with `sources`.
+    pub(super) fn without_helpers(&mut self, sources: &mut Operands) -> InstFlags {
+        if !self.in_whole_quads {
+            return InstFlags::empty();
+        }
+        sources.push(self.variables.get(LIVE));
+        self.out.resources.needs_exec_save = true;
+        InstFlags::EXACT
+    }
+
+    pub(super) fn kill(&mut self, value: Value) {
+        let (keep, ops) = (self.graph.arg(value, 0), self.mask_ops);
+        let is_top_level = self.masks.blocks[self.block as usize].top_level;
+        let kept = self.mask(keep);
+        let (live, gone) = if is_top_level {
+            (self.mask_op(ops.and, self.variables.get(LIVE), kept), None)
+        } else {
+            let gone = self.active_lanes_where(keep, false);
+            (self.mask_op(ops.and_not, self.variables.get(LIVE), gone), Some(gone))
+        };
+        self.emit(Pseudo::ExitIfNoLanes, &[], &[]).effects = Effects::all();
+        self.variables.set(LIVE, live);
+        if self.in_whole_quads {
+            let running = self.variables.get(RUNNING);
+            let running = match (self.graph[value].op, gone) {
+                (Op::Kill, Some(gone)) => self.mask_op(ops.and_not, running, gone),
+                (Op::Kill, None) => self.mask_op(ops.and, running, kept),
+                _ => {
+                    let quads = self.unary_mask_op(ops.whole_quads, live);
+                    self.mask_op(ops.and, running, quads)
+                }
+            };
+            self.variables.set(RUNNING, running);
+        }
+        if is_top_level {
+            self.write_exec(ops.mov, &[self.running_lanes()]);
+        } else {
+            self.write_exec(ops.and, &[self.exec(), self.running_lanes()]);
+            self.skip_if_empty();
+        }
+    }
+
+    pub(super) fn lane_transfer(&mut self, value: Value) {
+        let x = self.defined(self.graph.arg(value, 0));
+        let result = match self.graph[value].op {
+            Op::ReadFirstLane if self.is_vgpr(x) => self.fresh_sgpr(x),
+            Op::FromWholeWave if x.temp().is_some_and(|temp| self.out.temp(temp).bank == Bank::WholeWave) => self.fresh_vgpr(x),
+            Op::SetInactive => {
+                let (inactive, active) = (self.defined(self.graph.arg(value, 1)), self.copy_of_exec());
+                self.in_whole_wave = true;
+                self.vector(v_cndmask_b32, [inactive, x, active])
+            }
+            _ => x,
+        };
+        self.define(value, result);
+    }
+}

@@ -1,0 +1,106 @@
+//! Image instructions: the dmask narrowed to the channels in use, and the address in registers.
+
+use super::memory::Descriptors;
+use super::operands::joined;
+use super::{Operands, Selector};
+use crate::machine::{InstFlags, Operand, OperandFlags};
+use crate::scalar::{Image, Value};
+use texelc_isa::{Feature, Flags, Generation, Opcode, cache};
+
+impl Selector<'_> {
+    pub(super) fn image(&mut self, value: Value) {
+        let node = &self.graph[value];
+        let mut image = self.graph.images[node.imm as usize];
+        let (data, rest) = self.graph.args(value).split_at(image.data_words.into());
+        let (address, rest) = rest.split_at(image.address_words.into());
+        let (resource, sampler) = rest.split_at(image.descriptor_words.into());
+        let (mut defs, mut sources) = (Operands::new(), Operands::new());
+        let mut flags = self.push_address(&mut sources, &image, address);
+        let mut descriptors = Descriptors::default();
+        self.push_descriptor(&mut sources, resource, &mut descriptors);
+        self.push_descriptor(&mut sources, sampler, &mut descriptors);
+
+        if image.op.writes_memory() {
+            let returns = image.op.is_atomic() && (node.used_parts() != 0 || image.modifiers.cache() & cache::GLC != 0);
+            if returns {
+                image.modifiers = image.modifiers.with_cache(image.modifiers.cache() | cache::GLC);
+                self.push_tied(&mut sources, data);
+                self.push_new(&mut defs, data.len() as u32, false);
+            } else {
+                self.push_vgprs(&mut sources, data);
+            }
+            flags |= self.without_helpers(&mut sources);
+            self.define_all(value, &defs);
+        } else {
+            self.image_results(value, &mut image, &mut defs, &mut sources);
+            flags |= self.replay_flags();
+        }
+        flags |= self.waterfall(&mut defs, &descriptors);
+        let inst = self.emit(Opcode::image, &defs, &sources);
+        inst.flags |= flags;
+        (inst.modifiers, inst.effects) = (image.modifiers, image.effects);
+    }
+
+    fn push_address(&mut self, sources: &mut Operands, image: &Image, address: &[Value]) -> InstFlags {
+        let slots = self.target.nsa_max_size(image.op.uses_sampler_unit()) as usize;
+        if image.op.is_ray() && slots > 0 && self.target.generation() >= Generation::Gfx11 {
+            let mut rest = address;
+            for &size in image.op.ray_operand_dwords(image.modifiers.has(Flags::A16)) {
+                let operand;
+                (operand, rest) = rest.split_at(size.into());
+                self.push_vgprs(sources, operand);
+            }
+            return InstFlags::empty();
+        }
+        // Two scattered registers cost no more than the move that would join them.
+        let least = if self.info.nsa_threshold > 3 { self.info.nsa_threshold as usize } else { 2 };
+        let scattered = match address.len() {
+            count if slots == 0 || count < least => 0,
+            count if count <= slots => count - 1,
+            _ if self.target.has(Feature::PartialNsa) => slots - 1,
+            _ => 0,
+        };
+        for word in address[..scattered].chunks(1).chain([&address[scattered..]]) {
+            self.push_vgprs(sources, word);
+        }
+        if scattered > 0 { InstFlags::SCATTERED } else { InstFlags::empty() }
+    }
+
+    /// Defines the registers that a load or a sample writes, and pushes its data slot.
+    fn image_results(&mut self, value: Value, image: &mut Image, defs: &mut Operands, sources: &mut Operands) {
+        let (op, dmask) = (image.op, image.modifiers.dmask());
+        let (d16, status) = (image.modifiers.has(Flags::D16), image.modifiers.has(Flags::TFE | Flags::LWE));
+        let words = op.data_dwords(dmask, d16, status, &self.target);
+        let mut kept = crate::scalar::low_bits(words);
+        if !d16 && !op.gathers() && !op.is_ray() && !image.keeps_dmask {
+            let channels = (0..4).filter(|channel| dmask >> channel & 1 != 0);
+            let status_bit = u32::from(status) << (words - 1);
+            let used = self.graph[value].used_parts() & kept & !status_bit;
+            let narrowed = channels.enumerate().filter(|&(part, _)| used >> part & 1 != 0);
+            image.modifiers = image.modifiers.with_dmask(narrowed.map(|(_, channel)| 1 << channel).sum::<u8>().max(1));
+            kept = used.max(1) | status_bit;
+        }
+        let reserved = op.reserved_dwords(image.modifiers.dmask(), d16, status, &self.target);
+        self.push_new(defs, reserved, false);
+        let first = self.define_tuple(value, words);
+        for (part, def) in (0..words as usize).filter(|part| kept >> part & 1 != 0).zip(&*defs) {
+            self.state.parts[first + part] = Operand::new(def.kind, def.value);
+        }
+        if status {
+            self.push_status_zeros(sources, reserved, kept.count_ones() - 1);
+        } else {
+            sources.push(Operand::ABSENT);
+        }
+    }
+
+    /// A load that fails leaves its registers as they were, so they start as zeros.
+    pub(super) fn push_status_zeros(&mut self, sources: &mut Operands, count: u32, status: u32) {
+        for index in 0..count {
+            let word = match index == status || self.target.has(Feature::PrtStrictNull) {
+                true => self.fresh_vgpr(Operand::constant(0)),
+                false => Operand::UNDEFINED,
+            };
+            sources.push(if index == 0 { word.with(OperandFlags::TIED) } else { joined(word, true) });
+        }
+    }
+}

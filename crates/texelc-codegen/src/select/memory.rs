@@ -1,0 +1,312 @@
+//! Scalar, buffer, global and scratch accesses.
+
+use super::operands::{Copied, joined};
+use super::{Operands, Selector};
+use crate::machine::{InstFlags, Operand, OperandKind, Pseudo, Register};
+use crate::scalar::{Access, AccessFlags, Action, Class, Space, Value, VectorMemory, low_bits};
+use smallvec::SmallVec;
+use texelc_isa::Opcode::{self, *};
+use texelc_isa::{Feature, Flags, Generation, Modifiers, OperandType, cache};
+
+/// The words of a load or store that no instruction covers yet.
+pub(super) struct Words {
+    pub left: u32,
+    first_part: usize,
+}
+
+impl Words {
+    /// The first word left, and how many follow it without a gap.
+    pub fn next_run(&self) -> (u32, u32) {
+        let first = self.left.trailing_zeros();
+        (first, (self.left >> first).trailing_ones())
+    }
+}
+
+/// The sizes of an instruction's scalar operands that differ between lanes.
+#[derive(Default)]
+pub(super) struct Descriptors(SmallVec<[u32; 2]>);
+
+/// The last word of a descriptor for all of memory on GFX6 and GFX7: any valid data format.
+const ADDR64_FORMAT: u32 = 0xf000;
+
+impl Selector<'_> {
+    pub(super) fn memory(&mut self, value: Value) {
+        let access = self.graph.accesses[self.graph[value].imm as usize];
+        match access.space {
+            Space::Lds => self.lds(value, access),
+            Space::Scratch => self.scratch(value, access),
+            _ if self.graph[value].class == Class::Scalar => self.scalar_load(value, access),
+            _ => self.vector_memory(value, access),
+        }
+    }
+
+    /// For an access that is one instruction: the opcode and the words that it returns.
+    pub(super) fn single_opcode(&self, value: Value, access: Access) -> Option<(Opcode, u32)> {
+        match access.action {
+            Action::Load | Action::Store => None,
+            Action::Single { opcode, results } => Some((opcode, results.into())),
+            Action::Atomic { opcodes, .. } if self.graph[value].used_parts() == 0 => Some((opcodes[1], 0)),
+            Action::Atomic { opcodes, results } => Some((opcodes[0], results.into())),
+        }
+    }
+
+    pub(super) fn words_of(&mut self, value: Value, access: Access) -> Words {
+        let data = &self.graph.args(value)[access.space.address_args()..];
+        let stored = data.iter().rev().fold(0, |mask, &word| mask << 1 | u32::from(word != Value::ABSENT));
+        let left = stored | self.graph[value].used_parts() | low_bits(access.least_words.into());
+        Words { left, first_part: self.define_tuple(value, 32 - left.leading_zeros()) }
+    }
+
+    /// Takes `count` words from `first` on as done, and for a load appends their registers.
+    pub(super) fn cover(&mut self, words: &mut Words, first: u32, count: u32, defs: Option<&mut Operands>, is_scalar: bool) {
+        if let Some(defs) = defs {
+            for word in first..first + count {
+                let temp = if is_scalar { self.new_sgpr() } else { self.new_vgpr() };
+                defs.push(joined(temp, !defs.is_empty()));
+                if words.left.checked_shr(word).is_some_and(|left| left & 1 != 0) {
+                    self.state.parts[words.first_part + word as usize] = temp;
+                }
+            }
+        }
+        words.left &= !(low_bits(count) << first);
+    }
+
+    /// A VGPR with `value + constant`.
+    pub(super) fn vgpr_plus(&mut self, value: Value, constant: u32) -> Operand {
+        let (base, addend) = (self.defined(value), Operand::constant(constant));
+        match base.kind {
+            _ if constant == 0 => self.in_vgpr(base),
+            OperandKind::Constant => self.in_vgpr(Operand::constant(base.value.wrapping_add(constant))),
+            _ => self.remembered(Copied::Sum(value, constant), |this| this.vector(v_add_nc_u32, [addend, base])),
+        }
+    }
+
+    /// Pushes a scalar operand, or an absent one for no values. If it differs between lanes, it
+    /// goes in VGPRs, for [`Self::waterfall`].
+    pub(super) fn push_descriptor(&mut self, sources: &mut Operands, values: &[Value], descriptors: &mut Descriptors) {
+        if values.is_empty() {
+            sources.push(Operand::ABSENT);
+        } else if self.diverges(values) {
+            descriptors.0.push(values.len() as u32);
+            for (index, &value) in values.iter().enumerate() {
+                sources.push(joined(self.own_vgpr(self.defined(value)), index > 0));
+            }
+        } else {
+            self.push_sgprs(sources, values);
+        }
+    }
+
+    /// Adds what a loop over the distinct descriptors needs, if any diverges.
+    pub(super) fn waterfall(&mut self, defs: &mut Operands, descriptors: &Descriptors) -> InstFlags {
+        if descriptors.0.is_empty() {
+            return InstFlags::empty();
+        }
+        if defs.is_empty() {
+            defs.push(Operand::ABSENT);
+        }
+        descriptors.0.iter().for_each(|&size| self.push_new(defs, size, true));
+        defs.extend([(); 3].map(|()| self.new_mask()));
+        InstFlags::WATERFALL | InstFlags::EARLY_CLOBBER
+    }
+
+    /// A load that may be replayed after a page fault must leave its address as it was.
+    pub(super) fn replay_flags(&self) -> InstFlags {
+        if self.target.has(Feature::Xnack) { InstFlags::EARLY_CLOBBER } else { InstFlags::empty() }
+    }
+
+    /// Pushes a uniform 64-bit address. Pointers often share a constant upper half, which needs a
+    /// register beside each of them.
+    fn push_scalar_address(&mut self, sources: &mut Operands, address: &[Value]) {
+        let low = self.word(address[0]);
+        let is_argument = self.graph[address[0]].op == crate::scalar::Op::Argument;
+        let Some(bits) = self.graph.constant(address[1]).filter(|_| is_argument) else {
+            return self.push_sgprs(sources, address);
+        };
+        let known = self.state.address_highs.iter().find(|entry| (entry.0, entry.1) == (low, bits));
+        let high = known.map(|entry| entry.2).unwrap_or_else(|| {
+            let high = self.remembered(Copied::AddressHigh(address[0], bits), |this| this.fresh_sgpr(Operand::constant(bits)));
+            if self.masks.blocks[self.block as usize].top_level {
+                self.state.address_highs.push((low, bits, high));
+            }
+            high
+        });
+        sources.extend([low, joined(high, true)]);
+    }
+
+    fn scalar_load(&mut self, value: Value, access: Access) {
+        let args = self.graph.args(value);
+        let is_buffer = access.space == Space::Buffer;
+        let opcodes = match is_buffer {
+            true => [s_buffer_load_dword, s_buffer_load_dwordx2, s_buffer_load_dwordx4, s_buffer_load_dwordx8, s_buffer_load_dwordx16],
+            false => [s_load_dword, s_load_dwordx2, s_load_dwordx4, s_load_dwordx8, s_load_dwordx16],
+        };
+        let mut words = self.words_of(value, access);
+        while words.left != 0 {
+            let (first, _) = words.next_run();
+            let left = words.left >> first;
+            // A buffer reads zeros past its end, but other memory may fault there.
+            let is_worthwhile = |log2: &usize| {
+                let (count, wanted) = (1 << log2, left & low_bits(1 << log2));
+                4 * wanted.count_ones() >= 3 * count && (is_buffer || left >> (count - 1) != 0)
+            };
+            let log2 = (0..opcodes.len()).rev().find(is_worthwhile).unwrap_or(0);
+            let (mut defs, mut sources) = (Operands::new(), Operands::new());
+            if is_buffer {
+                self.push_sgprs(&mut sources, &args[..4]);
+            } else {
+                self.push_scalar_address(&mut sources, &args[..2]);
+            }
+            let (register, offset) = self.scalar_offset(args[if is_buffer { 5 } else { 2 }], access.offset as u32 + 4 * first);
+            sources.push(register);
+            self.cover(&mut words, first, 1 << log2, Some(&mut defs), true);
+            let flags = self.replay_flags();
+            let inst = self.emit(opcodes[log2], &defs, &sources);
+            inst.modifiers = Modifiers::NONE.with_offset(offset as i32).with_cache(access.cache);
+            (inst.flags, inst.effects) = (flags, access.effects(false));
+        }
+    }
+
+    /// A scalar load's offset register, or an absent one, and its immediate offset.
+    fn scalar_offset(&mut self, variable: Value, offset: u32) -> (Operand, u32) {
+        let generation = self.target.generation();
+        let is_encodable = match generation {
+            Generation::Gfx6 => offset < 1 << 10 && offset.is_multiple_of(4),
+            Generation::Gfx7 => offset.is_multiple_of(4),
+            _ => offset < 1 << 20,
+        };
+        let constant = Operand::constant(offset);
+        if variable == Value::ZERO {
+            return if is_encodable { (Operand::ABSENT, offset) } else { (self.in_sgpr(constant), 0) };
+        }
+        let register = self.in_sgpr(self.word(variable));
+        match offset == 0 || is_encodable && generation >= Generation::Gfx9 {
+            true => (register, offset),
+            false => (self.scalar(s_add_i32, [register, constant]), 0),
+        }
+    }
+
+    fn vector_memory(&mut self, value: Value, access: Access) {
+        let (address, data) = self.graph.args(value).split_at(access.space.address_args());
+        let family = VectorMemory::of(access.space, self.target);
+        if let Some((opcode, results)) = self.single_opcode(value, access) {
+            let mut defs = Operands::new();
+            self.push_new(&mut defs, results, false);
+            self.define_all(value, &defs);
+            return self.vector_access(opcode, access, address, data, defs);
+        }
+        let mut words = self.words_of(value, access);
+        while words.left != 0 {
+            let (first, run) = words.next_run();
+            let count = if run == 3 && !self.target.has(Feature::CiInsts) { 2 } else { run.min(4) };
+            let (is_store, mut defs) = (access.action == Action::Store, Operands::new());
+            self.cover(&mut words, first, count, (!is_store).then_some(&mut defs), false);
+            let stored = if is_store { &data[first as usize..][..count as usize] } else { data };
+            let piece = Access { offset: access.offset + 4 * first as i32, ..access };
+            self.vector_access(family.opcode(is_store, 4 * count), piece, address, stored, defs);
+        }
+    }
+
+    fn vector_access(&mut self, opcode: Opcode, access: Access, address: &[Value], data: &[Value], mut defs: Operands) {
+        let (mut sources, mut descriptors) = (Operands::new(), Descriptors::default());
+        let family = VectorMemory::of(access.space, self.target);
+        let mut modifiers = match access.space {
+            Space::Buffer => self.buffer_address(&mut sources, address, access.offset as u32, &mut descriptors),
+            _ => self.global_address(&mut sources, family, address, access.offset as u32),
+        };
+        let returns_old = !data.is_empty() && !defs.is_empty();
+        modifiers = modifiers.with_cache(access.cache | if returns_old { cache::GLC } else { 0 }).with_format(access.format);
+        if returns_old && family == VectorMemory::Buffer {
+            self.push_tied(&mut sources, data);
+        } else if access.flags.contains(AccessFlags::STATUS) {
+            modifiers = modifiers.with(Flags::TFE);
+            self.push_status_zeros(&mut sources, defs.len() as u32, defs.len() as u32 - 1);
+        } else {
+            self.push_vgprs(&mut sources, data);
+        }
+        let mut flags = if data.is_empty() { self.replay_flags() } else { self.without_helpers(&mut sources) };
+        flags |= self.waterfall(&mut defs, &descriptors);
+        let inst = self.emit(opcode, &defs, &sources);
+        (inst.flags, inst.modifiers, inst.effects) = (flags, modifiers, access.effects(!data.is_empty()));
+    }
+
+    fn buffer_address(&mut self, sources: &mut Operands, address: &[Value], offset: u32, descriptors: &mut Descriptors) -> Modifiers {
+        let (index, variable, scalar_offset) = (address[4], address[5], address[6]);
+        let field = if self.target.generation() >= Generation::Gfx12 { 0x7f_ffff } else { 0xfff };
+        let mut modifiers = Modifiers::NONE.with_offset((offset & field) as i32);
+        let has_offset = variable != Value::ZERO || offset > field;
+        modifiers.flags.set(Flags::IDXEN, index != Value::ABSENT);
+        modifiers.flags.set(Flags::OFFEN, has_offset);
+        match (index != Value::ABSENT, has_offset) {
+            (false, false) => sources.push(Operand::ABSENT),
+            (true, false) => sources.push(self.vgpr(index)),
+            (false, true) => sources.push(self.vgpr_plus(variable, offset & !field)),
+            (true, true) => {
+                let (index, offset) = (self.own_vgpr(self.word(index)), self.vgpr_plus(variable, offset & !field));
+                sources.extend([index, joined(self.own_vgpr(offset), true)]);
+            }
+        }
+        self.push_descriptor(sources, &address[..4], descriptors);
+        let word = self.defined(scalar_offset);
+        match self.target.has(Feature::RestrictedSoffset) {
+            true if word == Operand::constant(0) => sources.push(Operand::fixed(Register::NULL, 1)),
+            false if self.is_inline(word, OperandType::B32) => sources.push(word),
+            _ => self.push_descriptor(sources, &[scalar_offset], descriptors),
+        }
+        modifiers
+    }
+
+    fn global_address(&mut self, sources: &mut Operands, family: VectorMemory, address: &[Value], offset: u32) -> Modifiers {
+        let field = match (family, self.target.generation()) {
+            (VectorMemory::Flat, _) => 0,
+            (_, Generation::Gfx10) => 0x7ff,
+            (_, Generation::Gfx12) => 0x7f_ffff,
+            _ => 0xfff,
+        };
+        let (excess, modifiers) = (offset & !field, Modifiers::NONE.with_offset((offset & field) as i32));
+        let variable = address.get(2).copied().unwrap_or(Value::ZERO);
+        let is_scalar = address[..2].iter().all(|&word| self.graph[word].class == Class::Scalar);
+        if family == VectorMemory::Global && is_scalar && (excess == 0 || variable == Value::ZERO) {
+            sources.push(self.vgpr_plus(variable, excess));
+            self.push_scalar_address(sources, &address[..2]);
+            return modifiers;
+        }
+        let (mut pointer, zero) = ([0, 1].map(|index| self.defined(address[index])), Operand::constant(0));
+        for addend in [self.defined(variable), Operand::constant(excess)].into_iter().filter(|&addend| addend != zero) {
+            pointer = self.sum64(pointer, [addend, zero], false, false);
+        }
+        sources.extend([self.own_vgpr(pointer[0]), joined(self.own_vgpr(pointer[1]), true)]);
+        if family != VectorMemory::Buffer {
+            sources.push(Operand::ABSENT);
+            return modifiers;
+        }
+        for (index, word) in (0..).zip([0, 0, 0, ADDR64_FORMAT]) {
+            let word = self.remembered(Copied::Addr64(index), |this| this.fresh_sgpr(Operand::constant(word)));
+            sources.push(joined(word, index > 0));
+        }
+        sources.push(zero);
+        modifiers.with(Flags::ADDR64)
+    }
+
+    fn scratch(&mut self, value: Value, access: Access) {
+        let (address, data) = (self.graph.arg(value, 0), &self.graph.args(value)[1..]);
+        let mut words = self.words_of(value, access);
+        while words.left != 0 {
+            let (first, run) = words.next_run();
+            let (count, offset) = (run.min(4), access.offset as u32 + 4 * first);
+            let bytes = if access.short_bytes > 0 { access.short_bytes.into() } else { 4 * count };
+            let (base, offset) = match address {
+                Value::ZERO => (Operand::ABSENT, offset),
+                _ => (self.vgpr_plus(address, offset & !0x3ff), offset & 0x3ff),
+            };
+            let (is_store, mut defs) = (access.action == Action::Store, Operands::new());
+            let mut sources = Operands::from_slice(&[base, Operand::constant(offset), Operand::constant(bytes)]);
+            if is_store {
+                self.push_vgprs(&mut sources, &data[first as usize..][..count as usize]);
+            }
+            self.cover(&mut words, first, count, (!is_store).then_some(&mut defs), false);
+            let flags = if is_store { InstFlags::empty() } else { self.replay_flags() };
+            let inst = self.emit(if is_store { Pseudo::ScratchStore } else { Pseudo::ScratchLoad }, &defs, &sources);
+            (inst.flags, inst.effects) = (flags, access.effects(is_store));
+        }
+    }
+}

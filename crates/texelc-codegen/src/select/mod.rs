@@ -1,0 +1,234 @@
+//! Selection: scalar SSA to machine SSA, a node at a time, with exec masks for the control flow.
+
+mod alu;
+mod control;
+mod exec;
+mod image;
+mod lds;
+mod masks;
+mod memory;
+mod operands;
+mod scalar_alu;
+mod special;
+mod variables;
+
+use crate::flow::{divergence::Divergence, layout::Layout, masks::Masks};
+use crate::generic::FunctionInfo;
+use crate::machine::{self, Bank, Inst, InstFlags, Operand, Register, Temp};
+use crate::scalar::{BlockId, Class, Graph, Kind, Marks, Op, Value};
+use masks::MaskOpcodes;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use texelc_isa::Target;
+use variables::Variables;
+
+type Operands = SmallVec<[Operand; 32]>;
+
+/// What the analyses found.
+#[derive(Clone, Copy)]
+pub struct Plan<'a> {
+    pub graph: &'a Graph,
+    pub layout: &'a Layout,
+    pub flow: &'a Divergence,
+    pub masks: &'a Masks,
+}
+
+/// Buffers that last from one function to the next.
+#[derive(Default)]
+pub struct Selection {
+    /// Where each value is. A tuple's parts are found at `parts[place.value..]`.
+    places: Vec<Operand>,
+    parts: Vec<Operand>,
+    /// For a boolean, the [`Selector::exec_epoch`] during which its mask has no inactive lane set.
+    within_exec: Vec<u32>,
+    /// The per-lane copies that [`Op::Escape`] reads.
+    escaped: FxHashMap<Value, Temp>,
+    copies: operands::Copies,
+    /// Constant upper halves of addresses that were made where all later code can use them.
+    address_highs: Vec<(Operand, u32, Operand)>,
+    control: control::State,
+}
+
+struct Selector<'a> {
+    graph: &'a Graph,
+    layout: &'a Layout,
+    flow: &'a Divergence,
+    masks: &'a Masks,
+    info: &'a FunctionInfo,
+    target: Target,
+    mask_ops: &'static MaskOpcodes,
+    out: &'a mut machine::Function,
+    state: &'a mut Selection,
+    block: BlockId,
+    /// The masks that are being collected, and those of the living lanes.
+    variables: Variables,
+    /// Counts the writes of exec.
+    exec_epoch: u32,
+    /// A temporary that equals exec.
+    exec_copy: Option<Operand>,
+    /// The boolean in SCC, while only its readers have followed its writer.
+    scc: Option<Value>,
+    in_whole_quads: bool,
+    /// Whether the node being selected runs in every lane.
+    in_whole_wave: bool,
+}
+
+impl Selection {
+    pub fn run(&mut self, plan: Plan, info: &FunctionInfo, out: &mut machine::Function) {
+        let Plan { graph, layout, flow, masks } = plan;
+        out.clear();
+        out.resources.input_sgprs = info.input_sgprs;
+        out.resources.input_vgprs = info.input_vgprs;
+        out.resources.scratch_bytes = graph.scratch_bytes;
+        out.resources.lds_bytes = graph.lds_bytes;
+        out.resources.kills = masks.kills_in(0, graph.blocks.len() as BlockId);
+        self.places.clear();
+        self.places.resize(graph.nodes.len(), Operand::UNDEFINED);
+        self.within_exec.clear();
+        self.within_exec.resize(graph.nodes.len(), 0);
+        self.parts.clear();
+        self.escaped.clear();
+        self.address_highs.clear();
+        self.copies.clear();
+        self.control.reset(graph);
+        let mut selector = Selector {
+            graph,
+            layout,
+            flow,
+            masks,
+            info,
+            target: info.target,
+            mask_ops: MaskOpcodes::of(info.target),
+            out,
+            state: self,
+            block: 0,
+            variables: Variables::default(),
+            exec_epoch: 1,
+            exec_copy: None,
+            scc: None,
+            in_whole_quads: false,
+            in_whole_wave: false,
+        };
+        selector.function();
+    }
+}
+
+impl Selector<'_> {
+    fn nodes(&mut self) {
+        let last_in_quads = self.masks.whole_quad_end.and_then(|(_, node)| node);
+        for value in self.graph.blocks[self.block as usize].nodes.clone().map(Value) {
+            let node = &self.graph[value];
+            if node.uses == 0 || node.op.is_constant() {
+                continue;
+            }
+            self.in_whole_wave = node.marks.contains(Marks::WHOLE_WAVE) && node.class != Class::Scalar;
+            self.node(value);
+            self.in_whole_wave = false;
+            if node.marks.contains(Marks::ESCAPES) {
+                self.keep_per_lane(value);
+            }
+            if last_in_quads == Some(value) {
+                self.leave_whole_quads();
+            }
+        }
+    }
+
+    #[inline]
+    fn node(&mut self, value: Value) {
+        let node = &self.graph[value];
+        match node.op {
+            Op::Alu(_) if node.class == Class::Scalar => self.scalar_alu(value),
+            Op::Alu(opcode) => self.vector_alu(value, opcode),
+            Op::Part => {
+                let tuple = self.state.places[self.graph.arg(value, 0).index()];
+                self.define(value, self.state.parts[(tuple.value + node.imm) as usize]);
+            }
+            Op::Copy => self.copy(value),
+            Op::Neg | Op::Abs => self.sign_bit(value),
+            Op::Pack => self.pack(value),
+            Op::Add64 | Op::Sub64 => self.wide_sum(value),
+            Op::And | Op::Or | Op::Xor | Op::AndNot | Op::Not => self.logic(value),
+            Op::Ballot | Op::FromMask | Op::IsLive | Op::QuadAny => self.mask_query(value),
+            Op::ReadFirstLane | Op::SetInactive | Op::FromWholeWave => self.lane_transfer(value),
+            Op::Kill | Op::Demote => self.kill(value),
+            Op::InitExec => self.init_exec(value),
+            Op::Return => self.return_values(value),
+            Op::Machine => self.machine_op(value),
+            Op::Memory => self.memory(value),
+            Op::Image => self.image(value),
+            Op::Const | Op::Undefined | Op::LdsSymbol | Op::Argument | Op::Phi | Op::Escape => {}
+        }
+    }
+
+    fn copy(&mut self, value: Value) {
+        let source = self.graph.arg(value, 0);
+        if self.graph[value].kind == Kind::Bool {
+            let mask = self.mask(source);
+            self.state.within_exec[value.index()] = self.state.within_exec[source.index()];
+            return self.define(value, mask);
+        }
+        let word = self.word(source);
+        self.define(value, word);
+    }
+
+    #[inline]
+    fn define(&mut self, value: Value, place: Operand) {
+        self.state.places[value.index()] = place;
+    }
+
+    /// Makes room for a tuple's parts, and returns where they start.
+    fn define_tuple(&mut self, value: Value, count: u32) -> usize {
+        let first = self.state.parts.len();
+        self.state.parts.resize(first + count as usize, Operand::UNDEFINED);
+        self.define(value, Operand::constant(first as u32));
+        first
+    }
+
+    /// Gives a node the results that its instruction defines.
+    fn define_all(&mut self, value: Value, defs: &[Operand]) {
+        let mut plain = defs.iter().map(|def| def.temp().map_or(*def, Operand::from));
+        if self.graph[value].kind == Kind::Tuple {
+            self.define_tuple(value, 0);
+            self.state.parts.extend(plain);
+        } else if let Some(only) = plain.next() {
+            self.define(value, only);
+        }
+    }
+
+    #[inline]
+    fn new_vgpr(&mut self) -> Operand {
+        let bank = if self.in_whole_wave { Bank::WholeWave } else { Bank::Vector };
+        self.out.new_temp(bank, 1).into()
+    }
+
+    fn new_sgpr(&mut self) -> Operand {
+        self.out.new_temp(Bank::Scalar, 1).into()
+    }
+
+    fn new_mask(&mut self) -> Operand {
+        self.out.new_temp(Bank::Scalar, self.mask_ops.size).into()
+    }
+
+    /// Appends a tuple of new registers.
+    fn push_new(&mut self, list: &mut Operands, count: u32, is_scalar: bool) {
+        for index in 0..count {
+            let temp = if is_scalar { self.new_sgpr() } else { self.new_vgpr() };
+            list.push(operands::joined(temp, index > 0));
+        }
+    }
+
+    fn exec(&self) -> Operand {
+        Operand::fixed(Register::EXEC, self.mask_ops.size)
+    }
+
+    #[inline]
+    fn emit(&mut self, op: impl Into<machine::Op>, defs: &[Operand], sources: &[Operand]) -> &mut Inst {
+        let mut inst = self.out.make(op, defs, sources);
+        if self.in_whole_wave && matches!(inst.op, machine::Op::Real(opcode) if opcode.reads_exec()) {
+            inst.flags |= InstFlags::WHOLE_WAVE;
+            self.out.resources.needs_exec_save = true;
+        }
+        self.scc = None;
+        self.out.insts.push_mut(inst)
+    }
+}

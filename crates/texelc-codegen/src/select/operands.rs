@@ -1,0 +1,199 @@
+//! Brings a value into the kind of place that an instruction needs it in.
+
+use super::{Operands, Selector};
+use crate::machine::{Bank, Operand, OperandFlags, OperandKind, Register};
+use crate::scalar::{Class, Kind, Op, Value};
+use texelc_isa::Opcode::*;
+use texelc_isa::OperandType;
+
+/// Instructions for which a copy is used again. Longer, and it would hold a register for too long.
+const VGPR_COPY_LIFE: u32 = 40;
+const SGPR_COPY_LIFE: u32 = 150;
+
+/// What a remembered copy is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Copied {
+    ToVgpr(OperandKind, u32),
+    ToSgpr(OperandKind, u32),
+    Mask(Value),
+    /// A VGPR with a value plus a constant.
+    Sum(Value, u32),
+    /// The constant upper half of the address whose lower half this is.
+    AddressHigh(Value, u32),
+    /// A word of the descriptor through which GFX6 and GFX7 reach all memory.
+    Addr64(u32),
+}
+
+/// The recent copies of the current block.
+#[derive(Default)]
+pub(super) struct Copies(Vec<(Copied, Operand, u32)>);
+
+impl Copies {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+pub(super) fn joined(operand: Operand, is_joined: bool) -> Operand {
+    if is_joined { operand.with(OperandFlags::JOINED) } else { operand }
+}
+
+impl Selector<'_> {
+    /// A word, wherever it is.
+    #[inline]
+    pub(super) fn word(&self, value: Value) -> Operand {
+        let node = &self.graph[value];
+        match node.op {
+            Op::Const => Operand::constant(node.imm),
+            Op::LdsSymbol => Operand::new(OperandKind::LdsSymbol, node.imm & Op::LDS_SYMBOL_INDEX),
+            Op::Escape => self.state.escaped[&self.graph.arg(value, 0)].into(),
+            _ => self.state.places[value.index()],
+        }
+    }
+
+    /// Like [`Self::word`], with 0 for an undefined one.
+    #[inline]
+    pub(super) fn defined(&self, value: Value) -> Operand {
+        let word = self.word(value);
+        if word.kind == OperandKind::Undefined { Operand::constant(0) } else { word }
+    }
+
+    #[inline]
+    pub(super) fn is_vgpr(&self, operand: Operand) -> bool {
+        operand.temp().is_some_and(|temp| self.out.temp(temp).bank != Bank::Scalar)
+    }
+
+    #[inline]
+    pub(super) fn is_inline(&self, operand: Operand, ty: OperandType) -> bool {
+        let bits = i64::from(operand.value as i32) as u64;
+        operand.kind == OperandKind::Constant && texelc_isa::Operand::inline(bits, ty, self.target).is_some()
+    }
+
+    /// Calls `make`, unless it was called for the same `key` a short while ago.
+    pub(super) fn remembered(&mut self, key: Copied, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
+        if self.in_whole_wave {
+            return make(self);
+        }
+        let now = self.out.insts.len() as u32;
+        let life = if matches!(key, Copied::ToVgpr(..) | Copied::Sum(..)) { VGPR_COPY_LIFE } else { SGPR_COPY_LIFE };
+        let copies = &mut self.state.copies.0;
+        if let Some(index) = copies.iter().rposition(|entry| entry.0 == key) {
+            let (_, copy, last_use) = copies.remove(index);
+            if now - last_use <= life {
+                copies.push((key, copy, now));
+                return copy;
+            }
+        }
+        if copies.len() == 24 {
+            copies.remove(0);
+        }
+        let copy = make(self);
+        self.state.copies.0.push((key, copy, now));
+        copy
+    }
+
+    pub(super) fn fresh_vgpr(&mut self, source: Operand) -> Operand {
+        let copy = self.new_vgpr();
+        self.emit(v_mov_b32, &[copy], &[Operand::new(source.kind, source.value)]);
+        copy
+    }
+
+    pub(super) fn fresh_sgpr(&mut self, source: Operand) -> Operand {
+        let copy = self.new_sgpr();
+        let opcode = if self.is_vgpr(source) { v_readfirstlane_b32 } else { s_mov_b32 };
+        let source = if source.kind == OperandKind::Undefined { Operand::constant(0) } else { source };
+        // A uniform VGPR is valid only in the active lanes.
+        let whole_wave = std::mem::take(&mut self.in_whole_wave);
+        self.emit(opcode, &[copy], &[Operand::new(source.kind, source.value)]);
+        self.in_whole_wave = whole_wave;
+        copy
+    }
+
+    /// Keeps the operand's flags.
+    pub(super) fn in_vgpr(&mut self, source: Operand) -> Operand {
+        if self.is_vgpr(source) || source.kind == OperandKind::Undefined {
+            return source;
+        }
+        let key = Copied::ToVgpr(source.kind, source.value);
+        self.remembered(key, |this| this.fresh_vgpr(source)).with(source.flags)
+    }
+
+    /// For a VGPR, gives the first active lane. Keeps the operand's flags.
+    pub(super) fn in_sgpr(&mut self, source: Operand) -> Operand {
+        if source.kind == OperandKind::Temp && !self.is_vgpr(source) {
+            return source;
+        }
+        let key = Copied::ToSgpr(source.kind, source.value);
+        self.remembered(key, |this| this.fresh_sgpr(source)).with(source.flags)
+    }
+
+    pub(super) fn vgpr(&mut self, value: Value) -> Operand {
+        self.in_vgpr(self.word(value))
+    }
+
+    /// Whether the operand can stand, as it is, in a vector tuple or a tied slot.
+    fn suits_tuple(&self, operand: Operand) -> bool {
+        let wanted = if self.in_whole_wave { Bank::WholeWave } else { Bank::Vector };
+        operand.kind == OperandKind::Undefined
+            || operand.temp().is_some_and(|temp| self.out.temp(temp).bank == wanted)
+    }
+
+    /// A VGPR that may be given a place of its own. Sharing a copy would only cost another.
+    pub(super) fn own_vgpr(&mut self, source: Operand) -> Operand {
+        if self.suits_tuple(source) { source } else { self.fresh_vgpr(source).with(source.flags) }
+    }
+
+    pub(super) fn push_vgprs(&mut self, list: &mut Operands, values: &[Value]) {
+        if let &[only] = values {
+            return list.push(self.vgpr(only));
+        }
+        for (index, &value) in values.iter().enumerate() {
+            list.push(joined(self.own_vgpr(self.word(value)), index > 0));
+        }
+    }
+
+    /// Like [`Self::push_vgprs`], for a slot that the result overwrites.
+    pub(super) fn push_tied(&mut self, list: &mut Operands, values: &[Value]) {
+        for (index, &value) in values.iter().enumerate() {
+            let flag = if index == 0 { OperandFlags::TIED } else { OperandFlags::JOINED };
+            list.push(self.own_vgpr(self.word(value)).with(flag));
+        }
+    }
+
+    /// The values must be uniform.
+    pub(super) fn push_sgprs(&mut self, list: &mut Operands, values: &[Value]) {
+        let start = list.len();
+        for (index, &value) in values.iter().enumerate() {
+            let word = self.word(value);
+            let mut operand = self.in_sgpr(word);
+            if word != operand && list[start..].iter().any(|other| other.value == operand.value) {
+                operand = self.fresh_sgpr(word);
+            }
+            list.push(joined(operand, index > 0));
+        }
+    }
+
+    pub(super) fn diverges(&self, values: &[Value]) -> bool {
+        values.iter().any(|&value| self.graph[value].class == Class::Divergent)
+    }
+
+    pub(super) fn set_m0(&mut self, source: Operand) {
+        let source = if source.kind == OperandKind::Constant { source } else { self.in_sgpr(source) };
+        self.emit(s_mov_b32, &[Operand::fixed(Register::M0, 1)], &[source]);
+    }
+
+    /// Copies a value, in each iteration of its loop, to where lanes that have left keep their own.
+    pub(super) fn keep_per_lane(&mut self, value: Value) {
+        let copy = if self.graph[value].kind == Kind::Bool {
+            let (copy, mask) = (self.new_vgpr(), self.mask(value));
+            self.emit_vector(v_cndmask_b32, &[copy], &mut [Operand::constant(0), Operand::constant(1), mask]);
+            copy
+        } else {
+            match self.defined(value) {
+                word if self.suits_tuple(word) => word,
+                word => self.fresh_vgpr(word),
+            }
+        };
+        self.state.escaped.extend(copy.temp().map(|temp| (value, temp)));
+    }
+}

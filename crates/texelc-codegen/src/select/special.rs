@@ -1,0 +1,55 @@
+//! Instructions that lowering has already chosen, and the return.
+
+use super::{Operands, Selector};
+use crate::machine::{InstFlags, Operand, OperandFlags, OperandKind, Pseudo, Register};
+use crate::scalar::{Class, Need, Value};
+use texelc_isa::OperandType;
+
+impl Selector<'_> {
+    pub(super) fn machine_op(&mut self, value: Value) {
+        let record = self.graph.machine_ops[self.graph[value].imm as usize];
+        let (mut defs, mut sources, mut m0) = (Operands::new(), Operands::new(), None);
+        for (&arg, need) in self.graph.args(value).iter().zip(record.needs) {
+            let word = self.word(arg);
+            sources.push(match need {
+                _ if arg == Value::ABSENT => Operand::ABSENT,
+                Need::Vgpr => self.in_vgpr(word),
+                Need::Tied => self.own_vgpr(word).with(OperandFlags::TIED),
+                Need::SgprOrInline if self.is_inline(word, OperandType::B32) => word,
+                Need::Sgpr | Need::SgprOrInline => self.in_sgpr(word),
+                Need::Constant => word,
+                Need::M0 | Need::M0Operand => {
+                    m0 = Some(word);
+                    if *need == Need::M0 { continue } else { Operand::fixed(Register::M0, 1) }
+                }
+            });
+        }
+        for (index, source) in sources.iter_mut().enumerate() {
+            source.flags.set(OperandFlags::HIGH, record.high_halves >> index & 1 != 0);
+        }
+        if let Some(m0) = m0 {
+            self.set_m0(m0);
+        }
+        let exact = if record.exact { self.without_helpers(&mut sources) } else { InstFlags::empty() };
+        self.push_new(&mut defs, record.results.into(), record.class == Class::Scalar);
+        let inst = self.emit(record.op, &defs, &sources);
+        inst.flags |= record.flags | exact;
+        (inst.modifiers, inst.effects) = (record.modifiers, record.effects);
+        self.define_all(value, &defs);
+    }
+
+    pub(super) fn return_values(&mut self, value: Value) {
+        let mut sources = Operands::new();
+        for (&arg, &register) in self.graph.args(value).iter().zip(&self.graph.result_registers) {
+            let word = self.word(arg);
+            let source = match word.kind {
+                OperandKind::Undefined => continue,
+                _ if register.vgpr_index().is_some() => self.own_vgpr(word),
+                OperandKind::Temp if !self.is_vgpr(word) => word,
+                _ => self.fresh_sgpr(word),
+            };
+            sources.push(source.pinned(register));
+        }
+        self.emit(Pseudo::Return, &[], &sources);
+    }
+}
