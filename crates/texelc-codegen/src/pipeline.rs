@@ -1,7 +1,9 @@
 //! The passes, in order.
 
 use crate::finish::{CompiledFunction, Finisher};
-use crate::flow::{self, divergence::Divergence, dominators::Dominators, layout::Layout, masks::Masks};
+use crate::flow::{
+    self, divergence::Divergence, dominators::Dominators, layout::Layout, masks::Masks,
+};
 use crate::generic::Translator;
 use crate::lower::{Input, Lowering};
 use crate::registers::Allocator;
@@ -29,16 +31,30 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn compile_function(&mut self, module: &ir::Module, function: &ir::Function, options: &Options) -> Result<CompiledFunction> {
+    pub fn compile_function(
+        &mut self,
+        module: &ir::Module,
+        function: &ir::Function,
+        options: &Options,
+    ) -> Result<CompiledFunction> {
         self.passes(module, function, options).map_err(|error| error.or_at(function.offset))
     }
 
-    fn passes(&mut self, module: &ir::Module, function: &ir::Function, options: &Options) -> Result<CompiledFunction> {
+    fn passes(
+        &mut self,
+        module: &ir::Module,
+        function: &ir::Function,
+        options: &Options,
+    ) -> Result<CompiledFunction> {
         let (timer, graph) = (&mut self.timer, &mut self.graph);
         timer.start(options.time_passes);
         let (function, info) = self.translator.translate(module, function, options)?;
         timer.lap("translate and legalize");
-        self.lowering.run(Input { module, function, info: &info, options }, &mut self.dominators, graph)?;
+        self.lowering.run(
+            Input { module, function, info: &info, options },
+            &mut self.dominators,
+            graph,
+        )?;
         timer.lap("lower");
         flow::shape::shape(graph, &mut self.dominators);
         self.layout.run(graph, &mut self.dominators);
@@ -61,7 +77,13 @@ impl Context {
         let limits = &mut options.register_limits;
         limits.sgprs = limits.sgprs.into_iter().chain(info.max_sgprs).min();
         limits.vgprs = limits.vgprs.into_iter().chain(info.max_vgprs).min();
-        self.allocator.run(&mut self.machine, info.target, info.workgroup_size.1, &options, timer)?;
+        self.allocator.run(
+            &mut self.machine,
+            info.target,
+            info.workgroup_size.1,
+            &options,
+            timer,
+        )?;
         self.finisher.run(&self.machine, &info, &options, timer)
     }
 }

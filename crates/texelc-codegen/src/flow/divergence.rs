@@ -88,7 +88,14 @@ impl Divergence {
         self.exits.dedup();
     }
 
-    fn visit(&mut self, graph: &mut Graph, layout: &Layout, target: Target, id: u32, give_up: bool) {
+    fn visit(
+        &mut self,
+        graph: &mut Graph,
+        layout: &Layout,
+        target: Target,
+        id: u32,
+        give_up: bool,
+    ) {
         let place = layout.places[id as usize];
         let around = if place.latch == NONE { place.in_loop } else { place.outer_loop };
         let mut flow = self.blocks[id as usize];
@@ -211,7 +218,8 @@ impl Divergence {
                     continue;
                 }
                 for (index, slot) in node.arg_range().enumerate() {
-                    let at = if node.op == Op::Phi { graph.blocks[id].preds[index] } else { id as u32 };
+                    let at =
+                        if node.op == Op::Phi { graph.blocks[id].preds[index] } else { id as u32 };
                     graph.arg_pool[slot] = self.seen_from(graph, graph.arg_pool[slot], at);
                 }
             }
@@ -233,7 +241,8 @@ impl Divergence {
         graph[value].marks |= Marks::ESCAPES;
         graph[value].uses += 1;
         let escape = graph.add(Op::Escape, node.kind, 0, &[value]);
-        (graph[escape].class, graph[escape].uses, graph[escape].block) = (Class::Divergent, 1, user);
+        (graph[escape].class, graph[escape].uses, graph[escape].block) =
+            (Class::Divergent, 1, user);
         escape
     }
 }

@@ -57,7 +57,12 @@ impl Masks {
             let top_level = layout.places[id as usize].in_loop == NONE
                 && flow.blocks[id as usize].next_waiting == NONE
                 && self.reaches.is_empty();
-            self.blocks.push(BlockMask { top_level, kills_before, leader: id, ..Default::default() });
+            self.blocks.push(BlockMask {
+                top_level,
+                kills_before,
+                leader: id,
+                ..Default::default()
+            });
             self.choose(graph, layout, flow, id);
             self.reaches.extend(block.end.targets().iter().max().map(|&furthest| (id, furthest)));
             kills_before += u32::from(block.kills);
@@ -92,8 +97,8 @@ impl Masks {
             _ if is_twin => Mask::SameAs(twin),
             [pred] if flow.blocks[pred as usize].parts_lanes && pred + 1 == id => Mask::FirstSide,
             [pred] if flow.blocks[pred as usize].parts_lanes && pred == twin => {
-                let first_side_ends_whole = self.blocks[id as usize - 1].leader == pred + 1
-                    && !self.kills_in(pred + 1, id);
+                let first_side_ends_whole =
+                    self.blocks[id as usize - 1].leader == pred + 1 && !self.kills_in(pred + 1, id);
                 if first_side_ends_whole { Mask::RestOf(pred) } else { Mask::SecondSide(pred) }
             }
             _ => Mask::Collected,

@@ -34,7 +34,13 @@ const ATOMICS: &[(Option<AtomicOp>, &[[Opcode; 5]])] = &[
     (Some(AtomicOp::SubSat), &[[buffer_atomic_csub, global_atomic_csub, flat_atomic_sub_clamp_u32, ds_sub_clamp_rtn_u32, ds_sub_clamp_u32]]),
 ];
 
-const PACKED_ADD: [Opcode; 5] = [buffer_atomic_pk_add_f16, global_atomic_pk_add_f16, flat_atomic_pk_add_f16, ds_pk_add_rtn_f16, ds_pk_add_f16];
+const PACKED_ADD: [Opcode; 5] = [
+    buffer_atomic_pk_add_f16,
+    global_atomic_pk_add_f16,
+    flat_atomic_pk_add_f16,
+    ds_pk_add_rtn_f16,
+    ds_pk_add_f16,
+];
 
 fn acquires(ordering: Ordering) -> bool {
     matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
@@ -46,7 +52,11 @@ fn releases(ordering: Ordering) -> bool {
 
 /// An ordering that covers both.
 pub(super) fn strongest(a: Ordering, b: Ordering) -> Ordering {
-    if acquires(a) != acquires(b) && releases(a) != releases(b) { Ordering::AcqRel.max(a).max(b) } else { a.max(b) }
+    if acquires(a) != acquires(b) && releases(a) != releases(b) {
+        Ordering::AcqRel.max(a).max(b)
+    } else {
+        a.max(b)
+    }
 }
 
 impl Lowerer<'_> {
@@ -58,7 +68,8 @@ impl Lowerer<'_> {
         // A wave's own accesses are in order already.
         let reach = (scope as u32).saturating_sub(Scope::Wavefront as u32);
         if reach > 0 && (acquire || release) {
-            let args = [acquire.into(), release.into(), reach].map(|constant| self.b.word(constant));
+            let args =
+                [acquire.into(), release.into(), reach].map(|constant| self.b.word(constant));
             self.machine(MachineOp::barrier(Pseudo::Fence, &[Need::Constant; 3]), &args);
         }
     }
@@ -73,11 +84,16 @@ impl Lowerer<'_> {
     }
 
     fn fence_scope(place: &Place, access: ir::Access) -> Scope {
-        if place.access.space == Space::Lds { access.scope.min(Scope::Workgroup) } else { access.scope }
+        if place.access.space == Space::Lds {
+            access.scope.min(Scope::Workgroup)
+        } else {
+            access.scope
+        }
     }
 
     pub(super) fn before_ordered(&mut self, place: &Place, access: ir::Access, writes: bool) {
-        let releases = if writes { releases(access.ordering) } else { access.ordering == Ordering::SeqCst };
+        let releases =
+            if writes { releases(access.ordering) } else { access.ordering == Ordering::SeqCst };
         if releases && self.orders_other_memory(place) {
             self.fence_of(false, true, Self::fence_scope(place, access));
         }
@@ -91,7 +107,8 @@ impl Lowerer<'_> {
 
     /// Whom an access must be visible to, as GFX12 numbers it.
     fn cache_scope(&self, access: ir::Access) -> u8 {
-        let spans_two_units = self.target.generation() >= Generation::Gfx10 && !self.target.has(Feature::CuMode);
+        let spans_two_units =
+            self.target.generation() >= Generation::Gfx10 && !self.target.has(Feature::CuMode);
         match access.scope {
             _ if self.flags.contains(Flags::VOLATILE) => 3,
             _ if access.ordering <= Ordering::Unordered => 0,
@@ -108,7 +125,9 @@ impl Lowerer<'_> {
         let streaming = if streams { cache::SLC } else { 0 };
         match self.target.generation() {
             Generation::Gfx12 => scope << cache::SCOPE_SHIFT | u8::from(streams),
-            _ if self.target.has(Feature::Gfx940Insts) => [0, 0, cache::SCC, cache::SCC | cache::GLC][usize::from(scope)] | streaming,
+            _ if self.target.has(Feature::Gfx940Insts) => {
+                [0, 0, cache::SCC, cache::SCC | cache::GLC][usize::from(scope)] | streaming
+            }
             _ if is_store || scope == 0 => streaming,
             Generation::Gfx10 if scope > 1 => cache::GLC | cache::DLC | streaming,
             _ => cache::GLC | streaming,
@@ -116,13 +135,20 @@ impl Lowerer<'_> {
     }
 
     /// `op` is `None` for `cmpxchg`.
-    pub(super) fn atomic(&mut self, inst: &Inst, op: Option<AtomicOp>, access: ir::Access) -> Result<()> {
+    pub(super) fn atomic(
+        &mut self,
+        inst: &Inst,
+        op: Option<AtomicOp>,
+        access: ir::Access,
+    ) -> Result<()> {
         let operands = self.function.operands(inst);
         let mut place = self.place(operands[0], access.align())?;
         place.access.cache = match self.target.generation() {
             _ if place.access.space == Space::Lds => 0,
             Generation::Gfx12 => self.cache_scope(access) << cache::SCOPE_SHIFT,
-            _ if self.target.has(Feature::Gfx940Insts) && self.cache_scope(access) == 3 => cache::SCC,
+            _ if self.target.has(Feature::Gfx940Insts) && self.cache_scope(access) == 3 => {
+                cache::SCC
+            }
             _ => 0,
         };
         let mut data = Words::new();
@@ -132,7 +158,12 @@ impl Lowerer<'_> {
         self.after_ordered(&place, access);
         if let Some(succeeded) = inst.defs().nth(1) {
             let [old, expected] = [inst.def, operands[1]].map(|reg| self.lane(reg, 0));
-            let is_equal = self.compare_integers(IntPredicate::Eq, self.function.ty(inst.def).bits(), old, expected);
+            let is_equal = self.compare_integers(
+                IntPredicate::Eq,
+                self.function.ty(inst.def).bits(),
+                old,
+                expected,
+            );
             self.define(succeeded, &[is_equal]);
         }
         Ok(())
@@ -140,7 +171,13 @@ impl Lowerer<'_> {
 
     /// Defines the instruction's first result as the old value. For compare-and-swap, `data` is the
     /// new value and then the expected one.
-    pub(super) fn read_modify_write(&mut self, inst: &Inst, place: &Place, mut op: Option<AtomicOp>, mut data: Words) -> Result<()> {
+    pub(super) fn read_modify_write(
+        &mut self,
+        inst: &Inst,
+        place: &Place,
+        mut op: Option<AtomicOp>,
+        mut data: Words,
+    ) -> Result<()> {
         let (ty, space) = (self.function.ty(inst.def), place.access.space);
         let words = self.word_count(inst.def);
         if op == Some(AtomicOp::FSub) && !ty.is_vector() {
@@ -148,9 +185,15 @@ impl Lowerer<'_> {
             op = Some(AtomicOp::FAdd);
         }
         let row = match ty.bits() {
-            _ if space == Space::Scratch || place.access.align < ty.bits() / 8 && space != Space::Buffer => None,
+            _ if space == Space::Scratch
+                || place.access.align < ty.bits() / 8 && space != Space::Buffer =>
+            {
+                None
+            }
             32 if ty.is_vector() && op == Some(AtomicOp::FAdd) => Some(&PACKED_ADD),
-            32 | 64 if !ty.is_vector() => ATOMICS.iter().find(|row| row.0 == op).and_then(|row| row.1.get(words - 1)),
+            32 | 64 if !ty.is_vector() => {
+                ATOMICS.iter().find(|row| row.0 == op).and_then(|row| row.1.get(words - 1))
+            }
             _ => None,
         };
         let mut opcodes = row.map(|row| match space {
@@ -161,7 +204,12 @@ impl Lowerer<'_> {
             if ds_cmpst_b32.is_available(self.target) {
                 data.rotate_left(words);
             } else {
-                opcodes = Some([[ds_cmpstore_rtn_b32, ds_cmpstore_b32], [ds_cmpstore_rtn_b64, ds_cmpstore_b64]][words - 1]);
+                opcodes = Some(
+                    [
+                        [ds_cmpstore_rtn_b32, ds_cmpstore_b32],
+                        [ds_cmpstore_rtn_b64, ds_cmpstore_b64],
+                    ][words - 1],
+                );
             }
         }
         let Some(opcodes) = opcodes.filter(|opcodes| opcodes[0].is_available(self.target)) else {
@@ -169,7 +217,10 @@ impl Lowerer<'_> {
             return Err(Error::new(format!("{} has no atomic {name} on {ty} in this memory, at this alignment", self.target.gpu()))
                 .with_remedy("write it as a loop around a 32-bit or 64-bit `cmpxchg` on aligned global memory or LDS"));
         };
-        let (action, flags) = (Action::Atomic { opcodes, results: words as u8 }, AccessFlags::ALONE | AccessFlags::ORDERED);
+        let (action, flags) = (
+            Action::Atomic { opcodes, results: words as u8 },
+            AccessFlags::ALONE | AccessFlags::ORDERED,
+        );
         let node = self.access(Access { action, flags, ..place.access }, &place.address, &data);
         data.clear();
         self.push_parts(&mut data, node, words as u32);

@@ -59,12 +59,23 @@ impl Lowerer<'_> {
     /// Exec is set before anything else runs, wherever in the first block the call stands.
     fn prologue(&mut self) -> Result<()> {
         let function = self.function;
-        let sets_exec = |inst: &&Inst| matches!(inst.op, generic::Op::Intrinsic(Intrinsic::InitExec | Intrinsic::InitExecFromInput));
+        let sets_exec = |inst: &&Inst| {
+            matches!(
+                inst.op,
+                generic::Op::Intrinsic(Intrinsic::InitExec | Intrinsic::InitExecFromInput)
+            )
+        };
         for inst in function.block_insts(0).iter().filter(sets_exec) {
             let input = function.def(function.operands(inst)[0]);
-            if !matches!(input.op, generic::Op::Argument(generic::PhysReg::Sgpr(_)) | generic::Op::Constant(_)) {
-                return Err(Error::at(inst.offset, "the lane count must come straight from an `inreg` parameter")
-                    .with_remedy("pass the parameter itself, and its bit position"));
+            if !matches!(
+                input.op,
+                generic::Op::Argument(generic::PhysReg::Sgpr(_)) | generic::Op::Constant(_)
+            ) {
+                return Err(Error::at(
+                    inst.offset,
+                    "the lane count must come straight from an `inreg` parameter",
+                )
+                .with_remedy("pass the parameter itself, and its bit position"));
             }
             if self.homes[input.def.index()] == NOT_LOWERED {
                 self.instruction(input)?;
@@ -81,7 +92,8 @@ impl Lowerer<'_> {
 
     fn start_phi(&mut self, inst: &Inst) {
         let kind = kind_of(self.function.ty(inst.def));
-        let phis: Words = (0..self.word_count(inst.def)).map(|_| self.b.unique(Op::Phi, kind, 0, &[])).collect();
+        let phis: Words =
+            (0..self.word_count(inst.def)).map(|_| self.b.unique(Op::Phi, kind, 0, &[])).collect();
         let next = self.b.graph.nodes.len() as u32;
         let block = &mut self.b.graph.blocks[self.b.block as usize];
         block.phis.extend_from_slice(&phis);
@@ -91,13 +103,19 @@ impl Lowerer<'_> {
 
     fn finish_phis(&mut self, state: &mut State, block: BlockId) {
         let function = self.function;
-        for inst in function.block_insts(block).iter().take_while(|inst| matches!(inst.op, generic::Op::Phi(_))) {
+        for inst in function
+            .block_insts(block)
+            .iter()
+            .take_while(|inst| matches!(inst.op, generic::Op::Phi(_)))
+        {
             for (&pred, &reg) in function.incoming(inst).iter().zip(function.operands(inst)) {
                 state.incoming[pred as usize] = reg;
             }
             for index in 0..self.word_count(inst.def) {
                 let preds = self.b.graph.blocks[block as usize].preds.iter();
-                let source = |&pred: &BlockId| self.word_at(state.incoming[state.origins[pred as usize] as usize], index);
+                let source = |&pred: &BlockId| {
+                    self.word_at(state.incoming[state.origins[pred as usize] as usize], index)
+                };
                 let args: Words = preds.map(source).collect();
                 self.b.graph.set_args(self.word_at(inst.def, index), &args);
             }
@@ -107,7 +125,9 @@ impl Lowerer<'_> {
     fn end_block(&mut self, end: End) {
         let (id, graph) = (self.b.block, &mut *self.b.graph);
         let end = match end {
-            End::Branch { condition, targets: [taken, otherwise] } if taken == otherwise || graph.constant(condition).is_some() => {
+            End::Branch { condition, targets: [taken, otherwise] }
+                if taken == otherwise || graph.constant(condition).is_some() =>
+            {
                 End::Jump(if condition == Value::FALSE { otherwise } else { taken })
             }
             _ => end,
@@ -124,9 +144,14 @@ impl Lowerer<'_> {
     fn terminator(&mut self, state: &mut State, block: generic::BlockId) -> Result<()> {
         let Some(inst) = self.function.block_insts(block).last() else { return Ok(()) };
         match (inst.op, self.function.successors(block)) {
-            (generic::Op::Switch, _) => return self.switch(state, inst).map_err(|error| error.or_at(inst.offset)),
+            (generic::Op::Switch, _) => {
+                return self.switch(state, inst).map_err(|error| error.or_at(inst.offset));
+            }
             (_, &[target]) => self.end_block(End::Jump(target)),
-            (_, &[taken, otherwise]) => self.end_block(End::Branch { condition: self.operand(inst, 0), targets: [taken, otherwise] }),
+            (_, &[taken, otherwise]) => self.end_block(End::Branch {
+                condition: self.operand(inst, 0),
+                targets: [taken, otherwise],
+            }),
             _ => self.end_block(End::Jump(self.b.graph.exit)),
         }
         Ok(())
@@ -139,7 +164,13 @@ impl Lowerer<'_> {
         let (default, bits) = (successors[0], self.function.ty(operands[0]).bits());
         let tested = self.lanes(operands[0])?[0];
         state.cases.clear();
-        state.cases.extend(successors.iter().copied().zip(operands.iter().copied()).filter(|case| case.0 != default));
+        state.cases.extend(
+            successors
+                .iter()
+                .copied()
+                .zip(operands.iter().copied())
+                .filter(|case| case.0 != default),
+        );
         state.cases.sort_by_key(|case| case.0);
         if state.cases.is_empty() {
             self.end_block(End::Jump(default));
@@ -177,7 +208,8 @@ impl Lowerer<'_> {
                 let reg = last.and_then(|inst| self.function.operands(inst).get(index));
                 reg.map_or(Value::UNDEFINED, |&reg| self.word_at(reg, 0))
             };
-            let args: Words = self.b.graph.blocks[exit as usize].preds.iter().map(returned).collect();
+            let args: Words =
+                self.b.graph.blocks[exit as usize].preds.iter().map(returned).collect();
             results.push(self.b.unique(Op::Phi, Kind::Word, 0, &args));
         }
         self.b.graph.blocks[exit as usize].phis.extend_from_slice(&results);

@@ -26,28 +26,54 @@ const FORMATTED: [[[[Opcode; 4]; 2]; 2]; 2] = [
 ];
 
 impl Lowerer<'_> {
-    pub(super) fn buffer_place(&mut self, descriptor: &[Value], index: Value, offset: Value, scalar_offset: Value) -> Place {
+    pub(super) fn buffer_place(
+        &mut self,
+        descriptor: &[Value],
+        index: Value,
+        offset: Value,
+        scalar_offset: Value,
+    ) -> Place {
         let (variable, constant) = self.peel_offset(offset, true);
-        let address = [descriptor[0], descriptor[1], descriptor[2], descriptor[3], index, variable, scalar_offset];
+        let address = [
+            descriptor[0],
+            descriptor[1],
+            descriptor[2],
+            descriptor[3],
+            index,
+            variable,
+            scalar_offset,
+        ];
         Place::new(Space::Buffer, &address, constant)
     }
 
     /// The bits of an intrinsic's cache policy that the target's instructions have.
     pub(super) fn cache_policy(&self, policy: u32) -> u8 {
-        policy as u8 & match self.target.generation() {
-            Generation::Gfx12 => cache::TH | cache::SCOPE,
-            Generation::Gfx10 | Generation::Gfx11 => cache::GLC | cache::SLC | cache::DLC,
-            _ if self.target.has(Feature::Gfx90aInsts) => cache::GLC | cache::SLC | cache::SCC,
-            _ => cache::GLC | cache::SLC,
-        }
+        policy as u8
+            & match self.target.generation() {
+                Generation::Gfx12 => cache::TH | cache::SCOPE,
+                Generation::Gfx10 | Generation::Gfx11 => cache::GLC | cache::SLC | cache::DLC,
+                _ if self.target.has(Feature::Gfx90aInsts) => cache::GLC | cache::SLC | cache::SCC,
+                _ => cache::GLC | cache::SLC,
+            }
     }
 
     pub(super) fn scalar_buffer_load(&mut self, inst: &Inst) {
         let descriptor = self.words(self.function.operands(inst)[0]);
         let (variable, constant) = self.peel_offset(self.operand(inst, 1), false);
-        let address = [descriptor[0], descriptor[1], descriptor[2], descriptor[3], Value::ABSENT, variable, Value::ZERO];
+        let address = [
+            descriptor[0],
+            descriptor[1],
+            descriptor[2],
+            descriptor[3],
+            Value::ABSENT,
+            variable,
+            Value::ZERO,
+        ];
         let mut place = Place::new(Space::Buffer, &address, constant);
-        let (policy, bytes) = (self.cache_policy(self.immediate(inst, 2)), self.function.ty(inst.def).bits().div_ceil(8));
+        let (policy, bytes) = (
+            self.cache_policy(self.immediate(inst, 2)),
+            self.function.ty(inst.def).bits().div_ceil(8),
+        );
         place.access.flags = AccessFlags::INVARIANT;
         place.access.flags.set(AccessFlags::SCALAR, bytes >= 4);
         place.access.cache = match self.target.generation() {
@@ -66,15 +92,24 @@ impl Lowerer<'_> {
             BufferOp::CmpSwap => 2,
             _ => 1,
         };
-        let (descriptor, at) = (self.words(operands[data_count]), data_count + 1 + usize::from(buffer.indexed));
+        let (descriptor, at) =
+            (self.words(operands[data_count]), data_count + 1 + usize::from(buffer.indexed));
         let index = if buffer.indexed { self.operand(inst, at - 1) } else { Value::ABSENT };
-        let mut place = self.buffer_place(&descriptor, index, self.operand(inst, at), self.operand(inst, at + 1));
+        let mut place = self.buffer_place(
+            &descriptor,
+            index,
+            self.operand(inst, at),
+            self.operand(inst, at + 1),
+        );
         let policy = self.immediate(inst, operands.len() - 1);
         let swizzled = if self.target.generation() >= Generation::Gfx12 { 1 << 6 } else { 1 << 3 };
         place.access.cache = self.cache_policy(policy);
         place.access.flags.set(AccessFlags::ALONE, policy & (swizzled | VOLATILE) != 0);
         place.access.flags.set(AccessFlags::ORDERED, policy & VOLATILE != 0);
-        place.access.flags.set(AccessFlags::INVARIANT, self.flags.contains(texelc_ir::Flags::INVARIANT));
+        place
+            .access
+            .flags
+            .set(AccessFlags::INVARIANT, self.flags.contains(texelc_ir::Flags::INVARIANT));
         if buffer.format == BufferFormat::Typed {
             place.access.format = self.immediate(inst, at + 2) as u8;
         }
@@ -89,7 +124,9 @@ impl Lowerer<'_> {
                 let op = if let BufferOp::Atomic(op) = buffer.op { Some(op) } else { None };
                 return self.read_modify_write(inst, &place, op, data);
             }
-            _ if buffer.format != BufferFormat::Plain || inst.def_count == 2 => return self.single_instruction(inst, buffer, place, moved),
+            _ if buffer.format != BufferFormat::Plain || inst.def_count == 2 => {
+                return self.single_instruction(inst, buffer, place, moved);
+            }
             BufferOp::Store => self.write(&place, &data, bytes),
             BufferOp::Load => {
                 let words = self.read(&place, bytes);
@@ -100,17 +137,33 @@ impl Lowerer<'_> {
     }
 
     /// A formatted access, or a load with a status word.
-    fn single_instruction(&mut self, inst: &Inst, buffer: BufferIntrinsic, mut place: Place, moved: Reg) -> Result<()> {
+    fn single_instruction(
+        &mut self,
+        inst: &Inst,
+        buffer: BufferIntrinsic,
+        mut place: Place,
+        moved: Reg,
+    ) -> Result<()> {
         let (ty, is_store) = (self.function.ty(moved), buffer.op == BufferOp::Store);
         let is_half = ty.element_bits() == 16 && buffer.format != BufferFormat::Plain;
         let channels = if is_half { ty.lanes() } else { ty.bits() / 32 };
         let opcode = match (buffer.format, ty.bits() / 8) {
-            (BufferFormat::Plain, bytes @ (1 | 2 | 4 | 8 | 12 | 16)) => VectorMemory::Buffer.opcode(false, bytes),
-            (BufferFormat::Descriptor | BufferFormat::Typed, _) if (1..=4).contains(&channels) && (is_half || ty.bits() == 32 * channels) => {
-                let typed = usize::from(buffer.format == BufferFormat::Typed);
-                self.require(FORMATTED[typed][usize::from(is_store)][usize::from(is_half)][channels as usize - 1])?
+            (BufferFormat::Plain, bytes @ (1 | 2 | 4 | 8 | 12 | 16)) => {
+                VectorMemory::Buffer.opcode(false, bytes)
             }
-            _ => return Err(Error::new(format!("one buffer instruction cannot move {ty}")).with_remedy("use one to four channels of 16 or 32 bits")),
+            (BufferFormat::Descriptor | BufferFormat::Typed, _)
+                if (1..=4).contains(&channels) && (is_half || ty.bits() == 32 * channels) =>
+            {
+                let typed = usize::from(buffer.format == BufferFormat::Typed);
+                self.require(
+                    FORMATTED[typed][usize::from(is_store)][usize::from(is_half)]
+                        [channels as usize - 1],
+                )?
+            }
+            _ => {
+                return Err(Error::new(format!("one buffer instruction cannot move {ty}"))
+                    .with_remedy("use one to four channels of 16 or 32 bits"));
+            }
         };
         let is_unpacked = is_half && self.target.has(Feature::UnpackedD16);
         let has_status = inst.def_count == 2;
@@ -123,8 +176,13 @@ impl Lowerer<'_> {
             (true, false) => self.words(moved),
             (false, _) => Words::new(),
         };
-        let results = if is_store { 0 } else { opcode.result_dwords(self.target) + u8::from(has_status) };
-        let node = self.access(Access { action: Action::Single { opcode, results }, ..place.access }, &place.address, &words);
+        let results =
+            if is_store { 0 } else { opcode.result_dwords(self.target) + u8::from(has_status) };
+        let node = self.access(
+            Access { action: Action::Single { opcode, results }, ..place.access },
+            &place.address,
+            &words,
+        );
         if is_store {
             return Ok(());
         }
@@ -143,7 +201,8 @@ impl Lowerer<'_> {
     pub(super) fn make_descriptor(&mut self, inst: &Inst) -> Result<()> {
         let base = self.words(self.function.operands(inst)[0]);
         let &[low, high] = &base[..] else {
-            return Err(Error::new("a buffer's base must be a 64-bit pointer").with_remedy("cast it to address space 1"));
+            return Err(Error::new("a buffer's base must be a 64-bit pointer")
+                .with_remedy("cast it to address space 1"));
         };
         let second = self.b.pack(high, self.operand(inst, 1));
         let words = [Value::ZERO, low, second, self.operand(inst, 2), self.operand(inst, 3)];

@@ -23,13 +23,19 @@ impl Lowerer<'_> {
             CastOp::Trunc => self.resize(inst, None),
             CastOp::ZExt | CastOp::PtrToInt | CastOp::IntToPtr => self.resize(inst, Some(false)),
             CastOp::SExt => self.resize(inst, Some(true)),
-            CastOp::FpExt => self.map_lanes(inst, |this, from, [x, ..]| Ok(this.widen_float(x, from, to))),
-            CastOp::FpTrunc => self.map_lanes(inst, |this, from, [x, ..]| Ok(this.narrow_float(x, from, to))),
+            CastOp::FpExt => {
+                self.map_lanes(inst, |this, from, [x, ..]| Ok(this.widen_float(x, from, to)))
+            }
+            CastOp::FpTrunc => {
+                self.map_lanes(inst, |this, from, [x, ..]| Ok(this.narrow_float(x, from, to)))
+            }
             CastOp::FpToUi | CastOp::FpToSi => self.map_lanes(inst, |this, from, [x, ..]| {
                 let integer = this.float_to_integer(x, from, to, cast == CastOp::FpToSi);
                 Ok(if to == 1 { narrow(this.as_bool(integer[0])) } else { integer })
             }),
-            CastOp::UiToFp | CastOp::SiToFp => self.map_lanes(inst, |this, from, [x, ..]| Ok(this.integer_to_float(x, from, to, cast == CastOp::SiToFp))),
+            CastOp::UiToFp | CastOp::SiToFp => self.map_lanes(inst, |this, from, [x, ..]| {
+                Ok(this.integer_to_float(x, from, to, cast == CastOp::SiToFp))
+            }),
             CastOp::AddrSpaceCast => self.change_space(inst),
         }
     }
@@ -42,7 +48,8 @@ impl Lowerer<'_> {
             let mut words = self.raw_words(source);
             let (last, mut fill) = (words.len() - 1, Value::UNDEFINED);
             if let Some(is_signed) = is_signed.filter(|_| to.bits() > from.bits()) {
-                [words[last], fill] = self.extend64(narrow(words[last]), (from.bits() - 1) % 32 + 1, is_signed);
+                [words[last], fill] =
+                    self.extend64(narrow(words[last]), (from.bits() - 1) % 32 + 1, is_signed);
             }
             words.resize(to.bits().div_ceil(32) as usize, fill);
             self.define_raw(inst.def, &words);
@@ -65,11 +72,14 @@ impl Lowerer<'_> {
     fn change_space(&mut self, inst: &Inst) -> Result<()> {
         use address_space::*;
         let source = self.function.operands(inst)[0];
-        let spaces = [source, inst.def].map(|reg| self.function.ty(reg).address_space().unwrap_or(FLAT));
+        let spaces =
+            [source, inst.def].map(|reg| self.function.ty(reg).address_space().unwrap_or(FLAT));
         let mut words: Words = self.words(source);
         match spaces {
             [FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT] => {}
-            [FLAT | GLOBAL | CONSTANT, CONSTANT_32BIT] => words = words.iter().copied().step_by(2).collect(),
+            [FLAT | GLOBAL | CONSTANT, CONSTANT_32BIT] => {
+                words = words.iter().copied().step_by(2).collect()
+            }
             [CONSTANT_32BIT, FLAT | GLOBAL | CONSTANT] => {
                 let high = self.b.word(self.info.address_high_bits);
                 words = words.iter().flat_map(|&low| [low, high]).collect();
@@ -104,7 +114,10 @@ impl Lowerer<'_> {
             // Rounds to odd, so that the second rounding comes out as a single one would.
             let back = self.widen_float(narrow(float), 32, 64);
             let [back, x] = [back, x].map(|value| self.absolute(64, value));
-            let (went_up, is_inexact) = (self.compare_floats(FloatPredicate::Ogt, 64, back, x), self.compare_floats(FloatPredicate::One, 64, back, x));
+            let (went_up, is_inexact) = (
+                self.compare_floats(FloatPredicate::Ogt, 64, back, x),
+                self.compare_floats(FloatPredicate::One, 64, back, x),
+            );
             let (went_up, is_inexact) = (self.as_word(went_up), self.as_word(is_inexact));
             let truncated = self.b.alu(v_sub_nc_u32, &[float, went_up]);
             float = self.b.alu(v_or_b32, &[truncated, is_inexact]);
@@ -115,13 +128,20 @@ impl Lowerer<'_> {
     /// A result of at most 32 bits is the 32-bit one, saturated.
     fn float_to_integer(&mut self, x: Pair, from: u32, to: u32, is_signed: bool) -> Pair {
         let (x, from) = (self.widen_float(x, from, from.max(32)), from.max(32));
-        let convert = |is_signed| if is_signed { [v_cvt_i32_f32, v_cvt_i32_f32, v_cvt_i32_f64] } else { [v_cvt_u32_f32, v_cvt_u32_f32, v_cvt_u32_f64] };
+        let convert = |is_signed| {
+            if is_signed {
+                [v_cvt_i32_f32, v_cvt_i32_f32, v_cvt_i32_f64]
+            } else {
+                [v_cvt_u32_f32, v_cvt_u32_f32, v_cvt_u32_f64]
+            }
+        };
         if to <= 32 {
             return self.float(convert(is_signed), from, &[x]);
         }
         let size = if is_signed { self.absolute(from, x) } else { x };
         let whole = self.truncate(from, size);
-        let [down, up] = [TWO_TO_32.recip(), -TWO_TO_32].map(|scale| self.float_constant(from, scale));
+        let [down, up] =
+            [TWO_TO_32.recip(), -TWO_TO_32].map(|scale| self.float_constant(from, scale));
         let high = self.float(MUL, from, &[whole, down]);
         let high = self.round_toward(false, from, high);
         let low = self.float(FMA, from, &[high, up, whole]);
@@ -132,7 +152,8 @@ impl Lowerer<'_> {
 
     pub(super) fn saturating_to_integer(&mut self, inst: &Inst, is_signed: bool) -> Result<()> {
         let to = self.function.ty(inst.def).element_bits();
-        let largest = u64::MAX.checked_shr(64u32.saturating_sub(to) + u32::from(is_signed)).unwrap_or(0);
+        let largest =
+            u64::MAX.checked_shr(64u32.saturating_sub(to) + u32::from(is_signed)).unwrap_or(0);
         let least = if is_signed { !largest } else { 0 };
         self.map_lanes(inst, |this, from, [x, ..]| {
             let (x, from) = (this.widen_float(x, from, from.max(32)), from.max(32));
@@ -189,7 +210,8 @@ impl Lowerer<'_> {
         let leading = self.b.alu(v_or_b32, &[leading, sticky]);
         let (float, width) = (self.b.alu(v_cvt_f32_u32, &[leading]), self.b.word(32));
         let exponent = self.b.alu(v_sub_nc_u32, &[width, zeros]);
-        let (float, sign) = (self.b.alu(v_ldexp_f32, &[float, exponent]), self.b.alu_imm(v_and_b32, sign, 1 << 31));
+        let (float, sign) =
+            (self.b.alu(v_ldexp_f32, &[float, exponent]), self.b.alu_imm(v_and_b32, sign, 1 << 31));
         self.b.alu(v_or_b32, &[float, sign])
     }
 }

@@ -17,7 +17,8 @@ impl Lowerer<'_> {
         let wants_quotient = matches!(op, BinaryOp::SDiv | BinaryOp::UDiv);
         let is_wide = bits > 32;
         let operands = [a, b].map(|x| self.extend(x, bits, is_signed));
-        let signs = operands.map(|x| if is_signed { self.sign_of(x[usize::from(is_wide)]) } else { Value::ZERO });
+        let signs = operands
+            .map(|x| if is_signed { self.sign_of(x[usize::from(is_wide)]) } else { Value::ZERO });
         let [a, b] = [0, 1].map(|index| self.negate_if(operands[index], signs[index], is_wide));
         let (quotient, remainder) = match is_wide {
             true if a[1] != Value::ZERO || b[1] != Value::ZERO => self.divide64(a, b),
@@ -53,7 +54,8 @@ impl Lowerer<'_> {
         let step = self.b.alu(v_mul_hi_u32, &[inverse, error]);
         let inverse = self.b.alu(v_add_nc_u32, &[inverse, step]);
         let quotient = self.b.alu(v_mul_hi_u32, &[a, inverse]);
-        let (quotient, remainder) = self.correct_quotient(32, narrow(a), narrow(b), narrow(quotient));
+        let (quotient, remainder) =
+            self.correct_quotient(32, narrow(a), narrow(b), narrow(quotient));
         (quotient[0], remainder[0])
     }
 
@@ -84,7 +86,10 @@ impl Lowerer<'_> {
         let inverse = match self.constant_of(b) {
             Some(divisor) if divisor.is_power_of_two() => {
                 let (amount, mask) = (self.b.word(divisor.ilog2()), self.constant(divisor - 1));
-                return (self.shift64(BinaryOp::LShr, a, amount), self.each_half(v_and_b32, a, mask));
+                return (
+                    self.shift64(BinaryOp::LShr, a, amount),
+                    self.each_half(v_and_b32, a, mask),
+                );
             }
             Some(divisor @ 1..) => self.constant(u64::MAX / divisor),
             _ => self.inverse64(b),
@@ -99,7 +104,8 @@ impl Lowerer<'_> {
         let [up, down] = [TWO_TO_32, -TWO_TO_32].map(|scale| self.b.float(scale));
         let estimate = self.b.alu(v_fma_f32, &[high, up, low]);
         let estimate = self.b.alu(v_rcp_f32, &[estimate]);
-        let estimate = self.b.alu_imm(v_mul_f32, estimate, ((TWO_TO_32 - 2048.0) * TWO_TO_32).to_bits());
+        let estimate =
+            self.b.alu_imm(v_mul_f32, estimate, ((TWO_TO_32 - 2048.0) * TWO_TO_32).to_bits());
         let high = self.b.alu_imm(v_mul_f32, estimate, TWO_TO_32.recip().to_bits());
         let high = self.b.alu(v_trunc_f32, &[high]);
         let low = self.b.alu(v_fma_f32, &[high, down, estimate]);
@@ -114,14 +120,22 @@ impl Lowerer<'_> {
     }
 
     /// The quotient and the remainder, from an estimate that is at most 2 too low.
-    fn correct_quotient(&mut self, bits: u32, a: Pair, b: Pair, mut quotient: Pair) -> (Pair, Pair) {
+    fn correct_quotient(
+        &mut self,
+        bits: u32,
+        a: Pair,
+        b: Pair,
+        mut quotient: Pair,
+    ) -> (Pair, Pair) {
         let product = self.arithmetic(BinaryOp::Mul, bits, quotient, b);
-        let (mut remainder, one) = (self.arithmetic(BinaryOp::Sub, bits, a, product), self.constant(1));
+        let (mut remainder, one) =
+            (self.arithmetic(BinaryOp::Sub, bits, a, product), self.constant(1));
         for _ in 0..2 {
             let is_low = self.compare_integers(IntPredicate::Uge, bits, remainder, b);
             let more = self.arithmetic(BinaryOp::Add, bits, quotient, one);
             let less = self.arithmetic(BinaryOp::Sub, bits, remainder, b);
-            (quotient, remainder) = (self.choose(is_low, more, quotient), self.choose(is_low, less, remainder));
+            (quotient, remainder) =
+                (self.choose(is_low, more, quotient), self.choose(is_low, less, remainder));
         }
         (quotient, remainder)
     }
@@ -130,14 +144,17 @@ impl Lowerer<'_> {
     pub(super) fn divide_floats(&mut self, bits: u32, a: Pair, b: Pair) -> Pair {
         let flushes = self.b.graph.flushes_f32;
         let divisor = self.b.graph.constant(b[0]).map(f32::from_bits).filter(|_| bits == 32);
-        if let Some(divisor) = divisor.filter(|divisor| divisor.is_normal() && divisor.recip().is_normal())
+        if let Some(divisor) =
+            divisor.filter(|divisor| divisor.is_normal() && divisor.recip().is_normal())
             && (divisor.to_bits() << 9 == 0 || self.flags.contains(Flags::ARCP))
         {
             return narrow(self.b.alu_imm(v_mul_f32, a[0], divisor.recip().to_bits()));
         }
         let is_reciprocal = bits == 32 && self.b.graph.constant(a[0]) == Some(1f32.to_bits());
         match bits {
-            ..64 if self.flags.contains(Flags::AFN) || is_reciprocal && flushes && self.flags.contains(Flags::ULP_1) => {
+            ..64 if self.flags.contains(Flags::AFN)
+                || is_reciprocal && flushes && self.flags.contains(Flags::ULP_1) =>
+            {
                 let inverse = self.float(RCP, bits, &[b]);
                 if is_reciprocal { inverse } else { self.float(MUL, bits, &[a, inverse]) }
             }
@@ -149,8 +166,12 @@ impl Lowerer<'_> {
                 let quotient = self.b.alu(v_div_fixup_f32, &[quotient[0], b[0], a[0]]);
                 self.narrow_float(narrow(quotient), 32, 16)
             }
-            32 if flushes && self.flags.contains(Flags::ULP_2_5) => narrow(self.divide_fast(a[0], b[0])),
-            32 if !self.info.float_mode.f32.input || !self.info.float_mode.f32.output => self.divide_significands(a, b),
+            32 if flushes && self.flags.contains(Flags::ULP_2_5) => {
+                narrow(self.divide_fast(a[0], b[0]))
+            }
+            32 if !self.info.float_mode.f32.input || !self.info.float_mode.f32.output => {
+                self.divide_significands(a, b)
+            }
             _ => self.divide_scaled(bits, a, b),
         }
     }
@@ -158,7 +179,8 @@ impl Lowerer<'_> {
     /// Within 2.5 ulp while denormals are flushed. A huge divisor's inverse would be one.
     pub(super) fn divide_fast(&mut self, a: Value, b: Value) -> Value {
         let size = self.b.abs(b, 1 << 31);
-        let is_huge = self.b.alu_imm(v_cmp_gt_f32, size, (TWO_TO_32 * TWO_TO_32 * TWO_TO_32).to_bits());
+        let is_huge =
+            self.b.alu_imm(v_cmp_gt_f32, size, (TWO_TO_32 * TWO_TO_32 * TWO_TO_32).to_bits());
         let [small, one] = [TWO_TO_32.recip(), 1.0].map(|scale| self.b.float(scale));
         let scale = self.b.select(is_huge, small, one);
         let scaled = self.b.alu(v_mul_f32, &[b, scale]);
@@ -173,7 +195,13 @@ impl Lowerer<'_> {
         self.float(FMA, bits, &[negated, quotient, a])
     }
 
-    fn refine_quotient(&mut self, bits: u32, [a, b]: [Pair; 2], inverse: Pair, quotient: Pair) -> Pair {
+    fn refine_quotient(
+        &mut self,
+        bits: u32,
+        [a, b]: [Pair; 2],
+        inverse: Pair,
+        quotient: Pair,
+    ) -> Pair {
         let residual = self.residual(bits, a, b, quotient);
         self.float(FMA, bits, &[residual, inverse, quotient])
     }
@@ -181,7 +209,8 @@ impl Lowerer<'_> {
     /// 1 / `b` to nearly full precision.
     fn refined_inverse(&mut self, bits: u32, b: Pair) -> Pair {
         let (one, estimate) = (self.float_constant(bits, 1.0), self.float(RCP, bits, &[b]));
-        (0..bits / 32).fold(estimate, |inverse, _| self.refine_quotient(bits, [one, b], inverse, inverse))
+        (0..bits / 32)
+            .fold(estimate, |inverse, _| self.refine_quotient(bits, [one, b], inverse, inverse))
     }
 
     /// The refinement needs denormals, but has none between significands: that saves switching
@@ -191,7 +220,8 @@ impl Lowerer<'_> {
         let exponents = [a, b].map(|value| self.b.alu(v_frexp_exp_i32_f32, &value[..1]));
         let inverse = self.refined_inverse(32, y);
         let estimate = self.float(MUL, 32, &[x, inverse]);
-        let quotient = (0..2).fold(estimate, |quotient, _| self.refine_quotient(32, [x, y], inverse, quotient));
+        let quotient = (0..2)
+            .fold(estimate, |quotient, _| self.refine_quotient(32, [x, y], inverse, quotient));
         let exponent = self.b.alu(v_sub_nc_u32, &exponents);
         let quotient = self.b.alu(v_ldexp_f32, &[quotient[0], exponent]);
         narrow(self.b.alu(v_div_fixup_f32, &[quotient, b[0], a[0]]))
@@ -201,10 +231,19 @@ impl Lowerer<'_> {
     fn divide_scaled(&mut self, bits: u32, a: Pair, b: Pair) -> Pair {
         const FIXUP: FloatOp = [v_div_fixup_f16, v_div_fixup_f32, v_div_fixup_f64];
         let words = bits as usize / 32;
-        let (scale, last_step) = if bits == 32 { (v_div_scale_f32, v_div_fmas_f32) } else { (v_div_scale_f64, v_div_fmas_f64) };
-        let flat = |operands: [Pair; 3]| operands.iter().flat_map(|pair| &pair[..words]).copied().collect::<super::Words>();
+        let (scale, last_step) = if bits == 32 {
+            (v_div_scale_f32, v_div_fmas_f32)
+        } else {
+            (v_div_scale_f64, v_div_fmas_f64)
+        };
+        let flat = |operands: [Pair; 3]| {
+            operands.iter().flat_map(|pair| &pair[..words]).copied().collect::<super::Words>()
+        };
         let scaled = [a, b].map(|operand| self.b.alu(scale, &flat([operand, b, a])));
-        let [x, y] = scaled.map(|tuple| if bits == 32 { narrow(self.b.part(tuple, 0)) } else { self.b.pair(tuple) });
+        let [x, y] =
+            scaled.map(
+                |tuple| if bits == 32 { narrow(self.b.part(tuple, 0)) } else { self.b.pair(tuple) },
+            );
         let inverse = self.refined_inverse(bits, y);
         let mut quotient = self.float(MUL, bits, &[x, inverse]);
         if bits == 32 {
@@ -213,7 +252,8 @@ impl Lowerer<'_> {
         let residual = self.residual(bits, x, y, quotient);
         let must_rescale = if bits == 64 && self.target.generation() == Generation::Gfx6 {
             // The instruction's own flag is unusable there: see whether just one operand was scaled.
-            let [top, bottom] = [(a, x), (b, y)].map(|(old, new)| self.b.alu(v_cmp_eq_u32, &[old[1], new[1]]));
+            let [top, bottom] =
+                [(a, x), (b, y)].map(|(old, new)| self.b.alu(v_cmp_eq_u32, &[old[1], new[1]]));
             self.b.xor(top, bottom)
         } else {
             self.b.pure(Op::Part, Kind::Bool, words as u32, &scaled[..1])
@@ -242,8 +282,10 @@ impl Lowerer<'_> {
         });
         let inverse = self.refined_inverse(64, divisor);
         for step in (0..if bits == 16 { 2 } else { 7 }).rev() {
-            let [up, down] = [40 * step, -40 * step].map(|exponent: i32| narrow(self.b.word(exponent as u32)));
-            let (multiple, inverse) = (self.float(LDEXP, 64, &[divisor, up]), self.float(LDEXP, 64, &[inverse, down]));
+            let [up, down] =
+                [40 * step, -40 * step].map(|exponent: i32| narrow(self.b.word(exponent as u32)));
+            let (multiple, inverse) =
+                (self.float(LDEXP, 64, &[divisor, up]), self.float(LDEXP, 64, &[inverse, down]));
             let quotient = self.float(MUL, 64, &[rest, inverse]);
             let quotient = self.round_to_even(64, quotient);
             rest = self.residual(64, rest, multiple, quotient);

@@ -40,7 +40,11 @@ impl Lowerer<'_> {
             count += 1 + usize::from(ty == OperandType::F64);
         }
         let result = self.b.alu(opcode, &words[..count]);
-        if opcode.def_type() == Some(OperandType::F64) { self.b.pair(result) } else { narrow(result) }
+        if opcode.def_type() == Some(OperandType::F64) {
+            self.b.pair(result)
+        } else {
+            narrow(result)
+        }
     }
 
     /// Rounding twice is harmless for one operation in a float, but a fused one needs a double.
@@ -51,7 +55,11 @@ impl Lowerer<'_> {
             *wide = if ty.is_float() { self.widen_float(arg, 16, bits) } else { arg };
         }
         let result = self.float(op, bits, &wide[..args.len()]);
-        if op[1].def_type() == Some(OperandType::F32) { self.narrow_float(result, bits, 16) } else { result }
+        if op[1].def_type() == Some(OperandType::F32) {
+            self.narrow_float(result, bits, 16)
+        } else {
+            result
+        }
     }
 
     pub(super) fn float_constant(&mut self, bits: u32, value: f64) -> Pair {
@@ -85,11 +93,14 @@ impl Lowerer<'_> {
     pub(super) fn change_sign(&mut self, inst: &Inst, op: Op) -> Result<()> {
         let ty = self.function.ty(inst.def);
         if ty.is_vector() && ty.element_bits() == 16 && self.target.has(Feature::PackedMath) {
-            let (opcode, mask) = if op == Op::Neg { (v_xor_b32, 0x8000_8000) } else { (v_and_b32, 0x7fff_7fff) };
+            let (opcode, mask) =
+                if op == Op::Neg { (v_xor_b32, 0x8000_8000) } else { (v_and_b32, 0x7fff_7fff) };
             self.map_words(inst, |this, [pair]| this.b.alu_imm(opcode, pair, mask));
             return Ok(());
         }
-        self.map_lanes(inst, |this, bits, [x, ..]| Ok(if op == Op::Neg { this.negate(bits, x) } else { this.absolute(bits, x) }))
+        self.map_lanes(inst, |this, bits, [x, ..]| {
+            Ok(if op == Op::Neg { this.negate(bits, x) } else { this.absolute(bits, x) })
+        })
     }
 
     pub(super) fn subtract(&mut self, bits: u32, a: Pair, b: Pair) -> Pair {
@@ -117,33 +128,58 @@ impl Lowerer<'_> {
         match op {
             BinaryOp::FAdd => self.map_float::<2>(inst, ADD, Some(v_pk_add_f16)),
             BinaryOp::FMul => self.map_float::<2>(inst, MUL, Some(v_pk_mul_f16)),
-            BinaryOp::FSub if ty.is_vector() && ty.element_bits() == 16 && self.target.has(Feature::PackedMath) => {
+            BinaryOp::FSub
+                if ty.is_vector()
+                    && ty.element_bits() == 16
+                    && self.target.has(Feature::PackedMath) =>
+            {
                 self.map_words(inst, |this, [a, b]| {
                     let minus_one = this.b.word(0xbc00_bc00);
                     this.b.alu(v_pk_fma_f16, &[b, minus_one, a])
                 });
                 Ok(())
             }
-            BinaryOp::FSub => self.map_lanes(inst, |this, bits, [a, b, _]| Ok(this.subtract(bits, a, b))),
-            BinaryOp::FDiv => self.map_lanes(inst, |this, bits, [a, b, _]| Ok(this.divide_floats(bits, a, b))),
+            BinaryOp::FSub => {
+                self.map_lanes(inst, |this, bits, [a, b, _]| Ok(this.subtract(bits, a, b)))
+            }
+            BinaryOp::FDiv => {
+                self.map_lanes(inst, |this, bits, [a, b, _]| Ok(this.divide_floats(bits, a, b)))
+            }
             _ => self.map_lanes(inst, |this, bits, [a, b, _]| this.float_remainder(bits, a, b)),
         }
     }
 
     /// An operation on `N` operands that is one instruction per lane, or per two.
-    pub(super) fn map_float<const N: usize>(&mut self, inst: &Inst, op: FloatOp, packed: Option<Opcode>) -> Result<()> {
+    pub(super) fn map_float<const N: usize>(
+        &mut self,
+        inst: &Inst,
+        op: FloatOp,
+        packed: Option<Opcode>,
+    ) -> Result<()> {
         if packed.is_some_and(|packed| self.packed::<N>(inst, packed)) {
             return Ok(());
         }
         self.map_lanes(inst, |this, bits, args| Ok(this.float(op, bits, &args[..N])))
     }
 
-    pub(super) fn compare_floats(&mut self, predicate: FloatPredicate, bits: u32, a: Pair, b: Pair) -> Value {
+    pub(super) fn compare_floats(
+        &mut self,
+        predicate: FloatPredicate,
+        bits: u32,
+        a: Pair,
+        b: Pair,
+    ) -> Value {
         let holds_for = |bit: u8, outcome| if predicate as u8 & bit != 0 { outcome } else { 0 };
-        let outcomes = holds_for(1, EQUAL) | holds_for(2, GREATER) | holds_for(4, LESS) | holds_for(8, UNORDERED);
-        let op = [Compared::F16, Compared::F32, Compared::F64].map(|compared| compared.opcode(outcomes));
+        let outcomes = holds_for(1, EQUAL)
+            | holds_for(2, GREATER)
+            | holds_for(4, LESS)
+            | holds_for(8, UNORDERED);
+        let op =
+            [Compared::F16, Compared::F32, Compared::F64].map(|compared| compared.opcode(outcomes));
         match op {
-            [Some(half), Some(float), Some(double)] => self.float([half, float, double], bits, &[a, b])[0],
+            [Some(half), Some(float), Some(double)] => {
+                self.float([half, float, double], bits, &[a, b])[0]
+            }
             _ if outcomes == 0 => Value::FALSE,
             _ => Value::TRUE,
         }
@@ -152,15 +188,21 @@ impl Lowerer<'_> {
     /// `classes` is a mask as `llvm.is.fpclass` takes it.
     pub(super) fn is_in_class(&mut self, bits: u32, x: Pair, classes: Value) -> Value {
         if bits > 16 || self.target.has(Feature::Insts16Bit) {
-            return self.float([v_cmp_class_f16, v_cmp_class_f32, v_cmp_class_f64], bits, &[x, narrow(classes)])[0];
+            return self.float(
+                [v_cmp_class_f16, v_cmp_class_f32, v_cmp_class_f64],
+                bits,
+                &[x, narrow(classes)],
+            )[0];
         }
         // Builds a float of the same class: the exponent's ends stay ends.
         let [ten, five] = [10, 5].map(|bits| self.b.word(bits));
         let exponent = self.b.alu(v_bfe_u32, &[x[0], ten, five]);
         let is_special = self.b.alu_imm(v_cmp_eq_u32, exponent, 31);
         let (size, top) = (self.b.zero_extend(x[0], 15), self.b.word(0x7000_0000));
-        let (size, top) = (self.b.shift(v_lshlrev_b32, size, 13), self.b.select(is_special, top, Value::ZERO));
-        let (size, sign) = (self.b.alu(v_or_b32, &[size, top]), self.b.shift(v_lshlrev_b32, x[0], 16));
+        let (size, top) =
+            (self.b.shift(v_lshlrev_b32, size, 13), self.b.select(is_special, top, Value::ZERO));
+        let (size, sign) =
+            (self.b.alu(v_or_b32, &[size, top]), self.b.shift(v_lshlrev_b32, x[0], 16));
         let float = self.copy_sign(32, narrow(size), narrow(sign));
         self.is_in_class(32, float, classes)
     }
@@ -175,13 +217,17 @@ impl Lowerer<'_> {
 
     fn is_canonical(&self, x: Value, depth: u32) -> bool {
         let (graph, node) = (&*self.b.graph, &self.b.graph[x]);
-        let passes_on = |count: usize| depth > 0 && graph.args(x)[..count].iter().all(|&arg| self.is_canonical(arg, depth - 1));
+        let passes_on = |count: usize| {
+            depth > 0 && graph.args(x)[..count].iter().all(|&arg| self.is_canonical(arg, depth - 1))
+        };
         let selects_only = self.target.generation() < Generation::Gfx9;
         match node.op {
             Op::Const => f32::from_bits(node.imm).is_normal() || node.imm << 1 == 0,
             Op::Neg | Op::Abs => node.imm == 1 << 31 && passes_on(1),
             Op::Alu(v_cndmask_b32) => passes_on(2),
-            Op::Alu(v_min_f32 | v_max_f32 | v_med3_f32) if selects_only => passes_on(node.count as usize),
+            Op::Alu(v_min_f32 | v_max_f32 | v_med3_f32) if selects_only => {
+                passes_on(node.count as usize)
+            }
             Op::Alu(v_cubesc_f32 | v_cubetc_f32) => false,
             Op::Alu(opcode) => opcode.def_type() == Some(OperandType::F32),
             _ => false,

@@ -19,7 +19,10 @@ impl Lowerer<'_> {
         operands.data.into_iter().for_each(|data| self.push_words(&mut args, data));
         let data_words = args.len() as u8;
         args.extend_from_slice(&address);
-        [operands.resource].into_iter().chain(operands.sampler).for_each(|descriptor| self.push_words(&mut args, descriptor));
+        [operands.resource]
+            .into_iter()
+            .chain(operands.sampler)
+            .for_each(|descriptor| self.push_words(&mut args, descriptor));
 
         // A sample without a result still writes its registers, so it gets some.
         let has_no_result = image.op.has(ImageMods::NO_RETURN);
@@ -27,7 +30,8 @@ impl Lowerer<'_> {
         if image.flags.contains(ImageFlags::G16) && self.target.has(Feature::G16) {
             op = op.with_g16().unwrap_or(op);
         }
-        let is_invariant = self.flags.contains(texelc_ir::Flags::INVARIANT) || matches!(op.kind(), ImageKind::GetLod | ImageKind::GetResInfo);
+        let is_invariant = self.flags.contains(texelc_ir::Flags::INVARIANT)
+            || matches!(op.kind(), ImageKind::GetLod | ImageKind::GetResInfo);
         let effects = match op.kind() {
             ImageKind::Store => Effects::WRITES_MEMORY,
             _ if op.is_atomic() || has_no_result => Effects::READS_MEMORY | Effects::WRITES_MEMORY,
@@ -53,7 +57,10 @@ impl Lowerer<'_> {
         }
         let mut parts = (0..).map(|part| (node, part));
         for def in inst.defs() {
-            let words = parts.by_ref().take(self.word_count(def)).map(|(node, part)| self.b.unique(Op::Part, Kind::Word, part, &[node]));
+            let words = parts
+                .by_ref()
+                .take(self.word_count(def))
+                .map(|(node, part)| self.b.unique(Op::Part, Kind::Word, part, &[node]));
             let words: Words = words.collect();
             self.define(def, &words);
         }
@@ -63,7 +70,10 @@ impl Lowerer<'_> {
     /// A level of 0 needs no register.
     fn drop_zero_level(&mut self, image: &mut generic::Image, address: &mut Words) {
         let (Some(op), Some(dim)) = (image.op.at_level_zero(), image.dim) else { return };
-        let packing = Packing::new(image.flags.contains(ImageFlags::A16), image.flags.contains(ImageFlags::G16));
+        let packing = Packing::new(
+            image.flags.contains(ImageFlags::A16),
+            image.flags.contains(ImageFlags::G16),
+        );
         let Some(&level) = image.op.address_layout(dim, packing).slots().last() else { return };
         let word = address[usize::from(level.dword)];
         let value = match level.part {
@@ -93,13 +103,18 @@ impl Lowerer<'_> {
             (ImageFlags::DA, Flags::DA, generation < Generation::Gfx10),
             (ImageFlags::R128, Flags::R128, !image.op.is_ray()),
         ];
-        let set = bits.into_iter().filter(|&(flag, _, exists)| exists && image.flags.contains(flag));
+        let set =
+            bits.into_iter().filter(|&(flag, _, exists)| exists && image.flags.contains(flag));
         let mut policy = self.cache_policy(image.cache_policy);
         if image.op.is_atomic() {
             // Selection sets it if the result is used. The retired intrinsics always had it.
             policy = policy & !cache::GLC | u8::from(image.flags.contains(ImageFlags::RETIRED));
         }
         let dim = image.dim.filter(|_| generation >= Generation::Gfx10).map_or(0, |dim| dim as u8);
-        Modifiers::NONE.with(set.map(|(_, flag, _)| flag).collect()).with_dmask(image.dmask).with_dim(dim).with_cache(policy)
+        Modifiers::NONE
+            .with(set.map(|(_, flag, _)| flag).collect())
+            .with_dmask(image.dmask)
+            .with_dim(dim)
+            .with_cache(policy)
     }
 }

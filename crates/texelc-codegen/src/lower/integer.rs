@@ -13,7 +13,9 @@ impl Lowerer<'_> {
     /// Extends the low `bits` to the whole of one word or, from 33 bits on, of two.
     pub(super) fn extend(&mut self, [low, high]: Pair, bits: u32, is_signed: bool) -> Pair {
         let low = self.as_word(low);
-        let mut extend = |word, bits| if is_signed { self.b.sign_extend(word, bits) } else { self.b.zero_extend(word, bits) };
+        let mut extend = |word, bits| {
+            if is_signed { self.b.sign_extend(word, bits) } else { self.b.zero_extend(word, bits) }
+        };
         if bits <= 32 { narrow(extend(low, bits)) } else { [low, extend(high, bits - 32)] }
     }
 
@@ -29,7 +31,8 @@ impl Lowerer<'_> {
     /// Does the operation on both halves of each word at once, if the target can.
     pub(super) fn packed<const N: usize>(&mut self, inst: &Inst, opcode: Opcode) -> bool {
         let ty = self.function.ty(inst.def);
-        let packs = ty.is_vector() && ty.element_bits() == 16 && self.target.has(Feature::PackedMath);
+        let packs =
+            ty.is_vector() && ty.element_bits() == 16 && self.target.has(Feature::PackedMath);
         if packs {
             self.map_words(inst, |this, args: [Value; N]| this.b.alu(opcode, &args));
         }
@@ -49,13 +52,20 @@ impl Lowerer<'_> {
             Add if self.packed::<2>(inst, v_pk_add_u16) => {}
             Sub if self.packed::<2>(inst, v_pk_sub_u16) => {}
             Mul if self.packed::<2>(inst, v_pk_mul_lo_u16) => {}
-            _ => return self.map_integers(inst, |this, bits, [a, b, _]| this.arithmetic(op, bits, a, b)),
+            _ => {
+                return self
+                    .map_integers(inst, |this, bits, [a, b, _]| this.arithmetic(op, bits, a, b));
+            }
         }
         Ok(())
     }
 
     /// [`Self::map_lanes`] for a result like the operands, with booleans as 1-bit numbers.
-    fn map_integers(&mut self, inst: &Inst, mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Pair) -> Result<()> {
+    fn map_integers(
+        &mut self,
+        inst: &Inst,
+        mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Pair,
+    ) -> Result<()> {
         self.map_lanes(inst, |this, bits, args| {
             if bits > 1 {
                 return Ok(compute(this, bits, args));
@@ -100,7 +110,13 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn compare_integers(&mut self, predicate: IntPredicate, bits: u32, a: Pair, b: Pair) -> Value {
+    pub(super) fn compare_integers(
+        &mut self,
+        predicate: IntPredicate,
+        bits: u32,
+        a: Pair,
+        b: Pair,
+    ) -> Value {
         use IntPredicate::*;
         let outcomes = match predicate {
             Eq => EQUAL,
@@ -123,11 +139,17 @@ impl Lowerer<'_> {
     }
 
     /// Returns `None` for any other intrinsic.
-    pub(super) fn integer_intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Option<Result<()>> {
+    pub(super) fn integer_intrinsic(
+        &mut self,
+        inst: &Inst,
+        intrinsic: Intrinsic,
+    ) -> Option<Result<()>> {
         use Intrinsic::*;
         let mut bound = |packed, opcode, predicate| match self.packed::<2>(inst, packed) {
             true => Ok(()),
-            false => self.map_integers(inst, |this, bits, [a, b, _]| this.bound(opcode, predicate, bits, a, b)),
+            false => self.map_integers(inst, |this, bits, [a, b, _]| {
+                this.bound(opcode, predicate, bits, a, b)
+            }),
         };
         Some(match intrinsic {
             SMin => bound(v_pk_min_i16, v_min_i32, IntPredicate::Slt),
@@ -142,19 +164,37 @@ impl Lowerer<'_> {
             Ctpop => self.map_integers(inst, |this, bits, [x, ..]| {
                 let words = this.extend(x, bits, false);
                 let words = &words[..bits.div_ceil(32) as usize];
-                [words.iter().fold(Value::ZERO, |sum, &word| this.b.alu(v_bcnt_u32_b32, &[word, sum])), Value::ZERO]
+                [
+                    words
+                        .iter()
+                        .fold(Value::ZERO, |sum, &word| this.b.alu(v_bcnt_u32_b32, &[word, sum])),
+                    Value::ZERO,
+                ]
             }),
             Ctlz | Cttz => {
                 let may_be_zero = self.immediate(inst, 1) == 0;
-                self.map_integers(inst, |this, bits, [x, ..]| [this.count_zeros(x, bits, intrinsic == Ctlz, may_be_zero), Value::ZERO])
+                self.map_integers(inst, |this, bits, [x, ..]| {
+                    [this.count_zeros(x, bits, intrinsic == Ctlz, may_be_zero), Value::ZERO]
+                })
             }
-            BitReverse | Bswap => self.map_integers(inst, |this, bits, [x, ..]| this.reverse(x, bits, intrinsic == Bswap)),
-            Fshl | Fshr => self.map_integers(inst, |this, bits, args| this.funnel_shift(intrinsic == Fshl, bits, args)),
-            UAddSat | USubSat | SAddSat | SSubSat => self.map_integers(inst, |this, bits, [a, b, _]| {
-                let op = if matches!(intrinsic, UAddSat | SAddSat) { BinaryOp::Add } else { BinaryOp::Sub };
-                this.saturating(op, matches!(intrinsic, SAddSat | SSubSat), bits, a, b)
+            BitReverse | Bswap => self.map_integers(inst, |this, bits, [x, ..]| {
+                this.reverse(x, bits, intrinsic == Bswap)
             }),
-            UAddOverflow | USubOverflow | UMulOverflow | SAddOverflow | SSubOverflow | SMulOverflow => {
+            Fshl | Fshr => self.map_integers(inst, |this, bits, args| {
+                this.funnel_shift(intrinsic == Fshl, bits, args)
+            }),
+            UAddSat | USubSat | SAddSat | SSubSat => {
+                self.map_integers(inst, |this, bits, [a, b, _]| {
+                    let op = if matches!(intrinsic, UAddSat | SAddSat) {
+                        BinaryOp::Add
+                    } else {
+                        BinaryOp::Sub
+                    };
+                    this.saturating(op, matches!(intrinsic, SAddSat | SSubSat), bits, a, b)
+                })
+            }
+            UAddOverflow | USubOverflow | UMulOverflow | SAddOverflow | SSubOverflow
+            | SMulOverflow => {
                 let is_signed = matches!(intrinsic, SAddOverflow | SSubOverflow | SMulOverflow);
                 let op = match intrinsic {
                     UAddOverflow | SAddOverflow => BinaryOp::Add,
@@ -163,14 +203,24 @@ impl Lowerer<'_> {
                 };
                 self.map_many_lanes(inst, &mut |this, bits, [a, b, _]| {
                     let (result, overflows) = this.with_overflow(op, is_signed, bits, a, b);
-                    Ok([if bits == 1 { narrow(this.as_bool(result[0])) } else { result }, narrow(overflows)])
+                    Ok([
+                        if bits == 1 { narrow(this.as_bool(result[0])) } else { result },
+                        narrow(overflows),
+                    ])
                 })
             }
             _ => return None,
         })
     }
 
-    fn bound(&mut self, opcode: Opcode, keeps_first: IntPredicate, bits: u32, a: Pair, b: Pair) -> Pair {
+    fn bound(
+        &mut self,
+        opcode: Opcode,
+        keeps_first: IntPredicate,
+        bits: u32,
+        a: Pair,
+        b: Pair,
+    ) -> Pair {
         if bits > 32 {
             let condition = self.compare_integers(keeps_first, bits, a, b);
             return self.choose(condition, a, b);
@@ -179,9 +229,16 @@ impl Lowerer<'_> {
         narrow(self.b.alu(opcode, &args))
     }
 
-    pub(super) fn count_zeros(&mut self, x: Pair, bits: u32, leading: bool, may_be_zero: bool) -> Value {
+    pub(super) fn count_zeros(
+        &mut self,
+        x: Pair,
+        bits: u32,
+        leading: bool,
+        may_be_zero: bool,
+    ) -> Value {
         let [low, high] = self.extend(x, bits, false);
-        let (opcode, whole) = (if leading { v_ffbh_u32 } else { v_ffbl_b32 }, bits.next_multiple_of(32));
+        let (opcode, whole) =
+            (if leading { v_ffbh_u32 } else { v_ffbl_b32 }, bits.next_multiple_of(32));
         // Both instructions give all ones for a zero word.
         let mut count = self.b.alu(opcode, &[if leading && bits > 32 { high } else { low }]);
         if bits > 32 {
@@ -201,7 +258,8 @@ impl Lowerer<'_> {
                 return self.b.alu(v_bfrev_b32, &[word]);
             }
             let [eight, twenty_four, mask] = [8, 24, 0x00ff_00ff].map(|bits| self.b.word(bits));
-            let [left, right] = [twenty_four, eight].map(|by| self.b.alu(v_alignbit_b32, &[word, word, by]));
+            let [left, right] =
+                [twenty_four, eight].map(|by| self.b.alu(v_alignbit_b32, &[word, word, by]));
             self.b.alu(v_bfi_b32, &[mask, left, right])
         };
         let reversed = if bits > 32 { [reverse(high), reverse(low)] } else { narrow(reverse(low)) };
@@ -230,7 +288,14 @@ impl Lowerer<'_> {
         self.each_half(v_or_b32, near, far)
     }
 
-    fn with_overflow(&mut self, op: BinaryOp, is_signed: bool, bits: u32, a: Pair, b: Pair) -> (Pair, Value) {
+    fn with_overflow(
+        &mut self,
+        op: BinaryOp,
+        is_signed: bool,
+        bits: u32,
+        a: Pair,
+        b: Pair,
+    ) -> (Pair, Value) {
         use IntPredicate::*;
         let zero = [Value::ZERO; 2];
         if op == BinaryOp::Mul {
@@ -257,7 +322,8 @@ impl Lowerer<'_> {
             (true, false) => self.compare_integers(Ult, bits, result, a),
             (false, false) => self.compare_integers(Ult, bits, a, b),
             (adds, true) => {
-                let should_fall = self.compare_integers(if adds { Slt } else { Sgt }, bits, b, zero);
+                let should_fall =
+                    self.compare_integers(if adds { Slt } else { Sgt }, bits, b, zero);
                 let falls = self.compare_integers(Slt, bits, result, a);
                 self.b.xor(should_fall, falls)
             }
@@ -268,14 +334,20 @@ impl Lowerer<'_> {
     fn saturating(&mut self, op: BinaryOp, is_signed: bool, bits: u32, a: Pair, b: Pair) -> Pair {
         let adds = op == BinaryOp::Add;
         if bits == 32 && !is_signed && self.target.has(Feature::IntClamp) {
-            return narrow(self.b.alu_with(if adds { v_add_nc_u32 } else { v_sub_nc_u32 }, &[a[0], b[0]], Mods::CLAMP));
+            return narrow(self.b.alu_with(
+                if adds { v_add_nc_u32 } else { v_sub_nc_u32 },
+                &[a[0], b[0]],
+                Mods::CLAMP,
+            ));
         }
         let (result, overflows) = self.with_overflow(op, is_signed, bits, a, b);
         let limit = if is_signed {
             // A wrapped result has the wrong sign.
             let largest = [low_bits(bits - 1), low_bits((bits - 1).saturating_sub(32))];
-            let [largest, least] = [largest, largest.map(|word| !word)].map(|pair| pair.map(|word| self.b.word(word)));
-            let is_negative = self.compare_integers(IntPredicate::Slt, bits, result, [Value::ZERO; 2]);
+            let [largest, least] =
+                [largest, largest.map(|word| !word)].map(|pair| pair.map(|word| self.b.word(word)));
+            let is_negative =
+                self.compare_integers(IntPredicate::Slt, bits, result, [Value::ZERO; 2]);
             self.choose(is_negative, largest, least)
         } else {
             self.constant(if adds { !0 } else { 0 })

@@ -59,10 +59,18 @@ impl Lowerer<'_> {
             MakeBufferRsrc => self.make_descriptor(inst)?,
             MemCpy | MemMove | MemSet => self.block_transfer(inst, intrinsic)?,
             FpToSiSat | FpToUiSat => self.saturating_to_integer(inst, intrinsic == FpToSiSat)?,
-            SDot4 | SDot8 if !v_dot4_i32_i8.is_available(self.target) => self.mixed_dot(inst, intrinsic == SDot4, [0, 1, 2, 3], 3)?,
-            SuDot4 | SuDot8 => self.mixed_dot(inst, intrinsic == SuDot4, [1, 3, 4, 5], (self.immediate(inst, 0) | self.immediate(inst, 2) << 1) as u8)?,
+            SDot4 | SDot8 if !v_dot4_i32_i8.is_available(self.target) => {
+                self.mixed_dot(inst, intrinsic == SDot4, [0, 1, 2, 3], 3)?
+            }
+            SuDot4 | SuDot8 => self.mixed_dot(
+                inst,
+                intrinsic == SuDot4,
+                [1, 3, 4, 5],
+                (self.immediate(inst, 0) | self.immediate(inst, 2) << 1) as u8,
+            )?,
             _ => {
-                let lowered = self.float_intrinsic(inst, intrinsic)
+                let lowered = self
+                    .float_intrinsic(inst, intrinsic)
                     .or_else(|| Some(self.one_instruction(inst, same_as(intrinsic)?)))
                     .or_else(|| self.stage_intrinsic(inst, intrinsic))
                     .or_else(|| self.integer_intrinsic(inst, intrinsic))
@@ -81,19 +89,32 @@ impl Lowerer<'_> {
         match (self.function.ty(inst.def).bits(), opcode) {
             (32, _) => self.define(inst.def, &[low]),
             (64, v_mul_u32_u24 | v_mul_i32_i24) => {
-                let high = self.b.alu(if opcode == v_mul_u32_u24 { v_mul_hi_u32_u24 } else { v_mul_hi_i32_i24 }, &args);
+                let high = self.b.alu(
+                    if opcode == v_mul_u32_u24 { v_mul_hi_u32_u24 } else { v_mul_hi_i32_i24 },
+                    &args,
+                );
                 self.define(inst.def, &[low, high]);
             }
-            _ => return Err(Error::new("this intrinsic is supported only on 32 bits").with_remedy("use i32, or shifts and masks")),
+            _ => {
+                return Err(Error::new("this intrinsic is supported only on 32 bits")
+                    .with_remedy("use i32, or shifts and masks"));
+            }
         }
         Ok(())
     }
 
     /// `positions` are those of both factors, the addend and `clamp`; `signed` has a bit per factor.
-    fn mixed_dot(&mut self, inst: &Inst, of_bytes: bool, positions: [usize; 4], signed: u8) -> Result<()> {
+    fn mixed_dot(
+        &mut self,
+        inst: &Inst,
+        of_bytes: bool,
+        positions: [usize; 4],
+        signed: u8,
+    ) -> Result<()> {
         let opcode = self.require(if of_bytes { v_dot4_i32_iu8 } else { v_dot8_i32_iu4 })?;
         let args = [0, 1, 2].map(|index| self.operand(inst, positions[index]));
-        let mods = Mods { neg: signed, clamp: self.immediate(inst, positions[3]) != 0, ..Mods::NONE };
+        let mods =
+            Mods { neg: signed, clamp: self.immediate(inst, positions[3]) != 0, ..Mods::NONE };
         let sum = self.b.alu_with(opcode, &args, mods);
         self.define(inst.def, &[sum]);
         Ok(())
@@ -106,12 +127,17 @@ impl Lowerer<'_> {
             WaveBarrier => (s_nop, &[], 0),
             SWaitcnt => {
                 let counts = Waitcnt::unpack(self.immediate(inst, 0) as u16, self.target);
-                let args = [counts.vm, counts.exp, counts.lgkm].map(|count| self.b.word(count.into()));
+                let args =
+                    [counts.vm, counts.exp, counts.lgkm].map(|count| self.b.word(count.into()));
                 self.machine(MachineOp::barrier(Pseudo::Wait, &[Need::Constant; 3]), &args);
                 return Ok(());
             }
-            WavefrontSize => return Ok(self.define_constant(inst.def, self.target.wave_size().into())),
-            GroupStaticSize => return Ok(self.define_constant(inst.def, self.b.graph.lds_bytes.into())),
+            WavefrontSize => {
+                return Ok(self.define_constant(inst.def, self.target.wave_size().into()));
+            }
+            GroupStaticSize => {
+                return Ok(self.define_constant(inst.def, self.b.graph.lds_bytes.into()));
+            }
             ImplicitBufferPtr if self.options.os == Os::Mesa3d => {
                 let words = [0, 1].map(|index| self.argument(PhysReg::Sgpr(index)));
                 return Ok(self.define(inst.def, &words));
@@ -135,8 +161,13 @@ impl Lowerer<'_> {
             SMemTime | ReadCycleCounter => (s_memtime, &[], 2),
             SMemRealTime => (s_memrealtime, &[], 2),
             _ => {
-                return Err(Error::new(format!("llvm.{} is not supported in a shader for this target", intrinsic.name()))
-                    .with_remedy("a shader gets its system values as parameters, and ends with `ret`"));
+                return Err(Error::new(format!(
+                    "llvm.{} is not supported in a shader for this target",
+                    intrinsic.name()
+                ))
+                .with_remedy(
+                    "a shader gets its system values as parameters, and ends with `ret`",
+                ));
             }
         };
         let operands = self.function.operands(inst);
@@ -158,7 +189,8 @@ impl Lowerer<'_> {
 
     /// A workgroup of one wave has nothing to wait for.
     fn barrier(&mut self) {
-        let is_one_wave = self.info.call_conv == texelc_ir::CallConv::Cs && self.info.workgroup_size.1 <= self.target.wave_size();
+        let is_one_wave = self.info.call_conv == texelc_ir::CallConv::Cs
+            && self.info.workgroup_size.1 <= self.target.wave_size();
         if !is_one_wave {
             self.machine(MachineOp::barrier(Pseudo::Barrier, &[]), &[]);
         }

@@ -18,9 +18,15 @@ const FINITE: u32 = 0x1f8;
 impl Lowerer<'_> {
     /// Returns `None` for any other intrinsic.
     #[inline]
-    pub(super) fn float_intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Option<Result<()>> {
+    pub(super) fn float_intrinsic(
+        &mut self,
+        inst: &Inst,
+        intrinsic: Intrinsic,
+    ) -> Option<Result<()>> {
         use Intrinsic::*;
-        let mut unary = |compute: fn(&mut Self, u32, Pair) -> Pair| self.map_lanes(inst, |this, bits, [x, ..]| Ok(compute(this, bits, x)));
+        let mut unary = |compute: fn(&mut Self, u32, Pair) -> Pair| {
+            self.map_lanes(inst, |this, bits, [x, ..]| Ok(compute(this, bits, x)))
+        };
         Some(match intrinsic {
             Canonicalize => unary(Self::canonicalize),
             Floor => unary(|this, bits, x| this.round_toward(false, bits, x)),
@@ -32,20 +38,26 @@ impl Lowerer<'_> {
             FrexpMant => unary(|this, bits, x| this.split_float(bits, x)[0]),
             FrexpExp => unary(|this, bits, x| this.split_float(bits, x)[1]),
             RsqClamp => unary(|this, bits, x| {
-                let largest = this.float_constant(bits, if bits == 64 { f64::MAX } else { f32::MAX.into() });
+                let largest =
+                    this.float_constant(bits, if bits == 64 { f64::MAX } else { f32::MAX.into() });
                 let (root, least) = (this.float(RSQ, bits, &[x]), this.negate(bits, largest));
                 let root = this.float(MIN, bits, &[root, largest]);
                 this.float(MAX, bits, &[root, least])
             }),
             Fabs => self.change_sign(inst, Op::Abs),
-            CopySign => self.map_lanes(inst, |this, bits, [x, from, _]| Ok(this.copy_sign(bits, x, from))),
+            CopySign => {
+                self.map_lanes(inst, |this, bits, [x, from, _]| Ok(this.copy_sign(bits, x, from)))
+            }
             Fma => self.map_float::<3>(inst, FMA, Some(v_pk_fma_f16)),
             FMulAdd | FMadFtz => self.multiply_add(inst),
             MinNum | MinimumNum => self.map_float::<2>(inst, MIN, Some(v_pk_min_f16)),
             MaxNum | MaximumNum => self.map_float::<2>(inst, MAX, Some(v_pk_max_f16)),
             Minimum | Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| {
                 let bound = this.float(if intrinsic == Minimum { MIN } else { MAX }, bits, &[a, b]);
-                let (has_nan, nan) = (this.compare_floats(FloatPredicate::Uno, bits, a, b), this.float_constant(bits, f64::NAN));
+                let (has_nan, nan) = (
+                    this.compare_floats(FloatPredicate::Uno, bits, a, b),
+                    this.float_constant(bits, f64::NAN),
+                );
                 Ok(this.choose(has_nan, nan, bound))
             }),
             Rcp => self.map_float::<1>(inst, RCP, None),
@@ -57,8 +69,12 @@ impl Lowerer<'_> {
             HwSin => self.up_to_32_bits::<1>(inst, v_sin_f16, v_sin_f32),
             HwCos => self.up_to_32_bits::<1>(inst, v_cos_f16, v_cos_f32),
             FMed3 => self.up_to_32_bits::<3>(inst, v_med3_f16, v_med3_f32),
-            Exp2 if self.has_native_halves(inst) => self.up_to_32_bits::<1>(inst, v_exp_f16, v_exp_f32),
-            Log2 if self.has_native_halves(inst) => self.up_to_32_bits::<1>(inst, v_log_f16, v_log_f32),
+            Exp2 if self.has_native_halves(inst) => {
+                self.up_to_32_bits::<1>(inst, v_exp_f16, v_exp_f32)
+            }
+            Log2 if self.has_native_halves(inst) => {
+                self.up_to_32_bits::<1>(inst, v_log_f16, v_log_f32)
+            }
             Exp2 => self.in_floats(inst, |this, x, _| this.exp2(x)),
             Log2 => self.in_floats(inst, |this, x, _| this.log2(x)),
             Exp => self.in_floats(inst, |this, x, _| this.exponential(x, LOG2_E)),
@@ -70,9 +86,15 @@ impl Lowerer<'_> {
             Pow => self.in_floats(inst, Self::power),
             Powi => self.integer_power(inst),
             Ldexp => self.scale_by_exponent(inst),
-            Frexp => self.map_many_lanes(inst, &mut |this, bits, [x, ..]| Ok(this.split_float(bits, x))),
-            IsFpClass | Class => self.map_lanes(inst, |this, bits, [x, classes, _]| Ok(narrow(this.is_in_class(bits, x, classes[0])))),
-            FDivFast => self.map_lanes(inst, |this, _, [a, b, _]| Ok(narrow(this.divide_fast(a[0], b[0])))),
+            Frexp => {
+                self.map_many_lanes(inst, &mut |this, bits, [x, ..]| Ok(this.split_float(bits, x)))
+            }
+            IsFpClass | Class => self.map_lanes(inst, |this, bits, [x, classes, _]| {
+                Ok(narrow(this.is_in_class(bits, x, classes[0])))
+            }),
+            FDivFast => {
+                self.map_lanes(inst, |this, _, [a, b, _]| Ok(narrow(this.divide_fast(a[0], b[0]))))
+            }
             _ => return None,
         })
     }
@@ -83,18 +105,28 @@ impl Lowerer<'_> {
 
     fn refuse_doubles(&self, inst: &Inst) -> Result<()> {
         match self.function.ty(inst.def).element_bits() {
-            64 => Err(Error::new("the hardware has no such operation on doubles").with_remedy("compute it in float, or link a math library")),
+            64 => Err(Error::new("the hardware has no such operation on doubles")
+                .with_remedy("compute it in float, or link a math library")),
             _ => Ok(()),
         }
     }
 
-    fn up_to_32_bits<const N: usize>(&mut self, inst: &Inst, half: Opcode, float: Opcode) -> Result<()> {
+    fn up_to_32_bits<const N: usize>(
+        &mut self,
+        inst: &Inst,
+        half: Opcode,
+        float: Opcode,
+    ) -> Result<()> {
         self.refuse_doubles(inst)?;
         self.map_float::<N>(inst, [half, float, float], None)
     }
 
     /// A function of one or two operands, computed in 32 bits.
-    fn in_floats(&mut self, inst: &Inst, compute: impl Fn(&mut Self, Value, Value) -> Value) -> Result<()> {
+    fn in_floats(
+        &mut self,
+        inst: &Inst,
+        compute: impl Fn(&mut Self, Value, Value) -> Value,
+    ) -> Result<()> {
         self.refuse_doubles(inst)?;
         self.map_lanes(inst, |this, bits, [x, y, _]| {
             let [x, y] = [x, y].map(|arg| this.widen_float(arg, bits, 32)[0]);
@@ -122,7 +154,8 @@ impl Lowerer<'_> {
 
     /// `below` where `x < limit`, and otherwise 0.
     fn if_below(&mut self, x: Value, limit: f32, below: u32) -> Value {
-        let (is_below, below) = (self.b.alu_imm(v_cmp_lt_f32, x, limit.to_bits()), self.b.word(below));
+        let (is_below, below) =
+            (self.b.alu_imm(v_cmp_lt_f32, x, limit.to_bits()), self.b.word(below));
         self.b.select(is_below, below, Value::ZERO)
     }
 
@@ -131,7 +164,8 @@ impl Lowerer<'_> {
         if !self.info.float_mode.f32.output || self.flags.contains(Flags::AFN) {
             return self.b.alu(v_exp_f32, &[x]);
         }
-        let (raise, lower) = (self.if_below(x, -126.0, 64f32.to_bits()), self.if_below(x, -126.0, -64i32 as u32));
+        let (raise, lower) =
+            (self.if_below(x, -126.0, 64f32.to_bits()), self.if_below(x, -126.0, -64i32 as u32));
         let raised = self.b.alu(v_add_f32, &[x, raise]);
         let power = self.b.alu(v_exp_f32, &[raised]);
         self.b.alu(v_ldexp_f32, &[power, lower])
@@ -141,7 +175,10 @@ impl Lowerer<'_> {
         if !self.info.float_mode.f32.input || self.flags.contains(Flags::AFN) {
             return self.b.alu(v_log_f32, &[x]);
         }
-        let (raise, lower) = (self.if_below(x, f32::MIN_POSITIVE, 32), self.if_below(x, f32::MIN_POSITIVE, 32f32.to_bits()));
+        let (raise, lower) = (
+            self.if_below(x, f32::MIN_POSITIVE, 32),
+            self.if_below(x, f32::MIN_POSITIVE, 32f32.to_bits()),
+        );
         let raised = self.b.alu(v_ldexp_f32, &[x, raise]);
         let logarithm = self.b.alu(v_log_f32, &[raised]);
         self.b.alu(v_sub_f32, &[logarithm, lower])
@@ -149,7 +186,8 @@ impl Lowerer<'_> {
 
     /// `x * factor` as a rounded product and what that leaves out.
     fn long_product(&mut self, x: Value, factor: f64) -> [Value; 2] {
-        let [head, tail] = [factor as f32, (factor - f64::from(factor as f32)) as f32].map(|part| self.b.float(part));
+        let [head, tail] = [factor as f32, (factor - f64::from(factor as f32)) as f32]
+            .map(|part| self.b.float(part));
         let product = self.b.alu(v_mul_f32, &[x, head]);
         let negated = self.b.neg(product, 1 << 31);
         let rest = self.b.alu(v_fma_f32, &[x, head, negated]);
@@ -163,7 +201,8 @@ impl Lowerer<'_> {
             return rough;
         }
         let slope = self.b.alu_imm(v_mul_f32, rest, (LN_2 as f32).to_bits());
-        let (refined, finite) = (self.b.alu(v_fma_f32, &[rough, slope, rough]), self.b.word(FINITE));
+        let (refined, finite) =
+            (self.b.alu(v_fma_f32, &[rough, slope, rough]), self.b.word(FINITE));
         let is_finite = self.is_in_class(32, narrow(refined), finite);
         let refined = self.b.abs(refined, 1 << 31);
         self.b.select(is_finite, refined, rough)
@@ -211,7 +250,8 @@ impl Lowerer<'_> {
     fn scale_by_exponent(&mut self, inst: &Inst) -> Result<()> {
         let exponent_bits = self.function.ty(self.function.operands(inst)[1]).element_bits();
         if exponent_bits > 32 {
-            return Err(Error::new("an exponent wider than 32 bits is not supported").with_remedy("truncate it to i32"));
+            return Err(Error::new("an exponent wider than 32 bits is not supported")
+                .with_remedy("truncate it to i32"));
         }
         self.map_lanes(inst, |this, bits, [x, exponent, _]| {
             let mut exponent = this.extend(exponent, exponent_bits, true)[0];
@@ -226,12 +266,16 @@ impl Lowerer<'_> {
 
     /// The significand and the exponent.
     fn split_float(&mut self, bits: u32, x: Pair) -> [Pair; 2] {
-        let (mut significand, mut exponent) = (self.float(FREXP_MANT, bits, &[x]), self.float(FREXP_EXP, bits, &[x]));
+        let (mut significand, mut exponent) =
+            (self.float(FREXP_MANT, bits, &[x]), self.float(FREXP_EXP, bits, &[x]));
         if self.target.generation() == Generation::Gfx6 {
             // It mishandles infinities and NaNs.
             let finite = self.b.word(FINITE);
             let is_finite = self.is_in_class(bits, x, finite);
-            (significand, exponent) = (self.choose(is_finite, significand, x), self.choose(is_finite, exponent, [Value::ZERO; 2]));
+            (significand, exponent) = (
+                self.choose(is_finite, significand, x),
+                self.choose(is_finite, exponent, [Value::ZERO; 2]),
+            );
         }
         [significand, self.extend64(exponent, bits.min(32), true)]
     }

@@ -25,7 +25,17 @@ pub(super) struct Place {
 impl Place {
     pub fn new(space: Space, address: &[Value], offset: u32) -> Place {
         let (action, flags, offset) = (Action::Load, AccessFlags::empty(), offset as i32);
-        let access = Access { space, action, flags, offset, align: 4, cache: 0, format: 0, least_words: 0, short_bytes: 0 };
+        let access = Access {
+            space,
+            action,
+            flags,
+            offset,
+            align: 4,
+            cache: 0,
+            format: 0,
+            least_words: 0,
+            short_bytes: 0,
+        };
         Place { address: address.into(), access }
     }
 
@@ -49,7 +59,8 @@ impl Lowerer<'_> {
             if bits > 32 {
                 return Ok(this.add64(base, offset));
             }
-            let goes_forward = this.flags.contains(Flags::INBOUNDS) && this.b.graph.possible_bits(offset[0]) >> 31 == 0;
+            let goes_forward = this.flags.contains(Flags::INBOUNDS)
+                && this.b.graph.possible_bits(offset[0]) >> 31 == 0;
             Ok(narrow(this.add32(base[0], offset[0], never_wraps || goes_forward)))
         })
     }
@@ -62,8 +73,11 @@ impl Lowerer<'_> {
             if (may_wrap || fits) && offset < MAX_OFFSET - total {
                 (base, total) = (inner, total + offset);
             }
-            let Some([a, b]) = self.b.graph.plain(base, v_add_nc_u32).filter(|_| may_wrap) else { continue };
-            let [(a, first, _), (b, second, _)] = [a, b].map(|addend| self.b.graph.split_offset(addend));
+            let Some([a, b]) = self.b.graph.plain(base, v_add_nc_u32).filter(|_| may_wrap) else {
+                continue;
+            };
+            let [(a, first, _), (b, second, _)] =
+                [a, b].map(|addend| self.b.graph.split_offset(addend));
             let moved = u64::from(first) + u64::from(second);
             if moved > 0 && moved < (MAX_OFFSET - total).into() {
                 (base, total) = (self.add32(a, b, false), total + moved as u32);
@@ -74,10 +88,15 @@ impl Lowerer<'_> {
 
     fn global_place(&mut self, space: Space, mut base: Pair) -> Place {
         let (mut variable, mut offset) = (Value::ZERO, 0);
-        if let Some([inner, addend]) = self.addends(base) && let Some(constant) = self.constant_of(addend).filter(|&constant| constant < MAX_OFFSET.into()) {
+        if let Some([inner, addend]) = self.addends(base)
+            && let Some(constant) =
+                self.constant_of(addend).filter(|&constant| constant < MAX_OFFSET.into())
+        {
             (base, offset) = (inner, constant as u32);
         }
-        if space == Space::Global && let Some([inner, [addend, Value::ZERO]]) = self.addends(base) {
+        if space == Space::Global
+            && let Some([inner, [addend, Value::ZERO]]) = self.addends(base)
+        {
             let (addend, more) = self.peel_offset(addend, false);
             (base, variable, offset) = (inner, addend, offset + more);
         }
@@ -86,21 +105,35 @@ impl Lowerer<'_> {
 
     pub(super) fn place(&mut self, pointer: Reg, align: u32) -> Result<Place> {
         use address_space::*;
-        let (words, space) = (self.words(pointer), self.function.ty(pointer).address_space().unwrap_or(FLAT));
+        let (words, space) =
+            (self.words(pointer), self.function.ty(pointer).address_space().unwrap_or(FLAT));
         let mut place = match space {
             GLOBAL | CONSTANT => self.global_place(Space::Global, [words[0], words[1]]),
-            FLAT if self.target.has(Feature::Flat) => self.global_place(Space::Flat, [words[0], words[1]]),
-            FLAT => return Err(self.lacks("flat addressing; a pointer to memory needs `addrspace(1)`")),
+            FLAT if self.target.has(Feature::Flat) => {
+                self.global_place(Space::Flat, [words[0], words[1]])
+            }
+            FLAT => {
+                return Err(self.lacks("flat addressing; a pointer to memory needs `addrspace(1)`"));
+            }
             CONSTANT_32BIT => {
-                let ((low, offset), high) = (self.peel_offset(words[0], false), self.b.word(self.info.address_high_bits));
+                let ((low, offset), high) =
+                    (self.peel_offset(words[0], false), self.b.word(self.info.address_high_bits));
                 Place::new(Space::Global, &[low, high, Value::ZERO], offset)
             }
             LOCAL | PRIVATE => {
                 // Scratch memory, and LDS on GFX6, check the base alone against the bounds.
                 let is_lenient = space == LOCAL && self.target.generation() > Generation::Gfx6;
                 let (base, offset) = self.peel_offset(words[0], true);
-                let (base, offset) = if is_lenient || self.b.graph.possible_bits(base) >> 31 == 0 { (base, offset) } else { (words[0], 0) };
-                Place::new(if space == LOCAL { Space::Lds } else { Space::Scratch }, &[base], offset)
+                let (base, offset) = if is_lenient || self.b.graph.possible_bits(base) >> 31 == 0 {
+                    (base, offset)
+                } else {
+                    (words[0], 0)
+                };
+                Place::new(
+                    if space == LOCAL { Space::Lds } else { Space::Scratch },
+                    &[base],
+                    offset,
+                )
             }
             BUFFER_FAT => self.buffer_place(&words[1..], Value::ABSENT, words[0], Value::ZERO),
             _ => {
@@ -110,22 +143,34 @@ impl Lowerer<'_> {
         };
         place.access.align = align;
         if space == LOCAL {
-            let known = self.b.graph.possible_bits(place.address[0]) | place.access.offset as u32 | 16;
+            let known =
+                self.b.graph.possible_bits(place.address[0]) | place.access.offset as u32 | 16;
             place.access.align = align.max(1 << known.trailing_zeros());
         }
-        let is_invariant = matches!(space, CONSTANT | CONSTANT_32BIT) || self.flags.contains(Flags::INVARIANT);
+        let is_invariant =
+            matches!(space, CONSTANT | CONSTANT_32BIT) || self.flags.contains(Flags::INVARIANT);
         let is_unwritten = is_invariant || self.flags.contains(Flags::NOCLOBBER);
         place.access.flags.set(AccessFlags::INVARIANT, is_invariant);
-        place.access.flags.set(AccessFlags::SCALAR, is_unwritten && place.access.space == Space::Global);
+        place
+            .access
+            .flags
+            .set(AccessFlags::SCALAR, is_unwritten && place.access.space == Space::Global);
         Ok(place)
     }
 
-    fn accessed_place(&mut self, pointer: Reg, access: ir::Access, is_store: bool) -> Result<Place> {
+    fn accessed_place(
+        &mut self,
+        pointer: Reg,
+        access: ir::Access,
+        is_store: bool,
+    ) -> Result<Place> {
         let mut place = self.place(pointer, access.align())?;
         if self.flags.contains(Flags::VOLATILE) || access.ordering > Ordering::Unordered {
             place.access.flags = AccessFlags::ALONE | AccessFlags::ORDERED;
         }
-        if !matches!(place.access.space, Space::Lds | Space::Scratch) && !place.access.flags.contains(AccessFlags::SCALAR) {
+        if !matches!(place.access.space, Space::Lds | Space::Scratch)
+            && !place.access.flags.contains(AccessFlags::SCALAR)
+        {
             place.access.cache = self.cache_bits(access, is_store);
         }
         Ok(place)
@@ -177,7 +222,8 @@ impl Lowerer<'_> {
                 let action = if is_store { Action::Store } else { Action::Load };
                 return Access { short_bytes: bytes as u8, ..place.at(position, action) };
             }
-            Space::Lds => [[ds_read_u8, ds_read_u16], [ds_write_b8, ds_write_b16]][usize::from(is_store)][bytes as usize - 1],
+            Space::Lds => [[ds_read_u8, ds_read_u16], [ds_write_b8, ds_write_b16]]
+                [usize::from(is_store)][bytes as usize - 1],
             space => VectorMemory::of(space, self.target).opcode(is_store, bytes),
         };
         place.at(position, Action::Single { opcode, results: (!is_store).into() })
@@ -185,8 +231,11 @@ impl Lowerer<'_> {
 
     /// The short accesses for what is not whole aligned words: their positions and sizes.
     fn short_pieces(place: &Place, bytes: u32) -> impl Iterator<Item = (u32, u32)> + use<> {
-        let (start, size) = if place.access.align >= 4 { (bytes & !3, 2) } else { (0, place.access.align) };
-        (start..bytes).step_by(size as usize).map(move |position| (position, size.min(bytes - position)))
+        let (start, size) =
+            if place.access.align >= 4 { (bytes & !3, 2) } else { (0, place.access.align) };
+        (start..bytes)
+            .step_by(size as usize)
+            .map(move |position| (position, size.min(bytes - position)))
     }
 
     pub(super) fn read(&mut self, place: &Place, mut bytes: u32) -> Words {
@@ -198,8 +247,13 @@ impl Lowerer<'_> {
             }
             for position in (0..bytes & !3).step_by(4 * MAX_WORDS) {
                 let count = ((bytes - position) / 4).min(MAX_WORDS as u32);
-                let least_words = if place.access.flags.contains(AccessFlags::ALONE) { count as u8 } else { 0 };
-                let node = self.access(Access { least_words, ..place.at(position, Action::Load) }, &place.address, &[]);
+                let least_words =
+                    if place.access.flags.contains(AccessFlags::ALONE) { count as u8 } else { 0 };
+                let node = self.access(
+                    Access { least_words, ..place.at(position, Action::Load) },
+                    &place.address,
+                    &[],
+                );
                 self.push_parts(&mut words, node, count);
             }
         }
@@ -231,9 +285,14 @@ impl Lowerer<'_> {
     /// `memcpy`, `memmove` and `memset`. All is read before anything is written.
     pub(super) fn block_transfer(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
         let operands = self.function.operands(inst);
-        let Some(bytes) = self.function.constant(operands[2]).filter(|&bytes| bytes <= MAX_COPY_BYTES) else {
-            return Err(Error::new(format!("llvm.{} needs a constant length of at most {MAX_COPY_BYTES} bytes", intrinsic.name()))
-                .with_remedy("write it as a loop"));
+        let Some(bytes) =
+            self.function.constant(operands[2]).filter(|&bytes| bytes <= MAX_COPY_BYTES)
+        else {
+            return Err(Error::new(format!(
+                "llvm.{} needs a constant length of at most {MAX_COPY_BYTES} bytes",
+                intrinsic.name()
+            ))
+            .with_remedy("write it as a loop"));
         };
         let mut place_of = |pointer: Reg| {
             let low_bits = self.b.graph.possible_bits(self.word_at(pointer, 0)) | 4;
@@ -242,7 +301,10 @@ impl Lowerer<'_> {
         let to = place_of(operands[0])?;
         let words = if intrinsic == Intrinsic::MemSet {
             let byte = self.b.zero_extend(self.operand(inst, 1), 8);
-            Words::from_elem(self.b.alu_imm(v_mul_lo_u32, byte, 0x0101_0101), bytes.div_ceil(4) as usize)
+            Words::from_elem(
+                self.b.alu_imm(v_mul_lo_u32, byte, 0x0101_0101),
+                bytes.div_ceil(4) as usize,
+            )
         } else {
             let from = place_of(operands[1])?;
             self.read(&from, bytes as u32)

@@ -72,18 +72,24 @@ struct Lowerer<'a> {
 }
 
 impl Lowering {
-    pub fn run(&mut self, input: Input, dominators: &mut Dominators, graph: &mut Graph) -> Result<()> {
+    pub fn run(
+        &mut self,
+        input: Input,
+        dominators: &mut Dominators,
+        graph: &mut Graph,
+    ) -> Result<()> {
         let Input { module, function, info, options } = input;
         self.homes.clear();
         self.homes.resize(function.regs.len(), values::NOT_LOWERED);
         self.words.clear();
         self.placed.clear();
-        let b = Builder::new(graph, &mut self.numbering, info.target, function.insts.len());
+        let b = Builder::new(graph, &mut self.numbering, function.insts.len());
         b.graph.flushes_f32 = !info.float_mode.f32.input && !info.float_mode.f32.output;
         b.graph.result_registers.extend(info.returns.iter().map(|&result| register(result)));
         let (homes, words, placed) = (&mut self.homes, &mut self.words, &mut self.placed);
         let (target, flags) = (info.target, Flags::empty());
-        let mut lowerer = Lowerer { module, function, info, options, target, b, homes, words, placed, flags };
+        let mut lowerer =
+            Lowerer { module, function, info, options, target, b, homes, words, placed, flags };
         lowerer.blocks(&mut self.blocks, dominators)
     }
 }
@@ -123,8 +129,16 @@ impl Lowerer<'_> {
             G::Cast(cast) => return self.cast(inst, cast),
             G::AnyExt => return self.resize(inst, None),
             G::FNeg => return self.change_sign(inst, Op::Neg),
-            G::ICmp(predicate) => return self.map_lanes(inst, |this, bits, [a, b, _]| Ok(narrow(this.compare_integers(predicate, bits, a, b)))),
-            G::FCmp(predicate) => return self.map_lanes(inst, |this, bits, [a, b, _]| Ok(narrow(this.compare_floats(predicate, bits, a, b)))),
+            G::ICmp(predicate) => {
+                return self.map_lanes(inst, |this, bits, [a, b, _]| {
+                    Ok(narrow(this.compare_integers(predicate, bits, a, b)))
+                });
+            }
+            G::FCmp(predicate) => {
+                return self.map_lanes(inst, |this, bits, [a, b, _]| {
+                    Ok(narrow(this.compare_floats(predicate, bits, a, b)))
+                });
+            }
             G::Select => return self.select(inst),
             G::BuildVector | G::ConcatVectors | G::Merge | G::Unmerge => return self.regroup(inst),
             G::ExtractElement => return self.extract_element(inst),
@@ -134,7 +148,13 @@ impl Lowerer<'_> {
             G::Load(access) => return self.load(inst, access),
             G::Store(access) => return self.store(inst, access),
             G::AtomicRmw(op, access) => return self.atomic(inst, Some(op), access),
-            G::CmpXchg(access, failure) => return self.atomic(inst, None, ir::Access { ordering: atomic::strongest(access.ordering, failure), ..access }),
+            G::CmpXchg(access, failure) => {
+                return self.atomic(
+                    inst,
+                    None,
+                    ir::Access { ordering: atomic::strongest(access.ordering, failure), ..access },
+                );
+            }
             G::Image(index) => return self.image(inst, index),
             G::GlobalValue(global) => return self.global_address(inst, global),
             G::FrameIndex(slot) => return self.stack_slot(inst, slot),
@@ -146,7 +166,10 @@ impl Lowerer<'_> {
             G::Undef => self.define_undefined(inst.def),
             G::Constant(bits) => self.define_constant(inst.def, bits),
             G::Freeze => {
-                let frozen = self.words(operands[0]).into_iter().map(|word| if word == Value::UNDEFINED { Value::ZERO } else { word });
+                let frozen = self
+                    .words(operands[0])
+                    .into_iter()
+                    .map(|word| if word == Value::UNDEFINED { Value::ZERO } else { word });
                 self.define(inst.def, &frozen.collect::<Words>());
             }
             G::InlineAsm(index) => self.comment_assembly(inst, index),
@@ -166,14 +189,18 @@ impl Lowerer<'_> {
 
     /// Front ends use it to stop LLVM from moving a wave-wide operation, which texelc never does.
     fn comment_assembly(&mut self, inst: &Inst, index: u32) {
-        for (def, &(is_scalar, tied)) in inst.defs().zip(&self.module.inline_asm[index as usize].outputs) {
+        for (def, &(is_scalar, tied)) in
+            inst.defs().zip(&self.module.inline_asm[index as usize].outputs)
+        {
             let Some(tied) = tied else {
                 self.define_undefined(def);
                 continue;
             };
             let mut words = self.words(self.function.operands(inst)[tied as usize]);
             words.resize(self.word_count(def), Value::UNDEFINED);
-            for word in words.iter_mut().filter(|_| is_scalar && self.function.ty(def).element_bits() > 1) {
+            for word in
+                words.iter_mut().filter(|_| is_scalar && self.function.ty(def).element_bits() > 1)
+            {
                 *word = self.b.unique(Op::ReadFirstLane, Kind::Word, 0, &[*word]);
             }
             self.define(def, &words);
@@ -185,19 +212,27 @@ impl Lowerer<'_> {
         let index = id.index() as u32;
         let words: Words = match global.address_space {
             // Mesa's loader places these itself, as it does for llc.
-            address_space::LOCAL if global.linkage == Linkage::External && self.options.os != Os::AmdPal => {
+            address_space::LOCAL
+                if global.linkage == Linkage::External && self.options.os != Os::AmdPal =>
+            {
                 let symbol = index | global.align.trailing_zeros() << 24;
                 [self.b.pure(Op::LdsSymbol, Kind::Word, symbol, &[])][..].into()
             }
             address_space::LOCAL => [self.place_in_lds(id)?][..].into(),
             address_space::GLOBAL | address_space::CONSTANT | address_space::CONSTANT_32BIT => {
                 let index = self.b.word(index);
-                let address = self.machine(MachineOp::scalar(Pseudo::GlobalAddress, &[Need::Constant], 2), &[index]);
+                let address = self.machine(
+                    MachineOp::scalar(Pseudo::GlobalAddress, &[Need::Constant], 2),
+                    &[index],
+                );
                 self.b.pair(address)[..self.word_count(inst.def)].into()
             }
             space => {
-                return Err(Error::new(format!("the global {:?} is in address space {space}", global.name))
-                    .with_remedy("put it in address space 1 (global), 3 (LDS) or 4 (constant)"));
+                return Err(Error::new(format!(
+                    "the global {:?} is in address space {space}",
+                    global.name
+                ))
+                .with_remedy("put it in address space 1 (global), 3 (LDS) or 4 (constant)"));
             }
         };
         self.define(inst.def, &words);
@@ -209,11 +244,17 @@ impl Lowerer<'_> {
             return Ok(self.b.word(address));
         }
         let global = &self.module[id];
-        let address = u64::from(self.b.graph.lds_bytes).next_multiple_of(global.align.max(1).into());
-        let (end, limit) = (address.saturating_add(self.module.types.size(global.ty)), self.target.lds_size());
+        let address =
+            u64::from(self.b.graph.lds_bytes).next_multiple_of(global.align.max(1).into());
+        let (end, limit) =
+            (address.saturating_add(self.module.types.size(global.ty)), self.target.lds_size());
         if end > limit.into() {
-            return Err(Error::new(format!("with {:?} the shader needs {end} bytes of LDS, and {} has {limit}", global.name, self.target.gpu()))
-                .with_remedy("make the shared variables smaller"));
+            return Err(Error::new(format!(
+                "with {:?} the shader needs {end} bytes of LDS, and {} has {limit}",
+                global.name,
+                self.target.gpu()
+            ))
+            .with_remedy("make the shared variables smaller"));
         }
         self.b.graph.lds_bytes = end as u32;
         self.placed.push((id, address as u32));
@@ -222,7 +263,8 @@ impl Lowerer<'_> {
 
     fn stack_slot(&mut self, inst: &Inst, slot: u32) -> Result<()> {
         let slot = self.function.stack_slots[slot as usize];
-        let address = u64::from(self.b.graph.scratch_bytes).next_multiple_of(slot.align.max(4).into());
+        let address =
+            u64::from(self.b.graph.scratch_bytes).next_multiple_of(slot.align.max(4).into());
         let end = address + u64::from(slot.size).next_multiple_of(4);
         if end > MAX_SCRATCH_BYTES || self.function.ty(inst.def).bits() != 32 {
             return Err(Error::new(format!("allocas must be in address space 5, and take at most {MAX_SCRATCH_BYTES} bytes in all"))
@@ -245,8 +287,9 @@ impl Lowerer<'_> {
     }
 
     fn lacks(&self, what: impl std::fmt::Display) -> Error {
-        Error::new(format!("{} has no {what}", self.target.gpu()))
-            .with_remedy("choose a GPU that has it (`texelc gpus` lists them), or avoid the operation")
+        Error::new(format!("{} has no {what}", self.target.gpu())).with_remedy(
+            "choose a GPU that has it (`texelc gpus` lists them), or avoid the operation",
+        )
     }
 
     fn require(&self, opcode: Opcode) -> Result<Opcode> {

@@ -32,11 +32,20 @@ impl Lowerer<'_> {
     /// Rounds up or down.
     pub(super) fn round_toward(&mut self, up: bool, bits: u32, x: Pair) -> Pair {
         if self.can_round(bits) {
-            let op = if up { [v_ceil_f16, v_ceil_f32, v_ceil_f64] } else { [v_floor_f16, v_floor_f32, v_floor_f64] };
+            let op = if up {
+                [v_ceil_f16, v_ceil_f32, v_ceil_f64]
+            } else {
+                [v_floor_f16, v_floor_f32, v_floor_f64]
+            };
             return self.float(op, bits, &[x]);
         }
         let nearest = self.round_to_even(64, x);
-        let overshot = self.compare_floats(if up { FloatPredicate::Olt } else { FloatPredicate::Ogt }, 64, nearest, x);
+        let overshot = self.compare_floats(
+            if up { FloatPredicate::Olt } else { FloatPredicate::Ogt },
+            64,
+            nearest,
+            x,
+        );
         let step = self.float_constant(64, if up { 1.0 } else { -1.0 });
         let stepped = self.float(ADD, 64, &[nearest, step]);
         let rounded = self.choose(overshot, stepped, nearest);
@@ -56,7 +65,11 @@ impl Lowerer<'_> {
     pub(super) fn round(&mut self, bits: u32, x: Pair) -> Pair {
         let whole = self.truncate(bits, x);
         let fraction = self.subtract(bits, x, whole);
-        let (fraction, half, one) = (self.absolute(bits, fraction), self.float_constant(bits, 0.5), self.float_constant(bits, 1.0));
+        let (fraction, half, one) = (
+            self.absolute(bits, fraction),
+            self.float_constant(bits, 0.5),
+            self.float_constant(bits, 1.0),
+        );
         let rounds_away = self.compare_floats(FloatPredicate::Oge, bits, fraction, half);
         let step = self.choose(rounds_away, one, [Value::ZERO; 2]);
         let step = self.copy_sign(bits, step, x);
@@ -65,12 +78,17 @@ impl Lowerer<'_> {
 
     /// Correctly rounded by Goldschmidt's iteration, unless the flags allow less.
     pub(super) fn square_root(&mut self, bits: u32, x: Pair) -> Pair {
-        let is_loose = self.flags.contains(Flags::AFN) || self.flags.contains(Flags::ULP_1) && self.b.graph.flushes_f32;
+        let is_loose = self.flags.contains(Flags::AFN)
+            || self.flags.contains(Flags::ULP_1) && self.b.graph.flushes_f32;
         if bits == 16 || bits == 32 && is_loose {
             return self.float([v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], bits, &[x]);
         }
         // The residuals of a tiny number would underflow, so it is scaled up first.
-        let (least, scale): (i32, i32) = if bits == 32 { (-96, if self.b.graph.flushes_f32 { 32 } else { 64 }) } else { (-767, 256) };
+        let (least, scale): (i32, i32) = if bits == 32 {
+            (-96, if self.b.graph.flushes_f32 { 32 } else { 64 })
+        } else {
+            (-767, 256)
+        };
         let least = self.float_constant(bits, 2f64.powi(least));
         let is_tiny = self.compare_floats(FloatPredicate::Olt, bits, x, least);
         let [up, down] = [scale, -scale / 2].map(|exponent| {
@@ -80,15 +98,18 @@ impl Lowerer<'_> {
         let x = self.float(LDEXP, bits, &[x, narrow(up)]);
 
         let (inverse, half) = (self.float(RSQ, bits, &[x]), self.float_constant(bits, 0.5));
-        let (root, half_inverse) = (self.float(MUL, bits, &[x, inverse]), self.float(MUL, bits, &[half, inverse]));
+        let (root, half_inverse) =
+            (self.float(MUL, bits, &[x, inverse]), self.float(MUL, bits, &[half, inverse]));
         let error = self.residual(bits, half, half_inverse, root);
-        let [mut root, half_inverse] = [root, half_inverse].map(|value| self.float(FMA, bits, &[value, error, value]));
+        let [mut root, half_inverse] =
+            [root, half_inverse].map(|value| self.float(FMA, bits, &[value, error, value]));
         for _ in 0..bits / 32 {
             let residual = self.residual(bits, x, root, root);
             root = self.float(FMA, bits, &[residual, half_inverse, root]);
         }
 
-        let (root, own_roots) = (self.float(LDEXP, bits, &[root, narrow(down)]), self.b.word(OWN_ROOTS));
+        let (root, own_roots) =
+            (self.float(LDEXP, bits, &[root, narrow(down)]), self.b.word(OWN_ROOTS));
         let is_own_root = self.is_in_class(bits, x, own_roots);
         self.choose(is_own_root, x, root)
     }

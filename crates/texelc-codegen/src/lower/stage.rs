@@ -12,7 +12,11 @@ use texelc_isa::{Feature, Flags, Generation, Modifiers};
 
 impl Lowerer<'_> {
     /// Returns `None` for any other intrinsic.
-    pub(super) fn stage_intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Option<Result<()>> {
+    pub(super) fn stage_intrinsic(
+        &mut self,
+        inst: &Inst,
+        intrinsic: Intrinsic,
+    ) -> Option<Result<()>> {
         Some(match intrinsic {
             InterpMov => self.interpolate(inst, v_interp_mov_f32, 1),
             InterpP1 => self.interpolate(inst, v_interp_p1_f32, 1),
@@ -36,22 +40,36 @@ impl Lowerer<'_> {
         self.require(opcode)?;
         let (channel, attribute) = (self.immediate(inst, at), self.immediate(inst, at + 1));
         if channel > 3 || attribute > 63 {
-            return Err(Error::new(format!("there is no channel {channel} of attribute {attribute}")).with_remedy("channels go to 3, and attributes to 63"));
+            return Err(Error::new(format!(
+                "there is no channel {channel} of attribute {attribute}"
+            ))
+            .with_remedy("channels go to 3, and attributes to 63"));
         }
         let count = self.function.operands(inst).len();
-        let mut modifiers = Modifiers::NONE.with_attr(attribute as u8).with_attr_chan(channel as u8);
+        let mut modifiers =
+            Modifiers::NONE.with_attr(attribute as u8).with_attr_chan(channel as u8);
         modifiers.flags.set(Flags::HIGH, count == at + 4 && self.immediate(inst, at + 2) != 0);
         let [first, second, m0] = [0, 1, count - 1].map(|index| self.operand(inst, index));
         let has_few_banks = self.target.has(Feature::LdsBanks16);
         let (mut op, args) = match opcode {
-            v_interp_p2_f32 => (MachineOp::vector(opcode, &[Vgpr, Tied, M0]), &[second, first, m0][..]),
-            v_interp_p2_f16 => (MachineOp::vector(opcode, &[Vgpr, Vgpr, M0]), &[second, first, m0][..]),
+            v_interp_p2_f32 => {
+                (MachineOp::vector(opcode, &[Vgpr, Tied, M0]), &[second, first, m0][..])
+            }
+            v_interp_p2_f16 => {
+                (MachineOp::vector(opcode, &[Vgpr, Vgpr, M0]), &[second, first, m0][..])
+            }
             v_interp_p1ll_f16 if has_few_banks => {
-                let vertex = Modifiers::NONE.with_attr(attribute as u8).with_attr_chan(channel as u8).with_interp_param(2);
-                let base = self.machine(MachineOp::vector(v_interp_mov_f32, &[M0]).with(vertex), &[m0]);
+                let vertex = Modifiers::NONE
+                    .with_attr(attribute as u8)
+                    .with_attr_chan(channel as u8)
+                    .with_interp_param(2);
+                let base =
+                    self.machine(MachineOp::vector(v_interp_mov_f32, &[M0]).with(vertex), &[m0]);
                 (MachineOp::vector(v_interp_p1lv_f16, &[Vgpr, Vgpr, M0]), &[first, base, m0][..])
             }
-            v_interp_p1_f32 | v_interp_p1ll_f16 => (MachineOp::vector(opcode, &[Vgpr, M0]), &[first, m0][..]),
+            v_interp_p1_f32 | v_interp_p1ll_f16 => {
+                (MachineOp::vector(opcode, &[Vgpr, M0]), &[first, m0][..])
+            }
             _ => (MachineOp::vector(opcode, &[M0]), &[m0][..]),
         };
         if opcode == v_interp_mov_f32 {
@@ -80,16 +98,27 @@ impl Lowerer<'_> {
 
     fn export(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
         let has_old_flags = self.target.generation() < Generation::Gfx11;
-        let (count, is_row) = (if intrinsic == ExportCompressed { 2 } else { 4 }, intrinsic == ExportRow);
+        let (count, is_row) =
+            (if intrinsic == ExportCompressed { 2 } else { 4 }, intrinsic == ExportRow);
         match intrinsic {
             _ if !self.target.has(Feature::Export) => return Err(self.lacks("export instruction")),
-            ExportCompressed if !has_old_flags => return Err(self.lacks("compressed export; pass the packed words to llvm.amdgcn.exp")),
+            ExportCompressed if !has_old_flags => {
+                return Err(
+                    self.lacks("compressed export; pass the packed words to llvm.amdgcn.exp")
+                );
+            }
             ExportRow if has_old_flags => return Err(self.lacks("row export")),
             _ => {}
         }
         let (enabled, bits) = (self.immediate(inst, 1), 4 / count);
         let is_enabled = |channel: usize| enabled >> (channel * bits) & ((1 << bits) - 1) != 0;
-        let channel = |channel| if channel < count && is_enabled(channel) { self.operand(inst, 2 + channel) } else { Value::ABSENT };
+        let channel = |channel| {
+            if channel < count && is_enabled(channel) {
+                self.operand(inst, 2 + channel)
+            } else {
+                Value::ABSENT
+            }
+        };
         let mut args: Words = (0..4).map(channel).collect();
         let mut modifiers = Modifiers::NONE.with_export_target(self.immediate(inst, 0) as u8);
         modifiers.flags.set(Flags::DONE, self.immediate(inst, 2 + count) != 0);
@@ -97,7 +126,12 @@ impl Lowerer<'_> {
         modifiers.flags.set(Flags::COMPR, count == 2);
         modifiers.flags.set(Flags::ROW_EN, is_row);
         args.extend(is_row.then(|| self.operand(inst, 7)));
-        let op = MachineOp { results: 0, effects: Effects::ORDERED, exact: true, ..MachineOp::vector(exp, &[Vgpr, Vgpr, Vgpr, Vgpr, M0]) };
+        let op = MachineOp {
+            results: 0,
+            effects: Effects::ORDERED,
+            exact: true,
+            ..MachineOp::vector(exp, &[Vgpr, Vgpr, Vgpr, Vgpr, M0])
+        };
         self.machine(op.with(modifiers), &args);
         Ok(())
     }

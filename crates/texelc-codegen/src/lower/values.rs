@@ -104,7 +104,11 @@ impl Lowerer<'_> {
         match bits {
             1 | 32 => narrow(self.word_at(reg, index)),
             33.. => [self.word_at(reg, 2 * index), self.word_at(reg, 2 * index + 1)],
-            _ => narrow(self.bits_from(self.word_at(reg, index * bits / 32), (index * bits % 32) as u32, bits as u32)),
+            _ => narrow(self.bits_from(
+                self.word_at(reg, index * bits / 32),
+                (index * bits % 32) as u32,
+                bits as u32,
+            )),
         }
     }
 
@@ -127,7 +131,10 @@ impl Lowerer<'_> {
         let ty = self.function.ty(reg);
         let words: Words = match ty.element_bits() {
             33.. => lanes.as_flattened().into(),
-            bits @ (8 | 16) => lanes.chunks(32 / bits as usize).map(|lanes| self.join_narrow(lanes, bits)).collect(),
+            bits @ (8 | 16) => lanes
+                .chunks(32 / bits as usize)
+                .map(|lanes| self.join_narrow(lanes, bits))
+                .collect(),
             _ => lanes.iter().map(|lane| lane[0]).collect(),
         };
         self.define(reg, &words);
@@ -149,18 +156,28 @@ impl Lowerer<'_> {
     /// Defines the result lane by lane. `compute` gets the width of the first operand's lanes, and
     /// that lane of the first three operands; a scalar operand is the same for every lane.
     #[inline]
-    pub(super) fn map_lanes(&mut self, inst: &Inst, mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Result<Pair>) -> Result<()> {
+    pub(super) fn map_lanes(
+        &mut self,
+        inst: &Inst,
+        mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Result<Pair>,
+    ) -> Result<()> {
         let result = self.function.ty(inst.def);
         if result.bits() <= 32 && !result.is_vector() {
             let (bits, args) = self.lane_of_operands(inst, 0)?;
             self.homes[inst.def.index()] = compute(self, bits, args)?[0].0;
             return Ok(());
         }
-        self.map_many_lanes(inst, &mut |this, bits, args| Ok([compute(this, bits, args)?, narrow(Value::UNDEFINED)]))
+        self.map_many_lanes(inst, &mut |this, bits, args| {
+            Ok([compute(this, bits, args)?, narrow(Value::UNDEFINED)])
+        })
     }
 
     /// Like [`Self::map_lanes`], for one or two results.
-    pub(super) fn map_many_lanes(&mut self, inst: &Inst, compute: &mut LaneFunction<'_, Self>) -> Result<()> {
+    pub(super) fn map_many_lanes(
+        &mut self,
+        inst: &Inst,
+        compute: &mut LaneFunction<'_, Self>,
+    ) -> Result<()> {
         let mut results = [Lanes::new(), Lanes::new()];
         for index in 0..self.function.ty(inst.def).lanes() {
             let (bits, args) = self.lane_of_operands(inst, index)?;
@@ -190,7 +207,11 @@ impl Lowerer<'_> {
     }
 
     /// Defines the result word by word, from the same word of the first `N` operands.
-    pub(super) fn map_words<const N: usize>(&mut self, inst: &Inst, mut compute: impl FnMut(&mut Self, [Value; N]) -> Value) {
+    pub(super) fn map_words<const N: usize>(
+        &mut self,
+        inst: &Inst,
+        mut compute: impl FnMut(&mut Self, [Value; N]) -> Value,
+    ) {
         let operands = self.function.operands(inst);
         let result = (0..self.word_count(inst.def)).map(|index| {
             let args = std::array::from_fn(|operand| self.word_at(operands[operand], index));

@@ -96,7 +96,8 @@ impl Lowerer<'_> {
         sources.extend(self.lanes(operands[1])?);
         let undefined = self.undefined_lane(inst.def);
         let mask = self.function.shuffle_mask(inst).iter();
-        let lanes: Lanes = mask.map(|&index| sources.get(index as usize).copied().unwrap_or(undefined)).collect();
+        let lanes: Lanes =
+            mask.map(|&index| sources.get(index as usize).copied().unwrap_or(undefined)).collect();
         self.define_lanes(inst.def, &lanes);
         Ok(())
     }
@@ -104,7 +105,8 @@ impl Lowerer<'_> {
     pub(super) fn select(&mut self, inst: &Inst) -> Result<()> {
         let operands = self.function.operands(inst);
         if self.function.ty(operands[0]).is_vector() {
-            return self.map_lanes(inst, |this, _, [condition, a, b]| Ok(this.choose(condition[0], a, b)));
+            return self
+                .map_lanes(inst, |this, _, [condition, a, b]| Ok(this.choose(condition[0], a, b)));
         }
         self.map_words(inst, |this, [condition, a, b]| this.b.select(condition, a, b));
         Ok(())

@@ -14,8 +14,11 @@ impl Lowerer<'_> {
     /// The operands of the 64-bit addition that gives `pair`.
     pub(super) fn addends(&self, [low, high]: Pair) -> Option<[Pair; 2]> {
         let graph = &*self.b.graph;
-        let sum = |word: Value, part| (graph[word].op == Op::Part && graph[word].imm == part).then(|| graph.arg(word, 0));
-        let sum = sum(low, 0).filter(|&tuple| Some(tuple) == sum(high, 1) && graph[tuple].op == Op::Add64)?;
+        let sum = |word: Value, part| {
+            (graph[word].op == Op::Part && graph[word].imm == part).then(|| graph.arg(word, 0))
+        };
+        let sum = sum(low, 0)
+            .filter(|&tuple| Some(tuple) == sum(high, 1) && graph[tuple].op == Op::Add64)?;
         let args = graph.args(sum);
         Some([[args[0], args[1]], [args[2], args[3]]])
     }
@@ -25,7 +28,9 @@ impl Lowerer<'_> {
             (Some(a), Some(b)) => return self.constant(a.wrapping_add(b)),
             (Some(_), None) => return self.add64(b, a),
             (None, Some(second)) => {
-                if let Some([base, first]) = self.addends(a) && let Some(first) = self.constant_of(first) {
+                if let Some([base, first]) = self.addends(a)
+                    && let Some(first) = self.constant_of(first)
+                {
                     let total = self.constant(first.wrapping_add(second));
                     return self.add64(base, total);
                 }
@@ -73,7 +78,8 @@ impl Lowerer<'_> {
     /// The upper half of the unsigned 128-bit product.
     pub(super) fn mul64_high(&mut self, a: Pair, b: Pair) -> Pair {
         let lowest = self.b.alu(v_mul_hi_u32, &[a[0], b[0]]);
-        let (first, second, highest) = (self.product(a[1], b[0]), self.product(a[0], b[1]), self.product(a[1], b[1]));
+        let (first, second, highest) =
+            (self.product(a[1], b[0]), self.product(a[0], b[1]), self.product(a[1], b[1]));
         let first = self.add64(first, [lowest, Value::ZERO]);
         let second = self.add64(second, [first[0], Value::ZERO]);
         let highest = self.add64(highest, [first[1], Value::ZERO]);
@@ -98,12 +104,20 @@ impl Lowerer<'_> {
         };
         let shifted = match (op, self.b.graph.constant(amount).map(|amount| amount & 63)) {
             (_, Some(0)) => return [low, high],
-            (BinaryOp::Shl, Some(by @ 32..)) => return [Value::ZERO, self.b.shift(narrow, low, by - 32)],
-            (BinaryOp::Shl, Some(by)) if high == Value::ZERO && self.b.graph.possible_bits(low).leading_zeros() >= by => {
+            (BinaryOp::Shl, Some(by @ 32..)) => {
+                return [Value::ZERO, self.b.shift(narrow, low, by - 32)];
+            }
+            (BinaryOp::Shl, Some(by))
+                if high == Value::ZERO && self.b.graph.possible_bits(low).leading_zeros() >= by =>
+            {
                 return [self.b.shift(narrow, low, by), high];
             }
-            (BinaryOp::LShr, Some(by @ 32..)) => return [self.b.shift(narrow, high, by - 32), Value::ZERO],
-            (BinaryOp::AShr, Some(by @ 32..)) => return [self.b.shift(narrow, high, by - 32), self.sign_of(high)],
+            (BinaryOp::LShr, Some(by @ 32..)) => {
+                return [self.b.shift(narrow, high, by - 32), Value::ZERO];
+            }
+            (BinaryOp::AShr, Some(by @ 32..)) => {
+                return [self.b.shift(narrow, high, by - 32), self.sign_of(high)];
+            }
             _ if reversed.is_available(self.target) => self.b.alu(reversed, &[amount, low, high]),
             _ => self.b.alu(plain, &[low, high, amount]),
         };

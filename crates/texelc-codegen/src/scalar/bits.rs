@@ -47,7 +47,9 @@ impl Graph {
                 let zeros = a.trailing_zeros() + b.trailing_zeros();
                 up_to(u64::from(a) * u64::from(b)) & !low_bits(zeros)
             }
-            v_bcnt_u32_b32 | v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => up_to(u64::from(arg(1)) + 32),
+            v_bcnt_u32_b32 | v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => {
+                up_to(u64::from(arg(1)) + 32)
+            }
             _ => !0,
         }
     }

@@ -3,7 +3,7 @@
 use super::bits::low_bits;
 use super::{Block, BlockId, Graph, Kind, Marks, Mods, Op, Value};
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{OperandType, Target};
+use texelc_isa::OperandType;
 
 /// The value-numbering table. A slot keeps only the latest node that hashes to it, so a collision
 /// costs a duplicate node and no search.
@@ -16,7 +16,6 @@ pub struct Numbering {
 
 pub struct Builder<'a> {
     pub graph: &'a mut Graph,
-    pub target: Target,
     pub block: BlockId,
     /// Given to the arithmetic nodes made from now on.
     pub marks: Marks,
@@ -24,17 +23,14 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(
-        graph: &'a mut Graph,
-        numbering: &'a mut Numbering,
-        target: Target,
-        expected_nodes: usize,
-    ) -> Self {
+    pub fn new(graph: &'a mut Graph, numbering: &'a mut Numbering, expected_nodes: usize) -> Self {
         graph.clear();
         numbering.slots.clear();
-        numbering.slots.resize((expected_nodes * 4).next_power_of_two().max(1024), Value::UNDEFINED);
+        numbering
+            .slots
+            .resize((expected_nodes * 4).next_power_of_two().max(1024), Value::UNDEFINED);
         numbering.visible.clear();
-        Builder { graph, target, block: 0, marks: Marks::empty(), numbering }
+        Builder { graph, block: 0, marks: Marks::empty(), numbering }
     }
 
     pub fn add_block(&mut self) -> BlockId {
@@ -75,7 +71,8 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn numbered(&mut self, op: Op, kind: Kind, imm: u32, mods: Mods, args: &[Value]) -> Value {
-        let mix = |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mix =
+            |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let (code, marks) = match op {
             Op::Alu(opcode) => (opcode as u32 ^ u32::from(mods.neg) << 16, self.marks),
             _ => (imm ^ (args.len() as u32) << 29, Marks::empty()),
@@ -140,7 +137,10 @@ impl<'a> Builder<'a> {
             self.absorb_signs(opcode, own, &mut mods);
         }
         if any_constant && mods == Mods::NONE {
-            if own.len() == 2 && self.graph[own[0]].op == Op::Const && opcode.commuted() == Some(opcode) {
+            if own.len() == 2
+                && self.graph[own[0]].op == Op::Const
+                && opcode.commuted() == Some(opcode)
+            {
                 own.swap(0, 1);
             }
             if let Some(simpler) = self.fold(opcode, own) {
@@ -163,7 +163,10 @@ impl<'a> Builder<'a> {
         }
         let mut end = 0;
         for (index, &ty) in opcode.src_types().iter().enumerate() {
-            end += 1 + usize::from(matches!(ty, OperandType::F64 | OperandType::B64 | OperandType::I64));
+            end += 1 + usize::from(matches!(
+                ty,
+                OperandType::F64 | OperandType::B64 | OperandType::I64
+            ));
             let sign = match ty {
                 OperandType::F16 => 1 << 15,
                 OperandType::F32 | OperandType::F64 => 1 << 31,

@@ -32,9 +32,13 @@ impl Graph {
             Op::Memory => {
                 let access = &self.accesses[node.imm as usize];
                 match (access.space, access.action) {
-                    (Space::Scratch | Space::Flat, _) | (_, Action::Atomic { .. }) => Class::Divergent,
+                    (Space::Scratch | Space::Flat, _) | (_, Action::Atomic { .. }) => {
+                        Class::Divergent
+                    }
                     _ if args == Class::Divergent => Class::Divergent,
-                    (_, Action::Load) if access.flags.contains(AccessFlags::SCALAR) => Class::Scalar,
+                    (_, Action::Load) if access.flags.contains(AccessFlags::SCALAR) => {
+                        Class::Scalar
+                    }
                     _ => Class::Uniform,
                 }
             }

@@ -144,7 +144,8 @@ impl Combiner<'_> {
             mods.abs |= u8::from(source.abs) << index;
         }
         let node = &mut self.graph[value];
-        (node.op, node.mods, node.first, node.count) = (Op::Alu(opcode), mods, first, sources.len() as u32);
+        (node.op, node.mods, node.first, node.count) =
+            (Op::Alu(opcode), mods, first, sources.len() as u32);
         for slot in old {
             release(self.graph, self.graph.arg_pool[slot], &mut self.work);
         }
@@ -156,7 +157,8 @@ impl Combiner<'_> {
         for (index, source) in sources.iter().enumerate() {
             let node = &self.graph[source.value];
             let ty = opcode.src_types()[index];
-            let is_inline = node.op == Op::Const && Operand::inline(node.imm.into(), ty, self.target).is_some();
+            let is_inline =
+                node.op == Op::Const && Operand::inline(node.imm.into(), ty, self.target).is_some();
             let is_repeat = sources[..index].iter().any(|other| other.value == source.value);
             if node.class == Class::Scalar && !is_inline && !is_repeat {
                 on_bus += 1;
@@ -194,7 +196,8 @@ impl Combiner<'_> {
         sources[1].neg ^= matches!(opcode, v_sub_f32 | v_sub_f16);
         (0..2).find_map(|index| {
             let product = sources[index];
-            let [mut a, b] = self.only_use(value, product.value, if is_half { v_mul_f16 } else { v_mul_f32 })?;
+            let [mut a, b] =
+                self.only_use(value, product.value, if is_half { v_mul_f16 } else { v_mul_f32 })?;
             let may_fuse = self.graph[product.value].marks.contains(Marks::CONTRACT);
             let fused = match is_half {
                 _ if product.abs => return None,
@@ -222,8 +225,14 @@ impl Combiner<'_> {
     /// Only with the maximum inside does a NaN become 0, as it does when clamped.
     fn clamp_by_bounds(&mut self, value: Value) -> Option<()> {
         let [inner, upper] = self.graph.plain(value, v_min_f32)?;
-        let [a, b] = self.only_use(value, inner, v_max_f32).filter(|_| self.graph.constant(upper) == Some(ONE))?;
-        let x = if self.constant(b) == Some(0) { a } else { self.constant(a).filter(|&c| c == 0).map(|_| b)? };
+        let [a, b] = self
+            .only_use(value, inner, v_max_f32)
+            .filter(|_| self.graph.constant(upper) == Some(ONE))?;
+        let x = if self.constant(b) == Some(0) {
+            a
+        } else {
+            self.constant(a).filter(|&c| c == 0).map(|_| b)?
+        };
         self.clamp(value, x)
     }
 
@@ -246,9 +255,11 @@ impl Combiner<'_> {
         let args = self.graph.args(x.value);
         let is_plain = !x.neg && !x.abs && opcode.def_type() == Some(OperandType::F32);
         let keeps_form = self.target.has(Feature::Vop3Literal)
-            || args.iter().all(|&arg| self.graph.constant(arg).is_none_or(|bits| {
-                Operand::inline(bits.into(), OperandType::F32, self.target).is_some()
-            }));
+            || args.iter().all(|&arg| {
+                self.graph.constant(arg).is_none_or(|bits| {
+                    Operand::inline(bits.into(), OperandType::F32, self.target).is_some()
+                })
+            });
         (is_plain && keeps_form && self.absorbs(user, x.value)).then_some(opcode)
     }
 
@@ -261,7 +272,8 @@ impl Combiner<'_> {
 
     /// The hardware scales only while it flushes denormals, and turns -0 into +0.
     fn output_scale(&mut self, value: Value) -> Option<()> {
-        let may_scale = self.graph.flushes_f32 && self.graph[value].marks.contains(Marks::NO_SIGNED_ZERO);
+        let may_scale =
+            self.graph.flushes_f32 && self.graph[value].marks.contains(Marks::NO_SIGNED_ZERO);
         let [x, factor] = self.graph.plain(value, v_mul_f32).filter(|_| may_scale)?;
         let factor = f32::from_bits(self.graph.constant(factor)?);
         let omod = 1 + [2.0, 4.0, 0.5].iter().position(|&scale| scale == factor)? as u8;
@@ -287,7 +299,8 @@ impl Combiner<'_> {
 
     fn bit_field(&mut self, value: Value) -> Option<()> {
         let [shifted, mask] = self.graph.plain(value, v_and_b32)?;
-        let mask = self.graph.constant(mask).filter(|&mask| mask != !0 && mask & (mask + 1) == 0)?;
+        let mask =
+            self.graph.constant(mask).filter(|&mask| mask != !0 && mask & (mask + 1) == 0)?;
         let [amount, x] = self.only_use(value, shifted, v_lshrrev_b32)?;
         self.constant(amount)?;
         let width = self.graph.add(Op::Const, super::Kind::Word, mask.count_ones(), &[]);

@@ -67,13 +67,20 @@ impl Builder<'_> {
         Some(self.alu_imm(v_and_b32, inner, self.graph.constant(first)? & mask))
     }
 
-    fn fold_compare(&mut self, opcode: Opcode, args: &[Value], a: Option<u32>, b: u32) -> Option<Value> {
+    fn fold_compare(
+        &mut self,
+        opcode: Opcode,
+        args: &[Value],
+        a: Option<u32>,
+        b: u32,
+    ) -> Option<Value> {
         if args.len() != 2 || opcode.src_types()[0].is_float() {
             return None;
         }
         let (compared, outcomes) = compare::describe(opcode)?;
         let holds_for = |a: u32| {
-            let order = if compared == Compared::I32 { (a as i32).cmp(&(b as i32)) } else { a.cmp(&b) };
+            let order =
+                if compared == Compared::I32 { (a as i32).cmp(&(b as i32)) } else { a.cmp(&b) };
             let outcome = [LESS, EQUAL, GREATER][(order as i8 + 1) as usize];
             if outcomes & outcome != 0 { Value::TRUE } else { Value::FALSE }
         };

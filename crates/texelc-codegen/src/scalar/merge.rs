@@ -26,7 +26,8 @@ pub fn merge_accesses(graph: &mut Graph) {
     if graph.accesses.len() < 2 {
         return;
     }
-    let mut merger = Merger { graph, open: SmallVec::new(), moved_parts: Vec::new(), work: Vec::new() };
+    let mut merger =
+        Merger { graph, open: SmallVec::new(), moved_parts: Vec::new(), work: Vec::new() };
     for id in 0..merger.graph.blocks.len() {
         merger.open.clear();
         merger.moved_parts.clear();
@@ -65,7 +66,8 @@ impl Merger<'_> {
         let own = access(self.graph, value);
         let may_join = matches!(own.action, Action::Load | Action::Store)
             && !own.flags.contains(AccessFlags::ALONE);
-        let partner = may_join.then(|| self.open.iter().rposition(|&other| self.joins(other, value)));
+        let partner =
+            may_join.then(|| self.open.iter().rposition(|&other| self.joins(other, value)));
         if let Some(index) = partner.flatten() {
             if own.action == Action::Load {
                 // It moves up, and so cannot pass an open store: that closed its partner.
@@ -101,7 +103,8 @@ impl Merger<'_> {
         }
         let (start_a, start_b) = (i64::from(a.offset), i64::from(b.offset));
         let end = (start_a + 4 * self.words(earlier)).max(start_b + 4 * self.words(later));
-        let reach = if self.graph[later].class == Class::Scalar { SCALAR_REACH } else { VECTOR_REACH };
+        let reach =
+            if self.graph[later].class == Class::Scalar { SCALAR_REACH } else { VECTOR_REACH };
         (start_a - start_b) % 4 == 0
             && end - start_a.min(start_b) <= 4 * WINDOW
             && later.0 - earlier.0 <= reach
@@ -143,7 +146,8 @@ impl Merger<'_> {
             self.graph[part].imm += later_shift;
             self.moved_parts.push((earlier, part));
         }
-        self.graph[earlier].uses = self.graph[earlier].uses << shift | self.graph[later].uses << later_shift;
+        self.graph[earlier].uses =
+            self.graph[earlier].uses << shift | self.graph[later].uses << later_shift;
         self.remove(later);
     }
 

@@ -284,7 +284,18 @@ impl Graph {
         let (first, count) = (self.arg_pool.len() as u32, args.len() as u32);
         self.arg_pool.extend(args.iter().copied());
         let (class, marks, mods) = (Class::Scalar, Marks::empty(), Mods::NONE);
-        self.nodes.push(Node { op, kind, class, marks, mods, imm, first, count, block: 0, uses: 0 });
+        self.nodes.push(Node {
+            op,
+            kind,
+            class,
+            marks,
+            mods,
+            imm,
+            first,
+            count,
+            block: 0,
+            uses: 0,
+        });
         Value(self.nodes.len() as u32 - 1)
     }
 

@@ -71,7 +71,13 @@ impl Pruner {
                 let spreads = match node.op {
                     Op::Machine => graph.machine_ops[node.imm as usize].effects.is_empty(),
                     Op::Part => graph[graph.arg(arg, 0)].op != Op::Memory,
-                    Op::Alu(_) | Op::Neg | Op::Abs | Op::Pack | Op::Add64 | Op::Sub64 | Op::Copy => true,
+                    Op::Alu(_)
+                    | Op::Neg
+                    | Op::Abs
+                    | Op::Pack
+                    | Op::Add64
+                    | Op::Sub64
+                    | Op::Copy => true,
                     Op::And | Op::Or | Op::Xor | Op::AndNot | Op::Not => true,
                     _ => false,
                 };
@@ -99,7 +105,8 @@ pub fn release(graph: &mut Graph, value: Value, work: &mut Vec<Value>) {
 
 /// A phi that has one source, besides itself, becomes an unmarked copy, which uses pass over.
 fn forward_if_trivial(graph: &mut Graph, phi: Value) -> bool {
-    let mut sources = graph.args(phi).iter().map(|&arg| resolve(graph, arg)).filter(|&arg| arg != phi);
+    let mut sources =
+        graph.args(phi).iter().map(|&arg| resolve(graph, arg)).filter(|&arg| arg != phi);
     let source = sources.next().unwrap_or(Value::undefined(graph[phi].kind));
     let is_trivial = sources.all(|other| other == source);
     drop(sources);

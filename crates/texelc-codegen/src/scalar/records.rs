@@ -4,8 +4,8 @@
 use super::Class;
 use crate::machine::{self, Effects, InstFlags};
 use bitflags::bitflags;
-use texelc_isa::image::ImageOp;
 use texelc_isa::Opcode::{self, *};
+use texelc_isa::image::ImageOp;
 use texelc_isa::{Feature, Generation, Modifiers, Target};
 
 /// Where an argument of a [`MachineOp`] must be.

@@ -47,7 +47,11 @@ impl Selector<'_> {
         let (mut sources, mut count) = ([Operand::ABSENT; 7], 0);
         for (index, &ty) in opcode.src_types().iter().enumerate() {
             let Some(arg) = args.next() else { break };
-            let mut operand = if ty == OperandType::LaneMask { self.mask_in_register(arg) } else { self.defined(arg) };
+            let mut operand = if ty == OperandType::LaneMask {
+                self.mask_in_register(arg)
+            } else {
+                self.defined(arg)
+            };
             if ty.is_16_bit() && operand.kind == OperandKind::Constant {
                 operand.value &= 0xffff;
             }
@@ -57,7 +61,9 @@ impl Selector<'_> {
             }
             sources[count] = operand;
             count += 1;
-            if is_wide(ty) && let Some(high) = args.next() {
+            if is_wide(ty)
+                && let Some(high) = args.next()
+            {
                 sources[count] = joined(self.defined(high), true);
                 count += 1;
             }
@@ -68,7 +74,8 @@ impl Selector<'_> {
                 let mask = self.new_mask();
                 self.emit_with(opcode, &[mask], sources, mods);
                 self.define(value, mask);
-                self.state.within_exec[value.index()] = if self.in_whole_wave { 0 } else { self.exec_epoch };
+                self.state.within_exec[value.index()] =
+                    if self.in_whole_wave { 0 } else { self.exec_epoch };
             }
             Some(ty) if is_wide(ty) || opcode.has_carry_out() || opcode.reads_vcc() => {
                 self.uncommon_alu(value, opcode, sources, args.next());
@@ -82,7 +89,13 @@ impl Selector<'_> {
     }
 
     /// An operation with a 64-bit result, a second result, or `vcc` as an implied last argument.
-    fn uncommon_alu(&mut self, value: Value, opcode: Opcode, sources: &mut [Operand], vcc: Option<Value>) {
+    fn uncommon_alu(
+        &mut self,
+        value: Value,
+        opcode: Opcode,
+        sources: &mut [Operand],
+        vcc: Option<Value>,
+    ) {
         let mut defs = super::Operands::new();
         self.push_new(&mut defs, 1 + u32::from(opcode.def_type().is_some_and(is_wide)), false);
         if opcode.has_carry_out() {
@@ -99,12 +112,21 @@ impl Selector<'_> {
         self.define_all(value, &defs);
     }
 
-    pub(super) fn emit_vector(&mut self, opcode: Opcode, defs: &[Operand], sources: &mut [Operand]) {
+    pub(super) fn emit_vector(
+        &mut self,
+        opcode: Opcode,
+        defs: &[Operand],
+        sources: &mut [Operand],
+    ) {
         self.emit_with(opcode, defs, sources, Mods::NONE);
     }
 
     /// A 32-bit vector operation into a new register.
-    pub(super) fn vector<const N: usize>(&mut self, opcode: Opcode, mut sources: [Operand; N]) -> Operand {
+    pub(super) fn vector<const N: usize>(
+        &mut self,
+        opcode: Opcode,
+        mut sources: [Operand; N],
+    ) -> Operand {
         let result = self.new_vgpr();
         self.emit_vector(opcode, &[result], &mut sources);
         result
@@ -112,19 +134,30 @@ impl Selector<'_> {
 
     /// Each 64-bit source is two joined operands.
     #[inline]
-    fn emit_with(&mut self, mut opcode: Opcode, defs: &[Operand], sources: &mut [Operand], mods: Mods) -> &mut Inst {
+    fn emit_with(
+        &mut self,
+        mut opcode: Opcode,
+        defs: &[Operand],
+        sources: &mut [Operand],
+        mods: Mods,
+    ) -> &mut Inst {
         let mut with_carry = [defs[0], Operand::ABSENT];
         let mut defs = defs;
         if matches!(opcode, v_add_nc_u32 | v_sub_nc_u32) && !self.target.has(Feature::AddNoCarry) {
             opcode = if opcode == v_add_nc_u32 { v_add_co_u32 } else { v_sub_co_u32 };
             with_carry[1] = self.new_mask();
-            if sources.iter().any(|&source| source.temp().is_none() && !self.is_inline(source, OperandType::B32)) {
+            if sources
+                .iter()
+                .any(|&source| source.temp().is_none() && !self.is_inline(source, OperandType::B32))
+            {
                 with_carry[1] = with_carry[1].pinned(Register::VCC);
             }
             defs = &with_carry;
         }
         let is_plain = sources.len() <= 3
-            && sources.iter().all(|&source| self.is_vgpr(source) && !source.has(OperandFlags::JOINED));
+            && sources
+                .iter()
+                .all(|&source| self.is_vgpr(source) && !source.has(OperandFlags::JOINED));
         let mut count = sources.len();
         if !is_plain {
             let has_output_mods = mods.clamp || mods.omod != 0;
@@ -141,11 +174,17 @@ impl Selector<'_> {
 
     /// Before GFX10, only these forms of a multiply-add hold a literal.
     fn with_literal_form(&self, opcode: Opcode, sources: &mut [Operand]) -> Option<Opcode> {
-        if opcode != v_mad_f32 || self.target.has(Feature::Vop3Literal) || sources.iter().any(|s| s.has(SIGNS)) {
+        if opcode != v_mad_f32
+            || self.target.has(Feature::Vop3Literal)
+            || sources.iter().any(|s| s.has(SIGNS))
+        {
             return None;
         }
-        let is_literal = |source: Operand| source.kind == OperandKind::Constant && !self.is_inline(source, OperandType::F32);
-        let is_free = |source: Operand| self.is_vgpr(source) || self.is_inline(source, OperandType::F32);
+        let is_literal = |source: Operand| {
+            source.kind == OperandKind::Constant && !self.is_inline(source, OperandType::F32)
+        };
+        let is_free =
+            |source: Operand| self.is_vgpr(source) || self.is_inline(source, OperandType::F32);
         let [a, b, c] = sources.try_into().ok()?;
         let (short, a, b) = [(a, b), (b, a)].into_iter().find_map(|(a, b)| match is_free(a) {
             true if is_literal(c) && self.is_vgpr(b) => Some((v_madak_f32, a, b)),
@@ -158,13 +197,23 @@ impl Selector<'_> {
 
     /// Moves to registers the sources that the constant bus cannot carry. Returns how many
     /// operands remain, as a 64-bit inline constant takes one.
-    fn fit_sources(&mut self, opcode: Opcode, defs: &[Operand], sources: &mut [Operand], is_long: bool) -> usize {
+    fn fit_sources(
+        &mut self,
+        opcode: Opcode,
+        defs: &[Operand],
+        sources: &mut [Operand],
+        is_long: bool,
+    ) -> usize {
         let types = opcode.src_types();
         let is_wide_shift = matches!(opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64);
         let limit = if is_wide_shift { 1 } else { self.target.constant_bus_limit() as usize };
-        let takes_literal = self.target.has(Feature::Vop3Literal) || !is_long && self.is_short(opcode, defs, sources);
+        let takes_literal = self.target.has(Feature::Vop3Literal)
+            || !is_long && self.is_short(opcode, defs, sources);
         let mut bus = Bus::default();
-        if let Some(&mask) = sources.last().filter(|_| opcode.reads_vcc() || types.last() == Some(&OperandType::LaneMask)) {
+        if let Some(&mask) = sources
+            .last()
+            .filter(|_| opcode.reads_vcc() || types.last() == Some(&OperandType::LaneMask))
+        {
             bus.take(mask, limit);
         }
         // The first source of v_div_scale must be the very operand that it repeats.
@@ -187,10 +236,19 @@ impl Selector<'_> {
             sources[written] = match source.kind {
                 _ if ty == OperandType::LaneMask || self.is_vgpr(source) => source,
                 // Generations disagree on the high half of a packed inline constant.
-                OperandKind::Constant if self.is_inline(source, ty) && (!is_packed || source.value == 0) => source,
+                OperandKind::Constant
+                    if self.is_inline(source, ty) && (!is_packed || source.value == 0) =>
+                {
+                    source
+                }
                 OperandKind::Temp if bus.take(source, limit) => source,
                 OperandKind::Temp => self.in_vgpr(source),
-                _ if takes_literal && !(is_packed && self.is_inline(source, ty)) && bus.take(source, limit) => source,
+                _ if takes_literal
+                    && !(is_packed && self.is_inline(source, ty))
+                    && bus.take(source, limit) =>
+                {
+                    source
+                }
                 _ if bus.count < limit => {
                     let copy = self.in_sgpr(source);
                     bus.take(copy, limit);
@@ -206,7 +264,8 @@ impl Selector<'_> {
 
     /// Whether the instruction is sure of its 32-bit form, should it hold a literal.
     fn is_short(&self, opcode: Opcode, defs: &[Operand], sources: &[Operand]) -> bool {
-        let has_free_mask = opcode.is_compare() || defs.get(1).is_some_and(|carry| !carry.has(OperandFlags::PINNED));
+        let has_free_mask = opcode.is_compare()
+            || defs.get(1).is_some_and(|carry| !carry.has(OperandFlags::PINNED));
         let swaps = || opcode.commuted().is_some_and(|twin| twin.has_form(Form::E32, self.target));
         !has_free_mask
             && !sources.iter().any(|source| source.has(SIGNS))
@@ -218,14 +277,22 @@ impl Selector<'_> {
             }
     }
 
-    fn fit_pair(&mut self, [low, high]: [Operand; 2], ty: OperandType, bus: &mut Bus, limit: usize) -> [Option<Operand>; 2] {
+    fn fit_pair(
+        &mut self,
+        [low, high]: [Operand; 2],
+        ty: OperandType,
+        bus: &mut Bus,
+        limit: usize,
+    ) -> [Option<Operand>; 2] {
         let is_constant = low.kind == OperandKind::Constant && high.kind == OperandKind::Constant;
         if is_constant && high.value == (low.value as i32 >> 31) as u32 && self.is_inline(low, ty) {
             return [Some(low), None];
         }
         if bus.count < limit && !self.is_vgpr(low) && !self.is_vgpr(high) {
             bus.count += 1;
-            let mut own = |half: Operand| if half.temp().is_some() { half } else { self.fresh_sgpr(half).with(half.flags) };
+            let mut own = |half: Operand| {
+                if half.temp().is_some() { half } else { self.fresh_sgpr(half).with(half.flags) }
+            };
             return [Some(own(low)), Some(own(high))];
         }
         // Shared copies keep equal operands equal.
@@ -243,7 +310,11 @@ impl Selector<'_> {
             _ => (v_and_b32, s_and_b32, !node.imm),
         };
         let sources = [Operand::constant(bits), x];
-        let result = if node.class == Class::Scalar { self.scalar(scalar, sources) } else { self.vector(vector, sources) };
+        let result = if node.class == Class::Scalar {
+            self.scalar(scalar, sources)
+        } else {
+            self.vector(vector, sources)
+        };
         self.define(value, result);
     }
 
@@ -252,14 +323,19 @@ impl Selector<'_> {
         let (sixteen, half) = (Operand::constant(16), Operand::constant(0xffff));
         let generation = self.target.generation();
         let packed = match self.graph[value].class {
-            Class::Scalar if generation >= Generation::Gfx9 => self.scalar(s_pack_ll_b32_b16, [low, high]),
+            Class::Scalar if generation >= Generation::Gfx9 => {
+                self.scalar(s_pack_ll_b32_b16, [low, high])
+            }
             Class::Scalar => {
-                let halves = [self.scalar(s_and_b32, [low, half]), self.scalar(s_lshl_b32, [high, sixteen])];
+                let halves =
+                    [self.scalar(s_and_b32, [low, half]), self.scalar(s_lshl_b32, [high, sixteen])];
                 self.scalar(s_or_b32, halves)
             }
             _ if high == Operand::constant(0) => self.vector(v_and_b32, [half, low]),
             _ if low == Operand::constant(0) => self.vector(v_lshlrev_b32, [sixteen, high]),
-            _ if generation >= Generation::Gfx8 => self.vector(v_perm_b32, [high, low, Operand::constant(0x0504_0100)]),
+            _ if generation >= Generation::Gfx8 => {
+                self.vector(v_perm_b32, [high, low, Operand::constant(0x0504_0100)])
+            }
             _ => {
                 let high = self.vector(v_lshlrev_b32, [sixteen, high]);
                 self.vector(v_bfi_b32, [half, low, high])
@@ -269,21 +345,39 @@ impl Selector<'_> {
     }
 
     pub(super) fn wide_sum(&mut self, value: Value) {
-        let [a_low, a_high, b_low, b_high] = [0, 1, 2, 3].map(|index| self.defined(self.graph.arg(value, index)));
+        let [a_low, a_high, b_low, b_high] =
+            [0, 1, 2, 3].map(|index| self.defined(self.graph.arg(value, index)));
         let node = &self.graph[value];
-        let sum = self.sum64([a_low, a_high], [b_low, b_high], node.op == Op::Sub64, node.class == Class::Scalar);
+        let sum = self.sum64(
+            [a_low, a_high],
+            [b_low, b_high],
+            node.op == Op::Sub64,
+            node.class == Class::Scalar,
+        );
         self.define_all(value, &sum);
     }
 
-    pub(super) fn sum64(&mut self, a: [Operand; 2], b: [Operand; 2], subtracts: bool, is_scalar: bool) -> [Operand; 2] {
+    pub(super) fn sum64(
+        &mut self,
+        a: [Operand; 2],
+        b: [Operand; 2],
+        subtracts: bool,
+        is_scalar: bool,
+    ) -> [Operand; 2] {
         if is_scalar {
-            let (first, second) = if subtracts { (s_sub_u32, s_subb_u32) } else { (s_add_u32, s_addc_u32) };
+            let (first, second) =
+                if subtracts { (s_sub_u32, s_subb_u32) } else { (s_add_u32, s_addc_u32) };
             let mut highs = [a[1], b[1]];
             self.fit_scalar_sources(&mut highs);
             return [self.scalar(first, [a[0], b[0]]), self.scalar(second, highs)];
         }
-        let (first, second) = if subtracts { (v_sub_co_u32, v_sub_co_ci_u32) } else { (v_add_co_u32, v_add_co_ci_u32) };
-        let (sum, carries) = ([self.new_vgpr(), self.new_vgpr()], [self.new_mask(), self.new_mask()]);
+        let (first, second) = if subtracts {
+            (v_sub_co_u32, v_sub_co_ci_u32)
+        } else {
+            (v_add_co_u32, v_add_co_ci_u32)
+        };
+        let (sum, carries) =
+            ([self.new_vgpr(), self.new_vgpr()], [self.new_mask(), self.new_mask()]);
         self.emit_vector(first, &[sum[0], carries[0]], &mut [a[0], b[0]]);
         self.emit_vector(second, &[sum[1], carries[1]], &mut [a[1], b[1], carries[0]]);
         sum

@@ -77,7 +77,13 @@ impl Selector<'_> {
     fn open(&mut self, logical: bool, linear_preds: SmallVec<[machine::BlockId; 2]>) {
         let next = self.out.insts.len() as u32;
         let loop_depth = self.layout.places[self.block as usize].loop_depth;
-        self.out.blocks.push(machine::Block { insts: next..next, linear_preds, logical, loop_depth, ..Default::default() });
+        self.out.blocks.push(machine::Block {
+            insts: next..next,
+            linear_preds,
+            logical,
+            loop_depth,
+            ..Default::default()
+        });
         self.state.copies.clear();
         self.scc = None;
     }
@@ -96,7 +102,8 @@ impl Selector<'_> {
     /// Records a linear edge from the current block, and returns what to name in its exit.
     fn depart(&mut self, target: BlockId) -> machine::BlockId {
         let pred_index = self.layout.places[self.block as usize].pred_index;
-        let arrival = Arrival { from: self.current(), pred_index, variables: self.variables.clone() };
+        let arrival =
+            Arrival { from: self.current(), pred_index, variables: self.variables.clone() };
         self.block_state(target).arrivals.push(arrival);
         pending(target)
     }
@@ -119,7 +126,11 @@ impl Selector<'_> {
     fn fall_into_body(&mut self, may_be_empty: bool) {
         let (from, waiting) = (self.current(), self.flow.blocks[self.block as usize].next_waiting);
         let exit = match may_be_empty && waiting != NONE {
-            true => Exit::Branch { condition: Condition::ExecZero, taken: self.depart(waiting), otherwise: from + 1 },
+            true => Exit::Branch {
+                condition: Condition::ExecZero,
+                taken: self.depart(waiting),
+                otherwise: from + 1,
+            },
             false => Exit::Jump(from + 1),
         };
         self.close(exit);
@@ -169,7 +180,8 @@ impl Selector<'_> {
         if self.masks.whole_quad_end == Some((id, None)) {
             self.leave_whole_quads();
         }
-        for &phi in block.phis.iter().filter(|&&phi| self.graph[phi].marks.contains(Marks::ESCAPES)) {
+        for &phi in block.phis.iter().filter(|&&phi| self.graph[phi].marks.contains(Marks::ESCAPES))
+        {
             self.keep_per_lane(phi);
         }
     }
@@ -177,7 +189,8 @@ impl Selector<'_> {
     fn is_only_a_jump_to_a_gate(&self) -> bool {
         let (block, flow) = (&self.graph.blocks[self.block as usize], &self.flow.blocks);
         let End::Jump(target) = block.end else { return false };
-        block.nodes.is_empty() && flow[target.min(flow[self.block as usize].next_waiting) as usize].masked
+        block.nodes.is_empty()
+            && flow[target.min(flow[self.block as usize].next_waiting) as usize].masked
     }
 
     /// Sets exec for a masked block. Returns whether it may have no lanes.
@@ -186,7 +199,10 @@ impl Selector<'_> {
         let saved = |this: &mut Self, block| this.block_state(block).saved.unwrap_or(NO_LANES);
         let side_of = |this: &mut Self, pred: BlockId| {
             let is_taken = this.graph.blocks[pred as usize].end.targets()[0] == id;
-            (if is_taken { ops.and } else { ops.and_not }, this.block_state(pred).condition.unwrap_or(NO_LANES))
+            (
+                if is_taken { ops.and } else { ops.and_not },
+                this.block_state(pred).condition.unwrap_or(NO_LANES),
+            )
         };
         match self.masks.blocks[id as usize].mask {
             Mask::FirstSide => {
@@ -223,12 +239,14 @@ impl Selector<'_> {
             self.variables = std::mem::take(&mut only.variables);
             return;
         }
-        let mut listed: SmallVec<[Variable; 16]> = arrivals.iter().flat_map(|arrival| arrival.variables.listed()).collect();
+        let mut listed: SmallVec<[Variable; 16]> =
+            arrivals.iter().flat_map(|arrival| arrival.variables.listed()).collect();
         listed.sort_unstable();
         listed.dedup();
         self.variables = Variables::default();
         for variable in listed {
-            let sources: Operands = arrivals.iter().map(|arrival| arrival.variables.get(variable)).collect();
+            let sources: Operands =
+                arrivals.iter().map(|arrival| arrival.variables.get(variable)).collect();
             let mut merged = sources[0];
             if sources.iter().any(|&source| source != merged) {
                 merged = self.new_mask();
@@ -242,14 +260,18 @@ impl Selector<'_> {
     fn carry_variables(&mut self) {
         let (id, mut carried) = (self.block, SmallVec::<[Variable; 4]>::new());
         if self.masks.kills_in(id, self.layout.places[id as usize].latch + 1) {
-            carried.extend(self.variables.listed().filter(|&listed| listed == LIVE || listed == RUNNING));
+            carried.extend(
+                self.variables.listed().filter(|&listed| listed == LIVE || listed == RUNNING),
+            );
         }
         for exit in self.flow.exits(id).filter(|_| self.flow.blocks[id as usize].divergent_loop) {
             if self.masks.blocks[exit as usize].mask == Mask::Collected {
                 carried.push(Variable::arrived_at(exit));
             }
             let phis = self.graph.blocks[exit as usize].phis.iter().copied();
-            carried.extend(phis.filter(|&phi| self.graph[phi].kind == Kind::Bool).map(Variable::true_in));
+            carried.extend(
+                phis.filter(|&phi| self.graph[phi].kind == Kind::Bool).map(Variable::true_in),
+            );
         }
         for &variable in &carried {
             let merged = self.new_mask();
@@ -264,7 +286,8 @@ impl Selector<'_> {
         let result = match node.kind {
             Kind::Bool if is_masked => {
                 let lanes = self.variables.take(Variable::true_in(phi));
-                self.state.within_exec[phi.index()] = if self.out.resources.kills { 0 } else { self.exec_epoch };
+                self.state.within_exec[phi.index()] =
+                    if self.out.resources.kills { 0 } else { self.exec_epoch };
                 return self.define(phi, lanes);
             }
             Kind::Bool => self.new_mask(),
@@ -272,7 +295,8 @@ impl Selector<'_> {
             _ => self.new_vgpr(),
         };
         let incoming = self.state.control.incoming[node.arg_range()].iter();
-        let sources: Operands = incoming.map(|source| source.unwrap_or(Operand::UNDEFINED)).collect();
+        let sources: Operands =
+            incoming.map(|source| source.unwrap_or(Operand::UNDEFINED)).collect();
         self.emit(Pseudo::Phi, &[result], &sources);
         self.define(phi, result);
     }
@@ -282,7 +306,9 @@ impl Selector<'_> {
         let end = self.graph.blocks[id as usize].end;
         match end {
             End::Jump(target) => self.feed_phis(target),
-            End::Branch { condition, targets } if flow.parts_lanes => self.part_lanes(condition, targets),
+            End::Branch { condition, targets } if flow.parts_lanes => {
+                self.part_lanes(condition, targets)
+            }
             _ => {}
         }
         if self.masks.blocks[id as usize].saved {
@@ -356,15 +382,20 @@ impl Selector<'_> {
     fn feed_phis_early(&mut self, edge: BlockId) {
         let block = &self.graph.blocks[edge as usize];
         let (End::Jump(join), true) = (block.end, block.nodes.is_empty()) else { return };
-        let (place, own) = (self.layout.places[edge as usize], self.layout.places[self.block as usize]);
+        let (place, own) =
+            (self.layout.places[edge as usize], self.layout.places[self.block as usize]);
         let phis = &self.graph.blocks[join as usize].phis;
-        if place.in_loop != own.in_loop || self.layout.places[join as usize].in_loop != own.in_loop {
+        if place.in_loop != own.in_loop || self.layout.places[join as usize].in_loop != own.in_loop
+        {
             return;
         }
-        for &phi in phis.iter().filter(|&&phi| self.graph[phi].kind == Kind::Word && self.graph[phi].class != Class::Scalar) {
+        for &phi in phis.iter().filter(|&&phi| {
+            self.graph[phi].kind == Kind::Word && self.graph[phi].class != Class::Scalar
+        }) {
             let word = self.word(self.graph.arg(phi, place.pred_index as usize));
             let source = if self.is_vgpr(word) { continue } else { self.own_vgpr(word) };
-            self.state.control.incoming[(self.graph[phi].first + place.pred_index) as usize] = Some(source);
+            self.state.control.incoming[(self.graph[phi].first + place.pred_index) as usize] =
+                Some(source);
         }
     }
 
@@ -377,9 +408,16 @@ impl Selector<'_> {
         block.loop_end = Some(latch);
         let control = &self.state.control;
         let phis = self.graph.blocks[header as usize].phis.iter();
-        let values = phis.map(|&phi| control.incoming[self.graph[phi].first as usize + 1].unwrap_or(Operand::UNDEFINED));
-        let masks = control.blocks[header as usize].carried.iter().map(|&variable| self.variables.get(variable));
-        for (phi, source) in self.out.insts[block.insts.start as usize..].iter().zip(values.chain(masks)) {
+        let values = phis.map(|&phi| {
+            control.incoming[self.graph[phi].first as usize + 1].unwrap_or(Operand::UNDEFINED)
+        });
+        let masks = control.blocks[header as usize]
+            .carried
+            .iter()
+            .map(|&variable| self.variables.get(variable));
+        for (phi, source) in
+            self.out.insts[block.insts.start as usize..].iter().zip(values.chain(masks))
+        {
             self.out.operands[phi.source_range().end - 1] = source;
         }
         body

@@ -15,17 +15,22 @@ impl Selector<'_> {
 
     pub(super) fn write_exec(&mut self, opcode: Opcode, sources: &[Operand]) {
         self.emit(opcode, &[self.exec()], sources);
-        self.exec_changed((opcode == self.mask_ops.mov && sources.len() == 1).then_some(sources[0]));
+        self.exec_changed(
+            (opcode == self.mask_ops.mov && sources.len() == 1).then_some(sources[0]),
+        );
     }
 
     pub(super) fn copy_of_exec(&mut self) -> Operand {
-        let copy = self.exec_copy.unwrap_or_else(|| self.unary_mask_op(self.mask_ops.mov, self.exec()));
+        let copy =
+            self.exec_copy.unwrap_or_else(|| self.unary_mask_op(self.mask_ops.mov, self.exec()));
         *self.exec_copy.insert(copy)
     }
 
     pub(super) fn enter_function(&mut self) {
         let mut defs = Operands::new();
-        for &argument in self.graph.arguments.iter().filter(|&&argument| self.graph[argument].uses > 0) {
+        for &argument in
+            self.graph.arguments.iter().filter(|&&argument| self.graph[argument].uses > 0)
+        {
             let node = &self.graph[argument];
             let temp = if node.class == Class::Scalar { self.new_sgpr() } else { self.new_vgpr() };
             self.define(argument, temp);
@@ -64,7 +69,11 @@ impl Selector<'_> {
     pub(super) fn leave_whole_quads(&mut self) {
         self.in_whole_quads = false;
         self.variables.take(RUNNING);
-        let live = if self.out.resources.kills { self.variables.get(LIVE) } else { self.variables.take(LIVE) };
+        let live = if self.out.resources.kills {
+            self.variables.get(LIVE)
+        } else {
+            self.variables.take(LIVE)
+        };
         self.write_exec(self.mask_ops.mov, &[live]);
     }
 
@@ -118,9 +127,14 @@ impl Selector<'_> {
         let x = self.defined(self.graph.arg(value, 0));
         let result = match self.graph[value].op {
             Op::ReadFirstLane if self.is_vgpr(x) => self.fresh_sgpr(x),
-            Op::FromWholeWave if x.temp().is_some_and(|temp| self.out.temp(temp).bank == Bank::WholeWave) => self.fresh_vgpr(x),
+            Op::FromWholeWave
+                if x.temp().is_some_and(|temp| self.out.temp(temp).bank == Bank::WholeWave) =>
+            {
+                self.fresh_vgpr(x)
+            }
             Op::SetInactive => {
-                let (inactive, active) = (self.defined(self.graph.arg(value, 1)), self.copy_of_exec());
+                let (inactive, active) =
+                    (self.defined(self.graph.arg(value, 1)), self.copy_of_exec());
                 self.in_whole_wave = true;
                 self.vector(v_cndmask_b32, [inactive, x, active])
             }

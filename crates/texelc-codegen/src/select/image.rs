@@ -21,7 +21,8 @@ impl Selector<'_> {
         self.push_descriptor(&mut sources, sampler, &mut descriptors);
 
         if image.op.writes_memory() {
-            let returns = image.op.is_atomic() && (node.used_parts() != 0 || image.modifiers.cache() & cache::GLC != 0);
+            let returns = image.op.is_atomic()
+                && (node.used_parts() != 0 || image.modifiers.cache() & cache::GLC != 0);
             if returns {
                 image.modifiers = image.modifiers.with_cache(image.modifiers.cache() | cache::GLC);
                 self.push_tied(&mut sources, data);
@@ -41,7 +42,12 @@ impl Selector<'_> {
         (inst.modifiers, inst.effects) = (image.modifiers, image.effects);
     }
 
-    fn push_address(&mut self, sources: &mut Operands, image: &Image, address: &[Value]) -> InstFlags {
+    fn push_address(
+        &mut self,
+        sources: &mut Operands,
+        image: &Image,
+        address: &[Value],
+    ) -> InstFlags {
         let slots = self.target.nsa_max_size(image.op.uses_sampler_unit()) as usize;
         if image.op.is_ray() && slots > 0 && self.target.generation() >= Generation::Gfx11 {
             let mut rest = address;
@@ -67,9 +73,16 @@ impl Selector<'_> {
     }
 
     /// Defines the registers that a load or a sample writes, and pushes its data slot.
-    fn image_results(&mut self, value: Value, image: &mut Image, defs: &mut Operands, sources: &mut Operands) {
+    fn image_results(
+        &mut self,
+        value: Value,
+        image: &mut Image,
+        defs: &mut Operands,
+        sources: &mut Operands,
+    ) {
         let (op, dmask) = (image.op, image.modifiers.dmask());
-        let (d16, status) = (image.modifiers.has(Flags::D16), image.modifiers.has(Flags::TFE | Flags::LWE));
+        let (d16, status) =
+            (image.modifiers.has(Flags::D16), image.modifiers.has(Flags::TFE | Flags::LWE));
         let words = op.data_dwords(dmask, d16, status, &self.target);
         let mut kept = crate::scalar::low_bits(words);
         if !d16 && !op.gathers() && !op.is_ray() && !image.keeps_dmask {
@@ -77,7 +90,9 @@ impl Selector<'_> {
             let status_bit = u32::from(status) << (words - 1);
             let used = self.graph[value].used_parts() & kept & !status_bit;
             let narrowed = channels.enumerate().filter(|&(part, _)| used >> part & 1 != 0);
-            image.modifiers = image.modifiers.with_dmask(narrowed.map(|(_, channel)| 1 << channel).sum::<u8>().max(1));
+            image.modifiers = image
+                .modifiers
+                .with_dmask(narrowed.map(|(_, channel)| 1 << channel).sum::<u8>().max(1));
             kept = used.max(1) | status_bit;
         }
         let reserved = op.reserved_dwords(image.modifiers.dmask(), d16, status, &self.target);
@@ -100,7 +115,11 @@ impl Selector<'_> {
                 true => self.fresh_vgpr(Operand::constant(0)),
                 false => Operand::UNDEFINED,
             };
-            sources.push(if index == 0 { word.with(OperandFlags::TIED) } else { joined(word, true) });
+            sources.push(if index == 0 {
+                word.with(OperandFlags::TIED)
+            } else {
+                joined(word, true)
+            });
         }
     }
 }

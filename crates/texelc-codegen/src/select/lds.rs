@@ -24,7 +24,13 @@ impl Selector<'_> {
             let width = usize::from(opcode.data_dwords(self.target)[0]).max(1);
             data.chunks(width).for_each(|operand| self.push_vgprs(&mut sources, operand));
             self.push_new(&mut defs, results, false);
-            self.emit_lds(opcode, &defs, sources, Modifiers::NONE.with_offset(offset as i32), access);
+            self.emit_lds(
+                opcode,
+                &defs,
+                sources,
+                Modifiers::NONE.with_offset(offset as i32),
+                access,
+            );
             return self.define_all(value, &defs);
         }
         let mut words = self.words_of(value, access);
@@ -62,17 +68,35 @@ impl Selector<'_> {
         }
     }
 
-    fn piece_address(&mut self, address: Value, piece: &Piece, access: Access) -> (Operand, Modifiers) {
+    fn piece_address(
+        &mut self,
+        address: Value,
+        piece: &Piece,
+        access: Access,
+    ) -> (Operand, Modifiers) {
         let offset = access.offset as u32 + 4 * piece.first;
         let Some(second) = piece.second else {
-            let limit = if self.target.generation() > Generation::Gfx6 || self.graph.possible_bits(address) >> 31 == 0 { 0xffff } else { 0 };
+            let limit = if self.target.generation() > Generation::Gfx6
+                || self.graph.possible_bits(address) >> 31 == 0
+            {
+                0xffff
+            } else {
+                0
+            };
             let (base, offset) = self.lds_address(address, offset, limit);
             return (base, Modifiers::NONE.with_offset(offset as i32));
         };
         let (unit, gap) = (4 * piece.count, (second - piece.first) / piece.count);
-        let limit = [256 * unit - 1, 128 * unit - 1].into_iter().find(|&limit| (offset & limit) / unit + gap < 256);
+        let limit = [256 * unit - 1, 128 * unit - 1]
+            .into_iter()
+            .find(|&limit| (offset & limit) / unit + gap < 256);
         let (base, offset) = self.lds_address(address, offset, limit.unwrap_or(0) & !(unit - 1));
-        (base, Modifiers::NONE.with_offset((offset / unit) as i32).with_offset1((offset / unit + gap) as u8))
+        (
+            base,
+            Modifiers::NONE
+                .with_offset((offset / unit) as i32)
+                .with_offset1((offset / unit + gap) as u8),
+        )
     }
 
     /// A VGPR, and the bits of `offset` under `field`, which add up to the address.
@@ -80,7 +104,14 @@ impl Selector<'_> {
         (self.vgpr_plus(address, offset & !field), offset & field)
     }
 
-    fn emit_lds(&mut self, opcode: Opcode, defs: &[Operand], mut sources: Operands, modifiers: Modifiers, access: Access) {
+    fn emit_lds(
+        &mut self,
+        opcode: Opcode,
+        defs: &[Operand],
+        mut sources: Operands,
+        modifiers: Modifiers,
+        access: Access,
+    ) {
         let writes = sources.len() > 1;
         let exact = if writes { self.without_helpers(&mut sources) } else { InstFlags::empty() };
         if opcode.reads_m0(self.target) {

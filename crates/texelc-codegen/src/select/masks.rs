@@ -27,9 +27,29 @@ pub(super) struct MaskOpcodes {
 impl MaskOpcodes {
     pub fn of(target: Target) -> &'static MaskOpcodes {
         if target.is_wave32() {
-            &MaskOpcodes { size: 1, mov: s_mov_b32, not: s_not_b32, and: s_and_b32, and_not: s_andn2_b32, or: s_or_b32, xor: s_xor_b32, select: s_cselect_b32, whole_quads: s_wqm_b32 }
+            &MaskOpcodes {
+                size: 1,
+                mov: s_mov_b32,
+                not: s_not_b32,
+                and: s_and_b32,
+                and_not: s_andn2_b32,
+                or: s_or_b32,
+                xor: s_xor_b32,
+                select: s_cselect_b32,
+                whole_quads: s_wqm_b32,
+            }
         } else {
-            &MaskOpcodes { size: 2, mov: s_mov_b64, not: s_not_b64, and: s_and_b64, and_not: s_andn2_b64, or: s_or_b64, xor: s_xor_b64, select: s_cselect_b64, whole_quads: s_wqm_b64 }
+            &MaskOpcodes {
+                size: 2,
+                mov: s_mov_b64,
+                not: s_not_b64,
+                and: s_and_b64,
+                and_not: s_andn2_b64,
+                or: s_or_b64,
+                xor: s_xor_b64,
+                select: s_cselect_b64,
+                whole_quads: s_wqm_b64,
+            }
         }
     }
 }
@@ -40,22 +60,32 @@ impl Selector<'_> {
         match self.graph[value].op {
             Op::Escape => self.remembered(Copied::Mask(value), |this| {
                 let mask = this.new_mask();
-                this.emit_vector(v_cmp_ne_u32, &[mask], &mut [Operand::constant(0), this.word(value)]);
+                this.emit_vector(
+                    v_cmp_ne_u32,
+                    &[mask],
+                    &mut [Operand::constant(0), this.word(value)],
+                );
                 mask
             }),
-            Op::Alu(_) if self.graph[value].class == Class::Scalar => self.remembered(Copied::Mask(value), |this| {
-                this.set_scc(value);
-                let mask = this.mask_op(this.mask_ops.select, ALL_LANES, NO_LANES);
-                this.scc = Some(value);
-                mask
-            }),
+            Op::Alu(_) if self.graph[value].class == Class::Scalar => {
+                self.remembered(Copied::Mask(value), |this| {
+                    this.set_scc(value);
+                    let mask = this.mask_op(this.mask_ops.select, ALL_LANES, NO_LANES);
+                    this.scc = Some(value);
+                    mask
+                })
+            }
             _ => self.defined(value),
         }
     }
 
     pub(super) fn mask_in_register(&mut self, value: Value) -> Operand {
         let mask = self.mask(value);
-        if mask.kind == OperandKind::Temp { mask } else { self.unary_mask_op(self.mask_ops.mov, mask) }
+        if mask.kind == OperandKind::Temp {
+            mask
+        } else {
+            self.unary_mask_op(self.mask_ops.mov, mask)
+        }
     }
 
     pub(super) fn mask_op(&mut self, opcode: Opcode, a: Operand, b: Operand) -> Operand {
@@ -77,9 +107,19 @@ impl Selector<'_> {
     /// The active lanes in which `value` equals `wanted`. It may be exec itself.
     pub(super) fn active_lanes_where(&mut self, value: Value, wanted: bool) -> Operand {
         match self.mask(value) {
-            mask if mask.kind == OperandKind::Constant => if (mask == ALL_LANES) == wanted { self.exec() } else { NO_LANES },
+            mask if mask.kind == OperandKind::Constant => {
+                if (mask == ALL_LANES) == wanted {
+                    self.exec()
+                } else {
+                    NO_LANES
+                }
+            }
             mask if wanted && self.is_within_exec(value) => mask,
-            mask => self.mask_op(if wanted { self.mask_ops.and } else { self.mask_ops.and_not }, self.exec(), mask),
+            mask => self.mask_op(
+                if wanted { self.mask_ops.and } else { self.mask_ops.and_not },
+                self.exec(),
+                mask,
+            ),
         }
     }
 

@@ -45,20 +45,30 @@ impl Selector<'_> {
         match access.action {
             Action::Load | Action::Store => None,
             Action::Single { opcode, results } => Some((opcode, results.into())),
-            Action::Atomic { opcodes, .. } if self.graph[value].used_parts() == 0 => Some((opcodes[1], 0)),
+            Action::Atomic { opcodes, .. } if self.graph[value].used_parts() == 0 => {
+                Some((opcodes[1], 0))
+            }
             Action::Atomic { opcodes, results } => Some((opcodes[0], results.into())),
         }
     }
 
     pub(super) fn words_of(&mut self, value: Value, access: Access) -> Words {
         let data = &self.graph.args(value)[access.space.address_args()..];
-        let stored = data.iter().rev().fold(0, |mask, &word| mask << 1 | u32::from(word != Value::ABSENT));
+        let stored =
+            data.iter().rev().fold(0, |mask, &word| mask << 1 | u32::from(word != Value::ABSENT));
         let left = stored | self.graph[value].used_parts() | low_bits(access.least_words.into());
         Words { left, first_part: self.define_tuple(value, 32 - left.leading_zeros()) }
     }
 
     /// Takes `count` words from `first` on as done, and for a load appends their registers.
-    pub(super) fn cover(&mut self, words: &mut Words, first: u32, count: u32, defs: Option<&mut Operands>, is_scalar: bool) {
+    pub(super) fn cover(
+        &mut self,
+        words: &mut Words,
+        first: u32,
+        count: u32,
+        defs: Option<&mut Operands>,
+        is_scalar: bool,
+    ) {
         if let Some(defs) = defs {
             for word in first..first + count {
                 let temp = if is_scalar { self.new_sgpr() } else { self.new_vgpr() };
@@ -76,14 +86,23 @@ impl Selector<'_> {
         let (base, addend) = (self.defined(value), Operand::constant(constant));
         match base.kind {
             _ if constant == 0 => self.in_vgpr(base),
-            OperandKind::Constant => self.in_vgpr(Operand::constant(base.value.wrapping_add(constant))),
-            _ => self.remembered(Copied::Sum(value, constant), |this| this.vector(v_add_nc_u32, [addend, base])),
+            OperandKind::Constant => {
+                self.in_vgpr(Operand::constant(base.value.wrapping_add(constant)))
+            }
+            _ => self.remembered(Copied::Sum(value, constant), |this| {
+                this.vector(v_add_nc_u32, [addend, base])
+            }),
         }
     }
 
     /// Pushes a scalar operand, or an absent one for no values. If it differs between lanes, it
     /// goes in VGPRs, for [`Self::waterfall`].
-    pub(super) fn push_descriptor(&mut self, sources: &mut Operands, values: &[Value], descriptors: &mut Descriptors) {
+    pub(super) fn push_descriptor(
+        &mut self,
+        sources: &mut Operands,
+        values: &[Value],
+        descriptors: &mut Descriptors,
+    ) {
         if values.is_empty() {
             sources.push(Operand::ABSENT);
         } else if self.diverges(values) {
@@ -97,7 +116,11 @@ impl Selector<'_> {
     }
 
     /// Adds what a loop over the distinct descriptors needs, if any diverges.
-    pub(super) fn waterfall(&mut self, defs: &mut Operands, descriptors: &Descriptors) -> InstFlags {
+    pub(super) fn waterfall(
+        &mut self,
+        defs: &mut Operands,
+        descriptors: &Descriptors,
+    ) -> InstFlags {
         if descriptors.0.is_empty() {
             return InstFlags::empty();
         }
@@ -124,7 +147,9 @@ impl Selector<'_> {
         };
         let known = self.state.address_highs.iter().find(|entry| (entry.0, entry.1) == (low, bits));
         let high = known.map(|entry| entry.2).unwrap_or_else(|| {
-            let high = self.remembered(Copied::AddressHigh(address[0], bits), |this| this.fresh_sgpr(Operand::constant(bits)));
+            let high = self.remembered(Copied::AddressHigh(address[0], bits), |this| {
+                this.fresh_sgpr(Operand::constant(bits))
+            });
             if self.masks.blocks[self.block as usize].top_level {
                 self.state.address_highs.push((low, bits, high));
             }
@@ -137,8 +162,16 @@ impl Selector<'_> {
         let args = self.graph.args(value);
         let is_buffer = access.space == Space::Buffer;
         let opcodes = match is_buffer {
-            true => [s_buffer_load_dword, s_buffer_load_dwordx2, s_buffer_load_dwordx4, s_buffer_load_dwordx8, s_buffer_load_dwordx16],
-            false => [s_load_dword, s_load_dwordx2, s_load_dwordx4, s_load_dwordx8, s_load_dwordx16],
+            true => [
+                s_buffer_load_dword,
+                s_buffer_load_dwordx2,
+                s_buffer_load_dwordx4,
+                s_buffer_load_dwordx8,
+                s_buffer_load_dwordx16,
+            ],
+            false => {
+                [s_load_dword, s_load_dwordx2, s_load_dwordx4, s_load_dwordx8, s_load_dwordx16]
+            }
         };
         let mut words = self.words_of(value, access);
         while words.left != 0 {
@@ -156,7 +189,10 @@ impl Selector<'_> {
             } else {
                 self.push_scalar_address(&mut sources, &args[..2]);
             }
-            let (register, offset) = self.scalar_offset(args[if is_buffer { 5 } else { 2 }], access.offset as u32 + 4 * first);
+            let (register, offset) = self.scalar_offset(
+                args[if is_buffer { 5 } else { 2 }],
+                access.offset as u32 + 4 * first,
+            );
             sources.push(register);
             self.cover(&mut words, first, 1 << log2, Some(&mut defs), true);
             let flags = self.replay_flags();
@@ -176,7 +212,11 @@ impl Selector<'_> {
         };
         let constant = Operand::constant(offset);
         if variable == Value::ZERO {
-            return if is_encodable { (Operand::ABSENT, offset) } else { (self.in_sgpr(constant), 0) };
+            return if is_encodable {
+                (Operand::ABSENT, offset)
+            } else {
+                (self.in_sgpr(constant), 0)
+            };
         }
         let register = self.in_sgpr(self.word(variable));
         match offset == 0 || is_encodable && generation >= Generation::Gfx9 {
@@ -206,15 +246,26 @@ impl Selector<'_> {
         }
     }
 
-    fn vector_access(&mut self, opcode: Opcode, access: Access, address: &[Value], data: &[Value], mut defs: Operands) {
+    fn vector_access(
+        &mut self,
+        opcode: Opcode,
+        access: Access,
+        address: &[Value],
+        data: &[Value],
+        mut defs: Operands,
+    ) {
         let (mut sources, mut descriptors) = (Operands::new(), Descriptors::default());
         let family = VectorMemory::of(access.space, self.target);
         let mut modifiers = match access.space {
-            Space::Buffer => self.buffer_address(&mut sources, address, access.offset as u32, &mut descriptors),
+            Space::Buffer => {
+                self.buffer_address(&mut sources, address, access.offset as u32, &mut descriptors)
+            }
             _ => self.global_address(&mut sources, family, address, access.offset as u32),
         };
         let returns_old = !data.is_empty() && !defs.is_empty();
-        modifiers = modifiers.with_cache(access.cache | if returns_old { cache::GLC } else { 0 }).with_format(access.format);
+        modifiers = modifiers
+            .with_cache(access.cache | if returns_old { cache::GLC } else { 0 })
+            .with_format(access.format);
         if returns_old && family == VectorMemory::Buffer {
             self.push_tied(&mut sources, data);
         } else if access.flags.contains(AccessFlags::STATUS) {
@@ -223,13 +274,21 @@ impl Selector<'_> {
         } else {
             self.push_vgprs(&mut sources, data);
         }
-        let mut flags = if data.is_empty() { self.replay_flags() } else { self.without_helpers(&mut sources) };
+        let mut flags =
+            if data.is_empty() { self.replay_flags() } else { self.without_helpers(&mut sources) };
         flags |= self.waterfall(&mut defs, &descriptors);
         let inst = self.emit(opcode, &defs, &sources);
-        (inst.flags, inst.modifiers, inst.effects) = (flags, modifiers, access.effects(!data.is_empty()));
+        (inst.flags, inst.modifiers, inst.effects) =
+            (flags, modifiers, access.effects(!data.is_empty()));
     }
 
-    fn buffer_address(&mut self, sources: &mut Operands, address: &[Value], offset: u32, descriptors: &mut Descriptors) -> Modifiers {
+    fn buffer_address(
+        &mut self,
+        sources: &mut Operands,
+        address: &[Value],
+        offset: u32,
+        descriptors: &mut Descriptors,
+    ) -> Modifiers {
         let (index, variable, scalar_offset) = (address[4], address[5], address[6]);
         let field = if self.target.generation() >= Generation::Gfx12 { 0x7f_ffff } else { 0xfff };
         let mut modifiers = Modifiers::NONE.with_offset((offset & field) as i32);
@@ -241,7 +300,8 @@ impl Selector<'_> {
             (true, false) => sources.push(self.vgpr(index)),
             (false, true) => sources.push(self.vgpr_plus(variable, offset & !field)),
             (true, true) => {
-                let (index, offset) = (self.own_vgpr(self.word(index)), self.vgpr_plus(variable, offset & !field));
+                let (index, offset) =
+                    (self.own_vgpr(self.word(index)), self.vgpr_plus(variable, offset & !field));
                 sources.extend([index, joined(self.own_vgpr(offset), true)]);
             }
         }
@@ -255,14 +315,21 @@ impl Selector<'_> {
         modifiers
     }
 
-    fn global_address(&mut self, sources: &mut Operands, family: VectorMemory, address: &[Value], offset: u32) -> Modifiers {
+    fn global_address(
+        &mut self,
+        sources: &mut Operands,
+        family: VectorMemory,
+        address: &[Value],
+        offset: u32,
+    ) -> Modifiers {
         let field = match (family, self.target.generation()) {
             (VectorMemory::Flat, _) => 0,
             (_, Generation::Gfx10) => 0x7ff,
             (_, Generation::Gfx12) => 0x7f_ffff,
             _ => 0xfff,
         };
-        let (excess, modifiers) = (offset & !field, Modifiers::NONE.with_offset((offset & field) as i32));
+        let (excess, modifiers) =
+            (offset & !field, Modifiers::NONE.with_offset((offset & field) as i32));
         let variable = address.get(2).copied().unwrap_or(Value::ZERO);
         let is_scalar = address[..2].iter().all(|&word| self.graph[word].class == Class::Scalar);
         if family == VectorMemory::Global && is_scalar && (excess == 0 || variable == Value::ZERO) {
@@ -270,8 +337,12 @@ impl Selector<'_> {
             self.push_scalar_address(sources, &address[..2]);
             return modifiers;
         }
-        let (mut pointer, zero) = ([0, 1].map(|index| self.defined(address[index])), Operand::constant(0));
-        for addend in [self.defined(variable), Operand::constant(excess)].into_iter().filter(|&addend| addend != zero) {
+        let (mut pointer, zero) =
+            ([0, 1].map(|index| self.defined(address[index])), Operand::constant(0));
+        for addend in [self.defined(variable), Operand::constant(excess)]
+            .into_iter()
+            .filter(|&addend| addend != zero)
+        {
             pointer = self.sum64(pointer, [addend, zero], false, false);
         }
         sources.extend([self.own_vgpr(pointer[0]), joined(self.own_vgpr(pointer[1]), true)]);
@@ -280,7 +351,8 @@ impl Selector<'_> {
             return modifiers;
         }
         for (index, word) in (0..).zip([0, 0, 0, ADDR64_FORMAT]) {
-            let word = self.remembered(Copied::Addr64(index), |this| this.fresh_sgpr(Operand::constant(word)));
+            let word = self
+                .remembered(Copied::Addr64(index), |this| this.fresh_sgpr(Operand::constant(word)));
             sources.push(joined(word, index > 0));
         }
         sources.push(zero);
@@ -299,13 +371,18 @@ impl Selector<'_> {
                 _ => (self.vgpr_plus(address, offset & !0x3ff), offset & 0x3ff),
             };
             let (is_store, mut defs) = (access.action == Action::Store, Operands::new());
-            let mut sources = Operands::from_slice(&[base, Operand::constant(offset), Operand::constant(bytes)]);
+            let mut sources =
+                Operands::from_slice(&[base, Operand::constant(offset), Operand::constant(bytes)]);
             if is_store {
                 self.push_vgprs(&mut sources, &data[first as usize..][..count as usize]);
             }
             self.cover(&mut words, first, count, (!is_store).then_some(&mut defs), false);
             let flags = if is_store { InstFlags::empty() } else { self.replay_flags() };
-            let inst = self.emit(if is_store { Pseudo::ScratchStore } else { Pseudo::ScratchLoad }, &defs, &sources);
+            let inst = self.emit(
+                if is_store { Pseudo::ScratchStore } else { Pseudo::ScratchLoad },
+                &defs,
+                &sources,
+            );
             (inst.flags, inst.effects) = (flags, access.effects(is_store));
         }
     }

@@ -121,7 +121,8 @@ impl Selector<'_> {
             if node.uses == 0 || node.op.is_constant() {
                 continue;
             }
-            self.in_whole_wave = node.marks.contains(Marks::WHOLE_WAVE) && node.class != Class::Scalar;
+            self.in_whole_wave =
+                node.marks.contains(Marks::WHOLE_WAVE) && node.class != Class::Scalar;
             self.node(value);
             self.in_whole_wave = false;
             if node.marks.contains(Marks::ESCAPES) {
@@ -222,9 +223,15 @@ impl Selector<'_> {
     }
 
     #[inline]
-    fn emit(&mut self, op: impl Into<machine::Op>, defs: &[Operand], sources: &[Operand]) -> &mut Inst {
+    fn emit(
+        &mut self,
+        op: impl Into<machine::Op>,
+        defs: &[Operand],
+        sources: &[Operand],
+    ) -> &mut Inst {
         let mut inst = self.out.make(op, defs, sources);
-        if self.in_whole_wave && matches!(inst.op, machine::Op::Real(opcode) if opcode.reads_exec()) {
+        if self.in_whole_wave && matches!(inst.op, machine::Op::Real(opcode) if opcode.reads_exec())
+        {
             inst.flags |= InstFlags::WHOLE_WAVE;
             self.out.resources.needs_exec_save = true;
         }

@@ -66,16 +66,25 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn is_inline(&self, operand: Operand, ty: OperandType) -> bool {
         let bits = i64::from(operand.value as i32) as u64;
-        operand.kind == OperandKind::Constant && texelc_isa::Operand::inline(bits, ty, self.target).is_some()
+        operand.kind == OperandKind::Constant
+            && texelc_isa::Operand::inline(bits, ty, self.target).is_some()
     }
 
     /// Calls `make`, unless it was called for the same `key` a short while ago.
-    pub(super) fn remembered(&mut self, key: Copied, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
+    pub(super) fn remembered(
+        &mut self,
+        key: Copied,
+        make: impl FnOnce(&mut Self) -> Operand,
+    ) -> Operand {
         if self.in_whole_wave {
             return make(self);
         }
         let now = self.out.insts.len() as u32;
-        let life = if matches!(key, Copied::ToVgpr(..) | Copied::Sum(..)) { VGPR_COPY_LIFE } else { SGPR_COPY_LIFE };
+        let life = if matches!(key, Copied::ToVgpr(..) | Copied::Sum(..)) {
+            VGPR_COPY_LIFE
+        } else {
+            SGPR_COPY_LIFE
+        };
         let copies = &mut self.state.copies.0;
         if let Some(index) = copies.iter().rposition(|entry| entry.0 == key) {
             let (_, copy, last_use) = copies.remove(index);
@@ -101,7 +110,8 @@ impl Selector<'_> {
     pub(super) fn fresh_sgpr(&mut self, source: Operand) -> Operand {
         let copy = self.new_sgpr();
         let opcode = if self.is_vgpr(source) { v_readfirstlane_b32 } else { s_mov_b32 };
-        let source = if source.kind == OperandKind::Undefined { Operand::constant(0) } else { source };
+        let source =
+            if source.kind == OperandKind::Undefined { Operand::constant(0) } else { source };
         // A uniform VGPR is valid only in the active lanes.
         let whole_wave = std::mem::take(&mut self.in_whole_wave);
         self.emit(opcode, &[copy], &[Operand::new(source.kind, source.value)]);
@@ -178,7 +188,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn set_m0(&mut self, source: Operand) {
-        let source = if source.kind == OperandKind::Constant { source } else { self.in_sgpr(source) };
+        let source =
+            if source.kind == OperandKind::Constant { source } else { self.in_sgpr(source) };
         self.emit(s_mov_b32, &[Operand::fixed(Register::M0, 1)], &[source]);
     }
 
@@ -186,7 +197,11 @@ impl Selector<'_> {
     pub(super) fn keep_per_lane(&mut self, value: Value) {
         let copy = if self.graph[value].kind == Kind::Bool {
             let (copy, mask) = (self.new_vgpr(), self.mask(value));
-            self.emit_vector(v_cndmask_b32, &[copy], &mut [Operand::constant(0), Operand::constant(1), mask]);
+            self.emit_vector(
+                v_cndmask_b32,
+                &[copy],
+                &mut [Operand::constant(0), Operand::constant(1), mask],
+            );
             copy
         } else {
             match self.defined(value) {

@@ -10,15 +10,24 @@ impl Selector<'_> {
     /// Leaves at most one literal.
     pub(super) fn fit_scalar_sources(&mut self, sources: &mut [Operand]) {
         let is_literal = |source: Operand| {
-            matches!(source.kind, OperandKind::Constant | OperandKind::LdsSymbol) && !self.is_inline(source, OperandType::B32)
+            matches!(source.kind, OperandKind::Constant | OperandKind::LdsSymbol)
+                && !self.is_inline(source, OperandType::B32)
         };
-        if let [a, b] = sources && is_literal(*a) && is_literal(*b) && a != b {
+        if let [a, b] = sources
+            && is_literal(*a)
+            && is_literal(*b)
+            && a != b
+        {
             *a = self.in_sgpr(*a);
         }
     }
 
     /// A 32-bit scalar operation into a new register.
-    pub(super) fn scalar<const N: usize>(&mut self, opcode: Opcode, mut sources: [Operand; N]) -> Operand {
+    pub(super) fn scalar<const N: usize>(
+        &mut self,
+        opcode: Opcode,
+        mut sources: [Operand; N],
+    ) -> Operand {
         self.fit_scalar_sources(&mut sources);
         let result = self.new_sgpr();
         self.emit(opcode, &[result], &sources);
@@ -27,7 +36,9 @@ impl Selector<'_> {
 
     pub(super) fn scalar_alu(&mut self, value: Value) {
         let (node, args) = (&self.graph[value], self.graph.args(value));
-        let Some(opcode) = scalar_opcode(self.graph, value, self.target).filter(|_| node.kind != Kind::Bool) else {
+        let Some(opcode) =
+            scalar_opcode(self.graph, value, self.target).filter(|_| node.kind != Kind::Bool)
+        else {
             return;
         };
         let arg = |index: usize| self.defined(args[index]);
@@ -49,7 +60,11 @@ impl Selector<'_> {
             s_bcnt1_i32_b32 => {
                 let (bits, base) = (arg(0), arg(1));
                 let count = self.scalar(opcode, [bits]);
-                if base == Operand::constant(0) { count } else { self.scalar(s_add_i32, [count, base]) }
+                if base == Operand::constant(0) {
+                    count
+                } else {
+                    self.scalar(s_add_i32, [count, base])
+                }
             }
             _ if args.len() == 1 => self.scalar(opcode, [arg(0)]),
             _ => self.scalar(opcode, [arg(0), arg(1)]),
@@ -59,8 +74,10 @@ impl Selector<'_> {
 
     fn scalar_wide_shift(&mut self, value: Value, opcode: Opcode) {
         let args = self.graph.args(value);
-        let amount_is_last = matches!(self.graph[value].op, Op::Alu(v_lshl_b64 | v_lshr_b64 | v_ashr_i64));
-        let (shifted, amount) = if amount_is_last { (&args[..2], args[2]) } else { (&args[1..], args[0]) };
+        let amount_is_last =
+            matches!(self.graph[value].op, Op::Alu(v_lshl_b64 | v_lshr_b64 | v_ashr_i64));
+        let (shifted, amount) =
+            if amount_is_last { (&args[..2], args[2]) } else { (&args[1..], args[0]) };
         let (mut defs, mut sources) = (Operands::new(), Operands::new());
         self.push_scalar_pair(&mut sources, shifted);
         sources.push(self.defined(amount));
@@ -81,7 +98,8 @@ impl Selector<'_> {
 
     /// The scalar compare behind a boolean, if it is one.
     pub(super) fn scalar_compare(&self, value: Value) -> Option<Opcode> {
-        (self.graph[value].class == Class::Scalar).then(|| scalar_opcode(self.graph, value, self.target))?
+        (self.graph[value].class == Class::Scalar)
+            .then(|| scalar_opcode(self.graph, value, self.target))?
     }
 
     /// Puts a uniform boolean in SCC, for the very next instruction.

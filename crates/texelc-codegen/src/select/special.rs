@@ -30,7 +30,8 @@ impl Selector<'_> {
         if let Some(m0) = m0 {
             self.set_m0(m0);
         }
-        let exact = if record.exact { self.without_helpers(&mut sources) } else { InstFlags::empty() };
+        let exact =
+            if record.exact { self.without_helpers(&mut sources) } else { InstFlags::empty() };
         self.push_new(&mut defs, record.results.into(), record.class == Class::Scalar);
         let inst = self.emit(record.op, &defs, &sources);
         inst.flags |= record.flags | exact;

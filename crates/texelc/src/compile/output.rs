@@ -37,24 +37,24 @@ impl Shader {
 
     /// The GPU, features and wave size that the code is for.
     pub fn target(&self) -> Target {
-        self.compiled.target
+        self.compiled.info.target
     }
 
     /// The machine code. Where it names a global variable, a loader must apply the object's
     /// relocations to it.
     pub fn code(&self) -> &[u8] {
-        &self.compiled.code
+        &self.compiled.binary.code
     }
 
     /// Measures the code.
     pub fn statistics(&self) -> Statistics {
-        let (figures, resources) = (self.compiled.statistics(), &self.compiled.resources);
+        let (figures, resources) = (self.compiled.measure(), &self.compiled.usage);
         Statistics {
             instructions: figures.instructions,
-            sgprs: figures.sgprs,
-            vgprs: figures.vgprs,
-            occupancy: figures.occupancy,
-            cycles: figures.cycles.into(),
+            sgprs: resources.sgprs,
+            vgprs: resources.vgprs,
+            occupancy: self.compiled.occupancy(),
+            cycles: figures.cycles,
             scratch_bytes: resources.scratch_bytes,
             lds_bytes: resources.lds_bytes,
             spilled_sgprs: resources.spilled_sgprs,
