@@ -80,6 +80,10 @@ impl Speller<'_> {
         let legal = match op {
             FDiv if ty == Type::S32 => return self.divide(flags, a, b),
             Add | Sub if wide => return self.with_carry(op, a, b),
+            UDiv | URem if ty == Type::S32 => {
+                return self.divide_unsigned(a, b)[usize::from(op == URem)];
+            }
+            SDiv | SRem if ty == Type::S32 => return self.divide_signed(op, a, b),
             Mul if wide => return self.wide_product(a, b),
             FSub if wide => {
                 let negated = self.lines.same("G_FNEG", &[b]);
@@ -139,6 +143,23 @@ impl Speller<'_> {
                     32 - widths.0,
                 );
             }
+            // Narrow numbers convert by way of 32 bits, which hold them exactly.
+            ZExt | SExt if widths.0 < 32 && widths.1 != 32 => {
+                let dword = self.cast(cast, Type::S32, value);
+                return self.cast(if widths.1 < 32 { Trunc } else { cast }, ty, dword);
+            }
+            FpToUi | FpToSi if widths.0 == 16 => {
+                let float = self.cast(FpExt, Type::S32, value);
+                return self.cast(cast, ty, float);
+            }
+            FpToUi | FpToSi if widths.1 < 32 => {
+                let dword = self.cast(cast, Type::S32, value);
+                return self.truncate(ty, dword);
+            }
+            UiToFp | SiToFp if widths.1 == 16 => {
+                let float = self.cast(cast, Type::S32, value);
+                return self.cast(FpTrunc, ty, float);
+            }
             // A pointer converts only to and from an integer of its own width.
             PtrToInt if widths.0 != widths.1 => {
                 let whole = self.cast(cast, Type::scalar(widths.0), value);
@@ -154,7 +175,7 @@ impl Speller<'_> {
                 return self.cast(cast, ty, dword);
             }
             PtrToInt | IntToPtr => self.is_native(ty),
-            ZExt | SExt => matches!(widths, (1 | 16 | 32, 32 | 64)),
+            ZExt | SExt => matches!(widths, (1, 32) | (32, 64)),
             FpToUi | FpToSi => matches!(widths, (32 | 64, 32)),
             UiToFp | SiToFp => matches!(widths, (32, 32 | 64)),
             FpTrunc => matches!(widths, (32, 16) | (64, 32)),

@@ -37,6 +37,13 @@ fn generic_opcode(
             "amdgpu_fmed3",
             if speller.info.target.has(Feature::PackedMath) { &[16, 32] } else { &[32] },
         ),
+        // `float_function` spells these for `float`.
+        Sin => ("fsin", &[]),
+        Cos => ("fcos", &[]),
+        Pow => ("fpow", &[]),
+        CopySign => ("fcopysign", &[]),
+        UAddSat if speller.info.target.has(Feature::IntClamp) => ("uaddsat", &[16, 32]),
+        USubSat if speller.info.target.has(Feature::IntClamp) => ("usubsat", &[16, 32]),
         SMin | SMax | UMin | UMax => (intrinsic.name(), &[16, 32]),
         Abs | Ctpop | BitReverse | Bswap => (intrinsic.name(), &[32]),
         Ctlz => ("amdgpu_ffbh_u32", &[32]),
@@ -106,16 +113,14 @@ impl Speller<'_> {
         operands: &[Value],
     ) -> Vec<Value> {
         let results = self.result_types(inst);
-        if generic_opcode(intrinsic, self).is_some()
-            || matches!(intrinsic, Intrinsic::Sin | Intrinsic::Cos)
-        {
+        if let Some((name, widths)) = generic_opcode(intrinsic, self) {
             let values: Vec<Value> = (0..)
                 .zip(operands)
                 .filter(|arg| !intrinsic.is_immediate(arg.0))
                 .map(|arg| *arg.1)
                 .collect();
             let lane = |speller: &mut Self, lanes: &[Value]| {
-                speller.one_lane(intrinsic, inst.flags, lanes)
+                speller.one_lane(intrinsic, inst.flags, lanes, name, widths)
             };
             return vec![self.lane_by_lane(results[0], &values, lane)];
         }
@@ -156,15 +161,21 @@ impl Speller<'_> {
         values
     }
 
-    fn one_lane(&mut self, intrinsic: Intrinsic, flags: Flags, operands: &[Value]) -> Value {
+    fn one_lane(
+        &mut self,
+        intrinsic: Intrinsic,
+        flags: Flags,
+        operands: &[Value],
+        name: &str,
+        widths: &[u32],
+    ) -> Value {
         let ty = self.lines.ty(operands[0]);
         if ty == Type::S32
-            && let Some(value) = self.float_function(intrinsic, flags, operands[0])
+            && let Some(value) = self.float_function(intrinsic, flags, operands)
         {
             return value;
         }
-        let fallback = if intrinsic == Intrinsic::Sin { "fsin" } else { "fcos" };
-        let (name, widths) = generic_opcode(intrinsic, self).unwrap_or((fallback, &[]));
+
         let value = self.lines.same(opcode(flags, name), operands);
         self.lines.require(widths.contains(&ty.bits()) && self.is_native(ty));
         if !matches!(intrinsic, Intrinsic::Ctlz | Intrinsic::Cttz) || ty != Type::S32 {

@@ -8,7 +8,7 @@
 mod arithmetic;
 mod body;
 mod document;
-mod float_math;
+mod expansions;
 mod image;
 mod intrinsic;
 mod lines;

@@ -22,12 +22,19 @@ impl Speller<'_> {
     }
 
     pub fn truncate(&mut self, ty: Type, wide: Value) -> Value {
+        let wide = match *self.lines.origin(wide) {
+            Origin::Truncated(dword) => dword,
+            _ if ty.bits() < 32 && self.lines.ty(wide).bits() > 32 => {
+                self.truncate(Type::S32, wide)
+            }
+            _ => wide,
+        };
         let value = self.lines.typed("G_TRUNC", ty, &[wide]);
-        self.lines.require(!ty.is_vector());
-        self.lines.set_origin(
-            value,
-            if self.lines.ty(wide) == Type::S32 { Origin::Truncated(wide) } else { Origin::Other },
-        )
+        self.lines.require(matches!(ty.bits(), 1 | 16 | 32));
+        if self.lines.ty(wide) == Type::S32 {
+            self.lines.set_origin(value, Origin::Truncated(wide));
+        }
+        value
     }
 
     pub fn any_extend(&mut self, ty: Type, narrow: Value) -> Value {

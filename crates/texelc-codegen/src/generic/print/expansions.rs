@@ -1,6 +1,6 @@
-//! Spells the `float` operations that llc's legalizer builds from the hardware's approximations.
+//! Spells the operations that llc's legalizer builds from the hardware's approximations.
 
-use texelc_ir::{Flags, Intrinsic};
+use texelc_ir::{BinaryOp, Flags, Intrinsic};
 use texelc_isa::Feature;
 
 use super::body::Speller;
@@ -77,6 +77,20 @@ impl Speller<'_> {
             }
             Intrinsic::Exp2 if expands => self.hardware("amdgcn.exp2", x),
             Intrinsic::Log2 if expands => self.hardware("amdgcn.log", x),
+            Intrinsic::Pow if expands => {
+                let logarithm = self.float_function(Intrinsic::Log2, flags, &[x])?;
+                let factors = [logarithm, operands[1]].map(Operand::Typed).into();
+                let exponent =
+                    self.call("G_INTRINSIC", "amdgcn.fmul.legacy", &[Type::S32], factors);
+                self.float_function(Intrinsic::Exp2, flags, &exponent)?
+            }
+            Intrinsic::CopySign => {
+                let parts = [(x, 0x7fff_ffff), (operands[1], 0x8000_0000)].map(|(value, mask)| {
+                    let mask = self.lines.constant(Type::S32, mask);
+                    self.lines.same("G_AND", &[value, mask])
+                });
+                self.lines.same("G_OR", &parts)
+            }
             Intrinsic::Sin | Intrinsic::Cos => {
                 let mut turns = self.with_number("G_FMUL", x, 0.5 * std::f32::consts::FRAC_1_PI);
                 if self.info.target.has(Feature::TrigReducedRange) {
@@ -103,6 +117,44 @@ impl Speller<'_> {
         let classes = vec![Operand::Typed(x), Operand::text(ZERO_OR_INFINITY)];
         let own_root = self.lines.push("G_IS_FPCLASS", &[Type::S1], classes)[0];
         self.select(own_root, x, root)
+    }
+
+    /// The quotient and the remainder. A refined reciprocal gives a quotient at most two too small.
+    pub fn divide_unsigned(&mut self, a: Value, b: Value) -> [Value; 2] {
+        let divisor = self.lines.typed("G_UITOFP", Type::S32, &[b]);
+        let reciprocal = self.lines.same("G_AMDGPU_RCP_IFLAG", &[divisor]);
+        // Just under 2^32, so that the estimate is never too large.
+        let scaled = self.with_number("G_FMUL", reciprocal, f32::from_bits(0x4f7f_fffe));
+        let estimate = self.lines.typed("G_FPTOUI", Type::S32, &[scaled]);
+        let [zero, one] = [0, 1].map(|number| self.lines.constant(Type::S32, number));
+        let lines = &mut self.lines;
+        let negated = lines.same("G_SUB", &[zero, b]);
+        let error = lines.same("G_MUL", &[negated, estimate]);
+        let correction = lines.same("G_UMULH", &[estimate, error]);
+        let inverse = lines.same("G_ADD", &[estimate, correction]);
+        let mut quotient = lines.same("G_UMULH", &[a, inverse]);
+        let product = lines.same("G_MUL", &[quotient, b]);
+        let mut remainder = lines.same("G_SUB", &[a, product]);
+        for _ in 0..2 {
+            let short = self.compare("G_ICMP", "intpred(uge)", remainder, b);
+            let more = self.lines.same("G_ADD", &[quotient, one]);
+            let less = self.lines.same("G_SUB", &[remainder, b]);
+            quotient = self.select(short, more, quotient);
+            remainder = self.select(short, less, remainder);
+        }
+        [quotient, remainder]
+    }
+
+    pub fn divide_signed(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        let signs = [a, b].map(|value| self.shift("G_ASHR", value, 31));
+        let [a, b] = [a, b].map(|value| self.lines.same("G_ABS", &[value]));
+        let [quotient, remainder] = self.divide_unsigned(a, b);
+        let (magnitude, sign) = match op {
+            BinaryOp::SDiv => (quotient, self.lines.same("G_XOR", &signs)),
+            _ => (remainder, signs[0]),
+        };
+        let flipped = self.lines.same("G_XOR", &[magnitude, sign]);
+        self.lines.same("G_SUB", &[flipped, sign])
     }
 
     /// The hardware's division sequence, whose middle needs denormals.
