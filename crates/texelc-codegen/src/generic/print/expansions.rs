@@ -54,8 +54,9 @@ impl Speller<'_> {
         &mut self,
         intrinsic: Intrinsic,
         flags: Flags,
-        x: Value,
+        operands: &[Value],
     ) -> Option<Value> {
+        let x = operands[0];
         // LLVM 14 selects these three as they are, and less exactly.
         let expands = self.options.dialect > Dialect::Llvm14;
         let rough = flags.contains(Flags::AFN);
