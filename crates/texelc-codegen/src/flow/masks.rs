@@ -99,7 +99,8 @@ impl Masks {
             [pred] if flow.blocks[pred as usize].parts_lanes && pred == twin => {
                 let first_side_ends_whole =
                     self.blocks[id as usize - 1].leader == pred + 1 && !self.kills_in(pred + 1, id);
-                if first_side_ends_whole { Mask::RestOf(pred) } else { Mask::SecondSide(pred) }
+                // An empty first side often needs no exec of its own.
+                if first_side_ends_whole && !graph.blocks[pred as usize + 1].nodes.is_empty() { Mask::RestOf(pred) } else { Mask::SecondSide(pred) }
             }
             _ => Mask::Collected,
         };

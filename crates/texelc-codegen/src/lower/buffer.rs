@@ -85,7 +85,22 @@ impl Lowerer<'_> {
         self.define_raw(inst.def, &words);
     }
 
-    pub(super) fn buffer(&mut self, inst: &Inst, buffer: BufferIntrinsic) -> Result<()> {
+    /// If a typed load just copies words, the formats that do so for one to four of them. Loads of
+    /// this kind can be joined.
+    fn word_formats(&self, inst: &Inst, format: u8) -> Option<[u8; 4]> {
+        // Those for unsigned integers, and the steps to signed ones and to floats.
+        let (unsigned, steps) = match self.target.generation() {
+            Generation::Gfx10 => ([20, 62, 72, 75], [0, 1, 2]),
+            Generation::Gfx11 | Generation::Gfx12 => ([20, 48, 58, 61], [0, 1, 2]),
+            _ => ([0x44, 0x4b, 0x4d, 0x4e], [0, 0x10, 0x30]),
+        };
+        let ty = self.function.ty(inst.def);
+        let own = unsigned.get(ty.lanes() as usize - 1).filter(|_| ty.element_bits() == 32 && inst.def_count == 1)?;
+        let step = steps.into_iter().find(|step| own + step == format)?;
+        Some(unsigned.map(|format| format + step))
+    }
+
+    pub(super) fn buffer(&mut self, inst: &Inst, mut buffer: BufferIntrinsic) -> Result<()> {
         let operands = self.function.operands(inst);
         let data_count = match buffer.op {
             BufferOp::Load => 0,
@@ -111,7 +126,12 @@ impl Lowerer<'_> {
             .flags
             .set(AccessFlags::INVARIANT, self.flags.contains(texelc_ir::Flags::INVARIANT));
         if buffer.format == BufferFormat::Typed {
-            place.access.format = self.immediate(inst, at + 2) as u8;
+            let format = self.immediate(inst, at + 2) as u8;
+            place.access.formats = [format; 4];
+            if let Some(formats) = (buffer.op == BufferOp::Load).then(|| self.word_formats(inst, format)).flatten() {
+                place.access.formats = formats;
+                buffer.format = BufferFormat::Plain;
+            }
         }
 
         let mut data = Words::new();

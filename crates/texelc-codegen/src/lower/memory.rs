@@ -32,7 +32,7 @@ impl Place {
             offset,
             align: 4,
             cache: 0,
-            format: 0,
+            formats: [0; 4],
             least_words: 0,
             short_bytes: 0,
         };

@@ -145,12 +145,21 @@ impl Lowerer<'_> {
         match *lanes {
             [only] => only[0],
             [low, high] if bits == 16 => self.b.pack(low[0], high[0]),
+            [first, ..] if self.are_bytes_of(first[0], lanes) => first[0],
             _ => (0..).step_by(8).zip(lanes).fold(Value::ZERO, |word, (offset, &[byte, _])| {
                 let byte = if offset == 24 { byte } else { self.b.zero_extend(byte, 8) };
                 let byte = self.b.shift(v_lshlrev_b32, byte, offset);
                 self.b.alu(v_or_b32, &[word, byte])
             }),
         }
+    }
+
+    /// Whether the lanes were taken, in order, from `word`.
+    fn are_bytes_of(&self, word: Value, lanes: &[Pair]) -> bool {
+        (0..).step_by(8).zip(lanes).skip(1).all(|(offset, lane)| {
+            let shifted = self.b.graph.plain(lane[0], v_lshrrev_b32);
+            lane[0] == Value::UNDEFINED || shifted.is_some_and(|[amount, whole]| whole == word && self.b.graph.constant(amount) == Some(offset))
+        })
     }
 
     /// Defines the result lane by lane. `compute` gets the width of the first operand's lanes, and

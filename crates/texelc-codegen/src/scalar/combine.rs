@@ -117,7 +117,7 @@ impl Combiner<'_> {
         let (user, inner) = (&self.graph[user], &self.graph[inner]);
         inner.uses == 1
             && inner.block == user.block
-            && (inner.class == Class::Scalar) == (user.class == Class::Scalar)
+            && (inner.class == Class::Scalar || user.class != Class::Scalar)
             && !inner.mods.clamp
             && inner.mods.omod == 0
             && !inner.marks.contains(Marks::WHOLE_WAVE)
@@ -194,11 +194,17 @@ impl Combiner<'_> {
         }
         let mut sources: [Source; 2] = self.sources(value);
         sources[1].neg ^= matches!(opcode, v_sub_f32 | v_sub_f16);
-        (0..2).find_map(|index| {
+        let first = usize::from(self.graph[sources[1].value].uses < self.graph[sources[0].value].uses);
+        [first, 1 - first].into_iter().find_map(|index| {
             let product = sources[index];
-            let [mut a, b] =
-                self.only_use(value, product.value, if is_half { v_mul_f16 } else { v_mul_f32 })?;
-            let may_fuse = self.graph[product.value].marks.contains(Marks::CONTRACT);
+            let (node, multiply) = (self.graph[product.value], if is_half { v_mul_f16 } else { v_mul_f32 });
+            // A product with two uses goes too if both take it in.
+            let is_near = node.uses <= 2 && node.block == self.graph[value].block;
+            if node.op != Op::Alu(multiply) || !is_near || node.mods.clamp || node.mods.omod != 0 {
+                return None;
+            }
+            let [mut a, b] = self.sources(product.value);
+            let may_fuse = node.marks.contains(Marks::CONTRACT);
             let fused = match is_half {
                 _ if product.abs => return None,
                 _ if is_exact => v_mad_f32,

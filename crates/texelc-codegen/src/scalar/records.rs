@@ -167,7 +167,8 @@ pub struct Access {
     /// The address plus `offset` is a multiple of this.
     pub align: u32,
     pub cache: u8,
-    pub format: u8,
+    /// For a typed access, its format. A typed [`Action::Load`] has one for each width, 1 to 4 words.
+    pub formats: [u8; 4],
     /// Words that a load reads even if they are not used.
     pub least_words: u8,
     /// For scratch memory, the size of an access shorter than a word; otherwise 0.

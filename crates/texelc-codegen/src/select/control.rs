@@ -206,6 +206,9 @@ impl Selector<'_> {
         };
         match self.masks.blocks[id as usize].mask {
             Mask::FirstSide => {
+                if self.masks.blocks[id as usize - 1].saved {
+                    self.block_state(id - 1).saved = Some(self.copy_of_exec());
+                }
                 let (opcode, condition) = side_of(self, id - 1);
                 self.write_exec(opcode, &[exec, condition]);
             }
@@ -311,7 +314,8 @@ impl Selector<'_> {
             }
             _ => {}
         }
-        if self.masks.blocks[id as usize].saved {
+        // A gate saves exec next to its own write, where one instruction does both.
+        if self.masks.blocks[id as usize].saved && !flow.parts_lanes {
             self.block_state(id).saved = Some(self.copy_of_exec());
         }
         self.block_state(id).last = self.current();

@@ -29,6 +29,8 @@ pub(super) struct Descriptors(SmallVec<[u32; 2]>);
 /// The last word of a descriptor for all of memory on GFX6 and GFX7: any valid data format.
 const ADDR64_FORMAT: u32 = 0xf000;
 
+const TYPED_LOADS: [Opcode; 4] = [tbuffer_load_format_x, tbuffer_load_format_xy, tbuffer_load_format_xyz, tbuffer_load_format_xyzw];
+
 impl Selector<'_> {
     pub(super) fn memory(&mut self, value: Value) {
         let access = self.graph.accesses[self.graph[value].imm as usize];
@@ -241,8 +243,10 @@ impl Selector<'_> {
             let (is_store, mut defs) = (access.action == Action::Store, Operands::new());
             self.cover(&mut words, first, count, (!is_store).then_some(&mut defs), false);
             let stored = if is_store { &data[first as usize..][..count as usize] } else { data };
-            let piece = Access { offset: access.offset + 4 * first as i32, ..access };
-            self.vector_access(family.opcode(is_store, 4 * count), piece, address, stored, defs);
+            let formats = [access.formats[count as usize - 1]; 4];
+            let piece = Access { offset: access.offset + 4 * first as i32, formats, ..access };
+            let opcode = if formats[0] == 0 { family.opcode(is_store, 4 * count) } else { TYPED_LOADS[count as usize - 1] };
+            self.vector_access(opcode, piece, address, stored, defs);
         }
     }
 
@@ -265,7 +269,7 @@ impl Selector<'_> {
         let returns_old = !data.is_empty() && !defs.is_empty();
         modifiers = modifiers
             .with_cache(access.cache | if returns_old { cache::GLC } else { 0 })
-            .with_format(access.format);
+            .with_format(access.formats[0]);
         if returns_old && family == VectorMemory::Buffer {
             self.push_tied(&mut sources, data);
         } else if access.flags.contains(AccessFlags::STATUS) {
