@@ -1634,13 +1634,13 @@ instructions! {
         v_interp_p1ll_f16              [ __  __ 628 628  __ 834  __  __];
     }
     interp(F32, &[F32]).with(CLAMP | OMOD | TIED) => {
-        v_interp_p2_f32                [  1   1 625 625  __ 513  __  __];
+        v_interp_p2_f32                [513 513 625 625  __ 513  __  __];
     }
     interp(F32, &[F32]).with(CLAMP | OMOD) => {
-        v_interp_p1_f32                [  0   0 624 624  __ 512  __  __];
+        v_interp_p1_f32                [512 512 624 624  __ 512  __  __];
     }
     interp(F32, &[]).with(CLAMP | OMOD) => {
-        v_interp_mov_f32               [  2   2 626 626  __ 514  __  __];
+        v_interp_mov_f32               [514 514 626 626  __ 514  __  __];
     }
     memory(LdsDirect, Load, 1, 0).with(READS_M0) => {
         lds_param_load                 [ __  __  __  __  __  __   0   0] named(Gfx12, "ds_param_load");
