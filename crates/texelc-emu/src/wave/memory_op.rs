@@ -196,7 +196,7 @@ pub(super) fn atomic_named(name: &str) -> Option<AtomicOp> {
         "add" => Add,
         "sub" => Sub,
         "rsub" => ReverseSub,
-        "csub" | "sub_clamp" => SubClamp,
+        "csub" | "sub_clamp" | "sub_clamp_u32" => SubClamp,
         "cond_sub" | "cond_sub_u32" => CondSub,
         "smin" => SMin,
         "umin" => UMin,

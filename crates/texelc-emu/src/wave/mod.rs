@@ -22,6 +22,8 @@ mod program;
 mod registers;
 mod scalar;
 mod state;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 pub use config::Config;
