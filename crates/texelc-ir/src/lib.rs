@@ -11,6 +11,7 @@
 //! - There are no constant expressions, `getelementptr`s, index paths, declarations or calls
 //!   between functions: the readers turn them into simpler forms or refuse them.
 
+mod bitcode;
 mod build;
 mod check;
 mod constant;

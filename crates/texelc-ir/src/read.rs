@@ -2,9 +2,9 @@
 
 use crate::build::{AddressSpaces, Builder};
 use crate::error::Result;
-use crate::{DimHint, Error, Module, limits, text};
+use crate::{DimHint, Error, Module, bitcode, limits, text};
 
-/// Reads and checks a module, given as UTF-8 text. Retired image calls keep their laid-out address,
+/// Reads and checks a module, given as UTF-8 text or as bitcode. Retired image calls keep their laid-out address,
 /// which GFX6 to GFX9 can run.
 pub fn read(input: &[u8]) -> std::result::Result<Module, Error> {
     read_any(input, None).map_err(|error| *error)
@@ -52,6 +52,10 @@ fn read_any(input: &[u8], hints: Option<&[DimHint]>) -> Result<Module> {
             old => attempt(old)?.finish(),
         }
     };
+    if bitcode::is_bitcode(input) {
+        let module = build(&|builder| bitcode::read(input, builder));
+        return module.map_err(|error| Box::new(Error { offset: None, ..*error }));
+    }
     let module = match str::from_utf8(input) {
         Ok(source) => build(&|builder| text::read(source, builder)),
         Err(error) => Err(Error::at(error.valid_up_to() as u32, "the text is not UTF-8")),

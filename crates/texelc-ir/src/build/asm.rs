@@ -13,6 +13,7 @@ impl Builder {
         ty: TypeId,
         args: &[Operand],
     ) -> Result<Operand> {
+        self.charge(text.len() + constraints.len())?;
         let is_comment =
             |line: &str| line.is_empty() || line.starts_with(';') || line.starts_with("//");
         if !text.lines().map(str::trim).all(is_comment) {

@@ -137,6 +137,7 @@ impl Builder {
     pub fn shuffle(&mut self, [a, b, mask]: [Operand; 3]) -> Result<Operand> {
         let element = self.element_of(a)?;
         self.expect_type(b, a.ty, "the second vector")?;
+        self.charge(self.module.types.lanes(mask.ty) as usize * size_of::<u32>())?;
         let (types, masks) = (&self.module.types, &mut self.function.masks);
         let (Type::Vector(TypeId::I32, len), Some(mask)) = (types[mask.ty], mask.value.as_const())
         else {

@@ -11,7 +11,7 @@ mod settle;
 
 pub(crate) use call::CalleeId;
 pub use retired::DimHint;
-pub(crate) use settle::{AddressSpaces, Attachment};
+pub(crate) use settle::{AddressSpaces, Attachment, PAL_METADATA};
 
 use crate::error::{Result, ensure};
 use crate::{
@@ -50,7 +50,7 @@ pub(crate) struct Builder {
     evidence: settle::Evidence,
     instructions: usize,
     initialized_bytes: u64,
-    attribute_bytes: usize,
+    copied_bytes: usize,
 }
 
 impl Builder {
@@ -69,7 +69,7 @@ impl Builder {
             evidence: settle::Evidence::default(),
             instructions: 0,
             initialized_bytes: 0,
-            attribute_bytes: 0,
+            copied_bytes: 0,
         }
     }
 
@@ -207,6 +207,7 @@ impl Builder {
 
     /// A constant vector, array or structure.
     pub fn aggregate(&mut self, ty: TypeId, members: &[Operand]) -> Result<Operand> {
+        self.charge(members.len() * size_of::<ConstId>())?;
         let types = &self.module.types;
         let count = types.member_count(ty) as usize;
         let is_aggregate =
@@ -288,36 +289,49 @@ impl Builder {
         Ok(self.push(Op::Param, ty, Flags::empty(), &[]))
     }
 
+    /// Accounts for data that a few bytes of input can ask for again and again.
+    fn charge(&mut self, bytes: usize) -> Result<()> {
+        self.copied_bytes += bytes;
+        ensure!(
+            self.copied_bytes <= limits::FILE_BYTES,
+            self.offset,
+            "constants, shuffle masks, attributes and inline assembly expand to at most {} MiB",
+            limits::FILE_BYTES >> 20
+        );
+        Ok(())
+    }
+
     pub fn add_attributes(
         &mut self,
         function: usize,
         attributes: &[(String, String)],
     ) -> Result<()> {
-        let function = &mut self.module.functions[function];
-        // A group may serve many functions, so the copies could outgrow the file.
-        self.attribute_bytes += attributes
-            .iter()
-            .map(|pair| size_of_val(pair) + pair.0.len() + pair.1.len())
-            .sum::<usize>();
-        ensure!(
-            self.attribute_bytes <= limits::FILE_BYTES,
-            function.offset,
-            "the attributes of all functions hold at most {} MiB",
-            limits::FILE_BYTES >> 20
-        );
-        function.attributes.extend_from_slice(attributes);
+        self.charge(
+            attributes.iter().map(|pair| size_of_val(pair) + pair.0.len() + pair.1.len()).sum(),
+        )?;
+        self.module.functions[function].attributes.extend_from_slice(attributes);
         Ok(())
     }
 
     /// Starts a block; a terminator ends it. Gives it as an operand of branches and phis.
     pub fn begin_block(&mut self, name: &str) -> Result<Operand> {
-        let function = &mut self.function;
-        let (start, name_start) = (function.insts.len() as u32, function.block_names.len() as u32);
-        function.block_names.push_str(name);
-        let name = (name_start, function.block_names.len() as u32);
-        function.blocks.push(Block { insts: (start, start), successors: (0, 0), name });
+        let (index, start) = (self.function.blocks.len(), self.function.insts.len() as u32);
+        self.function.blocks.push(Block {
+            insts: (start, start),
+            successors: (0, 0),
+            name: (0, 0),
+        });
+        self.name_block(index, name);
         self.expect_room()?;
-        Ok(Self::block(self.function.blocks.len() as u32 - 1))
+        Ok(Self::block(index as u32))
+    }
+
+    pub fn name_block(&mut self, index: usize, name: &str) {
+        let Function { blocks, block_names, .. } = &mut self.function;
+        if let Some(block) = blocks.get_mut(index) {
+            block.name = (block_names.len() as u32, (block_names.len() + name.len()) as u32);
+            block_names.push_str(name);
+        }
     }
 
     pub fn block(index: u32) -> Operand {

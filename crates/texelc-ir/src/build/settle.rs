@@ -22,6 +22,9 @@ impl AddressSpaces {
     }
 }
 
+/// The names of the lists that hold metadata for the PAL driver, the preferred one first.
+pub(crate) const PAL_METADATA: [&str; 2] = ["amdgpu.pal.metadata.msgpack", "amdgpu.pal.metadata"];
+
 /// Signs of a file's age.
 #[derive(Default)]
 pub(super) struct Evidence {
@@ -108,7 +111,9 @@ impl Builder {
         let function = &mut self.module.functions[note.function];
         let inst = &mut function.insts[note.inst.index()];
         match *operands {
-            [Metadata::Int(low), Metadata::Int(high)] if note.is_range => {
+            [Metadata::Int(low), Metadata::Int(high)]
+                if note.is_range && self.module.types.is_int(inst.ty) =>
+            {
                 inst.flags |= Flags::RANGE;
                 function.ranges.push((note.inst, low, high));
             }

@@ -1,7 +1,7 @@
 //! Metadata. Nodes are passed over, and the few that matter are read at the end.
 
 use super::Reader;
-use crate::build::Attachment;
+use crate::build::{Attachment, PAL_METADATA};
 use crate::error::{Result, ensure};
 use crate::{Error, InstId, Metadata};
 
@@ -58,8 +58,8 @@ impl Reader<'_, '_> {
             }
             self.builder.apply_note(note, &cache[&node]);
         }
-        let named = ["amdgpu.pal.metadata.msgpack", "amdgpu.pal.metadata"];
-        if let Some(&list) = named.iter().find_map(|name| self.nodes.get(name)) {
+
+        if let Some(&list) = PAL_METADATA.iter().find_map(|name| self.nodes.get(name)) {
             self.cursor = self.cursor.at(list);
             self.cursor.expect(b'!')?;
             self.cursor.expect(b'{')?;

@@ -204,7 +204,8 @@ impl Builder {
             return Ok(self.emit(intrinsic, ty, &operands));
         }
         let wide = self.widened(ty, channels);
-        let result = if call.texture_fail == 0 {
+        // LLVM gives a query no status to return, even where the hardware writes one.
+        let result = if call.texture_fail == 0 || !op.takes_d16() {
             self.emit(intrinsic, wide, &operands)
         } else {
             let with_status = self.struct_type(&[wide, TypeId::I32], false)?;

@@ -1,0 +1,101 @@
+//! Attributes, which come in groups, and the lists of groups that functions name.
+
+use super::{Record, damaged, entry};
+use crate::error::Result;
+use crate::{Param, TypeId};
+use rustc_hash::FxHashMap;
+
+/// The attributes of one function, result or parameter.
+pub(super) struct Group {
+    /// 0 for the result, then the parameters; anything else is the function.
+    pub subject: u64,
+    pub param: Param,
+    pub strings: Vec<(String, String)>,
+}
+
+#[derive(Default)]
+pub(super) struct Attributes {
+    groups: FxHashMap<u64, Group>,
+    lists: Vec<Vec<u64>>,
+}
+
+impl Attributes {
+    pub fn add_list(&mut self, record: Record) -> Result<()> {
+        self.lists.push(record.0.to_vec());
+        Ok(())
+    }
+
+    pub fn add_group(&mut self, mut record: Record) -> Result<()> {
+        const FLAG: u64 = 0;
+        const NUMBER: u64 = 1;
+        const KEY: u64 = 3;
+        const KEY_AND_VALUE: u64 = 4;
+        const TYPELESS: u64 = 5;
+        const TYPED: u64 = 6;
+        const RANGE: u64 = 7;
+        const RANGES: u64 = 8;
+        let id = record.next()?;
+        let mut group = Group {
+            subject: record.next()?,
+            param: Param::plain(TypeId::VOID),
+            strings: Vec::new(),
+        };
+        while !record.0.is_empty() {
+            match record.next()? {
+                FLAG | TYPELESS => apply(&mut group.param, record.next()?, 0),
+                NUMBER | TYPED => apply(&mut group.param, record.next()?, record.next()?),
+                KEY => group.strings.push((string(&mut record)?, String::new())),
+                KEY_AND_VALUE => group.strings.push((string(&mut record)?, string(&mut record)?)),
+                form @ (RANGE | RANGES) => {
+                    record.next()?;
+                    let count = if form == RANGES { record.next()? } else { 1 };
+                    let bits = record.next()?;
+                    (0..count).try_for_each(|_| skip_range(&mut record, bits))?;
+                }
+                _ => return Err(damaged("an attribute has an unknown form")),
+            }
+        }
+        self.groups.insert(id, group);
+        Ok(())
+    }
+
+    /// The first `limit` groups of the list with this number, counted from 1.
+    pub fn list(&self, number: u64, limit: usize) -> Result<impl Iterator<Item = &Group>> {
+        let ids = if number == 0 { &[][..] } else { entry(&self.lists, number - 1)? };
+        Ok(ids.iter().take(limit).filter_map(|id| self.groups.get(id)))
+    }
+}
+
+fn apply(param: &mut Param, attribute: u64, value: u64) {
+    const ALIGN: u64 = 1;
+    const BYVAL: u64 = 3;
+    const INREG: u64 = 5;
+    const NOALIAS: u64 = 9;
+    const SIGNEXT: u64 = 24;
+    const ZEROEXT: u64 = 34;
+    const DEREFERENCEABLE: u64 = 41;
+    match attribute {
+        ALIGN if value.is_power_of_two() => param.align = value.min(1 << 31) as u32,
+        INREG | BYVAL => param.inreg = true,
+        NOALIAS => param.noalias = true,
+        SIGNEXT => param.signext = true,
+        ZEROEXT => param.zeroext = true,
+        DEREFERENCEABLE => param.dereferenceable = value,
+        _ => {}
+    }
+}
+
+fn string(record: &mut Record) -> Result<String> {
+    let text = record.take(record.0.iter().take_while(|&&byte| byte != 0).count() as u64)?.text();
+    record.next().map(|_| text)
+}
+
+/// Wide bounds come after a count of each one's words.
+pub(super) fn skip_range(record: &mut Record, bits: u64) -> Result<()> {
+    let words = if bits <= 64 {
+        2
+    } else {
+        record.next().map(|counts| (counts & 0xffff_ffff) + (counts >> 32))?
+    };
+    record.take(words).map(drop)
+}

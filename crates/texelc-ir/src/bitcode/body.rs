@@ -1,0 +1,158 @@
+//! A function's body: its blocks, and the numbering of its values.
+
+use super::stream::{Block, Entry};
+use super::{Reader, Record, Slot, block, damaged};
+use crate::build::{Builder, Operand};
+use crate::error::Result;
+use crate::{InstId, TypeId};
+
+impl<'a> Reader<'a, '_> {
+    pub(super) fn function(&mut self, body: Block<'a>) -> Result<()> {
+        let module_level = (self.values.len(), self.deferred.len(), self.metadata.nodes.len());
+        let attributes = self.begin_function()?;
+        // Bitcode has no lines, so a message names the function.
+        self.body(body).and_then(|()| self.builder.end_function()).map_err(|mut error| {
+            error.message =
+                format!("in `@{}`: {}", self.builder.function.name.escape_debug(), error.message);
+            error
+        })?;
+        self.add_function_attributes(attributes)?;
+        for note in std::mem::take(&mut self.builder.notes) {
+            let operands = self.operands_of_node(note.node.into(), 2)?;
+            self.builder.apply_note(note, &operands);
+        }
+        self.values.truncate(module_level.0);
+        self.deferred.truncate(module_level.1);
+        self.metadata.nodes.truncate(module_level.2);
+        Ok(())
+    }
+
+    fn body(&mut self, mut body: Block<'a>) -> Result<()> {
+        for index in 0..self.builder.function.params.len() {
+            self.values.push(Slot::Ready(self.builder.parameter(index)?));
+        }
+        let (mut operands, mut insts, mut in_block) = (Vec::new(), Vec::new(), false);
+        while let Some(entry) = body.next(&mut self.info, &mut operands)? {
+            match entry {
+                Entry::Record(code) if super::inst::is_remark(code) => {}
+                Entry::Record(code) => {
+                    if !in_block {
+                        self.builder.begin_block("")?;
+                    }
+                    let result = self.instruction(code, Record(&operands))?;
+                    self.builder.expect_room()?;
+                    insts.push(result.value.as_inst());
+                    in_block = !result
+                        .value
+                        .as_inst()
+                        .is_some_and(|id| self.builder.function[id].op.is_terminator());
+                    if result.ty != TypeId::VOID {
+                        self.define(result)?;
+                    }
+                }
+                Entry::Block(inner) if inner.kind == block::VALUE_NAMES => {
+                    self.records(inner, |reader, code, record, _| reader.name_block(code, record))?
+                }
+                Entry::Block(inner) if inner.kind == block::ATTACHMENTS => {
+                    self.records(inner, |reader, _, record, _| reader.attach(&insts, record))?
+                }
+                Entry::Block(inner)
+                    if matches!(inner.kind, block::CONSTANTS | block::METADATA)
+                        && insts.is_empty() =>
+                {
+                    self.table(inner)?
+                }
+                Entry::Block(_) => {}
+            }
+        }
+        let function = &self.builder.function;
+        let has_targets =
+            function.targets.iter().all(|target| (target.0 as usize) < function.blocks.len());
+        if in_block || insts.is_empty() || !has_targets || !self.early_uses.is_empty() {
+            Err(damaged("a function is incomplete"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn define(&mut self, result: Operand) -> Result<()> {
+        if !self.early_uses.is_empty()
+            && let Some(stand_in) = self.early_uses.remove(&self.values.len())
+        {
+            self.builder.expect_type(
+                result,
+                stand_in.ty,
+                "a value that is used before its definition",
+            )?;
+            self.builder.resolve(stand_in.value, result.value);
+        }
+        self.values.push(Slot::Ready(result));
+        Ok(())
+    }
+
+    fn name_block(&mut self, code: u64, mut record: Record) -> Result<()> {
+        const BLOCK_NAME: u64 = 2;
+        if code == BLOCK_NAME {
+            self.builder.name_block(record.next()? as usize, &record.text());
+        }
+        Ok(())
+    }
+
+    /// A record of even length belongs to the function itself.
+    fn attach(&mut self, insts: &[Option<InstId>], mut record: Record) -> Result<()> {
+        if record.0.len() % 2 == 1
+            && let Some(inst) = *record.entry(insts)?
+        {
+            for pair in record.0.chunks_exact(2) {
+                if let Some(&kind) = self.metadata.kinds.get(&pair[0]) {
+                    self.builder.attach(inst, kind, pair[1] as u32);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Operands count back from the next value's number, in 32 bits.
+    #[inline]
+    pub(super) fn absolute(&self, relative: u64) -> usize {
+        (self.values.len() as u32).wrapping_sub(relative as u32) as usize
+    }
+
+    #[inline]
+    fn defined(&mut self, number: usize) -> Result<Operand> {
+        let value = self.value_at(number as u64, 0)?;
+        self.builder.expect_value_type(value.ty).map(|()| value)
+    }
+
+    /// An operand whose type follows it if it is defined later.
+    #[inline]
+    pub(super) fn typed(&mut self, record: &mut Record) -> Result<Operand> {
+        match self.absolute(record.next()?) {
+            number if number < self.values.len() => self.defined(number),
+            number => self.numbered(number, self.type_at(record.next()?)?),
+        }
+    }
+
+    /// An operand whose type the instruction implies.
+    #[inline]
+    pub(super) fn untyped(&mut self, record: &mut Record, ty: TypeId) -> Result<Operand> {
+        self.numbered(self.absolute(record.next()?), ty)
+    }
+
+    pub(super) fn numbered(&mut self, number: usize, ty: TypeId) -> Result<Operand> {
+        let value = if number < self.values.len() {
+            self.defined(number)?
+        } else {
+            self.builder.expect_value_type(ty)?;
+            *self.early_uses.entry(number).or_insert_with(|| self.builder.forward(ty))
+        };
+        self.builder.expect_type(value, ty, "an operand").map(|()| value)
+    }
+}
+
+/// The block that the next operand numbers. The end of the function checks that it exists.
+pub(super) fn label(record: &mut Record) -> Result<Operand> {
+    record
+        .next()
+        .map(|number| Builder::block(number.min(crate::limits::INSTRUCTIONS as u64) as u32))
+}

@@ -1,0 +1,100 @@
+//! The numbering of metadata, and the few nodes that matter.
+
+use super::stream::Bits;
+use super::{Reader, Record, damaged, entry};
+use crate::Metadata;
+use crate::build::{Attachment, PAL_METADATA};
+use crate::error::Result;
+use rustc_hash::FxHashMap;
+
+pub(super) enum Node<'a> {
+    Text(&'a [u8]),
+    /// The number of a value.
+    Value(u64),
+    /// The numbers of its operands, each plus one.
+    List(Vec<u64>),
+    Other,
+}
+
+#[derive(Default)]
+pub(super) struct Nodes<'a> {
+    pub nodes: Vec<Node<'a>>,
+    pub kinds: FxHashMap<u64, Attachment>,
+    /// The name that the next named list takes.
+    name: String,
+    /// The first node of each named list.
+    named: FxHashMap<String, u64>,
+}
+
+impl<'a> Nodes<'a> {
+    pub fn add(&mut self, code: u64, mut record: Record, blob: &'a [u8]) -> Result<()> {
+        const VALUE: u64 = 2;
+        const LIST: u64 = 3;
+        const NAME: u64 = 4;
+        const DISTINCT_LIST: u64 = 5;
+        const KIND: u64 = 6;
+        const NAMED_LIST: u64 = 10;
+        const STRINGS: u64 = 35;
+        const GLOBAL_ATTACHMENT: u64 = 36;
+        const INDEX_OFFSET: u64 = 38;
+        const INDEX: u64 = 39;
+        match code {
+            VALUE => self.nodes.push(Node::Value(record.take(2)?.0[1])),
+            LIST | DISTINCT_LIST => self.nodes.push(Node::List(record.0.to_vec())),
+            NAME => self.name = record.text(),
+            KIND => self.kinds.extend([(record.next()?, Attachment::from_name(&record.text()))]),
+            NAMED_LIST => self
+                .named
+                .extend(record.0.first().map(|&node| (std::mem::take(&mut self.name), node))),
+            STRINGS => {
+                let malformed = || damaged("its metadata strings are malformed");
+                let (count, start) = (record.next()?, record.next()? as usize);
+                let (lengths, mut texts) = blob.split_at_checked(start).ok_or_else(malformed)?;
+                let mut lengths = Bits::new(lengths);
+                for _ in 0..count {
+                    self.nodes.push(Node::Text(
+                        texts.split_off(..lengths.variable(6)? as usize).ok_or_else(malformed)?,
+                    ));
+                }
+            }
+            GLOBAL_ATTACHMENT | INDEX_OFFSET | INDEX => {}
+            _ => self.nodes.push(Node::Other),
+        }
+        if self.nodes.len() > crate::limits::INSTRUCTIONS {
+            Err(damaged("it has too much metadata"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Reader<'_, '_> {
+    /// Up to `limit` operands of a node, or nothing if it has more.
+    pub(super) fn operands_of_node(&mut self, node: u64, limit: usize) -> Result<Vec<Metadata>> {
+        let members = match entry(&self.metadata.nodes, node)? {
+            Node::List(members) if members.len() <= limit => members.clone(),
+            _ => Vec::new(),
+        };
+        let mut operands = Vec::new();
+        for member in members.into_iter().filter_map(|member| member.checked_sub(1)) {
+            match *entry(&self.metadata.nodes, member)? {
+                Node::Text(text) if operands.is_empty() && limit > 2 => {
+                    operands.push(Metadata::Bytes(text.to_vec()))
+                }
+                Node::Value(number) => {
+                    let value = self.value_at(number, 0)?.value;
+                    operands.extend(self.builder.module.bits_of(value).map(Metadata::Int));
+                }
+                _ => {}
+            }
+        }
+        Ok(operands)
+    }
+
+    pub(super) fn pal_metadata(&mut self) -> Result<()> {
+        if let Some(&node) = PAL_METADATA.iter().find_map(|&name| self.metadata.named.get(name)) {
+            self.builder.module.pal_metadata = self.operands_of_node(node, usize::MAX)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,244 @@
+//! The reader of LLVM bitcode. The numbers of blocks and records are those of LLVM's "Bitcode File
+//! Format".
+
+mod attributes;
+mod body;
+mod constants;
+mod inst;
+mod metadata;
+mod stream;
+mod symbols;
+mod types;
+
+use crate::Error;
+use crate::build::{Builder, Operand};
+use crate::error::Result;
+use rustc_hash::FxHashMap;
+use stream::{Block, BlockInfo, Entry};
+
+const MAGIC: &[u8] = b"BC\xc0\xde";
+/// Starts a header that says where the bitcode lies in the file.
+const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
+
+mod block {
+    pub const MODULE: u64 = 8;
+    pub const ATTRIBUTE_LISTS: u64 = 9;
+    pub const ATTRIBUTE_GROUPS: u64 = 10;
+    pub const CONSTANTS: u64 = 11;
+    pub const FUNCTION: u64 = 12;
+    pub const VALUE_NAMES: u64 = 14;
+    pub const METADATA: u64 = 15;
+    pub const ATTACHMENTS: u64 = 16;
+    pub const TYPES: u64 = 17;
+    pub const METADATA_KINDS: u64 = 22;
+    pub const STRINGS: u64 = 23;
+    pub const SCOPE_NAMES: u64 = 26;
+}
+
+/// An entry of the table in which bitcode numbers all its values.
+#[derive(Clone, Copy)]
+enum Slot {
+    Ready(Operand),
+    /// A constant that has not been used yet. Its operands may follow it.
+    Deferred(constants::Deferred),
+    /// An index into the functions.
+    Function(usize),
+    Unusable,
+}
+
+struct Reader<'a, 'b> {
+    builder: &'b mut Builder,
+    info: BlockInfo,
+    strings: &'a [u8],
+    types: Vec<types::TypeEntry>,
+    values: Vec<Slot>,
+    /// The operands of deferred constants.
+    deferred: Vec<u64>,
+    symbols: symbols::Symbols<'a>,
+    attributes: attributes::Attributes,
+    metadata: metadata::Nodes<'a>,
+    scope_names: Vec<String>,
+    /// Stand-ins for the values that are used before their definition, by number.
+    early_uses: FxHashMap<usize, Operand>,
+    operands: Vec<Operand>,
+    labels: Vec<Operand>,
+}
+
+/// Whether `input` starts as bitcode does.
+pub(crate) fn is_bitcode(input: &[u8]) -> bool {
+    input.starts_with(MAGIC) || input.starts_with(WRAPPER_MAGIC)
+}
+
+/// Reads `input` into `builder`.
+pub(crate) fn read(input: &[u8], builder: &mut Builder) -> Result<()> {
+    let (module, strings) = find_parts(input)?;
+    let mut reader = Reader {
+        builder,
+        info: BlockInfo::default(),
+        strings,
+        types: Vec::new(),
+        values: Vec::new(),
+        deferred: Vec::new(),
+        symbols: Default::default(),
+        attributes: Default::default(),
+        metadata: Default::default(),
+        scope_names: Vec::new(),
+        early_uses: Default::default(),
+        operands: Vec::new(),
+        labels: Vec::new(),
+    };
+    reader.module(module)
+}
+
+/// The module and the table of its symbols' names, which follows it.
+fn find_parts(input: &[u8]) -> Result<(Block<'_>, &[u8])> {
+    let word =
+        |index: usize| Some(u32::from_le_bytes(*input.get(index * 4..)?.first_chunk()?) as usize);
+    let unwrapped = if input.starts_with(WRAPPER_MAGIC) {
+        word(2).zip(word(3)).and_then(|(start, size)| input.get(start..)?.get(..size))
+    } else {
+        Some(input)
+    };
+    let mut file = Block::file(
+        unwrapped
+            .and_then(|bytes| bytes.strip_prefix(MAGIC))
+            .ok_or_else(|| damaged("its wrapper holds no bitcode"))?,
+    );
+    let (mut info, mut operands, mut module, mut strings) =
+        (BlockInfo::default(), Vec::new(), None, &[][..]);
+    while !file.is_spent() {
+        match file.next(&mut info, &mut operands)? {
+            Some(Entry::Block(block)) if block.kind == block::MODULE => {
+                if module.replace(block).is_some() {
+                    return Err(Error::of_file("this bitcode holds several modules")
+                        .help("join them with `llvm-link`"));
+                }
+            }
+            Some(Entry::Block(mut block)) if block.kind == block::STRINGS => {
+                block.next(&mut info, &mut operands)?;
+                strings = block.blob;
+            }
+            Some(Entry::Block(_)) => {}
+            None => break,
+            Some(Entry::Record(_)) => return Err(damaged("a record is outside every block")),
+        }
+    }
+    Ok((module.ok_or_else(|| damaged("it holds no module"))?, strings))
+}
+
+impl<'a> Reader<'a, '_> {
+    fn module(&mut self, mut module: Block<'a>) -> Result<()> {
+        let mut operands = Vec::new();
+        while let Some(entry) = module.next(&mut self.info, &mut operands)? {
+            match entry {
+                Entry::Record(code) => self.module_record(code, Record(&operands))?,
+                Entry::Block(inner) if inner.kind == block::FUNCTION => self.function(inner)?,
+                Entry::Block(inner) => self.table(inner)?,
+            }
+        }
+        self.finish_symbols()?;
+        self.pal_metadata()
+    }
+
+    /// Reads a block that holds only records, unless it is of no use.
+    fn table(&mut self, block: Block<'a>) -> Result<()> {
+        match block.kind {
+            block::TYPES => {
+                self.records(block, |reader, code, record, _| reader.type_record(code, record))
+            }
+            block::ATTRIBUTE_GROUPS => {
+                self.records(block, |reader, _, record, _| reader.attributes.add_group(record))
+            }
+            block::ATTRIBUTE_LISTS => {
+                self.records(block, |reader, _, record, _| reader.attributes.add_list(record))
+            }
+            block::CONSTANTS => self.constants(block),
+            block::METADATA | block::METADATA_KINDS => self
+                .records(block, |reader, code, record, blob| {
+                    reader.metadata.add(code, record, blob)
+                }),
+            block::SCOPE_NAMES => self.records(block, |reader, _, record, _| {
+                reader.scope_names.push(record.text());
+                Ok(())
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    fn records(
+        &mut self,
+        mut block: Block<'a>,
+        mut read: impl FnMut(&mut Self, u64, Record, &'a [u8]) -> Result<()>,
+    ) -> Result<()> {
+        let mut operands = Vec::new();
+        while let Some(entry) = block.next(&mut self.info, &mut operands)? {
+            if let Entry::Record(code) = entry {
+                read(self, code, Record(&operands), block.blob)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The operands of a record that have yet to be read.
+#[derive(Clone, Copy)]
+struct Record<'r>(&'r [u64]);
+
+impl<'r> Record<'r> {
+    #[inline]
+    fn next(&mut self) -> Result<u64> {
+        self.0.split_off_first().copied().ok_or_else(|| damaged("a record is too short"))
+    }
+
+    /// An operand that writers leave out when it is zero.
+    fn optional(&mut self) -> u64 {
+        self.0.split_off_first().copied().unwrap_or(0)
+    }
+
+    fn take(&mut self, count: u64) -> Result<Record<'r>> {
+        let taken = usize::try_from(count).ok().and_then(|count| self.0.split_off(..count));
+        taken.map(Record).ok_or_else(|| damaged("a record is too short"))
+    }
+
+    /// The entry of `table` that the next operand numbers.
+    #[inline]
+    fn entry<'t, T>(&mut self, table: &'t [T]) -> Result<&'t T> {
+        self.next().and_then(|index| entry(table, index))
+    }
+
+    fn bytes(self) -> Vec<u8> {
+        self.0.iter().map(|&byte| byte as u8).collect()
+    }
+
+    fn text(self) -> String {
+        String::from_utf8_lossy(&self.bytes()).into_owned()
+    }
+}
+
+#[inline]
+fn entry<T>(table: &[T], index: u64) -> Result<&T> {
+    usize::try_from(index)
+        .ok()
+        .and_then(|index| table.get(index))
+        .ok_or_else(|| damaged("it refers to something that it lacks"))
+}
+
+/// A signed number, which is written with its sign in the lowest bit.
+fn signed(written: u64) -> i64 {
+    match written {
+        1 => i64::MIN,
+        _ if written & 1 != 0 => -((written >> 1) as i64),
+        _ => (written >> 1) as i64,
+    }
+}
+
+/// An alignment in bytes, or 0, from its logarithm plus one.
+fn alignment(written: u64) -> u64 {
+    1 << written.min(40) >> 1
+}
+
+#[cold]
+fn damaged(cause: &str) -> Box<Error> {
+    Error::of_file(format!("cannot read this bitcode: {cause}"))
+        .help("it is damaged, or newer than LLVM 22; if `llvm-dis` reads it, use its text")
+}

@@ -1,0 +1,237 @@
+//! LLVM's bitstream container: blocks of records, shortened by abbreviations. Nothing is allocated
+//! on the word of a length field.
+
+use super::damaged;
+use crate::error::Result;
+
+const BLOCK_INFO: u64 = 0;
+/// LLVM's longest abbreviation has a third of this. The limit bounds the work per input bit.
+const MAX_ABBREVIATION: u64 = 64;
+
+#[derive(Clone, Copy)]
+enum Field {
+    Literal(u64),
+    Fixed(u32),
+    Variable(u32),
+    Char6,
+    Array,
+    Blob,
+}
+
+/// A position in a string of bits, lowest bit first.
+#[derive(Clone, Copy)]
+pub(super) struct Bits<'a> {
+    bytes: &'a [u8],
+    position: usize,
+}
+
+impl<'a> Bits<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position: 0 }
+    }
+
+    /// `width` is at most 32.
+    #[inline]
+    fn fixed(&mut self, width: u32) -> Result<u64> {
+        let rest = &self.bytes[self.position / 8..];
+        let word = match rest.first_chunk() {
+            Some(&word) => u64::from_le_bytes(word),
+            None if self.position + width as usize > self.bytes.len() * 8 => {
+                return Err(damaged("it ends too soon"));
+            }
+            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        };
+        let value = word >> (self.position % 8) & ((1 << width) - 1);
+        self.position += width as usize;
+        Ok(value)
+    }
+
+    /// Chunks of `width` bits, whose top bit says that another follows.
+    #[inline]
+    pub fn variable(&mut self, width: u32) -> Result<u64> {
+        let (more, mut value, mut shift) = (1 << (width - 1), 0, 0);
+        while shift < 64 {
+            let chunk = self.fixed(width)?;
+            value |= (chunk & (more - 1)) << shift;
+            if chunk & more == 0 {
+                return Ok(value);
+            }
+            shift += width - 1;
+        }
+        Err(damaged("a number is too long"))
+    }
+
+    /// `length` bytes between 32-bit boundaries.
+    fn aligned(&mut self, length: u64) -> Result<&'a [u8]> {
+        let start = self.position.next_multiple_of(32) / 8;
+        let bytes =
+            self.bytes.get(start..).and_then(|rest| rest.get(..usize::try_from(length).ok()?));
+        let bytes = bytes.ok_or_else(|| damaged("it ends too soon"))?;
+        self.position = (start + bytes.len()).next_multiple_of(4).min(self.bytes.len()) * 8;
+        Ok(bytes)
+    }
+
+    #[inline]
+    fn scalar(&mut self, field: Field) -> Result<u64> {
+        const CHAR6: &[u8; 64] =
+            b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+        match field {
+            Field::Literal(value) => Ok(value),
+            Field::Fixed(width) => self.fixed(width),
+            Field::Variable(width) => self.variable(width),
+            Field::Char6 => self.fixed(6).map(|index| CHAR6[index as usize].into()),
+            Field::Array | Field::Blob => Err(damaged("an abbreviation is malformed")),
+        }
+    }
+
+    fn abbreviation(&mut self) -> Result<Vec<Field>> {
+        let count = self.variable(5)?;
+        let mut field = || match self.fixed(1)? {
+            1 => self.variable(8).map(Field::Literal),
+            _ => match self.fixed(3)? {
+                encoding @ (1 | 2) => match (encoding, self.variable(5)?) {
+                    (_, 0) => Ok(Field::Literal(0)),
+                    (1, width @ ..=32) => Ok(Field::Fixed(width as u32)),
+                    (_, width @ 2..=32) => Ok(Field::Variable(width as u32)),
+                    _ => Err(damaged("a field has an impossible width")),
+                },
+                3 => Ok(Field::Array),
+                4 => Ok(Field::Char6),
+                5 => Ok(Field::Blob),
+                _ => Err(damaged("an abbreviation is malformed")),
+            },
+        };
+        if count > MAX_ABBREVIATION {
+            return Err(damaged("an abbreviation is too long"));
+        }
+        (0..count).map(|_| field()).collect()
+    }
+}
+
+/// The abbreviations that the file defines for every block of a kind.
+#[derive(Default)]
+pub(super) struct BlockInfo(rustc_hash::FxHashMap<u64, std::rc::Rc<Vec<Vec<Field>>>>);
+
+pub(super) enum Entry<'a> {
+    /// A record with this code; its operands are in the caller's buffer.
+    Record(u64),
+    Block(Block<'a>),
+}
+
+/// A block being read. Dropping it skips the rest.
+pub(super) struct Block<'a> {
+    pub kind: u64,
+    /// The blob of the last record that had one.
+    pub blob: &'a [u8],
+    bits: Bits<'a>,
+    id_width: u32,
+    shared: std::rc::Rc<Vec<Vec<Field>>>,
+    own: Vec<Vec<Field>>,
+}
+
+impl<'a> Block<'a> {
+    /// The outermost level of a file, after its magic number.
+    pub fn file(bytes: &'a [u8]) -> Self {
+        Self {
+            kind: u64::MAX,
+            blob: &[],
+            bits: Bits::new(bytes),
+            id_width: 2,
+            shared: Default::default(),
+            own: Vec::new(),
+        }
+    }
+
+    /// Whether no block fits in what is left.
+    pub fn is_spent(&self) -> bool {
+        self.bits.position / 8 + 8 >= self.bits.bytes.len()
+    }
+
+    /// The next record or inner block; `None` at the end.
+    pub fn next(
+        &mut self,
+        info: &mut BlockInfo,
+        operands: &mut Vec<u64>,
+    ) -> Result<Option<Entry<'a>>> {
+        loop {
+            match self.bits.fixed(self.id_width)? {
+                0 => return Ok(None),
+                1 => match self.enter(info)? {
+                    block if block.kind == BLOCK_INFO => block.read_block_info(info, operands)?,
+                    block => return Ok(Some(Entry::Block(block))),
+                },
+                2 => self.own.push(self.bits.abbreviation()?),
+                id => return self.record(id, operands).map(|code| Some(Entry::Record(code))),
+            }
+        }
+    }
+
+    fn enter(&mut self, info: &BlockInfo) -> Result<Self> {
+        let (kind, id_width) = (self.bits.variable(8)?, self.bits.variable(4)?);
+        let words = Bits::new(self.bits.aligned(4)?).fixed(32)?;
+        if !(2..=32).contains(&id_width) {
+            return Err(damaged("a block has an impossible width"));
+        }
+        let (bits, shared) = (
+            Bits::new(self.bits.aligned(words * 4)?),
+            info.0.get(&kind).cloned().unwrap_or_default(),
+        );
+        Ok(Self { kind, blob: &[], bits, id_width: id_width as u32, shared, own: Vec::new() })
+    }
+
+    fn read_block_info(mut self, info: &mut BlockInfo, operands: &mut Vec<u64>) -> Result<()> {
+        const SET_KIND: u64 = 1;
+        let (mut kind, mut all) = (0, rustc_hash::FxHashMap::<u64, Vec<_>>::default());
+        loop {
+            match self.bits.fixed(self.id_width)? {
+                0 => break,
+                2 => all.entry(kind).or_default().push(self.bits.abbreviation()?),
+                id if self.record(id, operands)? == SET_KIND => {
+                    kind = operands.first().copied().unwrap_or(0)
+                }
+                _ => {}
+            }
+        }
+        info.0 =
+            all.into_iter().map(|(kind, abbreviations)| (kind, abbreviations.into())).collect();
+        Ok(())
+    }
+
+    fn record(&mut self, id: u64, operands: &mut Vec<u64>) -> Result<u64> {
+        const UNABBREVIATED: &[Field] = &[Field::Variable(6), Field::Array, Field::Variable(6)];
+        let fields = match (id as usize).checked_sub(4) {
+            Some(index) => self
+                .shared
+                .get(index)
+                .or_else(|| self.own.get(index - self.shared.len()))
+                .map(Vec::as_slice),
+            None => (id == 3).then_some(UNABBREVIATED),
+        };
+        let (&first, mut fields) = fields
+            .and_then(<[_]>::split_first)
+            .ok_or_else(|| damaged("an abbreviation is missing"))?;
+        let code = self.bits.scalar(first)?;
+        operands.clear();
+        loop {
+            match *fields {
+                [] => return Ok(code),
+                [Field::Array, element] if !matches!(element, Field::Literal(_)) => {
+                    let length = self.bits.variable(6)?;
+                    if length > crate::limits::OBJECT_BYTES {
+                        return Err(damaged("a record is too long"));
+                    }
+                    for _ in 0..length {
+                        operands.push(self.bits.scalar(element)?);
+                    }
+                    return Ok(code);
+                }
+                [Field::Blob, ..] => {
+                    self.blob =
+                        self.bits.variable(6).and_then(|length| self.bits.aligned(length))?
+                }
+                [field, ..] => operands.push(self.bits.scalar(field)?),
+            }
+            fields = &fields[1..];
+        }
+    }
+}
