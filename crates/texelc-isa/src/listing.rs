@@ -61,22 +61,36 @@ impl Listing {
     #[doc(hidden)]
     pub fn of_object(object: &Object, target: Target) -> Vec<Listing> {
         let mut labels = vec![Vec::new(); object.sections.len()];
-        for symbol in object.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Section && !symbol.name.is_empty()) {
+        for symbol in object
+            .symbols
+            .iter()
+            .filter(|symbol| symbol.kind != SymbolKind::Section && !symbol.name.is_empty())
+        {
             if let Place::Section { section, offset } = symbol.place {
                 labels[section].push((offset as usize, symbol.name.to_string()));
             }
         }
         let sections = object.sections.iter().zip(labels).filter(|(section, _)| section.is_code());
         let listings = sections.enumerate().map(|(nth, (section, labels))| {
-            let mut references: Vec<_> = section.relocations.iter().map(|relocation| (relocation, object)).collect();
+            let mut references: Vec<_> =
+                section.relocations.iter().map(|relocation| (relocation, object)).collect();
             references.sort_by_key(|(relocation, _)| relocation.offset);
             let prefix = if nth == 0 { ".L".to_owned() } else { format!(".L{nth}_") };
-            Listing { section: Some(section.name.to_string()), ..Listing::build(&section.data, target, labels, &references, &prefix) }
+            Listing {
+                section: Some(section.name.to_string()),
+                ..Listing::build(&section.data, target, labels, &references, &prefix)
+            }
         });
         listings.collect()
     }
 
-    fn build(code: &[u8], target: Target, mut labels: Vec<(usize, String)>, references: &[(&Relocation, &Object)], prefix: &str) -> Listing {
+    fn build(
+        code: &[u8],
+        target: Target,
+        mut labels: Vec<(usize, String)>,
+        references: &[(&Relocation, &Object)],
+        prefix: &str,
+    ) -> Listing {
         labels.sort_by_key(|&(offset, _)| offset);
         let mut text = String::with_capacity(code.len() * 6);
         let mut entries = Vec::with_capacity(code.len() / 4);
@@ -84,14 +98,24 @@ impl Listing {
         // Decoding starts afresh at each symbol, so that data cannot swallow a function's start.
         for end in labels.iter().map(|&(offset, _)| offset).chain([code.len()]) {
             while offset < end {
-                let mut entry = Entry { offset, text_start: text.len(), is_data: false, branch_target: None };
+                let mut entry =
+                    Entry { offset, text_start: text.len(), is_data: false, branch_target: None };
                 if let Ok((inst, length)) = crate::decode(&code[offset..end], target) {
                     offset += length;
                     if inst.opcode.is_branch() {
-                        entry.branch_target = offset.checked_add_signed(4 * isize::from(inst.mods.simm16() as i16));
+                        entry.branch_target =
+                            offset.checked_add_signed(4 * isize::from(inst.mods.simm16() as i16));
                     }
-                    match references.binary_search_by_key(&(offset as u64 - 4), |(relocation, _)| relocation.offset) {
-                        Ok(at) if length > 4 => print_symbolic(&inst, target, &reference(references[at].0, references[at].1), &mut text),
+                    match references
+                        .binary_search_by_key(&(offset as u64 - 4), |(relocation, _)| {
+                            relocation.offset
+                        }) {
+                        Ok(at) if length > 4 => print_symbolic(
+                            &inst,
+                            target,
+                            &reference(references[at].0, references[at].1),
+                            &mut text,
+                        ),
                         _ => crate::print(&inst, target, &mut text),
                     }
                 } else {
@@ -105,7 +129,9 @@ impl Listing {
         let mut targets = Vec::new();
         for at in 0..entries.len() {
             let Some(wanted) = entries[at].branch_target else { continue };
-            if wanted != code.len() && entries.binary_search_by_key(&wanted, |entry| entry.offset).is_err() {
+            if wanted != code.len()
+                && entries.binary_search_by_key(&wanted, |entry| entry.offset).is_err()
+            {
                 entries[at].branch_target = None;
             } else if labels.binary_search_by_key(&wanted, |&(offset, _)| offset).is_err() {
                 targets.push(wanted);
@@ -116,7 +142,15 @@ impl Listing {
         labels.extend(targets.into_iter().map(|offset| (offset, format!("{prefix}{offset:x}"))));
         labels.sort_by_key(|&(offset, _)| offset);
         let (label_offsets, label_names) = labels.into_iter().unzip();
-        Listing { section: None, target, code: code.to_vec(), text, entries, label_offsets, label_names }
+        Listing {
+            section: None,
+            target,
+            code: code.to_vec(),
+            text,
+            entries,
+            label_offsets,
+            label_names,
+        }
     }
 
     /// The section's name; `None` for raw code.
@@ -135,11 +169,15 @@ impl Listing {
         self.entries.iter().enumerate().map(move |(at, entry)| {
             let next = self.entries.get(at + 1);
             let first_label = next_label;
-            next_label += self.label_offsets[first_label..].iter().take_while(|&&offset| offset == entry.offset).count();
+            next_label += self.label_offsets[first_label..]
+                .iter()
+                .take_while(|&&offset| offset == entry.offset)
+                .count();
             Line {
                 offset: entry.offset,
                 bytes: &self.code[entry.offset..next.map_or(self.code.len(), |next| next.offset)],
-                text: &self.text[entry.text_start..next.map_or(self.text.len(), |next| next.text_start)],
+                text: &self.text
+                    [entry.text_start..next.map_or(self.text.len(), |next| next.text_start)],
                 is_data: entry.is_data,
                 labels: &self.label_names[first_label..next_label],
                 branch_target: entry.branch_target,
@@ -149,7 +187,9 @@ impl Listing {
 
     /// Appends the assembly. `with_bytes` puts each line's offset and dwords in a comment.
     pub fn write_to(&self, out: &mut String, with_bytes: bool) {
-        out.reserve(self.text.len() + self.entries.len() * if with_bytes { OFFSET_COLUMN } else { 2 });
+        out.reserve(
+            self.text.len() + self.entries.len() * if with_bytes { OFFSET_COLUMN } else { 2 },
+        );
         match self.section() {
             None => {}
             Some(".text") => out.push_str("\t.text\n"),
@@ -163,7 +203,10 @@ impl Listing {
             push_labels(line.labels, out);
             let start = out.len();
             out.push('\t');
-            match (line.branch_target, line.text.rsplit_once(' ').filter(|_| line.branch_target.is_some())) {
+            match (
+                line.branch_target,
+                line.text.rsplit_once(' ').filter(|_| line.branch_target.is_some()),
+            ) {
                 (Some(target), Some((head, _))) => {
                     out.push_str(head);
                     out.push(' ');
@@ -202,7 +245,9 @@ impl fmt::Display for Listing {
 fn reference(relocation: &Relocation, object: &Object) -> String {
     let symbol = &object.symbols[relocation.symbol];
     let name = match symbol.place {
-        Place::Section { section, .. } if symbol.kind == SymbolKind::Section => &object.sections[section].name,
+        Place::Section { section, .. } if symbol.kind == SymbolKind::Section => {
+            &object.sections[section].name
+        }
         _ => &symbol.name,
     };
     let mut text = String::new();
@@ -234,7 +279,11 @@ fn push_labels(names: &[String], out: &mut String) {
 }
 
 fn push_hex(value: u64, digits: usize, out: &mut String) {
-    out.extend((0..digits).rev().map(|digit| char::from(b"0123456789abcdef"[(value >> (4 * digit)) as usize & 15])));
+    out.extend(
+        (0..digits)
+            .rev()
+            .map(|digit| char::from(b"0123456789abcdef"[(value >> (4 * digit)) as usize & 15])),
+    );
 }
 
 /// Pads the line that starts with a tab at `line_start`, and opens a comment.
@@ -246,7 +295,8 @@ fn start_comment(out: &mut String, line_start: usize, column: usize) {
 
 /// Appends a symbol's name, in quotes and escaped if assembly would read it as something else.
 pub fn push_name(name: &str, out: &mut String) {
-    let plain = name.starts_with(|first: char| !first.is_ascii_digit() && first != '"') && name_length(name) == name.len();
+    let plain = name.starts_with(|first: char| !first.is_ascii_digit() && first != '"')
+        && name_length(name) == name.len();
     if plain && name != "." {
         return out.push_str(name);
     }
@@ -254,7 +304,10 @@ pub fn push_name(name: &str, out: &mut String) {
     for character in name.chars() {
         match character {
             '"' | '\\' => out.extend(['\\', character]),
-            _ if character.is_control() => character.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| _ = write!(out, "\\{byte:03o}")),
+            _ if character.is_control() => character
+                .encode_utf8(&mut [0; 4])
+                .bytes()
+                .for_each(|byte| _ = write!(out, "\\{byte:03o}")),
             _ => out.push(character),
         }
     }
@@ -263,7 +316,11 @@ pub fn push_name(name: &str, out: &mut String) {
 
 /// Ends the line that starts with a tab at `line_start` as `llvm-mc -show-encoding` does.
 /// A byte that a relocation or a label decides is `None`.
-pub fn push_encoding_comment(out: &mut String, line_start: usize, bytes: impl IntoIterator<Item = Option<u8>>) {
+pub fn push_encoding_comment(
+    out: &mut String,
+    line_start: usize,
+    bytes: impl IntoIterator<Item = Option<u8>>,
+) {
     start_comment(out, line_start, ENCODING_COLUMN);
     out.push_str("encoding: [");
     for byte in bytes {
@@ -296,9 +353,16 @@ pub fn print_symbolic(inst: &Inst, target: Target, expression: &str, out: &mut S
 
 /// [`crate::decode`], but an image instruction gets the register widths that LLVM prints, and
 /// comes with the bytes that LLVM shows for it.
-pub fn decode_like_llvm(bytes: &[u8], target: Target) -> Result<(Inst, usize, Option<Encoded>), DecodeError> {
+pub fn decode_like_llvm(
+    bytes: &[u8],
+    target: Target,
+) -> Result<(Inst, usize, Option<Encoded>), DecodeError> {
     let mut words = [0; 5];
-    let available = words.iter_mut().zip(bytes.as_chunks().0).map(|(word, &four)| *word = u32::from_le_bytes(four)).count();
+    let available = words
+        .iter_mut()
+        .zip(bytes.as_chunks().0)
+        .map(|(word, &four)| *word = u32::from_le_bytes(four))
+        .count();
     if available > 0 && image::is_image(words[0], target) {
         let (inst, dwords, encoded) = image::decode_like_llvm(&words[..available], target)?;
         return Ok((inst, 4 * dwords, Some(encoded)));

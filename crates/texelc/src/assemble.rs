@@ -45,7 +45,12 @@ pub fn assemble(source: impl AsRef<[u8]>, target: Target) -> Result<Assembly, Ve
 
 /// [`assemble`], with the text that `llvm-mc` prints for the statements that are right.
 #[doc(hidden)]
-pub fn assemble_with_echo(source: &[u8], target: Target, os_abi: OsAbi, echo: Echo) -> (String, Result<Assembly, Vec<Diagnostic>>) {
+pub fn assemble_with_echo(
+    source: &[u8],
+    target: Target,
+    os_abi: OsAbi,
+    echo: Echo,
+) -> (String, Result<Assembly, Vec<Diagnostic>>) {
     let text = match not_assembly(source).map_or_else(|| decode_text(source), Err) {
         Ok(text) => text,
         Err(error) => return (String::new(), Err(vec![error])),
@@ -63,7 +68,8 @@ pub fn assemble_with_echo(source: &[u8], target: Target, os_abi: OsAbi, echo: Ec
 }
 
 const COMPILE_IT: &str = "compile it with `texelc compile`";
-const NEEDS_A_DRIVER: &str = "texelc starts from LLVM IR or assembly; have a driver such as Mesa's RADV translate it first";
+const NEEDS_A_DRIVER: &str =
+    "texelc starts from LLVM IR or assembly; have a driver such as Mesa's RADV translate it first";
 
 fn not_assembly(bytes: &[u8]) -> Option<Diagnostic> {
     let (what, help) = match bytes {
@@ -93,5 +99,8 @@ pub(crate) fn other_language(text: &str) -> Option<Diagnostic> {
             starts(&["#version "]).then_some(("GLSL", NEEDS_A_DRIVER))
         }
     })?;
-    Some(Diagnostic::error(format!("this is {what}, not machine code or its assembly")).with_help(help))
+    Some(
+        Diagnostic::error(format!("this is {what}, not machine code or its assembly"))
+            .with_help(help),
+    )
 }

@@ -24,10 +24,16 @@ pub enum CodeFormat {
 impl CodeFormat {
     /// Tells the format from the content: what is neither ELF nor text is raw.
     pub fn of(input: &[u8]) -> CodeFormat {
-        let is_text = |text: &str| !text.contains(|c: char| c.is_control() && !c.is_whitespace() && c != '\x1a' || c == '\u{fffd}');
+        let is_text = |text: &str| {
+            !text.contains(|c: char| {
+                c.is_control() && !c.is_whitespace() && c != '\x1a' || c == '\u{fffd}'
+            })
+        };
         if is_elf(input) {
             CodeFormat::Elf
-        } else if decode_text(input).is_ok_and(|text| is_text(&text) || parse_hex(&text).is_ok_and(|code| !code.is_empty())) {
+        } else if decode_text(input)
+            .is_ok_and(|text| is_text(&text) || parse_hex(&text).is_ok_and(|code| !code.is_empty()))
+        {
             CodeFormat::Hex
         } else {
             CodeFormat::Raw
@@ -48,7 +54,11 @@ impl CodeFormat {
 /// assert_eq!(listings[0].to_string(), ".L0:\n\ts_branch .L0\n\ts_endpgm\n");
 /// # Ok::<(), texelc::Diagnostic>(())
 /// ```
-pub fn disassemble(input: &[u8], format: CodeFormat, target: Option<Target>) -> Result<Vec<Listing>, Diagnostic> {
+pub fn disassemble(
+    input: &[u8],
+    format: CodeFormat,
+    target: Option<Target>,
+) -> Result<Vec<Listing>, Diagnostic> {
     let parsed;
     let code = match format {
         CodeFormat::Elf => return disassemble_object(input, target),
@@ -60,7 +70,10 @@ pub fn disassemble(input: &[u8], format: CodeFormat, target: Option<Target>) -> 
         }
     };
     check_size(code.len())?;
-    let target = target.ok_or_else(|| Diagnostic::error("only an ELF object names its GPU").with_help("give the GPU, as in `--gpu gfx1030`"))?;
+    let target = target.ok_or_else(|| {
+        Diagnostic::error("only an ELF object names its GPU")
+            .with_help("give the GPU, as in `--gpu gfx1030`")
+    })?;
     Ok(vec![Listing::new(code, target)])
 }
 
@@ -71,12 +84,19 @@ pub fn object_target(input: &[u8]) -> Result<Target, Diagnostic> {
 }
 
 fn header_target(object: &Object) -> Result<Target, Diagnostic> {
-    object.gpu().map(Target::new).map_err(|error| Diagnostic::error(error.to_string()).with_help("to decode it for another GPU, give that with `--gpu`"))
+    object.gpu().map(Target::new).map_err(|error| {
+        Diagnostic::error(error.to_string())
+            .with_help("to decode it for another GPU, give that with `--gpu`")
+    })
 }
 
 fn read_object(input: &[u8]) -> Result<Object<'_>, Diagnostic> {
     Object::read(input).map_err(|error| {
-        let help = if matches!(error, ElfError::OtherMachine(_)) { "if it embeds GPU code, extract that first" } else { "" };
+        let help = if matches!(error, ElfError::OtherMachine(_)) {
+            "if it embeds GPU code, extract that first"
+        } else {
+            ""
+        };
         Diagnostic::error(error.to_string()).with_help(help)
     })
 }
@@ -84,7 +104,14 @@ fn read_object(input: &[u8]) -> Result<Object<'_>, Diagnostic> {
 fn disassemble_object(input: &[u8], target: Option<Target>) -> Result<Vec<Listing>, Diagnostic> {
     let object = read_object(input)?;
     let target = target.map_or_else(|| header_target(&object), Ok)?;
-    check_size(object.sections.iter().filter(|section| section.is_code()).map(|section| section.data.len()).sum())?;
+    check_size(
+        object
+            .sections
+            .iter()
+            .filter(|section| section.is_code())
+            .map(|section| section.data.len())
+            .sum(),
+    )?;
     Ok(Listing::of_object(&object, target))
 }
 
@@ -92,8 +119,10 @@ fn check_size(bytes: usize) -> Result<(), Diagnostic> {
     if bytes <= MAX_CODE_BYTES {
         return Ok(());
     }
-    let message = format!("{bytes} bytes of code are more than the limit of {} MiB", MAX_CODE_BYTES >> 20);
-    Err(Diagnostic::error(message).with_help("split it, or decode it with texelc_isa::decode, which has no limit"))
+    let message =
+        format!("{bytes} bytes of code are more than the limit of {} MiB", MAX_CODE_BYTES >> 20);
+    Err(Diagnostic::error(message)
+        .with_help("split it, or decode it with texelc_isa::decode, which has no limit"))
 }
 
 /// The words of a byte list, each with its offset: what is not a separator or in a comment.
@@ -105,7 +134,9 @@ pub fn hex_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let (before, bracket) = word.split_at(word.find(['[', ']']).unwrap_or(word.len()));
         [before, bracket]
     });
-    words.filter(|word| !word.is_empty()).map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+    words
+        .filter(|word| !word.is_empty())
+        .map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
 /// Reads [`CodeFormat::Hex`].
@@ -123,10 +154,14 @@ pub fn parse_hex(text: &str) -> Result<Vec<u8>, Diagnostic> {
             length @ 2.. if is_dump && prefixed.is_none() && length % 2 == 0 => {
                 code.extend((0..length).step_by(2).map(|at| number(&digits[at..at + 2]) as u8));
             }
-            length @ (1 | 2 | 8 | 16) => code.extend(&number(digits).to_le_bytes()[..length.div_ceil(2)]),
+            length @ (1 | 2 | 8 | 16) => {
+                code.extend(&number(digits).to_le_bytes()[..length.div_ceil(2)])
+            }
             _ => {
                 let help = "write bytes (0x81,0xbf) or dwords of 8 digits (bf810000); assembly goes to `texelc asm`, and `--format raw` reads a file as binary";
-                return Err(Diagnostic::error("this is not a hex byte or dword").at(text, at..at + word.len()).with_help(help));
+                return Err(Diagnostic::error("this is not a hex byte or dword")
+                    .at(text, at..at + word.len())
+                    .with_help(help));
             }
         }
     }
@@ -139,7 +174,12 @@ mod tests {
 
     #[test]
     fn hex_comes_in_several_spellings() {
-        let spellings = ["[0x00,0x00,0x80,0xbf],[0,0,81,BF] # two", "bf800000\n0xBF810000 // two", "000080bf00\n0081bf", "0xbf810000bf800000"];
+        let spellings = [
+            "[0x00,0x00,0x80,0xbf],[0,0,81,BF] # two",
+            "bf800000\n0xBF810000 // two",
+            "000080bf00\n0081bf",
+            "0xbf810000bf800000",
+        ];
         for text in spellings {
             assert_eq!(parse_hex(text).unwrap(), [0, 0, 0x80, 0xbf, 0, 0, 0x81, 0xbf], "{text}");
             assert_eq!(CodeFormat::of(text.as_bytes()), CodeFormat::Hex);

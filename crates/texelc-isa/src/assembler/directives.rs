@@ -66,9 +66,18 @@ const DIRECTIVES: &[(&str, Directive)] = {
 
 fn unknown_directive(name: &str) -> String {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let advice = if starts(&[".amdhsa", ".end_amdhsa", ".amd_kernel", ".amdgpu_metadata", ".amdgpu_hsa", ".hsa_"]) {
+    let advice = if starts(&[
+        ".amdhsa",
+        ".end_amdhsa",
+        ".amd_kernel",
+        ".amdgpu_metadata",
+        ".amdgpu_hsa",
+        ".hsa_",
+    ]) {
         "it describes an HSA kernel, and texelc assembles shaders only"
-    } else if starts(&[".macro", ".endm", ".rept", ".irp", ".endr", ".if", ".else", ".endif", ".incl", ".incbin"]) {
+    } else if starts(&[
+        ".macro", ".endm", ".rept", ".irp", ".endr", ".if", ".else", ".endif", ".incl", ".incbin",
+    ]) {
         "texelc has no macros, conditions or included files; expand them first"
     } else if starts(&[".loc", ".cfi_"]) && name != ".locl" {
         "texelc writes no debug information; compile without it"
@@ -82,23 +91,35 @@ fn unknown_directive(name: &str) -> String {
 
 impl Assembler<'_> {
     pub(super) fn directive(&mut self, name: Statement, mut rest: Statement) -> Outcome {
-        let Some(&(_, directive)) = DIRECTIVES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.text)) else {
+        let Some(&(_, directive)) =
+            DIRECTIVES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.text))
+        else {
             return fail(name.span(), unknown_directive(name.text));
         };
         let source = self.source;
         let (whole, next_line) = (&source[name.start..rest.span().end], self.next_line);
         let rest = &mut rest;
         match directive {
-            Directive::Shorthand => self.enter_section(&name.text.to_ascii_lowercase(), name).map(drop),
+            Directive::Shorthand => {
+                self.enter_section(&name.text.to_ascii_lowercase(), name).map(drop)
+            }
             Directive::Section => self.section(rest),
-            Directive::Bind(binding) => self.each(rest, |this, rest| rest.expect_name().map(|name| this.symbols.entry(name).symbol.binding = binding)),
-            Directive::Show(visibility) => self.each(rest, |this, rest| rest.expect_name().map(|name| this.symbols.entry(name).symbol.visibility = visibility)),
+            Directive::Bind(binding) => self.each(rest, |this, rest| {
+                rest.expect_name().map(|name| this.symbols.entry(name).symbol.binding = binding)
+            }),
+            Directive::Show(visibility) => self.each(rest, |this, rest| {
+                rest.expect_name()
+                    .map(|name| this.symbols.entry(name).symbol.visibility = visibility)
+            }),
             Directive::Type => self.symbol_type(rest),
             Directive::Size => self.size(rest),
             Directive::Set => name_and_comma(rest).and_then(|name| self.assign(name, rest)),
             Directive::Lds => self.lds(rest),
             Directive::Integers(width) => self.each(rest, |this, rest| this.integer(rest, width)),
-            Directive::Strings(nuls) => self.each(rest, |this, rest| rest.expect_string().map(|bytes| this.data().extend(bytes.iter().chain(&[0][..nuls])))),
+            Directive::Strings(nuls) => self.each(rest, |this, rest| {
+                rest.expect_string()
+                    .map(|bytes| this.data().extend(bytes.iter().chain(&[0][..nuls])))
+            }),
             Directive::Space => self.space(rest),
             Directive::Fill => self.fill(rest),
             Directive::AlignLog(width) => self.align(rest, true, width),
@@ -114,13 +135,20 @@ impl Assembler<'_> {
         rest.expect_end()?;
         self.echo_line(format_args!("\t{whole}"));
         if self.next_line > next_line {
-            self.echo_line(format_args!("{}", source[next_line..self.next_line.min(source.len())].trim_end()));
+            self.echo_line(format_args!(
+                "{}",
+                source[next_line..self.next_line.min(source.len())].trim_end()
+            ));
         }
         Ok(())
     }
 
     /// Reads a list with commas between its items.
-    fn each(&mut self, rest: &mut Statement, item: impl Fn(&mut Self, &mut Statement) -> Outcome) -> Outcome {
+    fn each(
+        &mut self,
+        rest: &mut Statement,
+        item: impl Fn(&mut Self, &mut Statement) -> Outcome,
+    ) -> Outcome {
         item(self, rest)?;
         while rest.eat(',') {
             item(self, rest)?;
@@ -130,7 +158,8 @@ impl Assembler<'_> {
 
     fn expression(&self, rest: &mut Statement) -> Outcome<(Value, Range<usize>)> {
         let symbols = self.symbols.at(self.position(rest.start), Stage::Directive);
-        let (value, end) = expr::evaluate(rest.text, 0, &symbols, false).map_err(|error| rest.locate(error))?;
+        let (value, end) =
+            expr::evaluate(rest.text, 0, &symbols, false).map_err(|error| rest.locate(error))?;
         Ok((value, rest.take(end).span()))
     }
 
@@ -138,7 +167,9 @@ impl Assembler<'_> {
     fn number(&self, rest: &mut Statement) -> Outcome<(i64, Range<usize>)> {
         match self.expression(rest)? {
             (Value::Number(number), span) => Ok((number, span)),
-            (_, span) => fail(span, "this must be a number that is known here; define its symbols above"),
+            (_, span) => {
+                fail(span, "this must be a number that is known here; define its symbols above")
+            }
         }
     }
 
@@ -154,7 +185,8 @@ impl Assembler<'_> {
         let position = self.position(name.start);
         self.symbols.define(name, value, true)?;
         if value == Value::Unknown {
-            let (symbol, definition) = (self.symbols.id(name), self.symbols.entry(name).definitions.len() - 1);
+            let (symbol, definition) =
+                (self.symbols.id(name), self.symbols.entry(name).definitions.len() - 1);
             self.symbols.pending.push(Pending { symbol, definition, span, position });
         }
         Ok(())
@@ -166,7 +198,9 @@ impl Assembler<'_> {
         if known.is_none() && self.object.sections.len() == MAX_SECTIONS {
             return fail(spelling.span(), format!("a file may have {MAX_SECTIONS} sections"));
         }
-        self.section = known.unwrap_or_else(|| self.object.add_section(Section::named(name.to_owned(), 1, Vec::new())));
+        self.section = known.unwrap_or_else(|| {
+            self.object.add_section(Section::named(name.to_owned(), 1, Vec::new()))
+        });
         Ok(known.is_none())
     }
 
@@ -195,7 +229,12 @@ impl Assembler<'_> {
             kind = match type_word(rest)? {
                 "progbits" | "nobits" => elf::SHT_PROGBITS,
                 "note" => elf::SHT_NOTE,
-                _ => return fail(letters.span(), "the section's type must be @progbits, @nobits or @note"),
+                _ => {
+                    return fail(
+                        letters.span(),
+                        "the section's type must be @progbits, @nobits or @note",
+                    );
+                }
             };
             self.optional_number(rest)?;
         }
@@ -230,16 +269,24 @@ impl Assembler<'_> {
         let (size, span) = self.number(rest)?;
         let most = self.target.lds_size();
         if !(0..=most.into()).contains(&size) {
-            return fail(span, format!("the size must be 0 to {most} bytes on {}", self.target.gpu()));
+            return fail(
+                span,
+                format!("the size must be 0 to {most} bytes on {}", self.target.gpu()),
+            );
         }
         let align = match self.optional_number(rest)? {
             Some((align, span)) => alignment(align, span)?,
             None => 4,
         };
         let symbol = self.symbols.id(name);
-        self.symbols.define(name, Value::Address { symbol, section: None, addend: 0, kind: None }, false)?;
+        self.symbols.define(
+            name,
+            Value::Address { symbol, section: None, addend: 0, kind: None },
+            false,
+        )?;
         let symbol = &mut self.symbols.entry(name).symbol;
-        (symbol.place, symbol.size, symbol.kind) = (Place::Lds { align }, size as u64, SymbolKind::Data);
+        (symbol.place, symbol.size, symbol.kind) =
+            (Place::Lds { align }, size as u64, SymbolKind::Data);
         Ok(())
     }
 
@@ -248,7 +295,12 @@ impl Assembler<'_> {
             (Value::Number(number), span) => narrowed(number, width, span)?,
             (_, span) => {
                 let position = self.position(span.start);
-                self.fixups.push(Fixup { field: Field::Data(width), offset: position.offset as usize, span, position });
+                self.fixups.push(Fixup {
+                    field: Field::Data(width),
+                    offset: position.offset as usize,
+                    span,
+                    position,
+                });
                 [0; 8]
             }
         };
@@ -263,7 +315,13 @@ impl Assembler<'_> {
     fn repeat(&mut self, pattern: &[u8], (count, span): (i64, Range<usize>)) -> Outcome {
         let bytes = usize::try_from(count).ok().and_then(|count| count.checked_mul(pattern.len()));
         let Some(bytes) = bytes.filter(|&bytes| bytes <= MAX_PADDING - self.padding) else {
-            return fail(span, format!("the count must not be negative, and a file's padding may come to {} MiB", MAX_PADDING >> 20));
+            return fail(
+                span,
+                format!(
+                    "the count must not be negative, and a file's padding may come to {} MiB",
+                    MAX_PADDING >> 20
+                ),
+            );
         };
         self.padding += bytes;
         self.data().extend(pattern.iter().cycle().take(bytes));
@@ -291,7 +349,11 @@ impl Assembler<'_> {
 
     fn align(&mut self, rest: &mut Statement, logarithm: bool, width: usize) -> Outcome {
         let (given, span) = self.number(rest)?;
-        let bytes = if logarithm { u32::try_from(given).ok().and_then(|shift| 1i64.checked_shl(shift)).unwrap_or(0) } else { given.max(1) };
+        let bytes = if logarithm {
+            u32::try_from(given).ok().and_then(|shift| 1i64.checked_shl(shift)).unwrap_or(0)
+        } else {
+            given.max(1)
+        };
         let align = alignment(bytes, span.clone())?;
         let filler = self.filler(rest, width)?;
         let most = self.optional_number(rest)?.map_or(i64::MAX, |(most, _)| most);
@@ -314,9 +376,16 @@ impl Assembler<'_> {
         let span = rest.span();
         let name = String::from_utf8_lossy(&rest.expect_string()?).into_owned();
         let mut parts = name.splitn(5, '-').nth(4).unwrap_or_default().split(':');
-        let gpu = Gpu::from_name(parts.next().unwrap_or_default()).or_else(|error| fail(span.clone(), error.to_string()))?;
+        let gpu = Gpu::from_name(parts.next().unwrap_or_default())
+            .or_else(|error| fail(span.clone(), error.to_string()))?;
         if gpu != self.target.gpu() {
-            return fail(span, format!("the file is written for {gpu}, not for {}; assemble it for {gpu}", self.target.gpu()));
+            return fail(
+                span,
+                format!(
+                    "the file is written for {gpu}, not for {}; assemble it for {gpu}",
+                    self.target.gpu()
+                ),
+            );
         }
         let mut target = self.target;
         for mode in parts {
@@ -336,7 +405,8 @@ impl Assembler<'_> {
             let end = self.next_line;
             match next_line(self.source, &mut self.next_line) {
                 Some(line) if line.trim_start().starts_with(END_OF_METADATA) => {
-                    self.object.add_metadata_note(&metadata::to_message_pack(&self.source[..end], start)?);
+                    self.object
+                        .add_metadata_note(&metadata::to_message_pack(&self.source[..end], start)?);
                     return Ok(());
                 }
                 Some(_) => {}

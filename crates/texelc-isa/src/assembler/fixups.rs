@@ -63,23 +63,28 @@ impl Assembler<'_> {
 
     fn final_value(&self, span: &Range<usize>, position: Position) -> Outcome<Value> {
         let symbols = self.symbols.at(position, Stage::End);
-        expr::evaluate(&self.source[..span.end], span.start, &symbols, false).map(|(value, _)| value)
+        expr::evaluate(&self.source[..span.end], span.start, &symbols, false)
+            .map(|(value, _)| value)
     }
 
     fn settle_variables(&mut self) {
         let mut pending = std::mem::take(&mut self.symbols.pending);
         for _ in 0..MAX_FORWARD_CHAIN {
             pending.retain(|variable| {
-                let value = self.final_value(&variable.span, variable.position).unwrap_or_else(|error| {
-                    self.errors.push(error);
-                    Value::Number(0)
-                });
-                self.symbols.entries()[variable.symbol as usize].definitions[variable.definition].1 = value;
+                let value =
+                    self.final_value(&variable.span, variable.position).unwrap_or_else(|error| {
+                        self.errors.push(error);
+                        Value::Number(0)
+                    });
+                self.symbols.entries()[variable.symbol as usize].definitions[variable.definition]
+                    .1 = value;
                 value == Value::Unknown
             });
         }
         if let Some(variable) = pending.pop() {
-            let message = format!("this value depends on itself, or on a chain of more than {MAX_FORWARD_CHAIN} later definitions");
+            let message = format!(
+                "this value depends on itself, or on a chain of more than {MAX_FORWARD_CHAIN} later definitions"
+            );
             self.errors.push(crate::ParseError { span: variable.span, message });
         }
     }
@@ -94,12 +99,26 @@ impl Assembler<'_> {
                 self.symbols.entries()[symbol as usize].symbol.size = size as u64;
                 return Ok(None);
             }
-            (Field::Size(_), _) => return fail(span, "a size must be a number that is not negative, such as `end - start`"),
-            (Field::Branch, Value::Number(dwords)) => (dwords, 2),
-            (Field::Branch, Value::Address { section: Some((section, label)), addend, kind: None, .. }) if section == position.section => {
-                (branch_offset(label.wrapping_add(addend).wrapping_sub(offset as i64 + 4), span.clone())?, 2)
+            (Field::Size(_), _) => {
+                return fail(
+                    span,
+                    "a size must be a number that is not negative, such as `end - start`",
+                );
             }
-            (Field::Branch, _) => return fail(span, "the branch's target is not a label in this section"),
+            (Field::Branch, Value::Number(dwords)) => (dwords, 2),
+            (
+                Field::Branch,
+                Value::Address { section: Some((section, label)), addend, kind: None, .. },
+            ) if section == position.section => (
+                branch_offset(
+                    label.wrapping_add(addend).wrapping_sub(offset as i64 + 4),
+                    span.clone(),
+                )?,
+                2,
+            ),
+            (Field::Branch, _) => {
+                return fail(span, "the branch's target is not a label in this section");
+            }
             (Field::Literal, Value::Number(number)) => (number, 4),
             (Field::Data(width), Value::Number(number)) => (number, width),
             (_, Value::Address { symbol, section: label, addend, kind }) => {
@@ -110,11 +129,22 @@ impl Assembler<'_> {
                 };
                 let kind = kind.unwrap_or(usual);
                 if kind.width() != width {
-                    return fail(span, format!("this address takes {} bytes, and the field has {width}", kind.width()));
+                    return fail(
+                        span,
+                        format!(
+                            "this address takes {} bytes, and the field has {width}",
+                            kind.width()
+                        ),
+                    );
                 }
                 narrowed(addend, width, span)?;
-                let relocation = Relocation { offset: offset as u64, symbol: symbol as usize, kind, addend };
-                return Ok(Some(Reference { section: position.section as usize, relocation, label }));
+                let relocation =
+                    Relocation { offset: offset as u64, symbol: symbol as usize, kind, addend };
+                return Ok(Some(Reference {
+                    section: position.section as usize,
+                    relocation,
+                    label,
+                }));
             }
         };
         let data = self.object.sections[position.section as usize].data.to_mut();
@@ -130,7 +160,10 @@ impl Assembler<'_> {
             let place = match entry.definitions.last() {
                 Some(&(_, Value::Number(value))) => Place::Absolute(value as u64),
                 Some(&(_, Value::Address { section: Some((section, offset)), addend, .. })) => {
-                    Place::Section { section: section as usize, offset: offset.wrapping_add(addend) as u64 }
+                    Place::Section {
+                        section: section as usize,
+                        offset: offset.wrapping_add(addend) as u64,
+                    }
                 }
                 _ => entry.symbol.place,
             };
@@ -148,12 +181,16 @@ impl Assembler<'_> {
         }
         let mut section_starts = vec![None; object.sections.len()];
         for Reference { section, mut relocation, label } in references {
-            let shared = (relocation.symbol != NAMELESS as usize).then(|| indices[relocation.symbol]).flatten();
+            let shared = (relocation.symbol != NAMELESS as usize)
+                .then(|| indices[relocation.symbol])
+                .flatten();
             relocation.symbol = match (shared, label) {
                 (Some(index), _) => index,
                 (None, Some((home, offset))) => {
                     relocation.addend = relocation.addend.wrapping_add(offset);
-                    *section_starts[home as usize].get_or_insert_with(|| object.add_symbol(Symbol::section_start(home as usize)))
+                    *section_starts[home as usize].get_or_insert_with(|| {
+                        object.add_symbol(Symbol::section_start(home as usize))
+                    })
                 }
                 (None, None) => unreachable!("a symbol that is no label is shared"),
             };
@@ -164,10 +201,19 @@ impl Assembler<'_> {
 
 fn branch_offset(bytes: i64, span: Range<usize>) -> Outcome<i64> {
     if bytes % 4 != 0 {
-        return fail(span, "the branch's target is not on a dword boundary; put `.p2align 2` before it");
+        return fail(
+            span,
+            "the branch's target is not on a dword boundary; put `.p2align 2` before it",
+        );
     }
     if i16::try_from(bytes / 4).is_err() {
-        return fail(span, format!("the target is {} dwords away and a branch reaches 32767; use s_setpc_b64", bytes.unsigned_abs() / 4));
+        return fail(
+            span,
+            format!(
+                "the target is {} dwords away and a branch reaches 32767; use s_setpc_b64",
+                bytes.unsigned_abs() / 4
+            ),
+        );
     }
     Ok(bytes / 4)
 }

@@ -44,41 +44,62 @@ pub(super) fn to_message_pack(source: &str, mut start: usize) -> Outcome<Vec<u8>
 fn block(lines: &mut Vec<Line>, depth: usize, out: &mut ByteBuf) -> Outcome {
     let Some(&first) = lines.last() else { return value(Statement { text: "{}", start: 0 }, out) };
     if depth == MAX_DEPTH {
-        return fail(first.content.span(), format!("the metadata nests more than {MAX_DEPTH} deep"));
+        return fail(
+            first.content.span(),
+            format!("the metadata nests more than {MAX_DEPTH} deep"),
+        );
     }
     if !first.is_item() && key_length(first.content.text).is_none() {
         lines.pop();
         return value(first.content, out);
     }
     let (mut count, mut members) = (0, ByteBuf::new());
-    while let Some(mut line) = lines.pop_if(|line| line.indent == first.indent && line.is_item() == first.is_item()) {
+    while let Some(mut line) =
+        lines.pop_if(|line| line.indent == first.indent && line.is_item() == first.is_item())
+    {
         count += 1;
         let start = line.content.start;
         if first.is_item() {
             line.content.take(1);
         } else {
-            let Some(length) = key_length(line.content.text) else { return line.content.expected("`key: value`") };
+            let Some(length) = key_length(line.content.text) else {
+                return line.content.expected("`key: value`");
+            };
             key(line.content.take(length).text.trim_end(), &mut members);
             line.content.eat(':');
         }
-        let nested = |next: &Line| next.indent > line.indent || next.indent == line.indent && next.is_item() && !first.is_item();
+        let nested = |next: &Line| {
+            next.indent > line.indent
+                || next.indent == line.indent && next.is_item() && !first.is_item()
+        };
         if line.content.text.is_empty() && lines.last().is_some_and(nested) {
             block(lines, depth + 1, &mut members)?;
         } else if first.is_item() {
-            lines.push(Line { indent: line.indent + line.content.start - start, content: line.content });
+            lines.push(Line {
+                indent: line.indent + line.content.start - start,
+                content: line.content,
+            });
             block(lines, depth + 1, &mut members)?;
         } else {
             value(line.content, &mut members)?;
         }
     }
-    let Ok(_) = if first.is_item() { encode::write_array_len(out, count) } else { encode::write_map_len(out, count) }.map_err(infallible);
+    let Ok(_) = if first.is_item() {
+        encode::write_array_len(out, count)
+    } else {
+        encode::write_map_len(out, count)
+    }
+    .map_err(infallible);
     out.as_mut_vec().extend(members.as_slice());
     Ok(())
 }
 
 /// Writing to a buffer cannot fail.
-fn infallible(error: encode::ValueWriteError<std::convert::Infallible>) -> std::convert::Infallible {
-    let (encode::ValueWriteError::InvalidMarkerWrite(never) | encode::ValueWriteError::InvalidDataWrite(never)) = error;
+fn infallible(
+    error: encode::ValueWriteError<std::convert::Infallible>,
+) -> std::convert::Infallible {
+    let (encode::ValueWriteError::InvalidMarkerWrite(never)
+    | encode::ValueWriteError::InvalidDataWrite(never)) = error;
     never
 }
 
@@ -103,12 +124,17 @@ fn value(content: Statement, out: &mut ByteBuf) -> Outcome {
     let text = content.text;
     if text == "{}" {
         let Ok(_) = encode::write_map_len(out, 0).map_err(infallible);
-    } else if let Some(inside) = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')) && !inside.contains(['[', '{', '"', '\'']) {
+    } else if let Some(inside) = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'))
+        && !inside.contains(['[', '{', '"', '\''])
+    {
         let items = inside.split(',').map(str::trim).filter(|item| !item.is_empty());
         let Ok(_) = encode::write_array_len(out, items.clone().count() as u32).map_err(infallible);
         items.for_each(|item| scalar(item, out));
     } else if text.starts_with(['[', '{', '&', '*', '|', '>']) {
-        return fail(content.span(), "this YAML form is not supported; write one `key: value` or `- item` to a line");
+        return fail(
+            content.span(),
+            "this YAML form is not supported; write one `key: value` or `- item` to a line",
+        );
     } else {
         scalar(text, out);
     }
@@ -116,7 +142,9 @@ fn value(content: Statement, out: &mut ByteBuf) -> Outcome {
 }
 
 fn unsigned(text: &str) -> Option<u64> {
-    text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16)).ok()
+    text.strip_prefix("0x")
+        .map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16))
+        .ok()
 }
 
 fn scalar(text: &str, out: &mut ByteBuf) {
@@ -127,7 +155,8 @@ fn scalar(text: &str, out: &mut ByteBuf) {
         _ => None,
     };
     let plain = text.split(" #").next().unwrap_or(text).trim_end();
-    let Ok(()) = if let Some(string) = quoted(tagged.unwrap_or(text)).or(tagged.map(str::to_owned)) {
+    let Ok(()) = if let Some(string) = quoted(tagged.unwrap_or(text)).or(tagged.map(str::to_owned))
+    {
         encode::write_str(out, &string)
     } else if let Some(number) = unsigned(plain) {
         encode::write_uint(out, number).map(drop)

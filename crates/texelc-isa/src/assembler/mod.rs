@@ -122,23 +122,31 @@ impl Assembler<'_> {
     fn instruction(&mut self, statement: Statement) -> Outcome {
         let position = self.position(statement.start);
         let symbols = self.symbols.at(position, Stage::Instruction);
-        let parsed = crate::parse_with(statement.text, self.target, &symbols).map_err(|error| statement.locate(error))?;
+        let parsed = crate::parse_with(statement.text, self.target, &symbols)
+            .map_err(|error| statement.locate(error))?;
         let (inst, words, unknown) = (parsed.inst, parsed.words, parsed.unknown);
         let data = self.object.sections[self.section].data.to_mut();
         let start = data.len();
         words.iter().for_each(|word| data.extend_from_slice(&word.to_le_bytes()));
 
         // A branch's offset is its first two bytes, and a literal is always the last dword.
-        let (field, patched) = if inst.opcode.is_branch() { (Field::Branch, start..start + 2) } else { (Field::Literal, data.len() - 4..data.len()) };
+        let (field, patched) = if inst.opcode.is_branch() {
+            (Field::Branch, start..start + 2)
+        } else {
+            (Field::Literal, data.len() - 4..data.len())
+        };
         if self.echo != Echo::Nothing {
             let line_start = self.text.len();
             self.text.push('\t');
             match unknown.clone() {
-                Some(span) => print_symbolic(&inst, self.target, &statement.text[span], &mut self.text),
+                Some(span) => {
+                    print_symbolic(&inst, self.target, &statement.text[span], &mut self.text)
+                }
                 None => crate::print(&inst, self.target, &mut self.text),
             }
             if self.echo == Echo::TextAndBytes {
-                let bytes = (start..data.len()).map(|at| (unknown.is_none() || !patched.contains(&at)).then_some(data[at]));
+                let bytes = (start..data.len())
+                    .map(|at| (unknown.is_none() || !patched.contains(&at)).then_some(data[at]));
                 push_encoding_comment(&mut self.text, line_start, bytes);
             }
             self.text.push('\n');
@@ -151,7 +159,11 @@ impl Assembler<'_> {
     }
 
     fn position(&self, source: usize) -> Position {
-        Position { source, section: self.section as u32, offset: self.object.sections[self.section].data.len() as i64 }
+        Position {
+            source,
+            section: self.section as u32,
+            offset: self.object.sections[self.section].data.len() as i64,
+        }
     }
 
     fn data(&mut self) -> &mut Vec<u8> {

@@ -142,7 +142,11 @@ impl<'a> Statement<'a> {
 
 /// The name that a plain or quoted spelling stands for.
 pub(super) fn name_of(spelling: &str) -> Cow<'_, str> {
-    if spelling.starts_with('"') { String::from_utf8_lossy(&unquote(spelling)).into_owned().into() } else { spelling.into() }
+    if spelling.starts_with('"') {
+        String::from_utf8_lossy(&unquote(spelling)).into_owned().into()
+    } else {
+        spelling.into()
+    }
 }
 
 /// The bytes of a string that has both its quotes.
@@ -153,7 +157,9 @@ fn unquote(quoted: &str) -> Vec<u8> {
         let (byte, length) = match *rest {
             [] => return bytes,
             [b'\\', b'0'..=b'7', ..] => escaped_number(rest, 1, 3, 8),
-            [b'\\', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit() => escaped_number(rest, 2, usize::MAX, 16),
+            [b'\\', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit() => {
+                escaped_number(rest, 2, usize::MAX, 16)
+            }
             [b'\\', b'n', ..] => (b'\n', 2),
             [b'\\', b't', ..] => (b'\t', 2),
             [b'\\', b'r', ..] => (b'\r', 2),
@@ -169,6 +175,11 @@ fn unquote(quoted: &str) -> Vec<u8> {
 
 /// The byte that the digits from `escape[skip]` on stand for, and the whole escape's length.
 fn escaped_number(escape: &[u8], skip: usize, most: usize, radix: u8) -> (u8, usize) {
-    let digits = escape[skip..].iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix.into()));
-    digits.fold((0, skip), |(value, length), digit| (value.wrapping_mul(radix).wrapping_add(digit as u8), length + 1))
+    let digits = escape[skip..]
+        .iter()
+        .take(most)
+        .map_while(|&digit| char::from(digit).to_digit(radix.into()));
+    digits.fold((0, skip), |(value, length), digit| {
+        (value.wrapping_mul(radix).wrapping_add(digit as u8), length + 1)
+    })
 }

@@ -52,7 +52,8 @@ pub(super) struct Entry {
 impl Entry {
     /// Whether it stays out of the object's symbol table.
     pub fn is_private(&self) -> bool {
-        self.symbol.binding == Binding::Local && (self.symbol.name.starts_with(".L") || is_numbered(&self.symbol.name))
+        self.symbol.binding == Binding::Local
+            && (self.symbol.name.starts_with(".L") || is_numbered(&self.symbol.name))
     }
 }
 
@@ -76,7 +77,10 @@ impl Entries {
             return id;
         }
         let id = self.list.len() as u32;
-        self.list.push(Entry { symbol: Symbol { name: name.to_owned().into(), ..Symbol::default() }, ..Entry::default() });
+        self.list.push(Entry {
+            symbol: Symbol { name: name.to_owned().into(), ..Symbol::default() },
+            ..Entry::default()
+        });
         self.by_name.insert(name.into(), id);
         id
     }
@@ -116,10 +120,16 @@ impl SymbolTable {
         let entry = self.entry(name);
         let repeatable = entry.is_variable && is_variable || is_numbered(name.text);
         if name.text == "." {
-            return fail(name.span(), "`.` is the current address and cannot be set; pad with .space or .p2align");
+            return fail(
+                name.span(),
+                "`.` is the current address and cannot be set; pad with .space or .p2align",
+            );
         }
         if !entry.definitions.is_empty() && !repeatable {
-            return fail(name.span(), format!("{} is already defined; rename one of the two", name.text));
+            return fail(
+                name.span(),
+                format!("{} is already defined; rename one of the two", name.text),
+            );
         }
         entry.is_variable = is_variable;
         entry.definitions.push((name.start, value));
@@ -140,7 +150,8 @@ pub(super) struct Scope<'a> {
 
 impl Symbols for Scope<'_> {
     fn value(&self, spelling: &str) -> Option<Value> {
-        let value = if spelling == "." { self.position.address(NAMELESS) } else { self.look_up(spelling)? };
+        let value =
+            if spelling == "." { self.position.address(NAMELESS) } else { self.look_up(spelling)? };
         let hidden = self.stage == Stage::Instruction && matches!(value, Value::Address { .. });
         Some(if hidden { Value::Unknown } else { value })
     }
@@ -151,8 +162,13 @@ impl Scope<'_> {
         let numbered = spelling.strip_suffix(['b', 'f']).filter(|number| is_numbered(number));
         let mut entries = self.table.entries.borrow_mut();
         let name = name_of(numbered.unwrap_or(spelling));
-        let known = entries.by_name.get(&*name).map(|&id| &entries.list[id as usize].definitions[..]).unwrap_or_default();
-        let (before, after) = known.split_at(known.partition_point(|&(at, _)| at < self.position.source));
+        let known = entries
+            .by_name
+            .get(&*name)
+            .map(|&id| &entries.list[id as usize].definitions[..])
+            .unwrap_or_default();
+        let (before, after) =
+            known.split_at(known.partition_point(|&(at, _)| at < self.position.source));
         let found = match numbered {
             Some(_) if spelling.ends_with('b') => Some(before.last()?),
             Some(_) => after.first(),
@@ -162,7 +178,12 @@ impl Scope<'_> {
             Some(&(_, value)) => Some(value),
             None if self.stage != Stage::End => Some(Value::Unknown),
             None if numbered.is_some() || name.starts_with(".L") => None,
-            None => Some(Value::Address { symbol: entries.intern(&name), section: None, addend: 0, kind: None }),
+            None => Some(Value::Address {
+                symbol: entries.intern(&name),
+                section: None,
+                addend: 0,
+                kind: None,
+            }),
         }
     }
 }

@@ -50,7 +50,7 @@ pub(crate) fn decode(words: &[u32], target: Target) -> Result<(Inst, usize), Dec
     }
     let image = ImageInst { inst: &inst, op };
     let (data_width, mut address_width) =
-        (image.true_width(&target), image.address_layout(&target).dwords());
+        (image.true_width(fields.data.into(), &target), image.address_layout(&target).dwords());
     if target.generation() < Generation::Gfx10 {
         // The width is only a guess there, so it gives way to the end of the register file.
         address_width = address_width.min(256 - u32::from(fields.addresses[0]));
@@ -86,8 +86,8 @@ pub(crate) fn decode_like_llvm(
     let (first_data, data_widths): (u8, &[u8]) = match op.kind() {
         ImageKind::Atomic(atomic) if atomic.compares() => (2, &[2, 3, 4, 5]),
         ImageKind::Atomic(_) => (1, &[1, 2, 3]),
-        ImageKind::Gather4 => (4, &[2, 4, 5]),
-        ImageKind::MsaaLoad => (4, &[2, 3, 4, 5]),
+        ImageKind::Gather4 => (2, &[2, 4, 5]),
+        ImageKind::MsaaLoad => (2, &[2, 3, 4, 5]),
         ImageKind::Ray(_) => (image.written_width(&target), &[]),
         _ => (1, &[1, 2, 3, 4, 5]),
     };
@@ -96,8 +96,10 @@ pub(crate) fn decode_like_llvm(
     } else {
         first_address
     };
+    let address_exists = range.contains(&right_address)
+        || slots(&fields, op, &target) == 1 && rules::takes_tuple(op, right_address);
     let right_data = Some(image.written_width(&target))
-        .filter(|width| data_widths.contains(width) && rules::takes_tuple(op, right_address));
+        .filter(|width| data_widths.contains(width) && address_exists);
     let variant = |data_width: u8, address_width| {
         let addresses = addresses(&fields, op, address_width, &target)?;
         let in_file = |registers: Operand| registers.value + u32::from(registers.dwords) <= 256;

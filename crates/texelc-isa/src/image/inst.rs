@@ -100,10 +100,16 @@ impl ImageInst<'_> {
         ) as u8
     }
 
-    /// The width that the hardware uses.
-    pub(super) fn true_width(&self, target: &Target) -> u8 {
-        self.op.data_dwords(self.inst.mods.dmask(), self.has(Flags::D16), self.has_status(), target)
-            as u8
+    /// The width that the hardware uses for data that starts at `first`. An LWE status that would
+    /// lie past the last register is left out, because assembly allows that.
+    pub(super) fn true_width(&self, first: u32, target: &Target) -> u8 {
+        let width = self.op.data_dwords(
+            self.inst.mods.dmask(),
+            self.has(Flags::D16),
+            self.has_status(),
+            target,
+        );
+        if first.saturating_add(width) > 256 { self.written_width(target) } else { width as u8 }
     }
 
     /// Whether the data operand has the width of assembly, of the hardware, or that a compiler
@@ -116,10 +122,11 @@ impl ImageInst<'_> {
             target,
         );
         let width = if self.op.has(ImageMods::NO_RETURN) { 0 } else { self.data().dwords };
-        [self.written_width(target), self.true_width(target), reserved as u8].contains(&width)
+        [self.written_width(target), self.true_width(0, target), reserved as u8].contains(&width)
     }
 
-    fn has_status(&self) -> bool {
+    /// Whether a status dword follows the data.
+    pub fn has_status(&self) -> bool {
         self.has(Flags::TFE) || self.has(Flags::LWE) && !self.op.writes_memory()
     }
 }

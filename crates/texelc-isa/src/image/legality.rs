@@ -65,7 +65,8 @@ impl ImageOp {
             && self.opcode(target.generation()).is_some()
     }
 
-    /// Checks that `target` has this operation with these options.
+    /// Checks that `target` has this operation with these options. Where GFX12 has no LWE bit,
+    /// LWE beside TFE passes, as in LLVM: the status dword is there, and the bit is left out.
     pub fn check(self, options: ImageUse, target: &Target) -> Result<(), Illegal> {
         let lack = if !target.has(Feature::Images) {
             Lack::Images
@@ -85,6 +86,7 @@ impl ImageOp {
         } else if options.tfe && !target.has(Feature::ImageTfe) {
             Lack::Tfe
         } else if options.lwe
+            && !options.tfe
             && target.generation() >= Generation::Gfx12
             && !self.uses_sampler_unit()
         {

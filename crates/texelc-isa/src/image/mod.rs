@@ -32,3 +32,6 @@ pub use legality::{Illegal, ImageUse};
 pub use op::{AtomicOp, ImageKind, ImageMods, ImageOp, RayOp};
 pub(crate) use parse::parse;
 pub(crate) use print::print;
+
+#[cfg(test)]
+mod tests;

@@ -8,7 +8,9 @@ use super::rules::{self, Fault, address_range};
 use super::{Dim, ImageKind, ImageOp, ImageUse, Part};
 use crate::suggest::closest;
 use crate::syntax::Cursor;
-use crate::{Addresses, Feature, Flags, Form, Generation, Inst, Opcode, Operand, ParseError, Target, cache};
+use crate::{
+    Addresses, Feature, Flags, Form, Generation, Inst, Opcode, Operand, ParseError, Target, cache,
+};
 
 type Result<T> = std::result::Result<T, ParseError>;
 
@@ -38,22 +40,32 @@ pub(crate) fn parse(mnemonic: &str, cursor: &mut Cursor) -> Result<Inst> {
     let data = operand(cursor, &mut spans.data, Cursor::register_or_off)?;
     if data.is_none() {
         let without = op.without_result().filter(|op| op.exists_on(&target));
-        op = without.map_or_else(|| fail(&spans.data, "only a sample can go without data, and only from GFX10 on"), Ok)?;
+        op = without.map_or_else(
+            || fail(&spans.data, "only a sample can go without data, and only from GFX10 on"),
+            Ok,
+        )?;
     }
     inst.addresses = operand(cursor, &mut spans.address, addresses)?;
     inst.srcs[RESOURCE] = operand(cursor, &mut spans.resource, Cursor::register_or_off)?;
     if op.has_sampler() {
-        let sampler = |cursor: &mut Cursor| cursor.register_or_off().or_else(|_| cursor.expected("the sampler's 4 scalar registers"));
+        let sampler = |cursor: &mut Cursor| {
+            cursor
+                .register_or_off()
+                .or_else(|_| cursor.expected("the sampler's 4 scalar registers"))
+        };
         inst.srcs[SAMPLER] = operand(cursor, &mut spans.sampler, sampler)?;
     }
     inst.mods = inst.mods.with_image_op(op.id().into());
     modifiers(cursor, op, &mut inst, &mut spans)?;
     if spans.dim.is_none() && target.generation() >= Generation::Gfx10 && !op.is_ray() {
-        return fail(&name, "from GFX10 on an image instruction needs its dimension; add one such as dim:2D after dmask");
+        return fail(
+            &name,
+            "from GFX10 on an image instruction needs its dimension; add one such as dim:2D after dmask",
+        );
     }
 
     let image = ImageInst { inst: &inst, op };
-    let (written, whole) = (image.written_width(&target), image.true_width(&target));
+    let (written, whole) = (image.written_width(&target), image.true_width(data.value, &target));
     set_data(&mut inst, op, Operand { dwords: whole, ..data });
     let image = ImageInst { inst: &inst, op };
     let fault = match rules::check(image, &target) {
@@ -64,7 +76,10 @@ pub(crate) fn parse(mnemonic: &str, cursor: &mut Cursor) -> Result<Inst> {
     };
     match fault {
         Fault::Dmask => fail(&spans.dmask.unwrap_or(name), right_dmask(op)),
-        Fault::Dim => fail(&spans.dim.unwrap_or(name), format!("{mnemonic} needs dim:2D_MSAA or dim:2D_MSAA_ARRAY")),
+        Fault::Dim => fail(
+            &spans.dim.unwrap_or(name),
+            format!("{mnemonic} needs dim:2D_MSAA or dim:2D_MSAA_ARRAY"),
+        ),
         Fault::DataWidth => fail(&spans.data, right_data(image, &target, data.dwords)),
         Fault::AddressWidth => fail(&spans.address, right_address(image, &target)),
         Fault::Data => fail(&spans.data, fault.reason()),
@@ -78,12 +93,16 @@ pub(crate) fn parse(mnemonic: &str, cursor: &mut Cursor) -> Result<Inst> {
 fn operation(mnemonic: &str, target: Target) -> std::result::Result<ImageOp, String> {
     let generation = target.generation();
     let found = match mnemonic.strip_prefix("bvh") {
-        Some(rest) if generation >= Generation::Gfx11 => ImageOp::from_mnemonic(&format!("image_bvh{rest}"), generation),
+        Some(rest) if generation >= Generation::Gfx11 => {
+            ImageOp::from_mnemonic(&format!("image_bvh{rest}"), generation)
+        }
         _ => ImageOp::from_mnemonic(mnemonic, generation),
     };
     let Some(op) = found else {
-        let known = ImageOp::all().filter(|op| op.exists_on(&target)).map(|op| op.mnemonic(generation));
-        let renamed = ImageOp::from_mnemonic(mnemonic, Generation::Gfx12).map(|op| op.mnemonic(generation));
+        let known =
+            ImageOp::all().filter(|op| op.exists_on(&target)).map(|op| op.mnemonic(generation));
+        let renamed =
+            ImageOp::from_mnemonic(mnemonic, Generation::Gfx12).map(|op| op.mnemonic(generation));
         return Err(match renamed.or_else(|| closest(mnemonic, known)) {
             Some(near) => format!("unknown instruction `{mnemonic}`; did you mean `{near}`?"),
             None => format!("unknown instruction `{mnemonic}`"),
@@ -93,7 +112,11 @@ fn operation(mnemonic: &str, target: Target) -> std::result::Result<ImageOp, Str
 }
 
 /// Reads an operand and any comma after it.
-fn operand<'a, T>(cursor: &mut Cursor<'a>, span: &mut Range<usize>, read: impl FnOnce(&mut Cursor<'a>) -> Result<T>) -> Result<T> {
+fn operand<'a, T>(
+    cursor: &mut Cursor<'a>,
+    span: &mut Range<usize>,
+    read: impl FnOnce(&mut Cursor<'a>) -> Result<T>,
+) -> Result<T> {
     let start = cursor.start();
     let value = read(cursor)?;
     *span = start..cursor.at;
@@ -152,9 +175,18 @@ fn modifiers(cursor: &mut Cursor, op: ImageOp, inst: &mut Inst, spans: &mut Span
         } else if let Some((place, flag)) = flag.filter(|&(_, flag)| flags.contains(flag)) {
             inst.mods.flags.set(flag, on);
             place
-        } else if cache_bits != 0 && let Some(bits) = cursor.cache_bits(word, access(op), false)? {
+        } else if cache_bits != 0
+            && let Some(bits) = cursor.cache_bits(word, access(op), false)?
+        {
             if bits & !cache_bits != 0 || cache_words.contains(&name) {
-                return cursor.fail(start, if cache_words.contains(&name) { format!("{name} is given twice") } else { format!("{} has no {name}", target.gpu()) });
+                return cursor.fail(
+                    start,
+                    if cache_words.contains(&name) {
+                        format!("{name} is given twice")
+                    } else {
+                        format!("{} has no {name}", target.gpu())
+                    },
+                );
             }
             if name == "th" && bits == 3 && !op.is_atomic() {
                 bypass = Some((start..cursor.at, cursor.text[..cursor.at].ends_with("BYPASS")));
@@ -165,18 +197,24 @@ fn modifiers(cursor: &mut Cursor, op: ImageOp, inst: &mut Inst, spans: &mut Span
         } else if word.is_empty() {
             return cursor.expected("a modifier such as dmask:0xf");
         } else {
-            return cursor.fail(start, refused_modifier(name, flag.map(|(_, flag)| flag), op, &target));
+            return cursor
+                .fail(start, refused_modifier(name, flag.map(|(_, flag)| flag), op, &target));
         };
         match previous.replace((place, name)) {
-            Some((before, other)) if before > place => return cursor.fail(start, format!("{name} must come before {other}")),
-            Some((before, _)) if before == place && place != CACHE => return cursor.fail(start, format!("{name} is given twice")),
+            Some((before, other)) if before > place => {
+                return cursor.fail(start, format!("{name} must come before {other}"));
+            }
+            Some((before, _)) if before == place && place != CACHE => {
+                return cursor.fail(start, format!("{name} is given twice"));
+            }
             _ => cursor.eat(b','),
         };
     }
     match bypass {
-        Some((span, named)) if named != (inst.mods.cache() & cache::SCOPE == cache::SCOPE) => {
-            fail(&span, "this hint is called BYPASS at scope:SCOPE_SYS, and LU or WB at every other scope")
-        }
+        Some((span, named)) if named != (inst.mods.cache() & cache::SCOPE == cache::SCOPE) => fail(
+            &span,
+            "this hint is called BYPASS at scope:SCOPE_SYS, and LU or WB at every other scope",
+        ),
         _ => Ok(()),
     }
 }
@@ -187,24 +225,39 @@ fn dimension(cursor: &mut Cursor) -> Result<Dim> {
     let name = word.strip_prefix(DIM_PREFIX).unwrap_or(word);
     match Dim::ALL.into_iter().find(|dim| dim.assembly_name() == name) {
         Some(dim) => Ok(dim),
-        None => cursor.fail(start, format!("dim must be one of {}", Dim::ALL.map(Dim::assembly_name).join(", "))),
+        None => cursor.fail(
+            start,
+            format!("dim must be one of {}", Dim::ALL.map(Dim::assembly_name).join(", ")),
+        ),
     }
 }
 
 fn refused_modifier(name: &str, flag: Option<Flags>, op: ImageOp, target: &Target) -> String {
     let (gpu, mnemonic) = (target.gpu(), op.mnemonic(target.generation()));
     let is = |wanted| flag == Some(wanted);
-    let usage = ImageUse { a16: is(Flags::A16), g16: is(Flags::A16), d16: is(Flags::D16), tfe: is(Flags::TFE), lwe: is(Flags::LWE) };
+    let usage = ImageUse {
+        a16: is(Flags::A16),
+        g16: is(Flags::A16),
+        d16: is(Flags::D16),
+        tfe: is(Flags::TFE),
+        lwe: is(Flags::LWE),
+    };
     let others = ["dmask", "dim", "unorm", "glc", "slc", "dlc", "scc", "th", "scope"];
     let mut known = others.into_iter().chain(LATE_FLAGS.map(|(name, _)| name));
     match (name, op.check(usage, target)) {
         (_, Err(illegal)) => illegal.to_string(),
         _ if op.is_ray() => format!("{mnemonic} takes no {name}"),
-        ("dim", _) => format!("{gpu} has no dim: the descriptor gives the dimension; write da for arrays and cubes"),
+        ("dim", _) => format!(
+            "{gpu} has no dim: the descriptor gives the dimension; write da for arrays and cubes"
+        ),
         ("da", _) => format!("{gpu} has no da; use an array or cube dim, such as dim:2D_ARRAY"),
         ("r128", _) => format!("{gpu} has no r128; that bit is a16 there"),
-        ("glc" | "slc" | "dlc" | "scc", _) => format!("{gpu} has no {name}; it has th: and scope: instead"),
-        _ if known.clone().any(|known| known == name) => format!("{mnemonic} takes no {name} on {gpu}"),
+        ("glc" | "slc" | "dlc" | "scc", _) => {
+            format!("{gpu} has no {name}; it has th: and scope: instead")
+        }
+        _ if known.clone().any(|known| known == name) => {
+            format!("{mnemonic} takes no {name} on {gpu}")
+        }
         _ => match closest(name, &mut known) {
             Some(near) => format!("unknown modifier `{name}`; did you mean `{near}`?"),
             None => format!("expected a modifier of {mnemonic}, not `{name}`"),
@@ -214,8 +267,12 @@ fn refused_modifier(name: &str, flag: Option<Flags>, op: ImageOp, target: &Targe
 
 fn right_dmask(op: ImageOp) -> &'static str {
     match op.kind() {
-        ImageKind::Atomic(atomic) if atomic.compares() => "a compare-and-swap needs dmask:0x3 for 32-bit values, or dmask:0xf for 64-bit",
-        ImageKind::Atomic(_) => "an atomic needs dmask:0x1 for 32-bit values, or dmask:0x3 for 64-bit",
+        ImageKind::Atomic(atomic) if atomic.compares() => {
+            "a compare-and-swap needs dmask:0x3 for 32-bit values, or dmask:0xf for 64-bit"
+        }
+        ImageKind::Atomic(_) => {
+            "an atomic needs dmask:0x1 for 32-bit values, or dmask:0x3 for 64-bit"
+        }
         _ => "this instruction reads one channel, so dmask must be 0x1, 0x2, 0x4 or 0x8",
     }
 }
@@ -225,15 +282,26 @@ fn registers(count: u32) -> String {
 }
 
 fn right_data(image: ImageInst, target: &Target, given: u8) -> String {
-    let subject = if image.op.gathers() || image.op.is_ray() { image.op.mnemonic(target.generation()).to_owned() } else { format!("dmask {:#x}", image.inst.mods.dmask()) };
+    let subject = if image.op.gathers() || image.op.is_ray() {
+        image.op.mnemonic(target.generation()).to_owned()
+    } else {
+        format!("dmask {:#x}", image.inst.mods.dmask())
+    };
     let with = match (image.has(Flags::D16), image.has(Flags::TFE)) {
         (false, false) => "",
         (false, true) => " with tfe",
         (true, false) => " with d16",
         (true, true) => " with d16 and tfe",
     };
-    let why = if image.has(Flags::D16) && target.has(Feature::UnpackedD16) { "; this GPU does not pack 16-bit data" } else { "" };
-    format!("{subject}{with} needs {}, not {given}{why}", registers(image.written_width(target).into()))
+    let why = if image.has(Flags::D16) && target.has(Feature::UnpackedD16) {
+        "; this GPU does not pack 16-bit data"
+    } else {
+        ""
+    };
+    format!(
+        "{subject}{with} needs {}, not {given}{why}",
+        registers(image.written_width(target).into())
+    )
 }
 
 fn right_address(image: ImageInst, target: &Target) -> String {
@@ -241,21 +309,39 @@ fn right_address(image: ImageInst, target: &Target) -> String {
     let given: u32 = image.inst.addresses.iter().map(|address| u32::from(address.dwords)).sum();
     if generation < Generation::Gfx10 {
         let (least, most) = address_range(op).into_inner();
-        return format!("the address of {} takes {least} to {most} registers, not {given}", op.mnemonic(generation));
+        return format!(
+            "the address of {} takes {least} to {most} registers, not {given}",
+            op.mnemonic(generation)
+        );
     }
     let layout = image.address_layout(target);
     let needed = layout.dwords();
+    if !op.is_ray() && !address_range(op).contains(&needed) {
+        return format!("{} does not take a multisampled dim", op.mnemonic(generation));
+    }
     if given != needed {
-        let names: String = layout.slots().iter().flat_map(|slot| [if slot.part == Part::High { "|" } else { ", " }, slot.arg.name()]).collect();
+        let names: String = layout
+            .slots()
+            .iter()
+            .flat_map(|slot| [if slot.part == Part::High { "|" } else { ", " }, slot.arg.name()])
+            .collect();
         return format!("this address needs {} ({}), not {given}", registers(needed), &names[2..]);
     }
     let tuple = if generation < Generation::Gfx12 { "one tuple, or " } else { "" };
     let slots = target.nsa_max_size(op.uses_sampler_unit());
     let list = match op.ray_operand_dwords(image.has(Flags::A16)) {
-        _ if slots == 0 => return "the address must be one tuple, because nsa-encoding is off".to_owned(),
-        widths @ [_, ..] if generation >= Generation::Gfx11 => format!("tuples of {widths:?} registers"),
+        _ if slots == 0 => {
+            return "the address must be one tuple, because nsa-encoding is off".to_owned();
+        }
+        widths @ [_, ..] if generation >= Generation::Gfx11 => {
+            format!("tuples of {widths:?} registers")
+        }
         _ if generation == Generation::Gfx10 || needed <= slots => "single registers".to_owned(),
-        _ => format!("{} single registers and a tuple of the other {}", slots - 1, needed - slots + 1),
+        _ => format!(
+            "{} single registers and a tuple of the other {}",
+            slots - 1,
+            needed - slots + 1
+        ),
     };
     format!("on {} the address must be {tuple}a list in brackets of {list}", target.gpu())
 }

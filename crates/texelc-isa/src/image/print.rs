@@ -6,8 +6,14 @@ use crate::syntax::{cache, register};
 use crate::{Access, Flags, Inst, Operand, Target};
 
 /// The one-bit modifiers that follow the cache policy, in the order that assembly requires.
-pub(super) const LATE_FLAGS: [(&str, Flags); 6] =
-    [("r128", Flags::R128), ("a16", Flags::A16), ("tfe", Flags::TFE), ("lwe", Flags::LWE), ("da", Flags::DA), ("d16", Flags::D16)];
+pub(super) const LATE_FLAGS: [(&str, Flags); 6] = [
+    ("r128", Flags::R128),
+    ("a16", Flags::A16),
+    ("tfe", Flags::TFE),
+    ("lwe", Flags::LWE),
+    ("da", Flags::DA),
+    ("d16", Flags::D16),
+];
 
 pub(super) const DIM_PREFIX: &str = "SQ_RSRC_IMG_";
 
@@ -27,7 +33,9 @@ pub(crate) fn print(inst: &Inst, target: Target, out: &mut String) {
     // Assembly has no room for LWE's status, nor for registers that are only set aside.
     let data = match image.data() {
         _ if op.has(ImageMods::NO_RETURN) => Operand::NONE,
-        data if image.has_sound_width(&target) => Operand { dwords: image.written_width(&target), ..data },
+        data if image.has_sound_width(&target) => {
+            Operand { dwords: image.written_width(&target), ..data }
+        }
         data => data,
     };
     register::print(data, out);

@@ -161,7 +161,11 @@ pub(super) fn address_range(op: ImageOp) -> RangeInclusive<u32> {
         .bits()
         .count_ones();
     let level = u32::from(op.mods().intersects(ImageMods::LOD | ImageMods::CLAMP));
-    let (shortest, longest) = if op.has(ImageMods::GRADIENTS) { (2, 9) } else { (1, 3) };
+    let (shortest, longest) = match (op.has(ImageMods::GRADIENTS), op.has(ImageMods::G16)) {
+        (true, true) => (2, 7),
+        (true, false) => (2, 9),
+        (false, _) => (1, 3),
+    };
     extra + shortest..=extra + longest + level
 }
 
@@ -190,6 +194,9 @@ fn address_fits(image: ImageInst, target: &Target) -> bool {
     if generation < Generation::Gfx12 && !target.has(Feature::Nsa) {
         return false;
     }
+    if !op.is_ray() && !address_range(op).contains(&total) {
+        return false;
+    }
     if generation == Generation::Gfx10 {
         return count == needed && total == needed;
     }
@@ -199,7 +206,5 @@ fn address_fits(image: ImageInst, target: &Target) -> bool {
     // Only the last slot can be a tuple, and it may run past the address's end if that is there.
     let slots = target.nsa_max_size(op.uses_sampler_unit());
     let singles = widths().take(slots as usize - 1).all(|width| width == 1);
-    singles
-        && count == needed.min(slots)
-        && (total == needed || needed == slots && address_range(op).contains(&total))
+    singles && count == needed.min(slots) && (total == needed || needed == slots)
 }

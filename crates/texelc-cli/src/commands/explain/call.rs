@@ -140,15 +140,14 @@ impl Call {
             inst.mods = inst.mods.with_dmask(dmask).with_dim(dim as u8);
         }
         let generation = target.generation();
-        let unorm = !op.has_sampler()
-            && !op.is_ray()
-            && (generation < Generation::Gfx12 || op.uses_sampler_unit());
+        let has_all_bits = generation < Generation::Gfx12 || op.uses_sampler_unit();
+        let unorm = !op.has_sampler() && !op.is_ray() && has_all_bits;
         let da = dim.da() && generation < Generation::Gfx10;
         let flags = [
             (Flags::A16, usage.a16),
             (Flags::D16, usage.d16),
             (Flags::TFE, usage.tfe),
-            (Flags::LWE, usage.lwe),
+            (Flags::LWE, usage.lwe && has_all_bits),
             (Flags::UNORM, unorm),
             (Flags::DA, da),
         ];

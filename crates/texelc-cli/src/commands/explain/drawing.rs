@@ -36,7 +36,7 @@ pub fn operands(inst: &Inst, image: ImageInst, dim: Option<Dim>, target: Target)
     let returns = inst.mods.cache() & cache::GLC != 0;
     let title = if op.writes_memory() { "data" } else { "result" };
     let rows = data_contents(inst, image, target);
-    let status = inst.mods.has(Flags::TFE) || inst.mods.has(Flags::LWE) && !op.writes_memory();
+    let status = image.has_status();
     let reserved =
         op.reserved_dwords(inst.mods.dmask(), inst.mods.has(Flags::D16), status, &target) as usize;
     if reserved > rows.len() {
@@ -153,9 +153,7 @@ fn data_contents(inst: &Inst, image: ImageInst, target: Target) -> Vec<Content> 
     } else {
         values.into_iter().map(Content::Whole).collect()
     };
-    if !rows.is_empty()
-        && (inst.mods.has(Flags::TFE) || inst.mods.has(Flags::LWE) && !image.op().writes_memory())
-    {
+    if !rows.is_empty() && image.has_status() {
         rows.push(Content::Whole("status (0: no fault)".to_owned()));
     }
     rows
