@@ -100,7 +100,11 @@ impl Masks {
                 let first_side_ends_whole =
                     self.blocks[id as usize - 1].leader == pred + 1 && !self.kills_in(pred + 1, id);
                 // An empty first side often needs no exec of its own.
-                if first_side_ends_whole && !graph.blocks[pred as usize + 1].nodes.is_empty() { Mask::RestOf(pred) } else { Mask::SecondSide(pred) }
+                if first_side_ends_whole && !graph.blocks[pred as usize + 1].nodes.is_empty() {
+                    Mask::RestOf(pred)
+                } else {
+                    Mask::SecondSide(pred)
+                }
             }
             _ => Mask::Collected,
         };

@@ -95,7 +95,9 @@ impl Lowerer<'_> {
             _ => ([0x44, 0x4b, 0x4d, 0x4e], [0, 0x10, 0x30]),
         };
         let ty = self.function.ty(inst.def);
-        let own = unsigned.get(ty.lanes() as usize - 1).filter(|_| ty.element_bits() == 32 && inst.def_count == 1)?;
+        let own = unsigned
+            .get(ty.lanes() as usize - 1)
+            .filter(|_| ty.element_bits() == 32 && inst.def_count == 1)?;
         let step = steps.into_iter().find(|step| own + step == format)?;
         Some(unsigned.map(|format| format + step))
     }
@@ -128,7 +130,9 @@ impl Lowerer<'_> {
         if buffer.format == BufferFormat::Typed {
             let format = self.immediate(inst, at + 2) as u8;
             place.access.formats = [format; 4];
-            if let Some(formats) = (buffer.op == BufferOp::Load).then(|| self.word_formats(inst, format)).flatten() {
+            if let Some(formats) =
+                (buffer.op == BufferOp::Load).then(|| self.word_formats(inst, format)).flatten()
+            {
                 place.access.formats = formats;
                 buffer.format = BufferFormat::Plain;
             }

@@ -5,7 +5,8 @@ use crate::generic::{self, ImageFlags, Inst};
 use crate::machine::Effects;
 use crate::scalar::{Image, Kind, Marks, Op, Value};
 use crate::{OptLevel, Result};
-use texelc_isa::image::{ImageKind, ImageMods, Packing, Part};
+use texelc_isa::Opcode::{v_and_b32, v_cvt_f32_f16};
+use texelc_isa::image::{Dim, ImageKind, ImageMods, ImageUse, Packing, Part};
 use texelc_isa::{Feature, Flags, Generation, Modifiers, cache};
 
 impl Lowerer<'_> {
@@ -13,8 +14,11 @@ impl Lowerer<'_> {
         let (mut image, operands) = self.function.image(index, inst);
         let (mut args, mut address) = (Words::new(), Words::new());
         operands.address.iter().for_each(|&part| self.push_words(&mut address, part));
-        if !image.flags.contains(ImageFlags::RETIRED) && self.options.opt_level > OptLevel::O0 {
+        if image.flags.contains(ImageFlags::RETIRED) {
+            self.fit_padded_address(image, &mut address);
+        } else if self.options.opt_level > OptLevel::O0 {
             self.drop_zero_level(&mut image, &mut address);
+            self.narrow_address(&mut image, &mut address);
         }
         operands.data.into_iter().for_each(|data| self.push_words(&mut args, data));
         let data_words = args.len() as u8;
@@ -67,6 +71,17 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    /// The hardware reads what the operation needs, however long the caller made the address. From
+    /// GFX10 on the instruction states that length.
+    fn fit_padded_address(&self, image: generic::Image, address: &mut Words) {
+        let needed = |dim| image.op.address_layout(dim, Packing::default()).dwords() as usize;
+        let length = match image.dim.filter(|_| self.target.generation() >= Generation::Gfx10) {
+            Some(dim) => needed(dim),
+            None => needed(Dim::D1).max(address.len()),
+        };
+        address.resize(length, Value::UNDEFINED);
+    }
+
     /// A level of 0 needs no register.
     fn drop_zero_level(&mut self, image: &mut generic::Image, address: &mut Words) {
         let (Some(op), Some(dim)) = (image.op.at_level_zero(), image.dim) else { return };
@@ -89,6 +104,39 @@ impl Lowerer<'_> {
         if level.part == Part::High {
             address.push(self.b.low_half(word));
         }
+    }
+
+    /// Coordinates that were all widened from 16 bits go as they were, two to a register.
+    fn narrow_address(&mut self, image: &mut generic::Image, address: &mut Words) -> Option<()> {
+        let op = image.op;
+        let is_plain = !op.has(ImageMods::GRADIENTS)
+            && !op.has(ImageMods::BIAS)
+            && !image.flags.contains(ImageFlags::A16);
+        image.dim.filter(|_| {
+            is_plain && op.check(ImageUse::new(true, false, false, 0), &self.target).is_ok()
+        })?;
+        let extras =
+            usize::from(op.has(ImageMods::OFFSET)) + usize::from(op.has(ImageMods::COMPARE));
+        let graph = &*self.b.graph;
+        let half_of = |&word: &Value| match op.has_sampler() {
+            true => graph
+                .plain(word, v_cvt_f32_f16)
+                .map(|[half]| half)
+                .filter(|_| self.info.float_mode.f16_f64.input),
+            false => graph
+                .plain(word, v_and_b32)
+                .filter(|&[_, mask]| graph.constant(mask) == Some(0xffff))
+                .map(|[half, _]| half),
+        };
+        let halves: Words = address[extras..].iter().map(half_of).collect::<Option<_>>()?;
+        address.truncate(extras);
+        address.extend(
+            halves
+                .chunks(2)
+                .map(|pair| self.b.pack(pair[0], pair.get(1).copied().unwrap_or(Value::UNDEFINED))),
+        );
+        image.flags |= ImageFlags::A16;
+        Some(())
     }
 
     fn image_modifiers(&self, image: generic::Image) -> Modifiers {

@@ -20,7 +20,9 @@ impl Lowerer<'_> {
     ) -> Option<Result<()>> {
         match intrinsic {
             Kill | WqmDemote => {
-                return Some(self.kill(inst, if intrinsic == Kill { Op::Kill } else { Op::Demote }));
+                return Some(
+                    self.kill(inst, if intrinsic == Kill { Op::Kill } else { Op::Demote }),
+                );
             }
             ICmpMask | FCmpMask => return Some(self.compare_mask(inst)),
             ReadLane | WriteLane | MovDpp | UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16

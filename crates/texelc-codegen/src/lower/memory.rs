@@ -14,6 +14,8 @@ const MAX_WORDS: usize = 16;
 const MAX_COPY_BYTES: u64 = 4096;
 /// Constant offsets stay below this, so that adding a position within the access cannot overflow.
 const MAX_OFFSET: u32 = 1 << 29;
+/// Operations through which a constant offset is sought.
+const PEEL_DEPTH: u32 = 4;
 
 /// Where an access goes, before its action is known.
 #[derive(Clone)]

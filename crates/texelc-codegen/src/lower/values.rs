@@ -158,7 +158,10 @@ impl Lowerer<'_> {
     fn are_bytes_of(&self, word: Value, lanes: &[Pair]) -> bool {
         (0..).step_by(8).zip(lanes).skip(1).all(|(offset, lane)| {
             let shifted = self.b.graph.plain(lane[0], v_lshrrev_b32);
-            lane[0] == Value::UNDEFINED || shifted.is_some_and(|[amount, whole]| whole == word && self.b.graph.constant(amount) == Some(offset))
+            lane[0] == Value::UNDEFINED
+                || shifted.is_some_and(|[amount, whole]| {
+                    whole == word && self.b.graph.constant(amount) == Some(offset)
+                })
         })
     }
 

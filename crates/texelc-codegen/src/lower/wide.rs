@@ -62,10 +62,23 @@ impl Lowerer<'_> {
         [v_mul_lo_u32, v_mul_hi_u32].map(|opcode| self.b.alu(opcode, &[a, b]))
     }
 
+    /// Whether the high word only repeats the low word's sign.
+    fn is_signed_word(&self, [low, high]: Pair) -> bool {
+        let graph = &*self.b.graph;
+        match (graph.constant(low), graph.plain(high, v_ashrrev_i32)) {
+            (Some(low), _) => graph.constant(high) == Some((low as i32 >> 31) as u32),
+            (_, Some([amount, word])) => word == low && graph.constant(amount) == Some(31),
+            _ => false,
+        }
+    }
+
     pub(super) fn mul64(&mut self, a: Pair, b: Pair) -> Pair {
         if let Some(factor) = self.constant_of(b).filter(|factor| factor.is_power_of_two()) {
             let amount = self.b.word(factor.trailing_zeros());
             return self.shift64(BinaryOp::Shl, a, amount);
+        }
+        if self.is_signed_word(a) && self.is_signed_word(b) {
+            return [v_mul_lo_u32, v_mul_hi_i32].map(|opcode| self.b.alu(opcode, &[a[0], b[0]]));
         }
         let [low, mut high] = self.product(a[0], b[0]);
         for factors in [[a[0], b[1]], [a[1], b[0]]] {

@@ -124,20 +124,24 @@ pub struct Inst {
 }
 
 impl Inst {
+    #[inline]
     pub fn new(op: Op, first: u32, def_count: u32, source_count: u32) -> Inst {
         let (flags, effects, modifiers) = Default::default();
         Inst { op, flags, effects, modifiers, first, def_count, source_count }
     }
 
+    #[inline]
     pub fn def_range(&self) -> Range<usize> {
         self.first as usize..(self.first + self.def_count) as usize
     }
 
+    #[inline]
     pub fn source_range(&self) -> Range<usize> {
         let start = (self.first + self.def_count) as usize;
         start..start + self.source_count as usize
     }
 
+    #[inline]
     pub fn is(&self, pseudo: Pseudo) -> bool {
         self.op == Op::Pseudo(pseudo)
     }

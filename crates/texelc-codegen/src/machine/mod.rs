@@ -134,16 +134,19 @@ impl Function {
         self.resources = Resources::default();
     }
 
+    #[inline]
     pub fn new_temp(&mut self, bank: Bank, size: u8) -> Temp {
         self.temps.push(TempInfo { bank, size });
         Temp(self.temps.len() as u32 - 1)
     }
 
+    #[inline]
     pub fn temp(&self, temp: Temp) -> TempInfo {
         self.temps[temp.index()]
     }
 
     /// Stores the operands and returns an instruction that is in no block yet.
+    #[inline]
     pub fn make(&mut self, op: impl Into<Op>, defs: &[Operand], sources: &[Operand]) -> Inst {
         let first = self.operands.len() as u32;
         self.operands.extend_from_slice(defs);
@@ -151,14 +154,17 @@ impl Function {
         Inst::new(op.into(), first, defs.len() as u32, sources.len() as u32)
     }
 
+    #[inline]
     pub fn block_insts(&self, block: &Block) -> &[Inst] {
         &self.insts[block.insts.start as usize..block.insts.end as usize]
     }
 
+    #[inline]
     pub fn defs(&self, inst: &Inst) -> &[Operand] {
         &self.operands[inst.def_range()]
     }
 
+    #[inline]
     pub fn sources(&self, inst: &Inst) -> &[Operand] {
         &self.operands[inst.source_range()]
     }

@@ -7,6 +7,7 @@ use bitflags::bitflags;
 pub struct Temp(pub u32);
 
 impl Temp {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -48,6 +49,7 @@ impl Register {
         Register(Self::FIRST_VGPR + index)
     }
 
+    #[inline]
     pub fn vgpr_index(self) -> Option<u16> {
         self.0.checked_sub(Self::FIRST_VGPR)
     }
@@ -102,10 +104,12 @@ impl Operand {
     pub const UNDEFINED: Operand = Operand::new(OperandKind::Undefined, 0);
     pub const ABSENT: Operand = Operand::new(OperandKind::Absent, 0);
 
+    #[inline]
     pub const fn new(kind: OperandKind, value: u32) -> Operand {
         Operand { value, register: Register(0), kind, flags: OperandFlags::empty() }
     }
 
+    #[inline]
     pub const fn constant(bits: u32) -> Operand {
         Operand::new(OperandKind::Constant, bits)
     }
@@ -118,20 +122,24 @@ impl Operand {
         Operand { register, ..self.with(OperandFlags::PINNED) }
     }
 
+    #[inline]
     pub fn with(self, flags: OperandFlags) -> Operand {
         Operand { flags: self.flags | flags, ..self }
     }
 
+    #[inline]
     pub fn has(self, flags: OperandFlags) -> bool {
         self.flags.intersects(flags)
     }
 
+    #[inline]
     pub fn temp(self) -> Option<Temp> {
         (self.kind == OperandKind::Temp).then_some(Temp(self.value))
     }
 }
 
 impl From<Temp> for Operand {
+    #[inline]
     fn from(temp: Temp) -> Operand {
         Operand::new(OperandKind::Temp, temp.0)
     }

@@ -194,10 +194,12 @@ impl Combiner<'_> {
         }
         let mut sources: [Source; 2] = self.sources(value);
         sources[1].neg ^= matches!(opcode, v_sub_f32 | v_sub_f16);
-        let first = usize::from(self.graph[sources[1].value].uses < self.graph[sources[0].value].uses);
+        let first =
+            usize::from(self.graph[sources[1].value].uses < self.graph[sources[0].value].uses);
         [first, 1 - first].into_iter().find_map(|index| {
             let product = sources[index];
-            let (node, multiply) = (self.graph[product.value], if is_half { v_mul_f16 } else { v_mul_f32 });
+            let (node, multiply) =
+                (self.graph[product.value], if is_half { v_mul_f16 } else { v_mul_f32 });
             // A product with two uses goes too if both take it in.
             let is_near = node.uses <= 2 && node.block == self.graph[value].block;
             if node.op != Op::Alu(multiply) || !is_near || node.mods.clamp || node.mods.omod != 0 {

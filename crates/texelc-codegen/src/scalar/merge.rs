@@ -98,7 +98,9 @@ impl Merger<'_> {
     fn joins(&self, earlier: Value, later: Value) -> bool {
         let (a, b) = (access(self.graph, earlier), access(self.graph, later));
         let address = |value| &self.graph.args(value)[..a.space.address_args()];
-        if (a.space, a.action, a.flags, a.cache, a.formats) != (b.space, b.action, b.flags, b.cache, b.formats) {
+        if (a.space, a.action, a.flags, a.cache, a.formats)
+            != (b.space, b.action, b.flags, b.cache, b.formats)
+        {
             return false;
         }
         let (start_a, start_b) = (i64::from(a.offset), i64::from(b.offset));

@@ -3,8 +3,9 @@
 use super::memory::Descriptors;
 use super::operands::joined;
 use super::{Operands, Selector};
-use crate::machine::{InstFlags, Operand, OperandFlags};
+use crate::machine::{InstFlags, Operand, OperandFlags, Register};
 use crate::scalar::{Image, Value};
+use texelc_isa::image::{ImageKind, RayOp};
 use texelc_isa::{Feature, Flags, Generation, Opcode, cache};
 
 impl Selector<'_> {
@@ -35,6 +36,10 @@ impl Selector<'_> {
         } else {
             self.image_results(value, &mut image, &mut defs, &mut sources);
             flags |= self.replay_flags();
+            if matches!(image.op.kind(), ImageKind::Ray(RayOp::Dual | RayOp::Bvh8)) {
+                self.update_ray(&mut defs, &mut sources);
+                flags.remove(InstFlags::EARLY_CLOBBER);
+            }
         }
         flags |= self.waterfall(&mut defs, &descriptors);
         let inst = self.emit(Opcode::image, &defs, &sources);
@@ -105,6 +110,23 @@ impl Selector<'_> {
             self.push_status_zeros(sources, reserved, kept.count_ones() - 1);
         } else {
             sources.push(Operand::ABSENT);
+        }
+    }
+
+    /// These rays overwrite their origin and direction, which follow four other address words. Only
+    /// one slot can be tied, so both are pinned instead.
+    fn update_ray(&mut self, defs: &mut Operands, sources: &mut Operands) {
+        for (index, source) in (0..6).zip(&mut sources[4..]) {
+            let (register, updated) = (Register::vgpr(index), self.new_vgpr());
+            let flags = source.flags;
+            let word = if source.temp().is_some() {
+                *source
+            } else {
+                self.fresh_vgpr(Operand::constant(0))
+            };
+            *source = word.with(flags).pinned(register);
+            defs.push(updated.with(flags).pinned(register));
+            self.state.parts.push(updated);
         }
     }
 

@@ -29,7 +29,12 @@ pub(super) struct Descriptors(SmallVec<[u32; 2]>);
 /// The last word of a descriptor for all of memory on GFX6 and GFX7: any valid data format.
 const ADDR64_FORMAT: u32 = 0xf000;
 
-const TYPED_LOADS: [Opcode; 4] = [tbuffer_load_format_x, tbuffer_load_format_xy, tbuffer_load_format_xyz, tbuffer_load_format_xyzw];
+const TYPED_LOADS: [Opcode; 4] = [
+    tbuffer_load_format_x,
+    tbuffer_load_format_xy,
+    tbuffer_load_format_xyz,
+    tbuffer_load_format_xyzw,
+];
 
 impl Selector<'_> {
     pub(super) fn memory(&mut self, value: Value) {
@@ -245,7 +250,11 @@ impl Selector<'_> {
             let stored = if is_store { &data[first as usize..][..count as usize] } else { data };
             let formats = [access.formats[count as usize - 1]; 4];
             let piece = Access { offset: access.offset + 4 * first as i32, formats, ..access };
-            let opcode = if formats[0] == 0 { family.opcode(is_store, 4 * count) } else { TYPED_LOADS[count as usize - 1] };
+            let opcode = if formats[0] == 0 {
+                family.opcode(is_store, 4 * count)
+            } else {
+                TYPED_LOADS[count as usize - 1]
+            };
             self.vector_access(opcode, piece, address, stored, defs);
         }
     }
