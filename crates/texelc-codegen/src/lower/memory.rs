@@ -69,23 +69,31 @@ impl Lowerer<'_> {
 
     /// Splits off the constant part of a 32-bit address. `may_wrap` if the hardware adds in 32 bits.
     pub(super) fn peel_offset(&mut self, address: Value, may_wrap: bool) -> (Value, u32) {
-        let (mut base, mut total) = (address, 0u32);
-        for _ in 0..3 {
-            let (inner, offset, fits) = self.b.graph.split_offset(base);
-            if (may_wrap || fits) && offset < MAX_OFFSET - total {
-                (base, total) = (inner, total + offset);
-            }
-            let Some([a, b]) = self.b.graph.plain(base, v_add_nc_u32).filter(|_| may_wrap) else {
-                continue;
-            };
-            let [(a, first, _), (b, second, _)] =
-                [a, b].map(|addend| self.b.graph.split_offset(addend));
-            let moved = u64::from(first) + u64::from(second);
-            if moved > 0 && moved < (MAX_OFFSET - total).into() {
-                (base, total) = (self.add32(a, b, false), total + moved as u32);
+        self.peel_within(address, may_wrap, PEEL_DEPTH)
+    }
+
+    fn peel_within(&mut self, address: Value, may_wrap: bool, depth: u32) -> (Value, u32) {
+        let (base, offset, fits) = self.b.graph.split_offset(address);
+        if depth == 0 || !(may_wrap || fits) || offset >= MAX_OFFSET >> (PEEL_DEPTH + 1) {
+            return (address, 0);
+        }
+        if base != address {
+            let (base, more) = self.peel_within(base, may_wrap, depth - 1);
+            return (base, offset + more);
+        }
+        if let Some(addends) = self.b.graph.plain(address, v_add_nc_u32).filter(|_| may_wrap) {
+            let [(a, first), (b, second)] = addends.map(|addend| self.peel_within(addend, true, depth - 1));
+            if first + second > 0 {
+                return (self.add32(a, b, false), first + second);
             }
         }
-        (base, total)
+        if let Some([amount, x]) = self.b.graph.plain(address, v_lshlrev_b32).filter(|_| may_wrap)
+            && let Some(by @ ..=6) = self.b.graph.constant(amount)
+            && let (x, offset @ 1..=0xffff) = self.peel_within(x, true, depth - 1)
+        {
+            return (self.b.alu(v_lshlrev_b32, &[amount, x]), offset << by);
+        }
+        (address, 0)
     }
 
     fn global_place(&mut self, space: Space, mut base: Pair) -> Place {
