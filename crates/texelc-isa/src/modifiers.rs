@@ -49,6 +49,9 @@ bitflags::bitflags! {
         /// A GFX9 scalar access with an offset register spells out `offset:0`, which has the same
         /// effect and another encoding.
         const ZERO_OFFSET = 1 << 21;
+        /// A bit of GFX12's scalar and flat encodings that LLVM reads and writes on every GFX12
+        /// GPU, although it defines its effect only for gfx1250.
+        const SCALE_OFFSET = 1 << 22;
     }
 }
 

@@ -126,7 +126,7 @@ fn widths(inst: &Inst, target: Target) -> [u8; 3] {
         _ if mods.has(Flags::LDS) => [address, 0, 0],
         Some(Access::Load) => [address, result + count(Flags::TFE), 0],
         Some(Access::Atomic) if mods.cache() & cache::GLC != 0 => [address, result, data],
-        _ => [address, 0, data + count(Flags::TFE)],
+        _ => [address, 0, data],
     }
 }
 
@@ -136,7 +136,7 @@ fn known_flags(inst: &Inst, target: Target) -> Flags {
     let mut known = Flags::OFFEN | Flags::IDXEN | Flags::ADDR64 | Flags::NV;
     let fits_lds = shape.result == 1 || target.has(Feature::Gfx950Insts) && shape.result > 2;
     known.set(Flags::LDS, shape.has(TO_LDS) && fits_lds);
-    let has_status = shape.class == Class::Buffer && shape.access != Some(Access::Atomic);
+    let has_status = shape.class == Class::Buffer && shape.access == Some(Access::Load);
     known.set(Flags::TFE, has_status && !(known & inst.mods.flags).contains(Flags::LDS));
     match inst.opcode {
         Opcode::buffer_store_lds_dword => Flags::LDS,

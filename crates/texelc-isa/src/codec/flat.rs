@@ -22,7 +22,7 @@ struct Layout {
     accumulates: Field,
     offset: Field,
     cache: CacheBits,
-    flags: [(Flags, Field); 1],
+    flags: &'static [(Flags, Field)],
 }
 
 const GFX7: Layout = Layout {
@@ -39,14 +39,14 @@ const GFX7: Layout = Layout {
     accumulates: ABSENT,
     offset: ABSENT,
     cache: [bit(16), bit(17), ABSENT, ABSENT, ABSENT],
-    flags: [(Flags::LDS, ABSENT)],
+    flags: &[],
 };
 const GFX9: Layout = Layout {
     segment: bits(15, 14),
     scalar_address: bits(54, 48),
     off: 0x7f,
     offset: bits(12, 0),
-    flags: [(Flags::LDS, bit(13))],
+    flags: &[(Flags::LDS, bit(13))],
     ..GFX7
 };
 const GFX90A: Layout =
@@ -78,7 +78,7 @@ const GFX12: Layout = Layout {
     result: bits(39, 32),
     offset: bits(95, 72),
     cache: [bit(52), bit(53), bit(54), bit(50), bit(51)],
-    flags: [(Flags::NV, bit(7))],
+    flags: &[(Flags::NV, bit(7)), (Flags::SCALE_OFFSET, bit(48))],
     ..GFX11
 };
 
@@ -113,7 +113,7 @@ fn known_flags(inst: &Inst) -> Flags {
     let shape = inst.opcode.shape();
     let is_plain_load =
         shape.access == Some(Access::Load) && shape.result == 1 && !shape.has(TIED | NO_ADDRESS);
-    if is_plain_load && shape.class != Class::Flat { Flags::NV | Flags::LDS } else { Flags::NV }
+    if is_plain_load && shape.class != Class::Flat { Flags::all() } else { !Flags::LDS }
 }
 
 fn result_dwords(inst: &Inst) -> u8 {
@@ -193,7 +193,7 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
         | layout.data.put(vector_of(kind, inst.srcs[2], shape.data[0], Place::Src(2), target)?)
         | layout.accumulates.put(kind == OperandKind::Agpr)
         | offset.fit_offset(mods.offset(), is_signed)?
-        | field::put_flags(mods.flags, &layout.flags)?
+        | field::put_flags(mods.flags, layout.flags)?
         | field::put_cache(mods.cache(), &layout.cache)?;
     Ok(Encoded::of(all, layout.dwords))
 }
@@ -205,7 +205,7 @@ pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
     let shape = inst.opcode.shape();
     reader.dwords = layout.dwords.into();
     let (offset, is_signed) = offset_field(&inst, layout, target);
-    inst.mods = (inst.mods.with(reader.flags(&layout.flags) & known_flags(&inst)))
+    inst.mods = (inst.mods.with(reader.flags(layout.flags) & known_flags(&inst)))
         .with_cache(reader.cache(&layout.cache))
         .with_offset(reader.offset(offset, is_signed));
     let scalar = reader.get(layout.scalar_address);

@@ -30,7 +30,9 @@ fn wait_vsrc(target: Target) -> Field {
 }
 
 fn put_attribute(inst: &Inst, [attribute, channel]: Attribute) -> Result<u128, EncodeError> {
-    Ok(attribute.fit(inst.mods.attr(), "the last attribute is 63")?
+    const REASON: &str = "the last attribute is 32";
+    Place::Modifiers.require(inst.mods.attr() <= 32, REASON)?;
+    Ok(attribute.fit(inst.mods.attr(), REASON)?
         | channel.fit(inst.mods.attr_chan(), "an attribute has four channels")?)
 }
 

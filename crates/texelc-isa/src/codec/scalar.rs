@@ -4,7 +4,7 @@ use super::field::{self, Field, bits};
 use super::sources::Sources;
 use super::{EncodeError, Encoded, Place, Reader, registers};
 use crate::table::{Imm, by_number};
-use crate::{Class, Form, Inst, Special, Target};
+use crate::{Class, Form, Generation, Inst, Opcode, Operand, OperandKind, Special, Target};
 
 const SOURCES: [Field; 2] = [bits(7, 0), bits(15, 8)];
 const DESTINATION: Field = bits(22, 16);
@@ -56,9 +56,34 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
             next += 1;
         }
     }
+    restrictions(inst, target)?;
     let room = if shape.imm == Imm::None { field::ABSENT } else { immediate(shape.class) };
     word |= room.fit(inst.mods.simm16(), "the immediate is too large for this instruction")?;
     Ok(Encoded::of(word, 1).then(sources.literal))
+}
+
+/// The few instructions that take less than their fields can hold.
+#[inline]
+fn restrictions(inst: &Inst, target: Target) -> Result<(), EncodeError> {
+    use Opcode::*;
+    let (src, place) = (inst.srcs[0], Place::Src(0));
+    match inst.opcode {
+        s_set_gpr_idx_on | s_set_gpr_idx_mode => {
+            Place::Modifiers.require(inst.mods.simm16() < 16, "the index mode has 4 bits")
+        }
+        s_waitcnt_vscnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt => {
+            let fits = src == Operand::NULL || target.generation() < Generation::Gfx11;
+            place.require(fits, "on this GPU the register must be `null`")
+        }
+        s_barrier_signal | s_barrier_signal_isfirst | s_barrier_init | s_barrier_join | s_get_barrier_state => {
+            let fits = src == Operand::M0 || src.kind == OperandKind::Inline;
+            place.require(fits, "a barrier is named by `m0` or by an inline constant")
+        }
+        s_setpc_b64 | s_rfe_b64 | s_cbranch_join | s_movrels_b32 | s_movrels_b64 => {
+            place.require(!src.is_constant(), "this operand must be a scalar register")
+        }
+        _ => Ok(()),
+    }
 }
 
 #[inline]

@@ -16,7 +16,7 @@ struct Layout {
     /// Whether `offset` is a number, not a register (up to GFX9).
     is_immediate: Field,
     cache: CacheBits,
-    flags: [(Flags, Field); 1],
+    flags: &'static [(Flags, Field)],
 }
 
 const GFX6: Layout = Layout {
@@ -27,7 +27,7 @@ const GFX6: Layout = Layout {
     offset: bits(7, 0),
     is_immediate: bit(8),
     cache: [ABSENT; 5],
-    flags: [(Flags::NV, ABSENT)],
+    flags: &[],
 };
 const GFX8: Layout = Layout {
     opcode: bits(25, 18),
@@ -50,7 +50,7 @@ const GFX12: Layout = Layout {
     opcode: bits(18, 13),
     offset: bits(55, 32),
     cache: [bit(23), bit(24), ABSENT, bit(21), bit(22)],
-    flags: [(Flags::NV, bit(20))],
+    flags: &[(Flags::NV, bit(20)), (Flags::SCALE_OFFSET, bit(56))],
     ..GFX10
 };
 static LAYOUTS: [Layout; 7] = [GFX6, GFX6, GFX8, GFX9, GFX10, GFX11, GFX12];
@@ -91,7 +91,7 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
     let mut all = u128::from(layout.prefix)
         | layout.opcode.put(number)
         | field::put_cache(mods.cache(), cache_bits(layout, shape))?
-        | field::put_flags(mods.flags - Flags::ZERO_OFFSET, &layout.flags)?;
+        | field::put_flags(mods.flags - Flags::ZERO_OFFSET, layout.flags)?;
     let (data, dwords, place) = match shape.data[0] {
         0 => (inst.defs[0], shape.result, Place::Def(0)),
         dwords => (inst.srcs[2], dwords, Place::Src(2)),
@@ -159,7 +159,7 @@ pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
     reader.dwords = if generation >= Generation::Gfx8 { 2 } else { 1 };
     inst.mods = inst
         .mods
-        .with(reader.flags(&layout.flags))
+        .with(reader.flags(layout.flags))
         .with_cache(reader.cache(cache_bits(layout, shape)));
     if shape.result > 0 && returns(&inst) {
         inst.defs[0] = scalar_at(reader.get(layout.data), shape.result, target)?;

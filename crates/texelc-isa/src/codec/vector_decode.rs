@@ -5,7 +5,7 @@ use super::vector_fields::{dpp, long, sdwa, short};
 use super::{Place, Reader, interp};
 use crate::table::{VOP2_BASE, by_number, traits::*, vop1_base};
 use crate::{
-    Class, Feature, Flags, Form, Inst, Operand, OperandFlags, OperandKind, OperandType, Target,
+    Class, Feature, Flags, Form, Inst, Opcode, Operand, OperandFlags, OperandKind, OperandType, Target,
     lane_pattern,
 };
 
@@ -46,6 +46,9 @@ pub(super) fn short(reader: &mut Reader) -> Option<Inst> {
     };
     let mut inst = Inst::bare(by_number(Class::Valu, number, target)?, form);
     let shape = inst.opcode.shape();
+    if inst.opcode == Opcode::v_illegal {
+        return (reader.bits as u32 == 0).then_some(inst);
+    }
     if form != Form::E32 {
         inst.opcode.has_form_as(number, form, target).then_some(())?;
         reader.dwords = 2;

@@ -178,6 +178,7 @@ impl<'a> Checked<'a> {
                 let fixed = short::VOP2_OP.put(short::VOP1) | short::VOP1_OP.put(number);
                 return Ok(fixed | short::VDST.put(result()?));
             }
+            Short::Vop2(_) if inst.opcode == Opcode::v_illegal => return Ok(0),
             Short::Vop2(number) => short::VOP2_OP.put(number) | short::VDST.put(result()?),
             Short::Vopc(number) => {
                 let fits = is_free || is_vcc(inst.defs[0]) || inst.opcode.writes_only_exec(target);
@@ -191,10 +192,8 @@ impl<'a> Checked<'a> {
         let at = if shape.has(K_SECOND) { 2 } else { 1 };
         let (src, place) = (inst.srcs[at], Place::Src(at as u8));
         place.require(src.is_vgpr() || is_free || shape.has(SCALAR_REST), MUST_BE_VECTOR)?;
-        if shape.has(SCALAR_REST) {
-            self.no_literal("on this GPU the operand cannot be a literal")
-                .or_else(|error| if error.place == place { Err(error) } else { Ok(()) })?;
-        }
+        let has_room = !shape.has(SCALAR_REST) || src.kind != OperandKind::Literal;
+        place.require(has_room, "on this GPU the lane cannot be a literal")?;
         Ok(word | short::SRC1.put(self.short_code(src, self.srcs[at], place)?))
     }
 
@@ -298,7 +297,7 @@ impl<'a> Checked<'a> {
         let mut flags = inst.mods.flags;
         let mut extra = self.literal;
         if form != Form::E64 {
-            let fits = !inst.srcs[1].is_some()
+            let fits = inst.srcs[1].is_none()
                 || inst.srcs[1].is_vgpr()
                 || target.has(Feature::DppSrc1Sgpr);
             Place::Src(1).require(fits, MUST_BE_VECTOR)?;

@@ -45,7 +45,7 @@ fn unified(target: Target) -> impl Iterator<Item = (u8, u8)> {
 }
 
 /// [`crate::Modifiers::format`] for a data and a number format, if the target pairs them.
-pub fn join(data: u8, number: u8, target: Target) -> Option<u8> {
+fn join(data: u8, number: u8, target: Target) -> Option<u8> {
     if target.generation() < Generation::Gfx10 {
         return Some(data | number << 4);
     }

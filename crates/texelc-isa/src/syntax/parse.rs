@@ -77,11 +77,7 @@ pub(crate) fn parse_with(text: &str, target: Target, symbols: &dyn Symbols) -> R
     };
     let words = encode(&inst, target).or_else(|short_error| {
         inst.form = longer.ok_or(short_error)?;
-        // A literal that only the short form could hold is not the mistake.
-        let blames_literal = |error: &EncodeError| error.reason.contains("cannot have a literal");
-        encode(&inst, target).map_err(|error| {
-            if blames_literal(&error) && inst.srcs[0].is_constant() { short_error } else { error }
-        })
+        encode(&inst, target)
     });
     Ok(Parsed {
         words: words.map_err(|error| spans.locate(error))?,

@@ -42,7 +42,7 @@ pub fn print(inst: &Inst, target: Target, out: &mut String) {
         out.push(' ');
         print_slot(inst, slot, names_halves, target, out);
     }
-    print_modifiers::print(inst, names_halves, target, out);
+    print_modifiers::print(inst, target, out);
 }
 
 fn print_half(inst: &Inst, target: Target, out: &mut String) {
@@ -129,17 +129,12 @@ fn print_slot(inst: &Inst, slot: Slot, names_halves: bool, target: Target, out: 
         }
         (Class::Smem, Place::Src(1)) if operand.is_none() => operand = Operand::NULL,
         (Class::Sopk, Place::Src(0)) if shape.has(K_FIRST) => {
-            return print_register_value(operand.value, target, out);
+            return match operand.value as i32 {
+                small @ -16..=64 => push_signed(small, out),
+                _ => push_hex(operand.value, out),
+            };
         }
         _ => {}
     }
     operand::print(operand, slots::style(shape, place, names_halves), target, out);
-}
-
-/// The literal of `s_setreg_imm32_b32` looks like an inline constant where it equals one.
-fn print_register_value(bits: u32, target: Target, out: &mut String) {
-    match Operand::inline(bits.into(), OperandType::B32, target) {
-        Some(_) if (-16..=64).contains(&(bits as i32)) => push_signed(bits as i32, out),
-        _ => push_hex(bits, out),
-    }
 }

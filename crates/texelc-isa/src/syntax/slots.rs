@@ -37,12 +37,13 @@ pub(super) const EXPORT_TARGETS: [(&str, u8, u8); 7] = [
 ];
 
 /// The modifiers that are one word.
-pub(super) const FLAG_NAMES: [(&str, Flags); 13] = [
+pub(super) const FLAG_NAMES: [(&str, Flags); 14] = [
     ("high", Flags::HIGH),
     ("clamp", Flags::CLAMP),
     ("idxen", Flags::IDXEN),
     ("offen", Flags::OFFEN),
     ("addr64", Flags::ADDR64),
+    ("scale_offset", Flags::SCALE_OFFSET),
     ("nv", Flags::NV),
     ("lds", Flags::LDS),
     ("tfe", Flags::TFE),

@@ -288,7 +288,9 @@ impl Opcode {
     #[inline]
     pub fn takes_clamp(self, target: Target) -> bool {
         let is_float = self.def_type().is_some_and(OperandType::is_float);
-        self.shape().has(CLAMP) && (is_float || target.has(Feature::IntClamp))
+        // GFX10 gave it to every 16-bit instruction that lost its short form.
+        let is_moved = self.shape().has(OP_SEL) && target.generation() == Generation::Gfx10;
+        is_moved || self.shape().has(CLAMP) && (is_float || target.has(Feature::IntClamp))
     }
 
     /// Whether source `index` takes `neg` and, unless the class is packed, `abs`.
@@ -302,7 +304,8 @@ impl Opcode {
     /// Whether the long form has `op_sel` in assembly that does not name register halves.
     #[inline]
     pub fn takes_op_sel(self, target: Target) -> bool {
-        let is_long_only = !self.has_form(Form::E32, target);
+        let selects_pair = self.def_type() == Some(OperandType::PackedF32) && target.has(Feature::True16);
+        let is_long_only = selects_pair || !self.has_form(Form::E32, target);
         self.class() == Class::Vop3p
             || self.shape().has(OP_SEL) && target.generation() >= Generation::Gfx9 && is_long_only
     }

@@ -2,8 +2,11 @@
 //!
 //! A row gives the opcode number on GFX6, GFX7, GFX8, GFX9, gfx90a and its successors, GFX10,
 //! GFX11 and GFX12; `__` is absent. A vector ALU number is that of the VOP3 form, from which the
-//! short form follows. After the numbers come the features needed, later or earlier names, the
-//! twin with swapped sources, and the VOPD number.
+//! short form follows; GFX6 and GFX7, whose interpolation has only the short form, borrow the
+//! numbers of GFX10.
+//!
+//! After the numbers come the twin with swapped sources, the features needed, the names that
+//! other generations use, and the VOPD number.
 
 use super::row::{__, Row, instructions};
 use super::shape::{Access::*, Class::*, traits::*, *};
@@ -658,6 +661,9 @@ instructions! {
     }
 
     // Vector ALU.
+    bare(Valu).with(SHORT_ONLY) => {
+        v_illegal                      [ __  __  __  __  __ 256 256 256];
+    }
     bare(Valu) => {
         v_nop                          [384 384 320 320 320 384 384 384];
     }
