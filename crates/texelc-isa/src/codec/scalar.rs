@@ -75,7 +75,11 @@ fn restrictions(inst: &Inst, target: Target) -> Result<(), EncodeError> {
             let fits = src == Operand::NULL || target.generation() < Generation::Gfx11;
             place.require(fits, "on this GPU the register must be `null`")
         }
-        s_barrier_signal | s_barrier_signal_isfirst | s_barrier_init | s_barrier_join | s_get_barrier_state => {
+        s_barrier_signal
+        | s_barrier_signal_isfirst
+        | s_barrier_init
+        | s_barrier_join
+        | s_get_barrier_state => {
             let fits = src == Operand::M0 || src.kind == OperandKind::Inline;
             place.require(fits, "a barrier is named by `m0` or by an inline constant")
         }

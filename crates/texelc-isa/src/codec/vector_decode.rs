@@ -5,8 +5,8 @@ use super::vector_fields::{dpp, long, sdwa, short};
 use super::{Place, Reader, interp};
 use crate::table::{VOP2_BASE, by_number, traits::*, vop1_base};
 use crate::{
-    Class, Feature, Flags, Form, Inst, Opcode, Operand, OperandFlags, OperandKind, OperandType, Target,
-    lane_pattern,
+    Class, Feature, Flags, Form, Inst, Opcode, Operand, OperandFlags, OperandKind, OperandType,
+    Target, lane_pattern,
 };
 
 /// The first result, from its code.

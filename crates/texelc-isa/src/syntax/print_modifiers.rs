@@ -21,7 +21,7 @@ pub(super) fn print(inst: &Inst, target: Target, out: &mut String) {
         }
         Class::Vinterp => {
             flags(inst.mods, Flags::CLAMP, out);
-op_sel(inst, target, out);
+            op_sel(inst, target, out);
             push_labelled(" wait_exp:", inst.mods.wait_exp(), out);
         }
         Class::LdsDirect if target.generation() >= Generation::Gfx12 => {
@@ -106,7 +106,8 @@ fn op_sel(inst: &Inst, target: Target, out: &mut String) {
         // An accumulator is listed as a third source.
         let count = op_sel_sources(inst.opcode);
         let accumulator = u32::from(result && shape.has(TIED) && !shape.has(OP_SEL)) << 2;
-        let omits_result = inst.opcode.is_compare() && (inst.defs[0].is_none() || inst.form != Form::E64);
+        let omits_result =
+            inst.opcode.is_compare() && (inst.defs[0].is_none() || inst.form != Form::E64);
         (sources | accumulator | u32::from(result) << count, count + usize::from(!omits_result))
     } else {
         return;
@@ -187,8 +188,11 @@ fn memory(inst: &Inst, access: Access, target: Target, out: &mut String) {
     if shape.has(TWO_OFFSETS) && mods.offset1() != 0 {
         push_labelled(" offset1:", mods.offset1(), out);
     }
-    let early =
-        if inst.opcode == Opcode::buffer_store_lds_dword { Flags::LDS } else { Flags::SCALE_OFFSET };
+    let early = if inst.opcode == Opcode::buffer_store_lds_dword {
+        Flags::LDS
+    } else {
+        Flags::SCALE_OFFSET
+    };
     flags(mods, early, out);
     cache::print(mods.cache(), access, shape.class == Class::Smem, target, out);
     flags(mods, !(ADDRESSING | early), out);

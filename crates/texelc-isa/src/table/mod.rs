@@ -304,7 +304,8 @@ impl Opcode {
     /// Whether the long form has `op_sel` in assembly that does not name register halves.
     #[inline]
     pub fn takes_op_sel(self, target: Target) -> bool {
-        let selects_pair = self.def_type() == Some(OperandType::PackedF32) && target.has(Feature::True16);
+        let selects_pair =
+            self.def_type() == Some(OperandType::PackedF32) && target.has(Feature::True16);
         let is_long_only = selects_pair || !self.has_form(Form::E32, target);
         self.class() == Class::Vop3p
             || self.shape().has(OP_SEL) && target.generation() >= Generation::Gfx9 && is_long_only

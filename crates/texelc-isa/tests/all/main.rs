@@ -1,0 +1,4 @@
+//! The tests of the public interface.
+
+mod instructions;
+mod properties;
