@@ -33,7 +33,7 @@ struct Entry {
     branch_target: Option<usize>,
 }
 
-/// An instruction, or up to four bytes that are none.
+/// An instruction, or bytes that are none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Line<'a> {
@@ -43,7 +43,8 @@ pub struct Line<'a> {
     pub bytes: &'a [u8],
     /// The assembly, with a branch's offset as a number.
     pub text: &'a str,
-    /// Whether `text` is a data directive.
+    /// Whether `text` is a data directive. Where the bytes decode to an instruction that breaks a
+    /// rule, a comment after the directive gives both.
     pub is_data: bool,
     /// The symbols and branch labels that stand here.
     pub labels: &'a [String],
@@ -100,8 +101,10 @@ impl Listing {
             while offset < end {
                 let mut entry =
                     Entry { offset, text_start: text.len(), is_data: false, branch_target: None };
-                if let Ok((inst, length)) = crate::decode(&code[offset..end], target) {
-                    offset += length;
+                let (length, inst) = legal_instruction(&code[offset..end], target, &mut text);
+                offset += length;
+                entry.is_data = inst.is_none();
+                if let Some(inst) = inst {
                     if inst.opcode.is_branch() {
                         entry.branch_target =
                             offset.checked_add_signed(4 * isize::from(inst.mods.simm16() as i16));
@@ -118,9 +121,6 @@ impl Listing {
                         ),
                         _ => crate::print(&inst, target, &mut text),
                     }
-                } else {
-                    entry.is_data = true;
-                    offset += print_data(&code[offset..end], &mut text);
                 }
                 entries.push(entry);
             }
@@ -258,6 +258,25 @@ fn reference(relocation: &Relocation, object: &Object) -> String {
         let _ = write!(text, "{:+}", relocation.addend);
     }
     text
+}
+
+/// The length of the line that `bytes` start with, and its instruction. If there is none that
+/// would assemble, the bytes are printed as data instead.
+#[inline]
+fn legal_instruction(bytes: &[u8], target: Target, out: &mut String) -> (usize, Option<Inst>) {
+    let Ok((inst, length)) = crate::decode(bytes, target) else {
+        return (print_data(bytes, out), None);
+    };
+    let Err(error) = crate::encode(&inst, target) else { return (length, Some(inst)) };
+    print_data(bytes, out);
+    for &word in bytes[4..length].as_chunks().0 {
+        out.push_str(", 0x");
+        push_hex(u32::from_le_bytes(word).into(), 8, out);
+    }
+    out.push_str(" ; ");
+    crate::print(&inst, target, out);
+    out.extend([" (", error.reason, ")"]);
+    (length, None)
 }
 
 /// Prints the first dword, or else the first byte, and gives its length.

@@ -134,6 +134,17 @@ fn a_listing_labels_branches_and_keeps_bad_words() {
 }
 
 #[test]
+fn an_instruction_that_breaks_a_rule_is_listed_as_data_with_its_text() {
+    let three_scalars = [0x00, 0x00, 0x4b, 0xd5, 0x01, 0x04, 0x0c, 0x00];
+    let text = Listing::new(&three_scalars, target()).to_string();
+    assert!(
+        text.starts_with("\t.long 0xd54b0000, 0x000c0401 ; v_fma_f32 v0, s1, s2, s3 ("),
+        "{text}"
+    );
+    assert_eq!(*object(&text).sections[0].data, three_scalars);
+}
+
+#[test]
 fn shuffled_pieces_of_assembly_never_panic() {
     let pieces = [
         "\n",
