@@ -1,0 +1,264 @@
+//! Every arithmetic operation, at every width, on edge values and on random bits.
+
+use crate::assert_verifies;
+use std::fmt::Write;
+
+fn bits_of(ty: &str) -> u32 {
+    match ty {
+        "half" => 16,
+        "float" => 32,
+        "double" => 64,
+        _ => match ty
+            .strip_prefix('<')
+            .and_then(|vector| vector.strip_suffix('>')?.split_once(" x "))
+        {
+            Some((lanes, element)) => lanes.parse::<u32>().unwrap() * bits_of(element),
+            None => ty[1..].parse().unwrap(),
+        },
+    }
+}
+
+fn edges(ty: &str) -> [u64; 16] {
+    let bits = bits_of(ty);
+    let (top, all) = (1u64 << (bits - 1), u64::MAX >> (64 - bits));
+    let fraction = match ty {
+        "half" => 10,
+        "float" => 23,
+        "double" => 52,
+        _ => {
+            return [
+                0,
+                1,
+                2,
+                3,
+                5,
+                7,
+                10,
+                255,
+                top,
+                top - 1,
+                top + 1,
+                all,
+                all - 1,
+                top >> 1,
+                all >> (bits / 2),
+                64,
+            ];
+        }
+    };
+    let (unit, infinity) = (1u64 << fraction, (top - 1) >> fraction << fraction);
+    let one = infinity >> 1 & infinity;
+    #[rustfmt::skip]
+    let edges = [
+        0, top, one, one | top, one - 1, one + 1, one - unit, one + unit + unit / 4, one + unit / 2,
+        infinity, infinity | top, infinity | (unit / 2), infinity - 1, unit, unit - 1, 1,
+    ];
+    edges
+}
+
+/// Defines `%name` of type `ty`: an edge value, or random bits of a random length.
+fn operand(text: &mut String, name: &str, ty: &str, salt: u64) {
+    let edges = edges(ty).map(|edge| format!("i64 {}", edge as i64)).join(", ");
+    let (bits, is_float) = (bits_of(ty), !ty.starts_with('i'));
+    let shift_mask = if is_float { 0 } else { 63 };
+    let narrow = if bits < 64 { "trunc" } else { "bitcast" };
+    let _ = write!(
+        text,
+        "  %{name}.0 = add i64 %key, {salt}
+  %{name}.1 = mul i64 %{name}.0, -7046029254386353131
+  %{name}.2 = lshr i64 %{name}.1, 29
+  %{name}.3 = xor i64 %{name}.1, %{name}.2
+  %{name}.4 = mul i64 %{name}.3, -4658895280553007687
+  %{name}.pick = lshr i64 %{name}.4, 59
+  %{name}.index = and i64 %{name}.pick, 15
+  %{name}.edge = extractelement <16 x i64> <{edges}>, i64 %{name}.index
+  %{name}.by = and i64 %{name}.2, {shift_mask}
+  %{name}.random = ashr i64 %{name}.3, %{name}.by
+  %{name}.is_edge = icmp ult i64 %{name}.pick, 16
+  %{name}.wide = select i1 %{name}.is_edge, i64 %{name}.edge, i64 %{name}.random
+  %{name}.bits = {narrow} i64 %{name}.wide to i{bits}
+  %{name} = bitcast i{bits} %{name}.bits to {ty}\n"
+    );
+}
+
+/// How a case's shader runs.
+#[derive(Clone, Copy, Debug)]
+enum Mode {
+    PerLane,
+    Uniform,
+    FlushingDenormals,
+}
+
+#[derive(Default)]
+struct Cases(String);
+
+impl Cases {
+    /// `body` computes `%r` of type `result` from `%a`, `%b` and `%c` of type `T`.
+    fn add(&mut self, ty: &str, result: &str, body: &str) {
+        let other = if ty == "float" { Mode::FlushingDenormals } else { Mode::Uniform };
+        for mode in [Mode::PerLane, other] {
+            let (text, bits) = (&mut self.0, bits_of(result));
+            let body = body.replace('T', ty);
+            let (lane, denormals) = match mode {
+                Mode::PerLane => ("%id", "ieee"),
+                Mode::Uniform => ("0", "ieee"),
+                Mode::FlushingDenormals => ("%id", "preserve-sign"),
+            };
+            let name = body.replace('\n', ";");
+            let _ = write!(
+                text,
+                "define amdgpu_cs void @\"{mode:?} {name}\"(<4 x i32> inreg %out, i32 inreg %seed, i32 %id)
+    \"amdgpu-flat-work-group-size\"=\"64,64\" \"denormal-fp-math-f32\"=\"{denormals}\" {{
+  %own = shl i32 {lane}, 20
+  %mixed = add i32 %own, %seed
+  %key = zext i32 %mixed to i64\n"
+            );
+            for (name, salt) in
+                [("a", 0x1234_5678_9abc), ("b", 0x7654_3210_fedc), ("c", 0x5555_1111_7777)]
+            {
+                if body.contains(&format!("%{name}")) {
+                    operand(text, name, ty, salt);
+                }
+            }
+            // A float is stored as one, so that NaNs need not agree bit for bit.
+            let (stored, widen) = match result {
+                "half" | "float" | "double" | "<2 x half>" => {
+                    (result, format!("bitcast {result} %r to {result}"))
+                }
+                _ if bits == 64 => ("i64", format!("bitcast {result} %r to i64")),
+                _ => ("i64", format!("zext i{bits} %r.bits to i64")),
+            };
+            let _ = write!(
+                text,
+                "  {body}
+  %r.bits = bitcast {result} %r to i{bits}
+  %stored = {widen}
+  %at = shl i32 %id, 3
+  call void @llvm.amdgcn.raw.buffer.store({stored} %stored, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  ret void
+}}\n"
+            );
+        }
+    }
+
+    fn call(&mut self, ty: &str, name: &str, arguments: &str) {
+        self.add(ty, ty, &format!("%r = call T @llvm.{name}({arguments})"));
+    }
+}
+
+const INTEGERS: [&str; 6] = ["i8", "i16", "i24", "i32", "i48", "i64"];
+const FLOATS: [&str; 3] = ["half", "float", "double"];
+
+#[test]
+fn integer_arithmetic() {
+    let mut cases = Cases::default();
+    for ty in INTEGERS {
+        for op in ["add", "sub", "mul"] {
+            cases.add(ty, ty, &format!("%r = {op} T %a, %b"));
+        }
+        for op in ["shl", "lshr", "ashr"] {
+            cases.add(ty, ty, &format!("%by = urem T %b, {}\n%r = {op} T %a, %by", bits_of(ty)));
+        }
+        for predicate in ["eq", "ult", "sge"] {
+            cases.add(ty, "i1", &format!("%r = icmp {predicate} T %a, %b"));
+        }
+    }
+    for ty in ["<2 x i16>", "<4 x i8>", "<3 x i16>"] {
+        cases.add(ty, ty, "%s = mul T %a, %b\n%r = sub T %s, %c");
+    }
+    assert_verifies(&cases.0, 2);
+}
+
+#[test]
+fn integer_division() {
+    let mut cases = Cases::default();
+    for ty in ["i8", "i32", "i64"] {
+        for op in ["udiv", "urem", "sdiv", "srem"] {
+            let safe =
+                "%next = add T %b, 1\n%bad = icmp ult T %next, 2\n%d = select i1 %bad, T 3, T %b";
+            cases.add(ty, ty, &format!("{safe}\n%r = {op} T %a, %d"));
+            for divisor in [7, 10, 16, -3] {
+                cases.add(ty, ty, &format!("%r = {op} T %a, {divisor}"));
+            }
+        }
+    }
+    assert_verifies(&cases.0, 2);
+}
+
+#[test]
+fn integer_intrinsics() {
+    let mut cases = Cases::default();
+    for ty in ["i16", "i32", "i48", "i64"] {
+        for name in ["ctpop", "bitreverse", "bswap"] {
+            cases.call(ty, name, "T %a");
+        }
+        for name in ["abs", "ctlz", "cttz"] {
+            cases.call(ty, name, "T %a, i1 false");
+        }
+        for name in ["smin", "umax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"] {
+            cases.call(ty, name, "T %a, T %b");
+        }
+        for name in ["fshl", "fshr"] {
+            cases.call(ty, name, "T %a, T %b, T %c");
+        }
+        for name in ["uadd", "usub", "umul", "sadd", "ssub", "smul"] {
+            let call = format!("%p = call {{T, i1}} @llvm.{name}.with.overflow(T %a, T %b)");
+            cases.add(ty, "i1", &format!("{call}\n%r = extractvalue {{T, i1}} %p, 1"));
+        }
+    }
+    assert_verifies(&cases.0, 1);
+}
+
+#[test]
+fn float_arithmetic() {
+    let mut cases = Cases::default();
+    for ty in FLOATS {
+        for op in ["fadd", "fsub", "fmul", "fdiv"] {
+            cases.add(ty, ty, &format!("%r = {op} T %a, %b"));
+        }
+        cases.add(ty, ty, "%n = fneg T %a\n%m = fmul T %n, %b\n%r = fsub T %c, %m");
+        for predicate in ["olt", "ueq", "uno"] {
+            cases.add(ty, "i1", &format!("%r = fcmp {predicate} T %a, %b"));
+        }
+        for name in ["floor", "ceil", "trunc", "rint", "round", "sqrt", "canonicalize"] {
+            cases.call(ty, name, "T %a");
+        }
+        for name in ["minnum", "maximum", "copysign"] {
+            cases.call(ty, name, "T %a, T %b");
+        }
+        cases.call(ty, "fma", "T %a, T %b, T %c");
+        cases.call(ty, "ldexp", "T %a, i32 -9");
+        cases.add(ty, "i1", "%r = call i1 @llvm.is.fpclass(T %a, i32 662)");
+    }
+    for ty in ["half", "float"] {
+        cases.add(ty, ty, "%r = frem T %a, %b");
+    }
+    cases.add(
+        "<2 x half>",
+        "<2 x half>",
+        "%s = fsub T %a, %b\n%r = fmul T %s, <half 1.0, half 2.0>",
+    );
+    assert_verifies(&cases.0, 3);
+}
+
+#[test]
+fn conversions() {
+    let mut cases = Cases::default();
+    for float in FLOATS {
+        for integer in ["i1", "i16", "i32", "i64"] {
+            for sign in ["s", "u"] {
+                cases.add(integer, float, &format!("%r = {sign}itofp T %a to {float}"));
+                cases.add(
+                    float,
+                    integer,
+                    &format!("%r = call {integer} @llvm.fpto{sign}i.sat(T %a)"),
+                );
+            }
+        }
+        for wider in FLOATS.into_iter().filter(|&wider| bits_of(wider) > bits_of(float)) {
+            cases.add(float, wider, &format!("%r = fpext T %a to {wider}"));
+            cases.add(wider, float, &format!("%r = fptrunc T %a to {float}"));
+        }
+    }
+    assert_verifies(&cases.0, 2);
+}
