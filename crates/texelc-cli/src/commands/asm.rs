@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use texelc::{Diagnostic, Gpu};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, Style};
 use crate::input::{Input, is_stream};
 use crate::output;
 use crate::target::Features;
@@ -50,6 +50,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     if args.emit != Emit::Obj && assembly.needs_relocation() {
         let error = Diagnostic::error("the code uses addresses that only a loader knows");
         return Err(input.failure(error.with_help("write an object with `--emit obj`")));
+    }
+    if assembly.code().is_empty() {
+        input.failure(Diagnostic::warning("the section .text is empty")).print(Style::Annotated);
     }
     let path = args.output.unwrap_or_else(|| match args.emit {
         Emit::Obj if !is_stream(&args.file) => args.file.with_extension("o"),
