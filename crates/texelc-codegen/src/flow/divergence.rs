@@ -65,9 +65,8 @@ impl Divergence {
             }
             first = last + 1;
         }
-        if self.blocks.iter().any(|block| block.divergent_loop) {
-            self.route_escapes(graph);
-        }
+        let first_end = self.blocks.iter().map(|block| block.escape_after).min().unwrap_or(NONE);
+        self.route_escapes(graph, first_end as usize);
     }
 
     /// The blocks outside a loop that it has edges to.
@@ -115,23 +114,32 @@ impl Divergence {
         let all_diverge = flow.masked || (give_up && place.latch != NONE);
         self.classify_phis(graph, id, all_diverge);
         for value in graph.blocks[id as usize].nodes.clone().map(Value) {
-            if graph[value].uses > 0 {
-                let args = graph.args(value).iter().map(|&arg| self.class_at(graph, arg, id));
-                let class = graph.class_of(value, args.max().unwrap_or(Class::Scalar), target);
-                graph[value].class = class;
+            let node = &graph[value];
+            if node.uses == 0 || node.op == Op::Const || node.class == Class::Divergent {
+                continue;
             }
+            let mut class = Class::Scalar;
+            for &arg in graph.args(value) {
+                class = class.max(self.class_at(graph, arg, id));
+                if class == Class::Divergent {
+                    break;
+                }
+            }
+            let is_settled = class == Class::Divergent && matches!(node.op, Op::Alu(_));
+            graph[value].class = if is_settled { class } else { graph.class_of(value, class, target) };
         }
         self.follow_edges(graph, layout, id);
     }
 
     /// A value that leaves a divergent loop is the one that each lane saw last.
     fn class_at(&self, graph: &Graph, value: Value, user: BlockId) -> Class {
-        if self.escapes(graph, value, user) { Class::Divergent } else { graph[value].class }
+        let class = graph[value].class;
+        if class != Class::Divergent && self.escapes(graph, value, user) { Class::Divergent } else { class }
     }
 
     fn escapes(&self, graph: &Graph, value: Value, user: BlockId) -> bool {
         let node = &graph[value];
-        user > self.blocks[node.block as usize].escape_after && !node.op.is_constant()
+        node.block != user && user > self.blocks[node.block as usize].escape_after && !node.op.is_constant()
     }
 
     /// Returns whether a class rose.
@@ -208,8 +216,8 @@ impl Divergence {
     }
 
     /// Makes each use outside a divergent loop read an [`Op::Escape`] of its value.
-    fn route_escapes(&self, graph: &mut Graph) {
-        for id in 0..graph.blocks.len() {
+    fn route_escapes(&self, graph: &mut Graph, first_block: usize) {
+        for id in first_block..graph.blocks.len() {
             let block = &graph.blocks[id];
             let (phis, nodes) = (block.phis.clone(), block.nodes.clone());
             for user in phis.into_iter().chain(nodes.map(Value)) {
@@ -230,12 +238,16 @@ impl Divergence {
         }
     }
 
+    #[inline]
     fn seen_from(&self, graph: &mut Graph, value: Value, user: BlockId) -> Value {
+        if !self.escapes(graph, value, user) {
+            return value;
+        }
         let node = graph[value];
         let is_per_lane = node.class == Class::Divergent
             && node.kind != Kind::Bool
             && !node.marks.contains(Marks::WHOLE_WAVE);
-        if is_per_lane || !self.escapes(graph, value, user) {
+        if is_per_lane {
             return value;
         }
         graph[value].marks |= Marks::ESCAPES;

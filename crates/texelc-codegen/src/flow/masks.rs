@@ -119,7 +119,7 @@ impl Masks {
         if !graph.may_need_whole_quads {
             return;
         }
-        let mut quads_are_whole = true;
+        let (mut quads_are_whole, has_quad_data) = (true, graph.has_quad_data);
         let mut last = None;
         for id in 0..graph.blocks.len() {
             for value in graph.blocks[id].nodes.clone().map(Value) {
@@ -129,7 +129,7 @@ impl Masks {
                 }
                 quads_are_whole &= node.op != Op::Kill;
                 let mut needs_quads = node.marks.contains(Marks::WHOLE_QUAD);
-                for slot in node.arg_range() {
+                for slot in node.arg_range().filter(|_| has_quad_data) {
                     let arg = &mut graph.nodes[graph.arg_pool[slot].index()];
                     if arg.marks.contains(Marks::QUAD_DATA) {
                         needs_quads = true;

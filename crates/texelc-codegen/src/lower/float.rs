@@ -121,8 +121,8 @@ impl Lowerer<'_> {
             _ => None,
         };
         if let (Some(opcode), Type::S32, &[a, b]) = (common, ty, self.function.operands(inst)) {
-            let args = [a, b].map(|reg| Value(self.homes[reg.index()]));
-            self.homes[inst.def.index()] = self.b.alu(opcode, &args).0;
+            let (a, b) = (Value(self.homes[a.index()]), Value(self.homes[b.index()]));
+            self.homes[inst.def.index()] = self.b.float_alu(opcode, a, b).0;
             return Ok(());
         }
         match op {

@@ -225,6 +225,11 @@ impl Lowerer<'_> {
         mut compute: impl FnMut(&mut Self, [Value; N]) -> Value,
     ) {
         let operands = self.function.operands(inst);
+        if self.word_count(inst.def) == 1 {
+            let args = std::array::from_fn(|operand| Value(self.homes[operands[operand].index()]));
+            self.homes[inst.def.index()] = compute(self, args).0;
+            return;
+        }
         let result = (0..self.word_count(inst.def)).map(|index| {
             let args = std::array::from_fn(|operand| self.word_at(operands[operand], index));
             compute(self, args)

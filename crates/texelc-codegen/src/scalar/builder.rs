@@ -28,7 +28,7 @@ impl<'a> Builder<'a> {
         numbering.slots.clear();
         numbering
             .slots
-            .resize((expected_nodes * 4).next_power_of_two().max(1024), Value::UNDEFINED);
+            .resize((expected_nodes * 2).next_power_of_two().max(1024), Value::UNDEFINED);
         numbering.visible.clear();
         Builder { graph, block: 0, marks: Marks::empty(), numbering }
     }
@@ -69,7 +69,7 @@ impl<'a> Builder<'a> {
         self.numbered(op, kind, imm, Mods::NONE, args)
     }
 
-    #[inline]
+    #[inline(always)]
     fn numbered(&mut self, op: Op, kind: Kind, imm: u32, mods: Mods, args: &[Value]) -> Value {
         let mix =
             |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -114,6 +114,17 @@ impl<'a> Builder<'a> {
 
     pub fn alu(&mut self, opcode: Opcode, args: &[Value]) -> Value {
         self.alu_with(opcode, args, Mods::NONE)
+    }
+
+    /// [`Self::alu`] for a 32-bit operation on two floats, without its general steps where they
+    /// would find nothing.
+    #[inline]
+    pub fn float_alu(&mut self, opcode: Opcode, a: Value, b: Value) -> Value {
+        let (first, second) = (self.graph[a].op, self.graph[b].op);
+        if matches!(first, Op::Const | Op::Neg | Op::Abs) || matches!(second, Op::Neg | Op::Abs) {
+            return self.alu(opcode, &[a, b]);
+        }
+        self.numbered(Op::Alu(opcode), Kind::Word, 0, Mods::NONE, &[a, b])
     }
 
     /// An operation whose second operand is a constant.

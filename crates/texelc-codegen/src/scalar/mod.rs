@@ -254,6 +254,8 @@ pub struct Graph {
     /// Whether 32-bit float denormals are read and written as zero.
     pub flushes_f32: bool,
     pub may_need_whole_quads: bool,
+    /// Whether any node has [`Marks::QUAD_DATA`].
+    pub has_quad_data: bool,
     pub scratch_bytes: u32,
     pub lds_bytes: u32,
 }
@@ -269,7 +271,7 @@ impl Graph {
         self.images.clear();
         self.arguments.clear();
         self.result_registers.clear();
-        self.may_need_whole_quads = false;
+        (self.may_need_whole_quads, self.has_quad_data) = (false, false);
         (self.scratch_bytes, self.lds_bytes) = (0, 0);
         self.add(Op::Undefined, Kind::Word, 0, &[]);
         self.add(Op::Undefined, Kind::Word, 0, &[]);

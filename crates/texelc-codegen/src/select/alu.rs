@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::operands::joined;
-use crate::machine::{Inst, InstFlags, Operand, OperandFlags, OperandKind, Register};
+use crate::machine::{Inst, InstFlags, Operand, OperandFlags, OperandKind, Register, Temp};
 use crate::scalar::{Class, Mods, Op, Value};
 use smallvec::SmallVec;
 use texelc_isa::Opcode::{self, *};
@@ -41,6 +41,40 @@ impl Bus {
 }
 
 impl Selector<'_> {
+    /// Most instructions are float arithmetic whose operands fit as they are. Emits such a one, and
+    /// returns whether it was.
+    #[inline]
+    pub(super) fn plain_float_alu(&mut self, value: Value, opcode: Opcode) -> bool {
+        let node = &self.graph[value];
+        let is_common = matches!(opcode, v_add_f32 | v_sub_f32 | v_mul_f32 | v_fma_f32 | v_mad_f32 | v_min_f32 | v_max_f32 | v_rcp_f32);
+        if !is_common || node.mods != Mods::NONE || self.in_whole_wave {
+            return false;
+        }
+        // A literal fits any of these from GFX10 on, and before that those of two operands.
+        let takes_literal = node.count < 3 || self.target.has(Feature::Vop3Literal);
+        let first = self.out.operands.len();
+        self.out.operands.push(Temp(self.out.temps.len() as u32).into());
+        let mut on_bus = 0;
+        for &arg in self.graph.args(value) {
+            let source = self.state.places[arg.index()];
+            on_bus += match source.kind {
+                OperandKind::Temp => u32::from(!self.is_vgpr(source)),
+                OperandKind::Constant if takes_literal => 1,
+                _ => 2,
+            };
+            self.out.operands.push(source);
+        }
+        if on_bus > 1 {
+            self.out.operands.truncate(first);
+            return false;
+        }
+        let result = self.new_vgpr();
+        self.out.insts.push(Inst::new(opcode.into(), first as u32, 1, node.count));
+        self.scc = None;
+        self.define(value, result);
+        true
+    }
+
     pub(super) fn vector_alu(&mut self, value: Value, opcode: Opcode) {
         let mods = self.graph[value].mods;
         let mut args = self.graph.args(value).iter().copied();

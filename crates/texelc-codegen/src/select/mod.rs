@@ -22,7 +22,7 @@ use smallvec::SmallVec;
 use texelc_isa::Target;
 use variables::Variables;
 
-type Operands = SmallVec<[Operand; 32]>;
+type Operands = SmallVec<[Operand; 24]>;
 
 /// What the analyses found.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ impl Selection {
         out.resources.lds_bytes = graph.lds_bytes;
         out.resources.kills = masks.kills_in(0, graph.blocks.len() as BlockId);
         self.places.clear();
-        self.places.resize(graph.nodes.len(), Operand::UNDEFINED);
+        self.places.extend(graph.nodes.iter().map(operands::first_place));
         self.within_exec.clear();
         self.within_exec.resize(graph.nodes.len(), 0);
         self.parts.clear();
@@ -139,7 +139,8 @@ impl Selector<'_> {
         let node = &self.graph[value];
         match node.op {
             Op::Alu(_) if node.class == Class::Scalar => self.scalar_alu(value),
-            Op::Alu(opcode) => self.vector_alu(value, opcode),
+            Op::Alu(opcode) if self.plain_float_alu(value, opcode) => {}
+ Op::Alu(opcode) => self.vector_alu(value, opcode),
             Op::Part => {
                 let tuple = self.state.places[self.graph.arg(value, 0).index()];
                 self.define(value, self.state.parts[(tuple.value + node.imm) as usize]);

@@ -2,7 +2,7 @@
 
 use super::{Operands, Selector};
 use crate::machine::{Bank, Operand, OperandFlags, OperandKind, Register};
-use crate::scalar::{Class, Kind, Op, Value};
+use crate::scalar::{Class, Kind, Node, Op, Value};
 use texelc_isa::Opcode::*;
 use texelc_isa::OperandType;
 
@@ -34,6 +34,16 @@ impl Copies {
     }
 }
 
+/// A node's place before it is selected. An [`Op::Escape`] has none of its own.
+pub(super) fn first_place(node: &Node) -> Operand {
+    match node.op {
+        Op::Const => Operand::constant(node.imm),
+        Op::LdsSymbol => Operand::new(OperandKind::LdsSymbol, node.imm & Op::LDS_SYMBOL_INDEX),
+        Op::Escape => Operand::ABSENT,
+        _ => Operand::UNDEFINED,
+    }
+}
+
 pub(super) fn joined(operand: Operand, is_joined: bool) -> Operand {
     if is_joined { operand.with(OperandFlags::JOINED) } else { operand }
 }
@@ -42,13 +52,13 @@ impl Selector<'_> {
     /// A word, wherever it is.
     #[inline]
     pub(super) fn word(&self, value: Value) -> Operand {
-        let node = &self.graph[value];
-        match node.op {
-            Op::Const => Operand::constant(node.imm),
-            Op::LdsSymbol => Operand::new(OperandKind::LdsSymbol, node.imm & Op::LDS_SYMBOL_INDEX),
-            Op::Escape => self.state.escaped[&self.graph.arg(value, 0)].into(),
-            _ => self.state.places[value.index()],
-        }
+        let place = self.state.places[value.index()];
+        if place.kind == OperandKind::Absent { self.escaped(value) } else { place }
+    }
+
+    #[cold]
+    fn escaped(&self, value: Value) -> Operand {
+        self.state.escaped[&self.graph.arg(value, 0)].into()
     }
 
     /// Like [`Self::word`], with 0 for an undefined one.
