@@ -81,6 +81,8 @@ pub struct Run {
     pub waves: Vec<WaveEnd>,
     pub notes: Notes,
     pub steps: u64,
+    /// In operations on one lane.
+    pub work: u64,
     /// For each block, whether a live lane entered it.
     pub reached: Vec<bool>,
 }
@@ -90,15 +92,19 @@ pub fn run(
     starts: &[WaveStart],
     world: &mut SeededWorld,
     caution: Caution,
-    max_steps: u64,
+    max_work: u64,
 ) -> Result<Run, Stop> {
     let threads = (0..).step_by(program.target.wave_size() as usize);
     let mut waves: Vec<Wave> = threads
         .zip(starts)
         .map(|(first, start)| Wave::new(program, start, first, caution))
         .collect();
-    let mut group =
-        Workgroup { world, steps_left: max_steps, reached: vec![false; program.blocks.len()] };
+    let mut group = Workgroup {
+        world,
+        steps: 0,
+        work_left: max_work,
+        reached: vec![false; program.blocks.len()],
+    };
     let mut running = true;
     while std::mem::take(&mut running) {
         if let Some(races) = &mut group.world.races {
@@ -115,5 +121,11 @@ pub fn run(
         two_dimensions: any(|notes| notes.two_dimensions),
     };
     let waves = waves.into_iter().map(Wave::finish).collect();
-    Ok(Run { waves, notes, steps: max_steps - group.steps_left, reached: group.reached })
+    Ok(Run {
+        waves,
+        notes,
+        steps: group.steps,
+        work: max_work - group.work_left,
+        reached: group.reached,
+    })
 }

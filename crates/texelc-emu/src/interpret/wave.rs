@@ -32,7 +32,9 @@ pub struct Wave<'a> {
 /// What the waves of a workgroup share.
 pub struct Workgroup<'a, 'w> {
     pub world: &'a mut SeededWorld<'w>,
-    pub steps_left: u64,
+    pub steps: u64,
+    /// In operations on one lane.
+    pub work_left: u64,
     /// For each block, whether a live lane has entered it.
     pub reached: Vec<bool>,
 }
@@ -139,7 +141,7 @@ impl<'a> Wave<'a> {
             return Ok(false);
         }
         let moves: usize = block.edges.iter().map(|edge| edge.moves.len()).sum();
-        let mut cost = 1 + moves as u64 / 2;
+        let (mut operations, mut steps) = (1 + moves, 1 + moves);
         for index in first..block.steps.end {
             let (step, lanes) = (&self.program.steps[index], lanes & self.running);
             if matches!(step.action, Action::Barrier) {
@@ -149,9 +151,13 @@ impl<'a> Wave<'a> {
             if lanes != 0 {
                 self.step(step, lanes, group.world)?;
             }
-            cost += if matches!(step.action, Action::Pure(_)) { 1 } else { 8 };
+            let words = step.outputs.len().max(step.inputs.len() / 2);
+            operations += if matches!(step.action, Action::Pure(_)) { 1 } else { 4 + 8 * words };
+            steps += 1;
         }
-        group.steps_left = group.steps_left.checked_sub(cost).ok_or(Stop::OutOfSteps)?;
+        group.steps += steps as u64;
+        let work = operations as u64 * u64::from(4 + lanes.count_ones());
+        group.work_left = group.work_left.checked_sub(work).ok_or(Stop::OutOfSteps)?;
         if self.resume.is_none() {
             self.leave(block, lanes & self.running)?;
         }

@@ -49,13 +49,15 @@ pub struct Usage {
     pub kind: Kind,
     /// What it is compared with: values near these reach other blocks.
     pub constants: SmallVec<[u32; 4]>,
+    /// Tells this value from others of the shader.
+    pub site: u32,
 }
 
 impl Usage {
     const MAX_CONSTANTS: usize = 24;
 
     pub fn of(kind: Kind) -> Self {
-        Self { kind, constants: SmallVec::new() }
+        Self { kind, ..Self::default() }
     }
 
     pub fn add_constant(&mut self, constant: u32) {
@@ -73,6 +75,7 @@ impl Usage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Floats {
     Unit,
+    Small,
     Signed,
     /// Often zero, one or another whole number.
     Round,
@@ -89,6 +92,8 @@ pub struct Style {
     integer_bits: u32,
     /// How many neighbouring lanes get the same inputs, so that whole waves skip blocks.
     pub coherence: u32,
+    /// If present, each site draws its own ranges from it: a flag is zero while a size is large.
+    variety: Option<u64>,
 }
 
 impl Style {
@@ -103,11 +108,30 @@ impl Style {
             (Floats::Extreme, 32, 1),
             (Floats::Round, 4, 16),
         ][(seed % 8) as usize];
-        Self { floats, integer_bits, coherence }
+        Self { floats, integer_bits, coherence, variety: (seed % 128 >= 8).then_some(seed) }
+    }
+
+    fn at_site(self, site: u32) -> Self {
+        let Some(seed) = self.variety else { return self };
+        let hash = mix(seed, site.into()) as usize;
+        let floats = [
+            Floats::Unit,
+            Floats::Unit,
+            Floats::Small,
+            Floats::Signed,
+            Floats::Round,
+            Floats::Scaled,
+        ];
+        let bits = if seed % 2 == 0 { [0, 0, 0, 0, 1, 2, 4, 7] } else { [0, 1, 2, 3, 4, 5, 7, 9] };
+        Self { floats: floats[(hash >> 8) % floats.len()], integer_bits: bits[hash % 8], ..self }
     }
 
     /// One word of a value; `upper` is the second word of a 64-bit one.
     pub fn word(self, hash: u64, usage: &Usage, upper: bool) -> u32 {
+        self.at_site(usage.site).draw(hash, usage, upper)
+    }
+
+    fn draw(self, hash: u64, usage: &Usage, upper: bool) -> u32 {
         let (random, choice) = (hash as u32, (hash >> 32) as u32);
         let constant = match usage.constants.len() as u32 {
             count if count > 0 && !upper && choice % 8 < 2 + count.min(4) => {
@@ -117,6 +141,8 @@ impl Style {
         };
         match (usage.kind, constant) {
             (Kind::Descriptor, _) => random,
+            // A list ends with a null pointer.
+            (Kind::Address, _) if usage.constants.contains(&0) && (upper || choice % 3 == 0) => 0,
             (Kind::Address, _) => random & if upper { 0x3fff } else { 0x0fff_ff00 } | 0x1000,
             (Kind::Integer | Kind::Packed, Some(constant)) => {
                 constant.wrapping_add([0, 0, 0, 0, 0, 0, 1, u32::MAX][random as usize % 8])
@@ -126,12 +152,15 @@ impl Style {
                 (f32::from_bits(constant) * 2.0 * unit(random)).to_bits()
             }
             (Kind::Single, _) => self.float(hash).to_bits(),
+            // What goes through LDS may come back as a flag.
+            (Kind::Opaque, _) if self.variety.is_some() && self.integer_bits == 0 => 0,
             (Kind::Opaque, _) => (4.0 * unit(random) - 2.0).to_bits() ^ choice & 0xff,
             (Kind::Half, _) => {
                 let half = |hash| u32::from(Half::narrow(self.float(hash).into()).0);
                 half(hash) | half(mix(hash, 1)) << 16
             }
             (Kind::Double, _) => (f64::from(self.float(hash)).to_bits() >> 32) as u32,
+            (Kind::Packed | Kind::Integer, _) if self.integer_bits == 0 => 0,
             (Kind::Packed, _) if self.integer_bits <= 2 => random & 0x0303_0303,
             (Kind::Packed, _) => random,
             (Kind::Integer, _) if self.integer_bits == 32 => {
@@ -148,6 +177,7 @@ impl Style {
         let signed = 4.0 * fraction - 2.0;
         match self.floats {
             Floats::Unit => fraction,
+            Floats::Small => fraction / 64.0,
             Floats::Signed => signed,
             Floats::Round => [
                 0.0,

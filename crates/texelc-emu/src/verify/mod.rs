@@ -15,12 +15,12 @@ use texelc_isa::elf::{Object, OsAbi};
 use trial::{Ending, Log, Subject};
 
 /// Enough trials to draw from every style of values.
-const MIN_TRIALS: u32 = 8;
-const MAX_TRIALS: u32 = 48;
-/// Further trials stop when this many in a row have reached no new block.
-const PATIENCE: u32 = 8;
-/// The interpreter's steps for one trial, beyond some for each instruction.
-const BASE_STEPS: u64 = 150_000;
+const FIRST_TRIALS: u64 = 8;
+/// How many seeds are looked at in search of blocks that no trial has reached.
+const MAX_SEEDS: u64 = 256;
+/// The interpreter's work for one trial, in operations on one lane: this much, and some for each step.
+const BASE_WORK: u64 = 6_000_000;
+const WORK_PER_STEP: u64 = 2_000;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -114,51 +114,55 @@ fn prepare<'a>(
     };
     let convention = Convention::new(module, function, target, interface);
     let shape = Shape::new(module, function, &program);
-    let max_steps = BASE_STEPS + 30 * program.steps.len() as u64;
-    Ok(Subject { function, program, code, convention, shape, max_steps })
+    let max_work = BASE_WORK + WORK_PER_STEP * program.steps.len() as u64;
+    Ok(Subject { function, program, code, convention, shape, max_work })
 }
 
 fn run_trials(subject: &Subject, options: Options, report: &mut Report) -> Verdict {
-    let mut log = Log { trace: options.trace.then(String::new), ..Default::default() };
-    let (mut verdict, mut first_void, mut last_progress) = (Verdict::Agrees, None, 0);
-    while verdict == Verdict::Agrees
-        && options.trials.map_or_else(
-            || wants_more(report, last_progress, log.steps / subject.max_steps),
-            |trials| report.trials < trials,
-        )
-    {
-        let seed = options.seed.wrapping_add(report.trials.into());
+    let reached = vec![false; subject.program.blocks.len()];
+    let mut log = Log { work: 0, reached, trace: options.trace.then(String::new) };
+    let (mut verdict, mut first_void) = (Verdict::Agrees, None);
+    // The search may cost a few dozen passes over the whole function after each success.
+    let patience = BASE_WORK / 4 + 3 * WORK_PER_STEP * subject.program.steps.len() as u64;
+    let mut last_progress = 0;
+    for index in 0..options.trials.map_or(MAX_SEEDS, u64::from) {
+        let seed = options.seed.wrapping_add(index);
+        if options.trials.is_none() {
+            let budget = subject.max_work * if report.agreed == 0 { 16 } else { 6 };
+            let searching = index >= FIRST_TRIALS && report.agreed > 0;
+            let satisfied =
+                report.blocks_reached == report.blocks || log.work > last_progress + patience;
+            if log.work > budget || (searching && satisfied) {
+                break;
+            } else if searching && !subject.is_promising(seed, &mut log) {
+                continue;
+            }
+        }
         report.trials += 1;
         match subject.trial(seed, &mut log) {
             Ending::Agrees => report.agreed += 1,
             Ending::AgreesWhereDefined => {
-                (report.agreed, report.discounted) = (report.agreed + 1, report.discounted + 1)
+                report.agreed += 1;
+                report.discounted += 1;
             }
             Ending::Wrong(mistake) => verdict = Verdict::Wrong { seed, mistake },
             Ending::Doubtful(reason) => verdict = undecided(format!("{reason} (seed {seed})")),
             Ending::Void(reason) => first_void = first_void.or(Some(reason)),
         }
-        let reached = log.reached.iter().filter(|&&reached| reached).count() as u32;
-        if std::mem::replace(&mut report.blocks_reached, reached) < reached {
-            last_progress = report.trials;
+        report.blocks_reached = log.reached.iter().filter(|&&reached| reached).count() as u32;
+        last_progress = log.work;
+        if verdict != Verdict::Agrees
+            || (options.trials.is_none() && report.agreed == 0 && index >= 4 * FIRST_TRIALS)
+        {
+            break;
         }
     }
     report.trace = log.trace.unwrap_or_default();
-    match first_void {
-        Some(reason) if verdict == Verdict::Agrees && report.agreed == 0 => {
-            undecided(format!("no trial proves anything: {reason}"))
-        }
-        None if report.trials == 0 => undecided("no trial has run"),
-        _ => verdict,
+    if verdict == Verdict::Agrees && report.agreed == 0 {
+        return undecided(format!(
+            "no trial proves anything: {}",
+            first_void.as_deref().unwrap_or("none has run")
+        ));
     }
-}
-
-/// `spent` is the work so far, in trials that use all their steps.
-fn wants_more(report: &Report, last_progress: u32, spent: u64) -> bool {
-    if report.agreed == 0 {
-        return report.trials < MAX_TRIALS && spent < 16;
-    }
-    let exploring = report.blocks_reached < report.blocks
-        && report.trials < MAX_TRIALS.min(last_progress + PATIENCE);
-    (report.trials < MIN_TRIALS && spent < 6) || (exploring && spent < 3)
+    verdict
 }

@@ -36,13 +36,13 @@ pub struct Subject<'a> {
     pub code: wave::Program,
     pub convention: Convention,
     pub shape: Shape,
-    pub max_steps: u64,
+    pub max_work: u64,
 }
 
 /// What trials add up.
 #[derive(Default)]
 pub struct Log {
-    pub steps: u64,
+    pub work: u64,
     /// For each block, whether a trial that agreed reached it.
     pub reached: Vec<bool>,
     /// The instructions of the last trial, if wanted.
@@ -63,14 +63,27 @@ fn describe(stop: Stop) -> String {
 }
 
 impl Subject<'_> {
+    /// Whether the IR reaches a new block with this seed. That is far cheaper to learn than a trial.
+    pub fn is_promising(&self, seed: u64, log: &mut Log) -> bool {
+        let mut inputs = Inputs::new(seed, self.program.target);
+        let (starts, _) =
+            start::draw(self.function, &self.program, &self.convention, &self.shape, &inputs);
+        let (mut world, max_work) = (SeededWorld::new(&mut inputs, None), self.max_work / 2);
+        let run = interpret::run(&self.program, &starts, &mut world, Caution::Guess, max_work);
+        log.work += run.as_ref().map_or(max_work, |run| run.work)
+            + 64 * (self.program.constants.len() * starts.len()) as u64;
+        run.is_ok_and(|run| {
+            run.reached.iter().zip(&log.reached).any(|(&now, &before)| now && !before)
+        })
+    }
+
     pub fn trial(&self, seed: u64, log: &mut Log) -> Ending {
         let mut inputs = Inputs::new(seed, self.program.target);
         let (starts, waves) =
             start::draw(self.function, &self.program, &self.convention, &self.shape, &inputs);
         let mut world = SeededWorld::new(&mut inputs, None);
-        let run =
-            interpret::run(&self.program, &starts, &mut world, Caution::Guess, self.max_steps);
-        log.steps += run.as_ref().map_or(self.max_steps, |run| run.steps);
+        let run = interpret::run(&self.program, &starts, &mut world, Caution::Guess, self.max_work);
+        log.work += run.as_ref().map_or(self.max_work, |run| run.work);
         let run = match run {
             Ok(run) => run,
             Err(stop) => return Ending::Void(describe(stop)),
@@ -110,7 +123,6 @@ impl Subject<'_> {
         }
         let ending = self.judge(&run, &starts, &observed, &mut world);
         if matches!(ending, Ending::Agrees | Ending::AgreesWhereDefined) {
-            log.reached.resize(run.reached.len(), false);
             log.reached.iter_mut().zip(run.reached).for_each(|(reached, now)| *reached |= now);
         }
         ending
@@ -146,7 +158,7 @@ impl Subject<'_> {
         for _ in 0..MAX_RACE_ROUNDS {
             let known = races.count();
             let mut world = SeededWorld::new(inputs, Some(&mut races));
-            let run = interpret::run(&self.program, starts, &mut world, caution, self.max_steps)?;
+            let run = interpret::run(&self.program, starts, &mut world, caution, self.max_work)?;
             if world.races.as_ref().is_some_and(|races| races.count() == known) {
                 let compared =
                     self.compare(&run, observed, &mut world, self.program.traits.approximates);

@@ -12,7 +12,9 @@ use texelc_ir::TypeId;
 impl Lowering<'_> {
     pub fn slot(&mut self, width: u32) -> Slot {
         self.program.widths.push(width);
-        self.program.usages.push(Usage::default());
+        self.program
+            .usages
+            .push(Usage { site: self.program.usages.len() as u32, ..Usage::default() });
         self.reaches.push(Reach::Any);
         self.program.widths.len() as Slot - 1
     }
@@ -26,7 +28,11 @@ impl Lowering<'_> {
     }
 
     pub fn slots(&mut self, ty: TypeId) -> Lowered<Slots> {
-        Ok(self.widths(ty)?.into_iter().map(|width| self.slot(width)).collect())
+        let slots: Slots = self.widths(ty)?.into_iter().map(|width| self.slot(width)).collect();
+        if self.module.types.address_space(ty).is_some() {
+            self.note(&slots, Kind::Address);
+        }
+        Ok(slots)
     }
 
     fn fixed(&mut self, bits: Option<u64>, width: u32) -> Slot {
@@ -144,9 +150,9 @@ impl Lowering<'_> {
             let mut usage = self.program.usages[to as usize].clone();
             if !compared {
                 usage.constants.clear();
-                // An index into a table is no address, and a field of a word is no float.
+                // A word that integer arithmetic makes a float of is none itself.
                 let own = self.program.usage(from).kind;
-                if matches!(own, Kind::Integer | Kind::Packed) && usage.kind != Kind::Descriptor {
+                if matches!(own, Kind::Integer | Kind::Packed) && usage.kind < Kind::Address {
                     continue;
                 }
             }

@@ -31,6 +31,7 @@ impl Lowering<'_> {
             Buffer(buffer) => return self.buffer(id, buffer),
             SBufferLoad => {
                 let place = self.buffer_place(&args[0], None, args[1][0]);
+                let place = self.aligned(place, (widths.iter().sum::<u32>() / 8).clamp(1, 4));
                 return self.load(place, self.function[id].ty);
             }
             MakeBufferRsrc => return Ok(self.make_descriptor(args, widths)),

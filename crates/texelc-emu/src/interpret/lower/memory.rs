@@ -96,7 +96,8 @@ impl Lowering<'_> {
             index
         };
         let stride = self.constant(stride.into(), 32);
-        result[last] = self.moved(integers::SCALED_ADD, &[pointer[last], index, stride], width);
+        result[last] = self.pure(integers::SCALED_ADD, &[pointer[last], index, stride], width);
+        self.flows.push((pointer[last], result[last], false));
         result
     }
 
@@ -166,6 +167,15 @@ impl Lowering<'_> {
         self.program.traits.uses_lds |= space == Space::Lds;
         self.note(&[pointer], Kind::Address);
         Ok((Address::Pointer(space), Slots::from_elem(pointer, 1)))
+    }
+
+    /// The same place, which is undefined unless it is aligned as the IR promises.
+    pub fn aligned(&mut self, (address, mut inputs): Place, alignment: u32) -> Place {
+        let (last, alignment) = (inputs.len() - 1, self.constant(alignment.min(16).into(), 32));
+        let checked = integers::COPY.open(|x| integers::all_if(!x.a.is_multiple_of(x.b)));
+        inputs[last] =
+            self.pure(checked, &[inputs[last], alignment], self.program.width(inputs[last]));
+        (address, inputs)
     }
 
     /// The byte offset of each slot of a type.
@@ -259,7 +269,14 @@ impl Lowering<'_> {
         let type_of =
             |index: usize| self.module.type_of(self.function, self.function.args(id)[index]);
         let data_type = type_of(usize::from(matches!(inst.op, Op::CmpXchg(..))));
-        let place = self.place(id, matches!(inst.op, Op::Store(_)).into(), args)?;
+        let mut place = self.place(id, matches!(inst.op, Op::Store(_)).into(), args)?;
+        if let Op::Load(access)
+        | Op::Store(access)
+        | Op::AtomicRmw(_, access)
+        | Op::CmpXchg(access, _) = inst.op
+        {
+            place = self.aligned(place, access.align());
+        }
         match inst.op {
             Op::Store(_) => Ok(self.store(place, &args[0], self.offsets(data_type)?)),
             Op::AtomicRmw(op, _) => self.atomic(place, Some(op), &args[1], None, inst.ty),

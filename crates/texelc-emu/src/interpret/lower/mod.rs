@@ -284,7 +284,11 @@ impl Lowering<'_> {
         let Some(pure) = integers::binary(op) else {
             return self.each(floats::binary(op, self.flags), args, widths);
         };
-        let results = self.each_moved(pure, args, widths);
+        // A sum or a masked word may be an address or a descriptor, but an index is neither.
+        let results = match op {
+            BinaryOp::Add | BinaryOp::And | BinaryOp::Or => self.each_moved(pure, args, widths),
+            _ => self.each(pure, args, widths),
+        };
         let takes_field =
             matches!(op, BinaryOp::And | BinaryOp::LShr | BinaryOp::AShr | BinaryOp::Xor);
         self.note(&args[0], if takes_field { Kind::Packed } else { Kind::Integer });

@@ -152,7 +152,14 @@ impl Lowering<'_> {
                 let zeros = std::iter::repeat_n(self.constant(0, 32), widths.len());
                 self.repack(&source.iter().copied().chain(zeros).collect::<Slots>(), &widths)
             }
-            CastOp::SExt => self.each_moved(integers::SIGN_EXTEND, args, &widths),
+            CastOp::SExt | CastOp::ZExt => {
+                self.note(source, Kind::Integer);
+                self.each(
+                    if op == CastOp::SExt { integers::SIGN_EXTEND } else { integers::RESIZE },
+                    args,
+                    &widths,
+                )
+            }
             _ => self.each_moved(integers::RESIZE, args, &widths),
         })
     }

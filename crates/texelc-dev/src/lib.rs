@@ -1,0 +1,3 @@
+//! Tools for working on texelc.
+
+pub mod random;
