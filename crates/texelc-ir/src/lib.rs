@@ -41,6 +41,6 @@ pub use intrinsic::{
     Retired,
 };
 pub use module::{Global, GlobalId, InlineAsm, Linkage, Metadata, Module, Visibility};
-pub use print::quoted_name;
+pub use print::{escaped, quoted_name, write_binding};
 pub use read::{read, read_upgraded};
 pub use types::{Type, TypeId, Types, address_space};

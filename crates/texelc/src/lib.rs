@@ -18,7 +18,7 @@ pub use disassemble::{CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object
 pub use texelc_isa::{Line, Listing};
 pub use compile::{
     Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics,
-    compile, os_of_triple,
+    compile, feature_warnings, os_of_triple,
 };
 pub use diagnostic::{Diagnostic, Location, Locator, Severity};
 pub use texelc_isa::image::Dim;

@@ -1,7 +1,5 @@
 //! Rewrites IR that calls retired intrinsics as today's.
 
-use texelc_ir as ir;
-
 use crate::{Diagnostic, DimHint, Source};
 
 /// Rewrites LLVM IR, as text or bitcode, as text that LLVM 22 reads. `hints` give the dimension of
@@ -21,16 +19,4 @@ pub fn upgrade(source: impl AsRef<[u8]>, hints: &[DimHint]) -> Result<String, Di
     let source = Source::new(source.as_ref())?;
     let text = if let Source::Text(text) = &source { text } else { "" };
     Ok(source.read_upgraded(hints)?.display(text).to_string())
-}
-
-impl Source<'_> {
-    /// Reads the module with today's image calls in place of retired ones.
-    pub fn read_upgraded(&self, hints: &[DimHint]) -> Result<ir::Module, Diagnostic> {
-        let bytes = match self {
-            Self::Text(text) => text.as_bytes(),
-            Self::Binary(bytes) => bytes,
-        };
-        let hints: Vec<_> = hints.iter().map(|hint| (hint.function.clone(), hint.dim)).collect();
-        ir::read_upgraded(bytes, &hints).map_err(|error| self.reader_error(error))
-    }
 }

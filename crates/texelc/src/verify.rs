@@ -3,7 +3,7 @@
 use texelc_emu::verify as emu;
 use texelc_isa::elf::Object;
 
-use crate::compile::settle;
+use crate::compile::Prepared;
 use crate::{Diagnostic, Emit, Gpu, Options, Source, parallel};
 
 /// How [`verify`] runs.
@@ -118,12 +118,11 @@ fn verify_object(
     options: &VerifyOptions,
 ) -> Result<Vec<Verification>, Diagnostic> {
     let source = Source::new(source)?;
-    let mut module = source.read()?;
     let compile =
         Options { gpu: choose_gpu(object, options.compile.gpu)?, ..options.compile.clone() };
-    let settled = settle(&mut module, &compile, &mut Vec::new());
-    let target =
-        settled.map_err(|error| source.diagnostics([error], Diagnostic::error).remove(0))?.target;
+    let Prepared { module, settled, .. } =
+        source.prepare(&compile).map_err(|mut errors| errors.remove(0))?;
+    let target = settled.target;
 
     let wanted = |name: &str| options.function.as_ref().is_none_or(|wanted| wanted == name);
     let functions: Vec<_> =

@@ -10,6 +10,7 @@ use crate::compiler_flags::CompilerFlags;
 use crate::failure::{Failure, Style};
 use crate::input::{Input, is_stream};
 use crate::statistics::{self, Row};
+use crate::target::Features;
 use crate::{output, progress};
 
 /// Compile LLVM IR shaders to machine code
@@ -29,9 +30,8 @@ pub struct Args {
     #[arg(long, value_parser = Gpu::from_name)]
     gpu: Option<Gpu>,
 
-    /// Feature switches, such as +wavefrontsize64,-nsa-encoding
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
-    features: Vec<String>,
+    #[command(flatten)]
+    features: Features,
 
     /// The driver that loads the code [default: from the input's triple]
     #[arg(long)]
@@ -118,7 +118,7 @@ impl Args {
     fn options(&self) -> Options {
         let mut options = self.flags.options();
         options.gpu = self.gpu;
-        options.features = self.features.join(",");
+        options.features = self.features.list();
         options.self_check = self.self_check;
         options.os = self.os.map(|driver| match driver {
             Driver::None => Os::None,

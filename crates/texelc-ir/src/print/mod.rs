@@ -3,12 +3,11 @@
 mod function;
 mod value;
 
-pub use value::quoted_name;
+pub use value::{escaped, quoted_name};
 
 use crate::{Flags, Global, Linkage, Metadata, Module, Visibility};
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
-use value::escaped;
 
 /// What the functions refer to, and what is therefore printed after them.
 #[derive(Default)]
@@ -92,7 +91,8 @@ impl Module {
     }
 }
 
-fn write_binding(f: &mut Formatter, linkage: Linkage, visibility: Visibility) -> fmt::Result {
+/// Writes the keywords that are not the default, each followed by a space.
+pub fn write_binding(f: &mut impl fmt::Write, linkage: Linkage, visibility: Visibility) -> fmt::Result {
     if linkage != Linkage::External {
         write!(f, "{} ", linkage.name())?;
     }

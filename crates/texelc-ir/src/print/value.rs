@@ -15,7 +15,7 @@ pub fn quoted_name(name: &str) -> impl Display + '_ {
 }
 
 /// The inside of a string.
-pub(super) fn escaped(bytes: &[u8]) -> impl Display + '_ {
+pub fn escaped(bytes: &[u8]) -> impl Display + '_ {
     fmt::from_fn(move |f| {
         bytes.iter().try_for_each(|&byte| match byte {
             b'"' | b'\\' | ..b' ' | 0x7f.. => write!(f, "\\{byte:02X}"),

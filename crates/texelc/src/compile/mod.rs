@@ -8,10 +8,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
-use texelc_codegen::{CompiledFunction, Context, emit};
-pub(crate) use source::settle;
-pub use source::{Source, os_of_triple};
+pub(crate) use source::Prepared;
+pub use source::{Source, feature_warnings, os_of_triple};
 use texelc_codegen::{self as codegen, PassTimer, generic};
+use texelc_codegen::{CompiledFunction, Context, emit};
 use texelc_ir as ir;
 
 use crate::{Diagnostic, parallel};
@@ -95,25 +95,13 @@ impl Compiler {
         let mut timer = PassTimer::default();
         timer.start(options.time_passes);
         let source = Source::new(bytes).map_err(|error| vec![error])?;
-        let mut module = source.read().map_err(|error| vec![error])?;
+        let Prepared { module, settled, mut warnings } = source.prepare(options)?;
         timer.lap("read");
         let failure = |errors| source.diagnostics(errors, Diagnostic::error);
-
-        let mut warnings = Vec::new();
-        let settled = settle(&mut module, options, &mut warnings).map_err(|error| {
-            let unsupported = module
-                .functions
-                .iter()
-                .filter_map(|function| generic::require_entry_point(function, Os::None).err());
-            failure([error].into_iter().chain(unsupported).collect())
-        })?;
-        if module.functions.is_empty() {
-            warnings.push(codegen::Error::new("the input defines no function"));
-        }
         let mut compiled = Vec::new();
         let bytes = if let Emit::Mir(_) = options.emit {
             generic::print_mir(&module, &settled).map(|mir| {
-                warnings.extend(mir.warnings);
+                warnings.extend(source.diagnostics(mir.warnings, Diagnostic::warning));
                 mir.text.into_bytes()
             })
         } else {
@@ -135,7 +123,7 @@ impl Compiler {
             shaders: shaders
                 .map(|(function, compiled)| Shader { name: function.name, compiled })
                 .collect(),
-            warnings: source.diagnostics(warnings, Diagnostic::warning),
+            warnings,
             pass_times: timer.take(),
             ir_instructions,
         })

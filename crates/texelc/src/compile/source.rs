@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use texelc_codegen as codegen;
 use texelc_ir as ir;
-use texelc_isa::{Feature, Gpu, Target, suggest};
+use texelc_isa::{Feature, Generation, Gpu, Target, suggest};
 
-use super::{Emit, Options, Os};
+use super::{DimHint, Emit, Options, Os};
 use crate::{Diagnostic, Locator, check_input_size, decode_text};
 
 /// LLVM IR, ready for the reader.
@@ -15,6 +15,13 @@ pub enum Source<'a> {
     Text(Cow<'a, str>),
     /// Bitcode, or something that the reader names in its refusal.
     Binary(&'a [u8]),
+}
+
+/// A module, and what it is compiled for.
+pub(crate) struct Prepared {
+    pub module: ir::Module,
+    pub settled: codegen::Options,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Source<'a> {
@@ -28,15 +35,47 @@ impl<'a> Source<'a> {
         decode_text(bytes).map(Self::Text)
     }
 
-    pub fn read(&self) -> Result<ir::Module, Diagnostic> {
-        let bytes = match self {
+    fn bytes(&self) -> &[u8] {
+        match self {
             Self::Text(text) => text.as_bytes(),
             Self::Binary(bytes) => bytes,
-        };
-        ir::read(bytes).map_err(|error| self.reader_error(error))
+        }
     }
 
-    pub fn reader_error(&self, error: ir::Error) -> Diagnostic {
+    pub fn read(&self) -> Result<ir::Module, Diagnostic> {
+        ir::read(self.bytes()).map_err(|error| self.reader_error(error))
+    }
+
+    /// Reads the module with today's image calls in place of retired ones.
+    pub fn read_upgraded(&self, hints: &[DimHint]) -> Result<ir::Module, Diagnostic> {
+        let hints: Vec<_> = hints.iter().map(|hint| (hint.function.clone(), hint.dim)).collect();
+        ir::read_upgraded(self.bytes(), &hints).map_err(|error| self.reader_error(error))
+    }
+
+    /// Reads the module as `options` compile it.
+    pub(crate) fn prepare(&self, options: &Options) -> Result<Prepared, Vec<Diagnostic>> {
+        let mut module = self.read().map_err(|error| vec![error])?;
+        let mut warnings = Vec::new();
+        let settled = settle(&module, options, &mut warnings).map_err(|error| {
+            // Whoever has not named a GPU yet should also hear what else is in the way.
+            let refusal =
+                |function| codegen::generic::require_entry_point(function, Os::None).err();
+            let refusals = module.functions.iter().filter_map(refusal);
+            self.diagnostics([error].into_iter().chain(refusals), Diagnostic::error)
+        })?;
+        if module.calls_retired_images && settled.target.generation() >= Generation::Gfx10 {
+            module = self.read_upgraded(&options.dim_hints).map_err(|error| vec![error])?;
+        }
+        append_features(&mut module, &options.features);
+        if module.functions.is_empty() {
+            warnings.push(codegen::Error::new("the input defines no function"));
+        }
+        let mut warnings = self.diagnostics(warnings, Diagnostic::warning);
+        warnings.extend(feature_warnings(&options.features));
+        Ok(Prepared { module, settled, warnings })
+    }
+
+    fn reader_error(&self, error: ir::Error) -> Diagnostic {
         let diagnostic = Diagnostic::error(error.message).with_help(error.help.unwrap_or_default());
         self.place(&mut self.locator(), diagnostic, error.offset)
     }
@@ -81,32 +120,35 @@ pub fn os_of_triple(triple: &str) -> Result<Os, Diagnostic> {
     })
 }
 
-/// The code generator's options for `module`, whose functions get the caller's features.
-pub(crate) fn settle(
-    module: &mut ir::Module,
+/// A warning for each name in a feature list that is unknown.
+#[doc(hidden)]
+pub fn feature_warnings(list: &str) -> Vec<Diagnostic> {
+    let warning = |unknown| {
+        let names = Feature::ALL.iter().map(|feature| feature.name());
+        let near = suggest::closest(unknown, names.chain(["wavefrontsize32", "wavefrontsize64"]));
+        Diagnostic::warning(format!("the unknown feature {unknown:?} is ignored"))
+            .with_help(near.map(|name| format!("did you mean {name}?")).unwrap_or_default())
+    };
+    Target::unknown_features(list).map(warning).collect()
+}
+
+/// Puts the caller's features after each function's own, so that they win.
+fn append_features(module: &mut ir::Module, features: &str) {
+    for function in module.functions.iter_mut().filter(|_| !features.is_empty()) {
+        let own = function.attribute("target-features").map(|own| format!("{own},"));
+        function.attributes.retain(|(key, _)| key != "target-features");
+        function.attributes.push(("target-features".into(), own.unwrap_or_default() + features));
+    }
+}
+
+fn settle(
+    module: &ir::Module,
     options: &Options,
     warnings: &mut Vec<codegen::Error>,
 ) -> codegen::Result<codegen::Options> {
     let gpu = choose_gpu(module, options, warnings)?;
     let target = Target::new(gpu).with_features(&options.features);
     let target = target.map_err(|error| codegen::Error::new(error.to_string()))?;
-    for unknown in Target::unknown_features(&options.features) {
-        let names = Feature::ALL.iter().map(|feature| feature.name());
-        let near = suggest::closest(unknown, names.chain(["wavefrontsize32", "wavefrontsize64"]));
-        let warning = codegen::Error::new(format!("the unknown feature {unknown:?} is ignored"));
-        warnings.push(
-            warning
-                .with_remedy(near.map(|name| format!("did you mean {name}?")).unwrap_or_default()),
-        );
-    }
-    if !options.features.is_empty() {
-        for function in &mut module.functions {
-            let own = function.attribute("target-features").map(|own| format!("{own},"));
-            let features = own.unwrap_or_default() + &options.features;
-            function.attributes.retain(|(key, _)| key != "target-features");
-            function.attributes.push(("target-features".into(), features));
-        }
-    }
     Ok(codegen::Options {
         os: options.os.map_or_else(|| Os::from_triple(&module.triple), Ok)?,
         opt_level: options.opt_level,

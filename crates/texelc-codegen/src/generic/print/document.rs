@@ -3,29 +3,16 @@
 
 use std::fmt::{self, Write};
 
-use texelc_ir::{self as ir, address_space};
+use texelc_ir::{self as ir, escaped, quoted_name};
 
 use super::body::Speller;
 use crate::generic::BlockId;
 use crate::{Dialect, Options, Os};
 
-/// Whether a name needs no quotes, in IR and in YAML.
+/// Whether a name needs no quotes, in MIR and in YAML.
 fn is_plain(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c))
-}
-
-/// Bytes as an IR string.
-fn quoted(bytes: &[u8]) -> String {
-    let escape = |&byte: &u8| match byte {
-        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
-        _ => format!("\\{byte:02X}"),
-    };
-    format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
-}
-
-pub fn symbol(name: &str) -> String {
-    if is_plain(name) { format!("@{name}") } else { format!("@{}", quoted(name.as_bytes())) }
 }
 
 fn yaml_string(text: &str) -> String {
@@ -39,38 +26,12 @@ fn yaml_string(text: &str) -> String {
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
 
-fn binding(linkage: ir::Linkage, visibility: ir::Visibility) -> String {
-    let linkage = (linkage != ir::Linkage::External).then(|| linkage.name());
-    let visibility = (visibility != ir::Visibility::Default).then(|| visibility.name());
-    linkage.into_iter().chain(visibility).flat_map(|word| [word, " "]).collect()
-}
-
 /// The first document of the file.
 pub fn ir_module(module: &ir::Module, options: &Options, stubs: &str) -> String {
-    let mut text = format!("--- |\n  target triple = \"{}\"\n", options.os.triple());
-    for global in &module.globals {
-        let contents = global.initializer.map(|contents| {
-            let in_memory = global.address_space != address_space::LOCAL;
-            let bytes = in_memory.then(|| module.constants.memory_image(&module.types, contents));
-            bytes.flatten().map_or(" undef".into(), |bytes| format!(" c{}", quoted(&bytes)))
-        });
-        text += &format!(
-            "  {} = {}{}addrspace({}) {} [{} x i8]{}, align {}\n",
-            symbol(&global.name),
-            if contents.is_none() && global.linkage == ir::Linkage::External {
-                "external "
-            } else {
-                ""
-            },
-            binding(global.linkage, global.visibility),
-            global.address_space,
-            if global.is_constant { "constant" } else { "global" },
-            module.types.size(global.ty),
-            contents.unwrap_or_default(),
-            global.align,
-        );
-    }
-    text + stubs + "...\n"
+    let globals =
+        module.globals.iter().map(|global| format!("  {}\n", module.display_global(global)));
+    let (triple, globals) = (options.os.triple(), globals.collect::<String>());
+    format!("--- |\n  target triple = \"{triple}\"\n{globals}{stubs}...\n")
 }
 
 impl Speller<'_> {
@@ -80,38 +41,35 @@ impl Speller<'_> {
     }
 
     /// An IR function with this one's name, attributes, registers and labels.
-    pub fn write_stub(&self, out: &mut String) {
+    fn write_stub(&self, out: &mut String) -> fmt::Result {
         let (source, info) = (self.source, self.info);
         // No label has a `-`, and named parameters leave the number 0 to the entry block.
         let sgprs = (info.user_sgprs..info.input_sgprs).map(|sgpr| format!("i32 inreg %s-{sgpr}"));
         let params: Vec<String> =
             sgprs.chain((0..info.input_vgprs).map(|vgpr| format!("float %v-{vgpr}"))).collect();
-        *out += &format!(
-            "  define {}{} void {}({})",
-            binding(source.linkage, source.visibility),
-            info.call_conv.name(),
-            symbol(&source.name),
-            params.join(", "),
-        );
+        out.push_str("  define ");
+        ir::write_binding(out, source.linkage, source.visibility)?;
+        let name = quoted_name(&source.name);
+        write!(out, "{} void @{name}({})", info.call_conv.name(), params.join(", "))?;
         for (key, value) in source.attributes.iter().filter(|(key, _)| key != "target-cpu") {
-            *out += &format!(" {}={}", quoted(key.as_bytes()), quoted(value.as_bytes()));
+            write!(out, " \"{}\"=\"{}\"", escaped(key.as_bytes()), escaped(value.as_bytes()))?;
         }
-        *out += &format!(" \"target-cpu\"=\"{}\" {{\n", info.target.gpu());
+        writeln!(out, " \"target-cpu\"=\"{}\" {{", info.target.gpu())?;
         if self.block_name(0).is_none() {
-            *out += "    unreachable\n";
+            writeln!(out, "    unreachable")?;
         }
-        for name in
-            (0..self.function.blocks.len() as BlockId).filter_map(|block| self.block_name(block))
-        {
-            *out += &format!("  {name}:\n    unreachable\n");
+        let blocks = 0..self.function.blocks.len() as BlockId;
+        for name in blocks.filter_map(|block| self.block_name(block)) {
+            writeln!(out, "  {name}:\n    unreachable")?;
         }
-        *out += "  }\n";
+        writeln!(out, "  }}")
     }
 
-    pub fn write_function(&self, failed: bool, out: &mut String) {
-        self.write_properties(failed, out)
-            .and_then(|()| self.write_blocks(out))
-            .expect("a String takes any text");
+    /// Adds the function's stand-in to `stubs`, and its document to `documents`.
+    pub fn write(&self, failed: bool, stubs: &mut String, documents: &mut String) -> fmt::Result {
+        self.write_stub(stubs)?;
+        self.write_properties(failed, documents)?;
+        self.write_blocks(documents)
     }
 
     fn write_properties(&self, failed: bool, out: &mut String) -> fmt::Result {

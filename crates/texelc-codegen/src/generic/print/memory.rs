@@ -8,7 +8,6 @@ use texelc_ir::{
 use texelc_isa::{Feature, Generation};
 
 use super::body::Speller;
-use super::document::symbol;
 use super::lines::{Operand, Value};
 use super::vectors::fills_registers;
 use crate::generic::{Inst, Op, Reg, Type};
@@ -68,8 +67,8 @@ impl Speller<'_> {
         let global = &self.module[id];
         let half = |half| {
             vec![Operand::text(format_args!(
-                "target-flags(amdgpu-abs32-{half}) {}",
-                symbol(&global.name)
+                "target-flags(amdgpu-abs32-{half}) @{}",
+                texelc_ir::quoted_name(&global.name)
             ))]
         };
         if matches!(global.address_space, GLOBAL | CONSTANT) && self.options.os != Os::None {

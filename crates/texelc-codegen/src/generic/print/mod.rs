@@ -45,8 +45,9 @@ pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
                 "the function is marked failedISel, so that llc stops; compile it to machine code with texelc",
             )
         });
-        speller.write_stub(&mut stubs);
-        speller.write_function(unfinishable.is_some(), &mut functions);
+        speller
+            .write(unfinishable.is_some(), &mut stubs, &mut functions)
+            .map_err(Error::internal)?;
         warnings.extend(unfinishable);
         warnings.extend(speller.warnings);
     }

@@ -1,0 +1,6 @@
+//! Runs the `texelc` binary as a user does.
+
+mod compile;
+mod llc;
+mod sandbox;
+mod streams;

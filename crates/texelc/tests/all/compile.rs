@@ -1,0 +1,125 @@
+//! The compile API: what its results depend on, and what it refuses.
+
+use texelc::{Compiler, Diagnostic, Gpu, Options, Os, Severity, compile};
+
+pub fn options(gpu: &str) -> Options {
+    Options::new(Gpu::from_name(gpu).unwrap())
+}
+
+const EMPTY: &str = "define amdgpu_cs void @main() {\n  ret void\n}\n";
+
+/// Functions of different lengths, enough to be worth several threads.
+fn many_functions() -> String {
+    let function = |index: usize| {
+        let length = 100 + 37 * (index % 7);
+        let step = |n| format!("  %v{} = fmul float %v{n}, {}.0\n", n + 1, index + n + 2);
+        let body: String = (0..length).map(step).collect();
+        format!(
+            "define amdgpu_ps float @f{index}(float %v0) {{\n{body}  ret float %v{length}\n}}\n"
+        )
+    };
+    (0..40).map(function).collect()
+}
+
+fn errors(source: &str, options: &Options) -> Vec<Diagnostic> {
+    compile(source, options).unwrap_err()
+}
+
+#[test]
+fn threads_and_earlier_inputs_do_not_change_the_bytes() {
+    let (source, options) = (many_functions(), options("gfx1030"));
+    let expected = compile(&source, &options).unwrap();
+    assert!(
+        expected.shaders.iter().enumerate().all(|(n, shader)| shader.name() == format!("f{n}"))
+    );
+    for threads in [0, 1, 3] {
+        let mut compiler = Compiler::with_threads(threads);
+        compiler.compile(EMPTY, &self::options("tahiti")).unwrap();
+        compiler.compile(source.replace("amdgpu_ps", "amdgpu_gfx"), &options).unwrap_err();
+        for _ in 0..2 {
+            assert!(compiler.compile(&source, &options).unwrap().bytes == expected.bytes);
+        }
+    }
+}
+
+#[test]
+fn every_function_that_fails_is_reported_at_its_line() {
+    let source = format!(
+        "define void @a() {{ ret void }}\n{EMPTY}define amdgpu_gfx void @b() {{ ret void }}"
+    );
+    let errors = errors(&source, &options("gfx900"));
+    let lines: Vec<_> = errors.iter().map(|error| error.location.as_ref().unwrap().line).collect();
+    assert_eq!(lines, [1, 5]);
+    assert!(errors[1].message.contains("\"b\" is a callable function"));
+}
+
+#[test]
+fn a_missing_gpu_is_reported_with_what_else_is_unsupported() {
+    let errors = errors("define i32 @f() { ret i32 0 }", &Options::default());
+    assert!(errors[0].help.as_ref().unwrap().contains("gfx1030"));
+    assert!(errors[1].message.contains("callable function"));
+}
+
+#[test]
+fn the_caller_overrides_the_input() {
+    let source = r#"target triple = "amdgcn-amd-amdpal"
+        define amdgpu_cs void @f() "target-cpu"="gfx1100" "target-features"="+wavefrontsize64" { ret void }"#;
+    let summary = |options: &Options| {
+        let output = compile(source, options).unwrap();
+        let target = output.shaders[0].target();
+        (target.gpu().name(), target.wave_size(), output.bytes[7], output.warnings.len())
+    };
+    assert_eq!(summary(&Options::default()), ("gfx1100", 64, 65, 0));
+    let mut options = options("gfx1030");
+    (options.features, options.os) = ("+wavefrontsize32".into(), Some(Os::Mesa3d));
+    assert_eq!(summary(&options), ("gfx1030", 32, 66, 1));
+}
+
+#[test]
+fn a_misspelt_feature_gets_a_suggestion() {
+    let mut options = options("gfx1030");
+    options.features = "+wavefrontsize46".into();
+    let warning = &compile(EMPTY, &options).unwrap().warnings[0];
+    assert_eq!(warning.severity, Severity::Warning);
+    assert_eq!(warning.help.as_deref(), Some("did you mean wavefrontsize64?"));
+}
+
+#[test]
+fn unsupported_forms_are_refused_with_their_cause() {
+    let shader = |params: &str, attributes: &str, body: &str| {
+        format!("define amdgpu_vs void @f({params}) {attributes} {{\n{body}\nret void }}")
+    };
+    let cases = [
+        (shader("<45 x i32> inreg %a", "", ""), "more than 44 SGPRs"),
+        (shader("", r#""amdgpu-flat-work-group-size"="9,3""#, ""), "cannot be \"9,3\""),
+        (shader("bfloat %a", "", "%b = fadd bfloat %a, %a"), "bfloat"),
+        (
+            shader(
+                "i1 %c",
+                "",
+                "br label %l\nl: %p = alloca i32, addrspace(5)\nbr i1 %c, label %l, label %e\ne:",
+            ),
+            "alloca inside a loop",
+        ),
+        (format!("target triple = \"amdgcn-amd-amdhsa\"\n{EMPTY}"), "HSA"),
+    ];
+    for (source, cause) in cases {
+        let error = &errors(&source, &options("gfx900"))[0];
+        assert!(error.message.contains(cause) && error.help.is_some(), "{error}");
+    }
+}
+
+#[test]
+fn a_retired_call_takes_its_dimension_from_a_hint() {
+    let source = "define amdgpu_ps float @f(<8 x i32> inreg %image, <2 x i32> %at) {
+        %t = call float @llvm.amdgcn.image.load.f32.v2i32.v8i32(<2 x i32> %at, <8 x i32> %image, i32 1, i1 0, i1 0, i1 0, i1 0)
+        ret float %t
+    }";
+    assert!(compile(source, &options("gfx900")).is_ok());
+    let mut options = options("gfx1030");
+    options.emit = texelc::Emit::Assembly;
+    assert!(errors(source, &options)[0].message.contains("2d"));
+    options.dim_hints.push(texelc::DimHint::new(None, texelc::Dim::D2));
+    let assembly = String::from_utf8(compile(source, &options).unwrap().bytes).unwrap();
+    assert!(assembly.contains("dim:SQ_RSRC_IMG_2D"));
+}

@@ -1,0 +1,5 @@
+//! Tests of the library's public interface.
+
+mod compile;
+mod convention;
+mod mir;
