@@ -1,10 +1,11 @@
 //! Atomics, fences and cache control.
 
 use super::memory::Place;
+use super::values::word_count;
 use super::{Lowerer, Words};
-use crate::generic::Inst;
+use crate::generic::{Inst, Type};
 use crate::machine::Pseudo;
-use crate::scalar::{Access, AccessFlags, Action, MachineOp, Need, Space, VectorMemory};
+use crate::scalar::{Access, AccessFlags, Action, MachineOp, Need, Space, Value, VectorMemory};
 use crate::{Error, Result};
 use texelc_ir::{self as ir, AtomicOp, Flags, IntPredicate, Ordering, Scope};
 use texelc_isa::Opcode::{self, *};
@@ -135,96 +136,71 @@ impl Lowerer<'_> {
     }
 
     /// `op` is `None` for `cmpxchg`.
-    pub(super) fn atomic(
-        &mut self,
-        inst: &Inst,
-        op: Option<AtomicOp>,
-        access: ir::Access,
-    ) -> Result<()> {
-        let operands = self.function.operands(inst);
-        let mut place = self.place(operands[0], access.align())?;
+    pub(super) fn atomic(&mut self, inst: &Inst, op: Option<AtomicOp>, access: ir::Access) -> Result<()> {
+        let (operands, ty) = (self.function.operands(inst), self.function.ty(inst.def));
+        if !matches!(ty.bits(), 8 | 16 | 32 | 64) || access.align() < ty.bits() / 8 {
+            return Err(Error::new(format!("an atomic on {ty} with alignment {} is not supported", access.align()))
+                .with_remedy("use 8 to 64 bits, aligned to their size"));
+        }
+        // A shorter value is changed within its word.
+        let mut pointer = self.words(operands[0]);
+        let byte = if access.align() < 4 { self.b.zero_extend(pointer[0], 2) } else { Value::ZERO };
+        pointer[0] = self.b.alu(v_xor_b32, &[pointer[0], byte]);
+        let mut place = self.place_of_words(operands[0], &pointer, access.align().max(4))?;
         place.access.cache = match self.target.generation() {
-            _ if place.access.space == Space::Lds => 0,
+            _ if matches!(place.access.space, Space::Lds | Space::Scratch) => 0,
             Generation::Gfx12 => self.cache_scope(access) << cache::SCOPE_SHIFT,
-            _ if self.target.has(Feature::Gfx940Insts) && self.cache_scope(access) == 3 => {
-                cache::SCC
-            }
+            _ if self.target.has(Feature::Gfx940Insts) && self.cache_scope(access) == 3 => cache::SCC,
             _ => 0,
         };
         let mut data = Words::new();
         operands[1..].iter().rev().for_each(|&operand| self.push_words(&mut data, operand));
         self.before_ordered(&place, access, true);
-        self.read_modify_write(inst, &place, op, data)?;
+        let old = match self.atomic_instruction(&place, op, ty, data) {
+            Some(old) => old,
+            None => self.atomic_by_loop(inst, op, &place, byte)?,
+        };
+        self.define(inst.def, &old);
         self.after_ordered(&place, access);
         if let Some(succeeded) = inst.defs().nth(1) {
             let [old, expected] = [inst.def, operands[1]].map(|reg| self.lane(reg, 0));
-            let is_equal = self.compare_integers(
-                IntPredicate::Eq,
-                self.function.ty(inst.def).bits(),
-                old,
-                expected,
-            );
+            let is_equal = self.compare_integers(IntPredicate::Eq, ty.bits(), old, expected);
             self.define(succeeded, &[is_equal]);
         }
         Ok(())
     }
 
-    /// Defines the instruction's first result as the old value. For compare-and-swap, `data` is the
+    /// Gives the old value, if the target has the instruction. For compare-and-swap, `data` is the
     /// new value and then the expected one.
-    pub(super) fn read_modify_write(
-        &mut self,
-        inst: &Inst,
-        place: &Place,
-        mut op: Option<AtomicOp>,
-        mut data: Words,
-    ) -> Result<()> {
-        let (ty, space) = (self.function.ty(inst.def), place.access.space);
-        let words = self.word_count(inst.def);
+    pub(super) fn atomic_instruction(&mut self, place: &Place, mut op: Option<AtomicOp>, ty: Type, mut data: Words) -> Option<Words> {
+        let (space, words) = (place.access.space, word_count(ty));
         if op == Some(AtomicOp::FSub) && !ty.is_vector() {
             data[words - 1] = self.b.neg(data[words - 1], 1 << 31);
             op = Some(AtomicOp::FAdd);
         }
         let row = match ty.bits() {
-            _ if space == Space::Scratch
-                || place.access.align < ty.bits() / 8 && space != Space::Buffer =>
-            {
-                None
-            }
-            32 if ty.is_vector() && op == Some(AtomicOp::FAdd) => Some(&PACKED_ADD),
-            32 | 64 if !ty.is_vector() => {
-                ATOMICS.iter().find(|row| row.0 == op).and_then(|row| row.1.get(words - 1))
-            }
-            _ => None,
+            _ if space == Space::Scratch => return None,
+            32 if ty.element_bits() == 16 && op == Some(AtomicOp::FAdd) => &PACKED_ADD,
+            32 | 64 if !ty.is_vector() => ATOMICS.iter().find(|row| row.0 == op)?.1.get(words - 1)?,
+            _ => return None,
         };
-        let mut opcodes = row.map(|row| match space {
-            Space::Lds => [row[3], row[4]],
+        let opcodes = match space {
+            Space::Lds if op.is_none() && !ds_cmpst_b32.is_available(self.target) => {
+                [[ds_cmpstore_rtn_b32, ds_cmpstore_b32], [ds_cmpstore_rtn_b64, ds_cmpstore_b64]][words - 1]
+            }
+            Space::Lds => {
+                data.rotate_left(if op.is_none() { words } else { 0 });
+                [row[3], row[4]]
+            }
             _ => [row[VectorMemory::of(space, self.target) as usize]; 2],
-        });
-        if op.is_none() && space == Space::Lds && row.is_some() {
-            if ds_cmpst_b32.is_available(self.target) {
-                data.rotate_left(words);
-            } else {
-                opcodes = Some(
-                    [
-                        [ds_cmpstore_rtn_b32, ds_cmpstore_b32],
-                        [ds_cmpstore_rtn_b64, ds_cmpstore_b64],
-                    ][words - 1],
-                );
-            }
-        }
-        let Some(opcodes) = opcodes.filter(|opcodes| opcodes[0].is_available(self.target)) else {
-            let name = op.map_or("cmpxchg", AtomicOp::name);
-            return Err(Error::new(format!("{} has no atomic {name} on {ty} in this memory, at this alignment", self.target.gpu()))
-                .with_remedy("write it as a loop around a 32-bit or 64-bit `cmpxchg` on aligned global memory or LDS"));
         };
-        let (action, flags) = (
-            Action::Atomic { opcodes, results: words as u8 },
-            AccessFlags::ALONE | AccessFlags::ORDERED,
-        );
+        if !opcodes[0].is_available(self.target) {
+            return None;
+        }
+        let (action, flags) = (Action::Atomic { opcodes, results: words as u8 }, AccessFlags::ALONE | AccessFlags::ORDERED);
         let node = self.access(Access { action, flags, ..place.access }, &place.address, &data);
         data.clear();
         self.push_parts(&mut data, node, words as u32);
-        self.define(inst.def, &data);
-        Ok(())
+        Some(data)
     }
 }

@@ -11,10 +11,7 @@ use texelc_ir::{IntPredicate, Intrinsic};
 
 #[derive(Default)]
 pub(super) struct State {
-    /// The generic block that each block was made for.
-    origins: Vec<generic::BlockId>,
-    /// The blocks that dominate the current one.
-    path: Vec<generic::BlockId>,
+    
     /// For each generic block, the operand that the current phi takes from it.
     incoming: Vec<Reg>,
     cases: Vec<(BlockId, Reg)>,
@@ -26,17 +23,17 @@ impl Lowerer<'_> {
         let function = self.function;
         let count = function.blocks.len();
         dominators.compute(count, |block, n| function.successors(block).get(n).copied());
-        state.origins.clear();
-        state.path.clear();
+        self.origins.clear();
+        self.path.clear();
         for _ in 0..=count {
             self.b.graph.exit = self.b.add_block();
-            state.origins.push(self.b.graph.exit);
+            self.origins.push(self.b.graph.exit);
         }
         for &block in &dominators.preorder {
-            while let Some(done) = state.path.pop_if(|top| !dominators.dominates(*top, block)) {
+            while let Some(done) = self.path.pop_if(|top| !dominators.dominates(self.origins[*top as usize], block)) {
                 self.b.hide_block(done);
             }
-            state.path.push(block);
+            self.path.push(block);
             self.b.start_block(block);
             if block == 0 {
                 self.prologue()?;
@@ -49,10 +46,10 @@ impl Lowerer<'_> {
             }
             self.terminator(state, block)?;
         }
-        state.path.drain(..).for_each(|done| self.b.hide_block(done));
+        self.path.drain(..).for_each(|done| self.b.hide_block(done));
         state.incoming.resize(count, Reg(0));
         (0..count as BlockId).for_each(|block| self.finish_phis(state, block));
-        self.exit(state);
+        self.exit();
         Ok(())
     }
 
@@ -114,7 +111,7 @@ impl Lowerer<'_> {
             for index in 0..self.word_count(inst.def) {
                 let preds = self.b.graph.blocks[block as usize].preds.iter();
                 let source = |&pred: &BlockId| {
-                    self.word_at(state.incoming[state.origins[pred as usize] as usize], index)
+                    self.word_at(state.incoming[self.origins[pred as usize] as usize], index)
                 };
                 let args: Words = preds.map(source).collect();
                 self.b.graph.set_args(self.word_at(inst.def, index), &args);
@@ -122,7 +119,15 @@ impl Lowerer<'_> {
         }
     }
 
-    fn end_block(&mut self, end: End) {
+    /// A further block for the current generic one. It must dominate all that follows.
+    pub(super) fn add_continuation(&mut self) -> BlockId {
+        let block = self.b.add_block();
+        self.origins.push(self.origins[self.b.block as usize]);
+        self.path.push(block);
+        block
+    }
+
+    pub(super) fn end_block(&mut self, end: End) {
         let (id, graph) = (self.b.block, &mut *self.b.graph);
         let end = match end {
             End::Branch { condition, targets: [taken, otherwise] }
@@ -159,7 +164,8 @@ impl Lowerer<'_> {
 
     /// One test for each target.
     fn switch(&mut self, state: &mut State, inst: &Inst) -> Result<()> {
-        let (origin, operands) = (self.b.block, self.function.operands(inst));
+        let (first_test, operands) = (self.b.block, self.function.operands(inst));
+        let origin = self.origins[first_test as usize];
         let successors = self.function.successors(origin);
         let (default, bits) = (successors[0], self.function.ty(operands[0]).bits());
         let tested = self.lanes(operands[0])?[0];
@@ -188,9 +194,9 @@ impl Lowerer<'_> {
                 condition = self.b.or(condition, is_equal);
             }
             next = if groups.peek().is_some() { self.b.add_block() } else { default };
-            state.origins.resize(self.b.graph.blocks.len(), origin);
+            self.origins.resize(self.b.graph.blocks.len(), origin);
             self.end_block(End::Branch { condition, targets: [group[0].0, next] });
-            if self.b.block != origin {
+            if self.b.block != first_test {
                 self.b.hide_block(self.b.block);
             }
         }
@@ -198,13 +204,13 @@ impl Lowerer<'_> {
     }
 
     /// All returns meet in one block.
-    fn exit(&mut self, state: &State) {
+    fn exit(&mut self) {
         let exit = self.b.graph.exit;
         self.b.start_block(exit);
         let mut results = Words::new();
         for index in 0..self.info.returns.len() {
             let returned = |&pred: &BlockId| {
-                let last = self.function.block_insts(state.origins[pred as usize]).last();
+                let last = self.function.block_insts(self.origins[pred as usize]).last();
                 let reg = last.and_then(|inst| self.function.operands(inst).get(index));
                 reg.map_or(Value::UNDEFINED, |&reg| self.word_at(reg, 0))
             };

@@ -6,7 +6,7 @@ use super::{Lowerer, Words, narrow};
 use crate::generic::{Inst, Reg};
 use crate::scalar::{Access, AccessFlags, Action, Space, Value, VectorMemory};
 use crate::{Error, Result};
-use texelc_ir::{BufferFormat, BufferIntrinsic, BufferOp};
+use texelc_ir::{AtomicOp, BufferFormat, BufferIntrinsic, BufferOp};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Generation, cache};
 
@@ -146,7 +146,11 @@ impl Lowerer<'_> {
             BufferOp::Atomic(_) | BufferOp::CmpSwap => {
                 place.access.cache &= !cache::GLC;
                 let op = if let BufferOp::Atomic(op) = buffer.op { Some(op) } else { None };
-                return self.read_modify_write(inst, &place, op, data);
+                let ty = self.function.ty(moved);
+                let old = self.atomic_instruction(&place, op, ty, data).ok_or_else(|| {
+                    self.lacks(format_args!("buffer atomic {} on {ty}", op.map_or("cmpswap", AtomicOp::name)))
+                })?;
+                self.define(inst.def, &old);
             }
             _ if buffer.format != BufferFormat::Plain || inst.def_count == 2 => {
                 return self.single_instruction(inst, buffer, place, moved);

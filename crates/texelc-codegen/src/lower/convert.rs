@@ -100,7 +100,7 @@ impl Lowerer<'_> {
         }
         if from < 64 && to == 64 {
             let double = self.b.alu(v_cvt_f64_f32, &x[..1]);
-            x = self.b.pair(double);
+            x = double.pair();
         }
         x
     }
@@ -180,7 +180,7 @@ impl Lowerer<'_> {
         let [low, high] = self.extend(x, from, is_signed);
         let mut to_double = |word, is_signed| {
             let double = self.b.alu(if is_signed { v_cvt_f64_i32 } else { v_cvt_f64_u32 }, &[word]);
-            self.b.pair(double)
+            double.pair()
         };
         let float = match (from > 32, to == 64) {
             (false, true) => return to_double(low, is_signed),

@@ -1,7 +1,7 @@
 //! Division, for which the hardware has only an approximate reciprocal.
 
 use super::{Lowerer, Pair, narrow};
-use crate::scalar::{Kind, Op, Value};
+use crate::scalar::Value;
 use crate::{Error, Result};
 use texelc_ir::{BinaryOp, Flags, FloatPredicate, IntPredicate};
 use texelc_isa::Generation;
@@ -242,7 +242,7 @@ impl Lowerer<'_> {
         let scaled = [a, b].map(|operand| self.b.alu(scale, &flat([operand, b, a])));
         let [x, y] =
             scaled.map(
-                |tuple| if bits == 32 { narrow(self.b.part(tuple, 0)) } else { self.b.pair(tuple) },
+                |tuple| if bits == 32 { narrow(tuple.part(0)) } else { tuple.pair() },
             );
         let inverse = self.refined_inverse(bits, y);
         let mut quotient = self.float(MUL, bits, &[x, inverse]);
@@ -256,12 +256,12 @@ impl Lowerer<'_> {
                 [(a, x), (b, y)].map(|(old, new)| self.b.alu(v_cmp_eq_u32, &[old[1], new[1]]));
             self.b.xor(top, bottom)
         } else {
-            self.b.pure(Op::Part, Kind::Bool, words as u32, &scaled[..1])
+            scaled[0].part(words as u32)
         };
         let mut args = flat([residual, inverse, quotient]);
         args.push(must_rescale);
         let quotient = self.b.alu(last_step, &args);
-        let quotient = if bits == 32 { narrow(quotient) } else { self.b.pair(quotient) };
+        let quotient = if bits == 32 { narrow(quotient) } else { quotient.pair() };
         self.float(FIXUP, bits, &[quotient, b, a])
     }
 

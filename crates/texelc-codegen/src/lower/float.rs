@@ -41,7 +41,7 @@ impl Lowerer<'_> {
         }
         let result = self.b.alu(opcode, &words[..count]);
         if opcode.def_type() == Some(OperandType::F64) {
-            self.b.pair(result)
+            result.pair()
         } else {
             narrow(result)
         }

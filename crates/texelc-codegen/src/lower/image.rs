@@ -59,14 +59,13 @@ impl Lowerer<'_> {
         if op.takes_derivatives() {
             self.needs_whole_quads(node);
         }
-        let mut parts = (0..).map(|part| (node, part));
+        let mut parts = Words::new();
+        self.push_parts(&mut parts, node, inst.defs().map(|def| self.word_count(def) as u32).sum());
+        let mut rest = &parts[..];
         for def in inst.defs() {
-            let words = parts
-                .by_ref()
-                .take(self.word_count(def))
-                .map(|(node, part)| self.b.unique(Op::Part, Kind::Word, part, &[node]));
-            let words: Words = words.collect();
-            self.define(def, &words);
+            let own;
+            (own, rest) = rest.split_at(self.word_count(def));
+            self.define(def, own);
         }
         Ok(())
     }

@@ -213,7 +213,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn bound(
+    pub(super) fn bound(
         &mut self,
         opcode: Opcode,
         keeps_first: IntPredicate,
@@ -331,7 +331,7 @@ impl Lowerer<'_> {
         (result, overflows)
     }
 
-    fn saturating(&mut self, op: BinaryOp, is_signed: bool, bits: u32, a: Pair, b: Pair) -> Pair {
+    pub(super) fn saturating(&mut self, op: BinaryOp, is_signed: bool, bits: u32, a: Pair, b: Pair) -> Pair {
         let adds = op == BinaryOp::Add;
         if bits == 32 && !is_signed && self.target.has(Feature::IntClamp) {
             return narrow(self.b.alu_with(

@@ -180,7 +180,7 @@ impl Lowerer<'_> {
             0 => {}
             1 => self.define(inst.def, &[node]),
             _ => {
-                let words = self.b.pair(node);
+                let words = node.pair();
                 self.define(inst.def, &words);
             }
         }

@@ -29,7 +29,7 @@ impl Lowerer<'_> {
             | Permlane64 | DsSwizzle | DsPermute | DsBpermute => {
                 return Some(self.exchange(inst, intrinsic));
             }
-            InitExec | InitExecFromInput if self.b.block != 0 => {
+            InitExec | InitExecFromInput if self.origins[self.b.block as usize] != 0 => {
                 return Some(Err(Error::new("exec can be set up only in the first block")
                     .with_remedy("move the call there")));
             }

@@ -52,14 +52,7 @@ impl Lowerer<'_> {
             FMulAdd | FMadFtz => self.multiply_add(inst),
             MinNum | MinimumNum => self.map_float::<2>(inst, MIN, Some(v_pk_min_f16)),
             MaxNum | MaximumNum => self.map_float::<2>(inst, MAX, Some(v_pk_max_f16)),
-            Minimum | Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| {
-                let bound = this.float(if intrinsic == Minimum { MIN } else { MAX }, bits, &[a, b]);
-                let (has_nan, nan) = (
-                    this.compare_floats(FloatPredicate::Uno, bits, a, b),
-                    this.float_constant(bits, f64::NAN),
-                );
-                Ok(this.choose(has_nan, nan, bound))
-            }),
+            Minimum | Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| Ok(this.bound_or_nan(if intrinsic == Minimum { MIN } else { MAX }, bits, a, b))),
             Rcp => self.map_float::<1>(inst, RCP, None),
             Rsq => self.map_float::<1>(inst, RSQ, None),
             HwSqrt => self.map_float::<1>(inst, [v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], None),
@@ -97,6 +90,13 @@ impl Lowerer<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// `op` is the minimum or the maximum, which would pass over a NaN.
+    pub(super) fn bound_or_nan(&mut self, op: FloatOp, bits: u32, a: Pair, b: Pair) -> Pair {
+        let (bound, nan) = (self.float(op, bits, &[a, b]), self.float_constant(bits, f64::NAN));
+        let has_nan = self.compare_floats(FloatPredicate::Uno, bits, a, b);
+        self.choose(has_nan, nan, bound)
     }
 
     fn has_native_halves(&self, inst: &Inst) -> bool {

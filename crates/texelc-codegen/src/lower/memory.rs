@@ -114,9 +114,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn place(&mut self, pointer: Reg, align: u32) -> Result<Place> {
+        self.place_of_words(pointer, &self.words(pointer), align)
+    }
+
+    /// The place that `words` give as a pointer like `pointer`.
+    pub(super) fn place_of_words(&mut self, pointer: Reg, words: &[Value], align: u32) -> Result<Place> {
         use address_space::*;
-        let (words, space) =
-            (self.words(pointer), self.function.ty(pointer).address_space().unwrap_or(FLAT));
+        let space = self.function.ty(pointer).address_space().unwrap_or(FLAT);
         let mut place = match space {
             GLOBAL | CONSTANT => self.global_place(Space::Global, [words[0], words[1]]),
             FLAT if self.target.has(Feature::Flat) => {
@@ -220,9 +224,10 @@ impl Lowerer<'_> {
         node
     }
 
-    /// The parts come right after their node, where merging looks for them.
+    /// Gives the node just made its parts, and appends them to `words`.
     pub(super) fn push_parts(&mut self, words: &mut Words, tuple: Value, count: u32) {
-        words.extend((0..count).map(|part| self.b.unique(Op::Part, Kind::Word, part, &[tuple])));
+        self.b.add_parts(tuple, count);
+        words.extend((0..count).map(|index| tuple.part(index)));
     }
 
     /// An access of one or two bytes, `position` bytes on.

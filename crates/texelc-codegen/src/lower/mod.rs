@@ -2,6 +2,7 @@
 //! the hardware has no instruction for is expanded.
 
 mod atomic;
+mod atomic_loop;
 mod blocks;
 mod buffer;
 mod convert;
@@ -22,7 +23,7 @@ mod wide;
 use crate::flow::dominators::Dominators;
 use crate::generic::{self, FunctionInfo, Inst, PhysReg};
 use crate::machine::{Pseudo, Register};
-use crate::scalar::{Builder, Class, Graph, Kind, MachineOp, Marks, Need, Numbering, Op, Value};
+use crate::scalar::{BlockId, Builder, Class, Graph, Kind, MachineOp, Marks, Need, Numbering, Op, Value};
 use crate::{Error, Options, Os, Result};
 use smallvec::SmallVec;
 use texelc_ir::{self as ir, EntityRef, Flags, GlobalId, Linkage, address_space};
@@ -45,6 +46,10 @@ pub struct Lowering {
     words: Vec<Value>,
     /// The LDS globals that the function places itself, with their addresses.
     placed: Vec<(GlobalId, u32)>,
+    /// The generic block that each block was made for.
+    origins: Vec<generic::BlockId>,
+    /// The blocks that dominate the current one.
+    path: Vec<BlockId>,
     blocks: blocks::State,
 }
 
@@ -67,6 +72,8 @@ struct Lowerer<'a> {
     homes: &'a mut Vec<u32>,
     words: &'a mut Vec<Value>,
     placed: &'a mut Vec<(GlobalId, u32)>,
+    origins: &'a mut Vec<generic::BlockId>,
+    path: &'a mut Vec<BlockId>,
     /// Those of the instruction being lowered.
     flags: Flags,
 }
@@ -89,7 +96,7 @@ impl Lowering {
         let (homes, words, placed) = (&mut self.homes, &mut self.words, &mut self.placed);
         let (target, flags) = (info.target, Flags::empty());
         let mut lowerer =
-            Lowerer { module, function, info, options, target, b, homes, words, placed, flags };
+            Lowerer { module, function, info, options, target, b, homes, words, placed, origins: &mut self.origins, path: &mut self.path, flags };
         lowerer.blocks(&mut self.blocks, dominators)
     }
 }
@@ -225,7 +232,7 @@ impl Lowerer<'_> {
                     MachineOp::scalar(Pseudo::GlobalAddress, &[Need::Constant], 2),
                     &[index],
                 );
-                self.b.pair(address)[..self.word_count(inst.def)].into()
+                address.pair()[..self.word_count(inst.def)].into()
             }
             space => {
                 return Err(Error::new(format!(
@@ -282,7 +289,11 @@ impl Lowerer<'_> {
         match op.results {
             0 => self.b.root(Op::Machine, index, args),
             1 => self.b.unique(Op::Machine, Kind::Word, index, args),
-            _ => self.b.unique(Op::Machine, Kind::Tuple, index, args),
+            words => {
+                let tuple = self.b.unique(Op::Machine, Kind::Tuple, index, args);
+                self.b.add_parts(tuple, words.into());
+                tuple
+            }
         }
     }
 

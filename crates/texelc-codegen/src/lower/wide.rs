@@ -41,7 +41,7 @@ impl Lowerer<'_> {
             return self.each_half(v_add_nc_u32, a, b);
         }
         let sum = self.b.pure(Op::Add64, Kind::Tuple, 0, [a, b].as_flattened());
-        self.b.pair(sum)
+        sum.pair()
     }
 
     pub(super) fn sub64(&mut self, a: Pair, b: Pair) -> Pair {
@@ -50,7 +50,7 @@ impl Lowerer<'_> {
             return self.add64(a, negated);
         }
         let difference = self.b.pure(Op::Sub64, Kind::Tuple, 1, [a, b].as_flattened());
-        self.b.pair(difference)
+        difference.pair()
     }
 
     pub(super) fn each_half(&mut self, opcode: Opcode, a: Pair, b: Pair) -> Pair {
@@ -134,6 +134,6 @@ impl Lowerer<'_> {
             _ if reversed.is_available(self.target) => self.b.alu(reversed, &[amount, low, high]),
             _ => self.b.alu(plain, &[low, high, amount]),
         };
-        self.b.pair(shifted)
+        shifted.pair()
     }
 }

@@ -93,6 +93,9 @@ impl<'a> Builder<'a> {
         let value = self.unique(op, kind, imm, args);
         (self.graph[value].mods, self.graph[value].marks) = (mods, marks);
         self.numbering.slots[slot] = value;
+        if kind == Kind::Tuple {
+            self.add_arithmetic_parts(value);
+        }
         value
     }
 
@@ -104,12 +107,22 @@ impl<'a> Builder<'a> {
         self.word(value.to_bits())
     }
 
-    pub fn part(&mut self, tuple: Value, index: u32) -> Value {
-        self.pure(Op::Part, Kind::Word, index, &[tuple])
+    /// Follows the node just made with its parts, where [`Value::part`] finds them.
+    pub fn add_parts(&mut self, tuple: Value, words: u32) {
+        for index in 0..words {
+            self.unique(Op::Part, Kind::Word, index, &[tuple]);
+        }
     }
 
-    pub fn pair(&mut self, tuple: Value) -> [Value; 2] {
-        [self.part(tuple, 0), self.part(tuple, 1)]
+    fn add_arithmetic_parts(&mut self, tuple: Value) {
+        let (words, has_flag) = match self.graph[tuple].op {
+            Op::Alu(opcode) => (2 - u32::from(opcode.def_type() == Some(OperandType::F32)), opcode.has_carry_out()),
+            _ => (2, false),
+        };
+        self.add_parts(tuple, words);
+        if has_flag {
+            self.unique(Op::Part, Kind::Bool, words, &[tuple]);
+        }
     }
 
     pub fn alu(&mut self, opcode: Opcode, args: &[Value]) -> Value {

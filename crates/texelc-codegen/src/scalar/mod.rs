@@ -43,6 +43,15 @@ impl Value {
         if kind == Kind::Bool { Value::FALSE } else { Value::UNDEFINED }
     }
 
+    /// A tuple's parts are the nodes that follow it.
+    pub fn part(self, index: u32) -> Value {
+        Value(self.0 + 1 + index)
+    }
+
+    pub fn pair(self) -> [Value; 2] {
+        [self.part(0), self.part(1)]
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }

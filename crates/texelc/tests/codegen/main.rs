@@ -3,6 +3,7 @@
 #![cfg(feature = "emulator")]
 
 mod control_flow;
+mod memory;
 mod operations;
 mod refusals;
 mod selection;

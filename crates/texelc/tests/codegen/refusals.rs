@@ -8,7 +8,11 @@ fn unsupported_operations_are_refused_at_their_line() {
         ("gfx900", "%r = mul i128 %wide, %wide", "s128"),
         ("gfx900", "%r = call double @llvm.sin.f64(double 1.0)", "doubles"),
         ("gfx900", "%r = frem double 1.0, 3.0", "frem"),
-        ("gfx900", "%r = atomicrmw nand ptr addrspace(1) null, i32 1 monotonic", "atomic nand"),
+        (
+            "gfx900",
+            "%r = atomicrmw add ptr addrspace(1) null, i32 1 monotonic, align 2",
+            "alignment 2",
+        ),
         ("gfx600", "%r = load i32, ptr null", "flat addressing"),
         (
             "gfx700",
