@@ -126,7 +126,8 @@ impl Divergence {
                 }
             }
             let is_settled = class == Class::Divergent && matches!(node.op, Op::Alu(_));
-            graph[value].class = if is_settled { class } else { graph.class_of(value, class, target) };
+            graph[value].class =
+                if is_settled { class } else { graph.class_of(value, class, target) };
         }
         self.follow_edges(graph, layout, id);
     }
@@ -134,12 +135,18 @@ impl Divergence {
     /// A value that leaves a divergent loop is the one that each lane saw last.
     fn class_at(&self, graph: &Graph, value: Value, user: BlockId) -> Class {
         let class = graph[value].class;
-        if class != Class::Divergent && self.escapes(graph, value, user) { Class::Divergent } else { class }
+        if class != Class::Divergent && self.escapes(graph, value, user) {
+            Class::Divergent
+        } else {
+            class
+        }
     }
 
     fn escapes(&self, graph: &Graph, value: Value, user: BlockId) -> bool {
         let node = &graph[value];
-        node.block != user && user > self.blocks[node.block as usize].escape_after && !node.op.is_constant()
+        node.block != user
+            && user > self.blocks[node.block as usize].escape_after
+            && !node.op.is_constant()
     }
 
     /// Returns whether a class rose.

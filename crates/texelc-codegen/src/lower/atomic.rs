@@ -136,11 +136,19 @@ impl Lowerer<'_> {
     }
 
     /// `op` is `None` for `cmpxchg`.
-    pub(super) fn atomic(&mut self, inst: &Inst, op: Option<AtomicOp>, access: ir::Access) -> Result<()> {
+    pub(super) fn atomic(
+        &mut self,
+        inst: &Inst,
+        op: Option<AtomicOp>,
+        access: ir::Access,
+    ) -> Result<()> {
         let (operands, ty) = (self.function.operands(inst), self.function.ty(inst.def));
         if !matches!(ty.bits(), 8 | 16 | 32 | 64) || access.align() < ty.bits() / 8 {
-            return Err(Error::new(format!("an atomic on {ty} with alignment {} is not supported", access.align()))
-                .with_remedy("use 8 to 64 bits, aligned to their size"));
+            return Err(Error::new(format!(
+                "an atomic on {ty} with alignment {} is not supported",
+                access.align()
+            ))
+            .with_remedy("use 8 to 64 bits, aligned to their size"));
         }
         // A shorter value is changed within its word.
         let mut pointer = self.words(operands[0]);
@@ -150,7 +158,9 @@ impl Lowerer<'_> {
         place.access.cache = match self.target.generation() {
             _ if matches!(place.access.space, Space::Lds | Space::Scratch) => 0,
             Generation::Gfx12 => self.cache_scope(access) << cache::SCOPE_SHIFT,
-            _ if self.target.has(Feature::Gfx940Insts) && self.cache_scope(access) == 3 => cache::SCC,
+            _ if self.target.has(Feature::Gfx940Insts) && self.cache_scope(access) == 3 => {
+                cache::SCC
+            }
             _ => 0,
         };
         let mut data = Words::new();
@@ -172,7 +182,13 @@ impl Lowerer<'_> {
 
     /// Gives the old value, if the target has the instruction. For compare-and-swap, `data` is the
     /// new value and then the expected one.
-    pub(super) fn atomic_instruction(&mut self, place: &Place, mut op: Option<AtomicOp>, ty: Type, mut data: Words) -> Option<Words> {
+    pub(super) fn atomic_instruction(
+        &mut self,
+        place: &Place,
+        mut op: Option<AtomicOp>,
+        ty: Type,
+        mut data: Words,
+    ) -> Option<Words> {
         let (space, words) = (place.access.space, word_count(ty));
         if op == Some(AtomicOp::FSub) && !ty.is_vector() {
             data[words - 1] = self.b.neg(data[words - 1], 1 << 31);
@@ -181,12 +197,15 @@ impl Lowerer<'_> {
         let row = match ty.bits() {
             _ if space == Space::Scratch => return None,
             32 if ty.element_bits() == 16 && op == Some(AtomicOp::FAdd) => &PACKED_ADD,
-            32 | 64 if !ty.is_vector() => ATOMICS.iter().find(|row| row.0 == op)?.1.get(words - 1)?,
+            32 | 64 if !ty.is_vector() => {
+                ATOMICS.iter().find(|row| row.0 == op)?.1.get(words - 1)?
+            }
             _ => return None,
         };
         let opcodes = match space {
             Space::Lds if op.is_none() && !ds_cmpst_b32.is_available(self.target) => {
-                [[ds_cmpstore_rtn_b32, ds_cmpstore_b32], [ds_cmpstore_rtn_b64, ds_cmpstore_b64]][words - 1]
+                [[ds_cmpstore_rtn_b32, ds_cmpstore_b32], [ds_cmpstore_rtn_b64, ds_cmpstore_b64]]
+                    [words - 1]
             }
             Space::Lds => {
                 data.rotate_left(if op.is_none() { words } else { 0 });
@@ -197,7 +216,10 @@ impl Lowerer<'_> {
         if !opcodes[0].is_available(self.target) {
             return None;
         }
-        let (action, flags) = (Action::Atomic { opcodes, results: words as u8 }, AccessFlags::ALONE | AccessFlags::ORDERED);
+        let (action, flags) = (
+            Action::Atomic { opcodes, results: words as u8 },
+            AccessFlags::ALONE | AccessFlags::ORDERED,
+        );
         let node = self.access(Access { action, flags, ..place.access }, &place.address, &data);
         data.clear();
         self.push_parts(&mut data, node, words as u32);

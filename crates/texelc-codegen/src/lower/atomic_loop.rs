@@ -11,7 +11,13 @@ use texelc_isa::Opcode::*;
 
 impl Lowerer<'_> {
     /// Gives the old value, which starts `byte` bytes into `place`. `op` is `None` for `cmpxchg`.
-    pub(super) fn atomic_by_loop(&mut self, inst: &Inst, op: Option<AtomicOp>, place: &Place, byte: Value) -> Result<Words> {
+    pub(super) fn atomic_by_loop(
+        &mut self,
+        inst: &Inst,
+        op: Option<AtomicOp>,
+        place: &Place,
+        byte: Value,
+    ) -> Result<Words> {
         let whole = Type::scalar(self.function.ty(inst.def).bits().max(32));
         let shift = self.b.shift(v_lshlrev_b32, byte, 3);
         let mut plain = place.clone();
@@ -24,13 +30,17 @@ impl Lowerer<'_> {
         } else {
             let (body, after) = (self.add_continuation(), self.add_continuation());
             self.end_block(End::Jump(body));
-            let guess: Words = old.iter().map(|_| self.b.unique(Op::Phi, Kind::Word, 0, &[])).collect();
+            let guess: Words =
+                old.iter().map(|_| self.b.unique(Op::Phi, Kind::Word, 0, &[])).collect();
             self.b.graph.blocks[body as usize].phis.extend_from_slice(&guess);
             self.b.start_block(body);
             let mut data = self.updated_words(inst, op, &guess, shift)?;
             data.extend_from_slice(&guess);
-            let found = self.atomic_instruction(place, None, whole, data).ok_or_else(|| self.lacks("compare-and-swap"))?;
-            let [expected, actual] = [&guess, &found].map(|words| [words[0], words[words.len() - 1]]);
+            let found = self
+                .atomic_instruction(place, None, whole, data)
+                .ok_or_else(|| self.lacks("compare-and-swap"))?;
+            let [expected, actual] =
+                [&guess, &found].map(|words| [words[0], words[words.len() - 1]]);
             let missed = self.compare_integers(IntPredicate::Ne, whole.bits(), expected, actual);
             // A helper lane takes no part, and would never succeed.
             let is_live = self.b.unique(Op::IsLive, Kind::Bool, 0, &[]);
@@ -47,7 +57,13 @@ impl Lowerer<'_> {
     }
 
     /// What memory holds after the operation, if it held `words`. It uses the result's register.
-    fn updated_words(&mut self, inst: &Inst, op: Option<AtomicOp>, words: &[Value], shift: Value) -> Result<Words> {
+    fn updated_words(
+        &mut self,
+        inst: &Inst,
+        op: Option<AtomicOp>,
+        words: &[Value],
+        shift: Value,
+    ) -> Result<Words> {
         let (operands, ty) = (self.function.operands(inst), self.function.ty(inst.def));
         let mut value = Words::from_slice(words);
         value[0] = self.b.alu(v_lshrrev_b32, &[shift, value[0]]);
@@ -58,7 +74,8 @@ impl Lowerer<'_> {
             *lane = match op {
                 Some(op) => self.apply(op, ty.element_bits(), *lane, first),
                 None => {
-                    let is_expected = self.compare_integers(IntPredicate::Eq, ty.bits(), *lane, first);
+                    let is_expected =
+                        self.compare_integers(IntPredicate::Eq, ty.bits(), *lane, first);
                     self.choose(is_expected, last, *lane)
                 }
             };
@@ -67,7 +84,8 @@ impl Lowerer<'_> {
         let mut new = self.words(inst.def);
         if ty.bits() < 32 {
             let field = self.b.word(low_bits(ty.bits()));
-            let [field, moved] = [field, new[0]].map(|word| self.b.alu(v_lshlrev_b32, &[shift, word]));
+            let [field, moved] =
+                [field, new[0]].map(|word| self.b.alu(v_lshlrev_b32, &[shift, word]));
             new[0] = self.b.alu(v_bfi_b32, &[field, moved, words[0]]);
         }
         Ok(new)
@@ -83,7 +101,9 @@ impl Lowerer<'_> {
             AtomicOp::And => self.each_half(v_and_b32, old, data),
             AtomicOp::Or => self.each_half(v_or_b32, old, data),
             AtomicOp::Xor => self.each_half(v_xor_b32, old, data),
-            AtomicOp::Nand => self.each_half(v_and_b32, old, data).map(|word| self.b.alu(v_not_b32, &[word])),
+            AtomicOp::Nand => {
+                self.each_half(v_and_b32, old, data).map(|word| self.b.alu(v_not_b32, &[word]))
+            }
             AtomicOp::SMax => self.bound(v_max_i32, Sgt, bits, old, data),
             AtomicOp::SMin => self.bound(v_min_i32, Slt, bits, old, data),
             AtomicOp::UMax => self.bound(v_max_u32, Ugt, bits, old, data),
@@ -96,7 +116,10 @@ impl Lowerer<'_> {
             AtomicOp::FMaximum => self.bound_or_nan(MAX, bits, old, data),
             AtomicOp::FMinimum => self.bound_or_nan(MIN, bits, old, data),
             AtomicOp::IncWrap => {
-                let (wraps, next) = (self.compare_integers(Uge, bits, old, data), self.arithmetic(BinaryOp::Add, bits, old, one));
+                let (wraps, next) = (
+                    self.compare_integers(Uge, bits, old, data),
+                    self.arithmetic(BinaryOp::Add, bits, old, one),
+                );
                 self.choose(wraps, zero, next)
             }
             AtomicOp::DecWrap => {
@@ -105,7 +128,10 @@ impl Lowerer<'_> {
                 self.choose(wraps, data, previous)
             }
             AtomicOp::SubCond => {
-                let (fits, less) = (self.compare_integers(Uge, bits, old, data), self.arithmetic(BinaryOp::Sub, bits, old, data));
+                let (fits, less) = (
+                    self.compare_integers(Uge, bits, old, data),
+                    self.arithmetic(BinaryOp::Sub, bits, old, data),
+                );
                 self.choose(fits, less, old)
             }
         }

@@ -11,7 +11,6 @@ use texelc_ir::{IntPredicate, Intrinsic};
 
 #[derive(Default)]
 pub(super) struct State {
-    
     /// For each generic block, the operand that the current phi takes from it.
     incoming: Vec<Reg>,
     cases: Vec<(BlockId, Reg)>,
@@ -30,7 +29,9 @@ impl Lowerer<'_> {
             self.origins.push(self.b.graph.exit);
         }
         for &block in &dominators.preorder {
-            while let Some(done) = self.path.pop_if(|top| !dominators.dominates(self.origins[*top as usize], block)) {
+            while let Some(done) =
+                self.path.pop_if(|top| !dominators.dominates(self.origins[*top as usize], block))
+            {
                 self.b.hide_block(done);
             }
             self.path.push(block);

@@ -148,7 +148,10 @@ impl Lowerer<'_> {
                 let op = if let BufferOp::Atomic(op) = buffer.op { Some(op) } else { None };
                 let ty = self.function.ty(moved);
                 let old = self.atomic_instruction(&place, op, ty, data).ok_or_else(|| {
-                    self.lacks(format_args!("buffer atomic {} on {ty}", op.map_or("cmpswap", AtomicOp::name)))
+                    self.lacks(format_args!(
+                        "buffer atomic {} on {ty}",
+                        op.map_or("cmpswap", AtomicOp::name)
+                    ))
                 })?;
                 self.define(inst.def, &old);
             }

@@ -241,9 +241,7 @@ impl Lowerer<'_> {
         };
         let scaled = [a, b].map(|operand| self.b.alu(scale, &flat([operand, b, a])));
         let [x, y] =
-            scaled.map(
-                |tuple| if bits == 32 { narrow(tuple.part(0)) } else { tuple.pair() },
-            );
+            scaled.map(|tuple| if bits == 32 { narrow(tuple.part(0)) } else { tuple.pair() });
         let inverse = self.refined_inverse(bits, y);
         let mut quotient = self.float(MUL, bits, &[x, inverse]);
         if bits == 32 {

@@ -40,11 +40,7 @@ impl Lowerer<'_> {
             count += 1 + usize::from(ty == OperandType::F64);
         }
         let result = self.b.alu(opcode, &words[..count]);
-        if opcode.def_type() == Some(OperandType::F64) {
-            result.pair()
-        } else {
-            narrow(result)
-        }
+        if opcode.def_type() == Some(OperandType::F64) { result.pair() } else { narrow(result) }
     }
 
     /// Rounding twice is harmless for one operation in a float, but a fused one needs a double.

@@ -331,7 +331,14 @@ impl Lowerer<'_> {
         (result, overflows)
     }
 
-    pub(super) fn saturating(&mut self, op: BinaryOp, is_signed: bool, bits: u32, a: Pair, b: Pair) -> Pair {
+    pub(super) fn saturating(
+        &mut self,
+        op: BinaryOp,
+        is_signed: bool,
+        bits: u32,
+        a: Pair,
+        b: Pair,
+    ) -> Pair {
         let adds = op == BinaryOp::Add;
         if bits == 32 && !is_signed && self.target.has(Feature::IntClamp) {
             return narrow(self.b.alu_with(

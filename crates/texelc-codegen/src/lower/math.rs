@@ -52,7 +52,9 @@ impl Lowerer<'_> {
             FMulAdd | FMadFtz => self.multiply_add(inst),
             MinNum | MinimumNum => self.map_float::<2>(inst, MIN, Some(v_pk_min_f16)),
             MaxNum | MaximumNum => self.map_float::<2>(inst, MAX, Some(v_pk_max_f16)),
-            Minimum | Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| Ok(this.bound_or_nan(if intrinsic == Minimum { MIN } else { MAX }, bits, a, b))),
+            Minimum | Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| {
+                Ok(this.bound_or_nan(if intrinsic == Minimum { MIN } else { MAX }, bits, a, b))
+            }),
             Rcp => self.map_float::<1>(inst, RCP, None),
             Rsq => self.map_float::<1>(inst, RSQ, None),
             HwSqrt => self.map_float::<1>(inst, [v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], None),

@@ -82,7 +82,8 @@ impl Lowerer<'_> {
             return (base, offset + more);
         }
         if let Some(addends) = self.b.graph.plain(address, v_add_nc_u32).filter(|_| may_wrap) {
-            let [(a, first), (b, second)] = addends.map(|addend| self.peel_within(addend, true, depth - 1));
+            let [(a, first), (b, second)] =
+                addends.map(|addend| self.peel_within(addend, true, depth - 1));
             if first + second > 0 {
                 return (self.add32(a, b, false), first + second);
             }
@@ -118,7 +119,12 @@ impl Lowerer<'_> {
     }
 
     /// The place that `words` give as a pointer like `pointer`.
-    pub(super) fn place_of_words(&mut self, pointer: Reg, words: &[Value], align: u32) -> Result<Place> {
+    pub(super) fn place_of_words(
+        &mut self,
+        pointer: Reg,
+        words: &[Value],
+        align: u32,
+    ) -> Result<Place> {
         use address_space::*;
         let space = self.function.ty(pointer).address_space().unwrap_or(FLAT);
         let mut place = match space {

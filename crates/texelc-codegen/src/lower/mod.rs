@@ -23,7 +23,9 @@ mod wide;
 use crate::flow::dominators::Dominators;
 use crate::generic::{self, FunctionInfo, Inst, PhysReg};
 use crate::machine::{Pseudo, Register};
-use crate::scalar::{BlockId, Builder, Class, Graph, Kind, MachineOp, Marks, Need, Numbering, Op, Value};
+use crate::scalar::{
+    BlockId, Builder, Class, Graph, Kind, MachineOp, Marks, Need, Numbering, Op, Value,
+};
 use crate::{Error, Options, Os, Result};
 use smallvec::SmallVec;
 use texelc_ir::{self as ir, EntityRef, Flags, GlobalId, Linkage, address_space};
@@ -95,8 +97,20 @@ impl Lowering {
         b.graph.result_registers.extend(info.returns.iter().map(|&result| register(result)));
         let (homes, words, placed) = (&mut self.homes, &mut self.words, &mut self.placed);
         let (target, flags) = (info.target, Flags::empty());
-        let mut lowerer =
-            Lowerer { module, function, info, options, target, b, homes, words, placed, origins: &mut self.origins, path: &mut self.path, flags };
+        let mut lowerer = Lowerer {
+            module,
+            function,
+            info,
+            options,
+            target,
+            b,
+            homes,
+            words,
+            placed,
+            origins: &mut self.origins,
+            path: &mut self.path,
+            flags,
+        };
         lowerer.blocks(&mut self.blocks, dominators)
     }
 }

@@ -116,7 +116,9 @@ impl<'a> Builder<'a> {
 
     fn add_arithmetic_parts(&mut self, tuple: Value) {
         let (words, has_flag) = match self.graph[tuple].op {
-            Op::Alu(opcode) => (2 - u32::from(opcode.def_type() == Some(OperandType::F32)), opcode.has_carry_out()),
+            Op::Alu(opcode) => {
+                (2 - u32::from(opcode.def_type() == Some(OperandType::F32)), opcode.has_carry_out())
+            }
             _ => (2, false),
         };
         self.add_parts(tuple, words);

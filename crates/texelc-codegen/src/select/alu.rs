@@ -46,7 +46,17 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn plain_float_alu(&mut self, value: Value, opcode: Opcode) -> bool {
         let node = &self.graph[value];
-        let is_common = matches!(opcode, v_add_f32 | v_sub_f32 | v_mul_f32 | v_fma_f32 | v_mad_f32 | v_min_f32 | v_max_f32 | v_rcp_f32);
+        let is_common = matches!(
+            opcode,
+            v_add_f32
+                | v_sub_f32
+                | v_mul_f32
+                | v_fma_f32
+                | v_mad_f32
+                | v_min_f32
+                | v_max_f32
+                | v_rcp_f32
+        );
         if !is_common || node.mods != Mods::NONE || self.in_whole_wave {
             return false;
         }

@@ -140,7 +140,7 @@ impl Selector<'_> {
         match node.op {
             Op::Alu(_) if node.class == Class::Scalar => self.scalar_alu(value),
             Op::Alu(opcode) if self.plain_float_alu(value, opcode) => {}
- Op::Alu(opcode) => self.vector_alu(value, opcode),
+            Op::Alu(opcode) => self.vector_alu(value, opcode),
             Op::Part => {
                 let tuple = self.state.places[self.graph.arg(value, 0).index()];
                 self.define(value, self.state.parts[(tuple.value + node.imm) as usize]);

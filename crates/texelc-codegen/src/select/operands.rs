@@ -206,7 +206,7 @@ impl Selector<'_> {
     /// Copies a value, in each iteration of its loop, to where lanes that have left keep their own.
     pub(super) fn keep_per_lane(&mut self, value: Value) {
         let copy = if self.graph[value].kind == Kind::Bool {
-            let (copy, mask) = (self.new_vgpr(), self.mask(value));
+            let (copy, mask) = (self.new_vgpr(), self.mask_in_register(value));
             self.emit_vector(
                 v_cndmask_b32,
                 &[copy],
