@@ -100,6 +100,11 @@ impl<'a> Checked<'a> {
         }
         for (at, &ty) in shape.srcs().iter().enumerate() {
             let (src, dwords, place) = (inst.srcs[at], ty.dwords(target), Place::Src(at as u8));
+            let is_free = !shape.has(K_SECOND | K_THIRD | SCALAR_FIRST | SCALAR_REST | ACC_SOURCE);
+            if is_free && src.is_vgpr() && ty != OperandType::LaneMask {
+                self.srcs[at] = FIRST_VGPR + registers::vector(src, dwords, place, target)?;
+                continue;
+            }
             if at > 0 && src.kind == OperandKind::Special {
                 let reason = "`lds_direct` can only be the first source";
                 place.require(src.as_special() != Some(Special::LdsDirect), reason)?;
@@ -209,7 +214,10 @@ impl<'a> Checked<'a> {
     fn plain(&self, encoding: Short) -> Result<Encoded> {
         field::put_flags(self.inst.mods.flags, &[])?;
         self.no_output_modifiers()?;
-        self.source_modifiers(OperandFlags::empty(), OperandFlags::empty())?;
+        let [first, second, third, ..] = self.inst.srcs;
+        if !(self.inst.defs[0].flags | first.flags | second.flags | third.flags).is_empty() {
+            self.source_modifiers(OperandFlags::empty(), OperandFlags::empty())?;
+        }
         let word = self.short(encoding, Form::E32)? | short::SRC0.put(self.first_short_code()?);
         Ok(Encoded::of(word, 1).then(self.literal))
     }

@@ -77,9 +77,13 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.at += usize::from(found);
-        found
+        // Not `at += usize::from(found)`: when optimizing, rustc 1.95 drops a comparison with a
+        // constant that is both converted to a number and branched on.
+        if self.peek() != byte {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     #[inline]
@@ -106,7 +110,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let (start, end) = (self.start(), self.at + word.len());
-        let found = self.text.as_bytes().get(start..end) == Some(word.as_bytes())
+        let found = self.text.as_bytes()[start..].starts_with(word.as_bytes())
             && !is_in_word(self.byte_at(end));
         self.at = if found { end } else { start };
         found
@@ -152,19 +156,22 @@ impl<'a> Cursor<'a> {
     /// A short decimal or hexadecimal number that no operator follows.
     #[inline]
     fn plain_number(&mut self) -> Option<i64> {
-        let word = self.peek_word();
-        let value = match word.as_bytes() {
-            [digit @ b'0'..=b'9'] => (digit - b'0').into(),
-            [b'1'..=b'9', ..] => word.parse().ok()?,
-            [b'0', b'x', ..] => u32::from_str_radix(&word[2..], 16).ok()?,
-            _ => return None,
+        let start = self.start();
+        let (radix, first) = match (self.byte_at(start), self.byte_at(start + 1)) {
+            (b'0', b'x') => (16, start + 2),
+            (b'0', b'0'..=b'9') => return None,
+            _ => (10, start),
         };
-        let end = self.at + word.len();
+        let (mut end, mut value) = (first, 0u32);
+        while let Some(digit) = char::from(self.byte_at(end)).to_digit(radix) {
+            value = value.checked_mul(radix)?.checked_add(digit)?;
+            end += 1;
+        }
         let ends = match self.byte_at(end) {
             b' ' => self.byte_at(end + 1).is_ascii_alphabetic(),
             next => matches!(next, 0 | b',' | b')' | b']' | b':'),
         };
-        ends.then(|| {
+        (ends && end > first).then(|| {
             self.at = end;
             value.into()
         })

@@ -57,7 +57,7 @@ pub(crate) fn parse_with(text: &str, target: Target, symbols: &dyn Symbols) -> R
     let (start, mnemonic) = (cursor.start(), cursor.word());
     let spans = &mut Spans { mnemonic: start..cursor.at, ..Spans::default() };
     let lower;
-    let mnemonic = if mnemonic.starts_with(|first: char| first.is_ascii_uppercase()) {
+    let mnemonic = if cursor.byte_at(start).is_ascii_uppercase() {
         lower = mnemonic.to_ascii_lowercase();
         &lower
     } else {

@@ -20,6 +20,10 @@ pub(super) fn parse(cursor: &mut Cursor, inst: &mut Inst, suffix: Suffix) -> Res
     {
         start_sdwa(inst);
     }
+    if cursor.is_done() { Ok(()) } else { modifiers(cursor, inst) }
+}
+
+fn modifiers(cursor: &mut Cursor, inst: &mut Inst) -> Result<()> {
     let (first, mut seen) = (cursor.start(), smallvec::SmallVec::<[&str; 8]>::new());
     while !cursor.is_done() {
         cursor.eat(b',');

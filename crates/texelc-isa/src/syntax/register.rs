@@ -90,12 +90,19 @@ impl Cursor<'_> {
 
     fn special(&mut self) -> Option<Operand> {
         let word = self.peek_word();
-        let found =
+        let common = match word {
+            "vcc" => Some(Operand::VCC),
+            "exec" => Some(Operand::EXEC),
+            "off" => return None,
+            _ => None,
+        };
+        let found = common.or_else(|| {
             Special::ALL.iter().zip(&SPECIALS).find_map(|(&register, &(single, pair))| {
                 let is_single = word == single || Some(word) == single.strip_prefix("src_");
                 (is_single || word == pair)
                     .then(|| Operand::special(register, 2 - u8::from(is_single)))
-            })?;
+            })
+        })?;
         self.at += word.len();
         Some(found)
     }

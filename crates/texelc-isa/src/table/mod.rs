@@ -146,6 +146,24 @@ impl Opcode {
 
     #[inline]
     pub(crate) fn has_form_as(self, number: u32, form: Form, target: Target) -> bool {
+        match (self.class(), form) {
+            (Class::Valu, Form::E32) => short_encoding(number, target).is_some(),
+            (Class::Valu, Form::E64) => self.has_long_form(number, target),
+            _ => self.has_rarer_form(number, form, target),
+        }
+    }
+
+    #[inline]
+    fn has_long_form(self, number: u32, target: Target) -> bool {
+        // GFX10 kept the short form of these, and only that.
+        let is_lost = target.generation() >= Generation::Gfx10
+            && matches!(self, Self::v_pk_fmac_f16 | Self::v_dot2c_f32_f16 | Self::v_dot4c_i32_i8);
+        let is_short_lane_move =
+            self.shape().has(SCALAR_REST) && short_encoding(number, target).is_some();
+        !(self.shape().has(K_SECOND | K_THIRD | SHORT_ONLY) || is_lost || is_short_lane_move)
+    }
+
+    fn has_rarer_form(self, number: u32, form: Form, target: Target) -> bool {
         let (shape, generation) = (self.shape(), target.generation());
         let fixed = shape.has(K_SECOND | K_THIRD | SHORT_ONLY);
         let is_long_dpp = matches!(form, Form::E64Dpp16 | Form::E64Dpp8);
@@ -164,17 +182,13 @@ impl Opcode {
             let mut types = shape.def.iter().chain(shape.srcs());
             types.any(|&ty| ty != OperandType::LaneMask && ty.dwords(target) > 1)
         };
-        // GFX10 kept the short form of these, and only that.
-        let lost_long = generation >= Generation::Gfx10
-            && matches!(self, Self::v_pk_fmac_f16 | Self::v_dot2c_f32_f16 | Self::v_dot4c_i32_i8);
         let moves_lanes = !fixed
             && !shape.has(NO_DPP)
             && (generation >= Generation::Gfx10 || !shape.has(READS_M0))
             && (generation < Generation::Gfx11 || shape.def.is_some())
             && (generation >= Generation::Gfx11 || !self.is_compare());
         match form {
-            Form::E32 => short.is_some(),
-            Form::E64 => !fixed && !lost_long && !(short.is_some() && shape.has(SCALAR_REST)),
+            Form::E32 | Form::E64 => self.has_form_as(number, form, target),
             Form::Sdwa => {
                 let is_mac = shape.has(TIED) && generation > Generation::Gfx8;
                 let is_movrel = shape.has(READS_M0) && generation < Generation::Gfx10;
@@ -188,7 +202,10 @@ impl Opcode {
                 target.has(feature) && short.is_some() && moves_lanes && fits
             }
             Form::E64Dpp16 | Form::E64Dpp8 => {
-                generation >= Generation::Gfx11 && moves_lanes && !lost_long && !is_wide()
+                generation >= Generation::Gfx11
+                    && moves_lanes
+                    && self.has_long_form(number, target)
+                    && !is_wide()
             }
             Form::Dual => self.is_dual_second(target),
         }
