@@ -2,11 +2,12 @@
 
 use super::pal::Metadata;
 use super::{FUNCTION_ALIGN, Storage, config, globals, is_local, isa_name, padding, symbol_name};
-use crate::finish::{CompiledFunction, PLACEHOLDER, Reference, Symbol};
+use crate::finish::{CompiledFunction, Reference, Symbol};
 use crate::{Error, Options, Os, Result};
-use std::fmt::{self, Display, Write};
+use std::fmt::Write;
 use texelc_ir::{Linkage, Module, Visibility};
-use texelc_isa::{Inst, Opcode, OperandKind, Target, decode, print};
+use texelc_isa::listing::{print_symbolic, push_encoding_comment, push_name};
+use texelc_isa::{Inst, Opcode, Target, decode, parse, print};
 
 /// Writing to a `String` cannot fail.
 macro_rules! line {
@@ -30,7 +31,7 @@ pub fn assembly(
             line!(out, "\t.section\t.AMDGPU.config,\"\",@progbits");
             config::words(function).iter().for_each(|word| line!(out, "\t.long\t{word}"));
         }
-        let name = Name(&source.name);
+        let name = &quoted(&source.name);
         line!(out, "\t.text");
         declare(&mut out, name, source.linkage, source.visibility);
         line!(out, "\t.p2align\t{}\n\t.type\t{name},@function\n{name}:", FUNCTION_ALIGN.ilog2());
@@ -46,7 +47,7 @@ pub fn assembly(
         line!(out, "\t.fill {}, 4, {}", padding.count, padding.word);
     }
     for (_, global, storage) in globals(module, functions, options)? {
-        let name = Name(&global.name);
+        let name = &quoted(&global.name);
         match storage {
             Storage::Lds { size } => {
                 line!(out, "\t.globl\t{name}\n\t.amdgpu_lds {name}, {size}, {}", global.align)
@@ -64,7 +65,13 @@ pub fn assembly(
                     "\t.p2align\t{}, 0x0\n\t.type\t{name},@object\n{name}:",
                     global.align.max(1).ilog2()
                 );
-                bytes.chunks(16).for_each(|row| line!(out, "\t.byte\t{}", Bytes(row)));
+                for row in bytes.chunks(16) {
+                    line!(
+                        out,
+                        "\t.byte\t{}",
+                        row.iter().map(u8::to_string).collect::<Vec<_>>().join(", ")
+                    );
+                }
                 line!(out, "\t.size\t{name}, {}", bytes.len());
             }
         }
@@ -80,7 +87,7 @@ pub fn assembly(
     Ok(out)
 }
 
-fn declare(out: &mut String, name: Name, linkage: Linkage, visibility: Visibility) {
+fn declare(out: &mut String, name: &str, linkage: Linkage, visibility: Visibility) {
     match visibility {
         Visibility::Default => {}
         Visibility::Hidden => line!(out, "\t.hidden\t{name}"),
@@ -121,7 +128,7 @@ fn branch_target(&(inst, _, end): &Decoded) -> Option<usize> {
 }
 
 impl Listing<'_> {
-    fn write(mut self) -> Result<()> {
+    fn write(self) -> Result<()> {
         let (binary, target, index) =
             (&self.function.binary, self.function.info.target, self.index);
         let decoded = decode_all(&binary.code, target)?;
@@ -145,22 +152,19 @@ impl Listing<'_> {
             }
             if let Some(to) = branch_target(item) {
                 let number = labels.partition_point(|&at| at <= to);
-                _ = write!(self.out, "{} .LBB{index}_{number}", inst.opcode.mnemonic(target));
+                print_symbolic(&inst, target, &format!(".LBB{index}_{number}"), self.out);
             } else if let Some(&(_, reference)) =
                 references.next_if(|&&(at, _)| (at as usize) < end)
             {
-                self.write_with_reference(inst, reference);
+                print_symbolic(&inst, target, &self.expression(reference), self.out);
             } else {
                 print(&inst, target, self.out);
             }
             if self.show_encoding {
-                // The tab takes eight columns.
-                let pad = 33usize.saturating_sub(self.out.len() - start).max(1);
-                _ = write!(
+                push_encoding_comment(
                     self.out,
-                    "{:pad$}; encoding: [{}]",
-                    "",
-                    Bytes(&binary.code[offset..end])
+                    start,
+                    binary.code[offset..end].iter().copied().map(Some),
                 );
             }
             self.out.push('\n');
@@ -169,84 +173,44 @@ impl Listing<'_> {
         Ok(())
     }
 
-    fn write_with_reference(
-        &mut self,
-        mut inst: Inst,
-        Reference { symbol, kind, addend }: Reference,
-    ) {
-        let literals = inst.srcs.iter_mut().filter(|source| source.kind == OperandKind::Literal);
-        literals.for_each(|source| source.value = PLACEHOLDER.value);
-        let mut text = String::new();
-        print(&inst, self.function.info.target, &mut text);
-        let suffix = if matches!(symbol, Symbol::Global(_)) { kind.suffix() } else { "" };
-        let mut expression = format!("{}{suffix}", Name(symbol_name(symbol, self.module)));
+    fn expression(&self, Reference { symbol, kind, addend }: Reference) -> String {
+        let mut text = operand_name(symbol_name(symbol, self.module), self.function.info.target);
+        if let Symbol::Global(_) = symbol {
+            text.push_str(kind.suffix());
+        }
         if addend != 0 {
-            _ = write!(expression, "+{addend}");
+            _ = write!(text, "+{addend}");
         }
-        self.out.push_str(&text.replace(&format!("{:#x}", PLACEHOLDER.value), &expression));
+        text
     }
 }
 
-struct Bytes<'a>(&'a [u8]);
-
-impl Display for Bytes<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let separators = std::iter::once("").chain(std::iter::repeat(","));
-        self.0
-            .iter()
-            .zip(separators)
-            .try_for_each(|(byte, separator)| write!(out, "{separator}{byte:#04x}"))
-    }
+fn quoted(name: &str) -> String {
+    let mut text = String::new();
+    push_name(name, &mut text);
+    text
 }
 
-/// A symbol's name, quoted unless an assembler can only read it as a symbol.
-#[derive(Clone, Copy)]
-struct Name<'a>(&'a str);
-
-impl Name<'_> {
-    fn needs_quotes(self) -> bool {
-        const NUMBERED: [&str; 6] = ["v", "s", "a", "m", "acc", "ttmp"];
-        const NAMED: &str = "vcc vccz exec execz scc null off tba tma flat_scratch xnack_mask lds_direct \
-            shared_base shared_limit private_base private_limit pops_exiting_wave_id";
-        let name = self.0.strip_prefix("src_").unwrap_or(self.0);
-        let stem = name.trim_end_matches(".l").trim_end_matches(".h");
-        let stem = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-        let whole = name.trim_end_matches("_lo").trim_end_matches("_hi");
-        !self.0.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            || !self
-                .0
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'))
-            || stem.len() < name.len() && NUMBERED.contains(&stem)
-            || NAMED.split_whitespace().any(|register| register == whole)
-    }
-}
-
-impl Display for Name<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if !self.needs_quotes() {
-            return out.write_str(self.0);
-        }
-        out.write_char('"')?;
-        for character in self.0.chars() {
-            match character {
-                '"' | '\\' => write!(out, "\\{character}")?,
-                _ if character.is_ascii_control() => write!(out, "\\{:03o}", character as u32)?,
-                _ => out.write_char(character)?,
-            }
-        }
-        out.write_char('"')
+/// A symbol as a source operand, where a register's name needs quotes too.
+fn operand_name(name: &str, target: Target) -> String {
+    let text = quoted(name);
+    let is_register = |start| parse(&format!("{start}, {text}"), target).is_ok();
+    if ["v_mov_b32 v0", "s_mov_b64 s[0:1]"].into_iter().any(is_register) {
+        format!("\"{text}\"")
+    } else {
+        text
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Name;
+    use super::*;
 
     #[test]
     fn names_stay_symbols() {
-        let names = ["main", "a.b", "v0", "vcc_lo", "1st", "a\"b\n\t.text", "shared"];
-        let expected = r#"main a.b "v0" "vcc_lo" "1st" "a\"b\012\011.text" shared"#;
-        assert_eq!(names.map(|name| Name(name).to_string()).join(" "), expected);
+        let target = Target::from_name("gfx900").unwrap();
+        let names =
+            ["a.b", "v0", "vcc", "1st", "a\"b\n\t.text"].map(|name| operand_name(name, target));
+        assert_eq!(names.join(" "), r#"a.b "v0" "vcc" "1st" "a\"b\012\011.text""#);
     }
 }

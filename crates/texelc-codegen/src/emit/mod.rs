@@ -6,6 +6,8 @@ mod config;
 mod message_pack;
 mod object;
 mod pal;
+#[cfg(test)]
+mod tests;
 
 pub use assembly::assembly;
 pub use object::object;

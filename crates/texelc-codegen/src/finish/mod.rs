@@ -25,7 +25,7 @@ mod statistics;
 mod tests;
 mod waits;
 
-pub use encode::{Binary, PLACEHOLDER};
+pub use encode::Binary;
 pub use node::{Reference, Symbol};
 pub use statistics::{Measurement, measure};
 

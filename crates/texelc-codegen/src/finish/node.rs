@@ -90,11 +90,6 @@ pub fn exec(target: Target) -> Operand {
     if target.is_wave32() { Operand::EXEC_LO } else { Operand::EXEC }
 }
 
-/// VCC at the wave's width.
-pub fn vcc(target: Target) -> Operand {
-    if target.is_wave32() { Operand::VCC_LO } else { Operand::VCC }
-}
-
 /// The one of two opcodes, for 32 and 64 bits, that works on lane masks.
 pub fn for_mask([narrow, wide]: [Opcode; 2], target: Target) -> Opcode {
     if target.is_wave32() { narrow } else { wide }
@@ -166,7 +161,7 @@ impl Node {
             when(opcode.reads_exec(), lanes) | when(opcode.reads_scc(), SCC) | when(uses_m0, M0),
         );
         if opcode.reads_vcc() {
-            reads.insert(vcc(target));
+            reads.insert(Operand::vcc(target));
         }
         writes.insert_scalars(
             when(opcode.writes_exec(), lanes)

@@ -1,7 +1,7 @@
 //! Tidies the scalar code that handles exec and M0, with the help of scalar liveness.
 
 use super::code::{BlockId, Code, Exit, NodeId};
-use super::node::{AND, MOV, Node, Note, Unit, exec, for_mask, vcc};
+use super::node::{AND, MOV, Node, Note, Unit, exec, for_mask};
 use super::registers::{EXEC, M0, RegSet, SCC, Scalars, VCC};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Generation, Inst, Operand, Target};
@@ -194,7 +194,7 @@ fn tidy_block(code: &mut Code, block: BlockId, mut live: Scalars, target: Target
 /// has cleared the other lanes already. On GFX6 and GFX7 scalar loads corrupt that test.
 fn branches_on_vcc(code: &mut Code, block: BlockId, live: Scalars, target: Target) -> bool {
     let mut nodes = code.block_nodes(block).rev().take(WINDOW);
-    let (vcc, exec) = (vcc(target), exec(target));
+    let (vcc, exec) = (Operand::vcc(target), exec(target));
     let applies = target.generation() >= Generation::Gfx8
         && nodes.next().is_some_and(|last| {
             last.inst.opcode == for_mask(AND, target)

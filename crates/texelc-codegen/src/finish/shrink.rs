@@ -1,6 +1,5 @@
 //! Picks the shortest encoding of one instruction, now that its registers are known.
 
-use super::node::vcc;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Class, Flags, Form, Generation, Inst, Operand, OperandKind, OperandType, Target};
 
@@ -81,7 +80,7 @@ fn is_plain(inst: &Inst) -> bool {
 #[inline]
 fn fits_short_form(inst: &Inst, target: Target) -> bool {
     let opcode = inst.opcode;
-    let is_vcc = |operand: Operand| operand == vcc(target) || operand.is_none();
+    let is_vcc = |operand: Operand| operand == Operand::vcc(target) || operand.is_none();
     let takes_mask = opcode.src_types().get(2) == Some(&OperandType::LaneMask);
     is_plain(inst)
         && (inst.srcs[1].is_vgpr() || inst.srcs[1].is_none())

@@ -120,7 +120,9 @@ impl Expander<'_> {
             (first, sources) = (1, &sources[length..]);
         }
         let types = opcode.src_types();
-        for (position, slot) in (first..4).zip(slots(sources)) {
+        // The VCC that `v_div_fmas` reads follows the three sources that it names.
+        let end = if opcode.is_valu() { 3 } else { 4 };
+        for (position, slot) in (first..end).zip(slots(sources)) {
             if slot[0].has(Marks::TIED) && !self.names_tied_source(&built, position) {
                 break;
             }
@@ -129,6 +131,8 @@ impl Expander<'_> {
         }
         if inst.flags.contains(InstFlags::DPP) {
             built.form = Form::Dpp16;
+        } else if inst.flags.contains(InstFlags::DPP8) {
+            built.form = Form::Dpp8;
         } else if inst.flags.contains(InstFlags::SDWA) {
             built.form = Form::Sdwa;
         }
