@@ -296,8 +296,24 @@ impl Flags {
         ("volatile", Self::VOLATILE),
     ];
 
-    pub(crate) fn from_keyword(word: &str) -> Option<Self> {
-        let word = if word == "nusw" { "nsw" } else { word };
-        Self::KEYWORDS.iter().find(|(known, _)| *known == word).map(|&(_, flags)| flags)
+    /// The flags that `word` stands for, if it may follow `opcode`.
+    pub(crate) fn from_keyword(word: &str, opcode: &str) -> Option<Self> {
+        let allowed = match opcode {
+            "getelementptr" if word == "nusw" => return Some(Self::NSW),
+            "getelementptr" => Self::INBOUNDS | Self::NUW,
+            "add" | "sub" | "mul" | "shl" | "trunc" => Self::NUW | Self::NSW,
+            "udiv" | "sdiv" | "lshr" | "ashr" => Self::EXACT,
+            "or" => Self::DISJOINT,
+            "zext" | "uitofp" => Self::NNEG,
+            "icmp" => Self::SAMESIGN,
+            "load" | "atomicrmw" | "cmpxchg" => Self::VOLATILE,
+            "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fneg" | "fcmp" | "fptrunc" | "fpext"
+            | "select" | "phi" | "call" => Self::FAST,
+            _ => return None,
+        };
+        Self::KEYWORDS
+            .iter()
+            .find(|&&(known, flags)| allowed.contains(flags) && known == word)
+            .map(|&(_, flags)| flags)
     }
 }

@@ -82,7 +82,10 @@ impl Reader<'_, '_> {
                     operands.push(Metadata::Bytes(text.to_vec()))
                 }
                 Node::Value(number) => {
-                    let value = self.value_at(number, 0)?.value;
+                    let value = self
+                        .value_at(number, 0)
+                        .and_then(|value| self.builder.expect_constant(value))?
+                        .into();
                     operands.extend(self.builder.module.bits_of(value).map(Metadata::Int));
                 }
                 _ => {}

@@ -168,8 +168,7 @@ impl<'a> Printer<'a> {
             Op::ExtractValue(index) => write!(f, "extractvalue {all}, {index}"),
             Op::InsertValue(index) => write!(f, "insertvalue {all}, {index}"),
             Op::PtrAdd { stride } => {
-                write!(f, "getelementptr {}", keywords(inst.flags - Flags::NSW))?;
-                f.write_str(if inst.flags.contains(Flags::NSW) { "nusw " } else { "" })?;
+                write!(f, "getelementptr {}", flags.to_string().replace("nsw", "nusw"))?;
                 if stride == 1 {
                     write!(f, "i8, {all}")
                 } else {

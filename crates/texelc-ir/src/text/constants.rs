@@ -128,7 +128,7 @@ impl Reader<'_, '_> {
         {
             return Ok(None);
         }
-        let flags = self.flags();
+        let flags = self.flags(word);
         let comparison =
             if word.ends_with("cmp") { Some(self.comparison(word == "fcmp")?) } else { None };
         if self.cursor.eat_word("inrange") {

@@ -24,7 +24,7 @@ impl Reader<'_, '_> {
         }
         self.cursor.advance(word.len());
         if let Some(op) = BinaryOp::from_name(word) {
-            let flags = self.flags();
+            let flags = self.flags(word);
             let (a, b) = self.pair()?;
             return self.builder.binary(op, flags, a, b);
         }
@@ -42,17 +42,17 @@ impl Reader<'_, '_> {
                 ty => self.value(ty).and_then(|value| self.builder.ret(Some(value))),
             },
             "icmp" | "fcmp" => {
-                let flags = self.flags();
+                let flags = self.flags(word);
                 let op = self.comparison(word == "fcmp")?;
                 let (a, b) = self.pair()?;
                 self.builder.compare(op, flags, a, b)
             }
             "select" => {
-                let flags = self.flags();
+                let flags = self.flags(word);
                 self.typed_values().and_then(|args| self.builder.select(flags, args))
             }
             "fneg" => {
-                let flags = self.flags();
+                let flags = self.flags(word);
                 self.typed_value().and_then(|a| self.builder.fneg(flags, a))
             }
             "freeze" => self
@@ -86,7 +86,7 @@ impl Reader<'_, '_> {
                 let op =
                     CastOp::from_name(word).or((word == "ptrtoaddr").then_some(CastOp::PtrToInt));
                 let op = op.ok_or_else(|| not_an_instruction(start))?;
-                let (flags, a) = (self.flags(), self.typed_value()?);
+                let (flags, a) = (self.flags(word), self.typed_value()?);
                 self.cursor.expect_word("to")?;
                 self.ty().and_then(|to| self.builder.cast(op, flags, a, to))
             }
@@ -102,10 +102,13 @@ impl Reader<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn flags(&mut self) -> Flags {
+    pub(super) fn flags(&mut self, opcode: &str) -> Flags {
         match (self.cursor.peek(), self.cursor.byte(1)) {
             (b'f', b'l') | (b'i', b'0'..=b'9') | (b'<', _) => Flags::empty(),
-            _ => std::iter::from_fn(|| self.cursor.keyword(Flags::from_keyword)).collect(),
+            _ => {
+                std::iter::from_fn(|| self.cursor.keyword(|word| Flags::from_keyword(word, opcode)))
+                    .collect()
+            }
         }
     }
 
@@ -132,7 +135,7 @@ impl Reader<'_, '_> {
     }
 
     fn call(&mut self) -> Result<Operand> {
-        let flags = self.flags();
+        let flags = self.flags("call");
         if matches!(self.cursor.peek(), b'a' | b'c' | b's') || self.cursor.at_word("fastcc") {
             self.call_conv()?;
         }
@@ -200,7 +203,7 @@ impl Reader<'_, '_> {
     }
 
     fn phi(&mut self) -> Result<Operand> {
-        let (flags, ty, first) = (self.flags(), self.ty()?, self.builder.function.insts.len());
+        let (flags, ty, first) = (self.flags("phi"), self.ty()?, self.builder.function.insts.len());
         self.operands.clear();
         self.labels.clear();
         loop {
@@ -255,7 +258,8 @@ impl Reader<'_, '_> {
     }
 
     fn element_pointer(&mut self) -> Result<Operand> {
-        let (flags, ty, base) = (self.flags(), self.accessed_type()?, self.typed_value()?);
+        let (flags, ty, base) =
+            (self.flags("getelementptr"), self.accessed_type()?, self.typed_value()?);
         self.operands.clear();
         while self.cursor.eat_operand_comma() {
             self.typed_value().map(|index| self.operands.push(index))?;
@@ -303,7 +307,7 @@ impl Reader<'_, '_> {
     }
 
     fn load_or_store(&mut self, is_load: bool) -> Result<Operand> {
-        let (is_atomic, flags) = (self.cursor.eat_word("atomic"), self.flags());
+        let (is_atomic, flags) = (self.cursor.eat_word("atomic"), self.flags("load"));
         let (ty, stored) = match is_load {
             true => (self.accessed_type()?, None),
             false => {
@@ -326,7 +330,7 @@ impl Reader<'_, '_> {
     }
 
     fn atomic(&mut self) -> Result<Operand> {
-        let flags = self.flags();
+        let flags = self.flags("atomicrmw");
         let op = self
             .cursor
             .keyword(AtomicOp::from_name)
@@ -339,7 +343,7 @@ impl Reader<'_, '_> {
 
     fn compare_exchange(&mut self) -> Result<Operand> {
         self.cursor.eat_word("weak");
-        let (flags, args @ [_, value, _]) = (self.flags(), self.typed_values()?);
+        let (flags, args @ [_, value, _]) = (self.flags("cmpxchg"), self.typed_values()?);
         let ((ordering, scope, scoped), failure) = (self.scope_and_ordering()?, self.ordering()?);
         let access = self.access(value.ty, ordering, scope)?;
         self.builder.compare_exchange(args, access, failure, flags | scoped)

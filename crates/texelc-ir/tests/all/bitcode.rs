@@ -1,0 +1,55 @@
+//! Bitcode gives the module that its text gives.
+
+use crate::{OPAQUE, TYPED, printed, read};
+use texelc_ir::Module;
+
+const FILES: [(&[u8], &str); 2] = [
+    (include_bytes!("../data/typed.14.bc"), TYPED),
+    (include_bytes!("../data/opaque.22.bc"), OPAQUE),
+];
+
+#[test]
+fn bitcode_equals_its_text() {
+    for (bitcode, text) in FILES {
+        assert_eq!(printed(&texelc_ir::read(bitcode).unwrap()), printed(&read(text)));
+    }
+}
+
+#[test]
+fn a_wrapper_is_looked_through() {
+    let (bitcode, text) = FILES[0];
+    let header = [0x0b17_c0de, 0, 20, bitcode.len() as u32, 0].map(u32::to_le_bytes);
+    let wrapped = [header.as_flattened(), bitcode, &[0; 12]].concat();
+    assert_eq!(printed(&texelc_ir::read(&wrapped).unwrap()), printed(&read(text)));
+}
+
+#[test]
+fn a_file_cut_short_is_refused() {
+    for (bitcode, _) in FILES {
+        for end in (4..bitcode.len()).step_by(7) {
+            let error = texelc_ir::read(&bitcode[..end]).expect_err("the names come last");
+            assert!(
+                error.offset.is_none() && error.message.starts_with("cannot read this bitcode"),
+                "{error:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn flipped_bits_give_an_error_or_a_sound_module() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut accepted = 0;
+    for (bitcode, _) in FILES.into_iter().cycle().take(4000) {
+        let mut damaged = bitcode.to_vec();
+        damaged[random.usize(4..bitcode.len())] ^= 1 << random.u8(..8);
+        if let Ok(module) = texelc_ir::read(&damaged) {
+            let sizes = |module: &Module| -> Vec<_> {
+                module.functions.iter().map(|function| function.insts.len()).collect()
+            };
+            assert_eq!(sizes(&read(&printed(&module))), sizes(&module));
+            accepted += 1;
+        }
+    }
+    assert!((100..3900).contains(&accepted), "{accepted}");
+}
