@@ -4,7 +4,7 @@ use super::code::BlockId;
 use super::counters::Counts;
 use super::registers::{EXEC, M0, RegSet, SCC};
 use texelc_isa::elf::RelocationKind;
-use texelc_isa::image::ImageOp;
+use texelc_isa::image::{ImageKind, ImageOp, RayOp};
 use texelc_isa::{Class, Flags, Form, Inst, Modifiers, Opcode, Operand, OperandType, Target};
 
 /// The part of the GPU that runs an instruction.
@@ -130,6 +130,15 @@ impl Node {
             Class::Export => Unit::Export,
             Class::Image => {
                 inst.addresses.iter().for_each(|address| reads.insert(address));
+                let kind = inst.image().map(|image| image.op().kind());
+                if let Some(ImageKind::Ray(RayOp::Dual | RayOp::Bvh8)) = kind {
+                    // These also return the ray's origin and direction, in place.
+                    inst.addresses
+                        .iter()
+                        .skip(2)
+                        .take(2)
+                        .for_each(|address| writes.insert(address));
+                }
                 Unit::Image
             }
             _ => Unit::ScalarAlu,
@@ -194,7 +203,7 @@ impl Node {
     }
 
     pub fn image_op(&self) -> Option<ImageOp> {
-        ImageOp::from_id(self.inst.mods.image_op() as u8).filter(|_| self.unit == Unit::Image)
+        self.inst.image().map(|image| image.op())
     }
 
     pub fn is_message(&self) -> bool {

@@ -9,6 +9,7 @@ use crate::machine::{
 };
 use crate::{Error, Result};
 use texelc_isa::elf::RelocationKind;
+use texelc_isa::image::{Dim, Packing};
 use texelc_isa::{
     Addresses, Class, Form, Generation, Inst, Opcode, Operand, OperandFlags, OperandType,
 };
@@ -109,14 +110,14 @@ impl Expander<'_> {
         mut sources: &[machine::Operand],
     ) -> Result<Inst> {
         let mut built = Inst::new(opcode, &[], &[]).with_mods(inst.modifiers);
-        for (def, slot) in built.defs.iter_mut().zip(slots(defs)) {
+        for (def, slot) in built.defs[..result_count(opcode)].iter_mut().zip(slots(defs)) {
             *def = self.operand(slot, OperandType::B32)?;
         }
         let mut first = 0;
         if opcode == Opcode::image {
             let count = slots(sources).count().saturating_sub(3);
             let length = slots(sources).take(count).map(<[_]>::len).sum();
-            built.addresses = self.addresses(&sources[..length], inst.flags)?;
+            built.addresses = self.addresses(&built, &sources[..length], inst.flags)?;
             (first, sources) = (1, &sources[length..]);
         }
         let types = opcode.src_types();
@@ -154,7 +155,25 @@ impl Expander<'_> {
         }
     }
 
-    fn addresses(&self, operands: &[machine::Operand], flags: InstFlags) -> Result<Addresses> {
+    fn addresses(
+        &self,
+        inst: &Inst,
+        mut operands: &[machine::Operand],
+        flags: InstFlags,
+    ) -> Result<Addresses> {
+        // A retired intrinsic's address may be padded beyond what assembly can spell. These GPUs
+        // encode only its first register.
+        if self.target.generation() < Generation::Gfx10
+            && operands.len() > 4
+            && let Some(op) = inst.image().map(|image| image.op())
+        {
+            let longest = if op.has_sampler() {
+                op.address_layout(Dim::D3, Packing::default()).dwords()
+            } else {
+                4
+            };
+            operands = &operands[..operands.len().min(longest as usize)];
+        }
         let mut list = Addresses::NONE;
         let adjacent = operands.windows(2).all(|pair| pair[0].register.0 + 1 == pair[1].register.0);
         let mut add = |slot: &[machine::Operand]| {
@@ -170,6 +189,11 @@ impl Expander<'_> {
         };
         if fits { Ok(list) } else { Err(Error::internal("an image address has no encoding")) }
     }
+}
+
+/// The results that have a field. The address registers that a ray query updates have none.
+pub fn result_count(opcode: Opcode) -> usize {
+    if opcode == Opcode::image { 1 } else { 2 }
 }
 
 pub fn lds_address(global: u32) -> Note {

@@ -2,6 +2,7 @@
 
 use super::super::code::Exit;
 use super::super::node::{AND, AND_SAVEEXEC, MOV, exec};
+use super::operands::result_count;
 use super::{Expander, Lanes, part};
 use crate::machine::{self, slots};
 use crate::{Error, Result};
@@ -25,7 +26,10 @@ impl Expander<'_> {
         else {
             return Err(Error::internal("a waterfall loop lacks its registers"));
         };
-        access.defs.iter_mut().zip(&defs[..real]).for_each(|(def, &registers)| *def = registers);
+        access.defs[..result_count(opcode)]
+            .iter_mut()
+            .zip(&defs[..real])
+            .for_each(|(def, &registers)| *def = registers);
 
         let exec = exec(self.target);
         self.set_lanes(Lanes::Own)?;
