@@ -130,7 +130,7 @@ impl Node {
             Class::Export => Unit::Export,
             Class::Image => {
                 inst.addresses.iter().for_each(|address| reads.insert(address));
-                let kind = inst.image().map(|image| image.op().kind());
+                let kind = inst.image().map(|access| access.op().kind());
                 if let Some(ImageKind::Ray(RayOp::Dual | RayOp::Bvh8)) = kind {
                     // These also return the ray's origin and direction, in place.
                     inst.addresses
