@@ -8,7 +8,7 @@ use crate::{
 };
 
 impl Builder {
-    #[inline]
+    #[inline(always)]
     pub fn binary(
         &mut self,
         op: BinaryOp,

@@ -92,7 +92,11 @@ impl Module {
 }
 
 /// Writes the keywords that are not the default, each followed by a space.
-pub fn write_binding(f: &mut impl fmt::Write, linkage: Linkage, visibility: Visibility) -> fmt::Result {
+pub fn write_binding(
+    f: &mut impl fmt::Write,
+    linkage: Linkage,
+    visibility: Visibility,
+) -> fmt::Result {
     if linkage != Linkage::External {
         write!(f, "{} ", linkage.name())?;
     }

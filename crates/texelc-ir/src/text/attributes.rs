@@ -45,7 +45,7 @@ fn is_function_attribute(word: &str) -> bool {
 
 impl Reader<'_, '_> {
     /// Passes the attributes of a call's argument or result.
-    #[inline]
+    #[inline(always)]
     pub(super) fn skip_parameter_attributes(&mut self) -> Result<()> {
         if matches!(
             self.cursor.peek(),

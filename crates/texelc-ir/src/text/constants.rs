@@ -7,7 +7,7 @@ use crate::{BinaryOp, CastOp, Constant, Error, Flags, Type, TypeId};
 use half::{bf16, f16};
 
 impl Reader<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn typed_value(&mut self) -> Result<Operand> {
         let ty = self.ty()?;
         self.value(ty)
@@ -24,16 +24,25 @@ impl Reader<'_, '_> {
         Ok(values)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, ty: TypeId) -> Result<Operand> {
-        if self.cursor.peek() == b'%' {
-            return self.local(ty);
-        }
-        if ty == TypeId::I32
+        if self.cursor.peek() == b'%' { self.local(ty) } else { self.constant_value(ty) }
+    }
+
+    fn constant_value(&mut self, ty: TypeId) -> Result<Operand> {
+        if matches!(ty, TypeId::I32 | TypeId::I64)
             && let Some((number, end)) = self.cursor.small_number(0)
         {
             self.cursor.advance(end);
-            return Ok(self.builder.i32(number as u32));
+            return Ok(self
+                .builder
+                .bits(ty, if ty == TypeId::I32 { number & 0xffff_ffff } else { number }));
+        }
+        if ty == TypeId::FLOAT
+            && let Some((bits, length)) = self.cursor.window().and_then(printed_float)
+        {
+            self.cursor.advance(length);
+            return Ok(self.builder.bits(ty, bits.into()));
         }
         self.builder.expect_value_type(ty)?;
         self.constant(ty)
@@ -170,6 +179,48 @@ impl Reader<'_, '_> {
         };
         value.map(Some)
     }
+}
+
+/// The bits and length of a `float` in one of the two forms that LLVM prints, if it is an ordinary
+/// number: `0x` and 16 digits, or as in `-2.500000e-01`.
+fn printed_float(text: &[u8; 19]) -> Option<(u32, usize)> {
+    const POWERS: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let digits = |text: &[u8], radix: u32| {
+        text.iter().try_fold(0u64, |value, &byte| {
+            Some(value * u64::from(radix) + u64::from(char::from(byte).to_digit(radix)?))
+        })
+    };
+    let (sign, unsigned) = if text[0] == b'-' { (-1.0, &text[1..14]) } else { (1.0, &text[..13]) };
+    let (wide, length) = match *unsigned {
+        _ if text.starts_with(b"0x") && text[11..18] == *b"0000000" => {
+            (f64::from_bits(digits(&text[2..11], 16)? << 28), 18)
+        }
+        [
+            whole @ b'0'..=b'9',
+            b'.',
+            ref fraction @ ..,
+            b'e',
+            direction @ (b'+' | b'-'),
+            b'0',
+            exponent @ b'0'..=b'9',
+            _,
+        ] => {
+            // Both factors are exact, so one operation rounds as a full parser would.
+            let mantissa =
+                sign * (u64::from(whole - b'0') * 1_000_000 + digits(fraction, 10)?) as f64;
+            let exponent = usize::from(exponent - b'0');
+            let value = match exponent.checked_sub(6) {
+                _ if direction == b'-' => mantissa / POWERS[6 + exponent],
+                Some(excess) => mantissa * POWERS[excess],
+                None => mantissa / POWERS[6 - exponent],
+            };
+            (value, if sign < 0.0 { 13 } else { 12 })
+        }
+        _ => return None,
+    };
+    let is_whole_token = matches!(text[length], b',' | b')' | b'\n' | b' ');
+    (is_whole_token && f64::from(wide as f32) == wide).then_some(((wide as f32).to_bits(), length))
 }
 
 fn integer(text: &str) -> Option<i128> {

@@ -72,18 +72,70 @@ impl<'a> Cursor<'a> {
         self.text.as_bytes().get(self.position..).unwrap_or_default()
     }
 
+    /// The next `N` bytes, for the shortcuts that take the commonest spellings at a glance. Near
+    /// the end of the text there are none, and the general rules do the work.
+    #[inline(always)]
+    pub fn window<const N: usize>(&self) -> Option<&'a [u8; N]> {
+        self.text.as_bytes().get(self.position..self.position + N)?.try_into().ok()
+    }
+
+    /// Passes `length` bytes that no space follows.
+    #[inline(always)]
+    pub fn step(&mut self, length: usize) {
+        self.position += length;
+    }
+
     /// Passes `length` bytes and the space after them.
     #[inline(always)]
     pub fn advance(&mut self, length: usize) {
         self.position += length;
-        if self.peek() == b' ' {
-            self.position += 1;
-        }
-        if self.is(0, SPACE) {
-            self.skip_space();
+        let is_token = |byte: u8| CLASSES[usize::from(byte)] != SPACE;
+        match self.window() {
+            Some(&[next, _, _, _]) if is_token(next) => {}
+            Some(&[b' ', next, _, _]) if is_token(next) => self.position += 1,
+            Some(&[b'\n', b' ', b' ', next]) if is_token(next) => self.position += 3,
+            _ => self.skip_space(),
         }
     }
 
+    /// Reads `%` and up to six digits, if that is next.
+    #[inline(always)]
+    pub fn numbered_local(&mut self) -> Option<u32> {
+        let window = self.window::<8>()?;
+        let digits = (u64::from_le_bytes(*window) >> 8) ^ 0x0030_3030_3030_3030;
+        // A byte is a digit if it is now below 10; the last byte never counts as one.
+        let others =
+            (digits.wrapping_add(0x7676_7676_7676_7676) | digits | 1 << 55) & 0x8080_8080_8080_8080;
+        let count = others.trailing_zeros() as usize / 8;
+        if window[0] != b'%'
+            || count == 0
+            || CLASSES[usize::from(window[(count + 1) % 8])] & NAME != 0
+        {
+            return None;
+        }
+        self.advance(count + 1);
+        // Joins neighbouring digits, then pairs, then fours.
+        let pairs =
+            (digits << (64 - 8 * count)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+        Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
+    }
+
+    /// The bytes before the next `end`, if that is near.
+    #[inline]
+    pub fn before(&self, end: u8) -> Option<&'a [u8]> {
+        let window = self.window::<96>()?;
+        let pattern = u64::from_le_bytes([end; 8]);
+        window.as_chunks().0.iter().enumerate().find_map(|(index, &chunk)| {
+            let difference = u64::from_le_bytes(chunk) ^ pattern;
+            let found = difference.wrapping_sub(0x0101_0101_0101_0101)
+                & !difference
+                & 0x8080_8080_8080_8080;
+            (found != 0).then(|| &window[..index * 8 + found.trailing_zeros() as usize / 8])
+        })
+    }
+
+    #[inline(never)]
     fn skip_space(&mut self) {
         loop {
             let rest = self.rest();

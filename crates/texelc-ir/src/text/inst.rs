@@ -15,8 +15,25 @@ const OTHER_OPCODES: &str = "call phi br switch ret unreachable select icmp fcmp
     shufflevector extractvalue insertvalue getelementptr alloca load store atomicrmw cmpxchg fence";
 
 impl Reader<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn instruction(&mut self) -> Result<Operand> {
+        let op = match self.cursor.window::<8>() {
+            Some(b"fmul flo") => BinaryOp::FMul,
+            Some(b"fadd flo") => BinaryOp::FAdd,
+            Some(b"fsub flo") => BinaryOp::FSub,
+            Some(text) if text.starts_with(b"call ") => {
+                self.cursor.advance(4);
+                return self.call();
+            }
+            _ => return self.any_instruction(),
+        };
+        self.cursor.step(5);
+        let (a, b) = self.pair()?;
+        self.builder.binary(op, Flags::empty(), a, b)
+    }
+
+    #[inline(never)]
+    fn any_instruction(&mut self) -> Result<Operand> {
         let start = self.cursor;
         let word = self.cursor.peek_word();
         if matches!(self.cursor.byte(word.len()), b':' | b'.' | b'-' | b'$') {
@@ -94,7 +111,7 @@ impl Reader<'_, '_> {
     }
 
     /// `type a, b`
-    #[inline]
+    #[inline(always)]
     fn pair(&mut self) -> Result<(Operand, Operand)> {
         let a = self.typed_value()?;
         self.cursor.expect(b',')?;
@@ -145,15 +162,7 @@ impl Reader<'_, '_> {
         if self.cursor.peek() != b'@' {
             return self.inline_asm(ty);
         }
-        let name_offset = self.cursor.offset();
-        let name = self.cursor.name(b'@')?;
-        let callee = match self.callees.get(name) {
-            Some(&callee) => callee,
-            None => {
-                let callee = self.builder.callee(&unescape(name)).map_err(moved_to(name_offset))?;
-                *self.callees.entry(name).or_insert(callee)
-            }
-        };
+        let callee = self.callee()?;
         if matches!(callee, CalleeId::Dropped) && self.cursor.peek() == b'(' {
             self.cursor.skip_group()?;
             self.call_tail()?;
@@ -161,6 +170,24 @@ impl Reader<'_, '_> {
             self.arguments()?;
         }
         self.builder.call(callee, ty, flags, &self.operands, &self.offsets)
+    }
+
+    /// A callee is known by its text up to the parenthesis, which is quicker to find than its end.
+    fn callee(&mut self) -> Result<CalleeId> {
+        let spelling = self.cursor.before(b'(');
+        if let Some((&text, &callee)) = spelling.and_then(|text| self.callees.get_key_value(text)) {
+            self.cursor.step(text.len());
+            return Ok(callee);
+        }
+        let start = self.cursor;
+        let name = self.cursor.name(b'@')?;
+        let text = &start.rest()[..(self.cursor.offset() - start.offset()) as usize];
+        if let Some(&callee) = self.callees.get(text) {
+            return Ok(callee);
+        }
+        let callee = self.builder.callee(&unescape(name)).map_err(moved_to(start.offset()))?;
+        self.callees.insert(text, callee);
+        Ok(callee)
     }
 
     #[inline]

@@ -44,7 +44,7 @@ impl<'a> Locals<'a> {
         self.named.shrink_to(1024);
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, name: Name<'a>) -> &mut Slot {
         match name {
             Name::Number(number) => {
@@ -53,14 +53,25 @@ impl<'a> Locals<'a> {
                 }
                 &mut self.numbered[number as usize]
             }
-            Name::Text(text) => self.named.entry(text).or_insert(VACANT),
+            Name::Text(text) => self.named_slot(text),
         }
+    }
+
+    fn named_slot(&mut self, text: &'a str) -> &mut Slot {
+        self.named.entry(text).or_insert(VACANT)
     }
 }
 
 impl<'a> Reader<'a, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn local_name(&mut self) -> Result<Name<'a>> {
+        match self.cursor.numbered_local() {
+            Some(number) => Ok(Name::Number(number)),
+            None => self.any_local_name(),
+        }
+    }
+
+    fn any_local_name(&mut self) -> Result<Name<'a>> {
         match self.cursor.small_number(1) {
             Some((number, end)) if self.cursor.peek() == b'%' => {
                 let name = self.numbered(number);
@@ -83,18 +94,28 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// A use of a value, or with [`TypeId::LABEL`] of a block.
-    #[inline]
+    #[inline(never)]
     pub(super) fn local(&mut self, ty: TypeId) -> Result<Operand> {
         let offset = self.cursor.offset();
-        let name = self.local_name()?;
-        let slot = *self.locals.slot(name);
-        if slot.function == self.locals.function && slot.operand.ty == ty {
-            Ok(slot.operand)
-        } else {
-            self.early_or_wrong_use(name, ty, offset)
+        let Some(number) = self.cursor.numbered_local() else { return self.any_local(ty) };
+        match self.locals.numbered.get(number as usize) {
+            Some(slot) if slot.function == self.locals.function && slot.operand.ty == ty => {
+                Ok(slot.operand)
+            }
+            _ => self.early_or_wrong_use(Name::Number(number), ty, offset),
         }
     }
 
+    #[inline(never)]
+    fn any_local(&mut self, ty: TypeId) -> Result<Operand> {
+        let offset = self.cursor.offset();
+        let name = self.any_local_name()?;
+        let slot = *self.locals.slot(name);
+        let fits = slot.function == self.locals.function && slot.operand.ty == ty;
+        if fits { Ok(slot.operand) } else { self.early_or_wrong_use(name, ty, offset) }
+    }
+
+    #[inline(never)]
     fn early_or_wrong_use(&mut self, name: Name<'a>, ty: TypeId, offset: u32) -> Result<Operand> {
         let (function, builder) = (self.locals.function, &mut *self.builder);
         let slot = self.locals.slot(name);
@@ -116,7 +137,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Names a value or block; one without a name takes the next number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: Option<Name<'a>>, operand: Operand) -> Result<()> {
         let (locals, builder) = (&mut self.locals, &mut *self.builder);
         let name = name.unwrap_or(Name::Number(locals.next_number));

@@ -36,7 +36,7 @@ impl Reader<'_, '_> {
         Ok((kind, node))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn attachments(&mut self, inst: Option<InstId>) -> Result<()> {
         while self.cursor.eat(b',') {
             let (kind, node) = self.attachment()?;

@@ -26,7 +26,7 @@ struct Reader<'a, 'b> {
     named_types: FxHashMap<&'a str, (u32, Option<TypeId>)>,
     /// Each global, and whether its definition has been read.
     globals: FxHashMap<String, (GlobalId, bool)>,
-    callees: FxHashMap<&'a str, CalleeId>,
+    callees: FxHashMap<&'a [u8], CalleeId>,
     attribute_groups: FxHashMap<u64, Vec<(String, String)>>,
     /// Each function's use of an attribute group.
     group_uses: Vec<(usize, u64)>,

@@ -5,12 +5,38 @@ use crate::error::{Result, ensure};
 use crate::{Error, TypeId};
 
 impl Reader<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<TypeId> {
-        let ty = match self.cursor.peek() {
-            b'f' if self.cursor.eat_word("float") => TypeId::FLOAT,
-            b'i' if self.cursor.eat_word("i32") => TypeId::I32,
-            _ => self.base_type()?,
+        let starts_operand = |byte: u8| matches!(byte, b'%' | b'-' | b'0'..=b'9' | b'@');
+        let (ty, length) = match self.cursor.window::<8>() {
+            Some(text) if text.starts_with(b"float ") && starts_operand(text[6]) => {
+                (TypeId::FLOAT, 6)
+            }
+            Some(text) if text.starts_with(b"i32 ") && starts_operand(text[4]) => (TypeId::I32, 4),
+            _ => return self.any_type(),
+        };
+        self.cursor.step(length);
+        Ok(ty)
+    }
+
+    fn any_type(&mut self) -> Result<TypeId> {
+        const COMMON: [(&[u8], TypeId); 5] = [
+            (b"<4 x float>", TypeId::V4F32),
+            (b"<4 x i32>", TypeId::V4I32),
+            (b"<8 x i32>", TypeId::V8I32),
+            (b"i64 ", TypeId::I64),
+            (b"i1 ", TypeId::I1),
+        ];
+        let common = self
+            .cursor
+            .window::<12>()
+            .and_then(|text| COMMON.iter().find(|(spelling, _)| text.starts_with(spelling)));
+        let ty = match common {
+            Some(&(spelling, ty)) => {
+                self.cursor.advance(spelling.len());
+                ty
+            }
+            None => self.base_type()?,
         };
         if matches!(self.cursor.peek(), b'*' | b'a' | b'(') {
             self.type_suffixes(ty)
@@ -19,6 +45,7 @@ impl Reader<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn base_type(&mut self) -> Result<TypeId> {
         let start = self.cursor;
         match self.cursor.peek() {
@@ -27,8 +54,7 @@ impl Reader<'_, '_> {
                     self.cursor.small_number(1).ok_or_else(|| start.expected("a type"))?;
                 self.cursor.advance(end);
                 match bits {
-                    1 => Ok(TypeId::I1),
-                    64 => Ok(TypeId::I64),
+                    32 => Ok(TypeId::I32),
                     _ => self.builder.int_type(bits).map_err(moved_to(start.offset())),
                 }
             }
@@ -37,6 +63,7 @@ impl Reader<'_, '_> {
             _ => match self.cursor.word() {
                 "ptr" => self.address_space().map(|space| self.builder.pointer_type(space)),
                 "void" => Ok(TypeId::VOID),
+                "float" => Ok(TypeId::FLOAT),
                 "half" => Ok(TypeId::HALF),
                 "bfloat" => Ok(TypeId::BFLOAT),
                 "double" => Ok(TypeId::DOUBLE),
@@ -99,12 +126,12 @@ impl Reader<'_, '_> {
         self.cursor.expect_word("x")?;
         let element = self.ty()?;
         self.cursor.expect(if angled { b'>' } else { b']' })?;
-        match (angled, element, len) {
-            (true, TypeId::FLOAT, 4) => Ok(TypeId::V4F32),
-            (true, TypeId::I32, 4) => Ok(TypeId::V4I32),
-            (true, ..) => self.builder.vector_type(element, len).map_err(moved_to(offset)),
-            (false, ..) => self.builder.array_type(element, len).map_err(moved_to(offset)),
-        }
+        let ty = if angled {
+            self.builder.vector_type(element, len)
+        } else {
+            self.builder.array_type(element, len)
+        };
+        ty.map_err(moved_to(offset))
     }
 
     /// Definitions are read when first needed, because they may name types that follow them.

@@ -98,6 +98,37 @@ fn literals_have_the_right_bits() {
 }
 
 #[test]
+fn the_shortcuts_agree_with_the_general_rules() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..2000 {
+        let value = f64::from(random.i32(-2000..2000)) * 2f64.powi(random.i32(-9..24));
+        let (mantissa, exponent) = format!("{value:.6e}")
+            .split_once('e')
+            .map(|(m, e)| (m.to_owned(), e.parse::<i32>().unwrap()))
+            .unwrap();
+        let literal = if random.bool() {
+            format!("{mantissa}e{exponent:+03}")
+        } else {
+            format!("0x{:016X}", value.to_bits() + (random.u64(..4) << 28))
+        };
+        let digits = random.u32(1..7);
+        let number = random.u32(1..10u32.pow(digits) / 4);
+        // Tabs keep every shortcut but that for `%7` from applying, and zeros keep that one.
+        let quick =
+            format!("%{number} = fadd float %x, {literal}\n%r = fmul float %{number}, %{number}");
+        let general = format!(
+            "%000000{number} =\tfadd\tfloat\t%x, {literal}\t\n%r = fmul\tfloat\t%{number}, %000000{number}"
+        );
+        let outcome = |body: &str| {
+            texelc_ir::read(shader(body).as_bytes())
+                .map(|module| printed(&module))
+                .map_err(|error| error.message)
+        };
+        assert_eq!(outcome(&quick), outcome(&general), "{quick}");
+    }
+}
+
+#[test]
 fn suffixes_do_not_change_an_intrinsic() {
     for name in ["readlane", "readlane.i32", "readlane.f32"] {
         let module = read(&shader(&format!("%r = call i32 @llvm.amdgcn.{name}(i32 %i, i32 1)")));
