@@ -230,6 +230,18 @@ pub trait World {
 
     fn intersect_ray(&mut self, descriptor: [u32; 4], ray: &Ray) -> [u32; 4];
 
+    /// GFX12's test of two nodes, or of an eight-wide one (whose second offset is 0). It returns
+    /// ten words and then the new origin and direction, or `None` in a world without such nodes.
+    fn intersect_wide_ray(
+        &mut self,
+        _descriptor: [u32; 4],
+        _ray: &Ray,
+        _instance_mask: u8,
+        _offsets: [u32; 2],
+    ) -> Option<[u32; 16]> {
+        None
+    }
+
     /// P0, P10 and P20 of the primitive that covers `thread`, which is the same within a quad.
     /// `primitive_mask` is the value of m0.
     fn attribute(

@@ -10,8 +10,11 @@ use smallvec::SmallVec;
 use texelc_isa::image::{AddressArg, AddressSlot, Dim, ImageKind, ImageOp, Part, RayOp};
 use texelc_isa::{Feature, Flags, Generation, Inst, Operand};
 
-pub(super) fn image_op(inst: &Inst) -> Option<ImageOp> {
-    ImageOp::from_id(u8::try_from(inst.mods.image_op()).ok()?)
+/// The origin and the direction, if the instruction is a ray test that rewrites them.
+pub(super) fn rewritten_ray(inst: &Inst) -> impl Iterator<Item = Operand> {
+    let kind = inst.image().map(|image| image.op().kind());
+    let rewrites = matches!(kind, Some(ImageKind::Ray(RayOp::Dual | RayOp::Bvh8)));
+    inst.addresses.iter().skip(2).take(if rewrites { 2 } else { 0 })
 }
 
 /// The vector register of each dword of an address.
@@ -43,7 +46,7 @@ impl Address {
 
 impl Machine<'_> {
     pub(super) fn image(&mut self, inst: &Inst) -> Result<(), Stop> {
-        let op = image_op(inst).ok_or(Stop::Unsupported)?;
+        let op = inst.image().ok_or(Stop::Unsupported)?.op();
         let (target, mods, exec) = (self.program.target(), inst.mods, self.wave.exec());
         if exec == 0 {
             return Ok(());
@@ -66,13 +69,15 @@ impl Machine<'_> {
         }
 
         let mut lanes = [ImageLane::default(); 64];
-        let filled = if op.takes_derivatives() { whole_quads(exec) } else { exec };
+        // A GPU without the extended samples has no level of detail to derive.
+        let derives = op.takes_derivatives() && target.has(Feature::ExtendedImages);
+        let filled = if derives { whole_quads(exec) } else { exec };
         let (mut undefined, is_float) = (0, op.has_sampler());
         for slot in layout.slots() {
             let coordinate = dim.coordinates().iter().position(|&arg| arg == slot.arg);
             let missing = self.wave.undefined[address.0[usize::from(slot.dword)]];
             undefined |= missing;
-            if op.takes_derivatives() && coordinate.is_some_and(|at| at < dim.gradients()) {
+            if derives && coordinate.is_some_and(|at| at < dim.gradients()) {
                 self.check_quad_sources(filled, missing);
             }
             for lane in lanes_of(if coordinate.is_some() { filled } else { exec }) {
@@ -147,9 +152,6 @@ impl Machine<'_> {
         address: &Address,
     ) -> Result<(), Stop> {
         use AddressArg::*;
-        if !matches!(op, RayOp::Bvh | RayOp::Bvh64) {
-            return Err(Stop::Unsupported);
-        }
         let (exec, def, descriptor) =
             (self.wave.exec(), inst.defs[0], self.wave.descriptor(inst.srcs[1]));
         for lane in lanes_of(exec) {
@@ -165,12 +167,18 @@ impl Machine<'_> {
                 direction: vector([DirX, DirY, DirZ]),
                 inverse_direction: vector([InvDirX, InvDirY, InvDirZ]),
             };
-            Channels::Words.write(
-                self.wave,
-                def,
-                &self.world.intersect_ray(descriptor, &ray),
-                lane,
-            );
+            if matches!(op, RayOp::Bvh | RayOp::Bvh64) {
+                let words = self.world.intersect_ray(descriptor, &ray);
+                Channels::Words.write(self.wave, def, &words, lane);
+                continue;
+            }
+            let (mask, offsets) = (word(InstanceMask) as u8, [NodeOffset0, NodeOffset1].map(word));
+            let words = self.world.intersect_wide_ray(descriptor, &ray, mask, offsets);
+            let words = words.ok_or(Stop::Unsupported)?;
+            Channels::Words.write(self.wave, def, &words[..10], lane);
+            for (operand, vector) in rewritten_ray(inst).zip(words[10..].chunks(3)) {
+                Channels::Words.write(self.wave, operand, vector, lane);
+            }
         }
         self.wave.mark_written(def, exec, 0);
         Ok(())

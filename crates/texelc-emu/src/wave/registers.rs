@@ -1,5 +1,6 @@
 //! Sets of registers, and the sets that an instruction reads and writes.
 
+use super::image::rewritten_ray;
 use super::state::{EXEC, FIRST_AGPR, M0, SCALARS, VCC, scalar_index, vector_index};
 use std::fmt;
 use texelc_isa::{Class, Flags, Form, Inst, Operand, Target};
@@ -53,7 +54,7 @@ impl Registers {
     }
 
     pub fn written_by(inst: &Inst) -> Self {
-        let mut set = Self::of(inst.results());
+        let mut set = Self::of(inst.results().chain(rewritten_ray(inst)));
         set.scalar |= if inst.opcode.writes_exec() { EXEC_BITS } else { 0 };
         set.scalar |= if inst.opcode.writes_m0() { M0_BIT } else { 0 };
         set

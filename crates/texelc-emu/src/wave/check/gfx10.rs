@@ -2,7 +2,6 @@
 
 use super::Recent;
 use super::waits::{Counter, InFlight};
-use crate::wave::image::image_op;
 use crate::wave::machine::Machine;
 use crate::wave::memory_op::MemoryOp;
 use crate::wave::program::{Action, Step};
@@ -188,7 +187,7 @@ fn is_float_atomic(step: &Step) -> bool {
             matches!(op, AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax | AtomicOp::FCompareSwap)
         }
         Action::Image => matches!(
-            image_op(&step.inst).map(|op| op.kind()),
+            step.inst.image().map(|view| view.op().kind()),
             Some(ImageKind::Atomic(Image::FMin | Image::FMax | Image::FCmpSwap))
         ),
         _ => false,

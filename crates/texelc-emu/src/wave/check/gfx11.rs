@@ -7,9 +7,10 @@ use crate::wave::control::FREE_VGPRS;
 use crate::wave::machine::Machine;
 use crate::wave::program::Step;
 use crate::wave::registers::{EXEC_BITS, Registers, VCC_BITS};
+use crate::wave::state::lanes_of;
 use std::collections::VecDeque;
 use texelc_isa::Opcode::*;
-use texelc_isa::{Class, Depctr, Feature, Generation};
+use texelc_isa::{Class, Depctr, Feature, Generation, Operand, OperandFlags};
 
 /// No hazard reaches back over more vector instructions than this.
 const WINDOW: usize = 15;
@@ -24,6 +25,43 @@ pub(super) struct State<'a> {
     used_by_memory: Registers,
     permlane: Permlane,
     priority: u16,
+}
+
+/// Whether `step` reads what `earlier` wrote, and not merely the other half of its register.
+fn uses_result(step: &Step, earlier: &Step) -> bool {
+    let (inst, result) = (&step.inst, earlier.inst.defs[0]);
+    let is_other_half = |at: usize, source: &Operand| {
+        inst.opcode.src_types().get(at).is_some_and(|ty| ty.is_16_bit())
+            && source.has(OperandFlags::HI) != result.has(OperandFlags::HI)
+    };
+    let misses = || {
+        earlier.inst.opcode.def_type().is_some_and(|ty| ty.is_16_bit())
+            && step.is(Class::Valu)
+            && !inst.opcode.is_tied()
+            && inst.srcs.iter().enumerate().all(|(at, source)| {
+                !Registers::of([*source]).meets(&earlier.writes) || is_other_half(at, source)
+            })
+    };
+    earlier.writes.meets_in_vectors(&step.reads) && !misses()
+}
+
+/// The low half of the result is written before the high half's sources are read.
+fn check_wide_multiply(machine: &mut Machine, step: &Step) {
+    let ([a, b, addend, ..], result) = (step.inst.srcs, step.inst.defs[0]);
+    let present =
+        step.writes.meets_in_vectors(&Registers::of([a, b, Operand { dwords: 1, ..addend }]));
+    machine.hazard(
+        present,
+        "mad64-overlap",
+        "the result overlaps a source; give it registers of its own",
+    );
+    // Overlapping the addend's high half spoils only the result's, which a 32-bit multiply-add
+    // never uses. Spoiling it here makes any use show.
+    if !present && step.writes.meets_in_vectors(&step.reads) {
+        for lane in lanes_of(machine.wave.exec()) {
+            machine.wave.set_lane(result, 0, lane, machine.group.junk.word());
+        }
+    }
 }
 
 impl<'a> State<'a> {
@@ -76,8 +114,7 @@ impl<'a> State<'a> {
         if target.has(Feature::ValuTransUseHazard) {
             let earlier = self.pipeline.iter().take(6).map(|entry| entry.0);
             let mut transcendentals = earlier.filter(|e| e.inst.opcode.is_transcendental()).take(2);
-            let present =
-                transcendentals.any(|earlier| earlier.writes.meets_in_vectors(&step.reads));
+            let present = transcendentals.any(|earlier| uses_result(step, earlier));
             machine.hazard(
                 present,
                 "trans-use",
@@ -87,8 +124,7 @@ impl<'a> State<'a> {
         if target.has(Feature::MadIntraFwdBug)
             && matches!(inst.opcode, v_mad_u64_u32 | v_mad_i64_i32)
         {
-            let cure = "the result overlaps a source; give it registers of its own";
-            machine.hazard(step.writes.meets_in_vectors(&step.reads), "mad64-overlap", cure);
+            check_wide_multiply(machine, step);
         }
         if target.generation() == Generation::Gfx11 && !target.is_wave32() {
             let cure =

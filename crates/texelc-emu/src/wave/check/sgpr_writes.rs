@@ -28,56 +28,64 @@ impl State {
         }
     }
 
-    /// GFX11 in wave64: a register that served as a lane mask.
+    /// Checks an ALU instruction's reads against the writes that were not waited for.
+    fn check_reads(&mut self, machine: &mut Machine, step: &Step, name: &'static str) {
+        let reads = step.reads.scalar;
+        if step.is_salu() {
+            // The scalar unit waits for the vector unit's results by itself.
+            self.by_vector &= if reads & VCC_BITS != 0 { !VCC_BITS } else { !0 };
+            self.by_vector &=
+                if reads & !(VCC_BITS | EXEC_BITS | M0_BIT) != 0 { VCC_BITS } else { !0 };
+        }
+        let cure =
+            "the scalar unit rewrote a register that the vector unit had read; wait for sa_sdst";
+        machine.hazard(reads & self.by_scalar != 0, name, cure);
+        let cure =
+            "the vector unit rewrote a register that it had read; wait for va_sdst or va_vcc";
+        machine.hazard(reads & self.by_vector != 0, name, cure);
+    }
+
+    fn record_writes(&mut self, step: &Step) {
+        let pending = if step.is_salu() { &mut self.by_scalar } else { &mut self.by_vector };
+        *pending |= step.writes.scalar & self.watched;
+    }
+
+    /// GFX11 in wave64: a register that served as a lane mask, until its next write.
     pub fn after_lane_mask(&mut self, machine: &mut Machine, step: &Step) {
         let inst = &step.inst;
         if machine.wave.size == 32 || !(step.is_valu() || step.is_salu()) {
             return;
         }
         self.apply_waits(step);
-        let cure =
-            "the register was a lane mask and has been rewritten; wait for sa_sdst after the write";
-        machine.hazard(step.reads.scalar & self.by_scalar != 0, "lane-mask-write", cure);
-        if step.is_salu() {
-            self.by_scalar |= step.writes.scalar & self.watched;
-            self.watched &= !step.writes.scalar;
-            return;
-        }
+        self.check_reads(machine, step, "lane-mask-write");
         // Any other scalar operand pushes the mask out of the vector unit.
-        if step.reads.scalar & !EXEC_BITS != 0
-            || inst.sources().any(|source| source.kind == OperandKind::Literal)
-        {
+        let has_literal = || inst.srcs.iter().any(|source| source.kind == OperandKind::Literal);
+        if step.is_valu() && (step.reads.scalar & !EXEC_BITS != 0 || has_literal()) {
             self.watched = 0;
         }
+        self.record_writes(step);
         let mask = match inst.opcode {
             v_cndmask_b32 | v_cndmask_b16 | v_add_co_ci_u32 | v_sub_co_ci_u32
             | v_subrev_co_ci_u32 => Registers::of([inst.srcs[2]]).scalar,
             v_div_fmas_f32 | v_div_fmas_f64 => VCC_BITS,
             _ => 0,
         };
-        self.watched |= mask & !EXEC_BITS;
+        self.watched = (self.watched | mask) & !(EXEC_BITS | step.writes.scalar);
     }
 
     /// GFX12: any register of a pair that the vector unit has ever read.
     pub fn after_vector_read(&mut self, machine: &mut Machine, step: &Step) {
         self.apply_waits(step);
-        let (reads, writes) = (step.reads.scalar & !(EXEC_BITS | M0_BIT), step.writes.scalar);
         if step.is(Class::Smem) || step.is_vmem() && !step.is(Class::Flat) {
             (self.by_scalar, self.by_vector) = (0, 0);
-        } else if step.is_valu() {
-            let cure = "the register has been rewritten since the vector unit read it; wait with s_wait_alu";
-            machine.hazard(reads & (self.by_scalar | self.by_vector) != 0, "sgpr-read-write", cure);
-            let even = (reads | reads >> 1) & (u128::MAX / 3);
-            self.watched |= even | even << 1;
-            self.by_vector |= writes & self.watched;
-        } else if step.is_salu() {
-            // The scalar unit waits for the vector unit's results by itself.
-            self.by_vector &= if reads & VCC_BITS != 0 { !VCC_BITS } else { !0 };
-            self.by_vector &= if reads & !VCC_BITS != 0 { VCC_BITS } else { !0 };
-            let cure =
-                "the register has been rewritten since the vector unit read it; wait for sa_sdst";
-            machine.hazard(reads & self.by_scalar != 0, "sgpr-read-write", cure);
-            self.by_scalar |= writes & self.watched;
+        } else if step.is_valu() || step.is_salu() {
+            self.check_reads(machine, step, "sgpr-read-write");
+            if step.is_valu() {
+                let reads = step.reads.scalar & !(EXEC_BITS | M0_BIT);
+                let even = (reads | reads >> 1) & (u128::MAX / 3);
+                self.watched |= even | even << 1;
+            }
+            self.record_writes(step);
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Tracks the memory operations in flight, and finds registers that are used too early.
 
-use crate::wave::image::image_op;
 use crate::wave::launch::FindingKind;
 use crate::wave::machine::Machine;
 use crate::wave::memory::SHARED_APERTURE;
@@ -93,7 +92,7 @@ fn unit_of(step: &Step) -> Option<Counter> {
         Class::Smem => Counter::Scalar,
         Class::Ds => Counter::Lds,
         Class::Export | Class::LdsDirect => Counter::Export,
-        Class::Image => match image_op(&step.inst)? {
+        Class::Image => match step.inst.image()?.op() {
             op if op.is_ray() => Counter::Bvh,
             op if op.uses_sampler_unit() => Counter::Sample,
             _ if returns => Counter::Load,

@@ -127,6 +127,8 @@ fn hazards_of_gfx11_and_gfx12() {
         gfx1100 trans-use v_rcp_f32 v1, v0; v_rcp_f32 v3, v0; {|v_rcp_f32 v4, v0}; v_mov_b32 v2, v1
         gfx1100 mad64-overlap v_mad_u64_u32 {v[0:1]|v[2:3]}, null, v0, v0, 0
         gfx1100/64 lane-mask-write v_cndmask_b32 v1, 0, 1, s[0:1]; s_mov_b64 s[0:1], 0; {|s_waitcnt_depctr 0xfffe}; v_mov_b32 v1, s0
+        gfx1100/64 lane-mask-write v_cndmask_b32 v1, 0, 1, s[0:1]; v_cmp_eq_u32 s[0:1], 0, v0; {|s_waitcnt_depctr 0xf1ff; s_not_b64 s[0:1], s[0:1]}; v_mov_b32 v1, s0
+        gfx1100 trans-use v_rcp_f16 v1.l, v0.l; v_mov_b16 v2.l, {v1.l|v1.h}
         gfx1100 lds-direct-valu v_mov_b32 v2, v1; v_nop; lds_param_load v1, attr0.x wait_vdst:{2|1}
         gfx1100 lds-direct-vmem ds_store_b32 v0, v1; {|s_waitcnt_depctr 0xffe3}; lds_param_load v1, attr0.x
         gfx1200 lds-direct-vmem ds_store_b32 v0, v1; ds_param_load v1, attr0.x wait_va_vdst:0 wait_vm_vsrc:{1|0}
@@ -139,6 +141,15 @@ fn hazards_of_gfx11_and_gfx12() {
         gfx1200 sgpr-read-write v_mov_b32 v1, vcc_lo; v_cmp_eq_u32 vcc_lo, 0, v0; s_wait_alu {0xf1ff|0xfffd}; v_cndmask_b32 v1, v0, v0, vcc_lo
         gfx1200 scalar-trans-vcc v_s_rcp_f32 {vcc_lo|s1}, s4
     ");
+}
+
+#[test]
+fn a_wide_multiply_over_its_addend_spoils_only_the_high_half() {
+    let text = "v_mov_b32 v1, 0; v_mad_u64_u32 v[1:2], null, 2, 3, v[0:1]";
+    assert_eq!(findings(&program("gfx1100", text), &launch()), []);
+    let halves = |gpu| [1, 2].map(|at| run(gpu, text).vgprs[at][5]);
+    assert_eq!((halves("gfx1150"), halves("gfx1100")[0]), ([11, 0], 11));
+    assert_ne!(halves("gfx1100")[1], 0);
 }
 
 #[test]

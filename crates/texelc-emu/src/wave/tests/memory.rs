@@ -45,6 +45,14 @@ fn a_ray_is_unpacked_from_halves() {
 }
 
 #[test]
+fn a_test_of_two_nodes_rewrites_the_ray() {
+    let text = "v_mov_b32 v3, 10; v_mov_b32 v11, 10
+        ; image_bvh_dual_intersect_ray v[12:21], [v[0:1], v[2:3], v[4:6], v[7:9], v[10:11]], s[0:3]";
+    let vgprs = run("gfx1200", text).vgprs;
+    assert_eq!([12, 21, 4, 9].map(|at| vgprs[at][0]), [100, 109, 110, 115]);
+}
+
+#[test]
 fn a_barrier_orders_the_waves() {
     let mut launch = Launch { lds: vec![0; 4], ..launch() };
     launch.waves = vec![launch.waves[0].clone(); 3];

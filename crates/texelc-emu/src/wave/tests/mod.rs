@@ -65,6 +65,16 @@ impl World for Plain {
         [ray.extent, ray.origin[2], ray.direction[2], ray.inverse_direction[0]].map(f32::to_bits)
     }
 
+    fn intersect_wide_ray(
+        &mut self,
+        _: [u32; 4],
+        _: &Ray,
+        mask: u8,
+        offsets: [u32; 2],
+    ) -> Option<[u32; 16]> {
+        Some(std::array::from_fn(|at| at as u32 + u32::from(mask) * offsets[1]))
+    }
+
     fn attribute(&mut self, _: u32, _: u32, _: u8, _: u8) -> [u32; 3] {
         [1.0, 10.0, 100.0].map(f32::to_bits)
     }
