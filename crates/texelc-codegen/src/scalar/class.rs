@@ -1,7 +1,7 @@
 //! Where a value is computed, and the scalar unit's counterparts of vector operations.
 
 use super::{AccessFlags, Action, Graph, Mods, Op, Space, Value};
-use texelc_isa::{Generation, Opcode, Target};
+use texelc_isa::{Feature, Generation, Opcode, Target};
 
 /// Ordered so that an operation's class is at least that of its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,7 +98,42 @@ pub fn scalar_opcode(graph: &Graph, value: Value, target: Target) -> Option<Opco
         v_cmp_ge_i32 => s_cmp_ge_i32,
         v_cmp_eq_u64 if target.generation() >= Generation::Gfx8 => s_cmp_eq_u64,
         v_cmp_ne_u64 if target.generation() >= Generation::Gfx8 => s_cmp_lg_u64,
+        _ if target.has(Feature::SaluFloat) => scalar_float_opcode(opcode)?,
         _ => return None,
     };
     scalar.is_available(target).then_some(scalar)
+}
+
+fn scalar_float_opcode(opcode: Opcode) -> Option<Opcode> {
+    use Opcode::*;
+    Some(match opcode {
+        v_add_f32 => s_add_f32,
+        v_sub_f32 => s_sub_f32,
+        v_mul_f32 => s_mul_f32,
+        v_min_f32 => s_min_f32,
+        v_max_f32 => s_max_f32,
+        v_floor_f32 => s_floor_f32,
+        v_ceil_f32 => s_ceil_f32,
+        v_trunc_f32 => s_trunc_f32,
+        v_rndne_f32 => s_rndne_f32,
+        v_cvt_f32_i32 => s_cvt_f32_i32,
+        v_cvt_f32_u32 => s_cvt_f32_u32,
+        v_cvt_i32_f32 => s_cvt_i32_f32,
+        v_cvt_u32_f32 => s_cvt_u32_f32,
+        v_cmp_lt_f32 => s_cmp_lt_f32,
+        v_cmp_eq_f32 => s_cmp_eq_f32,
+        v_cmp_le_f32 => s_cmp_le_f32,
+        v_cmp_gt_f32 => s_cmp_gt_f32,
+        v_cmp_lg_f32 => s_cmp_lg_f32,
+        v_cmp_ge_f32 => s_cmp_ge_f32,
+        v_cmp_o_f32 => s_cmp_o_f32,
+        v_cmp_u_f32 => s_cmp_u_f32,
+        v_cmp_nge_f32 => s_cmp_nge_f32,
+        v_cmp_nlg_f32 => s_cmp_nlg_f32,
+        v_cmp_ngt_f32 => s_cmp_ngt_f32,
+        v_cmp_nle_f32 => s_cmp_nle_f32,
+        v_cmp_neq_f32 => s_cmp_neq_f32,
+        v_cmp_nlt_f32 => s_cmp_nlt_f32,
+        _ => return None,
+    })
 }

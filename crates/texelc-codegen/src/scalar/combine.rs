@@ -261,7 +261,8 @@ impl Combiner<'_> {
     fn float_producer(&self, user: Value, x: Source) -> Option<Opcode> {
         let Op::Alu(opcode) = self.graph[x.value].op else { return None };
         let args = self.graph.args(x.value);
-        let is_plain = !x.neg && !x.abs && opcode.def_type() == Some(OperandType::F32);
+        let is_vector = self.graph[x.value].class != Class::Scalar;
+        let is_plain = is_vector && !x.neg && !x.abs && opcode.def_type() == Some(OperandType::F32);
         let keeps_form = self.target.has(Feature::Vop3Literal)
             || args.iter().all(|&arg| {
                 self.graph.constant(arg).is_none_or(|bits| {

@@ -95,8 +95,8 @@ struct Cases(String);
 impl Cases {
     /// `body` computes `%r` of type `result` from `%a`, `%b` and `%c` of type `T`.
     fn add(&mut self, ty: &str, result: &str, body: &str) {
-        let other = if ty == "float" { Mode::FlushingDenormals } else { Mode::Uniform };
-        for mode in [Mode::PerLane, other] {
+        let flushing = (ty == "float").then_some(Mode::FlushingDenormals);
+        for mode in [Mode::PerLane, Mode::Uniform].into_iter().chain(flushing) {
             let (text, bits) = (&mut self.0, bits_of(result));
             let body = body.replace('T', ty);
             let (lane, denormals) = match mode {
