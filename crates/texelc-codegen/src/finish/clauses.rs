@@ -40,22 +40,17 @@ fn kind(node: &Node, target: Target) -> Option<Kind> {
 pub fn insert(code: &mut Code, target: Target) {
     let longest = if target.generation() >= Generation::Gfx11 { 32 } else { 63 };
     code.rewrite(|code, _, mut ids| {
-        while let Some(&first) = ids.first() {
-            let mut length = 1;
-            if let own @ Some(_) = kind(&code[first], target) {
-                length = ids
-                    .iter()
-                    .take(longest)
-                    .take_while(|&&id| kind(&code[id], target) == own)
-                    .count();
+        while let Some(start) = ids.iter().position(|&id| code[id].unit >= Unit::ScalarMemory) {
+            let own = kind(&code[ids[start]], target);
+            let is_alike = |&&id: &&u32| own.is_some() && kind(&code[id], target) == own;
+            let more = ids[start + 1..].iter().take(longest - 1).take_while(is_alike).count();
+            code.order.extend_from_slice(&ids[..start]);
+            if more > 0 {
+                code.push(immediate(Opcode::s_clause, more as u16), target);
             }
-            if length > 1 {
-                code.push(immediate(Opcode::s_clause, length as u16 - 1), target);
-                code.order.extend(&ids[..length]);
-            } else {
-                code.order.push(first);
-            }
-            ids = &ids[length..];
+            code.order.extend_from_slice(&ids[start..=start + more]);
+            ids = &ids[start + more + 1..];
         }
+        code.order.extend_from_slice(ids);
     });
 }

@@ -80,12 +80,30 @@ impl Code {
     }
 
     /// Appends a new node to the order.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, inst: Inst, target: Target) -> &mut Node {
-        self.order.push(self.nodes.len() as NodeId);
-        let node = self.nodes.push_mut(Node::blank(inst));
+        let node = self.push_blank(inst.opcode);
+        node.inst = inst;
         node.describe(target);
         node
+    }
+
+    /// Appends a node without operands or facts, in the short form.
+    #[inline(always)]
+    pub fn push_blank(&mut self, opcode: Opcode) -> &mut Node {
+        self.order.push(self.nodes.len() as NodeId);
+        let index = self.nodes.len();
+        // Unlike `push`, this builds the large node in its place.
+        self.nodes.resize_with(index + 1, || Node::blank(Inst::new(Opcode::v_nop, &[], &[])));
+        let node = &mut self.nodes[index];
+        node.inst.opcode = opcode;
+        node
+    }
+
+    /// Takes back the last node.
+    pub fn pop(&mut self) {
+        self.nodes.pop();
+        self.order.pop();
     }
 
     /// Makes a block of the nodes that were pushed since the last block ended.
@@ -102,15 +120,35 @@ impl Code {
         self.ids(block).iter().map(|&id| &self[id])
     }
 
+    /// Calls `visit` with each node that `is_marked`, before the node is kept or, if that gives
+    /// false, dropped. Far faster than [`Code::rewrite`] where few nodes are marked.
+    pub fn rewrite_marked(
+        &mut self,
+        is_marked: impl Fn(&Code, NodeId) -> bool,
+        mut visit: impl FnMut(&mut Code, BlockId, NodeId) -> bool,
+    ) {
+        self.rewrite(|code, block, mut ids| {
+            while let Some(position) = ids.iter().position(|&id| is_marked(code, id)) {
+                code.order.extend_from_slice(&ids[..position]);
+                if visit(code, block, ids[position]) {
+                    code.order.push(ids[position]);
+                }
+                ids = &ids[position + 1..];
+            }
+            code.order.extend_from_slice(ids);
+        });
+    }
+
     /// Rebuilds the order. `fill` gets each block with its old nodes, and pushes those that it
-    /// is to have.
+    /// is to have; the block's span starts at the new place already.
     pub fn rewrite(&mut self, mut fill: impl FnMut(&mut Code, BlockId, &[NodeId])) {
         let old = std::mem::replace(&mut self.order, std::mem::take(&mut self.old_order));
         self.order.clear();
         for block in 0..self.blocks.len() {
-            let start = self.order.len();
-            fill(self, block as BlockId, &old[self.blocks[block].span.clone()]);
-            self.blocks[block].span = start..self.order.len();
+            let Range { start, end } = self.blocks[block].span;
+            self.blocks[block].span.start = self.order.len();
+            fill(self, block as BlockId, &old[start..end]);
+            self.blocks[block].span.end = self.order.len();
         }
         self.old_order = old;
     }

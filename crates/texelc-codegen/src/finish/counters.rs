@@ -44,9 +44,9 @@ impl Counter {
     }
 }
 
-/// For each counter, how much may stay outstanding.
+/// For each counter, how much may stay outstanding. The last byte is a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Counts([u8; 7]);
+pub struct Counts([u8; 8]);
 
 impl Default for Counts {
     fn default() -> Counts {
@@ -56,11 +56,18 @@ impl Default for Counts {
 
 impl Counts {
     const ANY: u8 = u8::MAX;
-    pub const NONE: Counts = Counts([Counts::ANY; 7]);
+    pub const NONE: Counts = Counts([Counts::ANY; 8]);
 
     /// A wait until `counters` are all zero.
     pub fn zero(counters: &[Counter]) -> Counts {
         counters.iter().fold(Counts::NONE, |counts, &counter| counts.with(counter, 0))
+    }
+
+    /// The same wait, but never equal to [`Counts::NONE`].
+    #[must_use]
+    pub fn marked(mut self) -> Counts {
+        self.0[7] = 0;
+        self
     }
 
     pub fn get(self, counter: Counter) -> Option<u8> {
@@ -99,7 +106,7 @@ impl Counts {
             return;
         }
         let stores = self.take(Store);
-        if self != Counts::NONE {
+        if self.marked() != Counts::NONE.marked() {
             let [vm, exp, lgkm] = [Load, Export, Lds].map(|counter| self.0[counter as usize]);
             emit(immediate(Opcode::s_waitcnt, Waitcnt { vm, exp, lgkm }.pack(target)));
         }

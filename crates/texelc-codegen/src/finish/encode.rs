@@ -98,7 +98,7 @@ impl Encoder {
         let mut program_counter = 0;
         for block in 0..code.blocks.len() as BlockId {
             self.starts.push(binary.code.len() as u32);
-            for node in code.block_nodes(block).filter(|node| node.note != Note::Epilog) {
+            for node in code.block_nodes(block).filter(|node| !matches!(node.note, Note::Epilog)) {
                 if node.unit == Unit::Image {
                     binary.addresses.push((binary.code.len() as u32, node.inst.addresses));
                 }

@@ -2,7 +2,7 @@
 
 use super::code::BlockId;
 use super::counters::Counts;
-use super::registers::{EXEC, M0, RegSet, SCC};
+use super::registers::{EXEC, M0, RegSet, SCC, Scalars};
 use texelc_isa::elf::RelocationKind;
 use texelc_isa::image::{ImageKind, ImageOp, RayOp};
 use texelc_isa::{Class, Flags, Form, Inst, Modifiers, Opcode, Operand, OperandType, Target};
@@ -90,6 +90,12 @@ pub fn exec(target: Target) -> Operand {
     if target.is_wave32() { Operand::EXEC_LO } else { Operand::EXEC }
 }
 
+/// The halves of exec that the wave has.
+#[inline]
+pub fn lanes(target: Target) -> Scalars {
+    if target.is_wave32() { EXEC & EXEC >> 1 } else { EXEC }
+}
+
 /// The one of two opcodes, for 32 and 64 bits, that works on lane masks.
 pub fn for_mask([narrow, wide]: [Opcode; 2], target: Target) -> Opcode {
     if target.is_wave32() { narrow } else { wide }
@@ -101,7 +107,7 @@ pub const AND_SAVEEXEC: [Opcode; 2] = [Opcode::s_and_saveexec_b32, Opcode::s_and
 
 impl Node {
     /// A node whose facts [`Node::describe`] has yet to fill in.
-    #[inline]
+    #[inline(always)]
     pub fn blank(inst: Inst) -> Node {
         let (reads, writes) = (RegSet::EMPTY, RegSet::EMPTY);
         Node { reads, writes, inst, unit: Unit::Control, note: Note::None }
@@ -163,7 +169,7 @@ impl Node {
             *writes = *reads;
         }
         let when = |holds: bool, registers| if holds { registers } else { 0 };
-        let lanes = if target.is_wave32() { EXEC & EXEC >> 1 } else { EXEC };
+        let lanes = lanes(target);
         let uses_m0 =
             opcode.reads_m0(target) || inst.mods.has(Flags::GDS | Flags::LDS | Flags::ROW_EN);
         reads.insert_scalars(

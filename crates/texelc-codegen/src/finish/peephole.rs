@@ -78,10 +78,13 @@ impl Peephole {
 
     /// Also removes the nodes that tidying dropped.
     fn drop_repeated_m0_writes(&mut self, code: &mut Code) {
-        // If M0 only ever gets one constant, no loop can change it.
-        let live = code.order.iter().filter(|&&id| id != DROPPED).map(|&id| &code[id]);
-        let mut values = live.filter(|node| node.writes.scalars() & M0 != 0).map(m0_value);
+        let mut values =
+            code.nodes.iter().filter(|node| node.writes.scalars() & M0 != 0).map(m0_value);
         let first = values.next();
+        if values.clone().next().is_none() {
+            return code.rewrite_marked(|_, id| id == DROPPED, |_, _, _| false);
+        }
+        // If M0 only ever gets one constant, no loop can change it.
         let is_fixed =
             first.is_none_or(|first| first.is_constant() && values.all(|value| value == first));
         self.m0_at_entry.clear();

@@ -16,6 +16,7 @@ const FIRST_VGPR: u32 = 128;
 
 /// Two words of [`Scalars`], then four of VGPRs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(16))]
 pub struct RegSet([u64; 6]);
 
 impl RegSet {
@@ -29,8 +30,15 @@ impl RegSet {
     }
 
     /// Adds the operand's registers, if it has any that code can write.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, operand: Operand) {
+        if operand.is_some() {
+            self.insert_present(operand);
+        }
+    }
+
+    #[inline]
+    fn insert_present(&mut self, operand: Operand) {
         let first = match operand.kind {
             OperandKind::Vgpr => FIRST_VGPR + operand.value,
             OperandKind::Sgpr => operand.value,
@@ -55,6 +63,11 @@ impl RegSet {
         {
             *high |= bits >> (64 - shift);
         }
+    }
+
+    #[inline(always)]
+    pub fn insert_vgpr(&mut self, index: u16) {
+        self.0[2 + usize::from(index / 64 % 4)] |= 1 << (index % 64);
     }
 
     #[inline]

@@ -20,27 +20,27 @@ impl Waits {
     /// With `release_vgprs`, a wave that ends with stores outstanding gives up its VGPRs at once.
     pub fn insert(&mut self, code: &mut Code, target: Target, release_vgprs: bool) {
         self.0.solve(code, target);
-        code.rewrite(|code, _, ids| {
-            for &id in ids {
-                let mut counts = self.0.needs[id as usize];
+        let needs = &self.0.needs;
+        code.rewrite_marked(
+            |_, id| needs[id as usize] != Counts::NONE,
+            |code, _, id| {
+                let mut counts = needs[id as usize];
                 let node = &mut code.nodes[id as usize];
                 let is_request = matches!(node.note, Note::Wait(_));
-                if node.inst.opcode.class() == Class::Vinterp {
-                    let count = counts.take(Counter::Export).unwrap_or(7);
+                if node.inst.opcode.class() == Class::Vinterp
+                    && let Some(count) = counts.take(Counter::Export)
+                {
                     node.inst.mods = node.inst.mods.with_wait_exp(count);
                 }
-                if counts == Counts::NONE {
-                } else if node.inst.opcode != Opcode::s_endpgm {
+                if node.inst.opcode != Opcode::s_endpgm {
                     counts.instructions(target, |wait| _ = code.push(wait, target));
                 } else if release_vgprs {
                     code.push(immediate(Opcode::s_nop, 0), target);
                     code.push(immediate(Opcode::s_sendmsg, DEALLOC_VGPRS), target);
                 }
-                if !is_request {
-                    code.order.push(id);
-                }
-            }
-        });
+                !is_request
+            },
+        );
     }
 }
 
@@ -108,33 +108,15 @@ impl Clone for InFlight {
 impl State for InFlight {
     type Need = Counts;
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, node: &Node, target: Target) -> Counts {
-        let mut counts = Counts::NONE;
-        if node.unit == Unit::Control {
-            match node.note {
-                Note::Wait(request) => counts = self.still_needed(request, target),
-                Note::Epilog => {
-                    let mut all = Counts::zero(&Counter::ALL);
-                    all.take(Counter::Store);
-                    counts = self.still_needed(all, target);
-                }
-                _ if node.inst.opcode == Opcode::s_endpgm => {
-                    return self.still_needed(Counts::zero(&[Counter::Store]), target);
-                }
-                _ => {}
-            }
+        let is_clear =
+            || self.accesses.is_empty() || !self.registers.overlaps(&(node.reads | node.writes));
+        if node.unit.is_alu() && is_clear() {
+            Counts::NONE
+        } else {
+            self.wait_and_start(node, target)
         }
-        if self.registers.overlaps(&(node.reads | node.writes)) {
-            counts = self.conflicts(counts, node, target);
-        }
-        if counts != Counts::NONE {
-            self.retire(counts, target.generation());
-        }
-        if !node.unit.is_alu() {
-            self.start(node, target);
-        }
-        counts
     }
 
     fn merge(&mut self, other: &InFlight) -> bool {
@@ -165,6 +147,35 @@ impl State for InFlight {
 }
 
 impl InFlight {
+    #[inline(never)]
+    fn wait_and_start(&mut self, node: &Node, target: Target) -> Counts {
+        let mut counts = Counts::NONE;
+        if node.unit == Unit::Control {
+            match node.note {
+                Note::Wait(request) => counts = self.still_needed(request, target),
+                Note::Epilog => {
+                    let mut all = Counts::zero(&Counter::ALL);
+                    all.take(Counter::Store);
+                    counts = self.still_needed(all, target);
+                }
+                _ if node.inst.opcode == Opcode::s_endpgm => {
+                    return self.still_needed(Counts::zero(&[Counter::Store]), target);
+                }
+                _ => {}
+            }
+        }
+        if self.registers.overlaps(&(node.reads | node.writes)) {
+            counts = self.conflicts(counts, node, target);
+        }
+        if counts != Counts::NONE {
+            self.retire(counts, target.generation());
+        }
+        if !node.unit.is_alu() {
+            self.start(node, target);
+        }
+        if matches!(node.note, Note::Wait(_)) { counts.marked() } else { counts }
+    }
+
     /// The part of a requested wait whose counters may not be zero already.
     fn still_needed(&self, request: Counts, target: Target) -> Counts {
         let generation = target.generation();

@@ -1,5 +1,6 @@
 //! Turns allocated machine IR into hardware instructions.
 
+mod arithmetic;
 mod copies;
 mod operands;
 mod ordering;
@@ -24,6 +25,7 @@ pub struct Buffers {
     /// The block of each label.
     places: Vec<BlockId>,
     copies: copies::Buffers,
+    shapes: arithmetic::Shapes,
 }
 
 /// The lanes that exec holds, where the expansion has saved the program's own mask.
@@ -57,6 +59,7 @@ pub fn run(
 ) -> Result<()> {
     code.clear();
     code.nodes.reserve(function.insts.len() * 5 / 4 + 16);
+    buffers.shapes.prepare(info.target);
     buffers.places.clear();
     buffers.places.resize(function.blocks.len(), 0);
     let (target, lanes, returned) = (info.target, Lanes::Own, RegSet::EMPTY);
@@ -125,7 +128,13 @@ impl Expander<'_> {
         let block = &self.function.blocks[id as usize];
         self.place(id);
         for inst in self.function.block_insts(block) {
-            self.instruction(inst)?;
+            match inst.op {
+                Op::Real(opcode)
+                    if inst.flags.is_empty()
+                        && matches!(self.lanes, Lanes::Own)
+                        && self.plain_arithmetic(opcode, inst) => {}
+                _ => self.instruction(inst)?,
+            }
         }
         self.set_lanes(Lanes::Own)?;
         let exit = match block.exit {
@@ -202,11 +211,12 @@ impl Expander<'_> {
     }
 
     /// Changes exec for the next instructions. Only [`Lanes::Within`] clobbers SCC.
-    #[inline]
+    #[inline(always)]
     fn set_lanes(&mut self, lanes: Lanes) -> Result<()> {
         if lanes == self.lanes { Ok(()) } else { self.change_lanes(lanes) }
     }
 
+    #[cold]
     fn change_lanes(&mut self, lanes: Lanes) -> Result<()> {
         let exec = exec(self.target);
         let saved = self.spare(0, exec.dwords)?;
@@ -224,6 +234,7 @@ impl Expander<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn instruction(&mut self, inst: &machine::Inst) -> Result<()> {
         let (defs, mut sources) = (self.function.defs(inst), self.function.sources(inst));
         let mut lanes = Lanes::Own;

@@ -31,6 +31,14 @@ pub fn hardware(register: Register, dwords: u8) -> Operand {
     operand
 }
 
+#[inline]
+pub fn modifiers(marks: Marks) -> OperandFlags {
+    let flag = |mark, flag| if marks.contains(mark) { flag } else { OperandFlags::empty() };
+    flag(Marks::NEG, OperandFlags::NEG)
+        | flag(Marks::ABS, OperandFlags::ABS)
+        | flag(Marks::HIGH, OperandFlags::HI)
+}
+
 impl Expander<'_> {
     /// How many registers one operand covers.
     #[inline]
@@ -45,17 +53,18 @@ impl Expander<'_> {
     }
 
     /// The registers of a slot.
-    #[inline]
+    #[inline(always)]
     pub(super) fn registers(&self, slot: &[machine::Operand]) -> Operand {
-        match slot.first() {
-            Some(first) if first.kind != Kind::Absent => {
+        match slot {
+            [] | [machine::Operand { kind: Kind::Absent, .. }, ..] => Operand::NONE,
+            [only] => hardware(only.register, self.width(only)),
+            [first, ..] => {
                 hardware(first.register, slot.iter().map(|operand| self.width(operand)).sum())
             }
-            _ => Operand::NONE,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&self, slot: &[machine::Operand], ty: OperandType) -> Result<Operand> {
         let first = slot[0];
         let mut operand = match first.kind {
@@ -63,11 +72,7 @@ impl Expander<'_> {
             Kind::LdsSymbol => PLACEHOLDER,
             _ => self.registers(slot),
         };
-        if first.has(Marks::NEG | Marks::ABS | Marks::HIGH) {
-            operand.flags.set(OperandFlags::NEG, first.has(Marks::NEG));
-            operand.flags.set(OperandFlags::ABS, first.has(Marks::ABS));
-            operand.flags.set(OperandFlags::HI, first.has(Marks::HIGH));
-        }
+        operand.flags = modifiers(first.flags);
         Ok(operand)
     }
 
@@ -87,7 +92,8 @@ impl Expander<'_> {
         defs: &[machine::Operand],
         sources: &[machine::Operand],
     ) -> Result<()> {
-        let mut built = self.build(opcode, inst, defs, sources)?;
+        let mut built = Inst::new(opcode, &[], &[]);
+        self.build(&mut built, inst, defs, sources)?;
         let symbol = sources.iter().find(|source| source.kind == Kind::LdsSymbol);
         match symbol {
             Some(_) => shrink::choose_form(&mut built, self.target),
@@ -100,16 +106,16 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// The instruction, in a form that [`shrink`] has yet to settle.
-    #[inline]
+    /// Fills in the operands and modifiers. [`shrink`] has yet to settle the form.
     pub(super) fn build(
         &self,
-        opcode: Opcode,
+        built: &mut Inst,
         inst: &machine::Inst,
         defs: &[machine::Operand],
         mut sources: &[machine::Operand],
-    ) -> Result<Inst> {
-        let mut built = Inst::new(opcode, &[], &[]).with_mods(inst.modifiers);
+    ) -> Result<()> {
+        let opcode = built.opcode;
+        built.mods = inst.modifiers;
         for (def, slot) in built.defs[..result_count(opcode)].iter_mut().zip(slots(defs)) {
             *def = self.operand(slot, OperandType::B32)?;
         }
@@ -117,27 +123,30 @@ impl Expander<'_> {
         if opcode == Opcode::image {
             let count = slots(sources).count().saturating_sub(3);
             let length = slots(sources).take(count).map(<[_]>::len).sum();
-            built.addresses = self.addresses(&built, &sources[..length], inst.flags)?;
+            built.addresses = self.addresses(built, &sources[..length], inst.flags)?;
             (first, sources) = (1, &sources[length..]);
         }
         let types = opcode.src_types();
         // The VCC that `v_div_fmas` reads follows the three sources that it names.
         let end = if opcode.is_valu() { 3 } else { 4 };
         for (position, slot) in (first..end).zip(slots(sources)) {
-            if slot[0].has(Marks::TIED) && !self.names_tied_source(&built, position) {
+            if slot[0].has(Marks::TIED) && !self.names_tied_source(built, position) {
                 break;
             }
             let ty = types.get(position).copied().unwrap_or(OperandType::B32);
             built.srcs[position] = self.operand(slot, ty)?;
         }
-        if inst.flags.contains(InstFlags::DPP) {
+        if opcode.class() == Class::Vinterp {
+            // It waits for nothing, until the wait counts say otherwise.
+            built.mods = built.mods.with_wait_exp(7);
+        } else if inst.flags.contains(InstFlags::DPP) {
             built.form = Form::Dpp16;
         } else if inst.flags.contains(InstFlags::DPP8) {
             built.form = Form::Dpp8;
         } else if inst.flags.contains(InstFlags::SDWA) {
             built.form = Form::Sdwa;
         }
-        Ok(built)
+        Ok(())
     }
 
     /// Whether the hardware has a source field for a slot that shares the result's registers.

@@ -7,7 +7,7 @@ use super::{Expander, Lanes, part};
 use crate::machine::{self, slots};
 use crate::{Error, Result};
 use smallvec::SmallVec;
-use texelc_isa::{Opcode, Operand};
+use texelc_isa::{Inst, Opcode, Operand};
 
 impl Expander<'_> {
     pub(super) fn waterfall(
@@ -18,7 +18,8 @@ impl Expander<'_> {
         sources: &[machine::Operand],
         lanes: Lanes,
     ) -> Result<()> {
-        let mut access = self.build(opcode, inst, &[], sources)?;
+        let mut access = Inst::new(opcode, &[], &[]);
+        self.build(&mut access, inst, &[], sources)?;
         let divergent = access.srcs[1..3].iter().filter(|source| source.is_vgpr()).count();
         let defs: SmallVec<[Operand; 8]> = slots(defs).map(|slot| self.registers(slot)).collect();
         let (Some(real), &[.., entered, remaining, matching], 1..) =

@@ -1,11 +1,12 @@
 //! GFX10. The hardware waits for data, but GFX10.1 lets some writes overtake earlier reads.
 
+use super::super::code::Code;
 use super::super::counters::{Counter, Counts, Depctr};
 use super::super::dataflow::State;
 use super::super::node::{Node, Unit};
 use super::super::registers::{EXEC, Scalars};
 use super::replay::Run;
-use super::{Cure, permlane_follows_cmpx, update};
+use super::{Cure, Steps, permlane_follows_cmpx, update};
 use texelc_isa::{Feature, Opcode, Target};
 
 bitflags::bitflags! {
@@ -42,13 +43,23 @@ fn is_long_nsa(node: &Node) -> bool {
     node.inst.addresses.len() > 5
 }
 
+/// GFX10.3 has only two, and few shaders have the instruction that either needs.
+pub fn may_have_hazards(code: &Code, target: Target) -> bool {
+    target.has(Feature::VmemToScalarWriteHazard)
+        || target.has(Feature::Xnack)
+        || code.nodes.iter().any(|node| {
+            node.unit > Unit::ScalarAlu
+                && (is_long_nsa(node) || node.inst.opcode == Opcode::s_denorm_mode)
+        })
+}
+
 impl Recent {
     /// The hazards of GFX10.1 in which a write overtakes a read.
     fn overtaking(&mut self, node: &Node, cure: &mut Cure, target: Target) {
         let (reads, writes) = (node.reads.scalars(), node.writes.scalars());
         if node.unit.is_vector_alu() {
             // Scalar load, then vector write.
-            cure.scalar_filler = writes & self.read_by_scalar_memory != 0;
+            cure.steps.set(Steps::SCALAR_FILLER, writes & self.read_by_scalar_memory != 0);
             // Exec read, then vector write of exec.
             if node.writes_exec() && self.exec_read_outside_vector_alu {
                 cure.depctr |= Depctr::SA_SDST;
@@ -64,7 +75,7 @@ impl Recent {
             self.exec_read_outside_vector_alu |= reads & EXEC != 0;
         }
         let waits = || Counts::of(&node.inst, target);
-        if cure.scalar_filler
+        if cure.steps.contains(Steps::SCALAR_FILLER)
             || node.unit == Unit::ScalarAlu
             || node.unit == Unit::Control && waits().get(Counter::Lds) == Some(0)
         {
@@ -81,7 +92,7 @@ impl Recent {
         };
         self.read_by_vector_memory |= reads;
         // LDS and vector memory across a branch.
-        cure.drain_stores = self.memory_before_branch.intersects(!memory);
+        cure.steps.set(Steps::DRAIN_STORES, self.memory_before_branch.intersects(!memory));
         (self.last_memory, self.memory_before_branch) = (memory, Memory::empty());
     }
 
@@ -104,7 +115,10 @@ impl State for Recent {
         let mut cure = Cure::default();
         if target.has(Feature::VmemToScalarWriteHazard) {
             self.overtaking(node, &mut cure, target);
-            cure.vector_filler = permlane_follows_cmpx(&mut self.after_cmpx, node, target);
+            cure.steps.set(
+                Steps::VECTOR_FILLER,
+                permlane_follows_cmpx(&mut self.after_cmpx, node, target),
+            );
         }
         cure.wait_states = (!self.previous.is_empty() && self.next_to_nsa(node, target)).into();
         // Float atomic, then denormal mode. Any store is taken for one.

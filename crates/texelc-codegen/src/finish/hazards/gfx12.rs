@@ -4,7 +4,7 @@ use super::super::counters::Depctr;
 use super::super::dataflow::State;
 use super::super::node::{Node, Note, Unit};
 use super::super::registers::{RegSet, SGPRS, Scalars, VCC};
-use super::{Cure, permlane_follows_cmpx, update};
+use super::{Cure, Steps, permlane_follows_cmpx, update};
 use texelc_isa::Target;
 
 /// The hazards that GFX11 and GFX12 both have.
@@ -20,8 +20,10 @@ impl Shared {
 
     #[inline]
     pub fn step(&mut self, node: &Node, target: Target) -> Cure {
-        let vector_filler = permlane_follows_cmpx(&mut self.after_cmpx, node, target);
-        let mut cure = Cure { vector_filler, ..Cure::default() };
+        let mut cure = Cure::default();
+        cure.steps
+            .set(Steps::VECTOR_FILLER, permlane_follows_cmpx(&mut self.after_cmpx, node, target));
+        cure.steps.set(Steps::PARAMETER_WAITS, node.unit == Unit::ParamLoad);
         match node.unit {
             Unit::VectorAlu | Unit::Transcendental | Unit::Export => {
                 self.used_by_memory = RegSet::EMPTY

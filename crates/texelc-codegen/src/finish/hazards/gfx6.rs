@@ -10,6 +10,7 @@ use texelc_isa::{Feature, Flags, Form, Generation, OperandFlags, Target};
 
 /// The longest hazard, in wait states.
 const DEPTH: usize = 5;
+const RING: usize = DEPTH.next_power_of_two();
 
 /// What happened in one wait state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,18 +26,18 @@ struct Slot {
 
 #[derive(Clone, Debug, Default)]
 pub struct Recent {
-    ring: [Slot; DEPTH],
+    ring: [Slot; RING],
     newest: usize,
     run: Run,
 }
 
 impl Recent {
     fn position(&self, age: usize) -> usize {
-        (self.newest + age) % DEPTH
+        (self.newest + age) % RING
     }
 
     fn advance(&mut self) -> &mut Slot {
-        self.newest = self.position(DEPTH - 1);
+        self.newest = self.position(RING - 1);
         self.ring[self.newest] = Slot::default();
         &mut self.ring[self.newest]
     }
@@ -71,7 +72,11 @@ impl Recent {
             v_div_fmas_f32 | v_div_fmas_f64 => need(self.after_vector_write(4, VCC)),
             // DPP source and DPP exec.
             _ if inst.form == Form::Dpp16 => {
-                need(self.missing(2, source_written).max(self.after_vector_write(5, EXEC)));
+                let moved = RegSet::of(inst.srcs[0]);
+                need(
+                    self.missing(2, |slot| slot.vector_writes.overlaps(&moved))
+                        .max(self.after_vector_write(5, EXEC)),
+                );
             }
             _ => {}
         }
@@ -195,6 +200,6 @@ impl State for Recent {
             slow_result: true,
             set_register: true,
         };
-        Recent { ring: [slot; DEPTH], newest: 0, run: Run::WORST }
+        Recent { ring: [slot; RING], newest: 0, run: Run::WORST }
     }
 }

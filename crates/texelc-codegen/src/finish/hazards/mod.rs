@@ -19,12 +19,21 @@ use texelc_isa::{Feature, Generation, Inst, Opcode, Operand, Target};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cure {
     wait_states: u8,
+    steps: Steps,
     depctr: Depctr,
-    /// A vector move that changes nothing.
-    vector_filler: bool,
-    /// A scalar move that changes nothing.
-    scalar_filler: bool,
-    drain_stores: bool,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    struct Steps: u8 {
+        /// A vector move that changes nothing.
+        const VECTOR_FILLER = 1;
+        /// A scalar move that changes nothing.
+        const SCALAR_FILLER = 2;
+        const DRAIN_STORES = 4;
+        /// The wait fields of a parameter load are to be set.
+        const PARAMETER_WAITS = 8;
+    }
 }
 
 #[derive(Debug, Default)]
@@ -43,6 +52,7 @@ impl Hazards {
         match target.generation() {
             Generation::Gfx12 => cure_all(&mut self.gfx12, code, target),
             Generation::Gfx11 => cure_all(&mut self.gfx11, code, target),
+            Generation::Gfx10 if !gfx10::may_have_hazards(code, target) => {}
             Generation::Gfx10 => cure_all(&mut self.gfx10, code, target),
             _ => cure_all(&mut self.gfx6, code, target),
         }
@@ -51,24 +61,28 @@ impl Hazards {
 
 fn cure_all<S: State<Need = Cure>>(solver: &mut Solver<S>, code: &mut Code, target: Target) {
     solver.solve(code, target);
-    code.rewrite(|code, block, ids| {
-        let start = code.order.len();
-        for &id in ids {
-            let cure = solver.needs[id as usize];
-            if cure != Cure::default() {
-                apply(cure, code, id, target);
-            }
-            if code[id].unit == Unit::ParamLoad {
-                let distance = vector_use_distance(code, start, &code[id], block == 0);
+    let needs = &solver.needs;
+    code.rewrite_marked(
+        |_, id| needs[id as usize] != Cure::default(),
+        |code, block, id| {
+            let cure = needs[id as usize];
+            apply(cure, code, id, target);
+            if cure.steps.contains(Steps::PARAMETER_WAITS) {
+                let distance = vector_use_distance(
+                    code,
+                    code.blocks[block as usize].span.start,
+                    &code[id],
+                    block == 0,
+                );
                 let mods = &mut code.nodes[id as usize].inst.mods;
                 *mods = mods.with_wait_vdst(distance);
                 if target.generation() >= Generation::Gfx12 {
                     *mods = mods.with_wait_vsrc((!cure.depctr.contains(Depctr::VM_VSRC)).into());
                 }
             }
-            code.order.push(id);
-        }
-    });
+            true
+        },
+    );
 }
 
 fn apply(mut cure: Cure, code: &mut Code, id: NodeId, target: Target) {
@@ -80,17 +94,17 @@ fn apply(mut cure: Cure, code: &mut Code, id: NodeId, target: Target) {
     if !cure.depctr.is_empty() {
         push(cure.depctr.instruction(target));
     }
-    if cure.vector_filler {
+    if cure.steps.contains(Steps::VECTOR_FILLER) {
         push(Inst::new(Opcode::v_mov_b32, &[first_source], &[first_source]));
         if target.generation() == Generation::Gfx11 {
             // The filler's own write must not be half forwarded.
             push(Depctr::VA_VDST.instruction(target));
         }
     }
-    if cure.scalar_filler {
+    if cure.steps.contains(Steps::SCALAR_FILLER) {
         push(Inst::new(Opcode::s_mov_b32, &[Operand::NULL], &[Operand::int(0)]));
     }
-    if cure.drain_stores {
+    if cure.steps.contains(Steps::DRAIN_STORES) {
         Counts::zero(&[Counter::Store]).instructions(target, &mut push);
     }
     if cure.wait_states > 0 {
@@ -157,6 +171,7 @@ fn set_export_priority(code: &mut Code, target: Target) {
 
 /// *`v_cmpx`, then `v_permlane`* (GFX10.1, GFX11, GFX12): the permutation may see the old exec mask.
 /// `exposed` is whether the last vector instruction wrote exec. Gives whether to put another between.
+#[inline(always)]
 fn permlane_follows_cmpx(exposed: &mut bool, node: &Node, target: Target) -> bool {
     use Opcode::*;
     if !node.unit.is_vector_alu() || node.inst.opcode == v_nop {

@@ -83,7 +83,7 @@ fn interpolation_waits_by_itself() {
         "gfx1100",
         "lds_param_load v1, attr0.x; lds_param_load v2, attr0.y
         -v_interp_p10_f32 v3, v1, v0, v1; +v_interp_p10_f32 v3, v1, v0, v1 wait_exp:1
-        -v_interp_p2_f32 v3, v1, v0, v3; +v_interp_p2_f32 v3, v1, v0, v3 wait_exp:7
+        v_interp_p2_f32 v3, v1, v0, v3 wait_exp:7
         +s_waitcnt expcnt(0); v_mov_b32 v4, v2",
     );
 }
