@@ -2,7 +2,9 @@
 
 use super::{Lowerer, Pair, Words, narrow};
 use crate::generic::{Inst, Reg};
-use crate::scalar::{Access, AccessFlags, Action, Kind, Marks, Op, Space, Value, VectorMemory};
+use crate::scalar::{
+    Access, AccessFlags, Action, Class, Kind, Marks, Op, Space, Value, VectorMemory,
+};
 use crate::{Error, Result};
 use texelc_ir::{self as ir, Flags, Intrinsic, Ordering, address_space};
 use texelc_isa::Opcode::*;
@@ -162,6 +164,19 @@ impl Lowerer<'_> {
             }
         };
         place.access.align = align;
+        let graph = &mut *self.b.graph;
+        if place.access.space == Space::Global
+            && (graph[place.address[0]].op, graph[place.address[0]].class)
+                == (Op::Argument, Class::Scalar)
+            && let Some(high) = graph.constant(place.address[1])
+            && !graph.short_pointers.contains(&(place.address[0], high))
+            && graph.short_pointers.len() < graph.arguments.len()
+        {
+            graph.short_pointers.push((place.address[0], high));
+        }
+        if space == LOCAL && ds_read_b32.reads_m0(self.target) {
+            graph.note_m0(Value::ABSENT);
+        }
         if space == LOCAL {
             let known =
                 self.b.graph.possible_bits(place.address[0]) | place.access.offset as u32 | 16;

@@ -144,25 +144,16 @@ impl Selector<'_> {
         if self.target.has(Feature::Xnack) { InstFlags::EARLY_CLOBBER } else { InstFlags::empty() }
     }
 
-    /// Pushes a uniform 64-bit address. Pointers often share a constant upper half, which needs a
-    /// register beside each of them.
+    /// Pushes a uniform 64-bit address.
     fn push_scalar_address(&mut self, sources: &mut Operands, address: &[Value]) {
-        let low = self.word(address[0]);
-        let is_argument = self.graph[address[0]].op == crate::scalar::Op::Argument;
-        let Some(bits) = self.graph.constant(address[1]).filter(|_| is_argument) else {
-            return self.push_sgprs(sources, address);
+        let is_it = |&(low, high): &(Value, u32)| {
+            low == address[0] && self.graph.constant(address[1]) == Some(high)
         };
-        let known = self.state.address_highs.iter().find(|entry| (entry.0, entry.1) == (low, bits));
-        let high = known.map(|entry| entry.2).unwrap_or_else(|| {
-            let high = self.remembered(Copied::AddressHigh(address[0], bits), |this| {
-                this.fresh_sgpr(Operand::constant(bits))
-            });
-            if self.masks.blocks[self.block as usize].top_level {
-                self.state.address_highs.push((low, bits, high));
-            }
-            high
-        });
-        sources.extend([low, joined(high, true)]);
+        match self.graph.short_pointers.iter().position(is_it) {
+            Some(index) => sources
+                .extend([self.word(address[0]), joined(self.state.address_highs[index], true)]),
+            None => self.push_sgprs(sources, address),
+        }
     }
 
     fn scalar_load(&mut self, value: Value, access: Access) {

@@ -44,8 +44,8 @@ pub struct Selection {
     /// The per-lane copies that [`Op::Escape`] reads.
     escaped: FxHashMap<Value, Temp>,
     copies: operands::Copies,
-    /// Constant upper halves of addresses that were made where all later code can use them.
-    address_highs: Vec<(Operand, u32, Operand)>,
+    /// The upper half of each of [`Graph::short_pointers`], which needs a register beside it.
+    address_highs: Vec<Operand>,
     control: control::State,
 }
 
@@ -68,6 +68,8 @@ struct Selector<'a> {
     exec_copy: Option<Operand>,
     /// The boolean in SCC, while only its readers have followed its writer.
     scc: Option<Value>,
+    /// M0 holds the one value that the whole function needs in it.
+    m0_is_set: bool,
     in_whole_quads: bool,
     /// Whether the node being selected runs in every lane.
     in_whole_wave: bool,
@@ -106,6 +108,7 @@ impl Selection {
             exec_epoch: 1,
             exec_copy: None,
             scc: None,
+            m0_is_set: false,
             in_whole_quads: false,
             in_whole_wave: false,
         };

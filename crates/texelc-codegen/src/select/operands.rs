@@ -18,8 +18,7 @@ pub(super) enum Copied {
     Mask(Value),
     /// A VGPR with a value plus a constant.
     Sum(Value, u32),
-    /// The constant upper half of the address whose lower half this is.
-    AddressHigh(Value, u32),
+
     /// A word of the descriptor through which GFX6 and GFX7 reach all memory.
     Addr64(u32),
 }
@@ -198,6 +197,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn set_m0(&mut self, source: Operand) {
+        if self.m0_is_set {
+            return;
+        }
         let source =
             if source.kind == OperandKind::Constant { source } else { self.in_sgpr(source) };
         self.emit(s_mov_b32, &[Operand::fixed(Register::M0, 1)], &[source]);
