@@ -65,8 +65,11 @@ impl Divergence {
             }
             first = last + 1;
         }
-        let first_end = self.blocks.iter().map(|block| block.escape_after).min().unwrap_or(NONE);
-        self.route_escapes(graph, first_end as usize);
+        if let Some(first_end) =
+            self.blocks.iter().map(|block| block.escape_after).min().filter(|&end| end != NONE)
+        {
+            self.route_escapes(graph, first_end as usize);
+        }
     }
 
     /// The blocks outside a loop that it has edges to.
@@ -223,10 +226,12 @@ impl Divergence {
     }
 
     /// Makes each use outside a divergent loop read an [`Op::Escape`] of its value.
-    fn route_escapes(&self, graph: &mut Graph, first_block: usize) {
-        for id in first_block..graph.blocks.len() {
+    fn route_escapes(&self, graph: &mut Graph, first_end: usize) {
+        for id in 0..graph.blocks.len() {
             let block = &graph.blocks[id];
-            let (phis, nodes) = (block.phis.clone(), block.nodes.clone());
+            // Before the first such loop ends, only a header's phi can be outside it.
+            let (phis, nodes) =
+                (block.phis.clone(), if id > first_end { block.nodes.clone() } else { 0..0 });
             for user in phis.into_iter().chain(nodes.map(Value)) {
                 let node = graph[user];
                 if node.uses == 0 {

@@ -36,6 +36,23 @@ fn uniform_values_and_booleans_leave_a_divergent_loop_per_lane() {
 }
 
 #[test]
+fn a_uniform_value_leaves_an_inner_loop_for_the_outer_header() {
+    let body = "br label %outer
+        outer:
+          %result = phi i32 [0, %entry], [%next, %inner]
+          %round = phi i32 [0, %entry], [1, %inner]
+          %is_first = icmp eq i32 %round, 0
+          br i1 %is_first, label %inner, label %done
+        inner:
+          %i = phi i32 [0, %outer], [%next, %inner]
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %i, %low
+          br i1 %more, label %inner, label %outer
+        done:";
+    assert_verifies(&compute(body), 1);
+}
+
+#[test]
 fn lanes_leave_two_loops_by_different_exits() {
     let body = "br label %outer
         outer:
