@@ -102,7 +102,7 @@ fn op_sel(inst: &Inst, target: Target, out: &mut String) {
             return push_labelled(" byte_sel:", mods.byte_sel(), out);
         }
         (u32::from(mods.byte_sel()) << 2, 4)
-    } else if sources != 0 || result {
+    } else if (sources != 0 || result) && !shape.has(SELECT) {
         // An accumulator is listed as a third source.
         let count = op_sel_sources(inst.opcode);
         let accumulator = u32::from(result && shape.has(TIED) && !shape.has(OP_SEL)) << 2;

@@ -692,10 +692,12 @@ instructions! {
         v_cndmask_b16                  [ __  __  __  __  __  __ 605 605];
     }
     vector(B16, &[B16, B16]) => {
-        v_subrev_u16                   [ __  __ 296 296 296  __  __  __] twin(v_sub_nc_u16);
         v_and_b16                      [ __  __  __  __  __  __ 866 866] commutes();
         v_or_b16                       [ __  __  __  __  __  __ 867 867] commutes();
         v_xor_b16                      [ __  __  __  __  __  __ 868 868] commutes();
+    }
+    vector(B16, &[B16, B16]).with(CLAMP) => {
+        v_subrev_u16                   [ __  __ 296 296 296  __  __  __] twin(v_sub_nc_u16);
     }
     vector(B16, &[B16, B16]).with(CLAMP | OP_SEL) => {
         v_add_nc_u16                   [ __  __ 294 294 294 771 771 771] commutes() named(Gfx8, "v_add_u16") named(Gfx10, "v_add_nc_u16");
