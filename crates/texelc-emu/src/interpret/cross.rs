@@ -87,7 +87,7 @@ impl Wave<'_> {
         let open = self.caution != Caution::Guess
             && likely != other
             && !(in_quad && step.reach == Reach::Helpers);
-        if in_quad && lanes != whole_quads(lanes) {
+        if in_quad && (step.reach == Reach::Any || lanes != whole_quads(lanes)) {
             self.notes.partial_quad = true;
         }
         let (output, mut last) = (step.outputs[0], None);

@@ -93,7 +93,7 @@ impl Wave<'_> {
                     )?;
                 }
             }
-            if op.takes_derivatives() {
+            if image.differentiates {
                 let quad = lane & !3;
                 let whole = known >> quad & 15 == 15;
                 self.notes.partial_quad |= !whole;

@@ -52,6 +52,8 @@ pub struct Image {
     pub access: ImageAccess,
     /// The `da` bit.
     pub array: bool,
+    /// It takes derivatives across a quad.
+    pub differentiates: bool,
     pub operands: Vec<AddressArg>,
 }
 

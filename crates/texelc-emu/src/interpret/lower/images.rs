@@ -6,6 +6,7 @@ use crate::interpret::program::{Action, Image, Reach, Slots};
 use crate::seeded::Kind;
 use crate::world::ImageAccess;
 use texelc_ir::{ImageIntrinsic, InstId, Value};
+use texelc_isa::Feature;
 use texelc_isa::image::{AddressArg, Dim, ImageKind, ImageOp, Packing, RayOp};
 
 fn operands(op: ImageOp, dim: Dim) -> Vec<AddressArg> {
@@ -71,7 +72,10 @@ impl Lowering<'_> {
                 *slot = self.pure(floats::CONVERT, &[*slot], 16);
             }
         }
-        if op.takes_derivatives() {
+        // A GPU without the extended operations has no levels of detail to choose from.
+        let differentiates =
+            op.takes_derivatives() && self.program.target.has(Feature::ExtendedImages);
+        if differentiates {
             self.need(&address, Reach::Helpers);
         }
 
@@ -105,7 +109,7 @@ impl Lowering<'_> {
             lwe,
             first_thread: 0,
         };
-        let action = Action::Image(Box::new(Image { access, array, operands }));
+        let action = Action::Image(Box::new(Image { access, array, differentiates, operands }));
         if op.writes_memory() {
             self.program.traits.writes_memory = true;
             let results = self.step(action, &inputs, &[widths.iter().sum(), 0, 0, 0, 0]);
