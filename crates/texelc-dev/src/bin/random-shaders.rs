@@ -98,6 +98,8 @@ fn explore(args: &Args, compiler: &Compiler) -> Result<bool, Box<dyn Error>> {
         // The smallest shaders are the quickest to reduce.
         seeds.sort_by_cached_key(|&seed| case(seed).text().len());
         println!("{} x {kind}; seeds {:?}", seeds.len(), &seeds[..seeds.len().min(8)]);
+    }
+    for seeds in kinds.values() {
         let chosen = &seeds[..seeds.len().min(args.reduce)];
         for reduced in parallel::map(&mut workers, chosen, |(), &seed| case(seed).reduce(compiler))
         {

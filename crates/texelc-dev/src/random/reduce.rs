@@ -2,14 +2,18 @@
 
 use super::shader::{Exit, Operand, Shader};
 
+/// Each attempt compiles the shader, and a failure that needs a large one would take thousands.
+const MAX_ATTEMPTS: u32 = 1000;
+
 struct Reducer<F> {
     shader: Shader,
     fails: F,
     changed: bool,
+    attempts_left: u32,
 }
 
 pub fn reduce(shader: Shader, fails: impl FnMut(&Shader) -> bool) -> Shader {
-    let mut reducer = Reducer { shader, fails, changed: true };
+    let mut reducer = Reducer { shader, fails, changed: true, attempts_left: MAX_ATTEMPTS };
     while std::mem::take(&mut reducer.changed) {
         reducer.simplify_exits();
         reducer.delete_statements();
@@ -24,6 +28,8 @@ pub fn reduce(shader: Shader, fails: impl FnMut(&Shader) -> bool) -> Shader {
 impl<F: FnMut(&Shader) -> bool> Reducer<F> {
     /// Keeps a change if the shader still fails.
     fn attempt(&mut self, change: impl FnOnce(&mut Shader)) -> bool {
+        let Some(left) = self.attempts_left.checked_sub(1) else { return false };
+        self.attempts_left = left;
         let mut candidate = self.shader.clone();
         change(&mut candidate);
         let fails = (self.fails)(&candidate);

@@ -234,6 +234,8 @@ pub const TEMPLATES: &[Template] = &[
     row(1, &[F::ATOMICS], "i32", "T", "%r = call i32 @llvm.amdgcn.raw.buffer.atomic.cmpswap.i32(i32 $(T), i32 $(T), <4 x i32> %shared, i32 %mine, i32 0, i32 0)"),
     row(2, &[F::ATOMICS], "i32", "", "%a = call i32 @llvm.amdgcn.raw.buffer.atomic.umax.i32(i32 $(T), <4 x i32> %shared, i32 65536, i32 0, i32 0)"),
 
+    row(2, &[F::ATOMICS], "i32 i8 i16", "T", "%a = getelementptr TY, ptr addrspace(1) %own, i32 {#4}; %r = atomicrmw {add|nand|min|umax|xchg} ptr addrspace(1) %a, TY $(T) syncscope(\"agent\") monotonic"),
+
     // Images.
     row(6, &[F::IMAGES], "f32", "v4f32", "%r = call <4 x float> @llvm.amdgcn.image.sample.l.2d.v4f32.f32(i32 15, float $(T), float $(T), float $(T), <8 x i32> %plane, <4 x i32> %sampler, i1 false, i32 0, i32 0)"),
     row(3, &[F::IMAGES], "f32", "T", "%r = call float @llvm.amdgcn.image.sample.c.lz.o.2d.f32.f32(i32 1, i32 $(i32), float $(T), float $(T), float $(T), <8 x i32> %plane, <4 x i32> %sampler, i1 false, i32 0, i32 0)"),

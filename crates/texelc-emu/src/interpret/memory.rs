@@ -1,6 +1,7 @@
 //! Loads, stores and atomics.
 
 use super::program::{Address, Allocation, Step};
+use super::pure::{Evaluate, Operands};
 use super::wave::Wave;
 use super::{CONSTANTS_BASE, Caution, Stop};
 use crate::seeded::{Location, SeededWorld, Space};
@@ -160,6 +161,7 @@ impl<'a> Wave<'a> {
         &mut self,
         address: Address,
         op: AtomicOp,
+        evaluate: Option<Evaluate>,
         step: &Step,
         lanes: u64,
         world: &mut SeededWorld,
@@ -172,12 +174,22 @@ impl<'a> Wave<'a> {
                 self.check_write(address, step, lane, at, bytes, world)?;
                 let [data, compare] = [0, 1]
                     .map(|index| self.registers.bits(step.inputs[address.inputs() + index], lane));
-                old = world.update(
-                    thread,
-                    at,
-                    Atomic { op, wide: bytes == 8, data, compare },
-                    unsure >> lane & 1 == 0,
-                );
+                let (width, mode) = (8 * bytes, self.program.mode);
+                old = world.modify(thread, at, bytes, op, |old| {
+                    let operands = Operands {
+                        a: old,
+                        b: data,
+                        c: 0,
+                        width,
+                        to: width,
+                        mode,
+                        flags: Default::default(),
+                    };
+                    let atomic = Atomic { op, wide: bytes == 8, data, compare };
+                    let new =
+                        evaluate.map_or_else(|| atomic.apply(old), |evaluate| evaluate(&operands));
+                    Word::known(new).doubted_if(unsure >> lane & 1 != 0)
+                });
             }
             self.set(output, lane, old);
         }

@@ -5,7 +5,7 @@
 
 use super::cross::Cross;
 use super::order::Visit;
-use super::pure::Pure;
+use super::pure::{Evaluate, Pure};
 use crate::float::FloatMode;
 use crate::seeded::{Space, Usage};
 use crate::word::Word;
@@ -64,8 +64,9 @@ pub enum Action {
     Load(Address, Vec<u32>),
     /// With the byte offset of each input after the address.
     Store(Address, Vec<u32>),
-    /// After the address: the operand, and what to compare with.
-    Atomic(Address, AtomicOp),
+    /// After the address: the operand, and what to compare with. Where hardware lacks the operation,
+    /// a function of the old value and the operand stands in for it.
+    Atomic(Address, AtomicOp, Option<Evaluate>),
     /// Loads its outputs, or stores the inputs after the address.
     Formatted {
         indexed: bool,

@@ -178,7 +178,9 @@ impl<'a> Wave<'a> {
             Action::Cross(cross) => self.cross(*cross, step, lanes),
             Action::Load(address, offsets) => self.load(*address, offsets, step, lanes, world),
             Action::Store(address, offsets) => self.store(*address, offsets, step, lanes, world)?,
-            Action::Atomic(address, op) => self.atomic(*address, *op, step, lanes, world)?,
+            &Action::Atomic(address, op, evaluate) => {
+                self.atomic(address, op, evaluate, step, lanes, world)?
+            }
             &Action::Formatted { indexed, format, d16 } => {
                 self.formatted(indexed, format, d16, step, lanes, world)?
             }

@@ -15,7 +15,7 @@ pub use values::{Kind, Style, Usage, mix};
 
 use crate::wave::lanes_of;
 use crate::word::{Word, ones};
-use crate::world::{Atomic, Export, FormatAccess};
+use crate::world::{Atomic, AtomicOp, Export, FormatAccess};
 use races::Touch;
 use rustc_hash::FxHashMap;
 use texelc_isa::Target;
@@ -180,18 +180,32 @@ impl<'a> SeededWorld<'a> {
 
     /// Applies an atomic, whose operands are guesses unless `known`, and returns the old value.
     pub fn update(&mut self, thread: u32, at: Location, atomic: Atomic, known: bool) -> Word {
-        use crate::world::AtomicOp::*;
         let bytes = if atomic.wide { 8 } else { 4 };
-        words(at, bytes)
-            .for_each(|(word, ..)| self.touch(Some(thread), word, Touch::Atomic(atomic.op)));
-        let kind = match atomic.op {
+        self.modify(thread, at, bytes, atomic.op, |old| {
+            Word::known(atomic.apply(old)).doubted_if(!known)
+        })
+    }
+
+    /// Replaces 1 to 8 bytes atomically, and returns the old value. `op` says how the change commutes
+    /// with others.
+    pub fn modify(
+        &mut self,
+        thread: u32,
+        at: Location,
+        bytes: u32,
+        op: AtomicOp,
+        change: impl Fn(u64) -> Word,
+    ) -> Word {
+        use AtomicOp::*;
+        words(at, bytes).for_each(|(word, ..)| self.touch(Some(thread), word, Touch::Atomic(op)));
+        let kind = match op {
             FAdd | FMin | FMax | FCompareSwap => Kind::float(8 * bytes),
             PackedAddF16 | PackedAddBf16 => Kind::Half,
             _ => Kind::Integer,
         };
         let old = self.peek(at, bytes, &Usage::of(kind));
-        let new = Word::known(atomic.apply(old.bits));
-        self.poke(thread, at, bytes, new.doubted_if(!known || !old.is_known()));
+
+        self.poke(thread, at, bytes, change(old.bits).doubted_if(!old.is_known()));
         let contended = self.races.as_ref().is_some_and(|races| races.is_contended(at.word()));
         old.doubted_if(contended)
     }

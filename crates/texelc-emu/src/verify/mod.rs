@@ -124,7 +124,7 @@ fn run_trials(subject: &Subject, options: Options, report: &mut Report) -> Verdi
     let (mut verdict, mut first_void) = (Verdict::Agrees, None);
     // The search may cost a few dozen passes over the whole function after each success.
     let patience = BASE_WORK / 4 + 3 * WORK_PER_STEP * subject.program.steps.len() as u64;
-    let mut last_progress = 0;
+    let (mut last_progress, mut strays) = (0, Vec::new());
     for index in 0..options.trials.map_or(MAX_SEEDS, u64::from) {
         let seed = options.seed.wrapping_add(index);
         if options.trials.is_none() {
@@ -147,6 +147,7 @@ fn run_trials(subject: &Subject, options: Options, report: &mut Report) -> Verdi
             }
             Ending::Wrong(mistake) => verdict = Verdict::Wrong { seed, mistake },
             Ending::Doubtful(reason) => verdict = undecided(format!("{reason} (seed {seed})")),
+            Ending::Strays(reason) => strays.push(format!("{reason} (seed {seed})")),
             Ending::Void(reason) => first_void = first_void.or(Some(reason)),
         }
         report.blocks_reached = log.reached.iter().filter(|&&reached| reached).count() as u32;
@@ -158,6 +159,10 @@ fn run_trials(subject: &Subject, options: Options, report: &mut Report) -> Verdi
         }
     }
     report.trace = log.trace.unwrap_or_default();
+    // Rounding errors grow large only now and then.
+    if verdict == Verdict::Agrees && strays.len() > report.agreed as usize {
+        return undecided(&strays[0]);
+    }
     if verdict == Verdict::Agrees && report.agreed == 0 {
         return undecided(format!(
             "no trial proves anything: {}",

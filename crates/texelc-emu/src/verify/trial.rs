@@ -23,6 +23,8 @@ pub enum Ending {
     /// It agrees wherever no race, poison or approximation has a say.
     AgreesWhereDefined,
     Wrong(String),
+    /// An output is far off, but approximations could be the cause.
+    Strays(String),
     /// The trial proves nothing.
     Void(String),
     /// The code may be wrong, whatever other trials find.
@@ -241,7 +243,7 @@ impl Subject<'_> {
             Ok(Judgement { compared: Err(difference), .. }) => {
                 Ending::Wrong(difference.to_string())
             }
-            _ => Ending::Void(format!("{mistake}, which approximate operations may explain")),
+            _ => Ending::Strays(format!("{mistake}, which approximate operations may explain")),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowering, part_widths};
 use crate::interpret::program::{Action, Address, Allocation, Slot, Slots};
-use crate::interpret::pure::Pure;
+use crate::interpret::pure::{Evaluate, Pure};
 use crate::interpret::{CONSTANTS_BASE, floats, integers};
 use crate::seeded::{Kind, Space};
 use crate::world::AtomicOp;
@@ -11,7 +11,7 @@ use texelc_ir::address_space::{
 };
 use texelc_ir::{
     self as ir, BufferFormat, BufferIntrinsic, BufferOp, EntityRef, GlobalId, InstId, IntPredicate,
-    Op, TypeId,
+    Intrinsic, Op, TypeId,
 };
 
 /// How a step names a place, and the inputs that do so.
@@ -19,6 +19,35 @@ type Place = (Address, Slots);
 
 const MAX_CONSTANT_BYTES: u64 = 1 << 24;
 const MAX_COPIED_BYTES: u64 = 1 << 14;
+
+/// The operation, or the nearest one with a function that computes the new value at any width.
+fn scalar_atomic(op: ir::AtomicOp) -> (AtomicOp, Option<Evaluate>) {
+    use ir::AtomicOp::*;
+    let like =
+        |intrinsic| Some(integers::intrinsic(intrinsic).or(floats::intrinsic(intrinsic))?.evaluate);
+    match op {
+        Xchg => (AtomicOp::Swap, None),
+        Add => (AtomicOp::Add, None),
+        Sub => (AtomicOp::Sub, None),
+        And => (AtomicOp::And, None),
+        Nand => (AtomicOp::Swap, Some(|x| !(x.a & x.b))),
+        Or => (AtomicOp::Or, None),
+        Xor => (AtomicOp::Xor, None),
+        SMax => (AtomicOp::SMax, like(Intrinsic::SMax)),
+        SMin => (AtomicOp::SMin, like(Intrinsic::SMin)),
+        UMax => (AtomicOp::UMax, None),
+        UMin => (AtomicOp::UMin, None),
+        FAdd | FSub => (AtomicOp::FAdd, None),
+        FMax => (AtomicOp::FMax, like(Intrinsic::MaxNum)),
+        FMin => (AtomicOp::FMin, like(Intrinsic::MinNum)),
+        FMaximum => (AtomicOp::FMax, like(Intrinsic::Maximum)),
+        FMinimum => (AtomicOp::FMin, like(Intrinsic::Minimum)),
+        IncWrap => (AtomicOp::Inc, None),
+        DecWrap => (AtomicOp::Dec, None),
+        SubCond => (AtomicOp::CondSub, None),
+        SubSat => (AtomicOp::SubClamp, None),
+    }
+}
 
 impl Lowering<'_> {
     fn allocate(&mut self, space: Space, start: u64, size: u64, contents: Option<Vec<u8>>) -> u64 {
@@ -227,30 +256,17 @@ impl Lowering<'_> {
                 types.display(ty)
             )
         };
-        let operation = match (op, types.scalar(ty)) {
-            _ if bits != 32 && bits != 64 => return Err(refusal()),
-            (None, _) => AtomicOp::CompareSwap,
-            (Some(Xchg), _) => AtomicOp::Swap,
-            (Some(FAdd | FSub), TypeId::HALF) if bits == 32 => AtomicOp::PackedAddF16,
-            (Some(FAdd | FSub), TypeId::BFLOAT) if bits == 32 => AtomicOp::PackedAddBf16,
-            (Some(Nand | FMaximum | FMinimum), _) => return Err(refusal()),
-            _ if widths.len() > 1 => return Err(refusal()),
-            (Some(Add), _) => AtomicOp::Add,
-            (Some(Sub), _) => AtomicOp::Sub,
-            (Some(And), _) => AtomicOp::And,
-            (Some(Or), _) => AtomicOp::Or,
-            (Some(Xor), _) => AtomicOp::Xor,
-            (Some(SMax), _) => AtomicOp::SMax,
-            (Some(SMin), _) => AtomicOp::SMin,
-            (Some(UMax), _) => AtomicOp::UMax,
-            (Some(UMin), _) => AtomicOp::UMin,
-            (Some(FAdd | FSub), _) => AtomicOp::FAdd,
-            (Some(FMax), _) => AtomicOp::FMax,
-            (Some(FMin), _) => AtomicOp::FMin,
-            (Some(IncWrap), _) => AtomicOp::Inc,
-            (Some(DecWrap), _) => AtomicOp::Dec,
-            (Some(SubCond), _) => AtomicOp::CondSub,
-            (Some(SubSat), _) => AtomicOp::SubClamp,
+        let (operation, evaluate) = match (op, types.scalar(ty)) {
+            _ if !matches!(bits, 8 | 16 | 32 | 64) => return Err(refusal()),
+            (None, _) => (AtomicOp::CompareSwap, None),
+            (Some(FAdd | FSub), TypeId::HALF) if bits <= 32 => (AtomicOp::PackedAddF16, None),
+            (Some(FAdd | FSub), TypeId::BFLOAT) if bits <= 32 => (AtomicOp::PackedAddBf16, None),
+            (Some(op), element)
+                if op == Xchg || (widths.len() == 1 && element != TypeId::BFLOAT) =>
+            {
+                scalar_atomic(op)
+            }
+            _ => return Err(refusal()),
         };
         let kind = if types.is_float(ty) { Kind::float(widths[0]) } else { Kind::Integer };
         let zero = Slots::from_elem(self.constant(0, bits), 1);
@@ -259,7 +275,7 @@ impl Lowering<'_> {
             inputs.extend(self.repack(operand, &[bits]));
         }
         self.program.traits.writes_memory = true;
-        let old = self.step(Action::Atomic(address, operation), &inputs, &[bits]);
+        let old = self.step(Action::Atomic(address, operation, evaluate), &inputs, &[bits]);
         Ok(self.repack(&old, &widths))
     }
 
