@@ -227,6 +227,8 @@ fn helpers_become_todays_intrinsics() {
          %plain = call float @llvm.amdgcn.buffer.load.f32(<4 x i32> %sampler, i32 0, i32 4, i1 1, i1 0)
          %indexed = call i32 @llvm.amdgcn.buffer.atomic.add(i32 9, <4 x i32> %sampler, i32 %i, i32 4, i1 1)
          call void @llvm.AMDGPU.kill(float %u)
+         %least = call float @llvm.amdgcn.global.atomic.fmin.f32.p1.f32(ptr addrspace(1) %p, float %x)
+         %bits = call i16 @llvm.convert.to.fp16.f32(float %x)
          call void @llvm.SI.export(i32 15, i32 0, i32 1, i32 12, i32 0, float %u, float %k, float %x, float 1.0)",
     );
     assert_has(
@@ -239,6 +241,8 @@ fn helpers_become_todays_intrinsics() {
             "@llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %sampler, i32 4, i32 0, i32 1)",
             "@llvm.amdgcn.struct.buffer.atomic.add.i32(i32 9, <4 x i32> %sampler, i32 %i, i32 4, i32 0, i32 2)",
             "fcmp oge float %u, 0.0",
+            "atomicrmw fmin ptr addrspace(1) %p, float %x syncscope(\"agent\") seq_cst",
+            "fptrunc float %x to half",
             "@llvm.amdgcn.exp.f32(i32 12, i32 15, float %u, float %k, float %x, float 1.0, i1 true, i1 false)",
         ],
     );

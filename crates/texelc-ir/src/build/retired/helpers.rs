@@ -4,8 +4,8 @@ use super::Arguments;
 use crate::build::{Builder, Operand};
 use crate::error::Result;
 use crate::{
-    Access, AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, Flags, FloatPredicate, Intrinsic,
-    Op, Ordering, Scope, Type, TypeId,
+    Access, AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, CastOp, Flags, FloatPredicate,
+    Intrinsic, Op, Ordering, Scope, Type, TypeId,
 };
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,11 @@ pub(super) enum Helper {
     Clamp,
     Cube,
     Buffer(BufferIntrinsic),
-    WrappingAtomic(AtomicOp),
+    /// With arguments for its ordering, scope and volatility.
+    OrderedAtomic(AtomicOp),
+    Atomic(AtomicOp),
+    ToHalf,
+    FromHalf,
 }
 
 impl Helper {
@@ -39,8 +43,17 @@ impl Helper {
             "AMDGPU.kilp" => Self::Kill,
             "AMDGPU.clamp" | "AMDIL.clamp" => Self::Clamp,
             "AMDGPU.cube" => Self::Cube,
-            "amdgcn.atomic.inc" => Self::WrappingAtomic(AtomicOp::IncWrap),
-            "amdgcn.atomic.dec" => Self::WrappingAtomic(AtomicOp::DecWrap),
+            "amdgcn.atomic.inc" => Self::OrderedAtomic(AtomicOp::IncWrap),
+            "amdgcn.atomic.dec" => Self::OrderedAtomic(AtomicOp::DecWrap),
+            "amdgcn.ds.fadd" => Self::OrderedAtomic(AtomicOp::FAdd),
+            "amdgcn.ds.fmin" => Self::OrderedAtomic(AtomicOp::FMin),
+            "amdgcn.ds.fmax" => Self::OrderedAtomic(AtomicOp::FMax),
+            "amdgcn.global.atomic.fadd" => Self::Atomic(AtomicOp::FAdd),
+            "amdgcn.global.atomic.fmin" => Self::Atomic(AtomicOp::FMin),
+            "amdgcn.global.atomic.fmax" => Self::Atomic(AtomicOp::FMax),
+            "amdgcn.global.atomic.csub" => Self::Atomic(AtomicOp::SubSat),
+            "convert.to.fp16" => Self::ToHalf,
+            "convert.from.fp16" => Self::FromHalf,
             _ => Self::Buffer(
                 BufferIntrinsic::from_operation(stem.strip_prefix("amdgcn.")?)
                     .filter(|buffer| buffer.format != BufferFormat::Typed)?,
@@ -63,7 +76,10 @@ impl Helper {
             Self::Kill => "void",
             Self::Clamp => "S x:S low:S high:S",
             Self::Cube => "v4f32 direction:v4f32",
-            Self::WrappingAtomic(_) => "W pointer:P limit:W ordering:#i32 scope:#i32 volatile:#i1",
+            Self::OrderedAtomic(_) => "T pointer:P value:T ordering:#i32 scope:#i32 volatile:#i1",
+            Self::Atomic(_) => "T pointer:P value:T",
+            Self::ToHalf => "i16 x:S",
+            Self::FromHalf => "S bits:i16",
             Self::Buffer(buffer) => {
                 let glc = if matches!(buffer.op, BufferOp::Load | BufferOp::Store) {
                     " glc:#i1"
@@ -161,7 +177,15 @@ impl Builder {
                     &[front, index.as_slice(), &[back[1], zero, policy]].concat(),
                 )
             }
-            Helper::WrappingAtomic(op) => {
+            Helper::ToHalf => {
+                let half = self.cast(CastOp::FpTrunc, Flags::empty(), values[0], TypeId::HALF)?;
+                self.reinterpret(half, ty)?
+            }
+            Helper::FromHalf => {
+                let half = self.reinterpret(values[0], TypeId::HALF)?;
+                self.cast(CastOp::FpExt, Flags::empty(), half, ty)?
+            }
+            Helper::OrderedAtomic(op) | Helper::Atomic(op) => {
                 let ordering = match self.number(args, "ordering") {
                     2 => Ordering::Monotonic,
                     4 => Ordering::Acquire,

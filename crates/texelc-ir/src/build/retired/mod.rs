@@ -43,7 +43,9 @@ impl RetiredCallee {
 
     /// Whether a call dates the file to LLVM 6 or earlier.
     pub fn is_ancient(&self) -> bool {
-        !matches!(self.kind, Kind::Helper(Helper::Buffer(_) | Helper::WrappingAtomic(_)))
+        matches!(self.kind, Kind::Image(_))
+            || self.name.starts_with("llvm.SI.")
+            || self.name.starts_with("llvm.AMD")
     }
 }
 
