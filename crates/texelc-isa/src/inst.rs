@@ -89,6 +89,7 @@ impl Inst {
 
     /// The same instruction in another form.
     #[must_use]
+    #[inline]
     pub const fn with_form(mut self, form: Form) -> Self {
         self.form = form;
         self
@@ -96,6 +97,7 @@ impl Inst {
 
     /// The same instruction with other modifiers.
     #[must_use]
+    #[inline]
     pub const fn with_mods(mut self, mods: Modifiers) -> Self {
         self.mods = mods;
         self
@@ -103,6 +105,7 @@ impl Inst {
 
     /// Joins two short vector ALU instructions. `y` takes the second result and the last three
     /// sources. Whether the pair is legal is decided by [`crate::encode`].
+    #[inline]
     pub fn dual(x: &Inst, y: &Inst) -> Self {
         let mut pair = Self::bare(x.opcode, Form::Dual);
         pair.mods = Modifiers::NONE.with_dual_opcode(y.opcode as u16);
@@ -113,6 +116,7 @@ impl Inst {
     }
 
     /// The two halves of a [`Form::Dual`] instruction. Both read their sources before either writes.
+    #[inline]
     pub fn halves(&self) -> Option<[Inst; 2]> {
         if self.form != Form::Dual {
             return None;
@@ -141,11 +145,13 @@ impl Inst {
     }
 
     /// Every result that is present.
+    #[inline]
     pub fn results(&self) -> impl Iterator<Item = Operand> + '_ {
         self.defs.iter().copied().filter(|def| def.is_some())
     }
 
     /// Every source that is present, image addresses included.
+    #[inline]
     pub fn sources(&self) -> impl Iterator<Item = Operand> + '_ {
         self.addresses.iter().chain(self.srcs.iter().copied().filter(|src| src.is_some()))
     }
@@ -168,6 +174,7 @@ impl Addresses {
 
     /// Appends `dwords` vector registers that start at `first`. Returns false if they do not fit.
     #[must_use]
+    #[inline]
     pub fn push(&mut self, first: u8, dwords: u8) -> bool {
         let at = self.len();
         match self.dwords.get_mut(at) {
@@ -181,16 +188,19 @@ impl Addresses {
     }
 
     /// The number of entries.
+    #[inline]
     pub const fn len(&self) -> usize {
         self.len as usize
     }
 
     /// Whether there are no entries.
+    #[inline]
     pub const fn is_empty(&self) -> bool {
         self.len == 0
     }
 
     /// The entries, as operands.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Operand> + '_ {
         (0..self.len()).map(|at| {
             Operand::vgprs(self.first[at].into(), self.dwords.get(at).copied().unwrap_or(1))

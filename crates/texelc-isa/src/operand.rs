@@ -130,36 +130,43 @@ impl Operand {
     }
 
     /// One scalar register.
+    #[inline]
     pub const fn sgpr(index: u32) -> Self {
         Self::sgprs(index, 1)
     }
 
     /// Consecutive scalar registers.
+    #[inline]
     pub const fn sgprs(first: u32, dwords: u8) -> Self {
         Self::of(OperandKind::Sgpr, first, dwords)
     }
 
     /// One vector register.
+    #[inline]
     pub const fn vgpr(index: u32) -> Self {
         Self::vgprs(index, 1)
     }
 
     /// Consecutive vector registers.
+    #[inline]
     pub const fn vgprs(first: u32, dwords: u8) -> Self {
         Self::of(OperandKind::Vgpr, first, dwords)
     }
 
     /// A named register, or with two dwords the pair that it starts.
+    #[inline]
     pub const fn special(register: Special, dwords: u8) -> Self {
         Self::of(OperandKind::Special, register as u32, dwords)
     }
 
     /// A literal dword. [`Operand::constant`] picks an inline constant where there is one.
+    #[inline]
     pub const fn literal(bits: u32) -> Self {
         Self::of(OperandKind::Literal, bits, 1)
     }
 
     /// An integer: inline from -16 to 64, otherwise a literal.
+    #[inline]
     pub const fn int(value: i32) -> Self {
         match value {
             0..=64 => Self::of(OperandKind::Inline, 128 + value as u32, 1),
@@ -170,6 +177,7 @@ impl Operand {
 
     /// The same operand with `flags` added.
     #[must_use]
+    #[inline]
     pub const fn with(mut self, flags: OperandFlags) -> Self {
         self.flags = self.flags.union(flags);
         self
@@ -177,36 +185,43 @@ impl Operand {
 
     /// The same operand without modifiers.
     #[must_use]
+    #[inline]
     pub const fn plain(self) -> Self {
         Self::of(self.kind, self.value, self.dwords)
     }
 
     /// Whether any of `flags` is set.
+    #[inline]
     pub const fn has(self, flags: OperandFlags) -> bool {
         self.flags.intersects(flags)
     }
 
     /// Whether the operand is present.
+    #[inline]
     pub const fn is_some(self) -> bool {
         !self.is_none()
     }
 
     /// Whether the operand is absent.
+    #[inline]
     pub const fn is_none(self) -> bool {
         matches!(self.kind, OperandKind::None)
     }
 
     /// Whether it is one or more vector registers.
+    #[inline]
     pub const fn is_vgpr(self) -> bool {
         matches!(self.kind, OperandKind::Vgpr)
     }
 
     /// Whether it is an inline constant or a literal.
+    #[inline]
     pub const fn is_constant(self) -> bool {
         matches!(self.kind, OperandKind::Inline | OperandKind::Literal)
     }
 
     /// The named register, if it is one.
+    #[inline]
     pub fn as_special(self) -> Option<Special> {
         let named = self.kind == OperandKind::Special;
         Special::ALL.get(self.value as usize).copied().filter(|_| named)

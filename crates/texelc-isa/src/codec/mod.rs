@@ -18,6 +18,7 @@ mod sources;
 mod vector_decode;
 mod vector_encode;
 mod vector_fields;
+mod vector_plain;
 
 use crate::{Class, Form, Generation, Inst, Target};
 
@@ -126,7 +127,10 @@ pub fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError> {
         return Place::Opcode.refuse("this GPU does not have the instruction");
     };
     match class {
-        Class::Valu | Class::Vop3p => vector_encode::encode(inst, number, target),
+        Class::Valu | Class::Vop3p => match vector_plain::encode(inst, number, target) {
+            Some(words) => Ok(words),
+            None => vector_encode::encode(inst, number, target),
+        },
         Class::Interp | Class::Vinterp | Class::LdsDirect => interp::encode(inst, number, target),
         Class::Smem => smem::encode(inst, number, target),
         Class::Ds => lds::encode(inst, number, target),

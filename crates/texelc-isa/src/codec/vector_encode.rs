@@ -29,7 +29,7 @@ struct Checked<'a> {
     literal: Option<u32>,
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded> {
     let (opcode, short) = (inst.opcode, short_encoding(number, target));
     let form = match opcode {
@@ -100,11 +100,6 @@ impl<'a> Checked<'a> {
         }
         for (at, &ty) in shape.srcs().iter().enumerate() {
             let (src, dwords, place) = (inst.srcs[at], ty.dwords(target), Place::Src(at as u8));
-            let is_free = !shape.has(K_SECOND | K_THIRD | SCALAR_FIRST | SCALAR_REST | ACC_SOURCE);
-            if is_free && src.is_vgpr() && ty != OperandType::LaneMask {
-                self.srcs[at] = FIRST_VGPR + registers::vector(src, dwords, place, target)?;
-                continue;
-            }
             if at > 0 && src.kind == OperandKind::Special {
                 let reason = "`lds_direct` can only be the first source";
                 place.require(src.as_special() != Some(Special::LdsDirect), reason)?;
@@ -214,10 +209,7 @@ impl<'a> Checked<'a> {
     fn plain(&self, encoding: Short) -> Result<Encoded> {
         field::put_flags(self.inst.mods.flags, &[])?;
         self.no_output_modifiers()?;
-        let [first, second, third, ..] = self.inst.srcs;
-        if !(self.inst.defs[0].flags | first.flags | second.flags | third.flags).is_empty() {
-            self.source_modifiers(OperandFlags::empty(), OperandFlags::empty())?;
-        }
+        self.source_modifiers(OperandFlags::empty(), OperandFlags::empty())?;
         let word = self.short(encoding, Form::E32)? | short::SRC0.put(self.first_short_code()?);
         Ok(Encoded::of(word, 1).then(self.literal))
     }
@@ -316,9 +308,7 @@ impl<'a> Checked<'a> {
         }
         let mut all = long::VDST.put(self.defs[0])
             | long::NEG.put(inst.source_mask(OperandFlags::NEG))
-            | long::SRCS[0].put(self.srcs[0])
-            | long::SRCS[1].put(self.srcs[1])
-            | long::SRCS[2].put(self.srcs[2]);
+            | long::sources(self.srcs);
         if !flags.is_empty() {
             let clamp = long::clamp(shape.has(CARRY_OUT), target);
             let clamp = if inst.opcode.takes_clamp(target) { clamp } else { field::ABSENT };

@@ -37,6 +37,11 @@ pub mod long {
     pub const RESULT_HIGH: u32 = 8;
 
     #[inline]
+    pub fn sources(codes: [u32; 3]) -> u128 {
+        SRCS[0].put(codes[0]) | SRCS[1].put(codes[1]) | SRCS[2].put(codes[2])
+    }
+
+    #[inline]
     pub fn prefix(target: Target) -> u128 {
         if target.generation() >= Generation::Gfx10 { 0xd400_0000 } else { 0xd000_0000 }
     }

@@ -150,11 +150,16 @@ pub(crate) struct Shape {
     pub result: u8,
     /// The dwords of each data operand of a memory instruction.
     pub data: [u8; 2],
+    /// Whether it is vector arithmetic on whole 32-bit operands with no special rule.
+    pub is_plain: bool,
 }
 
 impl Shape {
     pub const fn with(mut self, traits: u64) -> Self {
+        use self::traits::*;
+        const HARMLESS: u64 = CLAMP | OMOD | TIED | NO_SDWA | NO_DPP | TRANSCENDENTAL;
         self.traits |= traits;
+        self.is_plain &= traits & !HARMLESS == 0;
         self
     }
 
@@ -211,6 +216,7 @@ pub(super) const fn bare(class: Class) -> Shape {
         access: None,
         result: 0,
         data: [0; 2],
+        is_plain: false,
     }
 }
 
@@ -227,7 +233,16 @@ pub(super) const fn scalar(class: Class, def: OperandType, srcs: &[OperandType])
 }
 
 pub(super) const fn vector(def: OperandType, srcs: &[OperandType]) -> Shape {
-    scalar(Class::Valu, def, srcs)
+    Shape { is_plain: are_dwords(&[def]) && are_dwords(srcs), ..scalar(Class::Valu, def, srcs) }
+}
+
+const fn are_dwords(types: &[OperandType]) -> bool {
+    match types {
+        [first, rest @ ..] => {
+            matches!(first, OperandType::B32 | OperandType::F32) && are_dwords(rest)
+        }
+        [] => true,
+    }
 }
 
 pub(super) const fn packed(def: OperandType, srcs: &[OperandType]) -> Shape {
