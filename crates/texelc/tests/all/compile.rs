@@ -102,6 +102,16 @@ fn unsupported_forms_are_refused_with_their_cause() {
             "alloca inside a loop",
         ),
         (format!("target triple = \"amdgcn-amd-amdhsa\"\n{EMPTY}"), "HSA"),
+        (
+            shader(
+                "",
+                "",
+                &(0..9000)
+                    .map(|n| format!("%s{n} = insertvalue [1000 x i32] undef, i32 1, 0\n"))
+                    .collect::<String>(),
+            ),
+            "structures are split",
+        ),
     ];
     for (source, cause) in cases {
         let error = &errors(&source, &options("gfx900"))[0];

@@ -35,7 +35,14 @@ fn pixel_inputs_get_registers_only_if_used_or_reserved() {
         );
         let text = mir("gfx900", os, &source);
         let number = |key: &str| {
-            text.split_once(key).unwrap().1.split_whitespace().next().unwrap().parse::<u32>().unwrap()
+            text.split_once(key)
+                .unwrap()
+                .1
+                .split_whitespace()
+                .next()
+                .unwrap()
+                .parse::<u32>()
+                .unwrap()
         };
         [number("psInputAddr:"), number("psInputEnable:"), number("= COPY $vgpr")]
     };

@@ -55,7 +55,7 @@ impl Walk<'_> {
         }
         self.info.user_sgprs = registers.sgprs;
         if is_kernel {
-            self.kernel_arguments()?;
+            self.kernel_arguments();
         } else {
             self.shader_arguments(blocks, &mut registers)?;
         }
@@ -70,7 +70,7 @@ impl Walk<'_> {
     }
 
     /// Outside HSA a kernel's arguments lie in memory, after nine dwords of grid sizes.
-    fn kernel_arguments(&mut self) -> Result<()> {
+    fn kernel_arguments(&mut self) {
         let builder = &mut self.state.builder;
         let halves =
             [0, 1].map(|sgpr| builder.emit(Op::Argument(PhysReg::Sgpr(sgpr)), Type::S32, &[]));
@@ -80,8 +80,8 @@ impl Walk<'_> {
         for (index, param) in self.source.params.iter().enumerate() {
             start = start.next_multiple_of(self.module.types.align(param.ty).into());
             let mut leaves = Regs::new();
-            for (ty, offset) in self.leaf_places(param.ty)? {
-                let (ty, offset) = (self.low_type(ty)?, 36 + start + offset);
+            for (ty, offset) in self.leaf_places(param.ty) {
+                let (ty, offset) = (self.low_type(ty), 36 + start + offset);
                 let pointer = self.offset_pointer(base, offset, Flags::INBOUNDS);
                 let align_log2 = offset.trailing_zeros().min(4) as u8;
                 let access = ir::Access {
@@ -99,7 +99,6 @@ impl Walk<'_> {
             self.define(ir::InstId::new(index), &leaves);
             start += self.module.types.size(param.ty);
         }
-        Ok(())
     }
 
     fn shader_arguments(
@@ -126,11 +125,11 @@ impl Walk<'_> {
         let mut input = 0;
         for (index, param) in self.source.params.iter().enumerate() {
             let mut leaves = Regs::new();
-            for (ty, _) in self.leaf_places(param.ty)? {
+            for (ty, _) in self.leaf_places(param.ty) {
                 let skipped = !param.inreg && present >> input.min(PS_INPUTS) & 1 == 0;
                 input += u32::from(!param.inreg);
                 leaves.push(match skipped {
-                    true => self.low_type(ty).map(|ty| self.state.builder.undef(ty))?,
+                    true => self.state.builder.undef(self.low_type(ty)),
                     false => self.argument(ty, param.inreg, registers)?,
                 });
             }
@@ -151,9 +150,8 @@ impl Walk<'_> {
             }
         }
         let vector_params = source.params.iter().zip(used).filter(|(param, _)| !param.inreg);
-        let inputs = vector_params.flat_map(|(param, used)| {
-            std::iter::repeat_n(used, self.leaf_places(param.ty).map_or(0, |leaves| leaves.len()))
-        });
+        let inputs = vector_params
+            .flat_map(|(param, used)| std::iter::repeat_n(used, self.leaf_count(param.ty)));
         let enabled =
             (0..PS_INPUTS).zip(inputs).map(|(input, used)| u32::from(used) << input).sum();
         self.info.ps_input_enable = enabled;
@@ -178,7 +176,7 @@ impl Walk<'_> {
         inreg: bool,
         registers: &mut Registers,
     ) -> Result<Reg> {
-        let ty = self.low_type(source_type)?;
+        let ty = self.low_type(source_type);
         let mut receive = |walk: &mut Self, part: Type, count: u32| -> Result<Regs> {
             let mut next = || registers.next(inreg, "arguments").map(Op::Argument);
             (0..count).map(|_| Ok(walk.state.builder.emit(next()?, part, &[]))).collect()
@@ -220,8 +218,8 @@ impl Walk<'_> {
     /// Floats of up to 32 bits return in VGPRs, and all else in SGPRs.
     pub fn assign_returns(&mut self) -> Result<()> {
         let mut registers = Registers::default();
-        for (source_type, _) in self.leaf_places(self.source.return_type)? {
-            let ty = self.low_type(source_type)?;
+        for (source_type, _) in self.leaf_places(self.source.return_type) {
+            let ty = self.low_type(source_type);
             let scalar = match self.module.types.scalar(source_type) {
                 TypeId::HALF | TypeId::FLOAT => false,
                 TypeId::BFLOAT => self.is_packed(ty),
@@ -238,11 +236,11 @@ impl Walk<'_> {
         Ok(())
     }
 
-    pub fn return_values(&mut self, value: Option<ir::Value>) -> Result<()> {
-        let leaves = value.map(|value| self.leaves(value)).transpose()?.unwrap_or_default();
+    pub fn return_values(&mut self, value: Option<ir::Value>) {
+        let leaves = value.map(|value| self.leaves(value)).unwrap_or_default();
         let mut dwords = Regs::new();
         for (leaf, (source_type, _)) in
-            leaves.into_iter().zip(self.leaf_places(self.source.return_type)?)
+            leaves.into_iter().zip(self.leaf_places(self.source.return_type))
         {
             let ty = self.state.builder.ty(leaf);
             if self.is_packed(ty) {
@@ -256,7 +254,6 @@ impl Walk<'_> {
             }
         }
         self.state.builder.push(Op::Return, Flags::empty(), &[], &dwords);
-        Ok(())
     }
 
     /// A scalar as whole dwords.

@@ -7,11 +7,12 @@ mod values;
 use rustc_hash::FxHashMap;
 use texelc_ir::{self as ir, EntityRef};
 
-use super::builder::Builder;
+use super::builder::{Builder, Regs};
 use super::{Block, BlockId, Function, FunctionInfo, Op, Reg, Type};
 use crate::{Error, Options, Result};
 
 const UNREACHABLE: BlockId = BlockId::MAX;
+const MAX_OPERANDS: usize = 1 << 23;
 
 /// The translator's buffers, which it keeps between functions.
 #[derive(Default)]
@@ -28,6 +29,8 @@ pub struct Translator {
     scalars: FxHashMap<(Type, u64), Reg>,
     /// The registers of structures and arrays.
     leaves: Vec<Reg>,
+    /// The operands of the instruction in hand.
+    operands: Vec<Reg>,
     /// For each IR block, its position.
     positions: Vec<BlockId>,
     /// Each IR phi, with the position of the first generic phi that it became.
@@ -99,6 +102,7 @@ impl Walk<'_> {
         let first_inst = self.state.builder.function.blocks.last().map_or(0, |last| last.insts.end);
         for id in self.source.block_insts(block) {
             self.instruction(id)?;
+            self.check_size()?;
         }
         let Translator { builder: Builder { function, .. }, positions, .. } = self.state;
         let first_successor = function.targets.len() as u32;
@@ -112,19 +116,30 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// One line of IR on a large structure can stand for a thousand registers.
+    #[inline]
+    fn check_size(&self) -> Result<()> {
+        let Translator { builder, leaves, .. } = &*self.state;
+        if leaves.len() + builder.function.operands.len() <= MAX_OPERANDS {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the function has more than {MAX_OPERANDS} operands once its structures are split"
+        ))
+        .with_remedy("keep large structures and arrays in memory"))
+    }
+
     /// Emits a phi without operands: values that come along a back edge do not exist yet.
-    fn start_phi(&mut self, id: ir::InstId) -> Result<()> {
+    fn start_phi(&mut self, id: ir::InstId) {
         let inst = &self.source[id];
-        let types = self.leaf_types(inst.ty)?;
+        let types = self.leaf_types(inst.ty);
         let Translator { builder, positions, phis, .. } = self.state;
         phis.push((id, builder.function.insts.len() as u32));
         let op = Op::Phi(builder.function.targets.len() as u32);
         let incoming = self.source.incoming(id).iter().map(|block| positions[block.index()]);
         builder.function.targets.extend(incoming.filter(|&position| position != UNREACHABLE));
-        let regs: super::builder::Regs =
-            types.iter().map(|&ty| builder.push(op, inst.flags, &[ty], &[])).collect();
+        let regs: Regs = types.iter().map(|&ty| builder.push(op, inst.flags, &[ty], &[])).collect();
         self.define(id, &regs);
-        Ok(())
     }
 
     fn complete_phis(&mut self) -> Result<()> {
@@ -135,10 +150,12 @@ impl Walk<'_> {
             operands.clear();
             for (&value, block) in self.source.args(id).iter().zip(self.source.incoming(id)) {
                 if self.state.positions[block.index()] == UNREACHABLE {
-                } else if self.is_aggregate(self.source[id].ty) {
-                    operands.extend(self.leaves(value)?);
+                    continue;
+                }
+                if self.is_aggregate(self.source[id].ty) {
+                    operands.extend(self.leaves(value));
                 } else {
-                    operands.push(self.reg(value)?);
+                    operands.push(self.reg(value));
                 }
             }
             let function = &mut self.state.builder.function;
@@ -148,6 +165,7 @@ impl Walk<'_> {
                 phi.operand_count = (operands.len() / leaf_count) as u32;
                 function.operands.extend(operands[leaf..].iter().step_by(leaf_count));
             }
+            self.check_size()?;
         }
         Ok(())
     }

@@ -12,104 +12,107 @@ impl Walk<'_> {
     pub fn instruction(&mut self, id: InstId) -> Result<()> {
         let (inst, args) = (&self.source[id], self.source.args(id));
         self.state.builder.offset = inst.offset;
-        let op = match inst.op {
+        if inst.ty != TypeId::FLOAT || !matches!(inst.op, ir::Op::Binary(_)) {
+            self.refuse_unsupported(id)?;
+        }
+        match inst.op {
             ir::Op::Binary(op) => {
-                let operands = [self.reg(args[0])?, self.reg(args[1])?];
-                if inst.ty != TypeId::FLOAT && op.is_float() {
-                    self.refuse_bfloat(id)?;
-                }
+                let operands = [self.reg(args[0]), self.reg(args[1])];
                 let builder = &mut self.state.builder;
                 let reg =
                     builder.push(Op::Binary(op), inst.flags, &[builder.ty(operands[0])], &operands);
-                return self.alias(id, reg);
+                self.alias(id, reg);
             }
-            ir::Op::Cast(CastOp::Bitcast) => return self.bitcast(id),
-            ir::Op::Cast(cast) => self.refuse_bfloat(id).map(|()| Op::Cast(cast))?,
+            ir::Op::Cast(CastOp::Bitcast) => self.bitcast(id),
+            ir::Op::Freeze | ir::Op::Select | ir::Op::Load(_) if self.is_aggregate(inst.ty) => {
+                self.leaf_by_leaf(id)
+            }
+            ir::Op::Store(access) if self.is_aggregate(self.type_of(args[0])) => {
+                self.store_leaves(id, access)
+            }
+            ir::Op::ExtractElement | ir::Op::InsertElement if self.lanes_of(args[0]) == 1 => {
+                let only_lane = self.reg(args[args.len() - 2]);
+                self.alias(id, only_lane);
+            }
+            ir::Op::ExtractValue(index) | ir::Op::InsertValue(index) => self.member(id, index),
+            ir::Op::PtrAdd { stride } => {
+                let base = self.reg(args[0]);
+                let pointer = self.index_pointer(base, args[1], stride, inst.flags);
+                self.alias(id, pointer);
+            }
+            ir::Op::Call(Intrinsic::Image(image)) => self.image(id, image)?,
+            ir::Op::Phi(_) => self.start_phi(id),
+            ir::Op::Ret => self.return_values(args.first().copied()),
+            _ => {
+                let op = self.counterpart(id)?;
+                self.one_to_one(id, op);
+            }
+        }
+        Ok(())
+    }
+
+    /// The generic operation of an instruction that keeps its operands and results.
+    #[inline]
+    fn counterpart(&mut self, id: InstId) -> Result<Op> {
+        let function = &mut self.state.builder.function;
+        Ok(match self.source[id].op {
+            ir::Op::Cast(cast) => Op::Cast(cast),
             ir::Op::FNeg => Op::FNeg,
             ir::Op::ICmp(predicate) => Op::ICmp(predicate),
-            ir::Op::FCmp(predicate) => self.refuse_bfloat(id).map(|()| Op::FCmp(predicate))?,
-            ir::Op::Freeze | ir::Op::Select | ir::Op::Load(_) if self.is_aggregate(inst.ty) => {
-                return self.leaf_by_leaf(id);
-            }
+            ir::Op::FCmp(predicate) => Op::FCmp(predicate),
             ir::Op::Freeze => Op::Freeze,
             ir::Op::Select => Op::Select,
-            ir::Op::ExtractElement | ir::Op::InsertElement if self.lanes_of(args[0]) == 1 => {
-                let only_lane = self.reg(args[args.len() - 2])?;
-                return self.alias(id, only_lane);
-            }
             ir::Op::ExtractElement => Op::ExtractElement,
             ir::Op::InsertElement => Op::InsertElement,
             ir::Op::Shuffle(_) => {
-                let masks = &mut self.state.builder.function.masks;
-                let op = Op::Shuffle(masks.len() as u32);
-                masks.extend_from_slice(self.source.shuffle_mask(id));
-                op
-            }
-            ir::Op::ExtractValue(index) | ir::Op::InsertValue(index) => {
-                return self.member(id, index);
-            }
-            ir::Op::PtrAdd { stride } => {
-                let base = self.reg(args[0])?;
-                let pointer = self.index_pointer(base, args[1], stride, inst.flags)?;
-                return self.alias(id, pointer);
+                let start = function.masks.len() as u32;
+                function.masks.extend_from_slice(self.source.shuffle_mask(id));
+                Op::Shuffle(start)
             }
             ir::Op::Alloca { size, align_log2 } => {
-                let slots = &mut self.state.builder.function.stack_slots;
-                slots.push(StackSlot { size, align: 1 << align_log2 });
-                Op::FrameIndex(slots.len() as u32 - 1)
+                function.stack_slots.push(StackSlot { size, align: 1 << align_log2 });
+                Op::FrameIndex(function.stack_slots.len() as u32 - 1)
             }
             ir::Op::Load(access) => Op::Load(access),
-            ir::Op::Store(access) if self.is_aggregate(self.type_of(args[0])) => {
-                return self.store_leaves(id, access);
-            }
             ir::Op::Store(access) => Op::Store(access),
-            ir::Op::AtomicRmw(op, access) => {
-                self.refuse_bfloat(id).map(|()| Op::AtomicRmw(op, access))?
-            }
+            ir::Op::AtomicRmw(op, access) => Op::AtomicRmw(op, access),
             ir::Op::CmpXchg(access, failure) => Op::CmpXchg(access, failure),
             ir::Op::Fence(ordering, scope) => Op::Fence(ordering, scope),
-            ir::Op::Call(Intrinsic::Image(image)) => return self.image(id, image),
-            ir::Op::Call(intrinsic) => self.refuse_bfloat(id).map(|()| Op::Intrinsic(intrinsic))?,
+            ir::Op::Call(intrinsic) => Op::Intrinsic(intrinsic),
             ir::Op::Asm(index) => Op::InlineAsm(index),
-            ir::Op::Phi(_) => return self.start_phi(id),
             ir::Op::Br => Op::Br,
             ir::Op::CondBr => Op::CondBr,
             ir::Op::Switch => Op::Switch,
-            ir::Op::Ret => return self.return_values(args.first().copied()),
             ir::Op::Unreachable => Op::Unreachable,
-            ir::Op::Param => return Err(Error::internal("a parameter lies in a block")),
-        };
-        self.one_to_one(id, op)
-    }
-
-    #[inline]
-    fn one_to_one(&mut self, id: InstId, op: Op) -> Result<()> {
-        let inst = &self.source[id];
-        let mut operands = Regs::new();
-        for &arg in self.source.args(id) {
-            if matches!(op, Op::Intrinsic(_) | Op::InlineAsm(_))
-                && self.is_aggregate(self.type_of(arg))
-            {
-                return Err(Error::new("a structure or an array cannot be an argument here")
-                    .with_remedy("make one call for each member"));
+            other => {
+                return Err(Error::internal(format_args!("{other:?} has no generic counterpart")));
             }
-            operands.push(self.reg(arg)?);
-        }
-        if !self.is_aggregate(inst.ty) {
-            let ty = self.low_type(inst.ty)?;
-            let reg = self.state.builder.push(op, inst.flags, &[ty], &operands);
-            return self.alias(id, reg);
-        }
-        let types = self.leaf_types(inst.ty)?;
-        let first = self.state.builder.push(op, inst.flags, &types, &operands);
-        self.define(id, &(first.0..).take(types.len()).map(Reg).collect::<Regs>());
-        Ok(())
+        })
     }
 
     #[inline]
-    fn alias(&mut self, id: InstId, reg: Reg) -> Result<()> {
+    fn one_to_one(&mut self, id: InstId, op: Op) {
+        let inst = &self.source[id];
+        let mut operands = std::mem::take(&mut self.state.operands);
+        operands.clear();
+        for &arg in self.source.args(id) {
+            operands.push(self.reg(arg));
+        }
+        if self.is_aggregate(inst.ty) {
+            let types = self.leaf_types(inst.ty);
+            let first = self.state.builder.push(op, inst.flags, &types, &operands);
+            self.define(id, &(first.0..).take(types.len()).map(Reg).collect::<Regs>());
+        } else {
+            let ty = self.low_type(inst.ty);
+            let reg = self.state.builder.push(op, inst.flags, &[ty], &operands);
+            self.alias(id, reg);
+        }
+        self.state.operands = operands;
+    }
+
+    #[inline]
+    fn alias(&mut self, id: InstId, reg: Reg) {
         self.state.values[id.index()] = reg.0;
-        Ok(())
     }
 
     #[inline]
@@ -121,46 +124,63 @@ impl Walk<'_> {
         self.module.types.lanes(self.type_of(value))
     }
 
-    /// Low-level types cannot tell `bfloat` from `half`.
+    /// Refuses what generic MIR cannot say: its types do not tell `bfloat` from `half`, and an
+    /// operand is one register.
     #[inline]
-    fn refuse_bfloat(&self, id: InstId) -> Result<()> {
-        let is_bfloat = |ty| self.module.types.scalar(ty) == TypeId::BFLOAT;
-        let first = self.source.args(id).first();
-        if is_bfloat(self.source[id].ty) || first.is_some_and(|&arg| is_bfloat(self.type_of(arg))) {
-            return Err(Error::new("this operation is not supported on bfloat")
-                .with_remedy("bitcast the value to i16, and shift it left by 16 to get a float"));
+    fn refuse_unsupported(&self, id: InstId) -> Result<()> {
+        let (inst, args) = (&self.source[id], self.source.args(id));
+        match inst.op {
+            ir::Op::Cast(CastOp::Bitcast) | ir::Op::Call(Intrinsic::Image(_)) => return Ok(()),
+            ir::Op::Binary(_) | ir::Op::Cast(_) | ir::Op::FCmp(_) | ir::Op::AtomicRmw(..) => {}
+            ir::Op::Call(_) | ir::Op::Asm(_) => {}
+            _ => return Ok(()),
+        }
+        let arg_types = args.iter().map(|&arg| self.type_of(arg));
+        for ty in arg_types
+            .clone()
+            .chain([inst.ty])
+            .filter(|&ty| ty != TypeId::FLOAT && ty != TypeId::I32)
+        {
+            if self.module.types.scalar(ty) == TypeId::BFLOAT {
+                return Err(Error::new("this operation is not supported on bfloat").with_remedy(
+                    "bitcast the value to i16, and shift it left by 16 to get a float",
+                ));
+            }
+            if ty != TypeId::VOID && self.is_aggregate(ty) && arg_types.clone().any(|arg| arg == ty)
+            {
+                return Err(Error::new("a structure or an array cannot be an argument here")
+                    .with_remedy("make one call for each member"));
+            }
         }
         Ok(())
     }
 
-    fn bitcast(&mut self, id: InstId) -> Result<()> {
-        let (ty, operand) =
-            (self.low_type(self.source[id].ty)?, self.reg(self.source.args(id)[0])?);
+    fn bitcast(&mut self, id: InstId) {
+        let (ty, operand) = (self.low_type(self.source[id].ty), self.reg(self.source.args(id)[0]));
         let reg = self.state.builder.bitcast(ty, operand);
         self.alias(id, reg)
     }
 
     /// `extractvalue` and `insertvalue`, which only rename registers.
-    fn member(&mut self, id: InstId, index: u32) -> Result<()> {
+    fn member(&mut self, id: InstId, index: u32) {
         let args = self.source.args(id);
-        let mut leaves = self.leaves(args[0])?;
+        let mut leaves = self.leaves(args[0]);
         let first = self.first_leaf(self.type_of(args[0]), index);
         if let Some(&member) = args.get(1) {
-            let member = self.leaves(member)?;
+            let member = self.leaves(member);
             leaves[first..][..member.len()].copy_from_slice(&member);
             self.define(id, &leaves);
         } else {
             self.define(id, &leaves[first..][..self.leaf_count(self.source[id].ty)]);
         }
-        Ok(())
     }
 
     /// A `freeze`, `select` or `load` of a structure or an array.
-    fn leaf_by_leaf(&mut self, id: InstId) -> Result<()> {
+    fn leaf_by_leaf(&mut self, id: InstId) {
         let (inst, args) = (&self.source[id], self.source.args(id));
-        let sources = args.iter().map(|&arg| self.leaves(arg)).collect::<Result<Vec<_>>>()?;
+        let sources = args.iter().map(|&arg| self.leaves(arg)).collect::<Vec<_>>();
         let mut results = Regs::new();
-        for (leaf, (ty, offset)) in self.leaf_places(inst.ty)?.into_iter().enumerate() {
+        for (leaf, (ty, offset)) in self.leaf_places(inst.ty).into_iter().enumerate() {
             let (op, operands): (Op, &[Reg]) = match inst.op {
                 ir::Op::Load(access) => (
                     Op::Load(at_offset(access, offset)),
@@ -171,23 +191,20 @@ impl Walk<'_> {
                 }
                 _ => (Op::Freeze, &[sources[0][leaf]]),
             };
-            let ty = self.low_type(ty)?;
+            let ty = self.low_type(ty);
             results.push(self.state.builder.push(op, inst.flags, &[ty], operands));
         }
         self.define(id, &results);
-        Ok(())
     }
 
-    fn store_leaves(&mut self, id: InstId, access: Access) -> Result<()> {
+    fn store_leaves(&mut self, id: InstId, access: Access) {
         let args = self.source.args(id);
-        let (leaves, base) = (self.leaves(args[0])?, self.reg(args[1])?);
-        for (leaf, (_, offset)) in leaves.into_iter().zip(self.leaf_places(self.type_of(args[0]))?)
-        {
+        let (leaves, base) = (self.leaves(args[0]), self.reg(args[1]));
+        for (leaf, (_, offset)) in leaves.into_iter().zip(self.leaf_places(self.type_of(args[0]))) {
             let pointer = self.offset_pointer(base, offset, Flags::INBOUNDS);
             let store = Op::Store(at_offset(access, offset));
             self.state.builder.push(store, self.source[id].flags, &[], &[leaf, pointer]);
         }
-        Ok(())
     }
 
     fn image(&mut self, id: InstId, intrinsic: ir::ImageIntrinsic) -> Result<()> {
@@ -203,9 +220,9 @@ impl Walk<'_> {
         }
         let mut address = Regs::new();
         for &argument in call.address {
-            address.push(self.reg(argument)?);
+            address.push(self.reg(argument));
         }
-        let results: &[Type] = &self.leaf_types(self.source[id].ty)?;
+        let results: &[Type] = &self.leaf_types(self.source[id].ty);
         let call = Call {
             image: Image {
                 op: intrinsic.op,
@@ -215,11 +232,11 @@ impl Walk<'_> {
                 cache_policy: call.cache_policy,
             },
             flags: self.source[id].flags,
-            data: call.data.map(|data| self.reg(data)).transpose()?,
-            compare: call.compare.map(|compare| self.reg(compare)).transpose()?,
+            data: call.data.map(|data| self.reg(data)),
+            compare: call.compare.map(|compare| self.reg(compare)),
             address: &address,
-            resource: self.reg(call.resource)?,
-            sampler: call.sampler.map(|sampler| self.reg(sampler)).transpose()?,
+            resource: self.reg(call.resource),
+            sampler: call.sampler.map(|sampler| self.reg(sampler)),
             results,
             may_be_missing: self.state.accepts_missing_operations,
         };

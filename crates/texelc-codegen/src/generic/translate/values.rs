@@ -1,5 +1,5 @@
 //! The registers of IR values. A structure or an array has one for each *leaf*: each scalar or
-//! vector in it.
+//! vector in it. The readers limit how large a value is.
 
 use smallvec::SmallVec;
 use texelc_ir::{self as ir, BinaryOp, CastOp, Constant, EntityRef, TypeId, ValueKind};
@@ -7,11 +7,6 @@ use texelc_ir::{self as ir, BinaryOp, CastOp, Constant, EntityRef, TypeId, Value
 use super::Walk;
 use crate::generic::builder::Regs;
 use crate::generic::{Op, Reg, Type};
-use crate::{Error, Result};
-
-/// The most scalars in one value; a wave has 256 vector registers.
-const MAX_SCALARS: u32 = 4096;
-const MAX_INTEGER_BITS: u32 = 1024;
 
 pub(super) type LeafTypes = SmallVec<[Type; 4]>;
 
@@ -22,34 +17,20 @@ impl Walk<'_> {
 
     /// The low-level type of a scalar or a vector.
     #[inline]
-    pub fn low_type(&self, ty: TypeId) -> Result<Type> {
+    pub fn low_type(&self, ty: TypeId) -> Type {
         if ty == TypeId::FLOAT || ty == TypeId::I32 {
-            return Ok(Type::S32);
+            return Type::S32;
         }
         let types = &self.module.types;
         let (bits, lanes) = (types.bits(types.scalar(ty)), types.lanes(ty));
-        if lanes > MAX_SCALARS || bits > MAX_INTEGER_BITS {
-            return Err(self.too_large(ty));
-        }
-        Ok(types.address_space(ty).map_or(Type::scalar(bits), Type::pointer).with_lanes(lanes))
-    }
-
-    #[cold]
-    fn too_large(&self, ty: TypeId) -> Error {
-        Error::new(format!("a value of type {} is too large", self.module.types.display(ty)))
-            .with_remedy(format!(
-                "a value holds at most {MAX_SCALARS} scalars of {MAX_INTEGER_BITS} bits; keep this one in memory"
-            ))
+        types.address_space(ty).map_or(Type::scalar(bits), Type::pointer).with_lanes(lanes)
     }
 
     /// The type and byte offset of each leaf.
-    pub fn leaf_places(&self, ty: TypeId) -> Result<SmallVec<[(TypeId, u64); 4]>> {
-        if self.module.types.scalar_count(ty) > MAX_SCALARS {
-            return Err(self.too_large(ty));
-        }
+    pub fn leaf_places(&self, ty: TypeId) -> SmallVec<[(TypeId, u64); 4]> {
         let mut places = SmallVec::new();
         self.visit_leaves(ty, 0, &mut |leaf, offset| places.push((leaf, offset)));
-        Ok(places)
+        places
     }
 
     /// The readers limit how deeply types nest.
@@ -64,11 +45,11 @@ impl Walk<'_> {
         }
     }
 
-    pub fn leaf_types(&self, ty: TypeId) -> Result<LeafTypes> {
+    pub fn leaf_types(&self, ty: TypeId) -> LeafTypes {
         if !self.is_aggregate(ty) {
-            return Ok(SmallVec::from_elem(self.low_type(ty)?, 1));
+            return SmallVec::from_elem(self.low_type(ty), 1);
         }
-        self.leaf_places(ty)?.iter().map(|place| self.low_type(place.0)).collect()
+        self.leaf_places(ty).iter().map(|place| self.low_type(place.0)).collect()
     }
 
     pub fn leaf_count(&self, ty: TypeId) -> usize {
@@ -102,11 +83,11 @@ impl Walk<'_> {
     }
 
     #[inline(always)]
-    fn handle_of(&mut self, value: ir::Value) -> Result<u32> {
+    fn handle_of(&mut self, value: ir::Value) -> u32 {
         match value.kind() {
-            ValueKind::Inst(id) => Ok(self.state.values[id.index()]),
+            ValueKind::Inst(id) => self.state.values[id.index()],
             ValueKind::Const(id) => match self.state.constants[id.index()] {
-                Some(handle) => Ok(handle),
+                Some(handle) => handle,
                 None => self.new_constant(id),
             },
         }
@@ -114,34 +95,34 @@ impl Walk<'_> {
 
     /// The register of a scalar or a vector.
     #[inline(always)]
-    pub fn reg(&mut self, value: ir::Value) -> Result<Reg> {
-        self.handle_of(value).map(Reg)
+    pub fn reg(&mut self, value: ir::Value) -> Reg {
+        Reg(self.handle_of(value))
     }
 
     /// The registers of a value of any type.
-    pub fn leaves(&mut self, value: ir::Value) -> Result<Regs> {
-        let (handle, ty) = (self.handle_of(value)?, self.module.type_of(self.source, value));
+    pub fn leaves(&mut self, value: ir::Value) -> Regs {
+        let (handle, ty) = (self.handle_of(value), self.module.type_of(self.source, value));
         if !self.is_aggregate(ty) {
-            return Ok(Regs::from_elem(Reg(handle), 1));
+            return Regs::from_elem(Reg(handle), 1);
         }
-        Ok(self.state.leaves[handle as usize..][..self.leaf_count(ty)].into())
+        self.state.leaves[handle as usize..][..self.leaf_count(ty)].into()
     }
 
-    fn new_constant(&mut self, id: ir::ConstId) -> Result<u32> {
+    fn new_constant(&mut self, id: ir::ConstId) -> u32 {
         let was_in_prologue = std::mem::replace(&mut self.state.builder.in_prologue, true);
         let regs = self.constant_leaves(id);
         self.state.builder.in_prologue = was_in_prologue;
-        let handle = self.handle(self.module.constants.ty(id), &regs?);
+        let handle = self.handle(self.module.constants.ty(id), &regs);
         self.state.constants[id.index()] = Some(handle);
         self.state.used_constants.push(id);
-        Ok(handle)
+        handle
     }
 
-    fn constant_leaves(&mut self, id: ir::ConstId) -> Result<Regs> {
+    fn constant_leaves(&mut self, id: ir::ConstId) -> Regs {
         let ir::Module { constants, types, .. } = self.module;
-        let leaf_types = self.leaf_types(constants.ty(id))?;
+        let leaf_types = self.leaf_types(constants.ty(id));
         if let (Constant::Bits(bits), &[ty]) = (constants[id], &leaf_types[..]) {
-            return Ok(Regs::from_elem(self.wide_constant(ty, bits), 1));
+            return Regs::from_elem(self.wide_constant(ty, bits), 1);
         }
         let mut scalars = SmallVec::<[ir::Scalar; 16]>::new();
         constants.for_each_scalar(types, id, &mut |_, _, scalar| scalars.push(scalar));
@@ -161,7 +142,7 @@ impl Walk<'_> {
         if constants[id] == Constant::Poison && types.address_space(constants.ty(id)).is_some() {
             self.state.builder.function.poison_pointers.push(regs[0]);
         }
-        Ok(regs)
+        regs
     }
 
     fn scalar(&mut self, ty: Type, scalar: ir::Scalar) -> Reg {
@@ -223,21 +204,17 @@ impl Walk<'_> {
         index: ir::Value,
         stride: u32,
         flags: ir::Flags,
-    ) -> Result<Reg> {
+    ) -> Reg {
         let index_bits = self.module.types.bits(self.module.type_of(self.source, index));
         if let Some(bits) = self.module.bits_of(index) {
             let unused = 64u32.saturating_sub(index_bits);
             let index = (bits << unused).cast_signed() >> unused;
-            return Ok(self.offset_pointer(
-                pointer,
-                index.wrapping_mul(stride.into()) as u64,
-                flags,
-            ));
+            return self.offset_pointer(pointer, index.wrapping_mul(stride.into()) as u64, flags);
         }
         let ty = self.state.builder.ty(pointer);
         let offset = offset_type(ty);
         let resize = if index_bits < offset.bits() { CastOp::SExt } else { CastOp::Trunc };
-        let index = self.reg(index)?;
+        let index = self.reg(index);
         let mut bytes = self.state.builder.cast(resize, offset, index);
         if stride != 1 {
             let (op, factor) = match stride.is_power_of_two() {
@@ -248,7 +225,7 @@ impl Walk<'_> {
             let wraps = flags & (ir::Flags::NUW | ir::Flags::NSW);
             bytes = self.state.builder.push(Op::Binary(op), wraps, &[offset], &operands);
         }
-        Ok(self.state.builder.push(Op::PtrAdd, flags, &[ty], &[pointer, bytes]))
+        self.state.builder.push(Op::PtrAdd, flags, &[ty], &[pointer, bytes])
     }
 }
 
