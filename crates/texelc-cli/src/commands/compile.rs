@@ -215,15 +215,16 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     // Messages come in the order of the files, however the threads finished.
     let (mut rows, mut failed) = (Vec::new(), 0);
     for result in results {
-        failed += usize::from(result.is_err());
-        let messages = result.map_or_else(
-            |failure| failure,
-            |(file_rows, warnings)| {
+        match result {
+            Ok((file_rows, warnings)) => {
                 rows.extend(file_rows);
-                warnings
-            },
-        );
-        messages.print(Style::Annotated);
+                warnings.print(Style::Annotated);
+            }
+            Err(failure) => {
+                failed += 1;
+                failure.print(Style::Annotated);
+            }
+        }
     }
     if let Some(report) = args.report() {
         let text = if let Report::Json = report {
