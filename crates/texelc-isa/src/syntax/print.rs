@@ -80,8 +80,11 @@ fn suffix(inst: &Inst, target: Target) -> &'static str {
 fn names_halves(inst: &Inst, target: Target) -> bool {
     let uses_high =
         || inst.defs[0].has(OperandFlags::HI) || inst.source_mask(OperandFlags::HI) != 0;
+    let is_short = matches!(inst.form, Form::E32 | Form::Dpp16 | Form::Dpp8);
     target.has(Feature::RealTrue16)
-        || target.has(Feature::True16) && uses_high() && !inst.opcode.takes_op_sel(target)
+        || target.has(Feature::True16)
+            && uses_high()
+            && (is_short || !inst.opcode.takes_op_sel(target))
 }
 
 fn print_export_target(destination: u8, out: &mut String) {
