@@ -272,6 +272,8 @@ bitflags::bitflags! {
         const ULP_2_5 = 1 << 21;
         /// `!range`; see [`Function::range`](crate::Function::range).
         const RANGE = 1 << 22;
+        /// A retired image call keeps its dmask, even for channels that nothing reads.
+        const KEEPS_CHANNELS = 1 << 23;
     }
 }
 

@@ -48,7 +48,7 @@ impl Lowerer<'_> {
             data_words,
             address_words: address.len() as u8,
             descriptor_words: self.word_count(operands.resource) as u8,
-            keeps_dmask: has_no_result,
+            keeps_dmask: has_no_result || self.flags.contains(texelc_ir::Flags::KEEPS_CHANNELS),
             effects,
         };
         let node = self.b.unique(Op::Image, Kind::Tuple, self.b.graph.images.len() as u32, &args);

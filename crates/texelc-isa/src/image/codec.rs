@@ -72,6 +72,7 @@ pub(crate) fn decode_like_llvm(
     let image = ImageInst { inst: &inst, op };
     if descriptor_code(image.resource(), &target).is_none()
         || op.has_sampler() && descriptor_code(image.sampler(), &target).is_none()
+        || rules::is_query(op) && image.has(Flags::D16)
     {
         return Err(DecodeError::Invalid);
     }

@@ -158,6 +158,11 @@ fn modifiers(cursor: &mut Cursor, op: ImageOp, inst: &mut Inst, spans: &mut Span
     let mut bypass = None;
     while !cursor.is_done() {
         let (start, word) = (cursor.start(), cursor.word());
+        let (word, flags) = match rules::is_query(op) {
+            true if word == rules::QUERY_D16 => ("d16", flags),
+            true => (word, flags - Flags::D16),
+            false => (word, flags),
+        };
         let (name, on) = word.strip_prefix("no").map_or((word, true), |name| (name, false));
         let flag = match LATE_FLAGS.iter().position(|&(known, _)| known == name) {
             Some(at) => Some((CACHE + 1 + at, LATE_FLAGS[at].1)),

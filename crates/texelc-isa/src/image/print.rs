@@ -1,5 +1,6 @@
 //! Prints image instructions.
 
+use super::rules::{QUERY_D16, is_query};
 use super::{ImageKind, ImageMods, ImageOp};
 use crate::syntax::text::push_hex;
 use crate::syntax::{cache, register};
@@ -64,7 +65,7 @@ pub(crate) fn print(inst: &Inst, target: Target, out: &mut String) {
         out.push_str(" unorm");
     }
     cache::print(inst.mods.cache(), access(op), false, target, out);
-    for (name, _) in LATE_FLAGS.iter().filter(|&&(_, flag)| image.has(flag)) {
-        out.extend([" ", name]);
+    for &(name, flag) in LATE_FLAGS.iter().filter(|&&(_, flag)| image.has(flag)) {
+        out.extend([" ", if flag == Flags::D16 && is_query(op) { QUERY_D16 } else { name }]);
     }
 }

@@ -64,6 +64,13 @@ fn require(holds: bool, fault: Fault) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(fault) }
 }
 
+/// The retired intrinsics can set d16 on a query. LLVM refuses that, so it has a name of its own.
+pub(super) const QUERY_D16: &str = "query_d16";
+
+pub(super) fn is_query(op: ImageOp) -> bool {
+    matches!(op.kind(), ImageKind::GetLod | ImageKind::GetResInfo)
+}
+
 /// The flags and cache-policy bits that `op` can take.
 pub(super) fn allowed_modifiers(op: ImageOp, target: &Target) -> (Flags, u8) {
     match op.kind() {
@@ -71,7 +78,8 @@ pub(super) fn allowed_modifiers(op: ImageOp, target: &Target) -> (Flags, u8) {
         ImageKind::Ray(_) => (Flags::empty(), 0),
         _ => {
             let (mut flags, cache) = encodable(op.uses_sampler_unit(), target);
-            flags.set(Flags::D16, op.takes_d16() && target.has(Feature::D16));
+            let is_old_query = is_query(op) && target.generation() < Generation::Gfx10;
+            flags.set(Flags::D16, (op.takes_d16() || is_old_query) && target.has(Feature::D16));
             (flags, cache)
         }
     }

@@ -99,6 +99,16 @@ fn decoding_gives_the_registers_that_the_hardware_touches() {
 }
 
 #[test]
+fn d16_on_a_query_has_its_own_name() {
+    let (line, target) = ("image_get_resinfo v0, v1, s[0:7] dmask:0x3 query_d16", target("gfx900"));
+    let code = assembled(line, target);
+    assert_eq!(code, bytes(&[0xf038_0300, 0x8000_0001]));
+    assert_eq!(text(&decode(&code, target).unwrap().0, target), line);
+    assert!(decode_like_llvm(&code, target).is_err());
+    assert!(parse(&line.replace("query_", ""), target).is_err());
+}
+
+#[test]
 fn a_half_gather_can_end_at_the_last_register() {
     let (line, target) =
         ("image_gather4 v[254:255], v1, s[8:15], s[12:15] dmask:0x4 lwe d16", target("gfx900"));

@@ -2,4 +2,5 @@
 
 mod compile;
 mod convention;
+mod legacy;
 mod mir;

@@ -177,7 +177,7 @@ impl Expander<'_> {
             && let Some(op) = inst.image().map(|image| image.op())
         {
             let longest = if op.has_sampler() {
-                op.address_layout(Dim::D3, Packing::default()).dwords()
+                op.address_layout(Dim::D3, Packing::default()).dwords().max(4)
             } else {
                 4
             };

@@ -4,8 +4,8 @@ use super::Arguments;
 use crate::build::{Builder, Operand};
 use crate::error::Result;
 use crate::{
-    Access, AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, CastOp, Flags, FloatPredicate,
-    Intrinsic, Op, Ordering, Scope, Type, TypeId,
+    Access, AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, CastOp, EntityRef, Flags,
+    FloatPredicate, Intrinsic, Op, Ordering, Scope, Type, TypeId, Value,
 };
 
 #[derive(Clone, Copy)]
@@ -202,10 +202,26 @@ impl Builder {
         })
     }
 
+    /// A compressed export reads two of its four values, but the old compilers counted all four as
+    /// uses when they narrowed a dmask.
+    fn keep_channels(&mut self, channel: Operand) {
+        let function = &mut self.function;
+        let defined = |value: Value| value.as_inst().filter(|_| !Self::is_forward(value));
+        let extract = defined(channel.value).filter(|&id| function[id].op == Op::ExtractElement);
+        if let Some(call) = extract.and_then(|id| defined(function.args(id)[0]))
+            && matches!(function[call].op, Op::Call(Intrinsic::Image(image)) if image.retired.is_some())
+        {
+            function.insts[call.index()].flags |= Flags::KEEPS_CHANNELS;
+        }
+    }
+
     fn export(&mut self, args: &Arguments) -> Result<Operand> {
         let (values, mut intrinsic) = (args.values, Intrinsic::Export);
         let mut data = values[5..].to_vec();
         if self.flag(args, "compressed") {
+            for &unread in data[2..].iter().filter(|value| !data[..2].contains(value)) {
+                self.keep_channels(unread);
+            }
             let pair = self.module.types.intern(Type::Vector(TypeId::HALF, 2));
             data = vec![self.reinterpret(data[0], pair)?, self.reinterpret(data[1], pair)?];
             intrinsic = Intrinsic::ExportCompressed;
