@@ -1,5 +1,6 @@
 //! Any bytes give a listing that covers them and assembles. Ignored bits may change on the way,
-//! so it is the second round trip that must give the same bytes. The first byte picks the GPU.
+//! so it is an instruction's second round trip that must give the same bytes.
+//! The first byte picks the GPU.
 #![no_main]
 
 use texelc_isa::assembler::{Echo, assemble};
@@ -22,12 +23,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Ok((inst, ..)) = decode_like_llvm(code, target) {
         texelc_isa::print(&inst, target, &mut String::new());
     }
-    let once = round_trip(code, target);
-    assert_eq!(
-        round_trip(&once, target),
-        once,
-        "{}\n{}",
-        target.gpu(),
-        Listing::new(&once, target)
-    );
+    round_trip(code, target);
+    for line in Listing::new(code, target).lines().filter(|line| !line.is_data) {
+        let once = round_trip(line.bytes, target);
+        assert_eq!(round_trip(&once, target), once, "{}: {}", target.gpu(), line.text);
+    }
 });

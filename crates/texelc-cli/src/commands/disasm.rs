@@ -65,7 +65,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let target = target.map(|target| args.features.apply(target)).transpose()?;
     let listings =
         texelc::disassemble(&input.bytes, format, target).map_err(|error| input.failure(error))?;
-    let Some(target) = listings.iter().find(|listing| listing.lines().next().is_some()).map(Listing::target) else {
+    let Some(target) =
+        listings.iter().find(|listing| listing.lines().next().is_some()).map(Listing::target)
+    else {
         return Err(input.failure(Diagnostic::error("the file holds no code")));
     };
     let text = if args.json {

@@ -2,5 +2,6 @@
 
 mod compile;
 mod llc;
+mod machine_code;
 mod sandbox;
 mod streams;

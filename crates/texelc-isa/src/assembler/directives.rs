@@ -324,7 +324,7 @@ impl Assembler<'_> {
             );
         };
         self.padding += bytes;
-        self.data().extend(pattern.iter().cycle().take(bytes));
+        self.data().extend(pattern.repeat(bytes / pattern.len()));
         Ok(())
     }
 

@@ -20,7 +20,7 @@ use crate::listing::{print_symbolic, push_encoding_comment};
 use crate::{ParseError, Target};
 
 /// After this many errors the rest of a file is not read.
-pub const MAX_ERRORS: usize = 100_000;
+pub const MAX_ERRORS: usize = 10_000;
 
 /// What to say about each statement besides assembling it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use super::inst::{ImageInst, RESOURCE, SAMPLER, set_data};
 use super::rules::{self, address_range, descriptor_code, trap_temporaries};
 use super::{ImageKind, ImageOp};
 use crate::{
-    Addresses, DecodeError, EncodeError, Encoded, Flags, Form, Generation, Inst, Opcode, Operand,
+    Addresses, DecodeError, EncodeError, Encoded, Feature, Flags, Form, Generation, Inst, Opcode, Operand,
     OperandKind, Target,
 };
 
@@ -52,8 +52,11 @@ pub(crate) fn decode(words: &[u32], target: Target) -> Result<(Inst, usize), Dec
     let (data_width, mut address_width) =
         (image.true_width(fields.data.into(), &target), image.address_layout(&target).dwords());
     if target.generation() < Generation::Gfx10 {
-        // The width is only a guess there, so it gives way to the end of the register file.
-        address_width = address_width.min(256 - u32::from(fields.addresses[0]));
+        // The width is only a guess there, so it gives way to the register file's end and to
+        // the rule that a tuple starts on an even register.
+        let first = u32::from(fields.addresses[0]);
+        let alone = first % 2 == 1 && target.has(Feature::AlignedVgprTuples);
+        address_width = address_width.min(if alone { 1 } else { 256 - first });
     }
     set_data(&mut inst, op, data(&fields, data_width));
     inst.addresses = addresses(&fields, op, address_width, &target).ok_or(DecodeError::Invalid)?;

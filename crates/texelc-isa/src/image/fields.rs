@@ -77,7 +77,7 @@ mod spans {
     ];
     pub const GFX12: &[Span] = &[
         ("dim", Dim, 0, 3), ("r128", Flag(Flags::R128), 4, 1), ("d16", Flag(Flags::D16), 5, 1), ("a16", Flag(Flags::A16), 6, 1),
-        ("op", Opcode(0), 14, 8), ("dmask", Dmask, 22, 4), ("vdata", Data, 32, 8), ("rsrc", Resource(0), 41, 9),
+        ("nv", Flag(Flags::NV), 7, 1), ("op", Opcode(0), 14, 8), ("dmask", Dmask, 22, 4), ("vdata", Data, 32, 8), ("rsrc", Resource(0), 41, 9),
         ("scope", Cache(cache::SCOPE_SHIFT), 50, 2), ("th", Cache(0), 52, 3),
         ("vaddr0", Address(0), 64, 8), ("vaddr1", Address(1), 72, 8), ("vaddr2", Address(2), 80, 8), ("vaddr3", Address(3), 88, 8),
     ];

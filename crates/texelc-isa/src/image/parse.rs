@@ -166,6 +166,7 @@ fn modifiers(cursor: &mut Cursor, op: ImageOp, inst: &mut Inst, spans: &mut Span
         let (name, on) = word.strip_prefix("no").map_or((word, true), |name| (name, false));
         let flag = match LATE_FLAGS.iter().position(|&(known, _)| known == name) {
             Some(at) => Some((CACHE + 1 + at, LATE_FLAGS[at].1)),
+            None if name == "nv" => Some((CACHE, Flags::NV)),
             None => (name == "unorm").then_some((UNORM, Flags::UNORM)),
         };
         let place = if word == "dmask" && !op.is_ray() {
@@ -247,7 +248,7 @@ fn refused_modifier(name: &str, flag: Option<Flags>, op: ImageOp, target: &Targe
         tfe: is(Flags::TFE),
         lwe: is(Flags::LWE),
     };
-    let others = ["dmask", "dim", "unorm", "glc", "slc", "dlc", "scc", "th", "scope"];
+    let others = ["dmask", "dim", "unorm", "glc", "slc", "dlc", "scc", "th", "scope", "nv"];
     let mut known = others.into_iter().chain(LATE_FLAGS.map(|(name, _)| name));
     match (name, op.check(usage, target)) {
         (_, Err(illegal)) => illegal.to_string(),

@@ -65,6 +65,9 @@ pub(crate) fn print(inst: &Inst, target: Target, out: &mut String) {
         out.push_str(" unorm");
     }
     cache::print(inst.mods.cache(), access(op), false, target, out);
+    if image.has(Flags::NV) {
+        out.push_str(" nv");
+    }
     for &(name, flag) in LATE_FLAGS.iter().filter(|&&(_, flag)| image.has(flag)) {
         out.extend([" ", if flag == Flags::D16 && is_query(op) { QUERY_D16 } else { name }]);
     }

@@ -108,7 +108,13 @@ pub(super) fn check(image: ImageInst, target: &Target) -> Result<(), Fault> {
     if !op.has(ImageMods::NO_RETURN) {
         let (data, result) = (image.data(), image.inst.defs[0]);
         let accumulators = data.kind == OperandKind::Agpr && target.has(Feature::Gfx90aInsts);
-        require((data.is_vgpr() || accumulators) && is_tuple(data, target), Fault::Data)?;
+        // A lone register need not be even, although LWE puts a status after it.
+        let written = Operand { dwords: data.dwords.min(image.written_width(target)), ..data };
+        let in_file = data.value.saturating_add(data.dwords.into()) <= 256;
+        require(
+            (data.is_vgpr() || accumulators) && in_file && is_tuple(written, target),
+            Fault::Data,
+        )?;
         require(
             result.is_none() || (result.kind, result.value) == (data.kind, data.value),
             Fault::Data,

@@ -34,11 +34,13 @@ fn each_encoding_round_trips() {
         ("tonga", "image_store v[4:6], v2, ttmp[4:11] dmask:0x7 unorm d16", &[0xf020_1700, 0x801d_0402]),
         ("gfx900", "image_gather4_b v[4:5], v[2:3], s[8:15], s[20:23] dmask:0x8 a16 d16", &[0xf114_8800, 0x80a2_0402]),
         ("gfx90a", "image_load a[2:3], v6, s[8:15] dmask:0x3 scc", &[0xf001_0380, 0x0002_0206]),
+        ("gfx90a", "image_load_pck v49, v161, s[4:11] lwe da", &[0xf00a_4000, 0x0001_31a1]),
         ("gfx1010", "image_sample_d_g16 v[0:3], [v9, v7, v5, v3], s[8:15], s[4:7] dmask:0xf dim:SQ_RSRC_IMG_2D dlc", &[0xf088_0f8b, 0x0022_0009, 0x0003_0507]),
         ("gfx1030", "image_bvh64_intersect_ray v[0:3], v[20:28], s[8:11] a16", &[0xf19c_9f01, 0x4002_0014]),
         ("gfx1100", "image_sample_c_d v1, [v9, v7, v5, v3, v[10:15]], s[8:15], s[4:7] dmask:0x2 dim:SQ_RSRC_IMG_3D lwe", &[0xf084_0209, 0x0442_0109, 0x0a03_0507]),
         ("gfx1100", "image_msaa_load v[0:3], v[5:7], s[8:15] dmask:0x4 dim:SQ_RSRC_IMG_2D_MSAA", &[0xf060_0418, 0x0002_0005]),
         ("gfx1200", "image_atomic_max_int v[2:3], [v8, v6], s[8:15] dmask:0x3 dim:SQ_RSRC_IMG_2D th:TH_ATOMIC_RETURN scope:SCOPE_DEV", &[0xd0c4_0001, 0x0018_1002, 0x0000_0608]),
+        ("gfx1200", "image_atomic_max_flt v2, v29, s[16:23] dmask:0x1 dim:SQ_RSRC_IMG_1D nv r128", &[0xd061_4090, 0x0000_2002, 0x0000_001d]),
         ("gfx1200", "image_sample_b_cl v7, [v1, v2, v3, v[4:5]], s[8:15], s[4:7] dmask:0x1 dim:SQ_RSRC_IMG_CUBE unorm", &[0xe450_a003, 0x0200_1007, 0x0403_0201]),
         ("gfx1200", "image_bvh_dual_intersect_ray v[0:9], [v[20:21], v[11:12], v[13:15], v[16:18], v[30:31]], s[4:7]", &[0xd3e0_0010, 0x1e00_0800, 0x100d_0b14]),
     ];
