@@ -145,6 +145,13 @@ fn an_instruction_that_breaks_a_rule_is_listed_as_data_with_its_text() {
 }
 
 #[test]
+fn a_byte_select_that_gfx942_lacks_is_listed_as_data() {
+    let code = [0xda, 0x18, 0x95, 0xd1, 0x73, 0x01, 0x00, 0x00];
+    let listing = Listing::new(&code, Target::from_name("gfx942").unwrap());
+    assert!(listing.lines().all(|line| line.is_data), "{listing}");
+}
+
+#[test]
 fn shuffled_pieces_of_assembly_never_panic() {
     let pieces = [
         "\n",

@@ -373,6 +373,8 @@ pub(super) fn op_sel(inst: &Inst, target: Target) -> Result<u32> {
     if shape.has(BYTE_SELECT) {
         let byte = u32::from(mods.byte_sel());
         Place::Modifiers.require(byte < 4, "`byte_sel` is 0 to 3")?;
+        let selectable = shape.has(TIED) || target.generation() >= Generation::Gfx12;
+        Place::Modifiers.require(byte == 0 || selectable, NO_SUCH_MODIFIER)?;
         return Ok(if shape.has(TIED) { byte << 2 } else { byte >> 1 | (byte & 1) << 1 });
     }
     Ok(halves)

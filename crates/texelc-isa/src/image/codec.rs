@@ -5,8 +5,8 @@ use super::inst::{ImageInst, RESOURCE, SAMPLER, set_data};
 use super::rules::{self, address_range, descriptor_code, trap_temporaries};
 use super::{ImageKind, ImageOp};
 use crate::{
-    Addresses, DecodeError, EncodeError, Encoded, Feature, Flags, Form, Generation, Inst, Opcode, Operand,
-    OperandKind, Target,
+    Addresses, DecodeError, EncodeError, Encoded, Feature, Flags, Form, Generation, Inst, Opcode,
+    Operand, OperandKind, Target,
 };
 
 pub(crate) fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError> {

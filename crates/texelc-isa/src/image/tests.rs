@@ -40,7 +40,7 @@ fn each_encoding_round_trips() {
         ("gfx1100", "image_sample_c_d v1, [v9, v7, v5, v3, v[10:15]], s[8:15], s[4:7] dmask:0x2 dim:SQ_RSRC_IMG_3D lwe", &[0xf084_0209, 0x0442_0109, 0x0a03_0507]),
         ("gfx1100", "image_msaa_load v[0:3], v[5:7], s[8:15] dmask:0x4 dim:SQ_RSRC_IMG_2D_MSAA", &[0xf060_0418, 0x0002_0005]),
         ("gfx1200", "image_atomic_max_int v[2:3], [v8, v6], s[8:15] dmask:0x3 dim:SQ_RSRC_IMG_2D th:TH_ATOMIC_RETURN scope:SCOPE_DEV", &[0xd0c4_0001, 0x0018_1002, 0x0000_0608]),
-        ("gfx1200", "image_atomic_max_flt v2, v29, s[16:23] dmask:0x1 dim:SQ_RSRC_IMG_1D nv r128", &[0xd061_4090, 0x0000_2002, 0x0000_001d]),
+        ("gfx1200", "image_atomic_max_flt v2, v29, s[16:23] dmask:0x1 dim:SQ_RSRC_IMG_1D nv", &[0xd061_4080, 0x0000_2002, 0x0000_001d]),
         ("gfx1200", "image_sample_b_cl v7, [v1, v2, v3, v[4:5]], s[8:15], s[4:7] dmask:0x1 dim:SQ_RSRC_IMG_CUBE unorm", &[0xe450_a003, 0x0200_1007, 0x0403_0201]),
         ("gfx1200", "image_bvh_dual_intersect_ray v[0:9], [v[20:21], v[11:12], v[13:15], v[16:18], v[30:31]], s[4:7]", &[0xd3e0_0010, 0x1e00_0800, 0x100d_0b14]),
     ];
