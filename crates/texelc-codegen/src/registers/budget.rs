@@ -33,9 +33,9 @@ impl Budget {
         limits: RegisterLimits,
         resources: &Resources,
     ) -> Budget {
-        // Up to GFX7 the declared count has room for VCC only within the addressable registers.
+        // Where the declared count is capped, VCC and the replay mask must fit within it.
         let sgprs = match target.generation() {
-            _ if target.has(Feature::SgprInitBug) => 90,
+            _ if target.has(Feature::SgprInitBug) => 94 - 2 * u32::from(target.has(Feature::Xnack)),
             Generation::Gfx6 | Generation::Gfx7 => target.addressable_sgprs() - 2,
             _ => target.addressable_sgprs(),
         };

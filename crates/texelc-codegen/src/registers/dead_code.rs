@@ -51,6 +51,7 @@ impl DeadCode {
         }
     }
 
+    #[inline(always)]
     fn need_inputs(&mut self, function: &Function, position: u32, cursor: u32) {
         for source in function.sources(&function.insts[position as usize]) {
             if let Some(temp) = source.temp() {
@@ -85,7 +86,9 @@ pub fn retain(function: &mut Function, mut keep: impl FnMut(usize, &Inst) -> boo
         let start = kept;
         for position in block.insts.start as usize..block.insts.end as usize {
             if keep(position, &function.insts[position]) {
-                function.insts[kept] = function.insts[position];
+                if kept != position {
+                    function.insts[kept] = function.insts[position];
+                }
                 kept += 1;
             }
         }

@@ -1,5 +1,6 @@
 //! One view of the linear and the logical graph, so that each pass handles both with the same code.
 
+use super::bit_set::BitSet;
 use crate::machine::{Bank, Block, BlockId, Function, Inst, Pseudo};
 use smallvec::SmallVec;
 
@@ -28,11 +29,19 @@ impl Graph {
         }
     }
 
+    #[inline]
     pub fn succs(self, block: &Block) -> SmallVec<[BlockId; 2]> {
         match self {
             Graph::Logical => SmallVec::from_slice(&block.logical_succs),
             Graph::Linear => block.exit.successors().collect(),
         }
+    }
+
+    /// The bits of a live set that belong to the graph's temporaries.
+    #[inline]
+    pub fn bits(self) -> &'static BitSet {
+        static HALVES: [BitSet; 2] = [BitSet::half(false), BitSet::half(true)];
+        &HALVES[self as usize]
     }
 
     /// The position of a block in a table that has an entry for each graph.
@@ -75,10 +84,11 @@ pub fn edge_inputs(
 /// Visits the phi inputs of every edge that leaves a block. They count as uses at its end.
 pub fn for_each_output(function: &Function, block: BlockId, mut visit: impl FnMut(PhiInput)) {
     let from = &function.blocks[block as usize];
-    for &to in &from.logical_succs {
+    let has_phis = |&to: &BlockId| phis(function, to).next().is_some();
+    for to in from.logical_succs.iter().copied().filter(has_phis) {
         edge_inputs(function, Graph::Logical, block, to).for_each(&mut visit);
     }
-    for to in from.exit.successors() {
+    for to in from.exit.successors().filter(has_phis) {
         edge_inputs(function, Graph::Linear, block, to).for_each(&mut visit);
     }
 }

@@ -10,12 +10,14 @@
 //! its limits, and further below them if tuples still find no room.
 
 mod assign;
+mod bit_set;
 mod budget;
 mod check;
 mod dead_code;
 mod finalize;
 mod graph;
 mod liveness;
+mod m0;
 mod pressure;
 mod schedule;
 mod slot;
@@ -59,9 +61,10 @@ impl Allocator {
         }
         let limits = options.register_limits;
         let mut budget = Budget::new(target, workgroup_size, limits, &function.resources);
+        m0::merge_writes(function);
         self.dead_code.run(function);
         timer.lap("dead code");
-        let analysed = self.analyse(function)?;
+        let analysed = self.liveness.run(function)?;
         timer.lap("liveness");
         if analysed && options.opt_level > OptLevel::O0 {
             self.scheduler.run(function, &mut self.liveness, target, budget.limit());
@@ -89,7 +92,7 @@ impl Allocator {
             }
             lanes = spill::run(function, target, &mut budget);
             self.dead_code.run(function);
-            let analysed = self.analyse(function)?;
+            let analysed = self.liveness.run(function)?;
             timer.lap("spill");
             outcome = self.assign(function, target, &mut budget, analysed);
             timer.lap("allocate");
@@ -103,16 +106,6 @@ impl Allocator {
         Ok(())
     }
 
-    /// Returns false where so much is live between blocks that the analysis gave up.
-    fn analyse(&mut self, function: &mut Function) -> Result<bool> {
-        const MOST_LIVE_IN: u32 = 384;
-        let complete = self.liveness.find_live_in(function, MOST_LIVE_IN)?;
-        if complete {
-            self.liveness.mark_last_uses(function);
-        }
-        Ok(complete)
-    }
-
     /// The error names the bank that is full, if that is known.
     fn assign(
         &mut self,
@@ -124,7 +117,7 @@ impl Allocator {
         if !analysed {
             return Err(None);
         }
-        if let Some(bank) = budget.exceeded_by(self.liveness.peak) {
+        if let Some(bank) = budget.exceeded_by(self.liveness.peak()) {
             return Err(Some(Full(bank)));
         }
         let first_move = function.operands.len() as u32;

@@ -1,7 +1,7 @@
 //! Register counts, one for each bank.
 
-use crate::machine::{Bank, TempInfo};
-use std::ops::{Add, Index, IndexMut};
+use crate::machine::Bank;
+use std::ops::{Index, IndexMut};
 
 pub const BANKS: [Bank; 3] = [Bank::Scalar, Bank::Vector, Bank::WholeWave];
 
@@ -15,26 +15,8 @@ impl Pressure {
     }
 
     #[inline]
-    pub fn count(&mut self, temp: TempInfo) {
-        self[temp.bank] += u32::from(temp.size);
-    }
-
-    #[inline]
-    pub fn discount(&mut self, temp: TempInfo) {
-        self[temp.bank] -= u32::from(temp.size);
-    }
-
-    #[inline]
     pub fn raise(&mut self, other: Pressure) {
         *self = Pressure(std::array::from_fn(|bank| self.0[bank].max(other.0[bank])));
-    }
-}
-
-impl Add for Pressure {
-    type Output = Pressure;
-
-    fn add(self, other: Pressure) -> Pressure {
-        Pressure(std::array::from_fn(|bank| self.0[bank] + other.0[bank]))
     }
 }
 

@@ -22,8 +22,10 @@ bitflags! {
         const VECTOR_MEMORY = 1 << 7;
         const SCALAR_MEMORY = 1 << 8;
         const LDS = 1 << 9;
-const TRANSCENDENTAL = 1 << 10;
-const MEMORY = Self::VECTOR_MEMORY.bits() | Self::SCALAR_MEMORY.bits() | Self::LDS.bits();
+        const TRANSCENDENTAL = 1 << 10;
+        /// Writes only VGPRs, each lane by itself, and is harmless in lanes that do not need it.
+        const LANE_WISE = 1 << 11;
+        const MEMORY = Self::VECTOR_MEMORY.bits() | Self::SCALAR_MEMORY.bits() | Self::LDS.bits();
     }
 }
 
@@ -53,7 +55,17 @@ impl Traits {
             Opcode::s_getreg_b32 | Opcode::s_memtime | Opcode::s_memrealtime | Opcode::s_getpc_b64
         );
         let writes = matches!(opcode.access(), Some(Access::Store | Access::Atomic));
+        let names_lanes =
+            opcode.is_compare() || opcode.has_carry_out() || opcode.has_scalar_result();
+        let lane_wise = match class {
+            Class::Valu | Class::Vop3p => {
+                !names_lanes && !opcode.is_tied() && !matches!(opcode, Opcode::v_permlane64_b32)
+            }
+            Class::Interp | Class::Vinterp | Class::LdsDirect => true,
+            _ => matches!(class, Class::Image | Class::Buffer | Class::TypedBuffer),
+        };
         Traits::empty()
+            .with_if(lane_wise, Traits::LANE_WISE)
             .with_if(opcode.reads_scc(), Traits::READS_SCC)
             .with_if(opcode.writes_scc(), Traits::WRITES_SCC)
             .with_if(opcode.reads_exec(), Traits::READS_EXEC)
@@ -110,20 +122,20 @@ pub fn touches_vectors(function: &Function, inst: &Inst) -> bool {
         .any(|temp| function.temp(temp).bank == Bank::Vector)
 }
 
-/// The lane masks that a vector ALU instruction's short form can only have in VCC.
+/// Visits the lane masks that a vector ALU instruction's short form can only have in VCC.
 #[inline]
-pub fn mask_operands(function: &Function, inst: &Inst) -> [Option<Temp>; 2] {
+pub fn for_each_mask(function: &Function, inst: &Inst, visit: impl FnMut(Temp)) {
     use Opcode::*;
-    let Op::Real(opcode) = inst.op else { return [None; 2] };
-    let (defs, sources) = (function.defs(inst), function.sources(inst));
+    let Op::Real(opcode) = inst.op else { return };
+    let (def, source) = (|at| function.defs(inst).get(at), |at| function.sources(inst).get(at));
     let masks = match opcode {
-        v_cndmask_b32 => [None, sources.get(2)],
-        v_add_co_u32 | v_sub_co_u32 | v_subrev_co_u32 => [defs.get(1), None],
-        v_add_co_ci_u32 | v_sub_co_ci_u32 | v_subrev_co_ci_u32 => [defs.get(1), sources.get(2)],
-        _ if opcode.is_compare() => [defs.first(), None],
-        _ => [None; 2],
+        v_cndmask_b32 => [None, source(2)],
+        v_add_co_u32 | v_sub_co_u32 | v_subrev_co_u32 => [def(1), None],
+        v_add_co_ci_u32 | v_sub_co_ci_u32 | v_subrev_co_ci_u32 => [def(1), source(2)],
+        _ if opcode.is_compare() => [def(0), None],
+        _ => return,
     };
-    masks.map(|mask| mask?.temp())
+    masks.into_iter().filter_map(|mask| mask?.temp()).for_each(visit);
 }
 
 /// The dying addend of a multiply-add that has a short form which overwrites it.

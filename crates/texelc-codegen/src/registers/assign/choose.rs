@@ -2,16 +2,18 @@
 
 use super::file::{NOWHERE, Reservation};
 use super::wishes::Wish;
-use super::{Full, Walk};
+use super::{Full, LOAD_SHADOW, Walk};
 use crate::machine::{Bank, OperandFlags, Pseudo, Register, Temp};
 use crate::registers::slot::{Shape, first_register, width};
+use crate::registers::traits::Traits;
 use std::ops::Range;
 
 pub const MOVE_COST: u32 = 4;
 pub const RESERVED_COST: u32 = 2;
+const WAIT_COST: u32 = 32;
 /// The price of one more VGPR, and of one that lowers occupancy.
-const GROWTH_COST: u32 = 6;
-const LOST_WAVE_COST: u32 = 32;
+const GROWTH_COST: u32 = 3;
+const LOST_WAVE_COST: u32 = 8;
 /// How far a chain of phis, copies and ties is followed, and how many sources of each phi are asked.
 const CHAIN_LENGTH: usize = 8;
 /// A mask that lives for more instructions leaves VCC to others.
@@ -31,6 +33,43 @@ impl Walk<'_> {
         shape: Shape,
         hint: Option<u16>,
     ) -> Result<u16, Full> {
+        if let Some(first) = self.find_free(slot.clone(), shape, hint) {
+            return Ok(first);
+        }
+        let temps = self.function.operands[slot].iter().filter_map(|def| def.temp());
+        let end = temps.map(|temp| self.liveness.spans[temp.index()].end).max().unwrap_or(0);
+        self.cheapest_window(shape, |first| self.eviction_cost(first, shape, end))
+    }
+
+    /// The same as [`Self::find_free`] for a result of one register, in fewer steps.
+    #[inline]
+    pub(super) fn find_single(&mut self, temp: Temp, bank: Bank, hint: Option<u16>) -> Option<u16> {
+        let shape = Shape { bank, size: 1, align: 1 };
+        if self.wishes.of[temp.index()] != Wish::None
+            && let Some(register) = self.grant(temp, Request { shape, offset: 0 })
+        {
+            return Some(register);
+        }
+        self.first_unreserved(shape, self.liveness.spans[temp.index()].end, hint)
+    }
+
+    #[inline(always)]
+    fn first_unreserved(&self, shape: Shape, end: u32, hint: Option<u16>) -> Option<u16> {
+        let unreserved = |first| !self.is_reserved(first, shape, end);
+        let hinted = hint.filter(|&first| self.is_free(first, shape) && unreserved(first));
+        hinted.or_else(|| {
+            self.file.after.first_gap(shape, self.file.bound_end(shape.bank), unreserved)
+        })
+    }
+
+    /// Registers that cost nothing.
+    #[inline]
+    pub(super) fn find_free(
+        &mut self,
+        slot: Range<usize>,
+        shape: Shape,
+        hint: Option<u16>,
+    ) -> Option<u16> {
         let (mut offset, mut end) = (0, 0);
         for operand in slot {
             let operand = self.function.operands[operand];
@@ -38,21 +77,13 @@ impl Walk<'_> {
                 if self.wishes.of[temp.index()] != Wish::None
                     && let Some(first) = self.grant(temp, Request { shape, offset })
                 {
-                    return Ok(first);
+                    return Some(first);
                 }
                 end = end.max(self.liveness.spans[temp.index()].end);
             }
             offset += width(self.function, operand);
         }
-        let unreserved = |first| !self.is_reserved(first, shape, end);
-        if let Some(first) = hint.filter(|&first| self.is_free(first, shape) && unreserved(first)) {
-            return Ok(first);
-        }
-        let bound = self.file.bound_end(shape.bank);
-        match self.file.after.first_gap(shape, bound, unreserved) {
-            Some(first) => Ok(first),
-            None => self.cheapest_window(shape, |first| self.eviction_cost(first, shape, end)),
-        }
+        self.first_unreserved(shape, end, hint)
     }
 
     #[inline]
@@ -239,12 +270,23 @@ impl Walk<'_> {
         for register in first..first + shape.size {
             if self.file.after.has(register) {
                 (!self.file.locked.has(register)).then_some(())?;
-                cost += MOVE_COST + RESERVED_COST;
+                cost += self.displacement_cost(register) + RESERVED_COST;
             } else if self.is_reserved(register, Shape { size: 1, ..shape }, end) {
                 cost += MOVE_COST;
             }
         }
         Some(cost)
+    }
+
+    /// The price of moving what a register holds. A load that has only just started is awaited first.
+    pub(super) fn displacement_cost(&self, register: u16) -> u32 {
+        let span = self.liveness.spans.get(self.file.holder[usize::from(register)].index());
+        let in_flight = span.is_some_and(|span| {
+            self.now.wrapping_sub(span.start) < LOAD_SHADOW
+                && Traits::of(&self.function.insts[span.start as usize])
+                    .contains(Traits::VECTOR_MEMORY)
+        });
+        MOVE_COST + u32::from(in_flight) * WAIT_COST
     }
 
     /// The aligned run of registers for which `cost`, and the price of more registers, is least.

@@ -1,13 +1,12 @@
 //! Carries the registers across edges, and gives phis theirs.
 
-use super::file::{NOWHERE, RegisterSet};
+use super::file::NOWHERE;
 use super::{Full, Move, Walk, located, make_copy};
 use crate::machine::{
     Block, BlockId, Exit, Function, Inst, Operand, OperandFlags, OperandKind, Register, Temp,
 };
-use crate::registers::graph::{Graph, PhiInput, edge_inputs};
-use crate::registers::liveness::Liveness;
-use crate::registers::reset;
+use crate::registers::bit_set::BitSet;
+use crate::registers::graph::{Graph, PhiInput, edge_inputs, phis};
 use crate::registers::slot::width;
 
 #[derive(Default)]
@@ -20,22 +19,13 @@ struct Edge {
 
 #[derive(Default)]
 pub struct Edges {
-    /// The register of each member of each live-in set.
-    entry: Vec<u16>,
-    entered: Vec<bool>,
     /// The edges that leave the current block on one graph.
     leaving: Vec<Edge>,
     /// Copies that need a block of their own, with their edge.
-    detours: Vec<(BlockId, BlockId, Inst)>,
+    pub detours: Vec<(BlockId, BlockId, Inst)>,
 }
 
 impl Edges {
-    pub fn start(&mut self, function: &Function, liveness: &Liveness) {
-        self.entry.resize(liveness.live_in_total(), NOWHERE);
-        reset(&mut self.entered, function.blocks.len() * 2, false);
-        self.detours.clear();
-    }
-
     pub fn append_blocks(&self, function: &mut Function) {
         for &(from, to, copy) in &self.detours {
             let (id, position) = (function.blocks.len() as BlockId, function.insts.len() as u32);
@@ -63,25 +53,17 @@ impl Edges {
 }
 
 impl Walk<'_> {
-    pub(super) fn enter(&mut self, block: BlockId) {
-        self.file.empty();
-        for graph in Graph::BOTH {
-            self.load_entry(graph, block);
-        }
-    }
-
-    fn load_entry(&mut self, graph: Graph, block: BlockId) {
-        let registers = &self.edges.entry[self.liveness.live_in_range(graph, block)];
-        for (&temp, &register) in self.liveness.live_in(graph, block).iter().zip(registers) {
-            self.file.put(temp, register);
-        }
-    }
-
     /// The logical graph goes first: its phis may read SGPRs that the linear copies overwrite.
     pub(super) fn leave(&mut self, block: BlockId) -> Result<(), Full> {
+        self.carrier.leave(self.file, self.liveness, block);
         let mut leaving = std::mem::take(&mut self.edges.leaving);
         for graph in Graph::BOTH {
             let succs = graph.succs(&self.function.blocks[block as usize]);
+            let has_phis = succs.iter().any(|&to| phis(self.function, to).next().is_some());
+            if !has_phis && self.carrier.is_settled(self.liveness, graph, block) {
+                succs.iter().for_each(|&to| self.carrier.decide_as_usual(graph, to));
+                continue;
+            }
             if leaving.len() < succs.len() {
                 leaving.resize_with(succs.len(), Edge::default);
             }
@@ -113,19 +95,23 @@ impl Walk<'_> {
     }
 
     fn read_exit(&mut self, edge: &mut Edge, graph: Graph, from: BlockId, to: BlockId) {
-        edge.decides = !std::mem::replace(&mut self.edges.entered[graph.node(to)], true);
         edge.moves.clear();
-        let registers = &mut self.edges.entry[self.liveness.live_in_range(graph, to)];
-        for (&temp, register) in self.liveness.live_in(graph, to).iter().zip(registers) {
-            let at = self.file.values[temp.index()].at;
-            if edge.decides {
-                *register = at;
-            } else if *register != at {
-                edge.moves.push(Move { def: located(temp, *register), source: located(temp, at) });
-            }
+        edge.decides = !self.carrier.is_decided(graph, to);
+        if edge.decides {
+            self.carrier.decide(self.file, self.liveness, graph, to);
+        } else {
+            self.carrier.for_each_displaced(self.liveness, graph, to, |temp, register| {
+                let at = self.file.values[temp.index()].at;
+                if at != register {
+                    edge.moves
+                        .push(Move { def: located(temp, register), source: located(temp, at) });
+                }
+            });
         }
         edge.inputs.clear();
-        edge.inputs.extend(edge_inputs(self.function, graph, from, to));
+        if phis(self.function, to).next().is_some() {
+            edge.inputs.extend(edge_inputs(self.function, graph, from, to));
+        }
         for input in &edge.inputs {
             let source = &mut self.function.operands[input.source];
             if let Some(temp) = source.temp() {
@@ -135,8 +121,7 @@ impl Walk<'_> {
     }
 
     fn place_phis(&mut self, edge: &mut Edge, graph: Graph, to: BlockId) -> Result<(), Full> {
-        self.file.empty();
-        self.load_entry(graph, to);
+        self.carrier.switch(self.file, self.liveness, &[graph], to);
         self.file.begin_instruction();
         // Phis that can stay in a source's register go first, then pairs, then the rest.
         for turn in 0..4 {
@@ -167,10 +152,11 @@ impl Walk<'_> {
             self.rehome(0..0)?;
             self.collect_moves();
             edge.moves.append(self.moves);
-            let registers = &mut self.edges.entry[self.liveness.live_in_range(graph, to)];
-            for (&temp, register) in self.liveness.live_in(graph, to).iter().zip(registers) {
-                *register = self.file.values[temp.index()].at;
-            }
+            self.carrier.decide(self.file, self.liveness, graph, to);
+        }
+        for input in &edge.inputs {
+            let def = self.function.operands[input.def];
+            self.file.after.remove(def.register.0, width(self.function, def) as u8);
         }
         Ok(())
     }
@@ -194,20 +180,21 @@ impl Walk<'_> {
 
     /// Whether the moves of `edge`, made before the branch, would harm its sibling.
     fn disturbs(&self, edge: &Edge, sibling: &Edge, sibling_to: BlockId) -> bool {
-        let add = |set: &mut RegisterSet, operand: Operand| {
+        let add = |set: &mut BitSet, operand: Operand| {
             if operand.kind == OperandKind::Temp {
                 set.insert(operand.register.0, width(self.function, operand) as u8);
             }
         };
-        let (mut written, mut needed) = Default::default();
+        let (mut written, mut needed) = (BitSet::default(), BitSet::default());
         edge.moves.iter().for_each(|element| add(&mut written, element.def));
         sibling.moves.iter().for_each(|element| add(&mut needed, element.source));
         sibling.inputs.iter().for_each(|input| add(&mut needed, self.function.operands[input.def]));
-        let registers = &self.edges.entry[self.liveness.live_in_range(Graph::Linear, sibling_to)];
-        let live_in = self.liveness.live_in(Graph::Linear, sibling_to);
-        for (&temp, &register) in live_in.iter().zip(registers) {
-            add(&mut needed, located(temp, register));
-        }
-        written.meets(&needed)
+        self.carrier.for_each_entering(
+            self.liveness,
+            Graph::Linear,
+            sibling_to,
+            |temp, register| add(&mut needed, located(temp, register)),
+        );
+        !written.intersection(&needed).is_empty()
     }
 }

@@ -1,74 +1,12 @@
 //! What the registers hold around the instruction that is being allocated.
 
-use crate::machine::{Bank, Function, Temp};
-use crate::registers::slot::{REGISTERS, Shape, bank_of, first_register};
-use crate::registers::{Pressure, reset};
+use crate::machine::{Bank, Function, Temp, TempInfo};
+use crate::registers::Pressure;
+use crate::registers::bit_set::BitSet;
+use crate::registers::slot::{REGISTERS, bank_of, first_register};
 
 pub const NOWHERE: u16 = u16::MAX;
 pub const NOBODY: Temp = Temp(u32::MAX);
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RegisterSet([u64; REGISTERS / 64]);
-
-impl RegisterSet {
-    #[inline]
-    pub fn has(&self, register: u16) -> bool {
-        self.0[usize::from(register / 64)] >> (register % 64) & 1 != 0
-    }
-
-    #[inline]
-    pub fn has_any(&self, first: u16, size: u16) -> bool {
-        (first..first + size).any(|register| self.has(register))
-    }
-
-    /// Adds a temporary's registers. Being aligned, they lie in one word.
-    #[inline]
-    pub fn insert(&mut self, first: u16, size: u8) {
-        self.0[usize::from(first / 64)] |= ((1 << size) - 1) << (first % 64);
-    }
-
-    #[inline]
-    pub fn remove(&mut self, first: u16, size: u8) {
-        self.0[usize::from(first / 64)] &= !(((1 << size) - 1) << (first % 64));
-    }
-
-    pub fn meets(&self, other: &RegisterSet) -> bool {
-        self.0.iter().zip(other.0).any(|(mine, theirs)| mine & theirs != 0)
-    }
-
-    pub fn union(&self, other: &RegisterSet) -> RegisterSet {
-        RegisterSet(std::array::from_fn(|word| self.0[word] | other.0[word]))
-    }
-
-    /// The lowest aligned run of absent registers that ends by `end` and that `accept` takes.
-    #[inline]
-    pub fn first_gap(
-        &self,
-        shape: Shape,
-        end: u16,
-        mut accept: impl FnMut(u16) -> bool,
-    ) -> Option<u16> {
-        for word in first_register(shape.bank) / 64..end.div_ceil(64) {
-            let mut absent = !self.0[usize::from(word)];
-            absent &= match shape.align {
-                1 => u64::MAX,
-                2 => 0x5555_5555_5555_5555,
-                _ => 0x1111_1111_1111_1111,
-            };
-            while absent != 0 {
-                let first = word * 64 + absent.trailing_zeros() as u16;
-                if first + shape.size > end {
-                    return None;
-                }
-                if !self.has_any(first + 1, shape.size - 1) && accept(first) {
-                    return Some(first);
-                }
-                absent &= absent - 1;
-            }
-        }
-        None
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
@@ -98,11 +36,11 @@ pub struct File {
     /// Valid for the registers in `before`.
     pub holder: [Temp; REGISTERS],
     /// In use when the instruction reads its sources.
-    pub before: RegisterSet,
+    pub before: BitSet,
     /// In use once it has written its results.
-    pub after: RegisterSet,
+    pub after: BitSet,
     /// Promised to an operand of the instruction.
-    pub locked: RegisterSet,
+    pub locked: BitSet,
     pub reserved: [Reservation; REGISTERS],
     /// Temporaries that change registers before the instruction.
     pub moved: Vec<Temp>,
@@ -118,9 +56,9 @@ impl Default for File {
         File {
             values: Vec::new(),
             holder: [NOBODY; REGISTERS],
-            before: RegisterSet::default(),
-            after: RegisterSet::default(),
-            locked: RegisterSet::default(),
+            before: BitSet::default(),
+            after: BitSet::default(),
+            locked: BitSet::default(),
             reserved: [Reservation::default(); REGISTERS],
             moved: Vec::new(),
             bound: Pressure::default(),
@@ -133,23 +71,23 @@ impl Default for File {
 impl File {
     pub fn start(&mut self, function: &Function, bound: Pressure, limit: Pressure) {
         let (at, home, moved_from) = (NOWHERE, NOWHERE, NOWHERE);
-        let blank = Value { at, home, moved_from, size: 1, bank: Bank::Scalar };
-        reset(&mut self.values, function.temps.len(), blank);
-        for (value, info) in self.values.iter_mut().zip(&function.temps) {
-            (value.size, value.bank) = (info.size, info.bank);
-        }
+        self.values.clear();
+        self.values.extend(function.temps.iter().map(|&TempInfo { bank, size }| Value {
+            at,
+            home,
+            moved_from,
+            size,
+            bank,
+        }));
         self.reserved.fill(Reservation::default());
         self.moved.clear();
+        self.after = BitSet::default();
         (self.bound, self.limit, self.used) = (bound, limit, Pressure::default());
-    }
-
-    pub fn empty(&mut self) {
-        self.after = RegisterSet::default();
     }
 
     pub fn begin_instruction(&mut self) {
         self.before = self.after;
-        self.locked = RegisterSet::default();
+        self.locked = BitSet::default();
     }
 
     pub fn bound_end(&self, bank: Bank) -> u16 {
@@ -178,6 +116,15 @@ impl File {
         self.holder[usize::from(register)] = temp;
         self.holder[usize::from(register) + usize::from(value.size) - 1] = temp;
         self.after.insert(register, value.size);
+    }
+
+    #[inline]
+    pub fn define_single(&mut self, temp: Temp, register: u16) {
+        let value = &mut self.values[temp.index()];
+        (value.at, value.home) = (register, register);
+        self.holder[usize::from(register)] = temp;
+        self.after.insert(register, 1);
+        self.note_used(register, 1);
     }
 
     /// Takes a temporary out of its register, to be moved before the instruction.

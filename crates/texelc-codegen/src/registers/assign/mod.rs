@@ -8,12 +8,15 @@
 //! constrained sources are put in place, its results get registers, and whatever was in the way gets
 //! a new home.
 
+mod carrier;
 mod choose;
 mod edges;
 mod file;
+mod plain;
 mod sources;
 mod wishes;
 
+use super::graph::Graph;
 use super::liveness::Liveness;
 use super::pressure::{BANKS, Pressure};
 use super::slot::{Alignment, Shape, clobbers_early, first_register, slot_at, width};
@@ -21,6 +24,7 @@ use super::traits::{Traits, accumulator};
 use crate::machine::{
     Bank, BlockId, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Register, Temp,
 };
+use carrier::Carrier;
 use edges::Edges;
 use file::{File, NOWHERE, Reservation};
 use std::ops::Range;
@@ -49,6 +53,7 @@ fn located(temp: Temp, register: u16) -> Operand {
 pub struct Assigner {
     wishes: Wishes,
     file: Box<File>,
+    carrier: Carrier,
     edges: Edges,
     moves: Vec<Move>,
     members: Vec<sources::Member>,
@@ -64,6 +69,7 @@ struct Walk<'a> {
     alignment: Alignment,
     wishes: &'a mut Wishes,
     file: &'a mut File,
+    carrier: &'a mut Carrier,
     edges: &'a mut Edges,
     /// Moves before the instruction, other than those of [`File::moved`].
     moves: &'a mut Vec<Move>,
@@ -86,16 +92,17 @@ impl Assigner {
         let alignment = Alignment::new(target);
         self.wishes.collect(function, alignment);
         // Scalar registers cost no occupancy to speak of, so they are never worth a move.
-        let mut bound = limit;
+        let (mut bound, peak) = (limit, liveness.peak());
         for bank in [Bank::Vector, Bank::WholeWave] {
-            bound[bank] = bound[bank].min(liveness.peak[bank]);
+            bound[bank] = bound[bank].min(peak[bank]);
         }
         self.file.start(function, bound, limit);
-        self.edges.start(function, liveness);
+        self.carrier.start(function.blocks.len());
+        self.edges.detours.clear();
         self.moves.clear();
         self.insts.clear();
         self.block_ends.clear();
-        let Assigner { wishes, file, edges, moves, members, insts, block_ends } = self;
+        let Assigner { wishes, file, carrier, edges, moves, members, insts, block_ends } = self;
         let mut walk = Walk {
             function,
             liveness,
@@ -103,6 +110,7 @@ impl Assigner {
             alignment,
             wishes,
             file,
+            carrier,
             edges,
             moves,
             members,
@@ -132,13 +140,19 @@ impl Assigner {
 impl Walk<'_> {
     fn block(&mut self, block: BlockId) -> Result<(), Full> {
         self.block = self.function.blocks[block as usize].insts.clone();
-        self.enter(block);
+        let logical = self.function.blocks[block as usize].logical;
+        self.carrier.switch(
+            self.file,
+            self.liveness,
+            if logical { &Graph::BOTH } else { &[Graph::Linear] },
+            block,
+        );
         for position in self.block.clone() {
             self.now = position;
             let inst = self.function.insts[position as usize];
             if inst.is(Pseudo::Phi) || inst.is(Pseudo::Arguments) {
                 self.finish_defs(&inst);
-            } else {
+            } else if !self.plain_instruction(&inst) {
                 self.instruction(&inst)?;
             }
             self.insts.push(inst);
@@ -210,17 +224,6 @@ impl Walk<'_> {
 
     fn place_defs(&mut self, inst: &Inst, tied: Option<u16>) -> Result<(), Full> {
         let defs = inst.def_range();
-        if let [def] = self.function.operands[defs.clone()]
-            && tied.is_none()
-            && def.kind == OperandKind::Temp
-            && !def.has(OperandFlags::PINNED)
-        {
-            let value = self.file.values[def.value as usize];
-            let shape = self.alignment.of(value.bank, value.size.into());
-            let register = self.choose(defs.clone(), shape, self.source_hint(inst, defs.start))?;
-            self.take(defs, register, shape);
-            return Ok(());
-        }
         // Those with no choice go first.
         for fixed_turn in [true, false] {
             let mut next = defs.start;
@@ -362,6 +365,7 @@ impl Walk<'_> {
             let value = &mut self.file.values[temp.index()];
             let from = std::mem::replace(&mut value.moved_from, NOWHERE);
             if from != value.at {
+                self.carrier.note_move(self.liveness.bit(temp));
                 self.moves.push(Move { def: located(temp, value.at), source: located(temp, from) });
             }
         }

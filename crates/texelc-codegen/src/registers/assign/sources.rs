@@ -189,15 +189,18 @@ impl Walk<'_> {
             if self.holds(member, register) || member.temp.is_none() && !member.overwritten {
                 continue;
             }
-            if member.temp.is_some_and(|temp| self.file.origin(temp) != register) {
-                cost += MOVE_COST * u32::from(member.size);
+            if let Some(from) =
+                member.temp.map(|temp| self.file.origin(temp)).filter(|&from| from != register)
+            {
+                cost += self.displacement_cost(from) * u32::from(member.size);
             }
             for register in register..register + u16::from(member.size) {
                 if self.file.before.has(register) {
                     // A member that is in the way moves in any case, but perhaps in a cycle.
                     let holder = Some(self.file.holder[usize::from(register)]);
                     let moves = members.iter().any(|other| other.temp == holder && !other.copied);
-                    cost += if moves { MOVE_COST / 2 } else { MOVE_COST + 1 };
+                    cost +=
+                        if moves { MOVE_COST / 2 } else { self.displacement_cost(register) + 1 };
                 } else if self.file.reserved[usize::from(register)].until > self.now {
                     cost += RESERVED_COST / 2;
                 }

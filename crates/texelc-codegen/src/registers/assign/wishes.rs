@@ -6,7 +6,7 @@ use crate::machine::{
 use crate::registers::graph::for_each_output;
 use crate::registers::reset;
 use crate::registers::slot::{Alignment, Shape, slot_at, width};
-use crate::registers::traits::{Traits, mask_operands};
+use crate::registers::traits::for_each_mask;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,13 +69,11 @@ impl Wishes {
                 if inst.flags.contains(InstFlags::SCATTERED) {
                     self.collect_scattered(function, inst, position, alignment);
                 }
-                if Traits::of(inst).contains(Traits::VECTOR_ALU) {
-                    for temp in mask_operands(function, inst).into_iter().flatten() {
-                        if self.of[temp.index()] == Wish::None {
-                            self.of[temp.index()] = Wish::Vcc;
-                        }
+                for_each_mask(function, inst, |temp| {
+                    if self.of[temp.index()] == Wish::None {
+                        self.of[temp.index()] = Wish::Vcc;
                     }
-                }
+                });
             }
         }
     }

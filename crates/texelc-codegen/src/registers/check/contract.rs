@@ -1,4 +1,5 @@
-//! Checks the rules that [`crate::machine`] states. Liveness checks that definitions dominate uses.
+//! Checks the rules that [`crate::machine`] states.  A definition that does not dominate a use is
+//! left to the checker of the allocation.
 
 use super::refuse;
 use crate::Result;

@@ -1,299 +1,248 @@
 //! Starts loads early, and fills waits with independent work.
 //!
-//! The pass walks a block with a clock. At times it looks through a window ahead for loads and what
-//! they depend on, and where the next instruction would wait it looks for anything that would not. A
-//! profile of the pressure still to come tells whether a move stays within the register goal.
+//! The pass walks a block with a clock. At times it looks through a window ahead for loads, each with
+//! the instructions that it depends on, and where the next instruction would wait it looks for
+//! anything that would not. A profile of the pressure still to come tells whether a move stays within
+//! the register goals. It assumes that a source's last use stays the last, so it may err a little.
 
-use super::state::{Access, State};
+use super::nodes::{NEVER, Nodes};
 use super::timing::Timing;
-use crate::machine::{Bank, Condition, Exit, Function, Inst, OperandFlags, Pseudo};
+use crate::machine::{Function, Inst, InstFlags};
 use crate::registers::liveness::Liveness;
 use crate::registers::traits::Traits;
-use crate::registers::{Pressure, reset};
 use texelc_isa::Target;
 
 /// How far ahead loads are looked for, and how often.
-const LOAD_WINDOW: usize = 128;
+const LOAD_WINDOW: usize = 160;
 const LOOK_EVERY: usize = 24;
 /// How far ahead work is looked for to fill a wait for memory, and one for arithmetic.
 const FILL_WINDOW: usize = 48;
-const SHORT_FILL_WINDOW: usize = 12;
-const NEVER: u32 = u32::MAX;
+const SHORT_FILL_WINDOW: usize = 20;
+const LONGEST_CLAUSE: usize = 8;
 
-#[derive(Clone, Copy)]
-struct Node {
-    inst: Inst,
-    traits: Traits,
-    /// It may move once all instructions before this index are issued; never if that is its own.
-    floor: u32,
-    /// The first load that it is or that depends on it.
-    feeds: u32,
-    /// The readers of SCC that follow it, and move with it.
-    followers: u32,
-    issued: bool,
-}
-
+/// The registers up to which instructions may be moved.
 #[derive(Clone, Copy, Default)]
-struct Value {
-    ready_at: u32,
-    uses_left: u32,
-    dies_here: bool,
-    feeds: u32,
+pub struct Goals {
+    pub sgprs: i16,
+    pub for_loads: i16,
+    pub for_filling: i16,
 }
 
 #[derive(Default)]
 pub struct Hoister {
-    nodes: Vec<Node>,
-    values: Vec<Value>,
-    /// SGPRs and VGPRs in use before each instruction.
-    profile: Vec<[i16; 2]>,
-    goal: [i16; 2],
-    /// The first instruction not yet issued.
-    cursor: usize,
-    /// Where in the function the next instruction goes.
-    next: usize,
+    nodes: Nodes,
+    /// SGPRs, and VGPRs, in use before each instruction.
+    profile: [Vec<i16>; 2],
+    goals: Goals,
     timing: Timing,
+    order: Vec<Inst>,
+    /// Loads that are held back until the addresses of the next ones are computed.
+    clause: Vec<usize>,
+    /// The first instruction that is not yet issued, and the first such load.
+    cursor: usize,
+    next_load: usize,
     clock: u32,
-    /// When the inputs of an instruction that was passed over arrive.
+    /// When the inputs of a load that was passed over arrive.
     look_at: u32,
     changed: bool,
 }
 
-fn weigh(change: &mut [i16; 2], function: &Function, temp: u32, sign: i16) {
-    let info = function.temps[temp as usize];
-    let total = &mut change[usize::from(info.bank != Bank::Scalar)];
-    *total = total.saturating_add(sign * i16::from(info.size));
-}
-
-fn narrow(pressure: Pressure) -> [i16; 2] {
-    [Bank::Scalar, Bank::Vector].map(|bank| pressure[bank].min(i16::MAX as u32) as i16)
-}
-
 impl Hoister {
+    pub fn start(&mut self, target: Target, goals: Goals) {
+        (self.timing, self.goals) = (Timing::new(target), goals);
+    }
+
     /// Returns whether anything moved.
     pub fn run(
         &mut self,
         function: &mut Function,
         liveness: &Liveness,
+        block: usize,
         target: Target,
-        goal: Pressure,
     ) -> bool {
-        reset(&mut self.values, function.temps.len(), Value { feeds: NEVER, ..Value::default() });
-        (self.goal, self.clock, self.changed) = (narrow(goal), 0, false);
-        self.timing = Timing::new(target);
-        for block in 0..function.blocks.len() {
-            let insts = function.block_insts(&function.blocks[block]);
-            if insts.len() > 2 && insts.iter().any(|inst| self.timing.may_stall(Traits::of(inst))) {
-                self.describe(function, block, target, narrow(liveness.at_entry[block]));
-                self.issue_all(function);
-            }
+        let (id, block) = (block, &function.blocks[block]);
+        let insts = function.block_insts(block);
+        if insts.len() <= 2 || !insts.iter().any(|inst| self.timing.may_stall(Traits::of(inst))) {
+            return false;
+        }
+        let positions = block.insts.start as usize..block.insts.end as usize;
+        self.nodes.describe(function, liveness, block, target);
+        for (bank, profile) in self.profile.iter_mut().enumerate() {
+            profile.clear();
+            profile.extend(liveness.before[positions.clone()].iter().map(|before| before[bank]));
+        }
+        self.order.clear();
+        self.issue_all(insts);
+        if self.changed {
+            self.exchange(function, id);
         }
         self.changed
     }
 
-    fn describe(
-        &mut self,
-        function: &Function,
-        block: usize,
-        target: Target,
-        mut pressure: [i16; 2],
-    ) {
-        let block = &function.blocks[block];
-        self.nodes.clear();
-        self.profile.clear();
-        self.next = block.insts.start as usize;
-        let mut changed_before = [0; State::all().bits().count_ones() as usize];
-        for (index, &inst) in (0..).zip(function.block_insts(block)) {
-            let access = Access::of(function, &inst, target);
-            let mut floor = 0;
-            for (bit, changed_before) in changed_before.iter_mut().enumerate() {
-                floor = floor.max(*changed_before * u32::from(access.reads.bits() >> bit & 1));
-                if access.changes.bits() >> bit & 1 != 0 {
-                    *changed_before = index + 1;
-                }
-            }
-            let floor = if access.is_movable() { floor } else { index };
-            let feeds = if access.is_load() && inst.def_count > 0 { index } else { NEVER };
-            self.nodes.push(Node {
-                inst,
-                traits: access.traits,
-                floor,
-                feeds,
-                followers: 0,
-                issued: false,
-            });
-            self.profile.push(pressure);
-            for source in function.sources(&inst).iter().filter(|source| source.temp().is_some()) {
-                let value = &mut self.values[source.value as usize];
-                value.dies_here &= value.uses_left > 0;
-                value.uses_left += 1;
-                if source.has(OperandFlags::LAST) && !std::mem::replace(&mut value.dies_here, true)
-                {
-                    weigh(&mut pressure, function, source.value, -1);
-                }
-            }
-            for def in function.defs(&inst).iter().filter(|def| def.temp().is_some()) {
-                let value = &mut self.values[def.value as usize];
-                (value.ready_at, value.feeds) = (NEVER, NEVER);
-                weigh(&mut pressure, function, def.value, i16::from(!def.has(OperandFlags::LAST)));
-            }
-        }
-        let on_scc = matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
-        // What the readers of SCC that follow need. The branch is one that cannot move.
-        let mut group = on_scc.then_some((NEVER, NEVER, 0));
-        for (index, node) in self.nodes.iter_mut().enumerate().rev() {
-            for temp in function.defs(&node.inst).iter().filter_map(|def| def.temp()) {
-                node.feeds = node.feeds.min(self.values[temp.index()].feeds);
-            }
-            if let Some((floor, feeds, followers)) = group.take() {
-                node.floor = node.floor.max(floor).min(index as u32);
-                (node.feeds, node.followers) = (node.feeds.min(feeds), followers);
-            }
-            if node.feeds != NEVER {
-                for temp in function.sources(&node.inst).iter().filter_map(|source| source.temp()) {
-                    let value = &mut self.values[temp.index()];
-                    value.feeds = value.feeds.min(node.feeds);
-                }
-            }
-            if node.traits.contains(Traits::READS_SCC) {
-                group = Some((node.floor, node.feeds, node.followers + 1));
-                node.floor = index as u32;
-            }
-        }
+    /// Swaps the block's instructions with the other order of them. A second call undoes the first.
+    pub fn exchange(&mut self, function: &mut Function, block: usize) {
+        let positions = &function.blocks[block].insts;
+        function.insts[positions.start as usize..positions.end as usize]
+            .swap_with_slice(&mut self.order);
     }
 
-    fn issue_all(&mut self, function: &mut Function) {
-        (self.cursor, self.look_at) = (0, 0);
+    fn issue_all(&mut self, insts: &[Inst]) {
+        (self.cursor, self.next_load, self.clock, self.look_at, self.changed) = (0, 0, 0, 0, false);
         let mut looked_from = 0;
-        while let Some(&node) = self.nodes.get(self.cursor) {
-            if node.issued {
+        while let Some(&node) = self.nodes.all.get(self.cursor) {
+            if node.done_at != NEVER {
                 self.cursor += 1;
                 continue;
             }
-            let ready_at =
-                if node.inst.is(Pseudo::Phi) { 0 } else { self.ready_at(function, &node.inst) };
-            let awaits_memory = ready_at > self.clock + Timing::LONGEST_ARITHMETIC;
-            let starts_load = node.feeds == self.cursor as u32 && !awaits_memory;
+            let ready_at = self.nodes.ready_at(self.cursor);
+            let open = !node.traits.contains(Traits::BARRIER);
+            let awaits_memory = open && ready_at > self.clock + Timing::LONGEST_ARITHMETIC;
             let due = self.clock >= self.look_at || self.cursor >= looked_from + LOOK_EVERY;
-            if (awaits_memory || due) && !starts_load && !node.traits.contains(Traits::BARRIER) {
-                self.start_loads(function);
+            if awaits_memory || due && open {
+                self.start_loads(insts);
                 looked_from = self.cursor;
+                if self.nodes.all[self.cursor].done_at != NEVER {
+                    continue;
+                }
             }
-            if ready_at > self.clock {
+            if ready_at > self.clock && open {
                 self.fill(
-                    function,
+                    insts,
                     ready_at,
                     if awaits_memory { FILL_WINDOW } else { SHORT_FILL_WINDOW },
                 );
             }
-            if awaits_memory && self.look_at < ready_at && !node.traits.contains(Traits::BARRIER) {
+            if awaits_memory && self.look_at < ready_at {
                 self.clock = self.clock.max(self.look_at);
                 continue;
             }
-            if awaits_memory || node.floor as usize == self.cursor {
+            if awaits_memory || node.changes_state {
                 // The wait frees registers, and a change of state may free loads.
                 self.look_at = 0;
             }
             self.clock = self.clock.max(ready_at);
-            self.issue(function, self.cursor);
+            self.issue(insts, self.cursor);
         }
     }
 
-    fn start_loads(&mut self, function: &mut Function) {
+    fn start_loads(&mut self, insts: &[Inst]) {
         self.look_at = NEVER;
-        let end = self.nodes.len().min(self.cursor + LOAD_WINDOW);
-        for index in self.cursor + 1..end {
-            let node = &self.nodes[index];
-            if (node.feeds as usize) < end && !node.issued && node.floor as usize <= self.cursor {
-                let ready_at = self.group_ready_at(function, index);
-                if ready_at > self.clock + Timing::LONGEST_ARITHMETIC {
-                    self.look_at = self.look_at.min(ready_at);
-                } else if self.may_hoist(function, index) {
-                    self.clock = self.clock.max(ready_at);
-                    self.issue(function, index);
-                }
+        // Loads keep their order: once one finds no VGPRs, the later ones need not try.
+        let mut full = false;
+        for position in self.next_load..self.nodes.loads.len() {
+            let load = self.nodes.loads[position];
+            let node = self.nodes.all[load.index as usize];
+            if node.done_at != NEVER {
+                self.next_load += usize::from(position == self.next_load);
+                continue;
             }
-        }
-    }
-
-    fn fill(&mut self, function: &mut Function, until: u32, window: usize) {
-        for index in self.cursor + 1..self.nodes.len().min(self.cursor + window) {
-            if self.clock >= until {
+            if load.index as usize >= self.cursor + LOAD_WINDOW {
                 break;
             }
-            let node = &self.nodes[index];
-            if !node.issued
-                && node.floor as usize <= self.cursor
-                && self.group_ready_at(function, index) <= self.clock
-                && self.may_hoist(function, index)
+            if load.floor as usize > self.cursor || full && node.change[1] > 0 {
+                continue;
+            }
+            let goals = [self.goals.sgprs, self.goals.for_loads];
+            if self.fits(load.index as usize, load.change, goals) {
+                self.start_load(insts, load.first, load.index as usize, goals);
+            } else {
+                full |= load.change[1] > 0;
+            }
+        }
+        self.issue_clause(insts);
+    }
+
+    /// Issues what the load at `load` depends on, from `next` on, as far as that causes no wait.
+    fn start_load(&mut self, insts: &[Inst], mut next: u32, load: usize, goals: [i16; 2]) {
+        while let Some(&node) = self.nodes.all.get(next as usize) {
+            let index = std::mem::replace(&mut next, node.next_for_load) as usize;
+            if node.done_at != NEVER {
+                continue;
+            }
+            let ready_at = self.nodes.group_ready_at(index);
+            if ready_at > self.clock + Timing::LONGEST_ARITHMETIC
+                || node.floor as usize > self.cursor
             {
-                self.issue(function, index);
+                self.look_at = self.look_at.min(ready_at.max(self.clock + 1));
+                return;
+            }
+            if !self.hoist(index, goals) {
+                return;
+            }
+            // Addresses that must be adjacent are best computed just before their load.
+            if index == load && insts[load].flags.contains(InstFlags::SCATTERED) {
+                self.clause.push(load);
+                if self.clause.len() == LONGEST_CLAUSE {
+                    self.issue_clause(insts);
+                }
+            } else {
+                self.clock = self.clock.max(ready_at);
+                self.issue(insts, index);
             }
         }
     }
 
-    #[inline]
-    fn ready_at(&self, function: &Function, inst: &Inst) -> u32 {
-        let temps = function.sources(inst).iter().filter_map(|source| source.temp());
-        temps.fold(0, |latest, temp| latest.max(self.values[temp.index()].ready_at))
+    fn issue_clause(&mut self, insts: &[Inst]) {
+        for position in 0..self.clause.len() {
+            self.issue(insts, self.clause[position]);
+        }
+        self.clause.clear();
     }
 
-    fn group(&self, index: usize) -> std::ops::Range<usize> {
-        index..index + 1 + self.nodes[index].followers as usize
-    }
-
-    #[inline]
-    fn group_ready_at(&self, function: &Function, index: usize) -> u32 {
-        self.nodes[self.group(index)]
-            .iter()
-            .fold(0, |latest, node| latest.max(self.ready_at(function, &node.inst)))
-    }
-
-    /// Enters the move in the profile, unless it would pass the goal.
-    fn may_hoist(&mut self, function: &Function, index: usize) -> bool {
-        let mut change = [0; 2];
-        for node in &self.nodes[self.group(index)] {
-            for def in function.defs(&node.inst) {
-                if def.temp().is_some() && !def.has(OperandFlags::LAST) {
-                    weigh(&mut change, function, def.value, 1);
+    fn fill(&mut self, insts: &[Inst], until: u32, window: usize) {
+        let goals = [self.goals.sgprs, self.goals.for_filling];
+        for index in self.cursor + 1..self.nodes.all.len().min(self.cursor + window) {
+            let node = &self.nodes.all[index];
+            if self.nodes.all[node.latest_input as usize].done_at > self.clock
+                && node.latest_input as usize != index
+                || node.done_at != NEVER
+                || node.floor as usize > self.cursor
+            {
+                continue;
+            }
+            if self.nodes.group_ready_at(index) <= self.clock && self.hoist(index, goals) {
+                self.issue(insts, index);
+                if self.clock >= until {
+                    break;
                 }
             }
-            for temp in function.sources(&node.inst).iter().filter_map(|source| source.temp()) {
-                let value = self.values[temp.index()];
-                if value.dies_here && value.uses_left == 1 {
-                    weigh(&mut change, function, temp.0, -1);
-                }
-            }
         }
-        let passed = &mut self.profile[self.cursor..=index];
-        if change != [0; 2] {
-            let peak =
-                passed.iter().fold([0; 2], |peak, at| [peak[0].max(at[0]), peak[1].max(at[1])]);
-            if (0..2).any(|bank| change[bank] > 0 && peak[bank] > self.goal[bank] - change[bank]) {
-                return false;
-            }
-            passed
-                .iter_mut()
-                .for_each(|at| *at = [0, 1].map(|bank| at[bank].saturating_add(change[bank])));
+    }
+
+    /// Whether `change` more registers can be had from here to the instruction at `index`.
+    #[inline]
+    fn fits(&self, index: usize, change: [i16; 2], goals: [i16; 2]) -> bool {
+        let fits = |bank: usize| {
+            let passed = &self.profile[bank][self.cursor..=index];
+            passed.iter().fold(0, |peak, &at| at.max(peak)) <= goals[bank] - change[bank]
+        };
+        index == self.cursor || (change[0] <= 0 || fits(0)) && (change[1] <= 0 || fits(1))
+    }
+
+    /// Enters a move in the profile, unless it would pass the goals.
+    #[inline]
+    fn hoist(&mut self, index: usize, goals: [i16; 2]) -> bool {
+        let change = self.nodes.all[index].change;
+        if !self.fits(index, change, goals) {
+            return false;
         }
-        self.changed = true;
+        for (profile, change) in
+            self.profile.iter_mut().zip(change).filter(|(_, change)| *change != 0)
+        {
+            profile[self.cursor..=index].iter_mut().for_each(|at| *at = at.saturating_add(change));
+        }
         true
     }
 
-    fn issue(&mut self, function: &mut Function, index: usize) {
-        for index in self.group(index) {
-            let node = &mut self.nodes[index];
-            node.issued = true;
+    #[inline]
+    fn issue(&mut self, insts: &[Inst], first: usize) {
+        self.changed |= first != self.order.len();
+        for index in first..first + 1 + self.nodes.all[first].followers as usize {
+            let node = &mut self.nodes.all[index];
             let (issue, latency) = self.timing.of(node.traits);
-            for temp in function.sources(&node.inst).iter().filter_map(|source| source.temp()) {
-                self.values[temp.index()].uses_left -= 1;
-            }
-            for temp in function.defs(&node.inst).iter().filter_map(|def| def.temp()) {
-                self.values[temp.index()].ready_at = self.clock + latency;
-            }
-            function.insts[self.next] = node.inst;
-            self.next += 1;
+            node.done_at = self.clock + latency;
             self.clock += issue;
+            self.order.push(insts[index]);
         }
     }
 }

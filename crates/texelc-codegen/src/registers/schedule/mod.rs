@@ -4,6 +4,7 @@
 //! keeps its place among its like, and one that reads such state stays between the same two changes.
 
 mod hoist;
+mod nodes;
 mod sink;
 mod state;
 mod timing;
@@ -11,7 +12,11 @@ mod timing;
 use super::Pressure;
 use super::liveness::Liveness;
 use crate::machine::{Bank, Function};
+use hoist::Goals;
 use texelc_isa::{Generation, Target};
+
+/// Registers that hoisting leaves below a limit, so that tuples have room to line up.
+const SLACK: u32 = 8;
 
 #[derive(Default)]
 pub struct Scheduler {
@@ -29,15 +34,37 @@ impl Scheduler {
         limit: Pressure,
     ) {
         let sgprs = sgpr_goal(target).min(limit[Bank::Scalar]);
-        if self.sinker.run(function, target, liveness.peak[Bank::Scalar] > sgprs) {
-            liveness.mark_last_uses(function);
+        let peak = liveness.peak();
+        // Only blocks that come near the peak can lower it.
+        let roomy = target.vgprs_for_occupancy(target.max_waves()).min(limit[Bank::Vector]);
+        let crowded = roomy.max(peak[Bank::Vector] * 3 / 4);
+        self.sinker.start(function);
+        for block in 0..function.blocks.len() {
+            let own = liveness.blocks[block].peak;
+            let scalars = own[Bank::Scalar] > sgprs;
+            if (scalars || own[Bank::Vector] > crowded)
+                && self.sinker.run(function, block, target, scalars)
+            {
+                liveness.mark_last_uses(function, block);
+            }
         }
-        let vgprs = vgpr_goal(target, liveness.peak[Bank::Vector]);
-        // Tuples need some room to line up, and hoisting must not cause a spill.
-        let vgprs = vgprs.min(limit[Bank::Vector].saturating_sub(4));
-        let goal = Pressure::new(sgprs.saturating_sub(8), vgprs, 0);
-        if self.hoister.run(function, liveness, target, goal) {
-            liveness.mark_last_uses(function);
+        self.hoister.start(
+            target,
+            goals(target, liveness.peak()[Bank::Vector], sgprs, limit[Bank::Vector]),
+        );
+        for block in 0..function.blocks.len() {
+            let before = liveness.blocks[block].peak;
+            if !self.hoister.run(function, liveness, block, target) {
+                continue;
+            }
+            liveness.mark_last_uses(function, block);
+            // The profile may err, but no latency is worth a spill.
+            let after = liveness.blocks[block].peak;
+            let crowds = |bank| after[bank] > before[bank] && after[bank] + SLACK / 2 > limit[bank];
+            if crowds(Bank::Scalar) || crowds(Bank::Vector) {
+                self.hoister.exchange(function, block);
+                liveness.mark_last_uses(function, block);
+            }
         }
     }
 }
@@ -47,8 +74,17 @@ fn sgpr_goal(target: Target) -> u32 {
     if target.generation() >= Generation::Gfx10 { 96 } else { 72 }
 }
 
-/// The VGPRs that hiding latency may take: some more than the code needs anyway, but no wave.
-fn vgpr_goal(target: Target, needed: u32) -> u32 {
-    let same_occupancy = target.vgprs_for_occupancy(target.occupancy(0, needed));
-    (needed + needed / 4 + 2).min(same_occupancy.saturating_sub(1)).max(needed)
+/// `needed` is the VGPRs that the code takes as it stands.
+fn goals(target: Target, needed: u32, sgprs: u32, limit: u32) -> Goals {
+    // Loads may take the occupancy step that these extra VGPRs reach. Steps are finer up to GFX9.
+    let extra = if target.generation() >= Generation::Gfx10 { 12 } else { 4 };
+    let step = |vgprs| {
+        (target.vgprs_for_occupancy(target.occupancy(0, vgprs)) - 1)
+            .min(limit.saturating_sub(SLACK))
+    };
+    Goals {
+        sgprs: sgprs.saturating_sub(SLACK) as i16,
+        for_loads: step(needed + extra) as i16,
+        for_filling: (needed + needed / 16).min(step(needed)).max(needed.min(limit)) as i16,
+    }
 }

@@ -51,56 +51,57 @@ fn members(mut set: Entries) -> impl Iterator<Item = usize> {
 }
 
 impl Sinker {
-    /// Scalar loads move only if `scalars` is set. Returns whether anything moved.
-    pub fn run(&mut self, function: &mut Function, target: Target, scalars: bool) -> bool {
+    pub fn start(&mut self, function: &Function) {
         reset(&mut self.temps, function.temps.len(), Involved::default());
-        (self.next, self.changed) = (0, false);
-        for block in 0..function.blocks.len() {
-            let positions = function.blocks[block].insts.clone();
-            let on_scc = matches!(
-                function.blocks[block].exit,
-                Exit::Branch { condition: Condition::Scc, .. }
-            );
-            for position in positions.clone() {
-                let inst = function.insts[position as usize];
-                let access = Access::of(function, &inst, target);
-                let mut after = self.inputs(function, &inst, access);
-                if let Some(holds) = self.worth_delaying(function, &inst, access, scalars) {
-                    if self.pending == Entries::MAX {
-                        let oldest =
-                            members(self.pending).min_by_key(|&entry| self.entries[entry].position);
-                        self.release(function, oldest.map_or(0, |entry| 1 << entry));
-                    }
-                    after &= self.pending;
-                    self.delay(
-                        function,
-                        Entry { inst, position, reads: access.reads, after, holds },
-                    );
-                    continue;
+    }
+
+    /// Scalar loads move only if `scalars` is set. Returns whether anything moved.
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        block: usize,
+        target: Target,
+        scalars: bool,
+    ) -> bool {
+        let positions = function.blocks[block].insts.clone();
+        (self.next, self.changed) = (positions.start as usize, false);
+        let on_scc =
+            matches!(function.blocks[block].exit, Exit::Branch { condition: Condition::Scc, .. });
+        for position in positions.clone() {
+            let inst = function.insts[position as usize];
+            let access = Access::of(function, &inst, target);
+            let mut after = self.inputs(function, &inst, access);
+            if let Some(holds) = self.worth_delaying(function, &inst, access, scalars) {
+                if self.pending == Entries::MAX {
+                    let oldest =
+                        members(self.pending).min_by_key(|&entry| self.entries[entry].position);
+                    self.release(function, oldest.map_or(0, |entry| 1 << entry));
                 }
-                if access.traits.contains(Traits::WRITES_SCC) && self.pending != 0 {
-                    // Nothing may come between it and its readers, so their inputs go first.
-                    let mut end = position + 1;
-                    for reader in &function.insts[end as usize..positions.end as usize] {
-                        if !Traits::of(reader).contains(Traits::READS_SCC) {
-                            break;
-                        }
-                        after |=
-                            self.inputs(function, reader, Access::of(function, reader, target));
-                        end += 1;
-                    }
-                    if on_scc && end == positions.end {
-                        after = self.pending;
-                    }
-                }
-                self.release(function, after);
-                for temp in function.sources(&inst).iter().filter_map(|source| source.temp()) {
-                    self.temps[temp.index()].was_read = true;
-                }
-                self.emit(function, inst, position);
+                after &= self.pending;
+                self.delay(function, Entry { inst, position, reads: access.reads, after, holds });
+                continue;
             }
-            self.release(function, self.pending);
+            if access.traits.contains(Traits::WRITES_SCC) && self.pending != 0 {
+                // Nothing may come between it and its readers, so their inputs go first.
+                let mut end = position + 1;
+                for reader in &function.insts[end as usize..positions.end as usize] {
+                    if !Traits::of(reader).contains(Traits::READS_SCC) {
+                        break;
+                    }
+                    after |= self.inputs(function, reader, Access::of(function, reader, target));
+                    end += 1;
+                }
+                if on_scc && end == positions.end {
+                    after = self.pending;
+                }
+            }
+            self.release(function, after);
+            for temp in function.sources(&inst).iter().filter_map(|source| source.temp()) {
+                self.temps[temp.index()].was_read = true;
+            }
+            self.emit(function, inst, position);
         }
+        self.release(function, self.pending);
         self.changed
     }
 

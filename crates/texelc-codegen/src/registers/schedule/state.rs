@@ -1,7 +1,7 @@
 //! The state, other than temporaries and SCC, that an instruction reads and changes.
 
-use crate::machine::{Bank, Effects, Function, Inst, Op, Operand, OperandKind, Pseudo, Register};
-use crate::registers::traits::{Traits, is_exec};
+use crate::machine::{Effects, Function, Inst, Op, Operand, OperandKind, Pseudo, Register};
+use crate::registers::traits::{Traits, is_exec, touches_vectors};
 use bitflags::bitflags;
 use texelc_isa::Target;
 
@@ -15,6 +15,9 @@ bitflags! {
         const M0 = 1 << 4;
         /// Modes and the like, which every instruction reads.
         const REST = 1 << 5;
+        /// Changed with exec, unless that can only turn lanes off. After a block's first vector
+        /// instruction, no write of exec does more.
+        const MORE_LANES = 1 << 6;
     }
 }
 
@@ -26,7 +29,7 @@ pub struct Access {
 }
 
 impl Access {
-    #[inline]
+    #[inline(always)]
     pub fn of(function: &Function, inst: &Inst, target: Target) -> Access {
         let traits = Traits::of(inst);
         let (mut reads, mut changes) = (State::REST, State::empty());
@@ -50,16 +53,22 @@ impl Access {
             Op::Real(opcode) => reads.set(State::M0, opcode.reads_m0(target)),
             Op::Pseudo(_) => {}
         }
-        for &def in function.defs(inst) {
-            changes |= named_by(def);
-        }
         // Allocation may move VGPRs before any instruction that has one, so each depends on exec.
-        for &operand in &function.operands[inst.first as usize..inst.source_range().end] {
-            reads |= match operand.temp() {
-                Some(temp) if function.temp(temp).bank == Bank::Vector => State::EXEC,
-                Some(_) => State::empty(),
-                None => named_by(operand),
-            };
+        if (traits.contains(Traits::VECTOR_ALU) && !reads.contains(State::EXEC)
+            || inst.is(Pseudo::Copy))
+            && touches_vectors(function, inst)
+        {
+            reads |= State::EXEC;
+        }
+        let operands = &function.operands[inst.first as usize..inst.source_range().end];
+        for (index, &operand) in
+            operands.iter().enumerate().filter(|(_, it)| it.kind == OperandKind::Fixed)
+        {
+            *(if index < inst.def_count as usize { &mut changes } else { &mut reads }) |=
+                named_by(operand);
+        }
+        if changes.contains(State::EXEC) {
+            changes |= State::MORE_LANES;
         }
         Access { traits, reads, changes }
     }

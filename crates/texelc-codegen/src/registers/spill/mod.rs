@@ -28,6 +28,7 @@ use texelc_isa::Target;
 pub fn run(function: &mut Function, target: Target, budget: &mut Budget) -> Lanes {
     let mut lanes = Lanes::default();
     if budget.spills(Bank::Scalar) {
+        phis::copy_scalar_sources(function);
         let spilled = spill_bank(function, Bank::Scalar, budget);
         let count = spilled.place(function, |word| word);
         function.resources.spilled_sgprs = spilled.registers;

@@ -7,6 +7,26 @@ use super::{Slots, head_len, load, new_like, rebuild, store};
 use crate::machine::{Bank, BlockId, Function, Operand, OperandFlags, OperandKind, Pseudo, Temp};
 use crate::registers::graph::{for_each_output, phis};
 
+/// Copies the scalar sources of vector phis into VGPRs one by one, so that they need not all be in
+/// SGPRs at once.
+pub fn copy_scalar_sources(function: &mut Function) {
+    let mut outputs = Vec::new();
+    rebuild(function, |function, id, old, insts| {
+        insts.extend_from_slice(old);
+        for_each_output(function, id as BlockId, |input| outputs.push(input));
+        for input in outputs.drain(..) {
+            let (phi, source) =
+                (Temp(function.operands[input.def].value), function.operands[input.source]);
+            let is_scalar = |temp| function.temp(temp).bank == Bank::Scalar;
+            if !is_scalar(phi) && source.temp().is_some_and(is_scalar) {
+                let copy = new_like(function, phi).into();
+                insts.push(function.make(Pseudo::Copy, &[copy], &[source]));
+                function.operands[input.source] = copy;
+            }
+        }
+    });
+}
+
 /// Leaves each block with phis of `bank` for at most `most` registers.
 pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mut Slots) {
     let mut slot_of = vec![None; function.temps.len()];

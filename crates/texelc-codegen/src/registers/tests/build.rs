@@ -51,8 +51,8 @@ impl Builder {
         self.emit(Opcode::exp, &[], sources);
     }
 
-    /// Starts a loop of one block, whose phi counts up from `first`.
-    pub fn counting_loop(&mut self, first: Operand, export: bool) {
+    /// Starts a loop of one block.
+    pub fn start_loop(&mut self) {
         let start = self.function.insts.len() as u32;
         let entry = &mut self.function.blocks[0];
         entry.exit = Exit::Jump(1);
@@ -67,6 +67,11 @@ impl Builder {
             loop_depth: 1,
             loop_end: Some(1),
         });
+    }
+
+    /// A loop whose phi counts up from `first`.
+    pub fn counting_loop(&mut self, first: Operand, export: bool) {
+        self.start_loop();
         let [count, next] =
             [(); 2].map(|()| Operand::from(self.function.new_temp(Bank::Vector, 1)));
         self.emit(Pseudo::Phi, &[count], &[first, next]);

@@ -17,7 +17,7 @@ fn assign(function: &mut Function) -> Option<Assigned> {
     let mut allocator = Allocator::default();
     let mut budget = Budget::new(target(), 0, RegisterLimits::default(), &function.resources);
     allocator.dead_code.run(function);
-    let analysed = allocator.analyse(function).unwrap();
+    let analysed = allocator.liveness.run(function).unwrap();
     allocator.assign(function, target(), &mut budget, analysed).ok()
 }
 

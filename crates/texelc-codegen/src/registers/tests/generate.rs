@@ -180,11 +180,11 @@ impl Generator {
                 let defs = self.define_tuple(SCALAR, len);
                 self.emit(Opcode::s_load_dwordx4, &defs, &address);
             }
-            14 => {
+            14 | 15 => {
                 let source = self.pick(SCALAR);
                 self.emit(Opcode::s_mov_b32, &[Operand::fixed(Register::M0, 1)], &[source]);
+                self.simple(Opcode::v_interp_p1_f32, &[VECTOR], &[VECTOR]);
             }
-            15 => _ = self.simple(Opcode::v_interp_p1_f32, &[VECTOR], &[VECTOR]),
             16 if self.rng.u8(..4) == 0 => {
                 self.simple(Pseudo::Copy, &[WHOLE], &[SCALAR]);
                 self.simple(Opcode::v_add_f32, &[WHOLE], &[WHOLE, WHOLE]).flags =

@@ -45,6 +45,48 @@ fn a_cycle_of_dead_phis_is_deleted() {
 }
 
 #[test]
+fn m0_is_written_once_if_it_never_changes() {
+    let writes = |values: [u32; 3]| {
+        let mut builder = Builder::new();
+        for value in values {
+            builder.emit(
+                Opcode::s_mov_b32,
+                &[Operand::fixed(Register::M0, 1)],
+                &[Operand::constant(value)],
+            );
+            let input: [_; 1] =
+                builder.results(Opcode::v_interp_p1_f32, Bank::Vector, &[builder.vgprs[0]]);
+            builder.export(&input);
+        }
+        ops(&allocated(builder)).into_iter().filter(|&op| op == Op::Real(Opcode::s_mov_b32)).count()
+    };
+    assert_eq!([[1, 1, 1], [1, 1, 2], [1, 2, 1]].map(writes), [1, 2, 3]);
+}
+
+#[test]
+fn vector_phis_may_have_more_scalar_sources_than_there_are_sgprs() {
+    let mut builder = Builder::new();
+    let values: Vec<_> = (0..120)
+        .map(|bits| {
+            builder.results::<1>(
+                Opcode::s_add_u32,
+                Bank::Scalar,
+                &[builder.sgprs[0], Operand::constant(bits)],
+            )[0]
+        })
+        .collect();
+    builder.start_loop();
+    let phis: Vec<_> = values
+        .into_iter()
+        .map(|value| {
+            builder.results::<1>(Pseudo::Phi, Bank::Vector, &[value, Operand::constant(0)])[0]
+        })
+        .collect();
+    phis.chunks(4).for_each(|channels| builder.export(channels));
+    assert!(allocated(builder).resources.sgprs <= 102);
+}
+
+#[test]
 fn a_condition_goes_to_vcc() {
     let mut builder = Builder::new();
     let (mask, [x, y]) = (Operand::from(builder.function.new_temp(Bank::Scalar, 2)), builder.vgprs);

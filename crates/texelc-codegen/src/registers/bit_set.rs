@@ -1,0 +1,121 @@
+//! A set of registers, or of live temporaries, of a fixed size.
+
+use super::slot::{Shape, first_register};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BitSet([u64; BitSet::WORDS]);
+
+impl BitSet {
+    pub const BITS: u16 = 768;
+    const WORDS: usize = Self::BITS as usize / 64;
+
+    #[inline]
+    pub fn has(&self, register: u16) -> bool {
+        self.0[usize::from(register / 64)] >> (register % 64) & 1 != 0
+    }
+
+    #[inline]
+    pub fn has_any(&self, first: u16, size: u16) -> bool {
+        (first..first + size).any(|register| self.has(register))
+    }
+
+    /// Adds a temporary's registers. Being aligned, they lie in one word.
+    #[inline]
+    pub fn insert(&mut self, first: u16, size: u8) {
+        self.0[usize::from(first / 64)] |= ((1 << size) - 1) << (first % 64);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, first: u16, size: u8) {
+        self.0[usize::from(first / 64)] &= !(((1 << size) - 1) << (first % 64));
+    }
+
+    #[inline]
+    pub fn intersection(&self, other: &BitSet) -> BitSet {
+        BitSet(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    #[inline]
+    pub fn without(&self, other: &BitSet) -> BitSet {
+        BitSet(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    /// The lower or the upper half of all bits.
+    pub const fn half(upper: bool) -> BitSet {
+        let (mut words, mut index) = ([0; Self::WORDS], 0);
+        while index < Self::WORDS / 2 {
+            words[index + upper as usize * Self::WORDS / 2] = u64::MAX;
+            index += 1;
+        }
+        BitSet(words)
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    #[inline]
+    pub fn count(&self) -> u32 {
+        if self.is_empty() {
+            0
+        } else {
+            self.0.iter().filter(|&&word| word != 0).map(|word| word.count_ones()).sum()
+        }
+    }
+
+    /// Visits the members in rising order.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(u16)) {
+        if self.is_empty() {
+            return;
+        }
+        for (first, &(mut word)) in (0..).step_by(64).zip(&self.0) {
+            while word != 0 {
+                visit(first + word.trailing_zeros() as u16);
+                word &= word - 1;
+            }
+        }
+    }
+
+    /// The lowest bit from `first` on, which starts a word, that is absent.
+    pub fn first_absent(&self, first: u16) -> Option<u16> {
+        let word =
+            (first / 64..Self::BITS / 64).find(|&word| self.0[usize::from(word)] != u64::MAX)?;
+        Some(word * 64 + self.0[usize::from(word)].trailing_ones() as u16)
+    }
+
+    #[inline]
+    pub fn union(&self, other: &BitSet) -> BitSet {
+        BitSet(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    /// The lowest aligned run of absent registers that ends by `end` and that `accept` takes.
+    #[inline(always)]
+    pub fn first_gap(
+        &self,
+        shape: Shape,
+        end: u16,
+        mut accept: impl FnMut(u16) -> bool,
+    ) -> Option<u16> {
+        for word in first_register(shape.bank) / 64..end.div_ceil(64) {
+            let mut absent = !self.0[usize::from(word)];
+            absent &= match shape.align {
+                1 => u64::MAX,
+                2 => 0x5555_5555_5555_5555,
+                _ => 0x1111_1111_1111_1111,
+            };
+            while absent != 0 {
+                let first = word * 64 + absent.trailing_zeros() as u16;
+                if first + shape.size > end {
+                    return None;
+                }
+                if !self.has_any(first + 1, shape.size - 1) && accept(first) {
+                    return Some(first);
+                }
+                absent &= absent - 1;
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,191 @@
+//! What is live between blocks.
+//!
+//! A temporary has a bit in the live sets only for the blocks that it spans, so a set's size does
+//! not grow with the function. One backward pass and one over the loops then suffice (Brandner and
+//! others, "Computing Liveness Sets for SSA-Form Programs").
+
+use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NONE, Span};
+use crate::machine::{Bank, Block, BlockId, Function, Pseudo, Temp};
+use crate::registers::bit_set::BitSet;
+use crate::registers::graph::{Graph, for_each_output};
+use crate::registers::{Pressure, reset};
+use crate::{Error, Result};
+
+impl Liveness {
+    /// Returns false, and gives up, where far more is live than the registers could hold.
+    pub fn run(&mut self, function: &mut Function) -> Result<bool> {
+        let blank = |&info| Life { def_block: NONE, crossing: NONE, seen: 0, bit: LOCAL, info };
+        self.lives.clear();
+        self.lives.extend(function.temps.iter().map(blank));
+        reset(&mut self.blocks, function.blocks.len(), BlockLiveness::default());
+        reset(&mut self.spans, function.temps.len(), Span::default());
+        self.before.resize(function.insts.len(), [0; 2]);
+        self.crossing.clear();
+        self.tick = 0;
+        if function.blocks.len() > 1 {
+            self.collect_uses(function);
+            if !self.assign_bits() {
+                return Ok(false);
+            }
+            self.propagate(function);
+            if !self.blocks[0].live_in.is_empty() {
+                return Err(Error::internal("a temporary is used where it is not defined"));
+            }
+            self.finish_exits(function);
+        }
+        (0..function.blocks.len()).for_each(|block| self.mark_last_uses(function, block));
+        Ok(true)
+    }
+
+    fn enter(&mut self, id: BlockId, block: &Block) {
+        while self.loops.pop_if(|inner| inner.1 < id).is_some() {}
+        self.loops.extend(block.loop_end.map(|last| (id, last)));
+    }
+
+    fn collect_uses(&mut self, function: &Function) {
+        self.uses.clear();
+        self.loops.clear();
+        for (id, block) in (0..).zip(&function.blocks) {
+            self.enter(id, block);
+            for inst in function.block_insts(block) {
+                if !inst.is(Pseudo::Phi) {
+                    for temp in function.sources(inst).iter().filter_map(|source| source.temp()) {
+                        if self.lives[temp.index()].def_block != id {
+                            self.note_use(temp, id, false);
+                        }
+                    }
+                }
+                for temp in function.defs(inst).iter().filter_map(|def| def.temp()) {
+                    self.lives[temp.index()].def_block = id;
+                }
+            }
+            for_each_output(function, id, |input| {
+                if let Some(temp) = function.operands[input.source].temp() {
+                    self.note_use(temp, id, true);
+                }
+            });
+        }
+    }
+
+    #[inline]
+    fn note_use(&mut self, temp: Temp, block: BlockId, at_exit: bool) {
+        let life = &mut self.lives[temp.index()];
+        if life.crossing == NONE {
+            life.crossing = self.crossing.len() as u32;
+            let def_block = life.def_block;
+            self.crossing.push(Crossing { temp, def_block, last_block: block, used_in: NONE });
+        }
+        let crossing = &mut self.crossing[life.crossing as usize];
+        if std::mem::replace(&mut crossing.used_in, block) == block && !at_exit {
+            return;
+        }
+        if crossing.last_block <= block {
+            let around = self.loops.partition_point(|outer| outer.0 <= life.def_block);
+            crossing.last_block = self.loops.get(around).map_or(block, |around| around.1);
+        }
+        self.uses.push((block, temp, at_exit));
+    }
+
+    fn assign_bits(&mut self) -> bool {
+        self.crossing.sort_unstable_by_key(|crossing| crossing.def_block);
+        self.by_last_block.clear();
+        self.by_last_block.extend(self.crossing.iter().map(|it| (it.last_block, it.temp)));
+        self.by_last_block.sort_unstable_by_key(|entry| entry.0);
+        let mut ending = self.by_last_block.iter().peekable();
+        let mut taken = BitSet::default();
+        for crossing in &self.crossing {
+            while let Some((_, temp)) = ending.next_if(|entry| entry.0 < crossing.def_block) {
+                taken.remove(self.lives[temp.index()].bit, 1);
+            }
+            let life = &mut self.lives[crossing.temp.index()];
+            let graph = Graph::of(life.info.bank);
+            match taken.first_absent(graph as u16 * BitSet::BITS / 2) {
+                Some(bit) if graph.bits().has(bit) && bit != LOCAL => life.bit = bit,
+                _ => return false,
+            }
+            taken.insert(life.bit, 1);
+        }
+        true
+    }
+
+    /// Adds what the successors need to what is live at a block's end.
+    #[inline]
+    fn gather(&mut self, id: usize, block: &Block) {
+        let mut live_out = self.blocks[id].live_out;
+        for &to in &block.logical_succs {
+            live_out = live_out
+                .union(&self.blocks[to as usize].live_in.intersection(Graph::Logical.bits()));
+        }
+        for to in block.exit.successors() {
+            live_out = live_out
+                .union(&self.blocks[to as usize].live_in.intersection(Graph::Linear.bits()));
+        }
+        self.blocks[id].live_out = live_out;
+    }
+
+    fn propagate(&mut self, function: &Function) {
+        for &(block, temp, at_exit) in &self.uses {
+            let block = &mut self.blocks[block as usize];
+            let set = if at_exit { &mut block.live_out } else { &mut block.live_in };
+            set.insert(self.lives[temp.index()].bit, 1);
+        }
+        let mut defined = self.crossing.len();
+        for (id, block) in function.blocks.iter().enumerate().rev() {
+            self.gather(id, block);
+            let sets = &mut self.blocks[id];
+            sets.live_in = sets.live_in.union(&sets.live_out);
+            while let Some(crossing) =
+                self.crossing[..defined].last().filter(|it| it.def_block as usize >= id)
+            {
+                sets.live_in.remove(self.lives[crossing.temp.index()].bit, 1);
+                defined -= 1;
+            }
+        }
+        self.loops.clear();
+        for (id, block) in (0..).zip(&function.blocks) {
+            self.enter(id, block);
+            if let Some(&(header, _)) = self.loops.iter().rfind(|around| around.0 != id) {
+                let mut around = self.blocks[header as usize].live_in;
+                if !block.logical {
+                    around = around.intersection(Graph::Linear.bits());
+                }
+                let sets = &mut self.blocks[id as usize];
+                sets.live_in = sets.live_in.union(&around);
+            }
+        }
+    }
+
+    /// Completes the live-out sets, weighs them, and ends the spans of their members.
+    fn finish_exits(&mut self, function: &Function) {
+        let (mut pairs, mut whole_wave) = (BitSet::default(), BitSet::default());
+        let (mut defined, mut ended) = (0, 0);
+        self.loops.clear();
+        for (id, block) in (0..).zip(&function.blocks) {
+            self.enter(id, block);
+            if !self.loops.is_empty() {
+                self.gather(id as usize, block);
+            }
+            while let Some(crossing) = self.crossing.get(defined).filter(|it| it.def_block == id) {
+                let Life { bit, info, .. } = self.lives[crossing.temp.index()];
+                for (set, is_member) in
+                    [(&mut pairs, info.size == 2), (&mut whole_wave, info.bank == Bank::WholeWave)]
+                {
+                    if is_member { set.insert(bit, 1) } else { set.remove(bit, 1) }
+                }
+                defined += 1;
+            }
+            let sets = &mut self.blocks[id as usize];
+            let count = |kind: &BitSet| sets.live_out.intersection(kind).count();
+            let whole_wave = count(&whole_wave);
+            let scalar = count(Graph::Linear.bits()) + count(&pairs) - whole_wave;
+            sets.at_exit = Pressure::new(scalar, count(Graph::Logical.bits()), whole_wave);
+            while let Some((_, temp)) = self.by_last_block.get(ended).filter(|entry| entry.0 == id)
+            {
+                let leaves = sets.live_out.has(self.lives[temp.index()].bit);
+                self.spans[temp.index()].end =
+                    if leaves { block.insts.end } else { block.insts.start };
+                ended += 1;
+            }
+        }
+    }
+}
