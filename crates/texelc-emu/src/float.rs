@@ -42,6 +42,22 @@ impl FloatMode {
     pub const FLUSH: Self =
         Self { single: Denormals::FLUSH, half_and_double: Denormals::FLUSH, dx10_clamp: true };
 
+    /// The mode that a function's attributes ask for.
+    pub fn of(function: &texelc_ir::Function) -> FloatMode {
+        let read = |name: &str| {
+            let value = function.attribute(name)?;
+            let (output, input) = value.split_once(',').unwrap_or((value, value));
+            let flushes = |mode: &str| matches!(mode, "preserve-sign" | "positive-zero");
+            Some(Denormals { flush_inputs: flushes(input), flush_outputs: flushes(output) })
+        };
+        let half_and_double = read("denormal-fp-math").unwrap_or(Denormals::KEEP);
+        FloatMode {
+            single: read("denormal-fp-math-f32").unwrap_or(half_and_double),
+            half_and_double,
+            dx10_clamp: function.attribute("amdgpu-dx10-clamp") != Some("false"),
+        }
+    }
+
     fn denormals<F: Float>(self) -> Denormals {
         if F::BITS == 32 { self.single } else { self.half_and_double }
     }

@@ -5,7 +5,7 @@
 //! reach it. A `thread` is `wave index * wave size + lane`.
 
 use crate::float::{self, Float, FloatMode, Half};
-use texelc_isa::image::{Dim, ImageOp};
+use texelc_isa::image::{self, Dim, ImageOp};
 
 /// An element of a buffer, as an instruction names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +64,34 @@ pub enum AtomicOp {
     FCompareSwap,
     PackedAddF16,
     PackedAddBf16,
+}
+
+impl From<image::AtomicOp> for AtomicOp {
+    fn from(op: image::AtomicOp) -> AtomicOp {
+        use image::AtomicOp as Image;
+        match op {
+            Image::CmpSwap => AtomicOp::CompareSwap,
+            Image::Add => AtomicOp::Add,
+            Image::Sub => AtomicOp::Sub,
+            Image::ReverseSub => AtomicOp::ReverseSub,
+            Image::SMin => AtomicOp::SMin,
+            Image::UMin => AtomicOp::UMin,
+            Image::SMax => AtomicOp::SMax,
+            Image::UMax => AtomicOp::UMax,
+            Image::And => AtomicOp::And,
+            Image::Or => AtomicOp::Or,
+            Image::Xor => AtomicOp::Xor,
+            Image::Inc => AtomicOp::Inc,
+            Image::Dec => AtomicOp::Dec,
+            Image::FCmpSwap => AtomicOp::FCompareSwap,
+            Image::FMin => AtomicOp::FMin,
+            Image::FMax => AtomicOp::FMax,
+            Image::FAdd => AtomicOp::FAdd,
+            Image::PackedAddF16 => AtomicOp::PackedAddF16,
+            Image::PackedAddBf16 => AtomicOp::PackedAddBf16,
+            _ => AtomicOp::Swap,
+        }
+    }
 }
 
 /// One lane's atomic operation with its operands.

@@ -8,6 +8,7 @@ mod explain;
 mod gpus;
 mod llc;
 mod mc;
+mod run;
 mod upgrade;
 mod verify;
 
@@ -26,6 +27,7 @@ pub enum Command {
     Upgrade(upgrade::Args),
     Gpus(gpus::Args),
     Verify(verify::Args),
+    Run(run::Args),
     Completions(completions::Args),
 }
 
@@ -41,6 +43,7 @@ impl Command {
             Self::Upgrade(args) => upgrade::run(args),
             Self::Gpus(args) => gpus::run(args),
             Self::Verify(args) => verify::run(args),
+            Self::Run(args) => run::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -3,5 +3,6 @@
 mod compile;
 mod llc;
 mod machine_code;
+mod run;
 mod sandbox;
 mod streams;

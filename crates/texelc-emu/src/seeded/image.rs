@@ -11,7 +11,7 @@ use crate::word::Word;
 use crate::world::{Atomic, AtomicOp, ImageAccess, ImageLane, Ray};
 use rustc_hash::{FxHashMap, FxHashSet};
 use texelc_isa::Feature;
-use texelc_isa::image::{self, Dim, ImageKind, ImageMods, ImageOp};
+use texelc_isa::image::{Dim, ImageKind, ImageMods, ImageOp};
 
 /// Four channels, and then the status word.
 pub type Texels = [Word; 5];
@@ -165,32 +165,6 @@ fn narrow_channel(value: Word, d16: bool) -> Word {
     }
 }
 
-fn atomic_op(op: image::AtomicOp) -> AtomicOp {
-    use image::AtomicOp as Image;
-    match op {
-        Image::CmpSwap => AtomicOp::CompareSwap,
-        Image::Add => AtomicOp::Add,
-        Image::Sub => AtomicOp::Sub,
-        Image::ReverseSub => AtomicOp::ReverseSub,
-        Image::SMin => AtomicOp::SMin,
-        Image::UMin => AtomicOp::UMin,
-        Image::SMax => AtomicOp::SMax,
-        Image::UMax => AtomicOp::UMax,
-        Image::And => AtomicOp::And,
-        Image::Or => AtomicOp::Or,
-        Image::Xor => AtomicOp::Xor,
-        Image::Inc => AtomicOp::Inc,
-        Image::Dec => AtomicOp::Dec,
-        Image::FCmpSwap => AtomicOp::FCompareSwap,
-        Image::FMin => AtomicOp::FMin,
-        Image::FMax => AtomicOp::FMax,
-        Image::FAdd => AtomicOp::FAdd,
-        Image::PackedAddF16 => AtomicOp::PackedAddF16,
-        Image::PackedAddBf16 => AtomicOp::PackedAddBf16,
-        _ => AtomicOp::Swap,
-    }
-}
-
 impl Location {
     /// The first channel of the texel that an operation without a sampler names.
     pub fn of_texel(access: &ImageAccess, lane: &ImageLane) -> Self {
@@ -282,7 +256,7 @@ impl SeededWorld<'_> {
             let (operand, compare) =
                 if wide { (pair(0), pair(2)) } else { (data[0].bits, data[1].bits) };
             let atomic = Atomic {
-                op: atomic_op(op),
+                op: AtomicOp::from(op),
                 wide,
                 data: operand,
                 compare: if op.compares() { compare } else { 0 },

@@ -10,7 +10,7 @@ mod values;
 use super::order::{Visit, sweep};
 use super::program::{Block, Edge, Exit, Program, Reach, Slots};
 use super::{Slot, floats, integers};
-use crate::float::{Denormals, FloatMode};
+use crate::float::FloatMode;
 use crate::seeded::Kind;
 use rustc_hash::FxHashMap;
 use texelc_ir::{
@@ -63,21 +63,6 @@ pub fn part_widths(types: &Types, ty: TypeId) -> Vec<u32> {
     widths
 }
 
-fn float_mode(function: &Function) -> FloatMode {
-    let read = |name: &str| {
-        let value = function.attribute(name)?;
-        let (output, input) = value.split_once(',').unwrap_or((value, value));
-        let flushes = |mode: &str| matches!(mode, "preserve-sign" | "positive-zero");
-        Some(Denormals { flush_inputs: flushes(input), flush_outputs: flushes(output) })
-    };
-    let half_and_double = read("denormal-fp-math").unwrap_or(Denormals::KEEP);
-    FloatMode {
-        single: read("denormal-fp-math-f32").unwrap_or(half_and_double),
-        half_and_double,
-        dx10_clamp: function.attribute("amdgpu-dx10-clamp") != Some("false"),
-    }
-}
-
 pub fn lower(module: &Module, function: &Function, target: Target) -> Result<Program, Unsupported> {
     let successors = |block| function.successors(block).iter().map(|next| next.as_u32()).collect();
     let order = sweep(&function.block_ids().map(successors).collect::<Vec<_>>());
@@ -92,7 +77,7 @@ pub fn lower(module: &Module, function: &Function, target: Target) -> Result<Pro
         function,
         program: Program {
             target,
-            mode: float_mode(function),
+            mode: FloatMode::of(function),
             steps: Vec::new(),
             blocks: function.block_ids().map(|_| Block::default()).collect(),
             order,

@@ -1,0 +1,20 @@
+//! Internal to texelc, with no stable interface: the texture unit and the scenes of `texelc run`.
+//!
+//! [`Scene::read`] lays a scene's textures and buffers out in memory and builds their descriptors,
+//! [`Shader::load`] gets its machine code, and [`render`] runs that over the picture. The texture
+//! unit sees nothing of the scene but memory and the descriptors' bits.
+
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
+mod memory;
+mod picture;
+mod render;
+mod scene;
+mod shader;
+mod texture;
+mod unit;
+
+pub use picture::Picture;
+pub use render::{Rendering, render};
+pub use scene::{ReadFile, Scene};
+pub use shader::Shader;

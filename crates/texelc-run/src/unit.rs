@@ -1,0 +1,241 @@
+//! The world that a scene's shader runs in.
+
+use crate::memory::Memory;
+use crate::scene::Scene;
+use crate::texture::{self, Buffer, Format, Image, Swizzle, TexelRead, from_register, to_register};
+use std::fmt::Write;
+use texelc_emu::float::{Float, Half};
+use texelc_emu::wave::lanes_of;
+use texelc_emu::world::{
+    Atomic, BufferPlace, Export, FormatAccess, ImageAccess, ImageLane, Place, Ray, World,
+};
+use texelc_isa::image::{Dim, ImageKind, ImageMods, ImageOp};
+use texelc_isa::{Generation, Target};
+
+/// One workgroup's view of a scene.
+pub struct Unit<'a> {
+    scene: &'a Scene,
+    memory: &'a Memory,
+    target: Target,
+    /// What each lane exported to the first colour target.
+    pub colours: [[u32; 4]; 64],
+    /// The first thing that the unit could not do.
+    pub refusal: Option<String>,
+    /// The thread whose image operations are described.
+    watched: Option<u32>,
+    /// An entry for each image operation of the watched thread's wave: `None` if it took no part.
+    pub descriptions: Vec<Option<String>>,
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(scene: &'a Scene, target: Target, watched: Option<u32>) -> Self {
+        let (memory, colours) = (&scene.memory, [[0; 4]; 64]);
+        Unit { scene, memory, target, colours, refusal: None, watched, descriptions: Vec::new() }
+    }
+
+    fn refuse(&mut self, reason: impl Into<String>) {
+        self.refusal.get_or_insert_with(|| reason.into());
+    }
+
+    /// The address of an access, and how many bytes from there on are in bounds.
+    fn locate(&self, place: Place) -> (u64, usize) {
+        match place {
+            Place::Global(address) => (address, usize::MAX),
+            Place::Buffer(BufferPlace { descriptor, index, offset }) => {
+                let buffer = Buffer::decode(&descriptor, self.target.generation());
+                let offset =
+                    u64::from(index.unwrap_or(0)) * u64::from(buffer.stride) + u64::from(offset);
+                (buffer.address + offset, buffer.bytes.saturating_sub(offset) as usize)
+            }
+        }
+    }
+
+    /// The format and the swizzle of an access, and its address if it is in bounds.
+    fn element(&mut self, access: &FormatAccess) -> Option<(Format, Swizzle, Option<u64>)> {
+        let buffer = Buffer::decode(&access.place.descriptor, self.target.generation());
+        let code = access.format.map_or(buffer.format, u32::from);
+        let Some(format) = Buffer::format_of(code, self.target.generation())
+            .filter(|format| format.suits_buffers())
+        else {
+            if code != 0 {
+                self.refuse(format!("buffer format {code} is not supported"));
+            }
+            return None;
+        };
+        let swizzle = if access.format.is_some() { Swizzle::plain(format) } else { buffer.swizzle };
+        let (address, room) = self.locate(Place::Buffer(access.place));
+        Some((format, swizzle, (room >= format.block_bytes() as usize).then_some(address)))
+    }
+}
+
+/// How many of `count` bytes are accessed if `room` are in bounds: dwords count one by one.
+fn in_bounds(count: usize, room: usize) -> usize {
+    if count <= room { count } else { room & !3 }
+}
+
+impl World for Unit<'_> {
+    fn load(&mut self, place: Place, bytes: &mut [u8]) {
+        let (address, room) = self.locate(place);
+        let (inside, outside) = bytes.split_at_mut(in_bounds(bytes.len(), room));
+        self.memory.read(address, inside);
+        outside.fill(0);
+    }
+
+    fn store(&mut self, _: u32, place: Place, bytes: &[u8]) {
+        let (address, room) = self.locate(place);
+        self.memory.write(address, &bytes[..in_bounds(bytes.len(), room)]);
+    }
+
+    fn atomic(&mut self, _: u32, place: Place, atomic: Atomic) -> u64 {
+        let (address, room) = self.locate(place);
+        if room < 4 << usize::from(atomic.wide) { 0 } else { self.memory.atomic(address, atomic) }
+    }
+
+    fn load_format(&mut self, access: &FormatAccess) -> [u32; 4] {
+        let Some((format, swizzle, address)) = self.element(access) else { return [0; 4] };
+        let mut bytes = [0; 16];
+        address.inspect(|&address| self.memory.read(address, &mut bytes));
+        let texel = swizzle.apply(format.decode(u128::from_le_bytes(bytes), 0, 0), format);
+        texel.map(|channel| to_register(channel, format, access.d16))
+    }
+
+    fn store_format(&mut self, _: u32, access: &FormatAccess, channels: &[u32]) {
+        let Some((format, swizzle, Some(address))) = self.element(access) else { return };
+        let channel =
+            |at: usize| from_register(channels.get(at).copied().unwrap_or(0), format, access.d16);
+        let bits = format.encode(swizzle.undo([0, 1, 2, 3].map(channel))).unwrap_or(0);
+        self.memory.write(address, &bits.to_le_bytes()[..format.block_bytes() as usize]);
+    }
+
+    fn image_dim(&mut self, _: ImageOp, resource: &[u32; 8], array: bool) -> Dim {
+        texture::image_dim(resource, array)
+    }
+
+    fn image(&mut self, access: &ImageAccess, active: u64, lanes: &mut [ImageLane]) {
+        let watched = self.watched.map(|thread| thread.wrapping_sub(access.first_thread) as usize);
+        let watched = watched.and_then(|lane| Some((lane, *lanes.get(lane)?)));
+        let mut texels = Vec::new();
+        let watch = watched.map(|(lane, _)| (lane, &mut texels));
+        if let Err(reason) =
+            texture::run_image(self.memory, self.target, access, (active, lanes), watch)
+        {
+            self.refuse(reason);
+        }
+        if let Some((lane, before)) = watched {
+            let description =
+                || describe(access, [&before, &lanes[lane]], &texels, self.target.generation());
+            self.descriptions.push((active >> lane & 1 != 0).then(description));
+        }
+    }
+
+    fn intersect_ray(&mut self, _: [u32; 4], _: &Ray) -> [u32; 4] {
+        self.refuse("the texture unit lacks ray tracing");
+        [0; 4]
+    }
+
+    fn attribute(&mut self, _: u32, _: u32, attribute: u8, channel: u8) -> [u32; 3] {
+        let Some(corners) = self.scene.attributes.get(usize::from(attribute)) else {
+            self.refuse(format!(
+                "the shader reads attribute {attribute}, which the scene's `attributes` lacks"
+            ));
+            return [0; 3];
+        };
+        let [origin, right, down] = corners.map(|corner| corner[usize::from(channel & 3)]);
+        [origin, right - origin, down - origin].map(f32::to_bits)
+    }
+
+    fn export(&mut self, export: &Export, active: u64, lanes: &[[u32; 4]]) {
+        if export.target != 0 {
+            return;
+        }
+        // From GFX11 on only the colour buffer's format tells that an export is packed.
+        let packed = export.compressed || self.scene.half_export;
+        for lane in lanes_of(active) {
+            let half = |at: usize| {
+                (Half((lanes[lane][at / 2] >> (16 * (at % 2))) as u16).widen() as f32).to_bits()
+            };
+            self.colours[lane] = std::array::from_fn(|at| {
+                let bit = if packed && !export.compressed { at / 2 } else { at };
+                match export.enabled >> bit & 1 {
+                    0 if at == 3 => 1f32.to_bits(),
+                    0 => 0,
+                    _ if packed => half(at),
+                    _ => lanes[lane][at],
+                }
+            });
+        }
+    }
+
+    fn message(&mut self, _: u32, _: u16, _: u32) {}
+}
+
+fn list(words: &[u32], floats: bool) -> String {
+    let text = |&word: &u32| {
+        if floats { f32::from_bits(word).to_string() } else { (word as i32).to_string() }
+    };
+    words.iter().map(text).collect::<Vec<_>>().join(", ")
+}
+
+/// One lane's operands, texels and result, as indented lines.
+fn describe(
+    access: &ImageAccess,
+    [before, after]: [&ImageLane; 2],
+    texels: &[TexelRead],
+    generation: Generation,
+) -> String {
+    let Ok(image) = Image::decode(&access.resource, generation) else {
+        return "    no image\n".into();
+    };
+    let (op, axes, mut text) = (access.op, access.dim.gradients(), String::new());
+    let mut line = |name: &str, value: String| _ = writeln!(text, "    {name}: {value}");
+    let [width, height, depth] = image.size;
+    let levels = format!("levels {} to {}", image.base_level, image.last_level);
+    line(
+        "image",
+        format!("{} {width}x{height}x{depth} {}, {levels}", image.dim.name(), image.format),
+    );
+    if op.kind() != ImageKind::GetResInfo {
+        line(
+            "coordinates",
+            list(&before.coords[..access.dim.coordinates().len()], op.has_sampler()),
+        );
+    }
+    let offsets = [0, 8, 16].map(|shift| (((before.offset >> shift) as i32) << 26 >> 26) as u32);
+    let gradients = before.gradients.map(|along| along.map(f32::to_bits));
+    for (modifier, name, words, floats) in [
+        (ImageMods::OFFSET, "offset", &offsets[..axes], false),
+        (ImageMods::BIAS, "bias", &[before.bias.to_bits()], true),
+        (ImageMods::COMPARE, "compare", &[before.compare.to_bits()], true),
+        (ImageMods::GRADIENTS, "d/dx", &gradients[0][..axes], true),
+        (ImageMods::GRADIENTS, "d/dy", &gradients[1][..axes], true),
+        (ImageMods::LOD, "lod", &[before.level], true),
+        (ImageMods::CLAMP, "clamp", &[before.level], true),
+        (ImageMods::MIP, "mip", &[before.level], false),
+    ] {
+        if op.has(modifier) {
+            line(name, list(words, floats));
+        }
+    }
+    let floats = !image.format.is_integer();
+    for TexelRead { level, position, value } in texels {
+        let name = position
+            .map_or("border".into(), |at| format!("texel ({}) of level {level}", list(&at, false)));
+        line(&name, list(&value[..image.format.channels()], floats));
+    }
+    let floats = op.kind() == ImageKind::GetLod
+        || floats && !op.is_atomic() && op.kind() != ImageKind::GetResInfo;
+    let data = |lane: &ImageLane| {
+        let channels = lane.data.map(|word| from_register(word, image.format, access.d16));
+        list(&channels[..op.channels(access.dmask) as usize], floats)
+    };
+    if op.writes_memory() {
+        line("data", data(before));
+    }
+    if op.kind() != ImageKind::Store {
+        line("result", data(after));
+    }
+    if access.tfe {
+        line("resident", (after.status == 0).to_string());
+    }
+    text
+}
