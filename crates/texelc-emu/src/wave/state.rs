@@ -290,7 +290,8 @@ impl Wave {
     pub fn mark_written(&mut self, operand: Operand, written: u64, undefined: u64) {
         let Some(first) = vector_index(operand) else { return };
         // Outside whole-quad mode, helper lanes keep a value that belongs to something else.
-        let stale = if self.reach[EXEC] == Reach::Exact { !self.covered } else { 0 };
+        let exact = self.reach[EXEC] == Reach::Exact;
+        let stale = if exact { whole_quads(written) & !self.covered } else { 0 };
         for lanes in &mut self.undefined[first..][..usize::from(operand.dwords)] {
             *lanes = (*lanes | stale) & !written | undefined & written;
         }
