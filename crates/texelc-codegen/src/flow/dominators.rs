@@ -14,6 +14,8 @@ pub struct Dominators {
     pub preorder: Vec<u32>,
     position: Vec<u32>,
     subtree_size: Vec<u32>,
+    /// How much of each subtree has been given out.
+    filled: Vec<u32>,
     /// Lists of predecessors: the first link of each block, and (block, next link).
     first_pred: Vec<u32>,
     pred_links: Vec<(u32, u32)>,
@@ -35,8 +37,21 @@ impl Dominators {
                 *first = self.pred_links.len() as u32 - 1;
             }
         }
-        self.find_parents();
+        self.parent.clear();
+        self.parent.resize(count, NONE);
+        self.parent[0] = 0;
+        self.improve_parents();
         self.arrange(|_| 0);
+        // That pass left out the retreating edges. One to a dominator changes nothing.
+        let is_reducible = self.order.iter().all(|&block| {
+            let mut targets = (0..).map_while(|n| successor(block, n));
+            targets
+                .all(|target| !self.is_retreating(block, target) || self.dominates(target, block))
+        });
+        if !is_reducible {
+            while self.improve_parents() {}
+            self.arrange(|_| 0);
+        }
     }
 
     fn search(&mut self, count: usize, successor: impl Fn(u32, usize) -> Option<u32>) {
@@ -65,23 +80,20 @@ impl Dominators {
         }
     }
 
-    fn find_parents(&mut self) {
-        self.parent.clear();
-        self.parent.resize(self.rank.len(), NONE);
-        self.parent[0] = 0;
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in &self.order[1..] {
-                let (mut common, mut link) = (NONE, self.first_pred[block as usize]);
-                while let Some(&(pred, next)) = self.pred_links.get(link as usize) {
-                    if self.parent[pred as usize] != NONE {
-                        common = if common == NONE { pred } else { self.meet(common, pred) };
-                    }
-                    link = next;
+    /// Returns whether anything changed.
+    fn improve_parents(&mut self) -> bool {
+        let mut changed = false;
+        for &block in &self.order[1..] {
+            let (mut common, mut link) = (NONE, self.first_pred[block as usize]);
+            while let Some(&(pred, next)) = self.pred_links.get(link as usize) {
+                if self.parent[pred as usize] != NONE {
+                    common = if common == NONE { pred } else { self.meet(common, pred) };
                 }
-                changed |= std::mem::replace(&mut self.parent[block as usize], common) != common;
+                link = next;
             }
+            changed |= std::mem::replace(&mut self.parent[block as usize], common) != common;
         }
+        changed
     }
 
     fn meet(&self, mut a: u32, mut b: u32) -> u32 {
@@ -109,8 +121,9 @@ impl Dominators {
         self.preorder[1..].sort_by_key(|&block| tier(block));
 
         // First each block's offset from its parent, then its position.
-        let filled = &mut self.first_pred;
-        filled.fill(1);
+        let filled = &mut self.filled;
+        filled.clear();
+        filled.resize(count, 1);
         self.position.clear();
         self.position.resize(count, 0);
         for &block in &self.preorder[1..] {

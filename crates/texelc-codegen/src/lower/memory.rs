@@ -174,9 +174,6 @@ impl Lowerer<'_> {
         {
             graph.short_pointers.push((place.address[0], high));
         }
-        if space == LOCAL && ds_read_b32.reads_m0(self.target) {
-            graph.note_m0(Value::ABSENT);
-        }
         if space == LOCAL {
             let known =
                 self.b.graph.possible_bits(place.address[0]) | place.access.offset as u32 | 16;

@@ -300,11 +300,6 @@ impl Lowerer<'_> {
     fn machine(&mut self, op: MachineOp, args: &[Value]) -> Value {
         let index = self.b.graph.machine_ops.len() as u32;
         self.b.graph.machine_ops.push(op);
-        for (&arg, _) in
-            args.iter().zip(op.needs).filter(|(_, need)| matches!(need, Need::M0 | Need::M0Operand))
-        {
-            self.b.graph.note_m0(arg);
-        }
         match op.results {
             0 => self.b.root(Op::Machine, index, args),
             1 => self.b.unique(Op::Machine, Kind::Word, index, args),

@@ -261,8 +261,6 @@ pub struct Graph {
     pub arguments: Vec<Value>,
     /// Arguments that are the lower half of an address, each with the constant upper half.
     pub short_pointers: Vec<(Value, u32)>,
-    /// The first two different values that instructions need in M0.
-    pub m0_values: SmallVec<[Value; 2]>,
     pub result_registers: Vec<crate::machine::Register>,
     /// Whether 32-bit float denormals are read and written as zero.
     pub flushes_f32: bool,
@@ -284,7 +282,6 @@ impl Graph {
         self.images.clear();
         self.arguments.clear();
         self.short_pointers.clear();
-        self.m0_values.clear();
         self.result_registers.clear();
         (self.may_need_whole_quads, self.has_quad_data) = (false, false);
         (self.scratch_bytes, self.lds_bytes) = (0, 0);
@@ -324,12 +321,6 @@ impl Graph {
     #[inline]
     pub fn arg(&self, value: Value, index: usize) -> Value {
         self.arg_pool[self[value].first as usize + index]
-    }
-
-    pub fn note_m0(&mut self, value: Value) {
-        if self.m0_values.len() < 2 && !self.m0_values.contains(&value) {
-            self.m0_values.push(value);
-        }
     }
 
     pub fn set_args(&mut self, value: Value, args: &[Value]) {

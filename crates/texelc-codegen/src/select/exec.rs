@@ -37,15 +37,6 @@ impl Selector<'_> {
             defs.push(temp.pinned(Register(node.imm as u16)));
         }
         self.emit(Pseudo::Arguments, &defs, &[]);
-        // Set once and first, M0 frees its argument's register for a pointer's upper half.
-        if let [only] = self.graph.m0_values[..]
-            && self.graph[only].op == Op::Argument
-            && self.graph[only].class == Class::Scalar
-            && self.graph[only].uses > 0
-        {
-            self.set_m0(self.word(only));
-            self.m0_is_set = true;
-        }
         for &(_, high) in &self.graph.short_pointers {
             let high = self.fresh_sgpr(Operand::constant(high));
             self.state.address_highs.push(high);

@@ -68,8 +68,6 @@ struct Selector<'a> {
     exec_copy: Option<Operand>,
     /// The boolean in SCC, while only its readers have followed its writer.
     scc: Option<Value>,
-    /// M0 holds the one value that the whole function needs in it.
-    m0_is_set: bool,
     in_whole_quads: bool,
     /// Whether the node being selected runs in every lane.
     in_whole_wave: bool,
@@ -108,7 +106,6 @@ impl Selection {
             exec_epoch: 1,
             exec_copy: None,
             scc: None,
-            m0_is_set: false,
             in_whole_quads: false,
             in_whole_wave: false,
         };

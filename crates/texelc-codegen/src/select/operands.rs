@@ -197,9 +197,6 @@ impl Selector<'_> {
     }
 
     pub(super) fn set_m0(&mut self, source: Operand) {
-        if self.m0_is_set {
-            return;
-        }
         let source =
             if source.kind == OperandKind::Constant { source } else { self.in_sgpr(source) };
         self.emit(s_mov_b32, &[Operand::fixed(Register::M0, 1)], &[source]);
