@@ -6,9 +6,9 @@ mod failure;
 mod input;
 mod llvm_flags;
 mod output;
-mod target;
 mod progress;
 mod statistics;
+mod target;
 
 use std::process::ExitCode;
 

@@ -9,21 +9,23 @@ mod disassemble;
 #[doc(hidden)]
 pub mod parallel;
 mod text;
+mod upgrade;
 #[cfg(feature = "emulator")]
 mod verify;
-mod upgrade;
 
 pub use assemble::{Assembly, assemble, assemble_with_echo};
-pub use disassemble::{CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object_target, parse_hex};
-pub use texelc_isa::{Line, Listing};
 pub use compile::{
     Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics,
     compile, feature_warnings, os_of_triple,
 };
 pub use diagnostic::{Diagnostic, Location, Locator, Severity};
+pub use disassemble::{
+    CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object_target, parse_hex,
+};
 pub use texelc_isa::image::Dim;
 pub use texelc_isa::{Gpu, Target, TargetError};
+pub use texelc_isa::{Line, Listing};
 pub use text::{MAX_INPUT_BYTES, check_input_size, decode_text};
+pub use upgrade::upgrade;
 #[cfg(feature = "emulator")]
 pub use verify::{Verdict, Verification, VerifyOptions, verify};
-pub use upgrade::upgrade;

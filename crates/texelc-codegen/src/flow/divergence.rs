@@ -147,9 +147,10 @@ impl Divergence {
 
     fn escapes(&self, graph: &Graph, value: Value, user: BlockId) -> bool {
         let node = &graph[value];
+        // A constant's block may be one that was never reached.
         node.block != user
-            && user > self.blocks[node.block as usize].escape_after
             && !node.op.is_constant()
+            && user > self.blocks[node.block as usize].escape_after
     }
 
     /// Returns whether a class rose.

@@ -123,7 +123,10 @@ impl Lowerer<'_> {
     fn scalar_unit_intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
         let is_gfx12 = self.target.generation() >= Generation::Gfx12;
         let (opcode, needs, results): (_, &'static [Need], _) = match intrinsic {
-            SBarrier => return Ok(self.barrier()),
+            SBarrier => {
+                self.barrier();
+                return Ok(());
+            }
             WaveBarrier => (s_nop, &[], 0),
             SWaitcnt => {
                 let counts = Waitcnt::unpack(self.immediate(inst, 0) as u16, self.target);
@@ -133,14 +136,19 @@ impl Lowerer<'_> {
                 return Ok(());
             }
             WavefrontSize => {
-                return Ok(self.define_constant(inst.def, self.target.wave_size().into()));
+                {
+                    self.define_constant(inst.def, self.target.wave_size().into());
+                    return Ok(());
+                };
             }
             GroupStaticSize => {
-                return Ok(self.define_constant(inst.def, self.b.graph.lds_bytes.into()));
+                self.define_constant(inst.def, self.b.graph.lds_bytes.into());
+                return Ok(());
             }
             ImplicitBufferPtr if self.options.os == Os::Mesa3d => {
                 let words = [0, 1].map(|index| self.argument(PhysReg::Sgpr(index)));
-                return Ok(self.define(inst.def, &words));
+                self.define(inst.def, &words);
+                return Ok(());
             }
             SBarrierSignal => {
                 let op = MachineOp::barrier(self.require(s_barrier_signal)?, &[Need::Constant]);

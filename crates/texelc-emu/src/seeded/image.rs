@@ -13,6 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use texelc_isa::Feature;
 use texelc_isa::image::{Dim, ImageKind, ImageMods, ImageOp};
 
+type OperationDims = Vec<(ImageOp, Dim)>;
+
 /// Four channels, and then the status word.
 pub type Texels = [Word; 5];
 
@@ -22,7 +24,7 @@ pub struct Images {
     /// By resource and channel.
     usages: FxHashMap<(u64, u32), Usage>,
     /// By descriptor and `da` bit, with each operation.
-    dims: FxHashMap<([u32; 8], bool), Vec<(ImageOp, Dim)>>,
+    dims: FxHashMap<([u32; 8], bool), OperationDims>,
     /// Samples with implicit derivatives, each with whether any quad will do.
     samples: FxHashMap<u64, bool>,
     /// Those samples, each combined with the coordinates of its quad.

@@ -53,8 +53,8 @@ impl Reader<'_, '_> {
             self.cursor = self.cursor.at(note.node);
             self.follow_reference()?;
             let node = self.cursor.offset();
-            if !cache.contains_key(&node) {
-                cache.insert(node, self.operands_of_node()?);
+            if let std::collections::hash_map::Entry::Vacant(entry) = cache.entry(node) {
+                entry.insert(self.operands_of_node()?);
             }
             self.builder.apply_note(note, &cache[&node]);
         }

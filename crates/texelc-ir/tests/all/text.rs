@@ -65,7 +65,7 @@ fn printed_text_reads_back_unchanged() {
 fn layout_and_comments_do_not_matter() {
     let spaced = TYPED.replace(", ", "\t, /* note */\r\n  ").replace(" = ", "=");
     assert_eq!(
-        printed(&read(&spaced.replace("instruction\t, /* note */\r\n", "").trim_end())),
+        printed(&read(spaced.replace("instruction\t, /* note */\r\n", "").trim_end())),
         printed(&read(TYPED))
     );
 }

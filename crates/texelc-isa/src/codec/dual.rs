@@ -44,7 +44,7 @@ pub(super) fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError
     for (half, opcode) in [inst.opcode, second].into_iter().enumerate() {
         let (fields, shape) = (&HALVES[half], opcode.shape());
         all |= fields.opcode.put(opcode.dual_number().unwrap_or_default());
-        for at in 0..3 {
+        for (at, port) in ports[half].iter_mut().enumerate() {
             let (src, place) = (inst.srcs[3 * half + at], Place::Src((3 * half + at) as u8));
             match shape.srcs().get(at) {
                 None => place.require(src.is_none(), field::SURPLUS)?,
@@ -56,7 +56,7 @@ pub(super) fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError
                 Some(_) if at == 0 => all |= fields.src0.put(sources.any(src, 1, place)?),
                 Some(_) => all |= fields.src1.put(registers::vector(src, 1, place, target)?),
             }
-            ports[half][at] = src.is_vgpr().then_some((src.value, place));
+            *port = src.is_vgpr().then_some((src.value, place));
         }
         if shape.has(TIED) {
             ports[half][2] = Some((inst.defs[half].value, Place::Def(half as u8)));

@@ -54,10 +54,10 @@ pub(super) fn short(reader: &mut Reader) -> Option<Inst> {
         reader.dwords = 2;
         codes[0] = FIRST_VGPR + reader.get(sdwa::SRC0);
     }
-    for at in 0..2 {
+    for (at, code) in codes.iter_mut().enumerate().take(2) {
         let is_scalar = form == Form::Sdwa && reader.is_set(sdwa::IS_SCALAR[at]);
         if is_scalar && target.has(Feature::SdwaScalar) || at == 1 && shape.has(SCALAR_REST) {
-            codes[at] = Some(codes[at] - FIRST_VGPR).filter(|&code| code != LITERAL)?;
+            *code = Some(*code - FIRST_VGPR).filter(|&code| code != LITERAL)?;
         }
     }
 
@@ -110,8 +110,8 @@ fn sub_dword(reader: &Reader, inst: &mut Inst) -> Option<()> {
     let (target, shape) = (reader.target, inst.opcode.shape());
     let is_free = target.has(Feature::SdwaScalar);
     let mut selects = [6; 2];
-    for at in 0..shape.srcs().len().min(2) {
-        selects[at] = reader.byte(sdwa::SEL[at]);
+    for (at, select) in selects.iter_mut().enumerate().take(shape.srcs().len()) {
+        *select = reader.byte(sdwa::SEL[at]);
         let is_float = inst.opcode.takes_float_modifiers(at);
         let extends = !is_float || shape.has(SELECT);
         inst.srcs[at].flags = flag_if(OperandFlags::SEXT, extends && reader.is_set(sdwa::SEXT[at]))

@@ -105,12 +105,18 @@ impl Row {
 const fn is_usually_short(shape: &Shape, numbers: [u16; COLUMNS]) -> bool {
     let [_, gfx7, _, gfx9, gfx90a, gfx10, gfx11, gfx12] = numbers;
     match shape.class {
-        Class::Valu => match [gfx10, gfx11, gfx12, gfx7] {
-            [__, __, __, __] => gfx9 < 0x1c0 || gfx90a < 0x1c0,
-            [__, __, __, number] | [__, __, number, _] | [__, number, ..] | [number, ..] => {
-                matches!(number, ..0x140 | 0x180..0x200)
+        Class::Valu => {
+            const ABSENT: u16 = __;
+            match [gfx10, gfx11, gfx12, gfx7] {
+                [ABSENT, ABSENT, ABSENT, ABSENT] => gfx9 < 0x1c0 || gfx90a < 0x1c0,
+                [ABSENT, ABSENT, ABSENT, number]
+                | [ABSENT, ABSENT, number, _]
+                | [ABSENT, number, ..]
+                | [number, ..] => {
+                    matches!(number, ..0x140 | 0x180..0x200)
+                }
             }
-        },
+        }
         Class::Interp => !shape.has(traits::HIGH),
         class => !matches!(class, Class::Vop3p | Class::Vinterp),
     }

@@ -117,6 +117,25 @@ fn a_switch_falls_through_and_has_a_dead_case() {
 }
 
 #[test]
+fn a_constant_first_made_in_a_block_that_folds_away() {
+    let body = "br i1 true, label %live, label %dead
+        live:
+          br label %done
+        dead:
+          br label %deader
+        deader:
+          br label %deadest
+        deadest:
+          %half = trunc i32 %seed to i16
+          %masked = zext i16 %half to i32
+          br label %done
+        done:
+          %short = trunc i32 %id to i16
+          %result = zext i16 %short to i32";
+    assert_verifies(&compute(body), 1);
+}
+
+#[test]
 fn a_loop_that_only_a_kill_ends() {
     let source = "define amdgpu_ps void @main(<4 x i32> inreg %out, i32 %x) {
         entry:

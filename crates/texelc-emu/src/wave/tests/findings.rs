@@ -185,7 +185,9 @@ fn helper_lanes() {
     for text in [
         format!("{{|{quads}}}; v_mov_b32 v1, v0; {sample}"),
         format!("{quads}; v_mov_b32 v1, 0; {{{exact}|}}; v_mov_b32 v1, v0; {sample}"),
-        format!("{{|{quads}}}; v_mov_b32 v1, 0; s_and_saveexec_b32 s21, 0; v_mov_b32 v1, 1; s_mov_b32 exec_lo, s21; {sample}"),
+        format!(
+            "{{|{quads}}}; v_mov_b32 v1, 0; s_and_saveexec_b32 s21, 0; v_mov_b32 v1, 1; s_mov_b32 exec_lo, s21; {sample}"
+        ),
         format!("{{|{quads}}}; v_mov_b32 v3, v0; {quads}; v_add_f32 v1, v3, v0; {sample}"),
         format!("{{|{quads}}}; v_mov_b32 v1, v0 quad_perm:[1,1,3,3] bound_ctrl:1"),
     ] {
