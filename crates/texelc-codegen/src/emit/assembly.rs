@@ -77,8 +77,8 @@ pub fn assembly(
         }
     }
     line!(out, "\t.section\t\".note.GNU-stack\",\"\",@progbits");
-    if options.os != Os::None {
-        // An assembler refuses this line unless its own triple is spelt the same.
+    if options.os == Os::Mesa3d {
+        // An assembler refuses this line unless it spells the triple alike, and the others vary.
         line!(out, "\t.amd_amdgpu_isa \"{}\"", isa_name(options));
     }
     if options.os == Os::AmdPal {

@@ -21,26 +21,46 @@ struct Result {
     ready: u32,
 }
 
-/// The results that are on their way, newest first. Each pipeline finishes in order.
+/// The last results of a pipeline that finishes in order.
 #[derive(Default)]
-pub struct Pipelines {
+struct Pipeline {
+    ring: [Result; 4],
+    newest: usize,
+}
+
+impl Pipeline {
+    #[inline(always)]
+    fn push(&mut self, registers: &RegSet, ready: u32) {
+        self.newest = (self.newest + 3) % 4;
+        self.ring[self.newest] = Result { registers: *registers, ready };
+    }
+
+    /// The newest of the last `depth` results that `reads` must wait for: its age, and when it is ready.
+    #[inline(always)]
+    fn awaited(&self, reads: &RegSet, now: u32, depth: u8) -> Option<(u8, u32)> {
+        for age in 0..depth {
+            let result = &self.ring[(self.newest + usize::from(age)) % 4];
+            if result.ready <= now {
+                break;
+            } else if result.registers.overlaps(reads) {
+                return Some((age, result.ready));
+            }
+        }
+        None
+    }
+}
+
+/// The results that are on their way.
+#[derive(Default)]
+struct Pipelines {
     now: u32,
-    vector: [Result; 4],
-    transcendental: [Result; 3],
+    vector: Pipeline,
+    transcendental: Pipeline,
     scalar: Scalars,
     scalar_ready: u32,
 }
 
 impl Pipelines {
-    /// The newest of `results` that `reads` must wait for: its position, and when it is ready.
-    #[inline]
-    fn awaited(&self, results: &[Result], reads: &RegSet) -> Option<(u8, u32)> {
-        let outstanding = results.iter().zip(0..).take_while(|(result, _)| result.ready > self.now);
-        outstanding
-            .map(|(result, position)| (result.registers.overlaps(reads), position, result.ready))
-            .find_map(|(overlaps, position, ready)| overlaps.then_some((position, ready)))
-    }
-
     /// Issues `node`. Gives the dependencies that it waits for, as `s_delay_alu` numbers them.
     #[inline]
     fn issue(&mut self, node: &Node) -> [u8; 2] {
@@ -56,25 +76,23 @@ impl Pipelines {
             // The short forms' VCC has a path of its own.
             let mut reads = node.reads;
             reads.remove_scalars(if node.inst.form == Form::E64 { EXEC } else { EXEC | VCC });
-            if let Some((position, ready)) = self.awaited(&self.transcendental, &reads) {
+            if let Some((position, ready)) = self.transcendental.awaited(&reads, self.now, 3) {
                 depend(FIRST_TRANSCENDENTAL + position, ready);
             }
-            if let Some((position, ready)) = self.awaited(&self.vector, &reads) {
+            if let Some((position, ready)) = self.vector.awaited(&reads, self.now, 4) {
                 depend(1 + position, ready);
             }
         }
-        if node.unit.is_alu() && node.reads.scalars() & self.scalar != 0 {
+        if self.scalar_ready > self.now
+            && node.unit.is_alu()
+            && node.reads.scalars() & self.scalar != 0
+        {
             depend(ONE_SCALAR_CYCLE, self.scalar_ready);
         }
-        let result = |latency| Result { registers: node.writes, ready: start + latency };
         match node.unit {
-            Unit::VectorAlu => {
-                self.vector.copy_within(..3, 1);
-                self.vector[0] = result(VECTOR_LATENCY);
-            }
+            Unit::VectorAlu => self.vector.push(&node.writes, start + VECTOR_LATENCY),
             Unit::Transcendental => {
-                self.transcendental.copy_within(..2, 1);
-                self.transcendental[0] = result(TRANSCENDENTAL_LATENCY);
+                self.transcendental.push(&node.writes, start + TRANSCENDENTAL_LATENCY)
             }
             Unit::ScalarAlu => {
                 self.scalar = node.writes.scalars() & !(SCC | EXEC);

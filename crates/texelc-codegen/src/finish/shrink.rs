@@ -24,11 +24,13 @@ pub fn choose_form(inst: &mut Inst, target: Target) {
             if !inst.srcs[1].is_vgpr() && inst.srcs[0].is_vgpr() {
                 let mut swapped = *inst;
                 if commute(&mut swapped, target) && fits_short_form(&swapped, target) {
-                    *inst = swapped;
+                    return *inst = swapped.with_form(Form::E32);
                 }
             }
-            let is_short =
-                fits_short_form(inst, target) || !inst.opcode.has_form(Form::E64, target);
+            // Without a long form, a short one is the usual.
+            let is_short = fits_short_form(inst, target)
+                || inst.opcode.usual_form() == Form::E32
+                    && !inst.opcode.has_form(Form::E64, target);
             if is_short { Form::E32 } else { Form::E64 }
         }
         (Class::Valu | Class::Vop3p, Form::Dpp16) => {

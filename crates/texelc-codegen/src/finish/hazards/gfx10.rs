@@ -125,7 +125,9 @@ impl State for Recent {
         if node.inst.opcode == Opcode::s_denorm_mode {
             cure.wait_states = self.atomic_shadow;
         }
-        cure.wait_states += u8::from(self.run.step(node, cure != Cure::default(), target));
+        if self.run.step(node, cure != Cure::default(), target) {
+            cure.wait_states = 1;
+        }
         if node.inst.opcode != Opcode::s_branch {
             self.atomic_shadow = match node.unit {
                 Unit::VectorAlu | Unit::Transcendental => 0,

@@ -107,7 +107,7 @@ impl State for Recent {
     #[inline]
     fn step(&mut self, node: &Node, target: Target) -> Cure {
         let mut cure = self.shared.step(node, target);
-        if !target.is_wave32() {
+        if !target.is_wave32() && (node.reads.scalars() | node.writes.scalars()) & !EXEC != 0 {
             cure.depctr |= self.mask_rewrite(node);
         }
         if node.unit.is_vector_alu() {

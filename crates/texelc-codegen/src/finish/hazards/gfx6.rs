@@ -16,8 +16,6 @@ const RING: usize = DEPTH.next_power_of_two();
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Slot {
     vector_writes: RegSet,
-    /// The data of a store of more than 64 bits.
-    store_data: RegSet,
     scalar_writes: Scalars,
     /// The vector result cannot be forwarded at once.
     slow_result: bool,
@@ -28,6 +26,9 @@ struct Slot {
 pub struct Recent {
     ring: [Slot; RING],
     newest: usize,
+    /// The data of the last stores of more than 64 bits, and the wait states until it is read.
+    store_data: RegSet,
+    store_shadow: u8,
     run: Run,
 }
 
@@ -37,6 +38,7 @@ impl Recent {
     }
 
     fn advance(&mut self) -> &mut Slot {
+        self.store_shadow = self.store_shadow.saturating_sub(1);
         self.newest = self.position(RING - 1);
         self.ring[self.newest] = Slot::default();
         &mut self.ring[self.newest]
@@ -59,8 +61,11 @@ impl Recent {
         let sources = node.reads.vectors();
         let source_written = |slot: &Slot| slot.vector_writes.overlaps(&sources);
         // Store data overwritten.
-        let mut states =
-            self.missing(1 + usize::from(gfx940), |slot| slot.store_data.overlaps(&node.writes));
+        let mut states = if self.store_shadow > 0 && self.store_data.overlaps(&node.writes) {
+            self.store_shadow
+        } else {
+            0
+        };
         let mut need = |missing: u8| states = states.max(missing);
         let reads_lane = matches!(inst.opcode, v_readlane_b32 | v_readfirstlane_b32);
         match inst.opcode {
@@ -147,9 +152,12 @@ fn has_slow_result(node: &Node, target: Target) -> bool {
 impl State for Recent {
     type Need = Cure;
 
+    #[inline]
     fn step(&mut self, node: &Node, target: Target) -> Cure {
         let mut wait_states = self.needed(node, target);
-        wait_states += u8::from(self.run.step(node, wait_states > 0, target));
+        if self.run.step(node, wait_states > 0, target) {
+            wait_states = 1;
+        }
         for _ in 0..wait_states {
             self.advance();
         }
@@ -167,7 +175,10 @@ impl State for Recent {
                 }
                 _ if target.generation() >= Generation::Gfx7 && node.stored_data().dwords > 2 => {
                     if node.unit != Unit::Image || node.inst.srcs[1].dwords == 4 {
-                        slot.store_data = RegSet::of(node.stored_data());
+                        let earlier =
+                            if self.store_shadow > 0 { self.store_data } else { RegSet::EMPTY };
+                        self.store_data = earlier | RegSet::of(node.stored_data());
+                        self.store_shadow = 1 + u8::from(target.has(Feature::Gfx940Insts));
                     }
                 }
                 _ => {}
@@ -178,12 +189,21 @@ impl State for Recent {
 
     fn merge(&mut self, other: &Recent) -> bool {
         let run = self.run.merged(other.run);
-        (0..DEPTH).fold(update(&mut self.run, run), |changed, age| {
+        let mut changed = update(&mut self.run, run);
+        if other.store_shadow > 0 {
+            let data = if self.store_shadow > 0 {
+                self.store_data | other.store_data
+            } else {
+                other.store_data
+            };
+            let shadow = self.store_shadow.max(other.store_shadow);
+            changed |= update(&mut self.store_data, data) | update(&mut self.store_shadow, shadow);
+        }
+        (0..DEPTH).fold(changed, |changed, age| {
             let (position, new) = (self.position(age), other.ring[other.position(age)]);
             let old = &mut self.ring[position];
             let merged = Slot {
                 vector_writes: old.vector_writes | new.vector_writes,
-                store_data: old.store_data | new.store_data,
                 scalar_writes: old.scalar_writes | new.scalar_writes,
                 slow_result: old.slow_result | new.slow_result,
                 set_register: old.set_register | new.set_register,
@@ -195,11 +215,16 @@ impl State for Recent {
     fn worst() -> Recent {
         let slot = Slot {
             vector_writes: RegSet::ALL,
-            store_data: RegSet::ALL,
             scalar_writes: Scalars::MAX,
             slow_result: true,
             set_register: true,
         };
-        Recent { ring: [slot; RING], newest: 0, run: Run::WORST }
+        Recent {
+            ring: [slot; RING],
+            newest: 0,
+            store_data: RegSet::ALL,
+            store_shadow: 2,
+            run: Run::WORST,
+        }
     }
 }
