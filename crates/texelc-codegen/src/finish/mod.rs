@@ -30,10 +30,13 @@ pub use node::{Reference, Symbol};
 pub use statistics::{Measurement, measure};
 
 use crate::generic::FunctionInfo;
-use crate::{OptLevel, Options, PassTimer, Result, machine};
+use crate::{Error, OptLevel, Options, PassTimer, Result, machine};
 use code::Code;
 use registers::{RegSet, VCC};
 use texelc_isa::{Feature, Generation, Opcode, Operand, Target};
+
+/// The most that the scratch size fields of every GPU can say, for 64 lanes.
+const MAX_SCRATCH_BYTES: u32 = 8191 * 1024 / 64;
 
 /// What a function needs from the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,6 +92,13 @@ impl Finisher {
         timer: &mut PassTimer,
     ) -> Result<CompiledFunction> {
         let (target, resources) = (info.target, &function.resources);
+        if resources.scratch_bytes > MAX_SCRATCH_BYTES {
+            let cause = format!(
+                "allocas and spills take {} bytes per lane, and the limit is {MAX_SCRATCH_BYTES}",
+                resources.scratch_bytes
+            );
+            return Err(Error::new(cause).with_remedy("keep large arrays in a buffer instead"));
+        }
         let optimizes = options.opt_level > OptLevel::O0;
         let code = &mut self.code;
         expand::run(function, info, options.os, code, &mut self.expand)?;

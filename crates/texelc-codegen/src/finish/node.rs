@@ -13,7 +13,7 @@ pub enum Unit {
     VectorAlu,
     Transcendental,
     ScalarAlu,
-    /// Branches, waits and messages.
+    /// Branches, waits, messages and modes.
     Control,
     ScalarMemory,
     /// `lds_param_load` and `lds_direct_load`.
@@ -128,6 +128,8 @@ impl Node {
             Class::Sopp => Unit::Control,
             _ if matches!(opcode, s_waitcnt_vscnt | s_waitcnt_expcnt) => Unit::Control,
             _ if matches!(opcode, s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64) => Unit::Control,
+            // Nothing may be moved across a change of mode.
+            _ if matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32) => Unit::Control,
             Class::Smem => Unit::ScalarMemory,
             Class::LdsDirect => Unit::ParamLoad,
             Class::Ds => Unit::Lds,

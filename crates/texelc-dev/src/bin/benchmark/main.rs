@@ -4,7 +4,7 @@ mod passes;
 mod processes;
 
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -47,27 +47,13 @@ struct Args {
     llvm_link: PathBuf,
 }
 
-fn shaders(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries =
-        std::fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
-    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| {
-        path.extension().is_some_and(|extension| extension == "ll" || extension == "bc")
-    });
-    paths.sort();
-    if paths.is_empty() {
-        return Err(format!("{} has no .ll or .bc file", folder.display()).into());
-    }
-    Ok(paths)
-}
-
 fn run(args: &Args) -> Result<()> {
     if cfg!(debug_assertions) {
         eprintln!(
             "warning: this is a debug build; build with --release for figures that mean something"
         );
     }
-    let shaders = shaders(&args.folder)?;
+    let shaders = texelc_dev::shaders(&args.folder)?;
     println!("{} shaders for {}, fastest of {} runs", shaders.len(), args.gpu, args.runs);
     // Processes come first: a child's peak memory starts at its parent's, which is still small.
     if !args.passes_only {
