@@ -138,6 +138,13 @@ fn reads_m0_early(node: &Node, generation: Generation) -> bool {
     generation == Generation::Gfx9 && is_implied
 }
 
+/// A store of more than 64 bits; of the image stores, only those with a short descriptor.
+fn reads_data_late(node: &Node, target: Target) -> bool {
+    target.generation() >= Generation::Gfx7
+        && node.stored_data().dwords > 2
+        && (node.unit != Unit::Image || node.inst.srcs[1].dwords == 4)
+}
+
 fn has_slow_result(node: &Node, target: Target) -> bool {
     let inst = &node.inst;
     if !target.has(Feature::Gfx940Insts) {
@@ -173,13 +180,11 @@ impl State for Recent {
                     slot.scalar_writes = node.writes.scalars();
                     slot.set_register = is_setreg(node);
                 }
-                _ if target.generation() >= Generation::Gfx7 && node.stored_data().dwords > 2 => {
-                    if node.unit != Unit::Image || node.inst.srcs[1].dwords == 4 {
-                        let earlier =
-                            if self.store_shadow > 0 { self.store_data } else { RegSet::EMPTY };
-                        self.store_data = earlier | RegSet::of(node.stored_data());
-                        self.store_shadow = 1 + u8::from(target.has(Feature::Gfx940Insts));
-                    }
+                _ if reads_data_late(node, target) => {
+                    let earlier =
+                        if self.store_shadow > 0 { self.store_data } else { RegSet::EMPTY };
+                    self.store_data = earlier | RegSet::of(node.stored_data());
+                    self.store_shadow = 1 + u8::from(target.has(Feature::Gfx940Insts));
                 }
                 _ => {}
             }
