@@ -48,6 +48,9 @@ def random_block(scene: Scene, rng: random.Random) -> bytes:
     elif scene.format.endswith("_float"):
         code = "e" if "16" in scene.format else "f"
         return b"".join(struct.pack(code, rng.random()) for _ in range(size // struct.calcsize(code)))
+    elif scene.format in ("bc4_snorm", "bc5_snorm"):
+        # An end point of -128 means -127, but lavapipe interpolates from it as it stands.
+        return bits.to_bytes(size, "little").replace(b"\x80", b"\x81")
     elif scene.format.startswith("bc7"):
         mode = rng.randrange(8)
         bits = (bits >> mode | 1) << mode

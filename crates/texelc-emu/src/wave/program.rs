@@ -41,6 +41,7 @@ impl Action {
         let name = opcode.name();
         let alu = |prefix: &str| Alu::find(name.strip_prefix(prefix)?).map(Arc::new);
         match opcode.class() {
+            _ if opcode == Opcode::v_illegal => Some(Action::Invalid),
             _ if control::is_control(opcode) => Some(Action::Control),
             _ if control::does_nothing(opcode) => Some(Action::Nothing),
             _ if opcode.is_salu() => ScalarOp::find(opcode).map(Action::Scalar).or_else(|| {

@@ -1,6 +1,7 @@
 //! Texel formats: their numbers on each generation, and their conversions.
 
 use std::fmt;
+use std::sync::LazyLock;
 use texelc_emu::float::{Float, Half};
 use texelc_isa::Generation;
 
@@ -212,9 +213,13 @@ impl Format {
     }
 }
 
-fn decode_srgb(encoded: f32) -> f32 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
-}
+/// The linear value of each sRGB byte.
+static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| match byte as f32 / 255.0 {
+        encoded @ ..=0.04045 => encoded / 12.92,
+        encoded => ((encoded + 0.055) / 1.055).powf(2.4),
+    })
+});
 
 pub fn encode_srgb(linear: f32) -> f32 {
     if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
@@ -236,7 +241,7 @@ impl Number {
             Snorm => (signed as f32 / (most / 2) as f32).max(-1.0),
             Uscaled => unsigned as f32,
             Sscaled => signed as f32,
-            Srgb => decode_srgb(unsigned as f32 / most as f32),
+            Srgb => LINEAR[unsigned as usize],
         };
         value.to_bits()
     }
