@@ -50,7 +50,22 @@ impl Walk<'_> {
         {
             return Some(register);
         }
-        self.first_unreserved(shape, self.liveness.spans[temp.index()].end, hint)
+        let end = self.liveness.spans[temp.index()].end;
+        let found = self.first_unreserved(shape, end, hint)?;
+        if self.dual_issue
+            && bank == Bank::Vector
+            && Some(found) != hint
+            && (found ^ self.last_vgpr) & 1 == 0
+        {
+            // Two instructions can only issue as one if they write an even and an odd register.
+            let suits = |other| (other ^ found) & 1 != 0 && !self.is_reserved(other, shape, end);
+            return self
+                .file
+                .after
+                .first_gap(shape, self.file.bound_end(bank), suits)
+                .or(Some(found));
+        }
+        Some(found)
     }
 
     #[inline(always)]

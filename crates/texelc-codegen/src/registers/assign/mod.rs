@@ -28,7 +28,7 @@ use carrier::Carrier;
 use edges::Edges;
 use file::{File, NOWHERE, Reservation};
 use std::ops::Range;
-use texelc_isa::Target;
+use texelc_isa::{Feature, Target};
 use wishes::Wishes;
 
 /// For how many instructions the register of a load's unused result is avoided.
@@ -78,6 +78,9 @@ struct Walk<'a> {
     /// The position of the instruction, and those of its block.
     now: u32,
     block: Range<u32>,
+    dual_issue: bool,
+    /// The register of the latest vector result.
+    last_vgpr: u16,
 }
 
 impl Assigner {
@@ -117,6 +120,8 @@ impl Assigner {
             insts,
             now: 0,
             block: 0..0,
+            dual_issue: target.has(Feature::Vopd) && target.is_wave32(),
+            last_vgpr: 0,
         };
         walk.reserve_results();
         for block in 0..walk.function.blocks.len() as BlockId {

@@ -27,6 +27,9 @@ impl Walk<'_> {
             let Some(register) = found else { return self.give_up(inst) };
             self.function.operands[defs.start].register = Register(register);
             self.file.define_single(temp, register);
+            if value.bank == Bank::Vector {
+                self.last_vgpr = register;
+            }
             return true;
         }
         let shape = match self.function.operands[defs.clone()] {

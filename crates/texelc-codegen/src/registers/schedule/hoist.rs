@@ -237,12 +237,12 @@ impl Hoister {
     #[inline]
     fn issue(&mut self, insts: &[Inst], first: usize) {
         self.changed |= first != self.order.len();
-        for index in first..first + 1 + self.nodes.all[first].followers as usize {
-            let node = &mut self.nodes.all[index];
+        let group = first..first + 1 + self.nodes.all[first].followers as usize;
+        for (node, &inst) in self.nodes.all[group.clone()].iter_mut().zip(&insts[group]) {
             let (issue, latency) = self.timing.of(node.traits);
             node.done_at = self.clock + latency;
             self.clock += issue;
-            self.order.push(insts[index]);
+            self.order.push(inst);
         }
     }
 }
