@@ -3,6 +3,7 @@
 mod commands;
 mod compiler_flags;
 mod failure;
+mod heap;
 mod input;
 mod llvm_flags;
 mod output;

@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 
 /// The IR files in a folder, by name.
 pub fn shaders(folder: &Path) -> Result<Vec<PathBuf>, Box<dyn Error>> {
-    let entries = std::fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    let entries =
+        std::fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll" || extension == "bc"));
+    paths.retain(|path| {
+        path.extension().is_some_and(|extension| extension == "ll" || extension == "bc")
+    });
     paths.sort();
     if paths.is_empty() {
         return Err(format!("{} has no .ll or .bc file", folder.display()).into());
