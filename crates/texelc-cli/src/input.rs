@@ -48,7 +48,7 @@ impl Input {
         if length > MAX_INPUT_BYTES {
             return Ok(length);
         }
-        crate::heap::expect_input(length as u64);
+        crate::heap::expect_input(length);
         self.bytes.try_reserve_exact(length)?;
         file.take(limit).read_to_end(&mut self.bytes)
     }
