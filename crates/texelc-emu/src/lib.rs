@@ -1,4 +1,4 @@
-//! Internal to texelc, with no stable interface: wave emulator, texture unit and IR interpreter.
+//! Internal to texelc, with no stable interface: wave emulator and IR interpreter.
 
 pub mod float;
 mod interpret;
