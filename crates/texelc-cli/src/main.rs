@@ -34,8 +34,9 @@ Examples:
 fn main() -> ExitCode {
     let arguments = llvm_flags::adapt(std::env::args_os().collect());
     let style = llvm_flags::message_style(&arguments);
-    let command = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli.command,
+    let parse = || Cli::try_parse_from(&arguments).map(|cli| cli.command);
+    let command = match commands::Command::parse_frequent(&arguments).map_or_else(parse, Ok) {
+        Ok(command) => command,
         Err(error) => {
             // With its streams closed the command has nobody left to tell.
             let _ = error.print();

@@ -9,9 +9,7 @@ use crate::input::is_stream;
 
 /// Writes to standard output. A reader that has gone away, as `head` does, is not an error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-    let mut stdout = io::stdout().lock();
-    let result = stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush());
-    explain(result, "standard output")
+    write(Path::new("-"), bytes)
 }
 
 /// Writes to standard error, for a report that standard output has no room for.
@@ -33,10 +31,18 @@ pub fn refuse_overwrite(input: &Path, output: &Path) -> Result<(), Failure> {
 
 /// Writes a file, or standard output for `-`. After a failure the old file is still there.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    stream(path, &|out| out.write_all(bytes.as_ref()))
+}
+
+type Producer<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
+/// Like [`write`], for output that comes in pieces.
+pub fn stream(path: &Path, produce: Producer) -> Result<(), Failure> {
     if is_stream(path) {
-        return print(bytes);
+        let mut stdout = io::stdout().lock();
+        return explain(produce(&mut stdout).and_then(|()| stdout.flush()), "standard output");
     }
-    explain(replace(path, bytes.as_ref()), path.display())
+    explain(replace(path, produce), path.display())
 }
 
 /// Like [`write`], for bytes that would garble a terminal.
@@ -58,11 +64,11 @@ fn explain(result: io::Result<()>, name: impl std::fmt::Display) -> Result<(), F
     Err(Failure::new(format!("cannot write {name}: {error}"), help))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, produce: Producer) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // Devices and pipes cannot be replaced, and the links under /dev name open streams.
     if old.as_ref().is_some_and(|old| !old.is_file()) || path.starts_with("/dev/stdout") {
-        return fs::write(path, bytes);
+        return produce(&mut fs::File::create(path)?);
     }
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::ErrorKind::PermissionDenied.into());
@@ -72,7 +78,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let create = |name: &Path| fs::File::create_new(name);
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut draft = tempfile::Builder::new().prefix(".texelc").make_in(folder, create)?;
-    draft.as_file_mut().write_all(bytes)?;
+    produce(draft.as_file_mut())?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }

@@ -34,7 +34,8 @@ pub struct FormatAccess {
     pub d16: bool,
 }
 
-/// The operation of an atomic read-modify-write.
+/// The operation of an atomic read-modify-write: those of images, and those that only buffers and
+/// LDS have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
     Swap,

@@ -240,6 +240,11 @@ impl Function {
         &self.args[inst.args_start as usize..inst.args_end as usize]
     }
 
+    /// The operands of every instruction.
+    pub fn all_args(&self) -> &[Value] {
+        &self.args
+    }
+
     /// All blocks in source order.
     pub fn block_ids(
         &self,

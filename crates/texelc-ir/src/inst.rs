@@ -298,10 +298,9 @@ impl Flags {
         ("volatile", Self::VOLATILE),
     ];
 
-    /// The flags that `word` stands for, if it may follow `opcode`.
-    pub(crate) fn from_keyword(word: &str, opcode: &str) -> Option<Self> {
-        let allowed = match opcode {
-            "getelementptr" if word == "nusw" => return Some(Self::NSW),
+    /// The flags that may follow `opcode` as keywords.
+    pub(crate) fn allowed_after(opcode: &str) -> Self {
+        match opcode {
             "getelementptr" => Self::INBOUNDS | Self::NUW,
             "add" | "sub" | "mul" | "shl" | "trunc" => Self::NUW | Self::NSW,
             "udiv" | "sdiv" | "lshr" | "ashr" => Self::EXACT,
@@ -311,8 +310,16 @@ impl Flags {
             "load" | "atomicrmw" | "cmpxchg" => Self::VOLATILE,
             "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fneg" | "fcmp" | "fptrunc" | "fpext"
             | "select" | "phi" | "call" => Self::FAST,
-            _ => return None,
-        };
+            _ => Self::empty(),
+        }
+    }
+
+    /// The flags that `word` stands for, if it may follow `opcode`.
+    pub(crate) fn from_keyword(word: &str, opcode: &str) -> Option<Self> {
+        if (opcode, word) == ("getelementptr", "nusw") {
+            return Some(Self::NSW);
+        }
+        let allowed = Self::allowed_after(opcode);
         Self::KEYWORDS
             .iter()
             .find(|&&(known, flags)| allowed.contains(flags) && known == word)

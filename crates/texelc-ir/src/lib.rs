@@ -42,5 +42,5 @@ pub use intrinsic::{
 };
 pub use module::{Global, GlobalId, InlineAsm, Linkage, Metadata, Module, Visibility};
 pub use print::{escaped, quoted_name, write_binding};
-pub use read::{read, read_upgraded};
+pub use read::{Input, read, read_upgraded};
 pub use types::{Type, TypeId, Types, address_space};

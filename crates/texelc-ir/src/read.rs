@@ -4,63 +4,81 @@ use crate::build::{AddressSpaces, Builder};
 use crate::error::Result;
 use crate::{DimHint, Error, Module, bitcode, limits, text};
 
-/// Reads and checks a module, given as UTF-8 text or as bitcode. Retired image calls keep their laid-out address,
-/// which GFX6 to GFX9 can run.
+/// A module as a file holds it.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    /// UTF-8 text or bitcode.
+    Bytes(&'a [u8]),
+    /// Text that needs no second check of its encoding.
+    Text(&'a str),
+}
+
+/// Reads and checks a module, given as UTF-8 text or as bitcode. Retired image calls keep their
+/// laid-out address, which GFX6 to GFX9 can run.
 pub fn read(input: &[u8]) -> std::result::Result<Module, Error> {
-    read_any(input, None).map_err(|error| *error)
+    Input::Bytes(input).read()
 }
 
 /// Like [`read`], but retired image calls become today's, as GFX10 and later and LLVM need them.
 pub fn read_upgraded(input: &[u8], hints: &[DimHint]) -> std::result::Result<Module, Error> {
-    // Without this, a misspelt name would show as a missing hint.
-    let functions = read(input)?.functions;
-    let names = || functions.iter().map(|function| function.name.as_str());
-    if let Some(unknown) = hints
-        .iter()
-        .filter_map(|hint| hint.0.as_deref())
-        .find(|&name| !names().any(|known| known == name))
-    {
-        let help = texelc_isa::suggest::closest(unknown, names())
-            .map(|near| format!("did you mean {near:?}?"));
-        return Err(Error {
-            offset: None,
-            message: format!(
-                "--dim names the function {unknown:?}, which this file does not define"
-            ),
-            help,
-        });
-    }
-    read_any(input, Some(hints)).map_err(|error| *error)
+    Input::Bytes(input).read_upgraded(hints)
 }
 
-fn read_any(input: &[u8], hints: Option<&[DimHint]>) -> Result<Module> {
-    if input.len() > limits::FILE_BYTES {
-        return Err(Error::of_file(format!(
-            "the input is larger than the limit of {} MiB",
-            limits::FILE_BYTES >> 20
-        )));
+impl Input<'_> {
+    /// See [`read`].
+    pub fn read(self) -> std::result::Result<Module, Error> {
+        self.read_with(None).map_err(|error| *error)
     }
-    let build = |reader: &dyn Fn(&mut Builder) -> Result<()>| {
-        let attempt = |spaces| {
-            let mut builder = Builder::new(spaces, hints.map(<[_]>::to_vec));
-            reader(&mut builder).map(|()| builder)
-        };
-        // The signs of old address space numbers may come last, and are rare.
-        let builder = attempt(AddressSpaces::CURRENT)?;
-        match builder.address_spaces() {
-            AddressSpaces::CURRENT => builder.finish(),
-            old => attempt(old)?.finish(),
+
+    /// See [`read_upgraded`].
+    pub fn read_upgraded(self, hints: &[DimHint]) -> std::result::Result<Module, Error> {
+        // Without this, a misspelt name would show as a missing hint.
+        let functions = self.read()?.functions;
+        let names = || functions.iter().map(|function| function.name.as_str());
+        let mut named = hints.iter().filter_map(|hint| hint.0.as_deref());
+        if let Some(unknown) = named.find(|&name| !names().any(|known| known == name)) {
+            let help = texelc_isa::suggest::closest(unknown, names())
+                .map(|near| format!("did you mean {near:?}?"));
+            let message =
+                format!("--dim names the function {unknown:?}, which this file does not define");
+            return Err(Error { offset: None, message, help });
         }
-    };
-    if bitcode::is_bitcode(input) {
-        let module = build(&|builder| bitcode::read(input, builder));
-        return module.map_err(|error| Box::new(Error { offset: None, ..*error }));
+        self.read_with(Some(hints)).map_err(|error| *error)
     }
-    let module = match str::from_utf8(input) {
-        Ok(source) => build(&|builder| text::read(source, builder)),
-        Err(error) => Err(Error::at(error.valid_up_to() as u32, "the text is not UTF-8")),
-    };
-    module.map_err(|error| other_language(input).unwrap_or(error))
+
+    fn read_with(self, hints: Option<&[DimHint]>) -> Result<Module> {
+        let (bytes, text) = match self {
+            Input::Bytes(bytes) => (bytes, None),
+            Input::Text(text) => (text.as_bytes(), Some(text)),
+        };
+        if bytes.len() > limits::FILE_BYTES {
+            return Err(Error::of_file(format!(
+                "the input is larger than the limit of {} MiB",
+                limits::FILE_BYTES >> 20
+            )));
+        }
+        let build = |reader: &dyn Fn(&mut Builder) -> Result<()>| {
+            let attempt = |spaces| {
+                let mut builder = Builder::new(spaces, hints.map(<[_]>::to_vec));
+                reader(&mut builder).map(|()| builder)
+            };
+            // The signs of old address space numbers may come last, and are rare.
+            let builder = attempt(AddressSpaces::CURRENT)?;
+            match builder.address_spaces() {
+                AddressSpaces::CURRENT => builder.finish(),
+                old => attempt(old)?.finish(),
+            }
+        };
+        if bitcode::is_bitcode(bytes) {
+            let module = build(&|builder| bitcode::read(bytes, builder));
+            return module.map_err(|error| Box::new(Error { offset: None, ..*error }));
+        }
+        let module = match text.map_or_else(|| str::from_utf8(bytes), Ok) {
+            Ok(source) => build(&|builder| text::read(source, builder)),
+            Err(error) => Err(Error::at(error.valid_up_to() as u32, "the text is not UTF-8")),
+        };
+        module.map_err(|error| other_language(bytes).unwrap_or(error))
+    }
 }
 
 /// Names the kind of a file that is a shader, but not in LLVM IR.

@@ -108,6 +108,9 @@ impl Operand {
         }
         let count = if target.generation() >= Generation::Gfx8 { 9 } else { 8 };
         let bits = bits << unused >> unused;
+        // All but the last have few bits, which spares most literals the search.
+        let is_round = bits.trailing_zeros() >= 7;
+        (is_round || bits == ty.float_constants()[8]).then_some(())?;
         let index = ty.float_constants()[..count].iter().position(|&float| float == bits)?;
         Some(Self::of(OperandKind::Inline, FIRST_FLOAT + index as u32, 1))
     }

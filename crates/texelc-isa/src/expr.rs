@@ -69,9 +69,17 @@ pub(crate) fn name_length(text: &str) -> usize {
         }
         return 0;
     }
-    let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
-    bytes.iter().take_while(in_name).count()
+    bytes.iter().position(|&byte| !IN_NAME[usize::from(byte)]).unwrap_or(bytes.len())
 }
+
+static IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
+        byte += 1;
+    }
+    table
+};
 
 #[rustfmt::skip]
 const OPERATORS: [(&str, u8); 19] = [

@@ -70,14 +70,13 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     else {
         return Err(input.failure(Diagnostic::error("the file holds no code")));
     };
-    let text = if args.json {
-        as_json(&listings, target)
-    } else {
-        let mut text = format!("; {}, wave{}\n", target.gpu(), target.wave_size());
-        listings.iter().for_each(|listing| listing.write_to(&mut text, !args.no_bytes));
-        text
-    };
-    output::write(&args.output, text)?;
+    output::stream(&args.output, &|out| {
+        if args.json {
+            return out.write_all(as_json(&listings, target).as_bytes());
+        }
+        out.write_all(format!("; {}, wave{}\n", target.gpu(), target.wave_size()).as_bytes())?;
+        listings.iter().try_for_each(|listing| listing.stream_to(&mut *out, !args.no_bytes))
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -59,3 +59,56 @@ fn a_linked_output_stays_a_link() {
     sandbox.run("compile a.ll --gpu gfx900 -o link.o").ok();
     assert!(sandbox.path("link.o").is_symlink() && sandbox.read("real.o").starts_with(b"\x7fELF"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn input_past_a_limit_is_refused_within_little_memory() {
+    let body = |line: &str| {
+        format!("define amdgpu_cs void @main(ptr addrspace(1) %p) {{\n{line}\nret void\n}}")
+    };
+    let scene = "version = 1\nsize = [4000000, 4000000]\n[shader]\nfile = \"a.ll\"";
+    let cases = [
+        ("compile", body(&format!("%r = freeze {} undef", "{".repeat(1 << 20))), "nest at most"),
+        ("compile", body("%r = load <999999999 x i32>, ptr addrspace(1) %p"), "1 to 1024"),
+        ("compile", body("%r = load [999999999 x i32], ptr addrspace(1) %p"), "at most 1024"),
+        ("compile", body("%4000000000 = add i32 1, 2"), "numbered below"),
+        ("compile", "@g = constant [4000000000 x i8] zeroinitializer".into(), "at most 64 MiB"),
+        ("asm", ".fill 4000000000, 8, 1".into(), "64 MiB"),
+        ("asm", format!("s_mov_b32 s0, {}1", "(".repeat(1 << 20)), "nest"),
+        ("verify", body("br label %again\nagain:\nbr label %again\nnever:"), "steps"),
+        ("run -o a.png", scene.into(), "size"),
+    ];
+    let sandbox = Sandbox::new();
+    for (command, text, limit) in cases {
+        sandbox.write("input", text);
+        let script = format!("ulimit -v 200000; exec \"$0\" {command} input --gpu gfx900");
+        let mut shell = std::process::Command::new("sh");
+        let run = Run::of(
+            shell.args(["-c", &script, env!("CARGO_BIN_EXE_texelc")]).current_dir(sandbox.path("")),
+        );
+        assert!(matches!(run.status, 1 | 2), "{command}: {}", run.status);
+        assert!((run.stdout + &run.stderr).contains(limit), "{limit:?} is not in {}", run.stderr);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_batch_shows_a_progress_bar_on_a_terminal_only() {
+    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+    use std::io::Read;
+
+    let sandbox = Sandbox::new();
+    sandbox.write("b.ll", crate::sandbox::SHADER);
+    let batch = "compile a.ll b.ll --gpu gfx900";
+    sandbox.run(batch).ok();
+
+    let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
+    let name = ptsname(&screen, Vec::new()).unwrap().into_string().unwrap();
+    let terminal = File::options().write(true).open(name).unwrap();
+    Run::of(sandbox.command(batch).env("TERM", "xterm").stderr(terminal)).ok();
+    let mut shown = [0; 4096];
+    let length = File::from(screen).read(&mut shown).unwrap();
+    let shown = String::from_utf8_lossy(&shown[..length]);
+    assert!(shown.contains("/2 files"), "{shown:?}");
+}

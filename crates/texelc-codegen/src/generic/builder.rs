@@ -25,25 +25,38 @@ impl Builder {
     /// Appends an instruction with any number of results, and returns the first.
     #[inline(always)]
     pub fn push(&mut self, op: Op, flags: Flags, results: &[Type], operands: &[Reg]) -> Reg {
+        let first_operand = self.function.operands.len();
+        self.function.operands.extend(operands.iter().copied());
+        self.push_in_place(op, flags, results, first_operand)
+    }
+
+    /// The same, for operands that are the function's last already.
+    #[inline(always)]
+    pub fn push_in_place(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        results: &[Type],
+        first_operand: usize,
+    ) -> Reg {
         let function = &mut self.function;
-        let inst = Inst {
-            op,
-            flags,
-            offset: self.offset,
-            def: Reg(function.regs.len() as u32),
-            def_count: results.len() as u32,
-            first_operand: function.operands.len() as u32,
-            operand_count: operands.len() as u32,
-        };
+        let first = Reg(function.regs.len() as u32);
         let (list, tag) = match self.in_prologue {
             true => (&mut function.prologue, IN_PROLOGUE),
             false => (&mut function.insts, 0),
         };
         let def = list.len() as u32 | tag;
-        list.push(inst);
-        function.regs.extend(results.iter().map(|&ty| RegInfo { ty, def }));
-        function.operands.extend(operands.iter().copied());
-        inst.def
+        list.push(Inst {
+            op,
+            flags,
+            offset: self.offset,
+            def: first,
+            def_count: results.len() as u32,
+            first_operand: first_operand as u32,
+            operand_count: (function.operands.len() - first_operand) as u32,
+        });
+        results.iter().for_each(|&ty| function.regs.push(RegInfo { ty, def }));
+        first
     }
 
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Reg]) -> Reg {

@@ -1,5 +1,6 @@
 //! Machine instructions and pseudo-instructions.
 
+use super::Summary;
 use bitflags::bitflags;
 use std::ops::Range;
 use texelc_isa::{Modifiers, Opcode};
@@ -76,10 +77,8 @@ bitflags! {
         const SCATTERED = 1 << 4;
         /// In the DPP form; the tied last source gives the lanes that are not written.
         const DPP = 1 << 5;
-        /// In the SDWA form.
-        const SDWA = 1 << 6;
         /// In the eight-lane DPP form.
-        const DPP8 = 1 << 7;
+        const DPP8 = 1 << 6;
     }
 }
 
@@ -117,6 +116,8 @@ pub struct Inst {
     pub flags: InstFlags,
     pub effects: Effects,
     pub modifiers: Modifiers,
+    /// Filled in when dead code is deleted, for the passes from there to the end of allocation.
+    pub summary: Summary,
     /// Position of the first definition in the function's operands.
     pub first: u32,
     pub def_count: u32,
@@ -126,8 +127,8 @@ pub struct Inst {
 impl Inst {
     #[inline]
     pub fn new(op: Op, first: u32, def_count: u32, source_count: u32) -> Inst {
-        let (flags, effects, modifiers) = Default::default();
-        Inst { op, flags, effects, modifiers, first, def_count, source_count }
+        let (flags, effects, modifiers, summary) = Default::default();
+        Inst { op, flags, effects, modifiers, summary, first, def_count, source_count }
     }
 
     #[inline]

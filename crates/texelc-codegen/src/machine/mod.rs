@@ -27,9 +27,11 @@
 mod inst;
 mod operand;
 mod print;
+mod summary;
 
 pub use inst::{Effects, Inst, InstFlags, Op, Pseudo};
 pub use operand::{Bank, Operand, OperandFlags, OperandKind, Register, Temp, TempInfo, slots};
+pub use summary::{State, Summary, Traits};
 
 use smallvec::SmallVec;
 use std::ops::Range;

@@ -55,22 +55,23 @@ impl Register {
     }
 }
 
+/// Each kind is a bit, so that a union says which occur.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OperandKind {
     /// `value` is a [`Temp`]; allocation fills in `register`.
-    Temp,
+    Temp = 1,
     /// Exec, M0 or null, which are not allocated: `value` registers from `register` on.
-    Fixed,
+    Fixed = 2,
     /// `value` holds the bits at the operand's width. A 64-bit operand sign-extends them. Never
     /// part of a tuple, unless the instruction is a phi or a copy.
-    Constant,
+    Constant = 4,
     /// The address of the LDS global whose index in the module is `value`; always a literal.
-    LdsSymbol,
+    LdsSymbol = 8,
     /// Any vector register will do. It still takes its place in a tuple, and allocation fills in
     /// `register` unless the instruction is a phi or a copy.
-    Undefined,
+    Undefined = 16,
     /// The slot is not used (`off`, or an atomic's dropped result).
-    Absent,
+    Absent = 32,
 }
 
 bitflags! {

@@ -5,6 +5,28 @@ use super::slot::{Shape, first_register};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BitSet([u64; BitSet::WORDS]);
 
+/// A [`BitSet`] padded to a power of two, so that a test needs no check of its index.
+pub struct Lookup([u64; BitSet::WORDS.next_power_of_two()]);
+
+impl Lookup {
+    #[inline(always)]
+    pub fn has(&self, bit: u16) -> bool {
+        self.0[usize::from(bit / 64) % self.0.len()] >> (bit % 64) & 1 != 0
+    }
+}
+
+/// Without a counting instruction it pays to know that the later words are mostly empty.
+#[inline(always)]
+fn count(words: &[u64]) -> u32 {
+    match *words {
+        [0, ref rest @ ..] if rest.iter().fold(0, |any, word| any | word) == 0 => 0,
+        [first, ref rest @ ..] if rest.iter().fold(0, |any, word| any | word) == 0 => {
+            first.count_ones()
+        }
+        _ => words.iter().map(|word| word.count_ones()).sum(),
+    }
+}
+
 impl BitSet {
     pub const BITS: u16 = 768;
     const WORDS: usize = Self::BITS as usize / 64;
@@ -55,13 +77,22 @@ impl BitSet {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
+    /// The members in the lower half, and in the upper one.
     #[inline]
-    pub fn count(&self) -> u32 {
-        if self.is_empty() {
-            0
-        } else {
-            self.0.iter().filter(|&&word| word != 0).map(|word| word.count_ones()).sum()
-        }
+    pub fn count_halves(&self) -> [u32; 2] {
+        let (lower, upper) = self.0.split_at(Self::WORDS / 2);
+        [count(lower), count(upper)]
+    }
+
+    /// How many members `other`, which lies in the upper half, has too.
+    #[inline]
+    pub fn count_within(&self, other: &BitSet) -> u32 {
+        count(&self.intersection(other).0[Self::WORDS / 2..])
+    }
+
+    #[inline]
+    pub fn lookup(&self) -> Lookup {
+        Lookup(std::array::from_fn(|word| self.0.get(word).copied().unwrap_or(0)))
     }
 
     /// Visits the members in rising order.

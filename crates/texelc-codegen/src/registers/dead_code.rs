@@ -1,80 +1,125 @@
-//! Deletes instructions that nothing depends on, cycles of phis included.
+//! Deletes instructions that nothing depends on, cycles of phis included, and gives each of the
+//! others its summary.
 
-use super::traits::Traits;
-use crate::machine::{Condition, Exit, Function, Inst, OperandKind, Register};
+use super::summarize::{self, Occurring};
+use super::traits::{traits_of, traits_of_opcode};
+use crate::machine::{Condition, Exit, Function, Inst, Op, OperandKind, Register, Summary, Traits};
+use texelc_isa::Target;
+
+const USED: u32 = u32::MAX;
+const UNSEEN: u32 = u32::MAX - 1;
 
 #[derive(Default)]
 pub struct DeadCode {
-    /// The instruction that defines each temporary.
-    definer: Vec<u32>,
-    traits: Vec<Traits>,
+    /// For each temporary [`USED`], [`UNSEEN`], or the position of a definition that seemed dead.
+    temps: Vec<u32>,
     needed: Vec<bool>,
     /// Needed instructions that the backward walk has already passed.
     missed: Vec<u32>,
 }
 
 impl DeadCode {
-    pub fn run(&mut self, function: &mut Function) {
-        self.find_roots(function);
-        for cursor in (0..function.insts.len() as u32).rev() {
-            if self.needed[cursor as usize] {
-                self.need_inputs(function, cursor, cursor);
+    pub fn run(&mut self, function: &mut Function, target: Target) {
+        super::reset(&mut self.temps, function.temps.len(), UNSEEN);
+        super::reset(&mut self.needed, function.insts.len(), true);
+        let mut wants_scc = false;
+        for block in (0..function.blocks.len()).rev() {
+            let block = &function.blocks[block];
+            wants_scc |= matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
+            for position in block.insts.clone().rev() {
+                let inst = &function.insts[position as usize];
+                let summary = self
+                    .visit_ordinary(function, inst, target)
+                    .or_else(|| self.visit(function, position, &mut wants_scc, target));
+                function.insts[position as usize].summary = summary.unwrap_or_default();
                 while let Some(position) = self.missed.pop() {
-                    self.need_inputs(function, position, cursor);
+                    self.revive(function, position as usize, target);
                 }
             }
         }
         retain(function, |position, _| self.needed[position]);
     }
 
-    fn find_roots(&mut self, function: &Function) {
-        super::reset(&mut self.definer, function.temps.len(), 0);
-        self.traits.clear();
-        self.needed.clear();
-        for (position, inst) in function.insts.iter().enumerate() {
-            let traits = Traits::of(inst);
-            let mut needed = traits.intersects(Traits::SIDE_EFFECTS | Traits::WRITES_EXEC);
-            for def in function.defs(inst) {
-                match def.kind {
-                    OperandKind::Temp => self.definer[def.value as usize] = position as u32,
-                    OperandKind::Fixed => needed |= def.register != Register::NULL,
-                    _ => {}
-                }
-            }
-            self.traits.push(traits);
-            self.needed.push(needed);
+    /// A short way for vector arithmetic that is needed.
+    #[inline(always)]
+    fn visit_ordinary(
+        &mut self,
+        function: &Function,
+        inst: &Inst,
+        target: Target,
+    ) -> Option<Summary> {
+        let Op::Real(opcode) = inst.op else { return None };
+        let (traits, def) =
+            (traits_of_opcode(opcode), *function.operands.get(inst.first as usize)?);
+        if !summarize::is_ordinary(function, inst, traits, def)
+            || self.temps[def.value as usize] != USED
+        {
+            return None;
         }
-        for block in &function.blocks {
-            if matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. }) {
-                self.need_scc(block.insts.end, u32::MAX);
+        summarize::ordinary(inst, traits, self.use_sources(function, inst), target)
+    }
+
+    /// Gives the summary of an instruction that is needed, as far as is known.
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        function: &Function,
+        position: u32,
+        wants_scc: &mut bool,
+        target: Target,
+    ) -> Option<Summary> {
+        let inst = &function.insts[position as usize];
+        let traits = traits_of(inst);
+        let is_needed = traits.intersects(Traits::SIDE_EFFECTS | Traits::WRITES_EXEC)
+            || *wants_scc && traits.contains(Traits::WRITES_SCC)
+            || function.defs(inst).iter().any(|def| match def.kind {
+                OperandKind::Temp => self.temps[def.value as usize] == USED,
+                kind => kind == OperandKind::Fixed && def.register != Register::NULL,
+            });
+        if !is_needed {
+            self.needed[position as usize] = false;
+            for temp in function.defs(inst).iter().filter_map(|def| def.temp()) {
+                self.temps[temp.index()] = position;
             }
+            return None;
         }
+        *wants_scc = traits.contains(Traits::READS_SCC)
+            || *wants_scc && !traits.contains(Traits::WRITES_SCC);
+        Some(summarize::any(function, inst, self.use_sources(function, inst), target))
     }
 
     #[inline(always)]
-    fn need_inputs(&mut self, function: &Function, position: u32, cursor: u32) {
-        for source in function.sources(&function.insts[position as usize]) {
-            if let Some(temp) = source.temp() {
-                self.need(self.definer[temp.index()], cursor);
+    fn use_sources(&mut self, function: &Function, inst: &Inst) -> Occurring {
+        let (mut occurring, temps) = (Occurring::default(), &mut self.temps[..]);
+        for &source in function.sources(inst) {
+            occurring.add(source);
+            if let Some(temp) = source.temp()
+                && let definition @ ..UNSEEN = std::mem::replace(&mut temps[temp.index()], USED)
+            {
+                self.missed.push(definition);
             }
         }
-        if self.traits[position as usize].contains(Traits::READS_SCC) {
-            self.need_scc(position, cursor);
-        }
+        occurring
     }
 
-    fn need_scc(&mut self, reader: u32, cursor: u32) {
-        let earlier = &self.traits[..reader as usize];
-        if let Some(writer) = earlier.iter().rposition(|traits| traits.contains(Traits::WRITES_SCC))
-        {
-            self.need(writer as u32, cursor);
+    /// Keeps an instruction whose result reaches a phi along a back edge.
+    #[inline(never)]
+    fn revive(&mut self, function: &mut Function, position: usize, target: Target) {
+        if std::mem::replace(&mut self.needed[position], true) {
+            return;
         }
-    }
-
-    fn need(&mut self, position: u32, cursor: u32) {
-        let known = std::mem::replace(&mut self.needed[position as usize], true);
-        if position > cursor && !known {
-            self.missed.push(position);
+        let inst = &function.insts[position];
+        for temp in function.defs(inst).iter().filter_map(|def| def.temp()) {
+            self.temps[temp.index()] = USED;
+        }
+        let summary = self.visit_ordinary(function, inst, target).unwrap_or_else(|| {
+            summarize::any(function, inst, self.use_sources(function, inst), target)
+        });
+        function.insts[position].summary = summary;
+        if summary.has(Traits::READS_SCC) {
+            let writes_scc = |inst: &Inst| traits_of(inst).contains(Traits::WRITES_SCC);
+            let writer = function.insts[..position].iter().rposition(writes_scc);
+            self.missed.extend(writer.map(|writer| writer as u32));
         }
     }
 }

@@ -22,6 +22,7 @@ mod pressure;
 mod schedule;
 mod slot;
 mod spill;
+mod summarize;
 #[cfg(test)]
 mod tests;
 mod traits;
@@ -62,7 +63,7 @@ impl Allocator {
         let limits = options.register_limits;
         let mut budget = Budget::new(target, workgroup_size, limits, &function.resources);
         m0::merge_writes(function);
-        self.dead_code.run(function);
+        self.dead_code.run(function, target);
         timer.lap("dead code");
         let analysed = self.liveness.run(function)?;
         timer.lap("liveness");
@@ -91,7 +92,7 @@ impl Allocator {
                 None => unspilled = Some(function.clone()),
             }
             lanes = spill::run(function, target, &mut budget);
-            self.dead_code.run(function);
+            self.dead_code.run(function, target);
             let analysed = self.liveness.run(function)?;
             timer.lap("spill");
             outcome = self.assign(function, target, &mut budget, analysed);

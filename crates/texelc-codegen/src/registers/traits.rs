@@ -2,32 +2,9 @@
 
 use crate::machine::{
     Bank, Effects, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo,
-    Register, Temp,
+    Register, Temp, Traits,
 };
-use bitflags::bitflags;
 use texelc_isa::{Access, Class, Opcode};
-
-bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Traits: u16 {
-        const READS_SCC = 1;
-        const WRITES_SCC = 1 << 1;
-        const READS_EXEC = 1 << 2;
-        const WRITES_EXEC = 1 << 3;
-        /// Needed even if its results are not.
-        const SIDE_EFFECTS = 1 << 4;
-        /// No instruction moves across it.
-        const BARRIER = 1 << 5;
-        const VECTOR_ALU = 1 << 6;
-        const VECTOR_MEMORY = 1 << 7;
-        const SCALAR_MEMORY = 1 << 8;
-        const LDS = 1 << 9;
-        const TRANSCENDENTAL = 1 << 10;
-        /// Writes only VGPRs, each lane by itself, and is harmless in lanes that do not need it.
-        const LANE_WISE = 1 << 11;
-        const MEMORY = Self::VECTOR_MEMORY.bits() | Self::SCALAR_MEMORY.bits() | Self::LDS.bits();
-    }
-}
 
 static OF_OPCODE: [Traits; Opcode::ALL.len()] = {
     let mut table = [Traits::empty(); Opcode::ALL.len()];
@@ -66,6 +43,16 @@ impl Traits {
         };
         Traits::empty()
             .with_if(lane_wise, Traits::LANE_WISE)
+            .with_if(
+                opcode.is_compare()
+                    || opcode.has_carry_out()
+                    || matches!(opcode, Opcode::v_cndmask_b32),
+                Traits::NAMES_MASK,
+            )
+            .with_if(
+                matches!(opcode, Opcode::v_fma_f32 | Opcode::v_mad_f32 | Opcode::v_fma_f16),
+                Traits::ACCUMULATES,
+            )
             .with_if(opcode.reads_scc(), Traits::READS_SCC)
             .with_if(opcode.writes_scc(), Traits::WRITES_SCC)
             .with_if(opcode.reads_exec(), Traits::READS_EXEC)
@@ -79,29 +66,35 @@ impl Traits {
             .with_if(matches!(class, Class::Smem), Traits::SCALAR_MEMORY)
             .with_if(matches!(class, Class::Ds | Class::LdsDirect), Traits::LDS)
     }
+}
 
-    #[inline]
-    pub fn of(inst: &Inst) -> Traits {
-        const SCRATCH: Traits = Traits::VECTOR_MEMORY.union(Traits::READS_EXEC);
-        const CHANGES: Effects = (Effects::WRITES_MEMORY.union(Effects::WRITES_LDS))
-            .union(Effects::WRITES_SCRATCH.union(Effects::ORDERED));
-        let traits = match inst.op {
-            Op::Real(opcode) => OF_OPCODE[opcode as usize],
-            Op::Pseudo(Pseudo::Phi) => return Traits::BARRIER,
-            Op::Pseudo(Pseudo::Copy) => Traits::empty(),
-            Op::Pseudo(Pseudo::GlobalAddress) => Traits::WRITES_SCC,
-            Op::Pseudo(Pseudo::ScratchLoad) => SCRATCH,
-            Op::Pseudo(Pseudo::ScratchStore) => SCRATCH | Traits::SIDE_EFFECTS,
-            Op::Pseudo(Pseudo::ExitIfNoLanes) => Traits::FIXED_IN_PLACE | Traits::READS_SCC,
-            Op::Pseudo(_) => Traits::FIXED_IN_PLACE,
-        };
-        let clobbers_scc = inst.flags.intersects(InstFlags::EXACT | InstFlags::WATERFALL);
-        traits.with_if(clobbers_scc, Traits::WRITES_SCC).with_if(
-            inst.effects.intersects(CHANGES)
-                || inst.def_count == 0 && !traits.intersects(Traits::WRITES_SCC),
-            Traits::SIDE_EFFECTS,
-        )
-    }
+#[inline(always)]
+pub fn traits_of_opcode(opcode: Opcode) -> Traits {
+    OF_OPCODE[opcode as usize]
+}
+
+/// The traits that do not depend on the operands.
+#[inline]
+pub fn traits_of(inst: &Inst) -> Traits {
+    const SCRATCH: Traits = Traits::VECTOR_MEMORY.union(Traits::READS_EXEC);
+    const CHANGES: Effects = (Effects::WRITES_MEMORY.union(Effects::WRITES_LDS))
+        .union(Effects::WRITES_SCRATCH.union(Effects::ORDERED));
+    let traits = match inst.op {
+        Op::Real(opcode) => traits_of_opcode(opcode),
+        Op::Pseudo(Pseudo::Phi) => return Traits::BARRIER,
+        Op::Pseudo(Pseudo::Copy) => Traits::empty(),
+        Op::Pseudo(Pseudo::GlobalAddress) => Traits::WRITES_SCC,
+        Op::Pseudo(Pseudo::ScratchLoad) => SCRATCH,
+        Op::Pseudo(Pseudo::ScratchStore) => SCRATCH | Traits::SIDE_EFFECTS,
+        Op::Pseudo(Pseudo::ExitIfNoLanes) => Traits::FIXED_IN_PLACE | Traits::READS_SCC,
+        Op::Pseudo(_) => Traits::FIXED_IN_PLACE,
+    };
+    let clobbers_scc = inst.flags.intersects(InstFlags::EXACT | InstFlags::WATERFALL);
+    traits.with_if(clobbers_scc, Traits::WRITES_SCC).with_if(
+        inst.effects.intersects(CHANGES)
+            || inst.def_count == 0 && !traits.intersects(Traits::WRITES_SCC),
+        Traits::SIDE_EFFECTS,
+    )
 }
 
 pub fn is_exec(operand: Operand) -> bool {
@@ -110,7 +103,7 @@ pub fn is_exec(operand: Operand) -> bool {
 }
 
 pub fn writes_exec(function: &Function, inst: &Inst) -> bool {
-    Traits::of(inst).contains(Traits::WRITES_EXEC)
+    traits_of(inst).contains(Traits::WRITES_EXEC)
         || function.defs(inst).iter().any(|&def| is_exec(def))
 }
 
@@ -126,7 +119,7 @@ pub fn touches_vectors(function: &Function, inst: &Inst) -> bool {
 #[inline]
 pub fn for_each_mask(function: &Function, inst: &Inst, visit: impl FnMut(Temp)) {
     use Opcode::*;
-    let Op::Real(opcode) = inst.op else { return };
+    let (Op::Real(opcode), true) = (inst.op, inst.summary.has(Traits::NAMES_MASK)) else { return };
     let (def, source) = (|at| function.defs(inst).get(at), |at| function.sources(inst).get(at));
     let masks = match opcode {
         v_cndmask_b32 => [None, source(2)],
@@ -141,8 +134,7 @@ pub fn for_each_mask(function: &Function, inst: &Inst, visit: impl FnMut(Temp)) 
 /// The dying addend of a multiply-add that has a short form which overwrites it.
 #[inline]
 pub fn accumulator(function: &Function, inst: &Inst) -> Option<Operand> {
-    use Opcode::*;
-    if !matches!(inst.op, Op::Real(v_fma_f32 | v_mad_f32 | v_fma_f16)) {
+    if !inst.summary.has(Traits::ACCUMULATES) {
         return None;
     }
     function.sources(inst).get(2).copied().filter(|addend| addend.has(OperandFlags::LAST))

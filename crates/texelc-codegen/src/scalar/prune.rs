@@ -1,10 +1,12 @@
 //! Finds the nodes that matter and counts their uses, and spreads the whole-wave mark.
 
 use super::{End, Graph, Kind, Marks, Node, Op, Value};
+use std::ops::Range;
 
 #[derive(Default)]
 pub struct Pruner {
-    work: Vec<Value>,
+    /// Needed nodes that the backward walk has already passed.
+    missed: Vec<Value>,
     whole_wave_results: Vec<Value>,
 }
 
@@ -16,12 +18,11 @@ impl Pruner {
             graph.blocks[id].phis = phis;
         }
         for id in 0..graph.blocks.len() {
-            for value in graph.blocks[id].nodes.clone().map(Value) {
-                if graph[value].marks.contains(Marks::ROOT) {
-                    self.count(graph, value, Node::KEPT);
-                    self.drain(graph);
-                }
-            }
+            let Range { start, end } = graph.blocks[id].nodes;
+            let nodes = graph.nodes[start as usize..end as usize].iter_mut();
+            nodes
+                .filter(|node| node.marks.contains(Marks::ROOT))
+                .for_each(|node| add_use(node, Node::KEPT));
             if let End::Branch { condition, mut targets } = graph.blocks[id].end {
                 let mut condition = resolve(graph, condition);
                 if graph[condition].op == Op::Not {
@@ -29,8 +30,16 @@ impl Pruner {
                     targets.reverse();
                 }
                 graph.blocks[id].end = End::Branch { condition, targets };
-                self.count(graph, condition, 0);
-                self.drain(graph);
+                add_use(&mut graph[condition], 0);
+            }
+        }
+        // Nearly all arguments stand before their users.
+        for cursor in (0..graph.nodes.len() as u32).rev().map(Value) {
+            if graph[cursor].uses != 0 {
+                self.count_arguments(graph, cursor, cursor);
+                while let Some(user) = self.missed.pop() {
+                    self.count_arguments(graph, user, cursor);
+                }
             }
         }
         for block in &mut graph.blocks {
@@ -39,26 +48,24 @@ impl Pruner {
         self.spread_whole_wave(graph);
     }
 
-    #[inline]
-    fn count(&mut self, graph: &mut Graph, value: Value, part_bit: u32) {
-        let node = &mut graph[value];
-        if node.uses == 0 && node.count > 0 {
-            self.work.push(value);
+    #[inline(always)]
+    fn count_arguments(&mut self, graph: &mut Graph, user: Value, cursor: Value) {
+        let node = &graph[user];
+        if matches!(node.op, Op::FromWholeWave) {
+            self.whole_wave_results.push(user);
         }
-        node.uses = if node.kind == Kind::Tuple { node.uses | part_bit } else { node.uses + 1 };
-    }
-
-    fn drain(&mut self, graph: &mut Graph) {
-        while let Some(user) = self.work.pop() {
-            let node = graph[user];
-            if node.op == Op::FromWholeWave {
-                self.whole_wave_results.push(user);
-            }
-            for slot in node.arg_range() {
-                let arg = resolve(graph, graph.arg_pool[slot]);
+        let part_bit = 1 << (node.imm & 31);
+        for slot in node.arg_range() {
+            let mut arg = graph.arg_pool[slot];
+            if matches!(graph[arg].op, Op::Copy) {
+                arg = resolve(graph, arg);
                 graph.arg_pool[slot] = arg;
-                self.count(graph, arg, 1 << (node.imm & 31));
             }
+            let node = &mut graph[arg];
+            if arg > cursor && node.uses == 0 {
+                self.missed.push(arg);
+            }
+            add_use(node, part_bit);
         }
     }
 
@@ -88,6 +95,11 @@ impl Pruner {
             }
         }
     }
+}
+
+#[inline(always)]
+fn add_use(node: &mut Node, part_bit: u32) {
+    node.uses = if node.kind == Kind::Tuple { node.uses | part_bit } else { node.uses + 1 };
 }
 
 /// Takes back one use of `value`, and those of what only it needed.

@@ -107,7 +107,7 @@ impl Reader<'_, '_> {
                     BinaryOp::Or => flags_of(bits, &[Flags::DISJOINT]),
                     _ => flags_of(bits, &[Flags::EXACT]),
                 };
-                self.builder.binary(op, flags, a, b)
+                self.builder.binary(op, flags & Flags::allowed_after(op.name()), a, b)
             }
             CAST => {
                 let (a, to, op) =
@@ -117,7 +117,7 @@ impl Reader<'_, '_> {
                     CastOp::ZExt | CastOp::UiToFp => flags_of(record.optional(), &[Flags::NNEG]),
                     _ => fast_math(record.optional()),
                 };
-                self.builder.cast(op, flags, a, to)
+                self.builder.cast(op, flags & Flags::allowed_after(op.name()), a, to)
             }
             COMPARE => {
                 let ((a, b), op, bits) =

@@ -210,8 +210,7 @@ impl Builder {
         self.expect_value_type(ty)?;
         values.iter().try_for_each(|&value| self.expect_type(value, ty, "an incoming value"))?;
         self.misplaced.extend((first..self.function.insts.len()).map(InstId::new));
-        let start = self.push_targets(blocks);
-        Ok(self.push(Op::Phi(start), ty, flags, values))
+        Ok(self.push_with_blocks(Op::Phi(0), ty, flags, values, blocks))
     }
 
     pub fn branch(&mut self, target: Operand) -> Operand {

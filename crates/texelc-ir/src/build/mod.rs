@@ -27,6 +27,11 @@ pub(crate) struct Operand {
     pub ty: TypeId,
 }
 
+impl Operand {
+    /// Stands for a name that has not been met.
+    pub const UNKNOWN: Operand = Operand { value: Value(0), ty: TypeId::VOID };
+}
+
 /// Marks a value or block that is used before it is defined; the other bits index `forwards`.
 const FORWARD: u32 = 1 << 30;
 
@@ -265,20 +270,48 @@ impl Builder {
     }
 
     /// Appends an instruction, unchecked.
-    #[inline]
     pub fn push(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Operand]) -> Operand {
+        self.push_with_blocks(op, ty, flags, args, &[])
+    }
+
+    /// The same for a phi or a terminator.
+    fn push_with_blocks(
+        &mut self,
+        op: Op,
+        ty: TypeId,
+        flags: Flags,
+        args: &[Operand],
+        blocks: &[Operand],
+    ) -> Operand {
         let function = &mut self.function;
-        let args_start = function.args.len() as u32;
+        let (first_arg, first_target) = (function.args.len(), function.targets.len());
         function.args.extend(args.iter().map(|arg| arg.value));
+        function.targets.extend(blocks.iter().map(|block| BlockId(block.value.0)));
+        self.push_in_place(op, ty, flags, first_arg, first_target)
+    }
+
+    /// Appends an instruction whose operands and blocks are the function's last.
+    #[inline(always)]
+    pub fn push_in_place(
+        &mut self,
+        mut op: Op,
+        ty: TypeId,
+        flags: Flags,
+        first_arg: usize,
+        first_target: usize,
+    ) -> Operand {
+        let function = &mut self.function;
         let id = InstId::new(function.insts.len());
-        function.insts.push(Inst {
-            op,
-            ty,
-            flags,
-            offset: self.offset,
-            args_start,
-            args_end: function.args.len() as u32,
-        });
+        if let Op::Phi(start) = &mut op {
+            *start = first_target as u32;
+        } else if op.is_terminator()
+            && let Some(block) = function.blocks.last_mut()
+        {
+            block.insts.1 = id.0 + 1;
+            block.successors = (first_target as u32, function.targets.len() as u32);
+        }
+        let (args_start, args_end) = (first_arg as u32, function.args.len() as u32);
+        function.insts.push(Inst { op, ty, flags, offset: self.offset, args_start, args_end });
         Operand { value: id.into(), ty }
     }
 
@@ -349,21 +382,8 @@ impl Builder {
         Ok(())
     }
 
-    fn push_targets(&mut self, blocks: &[Operand]) -> u32 {
-        let start = self.function.targets.len() as u32;
-        self.function.targets.extend(blocks.iter().map(|block| BlockId(block.value.0)));
-        start
-    }
-
     fn terminate(&mut self, op: Op, args: &[Operand], successors: &[Operand]) -> Operand {
-        let result = self.push(op, TypeId::VOID, Flags::empty(), args);
-        let start = self.push_targets(successors);
-        let function = &mut self.function;
-        if let Some(block) = function.blocks.last_mut() {
-            block.insts.1 = function.insts.len() as u32;
-            block.successors = (start, function.targets.len() as u32);
-        }
-        result
+        self.push_with_blocks(op, TypeId::VOID, Flags::empty(), args, successors)
     }
 
     /// Checks the function and adds it to the module.

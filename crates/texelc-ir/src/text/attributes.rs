@@ -4,43 +4,36 @@ use super::Reader;
 use crate::error::{Result, ensure};
 use crate::{CallConv, Error, Param};
 
+#[rustfmt::skip]
 fn is_parameter_attribute(word: &str) -> bool {
-    const WORDS: &str = "align alignstack allocalign allocptr byref byval captures dead_on_return dead_on_unwind \
-        dereferenceable dereferenceable_or_null elementtype immarg inalloca initializes inreg nest \
-        noalias nocapture noext nofpclass nofree nonnull noundef preallocated range readnone \
-        readonly returned signext sret swiftasync swifterror swiftself writable writeonly zeroext";
-    matches!(word, "immarg" | "inreg" | "noundef")
-        || could_be_attribute(word) && WORDS.split(' ').any(|known| known == word)
+    matches!(
+        word,
+        "align" | "alignstack" | "allocalign" | "allocptr" | "byref" | "byval" | "captures"
+        | "dead_on_return" | "dead_on_unwind" | "dereferenceable" | "dereferenceable_or_null"
+        | "elementtype" | "immarg" | "inalloca" | "initializes" | "inreg" | "nest" | "noalias"
+        | "nocapture" | "noext" | "nofpclass" | "nofree" | "nonnull" | "noundef" | "preallocated"
+        | "range" | "readnone" | "readonly" | "returned" | "signext" | "sret" | "swiftasync"
+        | "swifterror" | "swiftself" | "writable" | "writeonly" | "zeroext"
+    )
 }
 
-/// Spares the common types and constants the search.
-fn could_be_attribute(word: &str) -> bool {
-    word.len() >= 4
-        && !matches!(
-            word,
-            "float"
-                | "half"
-                | "void"
-                | "double"
-                | "true"
-                | "false"
-                | "undef"
-                | "poison"
-                | "zeroinitializer"
-        )
-}
-
+#[rustfmt::skip]
 fn is_function_attribute(word: &str) -> bool {
-    const WORDS: &str = "nounwind readnone readonly writeonly willreturn speculatable convergent memory align alignstack \
-        allockind allocsize alwaysinline argmemonly builtin cold denormal_fpenv disable_sanitizer_instrumentation hot \
-        inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable minsize mustprogress \
-        naked nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate \
-        nofree noimplicitfloat noinline nomerge nonlazybind noprofile norecurse noredzone noreturn \
-        nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid optdebug optforfuzzing \
-        optnone optsize returns_twice safestack sanitize_address sanitize_memory sanitize_thread \
-        skipprofile speculative_load_hardening ssp sspreq sspstrong strictfp uwtable vscale_range";
-    !matches!(word, "" | "br" | "call" | "tail" | "ret" | "store" | "declare" | "define")
-        && WORDS.split(' ').any(|known| known == word)
+    matches!(
+        word,
+        "nounwind" | "readnone" | "readonly" | "writeonly" | "willreturn" | "speculatable"
+        | "convergent" | "memory" | "align" | "alignstack" | "allockind" | "allocsize"
+        | "alwaysinline" | "argmemonly" | "builtin" | "cold" | "denormal_fpenv"
+        | "disable_sanitizer_instrumentation" | "hot" | "inaccessiblemem_or_argmemonly"
+        | "inaccessiblememonly" | "inlinehint" | "jumptable" | "minsize" | "mustprogress" | "naked"
+        | "nobuiltin" | "nocallback" | "nocf_check" | "nocreateundeforpoison" | "nodivergencesource"
+        | "noduplicate" | "nofree" | "noimplicitfloat" | "noinline" | "nomerge" | "nonlazybind"
+        | "noprofile" | "norecurse" | "noredzone" | "noreturn" | "nosanitize_bounds"
+        | "nosanitize_coverage" | "nosync" | "null_pointer_is_valid" | "optdebug" | "optforfuzzing"
+        | "optnone" | "optsize" | "returns_twice" | "safestack" | "sanitize_address"
+        | "sanitize_memory" | "sanitize_thread" | "skipprofile" | "speculative_load_hardening"
+        | "ssp" | "sspreq" | "sspstrong" | "strictfp" | "uwtable" | "vscale_range"
+    )
 }
 
 impl Reader<'_, '_> {

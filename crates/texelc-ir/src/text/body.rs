@@ -4,6 +4,7 @@ use super::Reader;
 use super::cursor::unescape;
 use super::locals::Name;
 use crate::TypeId;
+use crate::build::Operand;
 use crate::error::{Result, ensure};
 
 impl Reader<'_, '_> {
@@ -19,6 +20,15 @@ impl Reader<'_, '_> {
                 return self.builder.end_function();
             }
         }
+    }
+
+    #[inline(never)]
+    fn new_instruction(&mut self) -> Result<Operand> {
+        let before = self.before_instruction();
+        let result = self.instruction()?;
+        self.attachments(result.value.as_inst())?;
+        self.remember_line(before);
+        Ok(result)
     }
 
     fn block(&mut self) -> Result<()> {
@@ -46,15 +56,17 @@ impl Reader<'_, '_> {
                 name = Some(self.local_name()?);
                 self.cursor.expect(b'=')?;
             }
-            let result = self.instruction()?;
+            let result = match self.repeated_instruction()? {
+                Some(result) => result,
+                None => self.new_instruction()?,
+            };
             self.builder.expect_room()?;
-            let inst = result.value.as_inst();
-            self.attachments(inst)?;
             if result.ty != TypeId::VOID {
                 self.define(name, result)?;
                 continue;
             }
             ensure!(name.is_none(), self.builder.offset, "this instruction has no result to name");
+            let inst = result.value.as_inst();
             if inst.is_some_and(|inst| self.builder.function[inst].op.is_terminator()) {
                 return Ok(());
             }

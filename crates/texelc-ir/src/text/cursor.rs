@@ -101,6 +101,14 @@ impl<'a> Cursor<'a> {
     /// Reads `%` and up to six digits, if that is next.
     #[inline(always)]
     pub fn numbered_local(&mut self) -> Option<u32> {
+        let number = self.pass_numbered_local()?;
+        self.advance(0);
+        Some(number)
+    }
+
+    /// The same, but stops before any space.
+    #[inline(always)]
+    pub fn pass_numbered_local(&mut self) -> Option<u32> {
         let window = self.window::<8>()?;
         let digits = (u64::from_le_bytes(*window) >> 8) ^ 0x0030_3030_3030_3030;
         // A byte is a digit if it is now below 10; the last byte never counts as one.
@@ -113,7 +121,7 @@ impl<'a> Cursor<'a> {
         {
             return None;
         }
-        self.advance(count + 1);
+        self.step(count + 1);
         // Joins neighbouring digits, then pairs, then fours.
         let pairs =
             (digits << (64 - 8 * count)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
@@ -121,23 +129,20 @@ impl<'a> Cursor<'a> {
         Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
     }
 
-    /// The bytes before the next `end`, if that is near.
-    #[inline]
-    pub fn before(&self, end: u8) -> Option<&'a [u8]> {
-        let window = self.window::<96>()?;
-        let pattern = u64::from_le_bytes([end; 8]);
-        window.as_chunks().0.iter().enumerate().find_map(|(index, &chunk)| {
-            let difference = u64::from_le_bytes(chunk) ^ pattern;
-            let found = difference.wrapping_sub(0x0101_0101_0101_0101)
-                & !difference
-                & 0x8080_8080_8080_8080;
-            (found != 0).then(|| &window[..index * 8 + found.trailing_zeros() as usize / 8])
-        })
+    /// Passes a sigil and a name that is neither quoted nor a number, but no space.
+    #[inline(always)]
+    pub fn pass_bare_name(&mut self) -> Option<&'a str> {
+        let name = self.slice(1, self.run(1, NAME));
+        self.step(1 + name.len());
+        name.starts_with(|first: char| !first.is_ascii_digit()).then_some(name)
     }
 
     #[inline(never)]
     fn skip_space(&mut self) {
         loop {
+            while self.window() == Some(b"        ") {
+                self.position += 8;
+            }
             let rest = self.rest();
             self.position += rest
                 .iter()
@@ -369,6 +374,13 @@ impl<'a> Cursor<'a> {
             }
         }
     }
+}
+
+/// The lowest bit of the result is the top bit of the first byte of `word` that equals `byte`.
+#[inline(always)]
+pub(super) fn find_byte(word: u64, byte: u8) -> u64 {
+    let difference = word ^ u64::from_le_bytes([byte; 8]);
+    difference.wrapping_sub(0x0101_0101_0101_0101) & !difference & 0x8080_8080_8080_8080
 }
 
 /// Replaces `\\` and `\XX`.

@@ -15,25 +15,7 @@ const OTHER_OPCODES: &str = "call phi br switch ret unreachable select icmp fcmp
     shufflevector extractvalue insertvalue getelementptr alloca load store atomicrmw cmpxchg fence";
 
 impl Reader<'_, '_> {
-    #[inline(always)]
     pub(super) fn instruction(&mut self) -> Result<Operand> {
-        let op = match self.cursor.window::<8>() {
-            Some(b"fmul flo") => BinaryOp::FMul,
-            Some(b"fadd flo") => BinaryOp::FAdd,
-            Some(b"fsub flo") => BinaryOp::FSub,
-            Some(text) if text.starts_with(b"call ") => {
-                self.cursor.advance(4);
-                return self.call();
-            }
-            _ => return self.any_instruction(),
-        };
-        self.cursor.step(5);
-        let (a, b) = self.pair()?;
-        self.builder.binary(op, Flags::empty(), a, b)
-    }
-
-    #[inline(never)]
-    fn any_instruction(&mut self) -> Result<Operand> {
         let start = self.cursor;
         let word = self.cursor.peek_word();
         if matches!(self.cursor.byte(word.len()), b':' | b'.' | b'-' | b'$') {
@@ -163,6 +145,9 @@ impl Reader<'_, '_> {
             return self.inline_asm(ty);
         }
         let callee = self.callee()?;
+        if !matches!(callee, CalleeId::Intrinsic(_)) {
+            self.repeats.exclude_line();
+        }
         if matches!(callee, CalleeId::Dropped) && self.cursor.peek() == b'(' {
             self.cursor.skip_group()?;
             self.call_tail()?;
@@ -172,21 +157,13 @@ impl Reader<'_, '_> {
         self.builder.call(callee, ty, flags, &self.operands, &self.offsets)
     }
 
-    /// A callee is known by its text up to the parenthesis, which is quicker to find than its end.
     fn callee(&mut self) -> Result<CalleeId> {
-        let spelling = self.cursor.before(b'(');
-        if let Some((&text, &callee)) = spelling.and_then(|text| self.callees.get_key_value(text)) {
-            self.cursor.step(text.len());
+        let (offset, name) = (self.cursor.offset(), self.cursor.name(b'@')?);
+        if let Some(&callee) = self.callees.get(name) {
             return Ok(callee);
         }
-        let start = self.cursor;
-        let name = self.cursor.name(b'@')?;
-        let text = &start.rest()[..(self.cursor.offset() - start.offset()) as usize];
-        if let Some(&callee) = self.callees.get(text) {
-            return Ok(callee);
-        }
-        let callee = self.builder.callee(&unescape(name)).map_err(moved_to(start.offset()))?;
-        self.callees.insert(text, callee);
+        let callee = self.builder.callee(&unescape(name)).map_err(moved_to(offset))?;
+        self.callees.insert(name, callee);
         Ok(callee)
     }
 

@@ -1,10 +1,10 @@
 //! The names of a function's values and blocks.
 
 use super::Reader;
-use super::cursor::unescape;
+use super::cursor::{Cursor, unescape};
 use crate::build::{Builder, Operand};
 use crate::error::{Result, ensure};
-use crate::{Error, TypeId, Value, limits};
+use crate::{Error, TypeId, limits};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub(super) struct Locals<'a> {
     undefined: usize,
 }
 
-const VACANT: Slot = Slot { operand: Operand { value: Value(0), ty: TypeId::VOID }, function: 0 };
+const VACANT: Slot = Slot { operand: Operand::UNKNOWN, function: 0 };
 
 impl<'a> Locals<'a> {
     pub fn begin_function(&mut self) {
@@ -55,6 +55,22 @@ impl<'a> Locals<'a> {
             }
             Name::Text(text) => self.named_slot(text),
         }
+    }
+
+    /// Passes a name in its usual spelling, and gives what it stands for so far.
+    #[inline(always)]
+    pub fn pass_name(&self, cursor: &mut Cursor) -> Option<Operand> {
+        let slot = match cursor.pass_numbered_local() {
+            Some(number) => self.numbered.get(number as usize),
+            None => self.known_slot(cursor.pass_bare_name()?),
+        };
+        let slot = slot.filter(|slot| slot.function == self.function);
+        Some(slot.map_or(Operand::UNKNOWN, |slot| slot.operand))
+    }
+
+    #[inline(never)]
+    fn known_slot(&self, text: &str) -> Option<&Slot> {
+        self.named.get(text)
     }
 
     fn named_slot(&mut self, text: &'a str) -> &mut Slot {
@@ -94,22 +110,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// A use of a value, or with [`TypeId::LABEL`] of a block.
-    #[inline(never)]
     pub(super) fn local(&mut self, ty: TypeId) -> Result<Operand> {
         let offset = self.cursor.offset();
-        let Some(number) = self.cursor.numbered_local() else { return self.any_local(ty) };
-        match self.locals.numbered.get(number as usize) {
-            Some(slot) if slot.function == self.locals.function && slot.operand.ty == ty => {
-                Ok(slot.operand)
-            }
-            _ => self.early_or_wrong_use(Name::Number(number), ty, offset),
-        }
-    }
-
-    #[inline(never)]
-    fn any_local(&mut self, ty: TypeId) -> Result<Operand> {
-        let offset = self.cursor.offset();
-        let name = self.any_local_name()?;
+        let name = self.local_name()?;
         let slot = *self.locals.slot(name);
         let fits = slot.function == self.locals.function && slot.operand.ty == ty;
         if fits { Ok(slot.operand) } else { self.early_or_wrong_use(name, ty, offset) }

@@ -7,6 +7,7 @@ mod cursor;
 mod inst;
 mod locals;
 mod metadata;
+mod repeats;
 mod symbols;
 mod types;
 
@@ -22,11 +23,12 @@ struct Reader<'a, 'b> {
     /// How many types, constants or nodes are open around the cursor.
     depth: u32,
     locals: locals::Locals<'a>,
+    repeats: repeats::Repeats,
     /// Where each named type is defined, and the type once it has been used.
     named_types: FxHashMap<&'a str, (u32, Option<TypeId>)>,
     /// Each global, and whether its definition has been read.
     globals: FxHashMap<String, (GlobalId, bool)>,
-    callees: FxHashMap<&'a [u8], CalleeId>,
+    callees: FxHashMap<&'a str, CalleeId>,
     attribute_groups: FxHashMap<u64, Vec<(String, String)>>,
     /// Each function's use of an attribute group.
     group_uses: Vec<(usize, u64)>,
@@ -44,6 +46,7 @@ pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
         builder,
         depth: 0,
         locals: Default::default(),
+        repeats: Default::default(),
         named_types: Default::default(),
         globals: Default::default(),
         callees: Default::default(),

@@ -5,39 +5,8 @@ use crate::error::{Result, ensure};
 use crate::{Error, TypeId};
 
 impl Reader<'_, '_> {
-    #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<TypeId> {
-        let starts_operand = |byte: u8| matches!(byte, b'%' | b'-' | b'0'..=b'9' | b'@');
-        let (ty, length) = match self.cursor.window::<8>() {
-            Some(text) if text.starts_with(b"float ") && starts_operand(text[6]) => {
-                (TypeId::FLOAT, 6)
-            }
-            Some(text) if text.starts_with(b"i32 ") && starts_operand(text[4]) => (TypeId::I32, 4),
-            _ => return self.any_type(),
-        };
-        self.cursor.step(length);
-        Ok(ty)
-    }
-
-    fn any_type(&mut self) -> Result<TypeId> {
-        const COMMON: [(&[u8], TypeId); 5] = [
-            (b"<4 x float>", TypeId::V4F32),
-            (b"<4 x i32>", TypeId::V4I32),
-            (b"<8 x i32>", TypeId::V8I32),
-            (b"i64 ", TypeId::I64),
-            (b"i1 ", TypeId::I1),
-        ];
-        let common = self
-            .cursor
-            .window::<12>()
-            .and_then(|text| COMMON.iter().find(|(spelling, _)| text.starts_with(spelling)));
-        let ty = match common {
-            Some(&(spelling, ty)) => {
-                self.cursor.advance(spelling.len());
-                ty
-            }
-            None => self.base_type()?,
-        };
+        let ty = self.base_type()?;
         if matches!(self.cursor.peek(), b'*' | b'a' | b'(') {
             self.type_suffixes(ty)
         } else {
@@ -45,7 +14,6 @@ impl Reader<'_, '_> {
         }
     }
 
-    #[inline(never)]
     fn base_type(&mut self) -> Result<TypeId> {
         let start = self.cursor;
         match self.cursor.peek() {

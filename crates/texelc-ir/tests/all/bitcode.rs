@@ -53,3 +53,18 @@ fn flipped_bits_give_an_error_or_a_sound_module() {
     }
     assert!((100..3900).contains(&accepted), "{accepted}");
 }
+
+/// One bit turns the `lshr exact` of this file into a `xor`, which has no such flag.
+#[test]
+fn a_flag_that_the_operation_lacks_is_dropped() {
+    let mut found = 0;
+    let bitcode = FILES[0].0;
+    for bit in 32..8 * bitcode.len() {
+        let mut damaged = bitcode.to_vec();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        let Ok(text) = texelc_ir::read(&damaged).map(|module| printed(&module)) else { continue };
+        assert!(!text.contains("xor exact"), "bit {bit}");
+        found += text.matches("= xor i32 %11, 1").count();
+    }
+    assert!(found > 0);
+}

@@ -113,7 +113,7 @@ fn the_shortcuts_agree_with_the_general_rules() {
         };
         let digits = random.u32(1..7);
         let number = random.u32(1..10u32.pow(digits) / 4);
-        // Tabs keep every shortcut but that for `%7` from applying, and zeros keep that one.
+        // A tab keeps the shortcut for floats from applying, and zeros keep that for `%7`.
         let quick =
             format!("%{number} = fadd float %x, {literal}\n%r = fmul float %{number}, %{number}");
         let general = format!(
@@ -125,6 +125,50 @@ fn the_shortcuts_agree_with_the_general_rules() {
                 .map_err(|error| error.message)
         };
         assert_eq!(outcome(&quick), outcome(&general), "{quick}");
+    }
+}
+
+/// Each `@N` becomes a number of its own, so that the lines differ in their names alone.
+const REPEATABLE: [&str; 13] = [
+    "%r@N = fsub nsz float 1.000000e+00, %x",
+    "%r@N = fmul float %r0, %x ; not %r1",
+    "%r@N = fmul float %x, %x\n, !fpmath !{float 2.5}",
+    "%r@N = fmul float %x, %x",
+    "%r@N = fmul float %x, %x, !fpmath !{float 2.5}",
+    "%r@N = load i32, ptr addrspace(1) %p\n, align 16",
+    "%r@N = load i32, ptr addrspace(1) %p",
+    "%r@N = getelementptr [3 x {i32, i32}], ptr addrspace(1) %p, i32 %i, i32 %i, i32 1",
+    "%r@N = shufflevector <4 x float> %v, <4 x float> %v, <2 x i32> <i32 7, i32 0>",
+    "%r@N = call float @llvm.amdgcn.interp.p1(float %r0, i32 2, i32 1, i32 %i) #1",
+    "%r@N = add i32 %i, ptrtoint (ptr addrspace(3) inttoptr (i32 4 to ptr addrspace(3)) to i32)",
+    "store float %x, ptr addrspace(1) %p /*\n; */",
+    "br label %a@N\na@N:\nbr label %b@N\nb@N:\n%r@N = phi float [ %x, %a@N ], [ %s@N, %b@N ]\n\
+     %s@N = fadd float %r@N, %x\nbr i1 true, label %b@N, label %c@N\nc@N:",
+];
+
+#[test]
+fn a_repeated_line_is_read_as_its_first() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..200 {
+        let lines =
+            (1..30).map(|n| random.choice(REPEATABLE).unwrap().replace("@N", &n.to_string()));
+        let body = format!("%r0 = fneg float %x\n{}", lines.collect::<Vec<_>>().join("\n"));
+        // Trailing blanks make every line different.
+        let distinct: String =
+            (0..).zip(body.lines()).map(|(n, line)| format!("{line}{:n$}\n", "")).collect();
+        assert_eq!(printed(&read(&shader(&body))), printed(&read(&shader(&distinct))), "{body}");
+    }
+}
+
+#[test]
+fn a_repeated_line_still_has_its_operands_checked() {
+    for (name, cause) in [("%i", "is `i32`, but is used as `float`"), ("%none", "is not defined")] {
+        let source = shader(&format!(
+            "%a = fadd float %x, %x\n%b = fadd float %a, {name}\n%c = fneg float %b"
+        ));
+        let error = crate::refusal(&source);
+        assert!(error.message.contains(cause), "{error:?}");
+        assert_eq!(error.offset, source.rfind(name).map(|offset| offset as u32));
     }
 }
 

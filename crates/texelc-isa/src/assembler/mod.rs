@@ -124,7 +124,7 @@ impl Assembler<'_> {
         let symbols = self.symbols.at(position, Stage::Instruction);
         let parsed = crate::parse_with(statement.text, self.target, &symbols)
             .map_err(|error| statement.locate(error))?;
-        let (inst, words, unknown) = (parsed.inst, parsed.words, parsed.unknown);
+        let (inst, words, unknown) = (&parsed.inst, &parsed.words, parsed.unknown.clone());
         let data = self.object.sections[self.section].data.to_mut();
         let start = data.len();
         words.iter().for_each(|word| data.extend_from_slice(&word.to_le_bytes()));
@@ -140,9 +140,9 @@ impl Assembler<'_> {
             self.text.push('\t');
             match unknown.clone() {
                 Some(span) => {
-                    print_symbolic(&inst, self.target, &statement.text[span], &mut self.text)
+                    print_symbolic(inst, self.target, &statement.text[span], &mut self.text)
                 }
-                None => crate::print(&inst, self.target, &mut self.text),
+                None => crate::print(inst, self.target, &mut self.text),
             }
             if self.echo == Echo::TextAndBytes {
                 let bytes = (start..data.len())

@@ -58,10 +58,17 @@ pub(super) fn next_line<'a>(source: &'a str, at: &mut usize) -> Option<&'a str> 
 pub(super) fn next_statement<'a>(source: &'a str, at: &mut usize) -> Option<Statement<'a>> {
     loop {
         let start = *at;
-        let line = next_line(source, at)?;
+        let rest = source.get(start..).filter(|rest| !rest.is_empty())?;
+        // Most lines hold no comment, and one search shows it.
+        let line = match memchr::memchr3(b'\n', b';', b'/', rest.as_bytes()) {
+            Some(end) if rest.as_bytes()[end] == b'\n' => {
+                *at += end + 1;
+                &rest[..end]
+            }
+            _ => next_line(source, at).map(|line| &line[..comment_start(line)])?,
+        };
         let text = line.trim_ascii_start();
-        let start = start + line.len() - text.len();
-        let text = text[..comment_start(text)].trim_ascii_end();
+        let (start, text) = (start + line.len() - text.len(), text.trim_ascii_end());
         if !text.is_empty() && !text.starts_with('#') {
             return Some(Statement { text, start });
         }

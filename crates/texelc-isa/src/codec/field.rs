@@ -34,6 +34,12 @@ impl Field {
         u128::from(value.into() & self.mask()) << self.shift
     }
 
+    /// The value of a field of the first dword.
+    #[inline]
+    pub fn of(self, word: u32) -> u32 {
+        word >> self.shift & self.mask()
+    }
+
     /// Like [`Field::put`], for a modifier that may be out of range.
     #[inline]
     pub fn fit(self, value: impl Into<u32>, reason: &'static str) -> Result<u128, EncodeError> {

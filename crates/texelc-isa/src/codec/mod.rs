@@ -20,6 +20,9 @@ mod vector_encode;
 mod vector_fields;
 mod vector_plain;
 
+pub(crate) use registers::{FIRST_VGPR, LITERAL};
+pub(crate) use vector_fields::ShortFields;
+
 use crate::{Class, Form, Generation, Inst, Target};
 
 /// The dwords of one instruction, as a slice.
@@ -115,7 +118,16 @@ pub enum DecodeError {
 /// # Errors
 /// If the target lacks the instruction or its form, or an operand or modifier does not fit:
 /// wrong width or alignment, two different literals, too many scalar sources, and the like.
+#[inline]
 pub fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError> {
+    match vector_plain::encode(inst, target) {
+        Some(words) => Ok(words),
+        None => encode_any(inst, target),
+    }
+}
+
+#[inline(never)]
+fn encode_any(inst: &Inst, target: Target) -> Result<Encoded, EncodeError> {
     let class = inst.opcode.class();
     if class == Class::Image {
         return crate::image::encode(inst, target);
@@ -127,10 +139,7 @@ pub fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError> {
         return Place::Opcode.refuse("this GPU does not have the instruction");
     };
     match class {
-        Class::Valu | Class::Vop3p => match vector_plain::encode(inst, number, target) {
-            Some(words) => Ok(words),
-            None => vector_encode::encode(inst, number, target),
-        },
+        Class::Valu | Class::Vop3p => vector_encode::encode(inst, number, target),
         Class::Interp | Class::Vinterp | Class::LdsDirect => interp::encode(inst, number, target),
         Class::Smem => smem::encode(inst, number, target),
         Class::Ds => lds::encode(inst, number, target),

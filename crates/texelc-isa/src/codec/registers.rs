@@ -6,9 +6,9 @@ use crate::constant::FIRST_FLOAT;
 use crate::{Feature, Generation, Operand, OperandKind, Special, Target};
 
 /// The source code of a literal.
-pub(super) const LITERAL: u32 = 255;
+pub(crate) const LITERAL: u32 = 255;
 /// The source code of `v0`.
-pub(super) const FIRST_VGPR: u32 = 256;
+pub(crate) const FIRST_VGPR: u32 = 256;
 pub(super) const EXEC_LO: u32 = 126;
 const TTMP_END: u32 = 124;
 

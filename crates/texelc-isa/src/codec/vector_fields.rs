@@ -1,6 +1,7 @@
 //! The fields of the vector ALU encodings.
 
 use super::field::{ABSENT, Field, bit, bits};
+use super::registers::FIRST_VGPR;
 use crate::{Flags, Generation, Target};
 
 /// VOP1, VOP2 and VOPC.
@@ -17,6 +18,47 @@ pub mod short {
     pub const VOPC: u32 = 0x3e;
     /// In a 16-bit operand from GFX11 on, the bit of a register number that means the high half.
     pub const HIGH_HALF: u32 = 0x80;
+}
+
+/// A dword of VOP1, VOP2 or VOPC taken apart without regard to its opcode. Operands are source codes.
+#[derive(Clone, Copy)]
+pub(crate) struct ShortFields {
+    /// Below [`Self::OPCODES`].
+    pub opcode: usize,
+    opcode_bits: u32,
+    pub result: u32,
+    pub first: u32,
+    pub second: u32,
+}
+
+impl ShortFields {
+    pub const OPCODES: usize = 64 + 2 * 256;
+
+    #[inline(always)]
+    pub fn of(word: u32) -> Option<Self> {
+        let (opcode, rest) = match word >> 25 {
+            short::VOP1 => (64 + short::VOP1_OP.of(word), short::VOP1_OP),
+            short::VOPC => (64 + 256 + short::VOPC_OP.of(word), short::VOPC_OP),
+            number @ ..64 => (number, ABSENT),
+            _ => return None,
+        };
+        Some(Self {
+            opcode: opcode as usize,
+            opcode_bits: word & (short::VOP2_OP.put(u32::MAX) | rest.put(u32::MAX)) as u32,
+            result: FIRST_VGPR + short::VDST.of(word),
+            first: short::SRC0.of(word),
+            second: FIRST_VGPR + short::SRC1.of(word),
+        })
+    }
+
+    pub fn with_v0_everywhere(self) -> u32 {
+        self.opcode_bits | FIRST_VGPR
+    }
+
+    /// `v_mov_b32 v0` from a source code, on every generation.
+    pub fn move_from(code: u32) -> u32 {
+        (short::VOP2_OP.put(short::VOP1) | short::VOP1_OP.put(1u32)) as u32 | code
+    }
 }
 
 /// VOP3, VOP3P and VINTERP.

@@ -1,61 +1,135 @@
-//! A short cut for most of what a compiler emits: 32-bit vector arithmetic without modifiers.
+//! A short cut for most of what a compiler emits: 32-bit vector arithmetic without output
+//! modifiers.
 
 use super::Encoded;
 use super::registers::{self, FIRST_VGPR, LITERAL};
 use super::vector_fields::{long, short};
 use crate::table::{Short, short_encoding};
-use crate::{Feature, Form, Inst, Modifiers, Operand, OperandKind, Target};
+use crate::{Feature, Form, Inst, Modifiers, Operand, OperandFlags, OperandKind, Target};
 
-#[inline]
+/// Without branches, which cost more here than the tests that they would spare.
+#[inline(always)]
 fn is_vgpr(operand: Operand) -> bool {
-    operand.value < 256 && operand == Operand::vgpr(operand.value)
+    operand.is_vgpr() & (operand.dwords == 1) & operand.flags.is_empty() & (operand.value < 256)
 }
 
-/// The encoding, if the instruction has plain operands of which at most one is scalar. `None`
+/// The code of a scalar register or a constant. `None` leaves it to the general encoder.
+#[inline(always)]
+fn scalar_code(src: Operand, target: Target) -> Option<u32> {
+    match src.kind {
+        _ if src.dwords != 1 || !src.flags.is_empty() => None,
+        OperandKind::Sgpr => (src.value < target.addressable_sgprs()).then_some(src.value),
+        OperandKind::Inline => Some(registers::inline_constant(src.value, target)?.value),
+        OperandKind::Literal => Some(LITERAL),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn are_absent(operands: &[Operand]) -> bool {
+    operands.iter().fold(true, |all, operand| all & operand.is_none())
+}
+
+/// The encoding, if the instruction has plain operands of which at most one takes the scalar bus. `None`
 /// leaves the instruction, and any error, to the general encoder.
-#[inline]
-pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Option<Encoded> {
-    let (result, count) = (inst.defs[0], inst.opcode.src_types().len());
-    let (srcs, absent) = inst.srcs.split_at(count);
-    let is_plain = inst.opcode.shape().is_plain && inst.mods == Modifiers::NONE && is_vgpr(result);
-    if !is_plain || inst.defs[1].is_some() || absent.iter().any(|src| src.is_some()) {
-        return None;
+#[inline(always)]
+pub(super) fn encode(inst: &Inst, target: Target) -> Option<Encoded> {
+    let is_plain = inst.opcode.shape().is_plain
+        && (inst.mods == Modifiers::NONE)
+            & is_vgpr(inst.defs[0])
+            & inst.defs[1].is_none()
+            & are_absent(&inst.srcs[3..]);
+    match inst.form {
+        Form::E32 if is_plain => encode_short(inst, target),
+        Form::E64 if is_plain => encode_long(inst, target),
+        _ => None,
     }
-    let (mut codes, mut literal, mut scalars) = ([0; 3], None, 0);
-    for (code, &src) in codes.iter_mut().zip(srcs) {
-        if is_vgpr(src) {
-            *code = FIRST_VGPR + src.value;
-            continue;
+}
+
+#[inline(always)]
+fn encode_short(inst: &Inst, target: Target) -> Option<Encoded> {
+    let [first, second, third, ..] = inst.srcs;
+    let rest = match (short_encoding(inst.opcode.number(target)?, target)?, inst.opcode.src_types())
+    {
+        (Short::Vop2(number), [_, _]) if is_vgpr(second) & third.is_none() => {
+            short::VOP2_OP.put(number) | short::SRC1.put(second.value)
         }
-        scalars += 1;
-        *code = match src.kind {
-            _ if scalars > 1 || src.dwords != 1 || !src.flags.is_empty() => return None,
-            OperandKind::Sgpr if src.value < target.addressable_sgprs() => src.value,
-            OperandKind::Inline => registers::inline_constant(src.value, target)?.value,
-            OperandKind::Literal => {
-                literal = Some(src.value);
-                LITERAL
-            }
-            _ => return None,
-        };
-    }
-    let (bits, dwords) = match (inst.form, short_encoding(number, target)) {
-        (Form::E32, Some(encoding)) => {
-            let rest = match encoding {
-                Short::Vop1(number) => short::VOP2_OP.put(short::VOP1) | short::VOP1_OP.put(number),
-                Short::Vop2(number) if codes[1] >= FIRST_VGPR => {
-                    short::VOP2_OP.put(number) | short::SRC1.put(codes[1])
-                }
-                _ => return None,
-            };
-            (rest | short::VDST.put(result.value) | short::SRC0.put(codes[0]), 1)
-        }
-        (Form::E64, _) if inst.opcode.has_form_as(number, Form::E64, target) => {
-            (literal.is_none() || target.has(Feature::Vop3Literal)).then_some(())?;
-            let fixed = long::prefix(target) | long::opcode(target).put(number);
-            (fixed | long::VDST.put(result.value) | long::sources(codes), 2)
+        (Short::Vop1(number), [_]) if are_absent(&[second, third]) => {
+            short::VOP2_OP.put(short::VOP1) | short::VOP1_OP.put(number)
         }
         _ => return None,
     };
-    Some(Encoded::of(bits, dwords).then(literal))
+    let code = if is_vgpr(first) { FIRST_VGPR + first.value } else { scalar_code(first, target)? };
+    let word = (rest | short::VDST.put(inst.defs[0].value) | short::SRC0.put(code)) as u32;
+    let literal = if code == LITERAL { first.value } else { 0 };
+    Some(Encoded { words: [word, literal, 0, 0, 0], len: 1 + u8::from(code == LITERAL) })
+}
+
+#[inline(never)]
+fn encode_long(inst: &Inst, target: Target) -> Option<Encoded> {
+    let number = inst.opcode.number(target)?;
+    let (srcs, absent) = inst.srcs[..3].split_at(inst.opcode.src_types().len());
+    (are_absent(absent) && inst.opcode.has_form_as(number, Form::E64, target)).then_some(())?;
+    let (mut codes, mut literal, mut has_scalar, mut signs) = ([0; 3], None, false, 0);
+    for (at, (code, &src)) in codes.iter_mut().zip(srcs).enumerate() {
+        if !src.flags.is_empty() {
+            let fits = (OperandFlags::NEG | OperandFlags::ABS).contains(src.flags);
+            (fits && inst.opcode.takes_float_modifiers(at)).then_some(())?;
+            signs |= long::NEG.put(u32::from(src.has(OperandFlags::NEG)) << at)
+                | long::ABS.put(u32::from(src.has(OperandFlags::ABS)) << at);
+        }
+        if is_vgpr(src.plain()) {
+            *code = FIRST_VGPR + src.value;
+            continue;
+        }
+        *code = scalar_code(src.plain(), target)?;
+        if src.kind != OperandKind::Inline && std::mem::replace(&mut has_scalar, true) {
+            return None;
+        }
+        if *code == LITERAL {
+            literal = Some(target.has(Feature::Vop3Literal).then_some(src.value)?);
+        }
+    }
+    let fixed = long::prefix(target) | long::opcode(target).put(number);
+    Some(
+        Encoded::of(fixed | long::VDST.put(inst.defs[0].value) | long::sources(codes) | signs, 2)
+            .then(literal),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Gpu, Opcode};
+
+    #[test]
+    fn the_short_cut_encodes_as_the_general_encoder_does() {
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(3), 0);
+        let plain = Opcode::ALL.iter().filter(|opcode| opcode.shape().is_plain);
+        for (target, &opcode) in Gpu::all()
+            .map(Target::new)
+            .flat_map(|target| plain.clone().map(move |opcode| (target, opcode)))
+        {
+            for form in [Form::E32, Form::E64].repeat(6) {
+                let mut inst =
+                    Inst::new(opcode, &[Operand::vgpr(random.u32(..260))], &[]).with_form(form);
+                for src in
+                    &mut inst.srcs[..opcode.src_types().len() + usize::from(random.u8(..16) == 0)]
+                {
+                    let operand = match random.u8(..6) {
+                        0 => Operand::sgpr(random.u32(..110)),
+                        1 => Operand::int(random.i32(-20..70)),
+                        _ => Operand::vgpr(random.u32(..260)),
+                    };
+                    *src = operand
+                        .with(OperandFlags::from_bits_retain(random.u8(..32).saturating_sub(24)));
+                }
+                if let Some(words) = encode(&inst, target) {
+                    assert_eq!(super::super::encode_any(&inst, target), Ok(words), "{inst:?}");
+                    taken += 1;
+                }
+            }
+        }
+        assert!(taken > 10_000, "{taken}");
+    }
 }

@@ -172,7 +172,9 @@ impl Fields {
         let head = words.get(..base).ok_or(DecodeError::Truncated)?;
         let mut fields = Fields { vsample: head[0] >> 26 == VSAMPLE, ..Fields::default() };
         for (_, field, first, width) in spans(fields.vsample, target) {
-            fields.set(field, extract(head, first, width));
+            if let value @ 1.. = extract(head, first, width) {
+                fields.set(field, value);
+            }
         }
         let length = base + usize::from(fields.nsa);
         let scattered = words.get(base..length).ok_or(DecodeError::Truncated)?;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cursor::{Cursor, ParseError, Result};
+use super::operand::Style;
 use super::slots::{self, Slot, Slots};
 use super::{format, parse_modifiers};
 use crate::expr::{NoSymbols, Symbols};
@@ -55,7 +56,6 @@ impl Spans {
 pub(crate) fn parse_with(text: &str, target: Target, symbols: &dyn Symbols) -> Result<Parsed> {
     let cursor = &mut Cursor::new(text, target, symbols);
     let (start, mnemonic) = (cursor.start(), cursor.word());
-    let spans = &mut Spans { mnemonic: start..cursor.at, ..Spans::default() };
     let lower;
     let mnemonic = if cursor.byte_at(start).is_ascii_uppercase() {
         lower = mnemonic.to_ascii_lowercase();
@@ -63,7 +63,17 @@ pub(crate) fn parse_with(text: &str, target: Target, symbols: &dyn Symbols) -> R
     } else {
         mnemonic
     };
-    let (mut inst, longer) = if let Some((opcode, suffix)) = look_up(mnemonic, target) {
+    let (known, end) = (look_up(mnemonic, target), cursor.at);
+    if let Some((opcode, suffix)) = known
+        && opcode.shape().is_plain
+    {
+        if let Some(parsed) = plain(cursor, opcode, suffix) {
+            return Ok(parsed);
+        }
+        (cursor.at, cursor.unknown) = (end, None);
+    }
+    let spans = &mut Spans { mnemonic: start..end, ..Spans::default() };
+    let (mut inst, longer) = if let Some((opcode, suffix)) = known {
         single(cursor, opcode, suffix, spans)?
     } else if mnemonic.starts_with("image_") || mnemonic.starts_with("bvh") {
         (crate::image::parse(mnemonic, cursor)?, None)
@@ -84,6 +94,35 @@ pub(crate) fn parse_with(text: &str, target: Target, symbols: &dyn Symbols) -> R
         inst,
         unknown: cursor.unknown.take(),
     })
+}
+
+/// A short cut for 32-bit vector arithmetic that has its operands and nothing more. `None` leaves
+/// the instruction, and any error, to the general rules.
+#[inline(always)]
+fn plain(cursor: &mut Cursor, opcode: Opcode, suffix: Suffix) -> Option<Parsed> {
+    let form = match suffix {
+        Suffix::None => opcode.usual_form(),
+        Suffix::E32 => Form::E32,
+        Suffix::E64 => Form::E64,
+        _ => return None,
+    };
+    // Without a suffix the short form comes first.
+    if suffix == Suffix::None && form == Form::E64 && opcode.has_form(Form::E32, cursor.target) {
+        return None;
+    }
+    let mut inst = Inst::bare(opcode, form);
+    inst.defs[0] = cursor.single_register_after(b" ")?;
+    for (src, &ty) in inst.srcs.iter_mut().zip(opcode.src_types()) {
+        *src = match cursor.single_register_after(b", ") {
+            Some(register) => register,
+            None if cursor.eat(b',') => {
+                cursor.operand(Style { ty, is_k: false, names_half: false }).ok()?
+            }
+            None => return None,
+        };
+    }
+    (cursor.at == cursor.text.len()).then_some(())?;
+    Some(Parsed { words: encode(&inst, cursor.target).ok()?, inst, unknown: cursor.unknown.take() })
 }
 
 /// The forms that a mnemonic's suffix leaves open.

@@ -76,6 +76,28 @@ impl Cursor<'_> {
         Ok(Some(Operand::of(kind, index, 1)))
     }
 
+    /// Reads `before` and a name such as `v12` or `s3`, if a comma or the end follows it.
+    #[inline(always)]
+    pub(super) fn single_register_after<const N: usize>(
+        &mut self,
+        before: &[u8; N],
+    ) -> Option<Operand> {
+        let rest = self.text.as_bytes().get(self.at..)?.strip_prefix(before)?;
+        let (kind, rest) = match rest {
+            [b'v', rest @ ..] => (OperandKind::Vgpr, rest),
+            [b's', rest @ ..] => (OperandKind::Sgpr, rest),
+            _ => return None,
+        };
+        let (mut index, mut digits) = (0, 0);
+        while let Some(&digit @ b'0'..=b'9') = rest.get(digits).filter(|_| digits < 3) {
+            (index, digits) = (index * 10 + u32::from(digit - b'0'), digits + 1);
+        }
+        (digits > 0 && matches!(rest.get(digits), None | Some(b','))).then(|| {
+            self.at += N + 1 + digits;
+            Operand::of(kind, index, 1)
+        })
+    }
+
     /// The rest of `v[4:7]` or `v[4]`.
     fn range(&mut self, kind: OperandKind, start: usize) -> Result<Operand> {
         let first = self.unsigned(255, "a register's number")?;

@@ -4,6 +4,7 @@ mod options;
 mod output;
 mod source;
 
+use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
@@ -139,8 +140,11 @@ impl Compiler {
             module.functions.len().min(instruction_count(module) / INSTRUCTIONS_PER_THREAD);
         let threads = parallel::thread_count(self.threads, useful);
         self.contexts.resize_with(threads.max(self.contexts.len()), Context::default);
-        let results =
-            parallel::map(&mut self.contexts[..threads], &module.functions, |context, function| {
+        // With the largest first, buffers grow once and the threads end together.
+        let mut order: Vec<_> = module.functions.iter().enumerate().collect();
+        order.sort_by_key(|(_, function)| Reverse(function.insts.len()));
+        let mut results =
+            parallel::map(&mut self.contexts[..threads], &order, |context, &(index, function)| {
                 // A bug met in one function must not take down a batch, or the driver around it.
                 let compile =
                     AssertUnwindSafe(|| context.compile_function(module, function, options));
@@ -148,14 +152,19 @@ impl Compiler {
                     *context = Context::default();
                     Err(codegen::Error::internal(format_args!("a panic in {:?}", function.name)))
                 });
-                result.map_err(|error| error.or_at(function.offset))
+                (index, result.map_err(|error| error.or_at(function.offset)))
             });
+        results.sort_by_cached_key(|result| result.0);
         for (pass, time) in self.contexts.iter_mut().flat_map(|context| context.timer.take()) {
             timer.add(pass, time);
         }
         let errors: Vec<_> =
-            results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
-        if errors.is_empty() { Ok(results.into_iter().flatten().collect()) } else { Err(errors) }
+            results.iter().filter_map(|result| result.1.as_ref().err().cloned()).collect();
+        if errors.is_empty() {
+            Ok(results.into_iter().flat_map(|result| result.1).collect())
+        } else {
+            Err(errors)
+        }
     }
 }
 

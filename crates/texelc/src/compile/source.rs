@@ -35,21 +35,21 @@ impl<'a> Source<'a> {
         decode_text(bytes).map(Self::Text)
     }
 
-    fn bytes(&self) -> &[u8] {
+    fn input(&self) -> ir::Input<'_> {
         match self {
-            Self::Text(text) => text.as_bytes(),
-            Self::Binary(bytes) => bytes,
+            Self::Text(text) => ir::Input::Text(text),
+            Self::Binary(bytes) => ir::Input::Bytes(bytes),
         }
     }
 
     pub fn read(&self) -> Result<ir::Module, Diagnostic> {
-        ir::read(self.bytes()).map_err(|error| self.reader_error(error))
+        self.input().read().map_err(|error| self.reader_error(error))
     }
 
     /// Reads the module with today's image calls in place of retired ones.
     pub fn read_upgraded(&self, hints: &[DimHint]) -> Result<ir::Module, Diagnostic> {
         let hints: Vec<_> = hints.iter().map(|hint| (hint.function.clone(), hint.dim)).collect();
-        ir::read_upgraded(self.bytes(), &hints).map_err(|error| self.reader_error(error))
+        self.input().read_upgraded(&hints).map_err(|error| self.reader_error(error))
     }
 
     /// Reads the module as `options` compile it.

@@ -143,8 +143,6 @@ impl Expander<'_> {
             built.form = Form::Dpp16;
         } else if inst.flags.contains(InstFlags::DPP8) {
             built.form = Form::Dpp8;
-        } else if inst.flags.contains(InstFlags::SDWA) {
-            built.form = Form::Sdwa;
         }
         Ok(())
     }

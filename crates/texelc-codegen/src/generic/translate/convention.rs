@@ -141,13 +141,20 @@ impl Walk<'_> {
     /// Enables the inputs that the code uses, and returns those that have registers.
     fn choose_ps_inputs(&mut self, blocks: &[ir::BlockId]) -> u32 {
         let source = self.source;
-        let mut used = vec![false; source.params.len()];
-        for id in blocks.iter().flat_map(|&block| source.block_insts(block)) {
-            for arg in source.args(id).iter().filter_map(|arg| arg.as_inst()) {
-                if let Some(used) = used.get_mut(arg.index()) {
-                    *used = true;
-                }
-            }
+        // The last entry stands for all that is no parameter.
+        let (mut used, other) = (vec![false; source.params.len() + 1], source.params.len());
+        let mut mark = |args: &[ir::Value]| {
+            args.iter().for_each(|arg| {
+                used[arg.as_inst().map_or(other, |arg| arg.index().min(other))] = true
+            })
+        };
+        if blocks.len() == source.blocks.len() {
+            mark(source.all_args());
+        } else {
+            blocks
+                .iter()
+                .flat_map(|&block| source.block_insts(block))
+                .for_each(|id| mark(source.args(id)));
         }
         let vector_params = source.params.iter().zip(used).filter(|(param, _)| !param.inreg);
         let inputs = vector_params

@@ -4,6 +4,8 @@ mod convention;
 mod operations;
 mod values;
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 use texelc_ir::{self as ir, EntityRef};
 
@@ -29,8 +31,6 @@ pub struct Translator {
     scalars: FxHashMap<(Type, u64), Reg>,
     /// The registers of structures and arrays.
     leaves: Vec<Reg>,
-    /// The operands of the instruction in hand.
-    operands: Vec<Reg>,
     /// For each IR block, its position.
     positions: Vec<BlockId>,
     /// Each IR phi, with the position of the first generic phi that it became.
@@ -43,6 +43,8 @@ struct Walk<'a> {
     source: &'a ir::Function,
     options: &'a Options,
     info: FunctionInfo,
+    /// Whether any value so far is a `bfloat`, a structure or an array, which few operations take.
+    has_met_odd_type: Cell<bool>,
     state: &'a mut Translator,
 }
 
@@ -57,7 +59,8 @@ impl Translator {
         let info =
             FunctionInfo::new(source, options).map_err(|error| error.or_at(source.offset))?;
         self.reset(module, source);
-        let mut walk = Walk { module, source, options, info, state: self };
+        let mut walk =
+            Walk { module, source, options, info, has_met_odd_type: Cell::new(false), state: self };
         walk.function().map_err(|error| error.or_at(walk.state.builder.offset))?;
         let info = walk.info;
         Ok((&self.builder.function, info))

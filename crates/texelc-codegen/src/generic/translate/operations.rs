@@ -9,20 +9,21 @@ use crate::generic::{Image, ImageFlags, Op, Reg, StackSlot, Type};
 use crate::{Error, Result};
 
 impl Walk<'_> {
+    #[inline(always)]
     pub fn instruction(&mut self, id: InstId) -> Result<()> {
-        let (inst, args) = (&self.source[id], self.source.args(id));
+        let inst = &self.source[id];
         self.state.builder.offset = inst.offset;
-        if inst.ty != TypeId::FLOAT || !matches!(inst.op, ir::Op::Binary(_)) {
-            self.refuse_unsupported(id)?;
-        }
         match inst.op {
-            ir::Op::Binary(op) => {
-                let operands = [self.reg(args[0]), self.reg(args[1])];
-                let builder = &mut self.state.builder;
-                let reg =
-                    builder.push(Op::Binary(op), inst.flags, &[builder.ty(operands[0])], &operands);
-                self.alias(id, reg);
-            }
+            ir::Op::Binary(op) => self.one_to_one(id, Op::Binary(op)),
+            _ => self.other_instruction(id)?,
+        }
+        if self.has_met_odd_type.get() { self.refuse_unsupported(id) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn other_instruction(&mut self, id: InstId) -> Result<()> {
+        let (inst, args) = (&self.source[id], self.source.args(id));
+        match inst.op {
             ir::Op::Cast(CastOp::Bitcast) => self.bitcast(id),
             ir::Op::Freeze | ir::Op::Select | ir::Op::Load(_) if self.is_aggregate(inst.ty) => {
                 self.leaf_by_leaf(id)
@@ -90,24 +91,29 @@ impl Walk<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn one_to_one(&mut self, id: InstId, op: Op) {
-        let inst = &self.source[id];
-        let mut operands = std::mem::take(&mut self.state.operands);
-        operands.clear();
-        for &arg in self.source.args(id) {
-            operands.push(self.reg(arg));
-        }
-        if self.is_aggregate(inst.ty) {
-            let types = self.leaf_types(inst.ty);
-            let first = self.state.builder.push(op, inst.flags, &types, &operands);
-            self.define(id, &(first.0..).take(types.len()).map(Reg).collect::<Regs>());
-        } else {
+        let (inst, args) = (&self.source[id], self.source.args(id));
+        let first_operand = self.append_operands(args);
+        if inst.ty == TypeId::FLOAT || !self.is_aggregate(inst.ty) {
             let ty = self.low_type(inst.ty);
-            let reg = self.state.builder.push(op, inst.flags, &[ty], &operands);
+            let reg = self.state.builder.push_in_place(op, inst.flags, &[ty], first_operand);
             self.alias(id, reg);
+        } else {
+            self.define_leaves(id, op, first_operand);
         }
-        self.state.operands = operands;
+    }
+
+    #[inline(never)]
+    fn define_leaves(&mut self, id: InstId, op: Op, first_operand: usize) {
+        let inst = &self.source[id];
+        if inst.ty == TypeId::VOID {
+            self.state.builder.push_in_place(op, inst.flags, &[], first_operand);
+            return;
+        }
+        let types = self.leaf_types(inst.ty);
+        let first = self.state.builder.push_in_place(op, inst.flags, &types, first_operand);
+        self.define(id, &(first.0..).take(types.len()).map(Reg).collect::<Regs>());
     }
 
     #[inline]
@@ -126,7 +132,7 @@ impl Walk<'_> {
 
     /// Refuses what generic MIR cannot say: its types do not tell `bfloat` from `half`, and an
     /// operand is one register.
-    #[inline]
+    #[inline(never)]
     fn refuse_unsupported(&self, id: InstId) -> Result<()> {
         let (inst, args) = (&self.source[id], self.source.args(id));
         match inst.op {
@@ -136,11 +142,7 @@ impl Walk<'_> {
             _ => return Ok(()),
         }
         let arg_types = args.iter().map(|&arg| self.type_of(arg));
-        for ty in arg_types
-            .clone()
-            .chain([inst.ty])
-            .filter(|&ty| ty != TypeId::FLOAT && ty != TypeId::I32)
-        {
+        for ty in arg_types.clone().chain([inst.ty]) {
             if self.module.types.scalar(ty) == TypeId::BFLOAT {
                 return Err(Error::new("this operation is not supported on bfloat").with_remedy(
                     "bitcast the value to i16, and shift it left by 16 to get a float",
@@ -155,6 +157,7 @@ impl Walk<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn bitcast(&mut self, id: InstId) {
         let (ty, operand) = (self.low_type(self.source[id].ty), self.reg(self.source.args(id)[0]));
         let reg = self.state.builder.bitcast(ty, operand);
@@ -162,6 +165,7 @@ impl Walk<'_> {
     }
 
     /// `extractvalue` and `insertvalue`, which only rename registers.
+    #[inline(never)]
     fn member(&mut self, id: InstId, index: u32) {
         let args = self.source.args(id);
         let mut leaves = self.leaves(args[0]);
@@ -176,6 +180,7 @@ impl Walk<'_> {
     }
 
     /// A `freeze`, `select` or `load` of a structure or an array.
+    #[inline(never)]
     fn leaf_by_leaf(&mut self, id: InstId) {
         let (inst, args) = (&self.source[id], self.source.args(id));
         let sources = args.iter().map(|&arg| self.leaves(arg)).collect::<Vec<_>>();
@@ -197,6 +202,7 @@ impl Walk<'_> {
         self.define(id, &results);
     }
 
+    #[inline(never)]
     fn store_leaves(&mut self, id: InstId, access: Access) {
         let args = self.source.args(id);
         let (leaves, base) = (self.leaves(args[0]), self.reg(args[1]));
@@ -207,6 +213,7 @@ impl Walk<'_> {
         }
     }
 
+    #[inline(never)]
     fn image(&mut self, id: InstId, intrinsic: ir::ImageIntrinsic) -> Result<()> {
         let call = self.module.image_call(self.source, id, intrinsic);
         let mut flags = ImageFlags::empty();

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 use texelc_ir::{self as ir, BinaryOp, CastOp, Constant, EntityRef, TypeId, ValueKind};
 
-use super::Walk;
+use super::{Translator, Walk};
 use crate::generic::builder::Regs;
 use crate::generic::{Op, Reg, Type};
 
@@ -22,6 +22,9 @@ impl Walk<'_> {
             return Type::S32;
         }
         let types = &self.module.types;
+        if types.scalar(ty) == TypeId::BFLOAT {
+            self.has_met_odd_type.set(true);
+        }
         let (bits, lanes) = (types.bits(types.scalar(ty)), types.lanes(ty));
         types.address_space(ty).map_or(Type::scalar(bits), Type::pointer).with_lanes(lanes)
     }
@@ -78,6 +81,9 @@ impl Walk<'_> {
         if !self.is_aggregate(ty) {
             return regs[0].0;
         }
+        if ty != TypeId::VOID {
+            self.has_met_odd_type.set(true);
+        }
         self.state.leaves.extend_from_slice(regs);
         (self.state.leaves.len() - regs.len()) as u32
     }
@@ -91,6 +97,33 @@ impl Walk<'_> {
                 None => self.new_constant(id),
             },
         }
+    }
+
+    /// Appends the registers of scalars and vectors to the operands, and gives where they start.
+    #[inline(always)]
+    pub fn append_operands(&mut self, values: &[ir::Value]) -> usize {
+        let Translator { builder, values: of_insts, constants, .. } = self.state;
+        let operands = &mut builder.function.operands;
+        let first = operands.len();
+        let mut is_complete = true;
+        operands.extend(values.iter().map(|value| match value.kind() {
+            ValueKind::Inst(id) => Reg(of_insts[id.index()]),
+            ValueKind::Const(id) => {
+                is_complete &= constants[id.index()].is_some();
+                Reg(constants[id.index()].unwrap_or(0))
+            }
+        }));
+        if is_complete { first } else { self.append_with_new_constants(values, first) }
+    }
+
+    /// A new constant may have operands of its own, so the list starts again after them.
+    #[inline(never)]
+    fn append_with_new_constants(&mut self, values: &[ir::Value], first: usize) -> usize {
+        self.state.builder.function.operands.truncate(first);
+        let regs: Regs = values.iter().map(|&value| self.reg(value)).collect();
+        let operands = &mut self.state.builder.function.operands;
+        operands.extend_from_slice(&regs);
+        operands.len() - regs.len()
     }
 
     /// The register of a scalar or a vector.
@@ -120,10 +153,10 @@ impl Walk<'_> {
 
     fn constant_leaves(&mut self, id: ir::ConstId) -> Regs {
         let ir::Module { constants, types, .. } = self.module;
-        let leaf_types = self.leaf_types(constants.ty(id));
-        if let (Constant::Bits(bits), &[ty]) = (constants[id], &leaf_types[..]) {
-            return Regs::from_elem(self.wide_constant(ty, bits), 1);
+        if let Constant::Bits(bits) = constants[id] {
+            return smallvec::smallvec![self.wide_constant(self.low_type(constants.ty(id)), bits)];
         }
+        let leaf_types = self.leaf_types(constants.ty(id));
         let mut scalars = SmallVec::<[ir::Scalar; 16]>::new();
         constants.for_each_scalar(types, id, &mut |_, _, scalar| scalars.push(scalar));
         let mut rest = &scalars[..];

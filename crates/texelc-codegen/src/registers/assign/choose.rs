@@ -3,9 +3,8 @@
 use super::file::{NOWHERE, Reservation};
 use super::wishes::Wish;
 use super::{Full, LOAD_SHADOW, Walk};
-use crate::machine::{Bank, OperandFlags, Pseudo, Register, Temp};
+use crate::machine::{Bank, OperandFlags, Pseudo, Register, Temp, Traits};
 use crate::registers::slot::{Shape, first_register, width};
-use crate::registers::traits::Traits;
 use std::ops::Range;
 
 pub const MOVE_COST: u32 = 4;
@@ -37,12 +36,12 @@ impl Walk<'_> {
             return Ok(first);
         }
         let temps = self.function.operands[slot].iter().filter_map(|def| def.temp());
-        let end = temps.map(|temp| self.liveness.spans[temp.index()].end).max().unwrap_or(0);
-        self.cheapest_window(shape, |first| self.eviction_cost(first, shape, end))
+        let end = temps.map(|temp| self.liveness.span(temp).end).max().unwrap_or(0);
+        self.cheapest_window(shape, |first, _| self.eviction_cost(first, shape, end))
     }
 
     /// The same as [`Self::find_free`] for a result of one register, in fewer steps.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_single(&mut self, temp: Temp, bank: Bank, hint: Option<u16>) -> Option<u16> {
         let shape = Shape { bank, size: 1, align: 1 };
         if self.wishes.of[temp.index()] != Wish::None
@@ -50,7 +49,7 @@ impl Walk<'_> {
         {
             return Some(register);
         }
-        let end = self.liveness.spans[temp.index()].end;
+        let end = self.liveness.span(temp).end;
         let found = self.first_unreserved(shape, end, hint)?;
         if self.dual_issue
             && bank == Bank::Vector
@@ -70,11 +69,18 @@ impl Walk<'_> {
 
     #[inline(always)]
     fn first_unreserved(&self, shape: Shape, end: u32, hint: Option<u16>) -> Option<u16> {
-        let unreserved = |first| !self.is_reserved(first, shape, end);
-        let hinted = hint.filter(|&first| self.is_free(first, shape) && unreserved(first));
-        hinted.or_else(|| {
-            self.file.after.first_gap(shape, self.file.bound_end(shape.bank), unreserved)
-        })
+        if let Some(first) = hint
+            && self.is_free(first, shape)
+            && !self.is_reserved(first, shape, end)
+        {
+            return hint;
+        }
+        self.file.after.first_gap(
+            shape,
+            self.file.bound_end(shape.bank),
+            #[inline(always)]
+            |first| !self.is_reserved(first, shape, end),
+        )
     }
 
     /// Registers that cost nothing.
@@ -94,7 +100,7 @@ impl Walk<'_> {
                 {
                     return Some(first);
                 }
-                end = end.max(self.liveness.spans[temp.index()].end);
+                end = end.max(self.liveness.span(temp).end);
             }
             offset += width(self.function, operand);
         }
@@ -111,7 +117,7 @@ impl Walk<'_> {
     }
 
     /// Whether a value that lives until `end` would stand in the way of a later one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_reserved(&self, first: u16, shape: Shape, end: u32) -> bool {
         self.file.reserved[usize::from(first)..][..usize::from(shape.size)]
             .iter()
@@ -119,7 +125,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn reserve(&mut self, register: u16, temp: Temp) {
-        let span = self.liveness.spans[temp.index()];
+        let span = self.liveness.span(temp);
         // What flows into a phi is defined earlier, and should find the register free too.
         let is_phi = self.function.insts[span.start as usize].is(Pseudo::Phi);
         let from = if is_phi { self.now } else { span.start };
@@ -167,7 +173,7 @@ impl Walk<'_> {
             match self.wishes.of[temp.index()] {
                 Wish::None => break,
                 Wish::Vcc => {
-                    let end = self.liveness.spans[temp.index()].end;
+                    let end = self.liveness.span(temp).end;
                     let brief = end.saturating_sub(self.now) <= VCC_SPAN;
                     return self.fits(Register::VCC.0, request).filter(|_| brief);
                 }
@@ -201,7 +207,7 @@ impl Walk<'_> {
     }
 
     fn beside_phi_sources(&self, temp: Temp, request: Request) -> Option<u16> {
-        let inst = &self.function.insts[self.liveness.spans[temp.index()].start as usize];
+        let inst = &self.function.insts[self.liveness.span(temp).start as usize];
         let sources = if inst.is(Pseudo::Phi) { self.function.sources(inst) } else { &[] };
         let temps = sources.iter().take(CHAIN_LENGTH).filter_map(|source| source.temp());
         temps.filter_map(|source| self.fits(self.file.values[source.index()].at, request)).next()
@@ -219,17 +225,19 @@ impl Walk<'_> {
         }
         let operands = tuple.operands.start as usize..tuple.operands.end as usize;
         let limit = self.file.limit_end(request.shape.bank);
-        let cost = |planned: u16| {
+        let cost = |planned: u16, to_beat: u32| {
             let first = (planned + offset).checked_sub(request.offset)?;
             let usable = first >= first_register(request.shape.bank)
                 && first + request.shape.size <= limit
                 && first & (request.shape.align - 1) == 0
                 && !self.file.after.has_any(first, request.shape.size);
-            usable.then(|| self.plan_cost(operands.clone(), tuple.position, planned, offset))
+            usable
+                .then(|| self.plan_cost(operands.clone(), tuple.position, planned, offset, to_beat))
         };
         let planned = if tuple.optional {
             let last = self.file.bound_end(tuple.shape.bank).checked_sub(tuple.shape.size)?;
-            (first_register(tuple.shape.bank)..=last).find(|&planned| cost(planned) == Some(0))?
+            (first_register(tuple.shape.bank)..=last)
+                .find(|&planned| cost(planned, 1) == Some(0))?
         } else {
             self.cheapest_window(tuple.shape, cost).ok()?
         };
@@ -248,13 +256,23 @@ impl Walk<'_> {
     }
 
     /// The moves that a tuple used at `position` will need if it starts at `planned`.
-    fn plan_cost(&self, operands: Range<usize>, position: u32, planned: u16, asker: u16) -> u32 {
+    fn plan_cost(
+        &self,
+        operands: Range<usize>,
+        position: u32,
+        planned: u16,
+        asker: u16,
+        to_beat: u32,
+    ) -> u32 {
         let (mut next, mut cost) = (planned, 0);
         for &operand in &self.function.operands[operands] {
+            if cost >= to_beat {
+                break;
+            }
             let register = next;
             next += width(self.function, operand);
             let Some(temp) = operand.temp() else { continue };
-            let mut span = self.liveness.spans[temp.index()];
+            let mut span = self.liveness.span(temp);
             let holder = self.file.holder[usize::from(register)];
             let occupied = self.file.after.has(register);
             if register == planned + asker {
@@ -266,7 +284,7 @@ impl Walk<'_> {
                 cost += MOVE_COST;
                 span.start = position;
             }
-            let holder_span = self.liveness.spans.get(holder.index());
+            let holder_span = self.liveness.span_if_any(holder);
             let reservation = self.file.reserved[usize::from(register)];
             if occupied && holder_span.is_none_or(|holder| holder.end > span.start) {
                 cost += MOVE_COST + u32::from(holder_span.is_some_and(|it| it.end > position)) * 2;
@@ -295,20 +313,20 @@ impl Walk<'_> {
 
     /// The price of moving what a register holds. A load that has only just started is awaited first.
     pub(super) fn displacement_cost(&self, register: u16) -> u32 {
-        let span = self.liveness.spans.get(self.file.holder[usize::from(register)].index());
+        let span = self.liveness.span_if_any(self.file.holder[usize::from(register)]);
         let in_flight = span.is_some_and(|span| {
             self.now.wrapping_sub(span.start) < LOAD_SHADOW
-                && Traits::of(&self.function.insts[span.start as usize])
-                    .contains(Traits::VECTOR_MEMORY)
+                && self.function.insts[span.start as usize].summary.has(Traits::VECTOR_MEMORY)
         });
         MOVE_COST + u32::from(in_flight) * WAIT_COST
     }
 
     /// The aligned run of registers for which `cost`, and the price of more registers, is least.
+    /// `cost` may stop counting at its second argument, which is the figure to beat.
     pub(super) fn cheapest_window(
         &self,
         shape: Shape,
-        cost: impl Fn(u16) -> Option<u32>,
+        cost: impl Fn(u16, u32) -> Option<u32>,
     ) -> Result<u16, Full> {
         let (bound, limit) = (self.file.bound_end(shape.bank), self.file.limit_end(shape.bank));
         let mut best = (u32::MAX, Err(Full(shape.bank)));
@@ -318,7 +336,7 @@ impl Walk<'_> {
             if growth >= best.0 {
                 break;
             }
-            if let Some(cost) = cost(first).filter(|cost| cost + growth < best.0) {
+            if let Some(cost) = cost(first, best.0 - growth).filter(|cost| cost + growth < best.0) {
                 best = (cost + growth, Ok(first));
             }
             first += shape.align;

@@ -20,9 +20,10 @@ use super::graph::Graph;
 use super::liveness::Liveness;
 use super::pressure::{BANKS, Pressure};
 use super::slot::{Alignment, Shape, clobbers_early, first_register, slot_at, width};
-use super::traits::{Traits, accumulator};
+use super::traits::accumulator;
 use crate::machine::{
     Bank, BlockId, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Register, Temp,
+    Traits,
 };
 use carrier::Carrier;
 use edges::Edges;
@@ -155,10 +156,8 @@ impl Walk<'_> {
         for position in self.block.clone() {
             self.now = position;
             let inst = self.function.insts[position as usize];
-            if inst.is(Pseudo::Phi) || inst.is(Pseudo::Arguments) {
-                self.finish_defs(&inst);
-            } else if !self.plain_instruction(&inst) {
-                self.instruction(&inst)?;
+            if !(inst.summary.has(Traits::UNCONSTRAINED) && self.unconstrained_instruction(&inst)) {
+                self.any_instruction(&inst)?;
             }
             self.insts.push(inst);
         }
@@ -166,11 +165,20 @@ impl Walk<'_> {
         self.leave(block)
     }
 
-    fn instruction(&mut self, inst: &Inst) -> Result<(), Full> {
+    #[inline(never)]
+    fn any_instruction(&mut self, inst: &Inst) -> Result<(), Full> {
+        if inst.is(Pseudo::Phi) || inst.is(Pseudo::Arguments) {
+            self.finish_defs(inst);
+        } else if !self.plain_instruction(inst) {
+            self.instruction_with_moves(inst)?;
+        }
+        Ok(())
+    }
+
+    fn instruction_with_moves(&mut self, inst: &Inst) -> Result<(), Full> {
         self.file.begin_instruction();
-        let bound = OperandFlags::JOINED | OperandFlags::PINNED | OperandFlags::TIED;
-        let constrained = self.function.sources(inst).iter().any(|source| source.has(bound))
-            || self.alignment.binds_singles(inst);
+        let constrained =
+            inst.summary.has(Traits::BOUND_SOURCES) || self.alignment.binds_singles(inst);
         let tied = if constrained { self.place_sources(inst)? } else { None };
         let early = clobbers_early(inst);
         if !early {
@@ -293,7 +301,7 @@ impl Walk<'_> {
                         self.file.note_used(register, width(self.function, *def));
                     }
                 }
-                Some(_) if Traits::of(inst).intersects(Traits::MEMORY) => {
+                Some(_) if inst.summary.has(Traits::MEMORY) => {
                     // Whatever is written here next must wait for the load.
                     self.file.after.remove(register, width(self.function, *def) as u8);
                     let (from, until) = (self.now, self.now + LOAD_SHADOW);
@@ -337,7 +345,7 @@ impl Walk<'_> {
         let file = &self.file;
         let taken = if dies { file.before } else { file.before.union(&file.after) };
         let (bound, limit) = (file.bound_end(shape.bank), file.limit_end(shape.bank));
-        let end = self.liveness.spans[temp.index()].end;
+        let end = self.liveness.span(temp).end;
         let found = (taken.first_gap(shape, bound, |first| !self.is_reserved(first, shape, end)))
             .or_else(|| taken.first_gap(shape, limit, |_| true));
         if let Some(register) = found {

@@ -1,10 +1,39 @@
 //! The short way through an instruction that needs no move, which is nearly every one.
 
 use super::Walk;
-use crate::machine::{Bank, Inst, OperandFlags, OperandKind, Register};
+use super::file::File;
+use crate::machine::{Bank, Inst, OperandFlags, OperandKind, Register, Temp};
 use crate::registers::slot::{bank_of, clobbers_early, width};
 
 impl Walk<'_> {
+    /// Like [`Self::plain_instruction`], for one that is unconstrained.
+    #[inline(always)]
+    pub(super) fn unconstrained_instruction(&mut self, inst: &Inst) -> bool {
+        let first = inst.first as usize;
+        let [def, sources @ ..] =
+            &mut self.function.operands[first..][..=inst.source_count as usize]
+        else {
+            return false;
+        };
+        if def.has(OperandFlags::LAST) {
+            return false;
+        }
+        let (temp, File { values, after, .. }) = (Temp(def.value), &mut *self.file);
+        for source in sources.iter_mut().filter(|source| source.kind == OperandKind::Temp) {
+            let value = &values[source.value as usize];
+            source.register = Register(value.at);
+            after.remove(value.at, if source.has(OperandFlags::LAST) { value.size } else { 0 });
+        }
+        let hint = self.source_hint(inst, first);
+        let Some(register) = self.find_single(temp, Bank::Vector, hint) else {
+            return self.give_up(inst);
+        };
+        self.function.operands[first].register = Register(register);
+        self.file.define_single(temp, register);
+        self.last_vgpr = register;
+        true
+    }
+
     /// Returns false, with the registers as they were, if the instruction needs the long way.
     #[inline]
     pub(super) fn plain_instruction(&mut self, inst: &Inst) -> bool {

@@ -4,6 +4,7 @@ use super::choose::{MOVE_COST, RESERVED_COST};
 use super::file::NOBODY;
 use super::{Full, Move, Walk, located};
 use crate::machine::{Inst, OperandFlags, OperandKind, Temp};
+use crate::registers::bit_set::BitSet;
 use crate::registers::slot::{Shape, clobbers_early, slot_at, width};
 use std::ops::Range;
 
@@ -69,9 +70,12 @@ impl Walk<'_> {
             return Ok(first);
         } else {
             let wished = result.and_then(|result| self.wished_register(result));
-            self.cheapest_window(shape, |first| {
-                let missed = wished.is_some_and(|wished| wished != first);
-                Some(self.slot_cost(start, first)? + u32::from(missed) * MOVE_COST)
+            let (all_move, shortcuts) = self.price_of_moving(start);
+            self.cheapest_window(shape, |first, to_beat| {
+                let missed = u32::from(wished.is_some_and(|wished| wished != first)) * MOVE_COST;
+                let least = missed + if shortcuts.has(first) { 0 } else { all_move };
+                let cost = self.slot_cost(start, first, to_beat.checked_sub(least)?)?;
+                Some(missed + cost)
             })?
         };
         self.file.note_used(first, shape.size);
@@ -176,11 +180,30 @@ impl Walk<'_> {
             && (member.temp.is_none() || self.holds(member, register))
     }
 
-    /// The price of putting the members from `start` on at `first`.
-    fn slot_cost(&self, start: usize, first: u16) -> Option<u32> {
+    /// The price of moving all the members from `start` on, and the first registers at which one
+    /// of them need not move.
+    fn price_of_moving(&self, start: usize) -> (u32, BitSet) {
+        let (mut cost, mut shortcuts) = (0, BitSet::default());
+        for member in &self.members[start..] {
+            let Some(temp) = member.temp else { continue };
+            let from = self.file.origin(temp);
+            cost += self.displacement_cost(from) * u32::from(member.size);
+            for register in [from, self.file.values[temp.index()].at] {
+                if let Some(first @ ..BitSet::BITS) = register.checked_sub(member.register) {
+                    shortcuts.insert(first, 1);
+                }
+            }
+        }
+        (cost, shortcuts)
+    }
+
+    /// The price of putting the members from `start` on at `first`, unless what is in their way
+    /// alone costs `too_much`.
+    fn slot_cost(&self, start: usize, first: u16, too_much: u32) -> Option<u32> {
         let members = &self.members[start..];
-        let mut cost = 0;
+        let (mut moving, mut clearing) = (0, 0);
         for &member in members {
+            (clearing < too_much).then_some(())?;
             let register = first + member.register;
             if self.file.locked.has_any(register, member.size.into()) {
                 self.may_share(member, register).then_some(())?;
@@ -192,21 +215,21 @@ impl Walk<'_> {
             if let Some(from) =
                 member.temp.map(|temp| self.file.origin(temp)).filter(|&from| from != register)
             {
-                cost += self.displacement_cost(from) * u32::from(member.size);
+                moving += self.displacement_cost(from) * u32::from(member.size);
             }
             for register in register..register + u16::from(member.size) {
                 if self.file.before.has(register) {
                     // A member that is in the way moves in any case, but perhaps in a cycle.
                     let holder = Some(self.file.holder[usize::from(register)]);
                     let moves = members.iter().any(|other| other.temp == holder && !other.copied);
-                    cost +=
+                    clearing +=
                         if moves { MOVE_COST / 2 } else { self.displacement_cost(register) + 1 };
                 } else if self.file.reserved[usize::from(register)].until > self.now {
-                    cost += RESERVED_COST / 2;
+                    clearing += RESERVED_COST / 2;
                 }
             }
         }
-        Some(cost)
+        Some(moving + clearing)
     }
 
     fn put_member(&mut self, index: usize, shape: Shape) {
@@ -222,7 +245,7 @@ impl Walk<'_> {
         self.file.claim(register, size.into());
         if let Some(temp) = member.temp {
             let at = self.file.values[temp.index()].at;
-            let span = self.liveness.spans[temp.index()];
+            let span = self.liveness.span(temp);
             // Moving what only passes through the block would cost another move on some edge.
             let passes = span.start < self.block.start && span.end >= self.block.end;
             let held = at != super::file::NOWHERE && (self.file.locked.has(at) || passes);

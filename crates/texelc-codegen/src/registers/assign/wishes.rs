@@ -1,7 +1,7 @@
 //! Where each temporary would best be defined, so that its first constrained use needs no move.
 
 use crate::machine::{
-    Bank, BlockId, Function, Inst, InstFlags, Operand, OperandFlags, Pseudo, Temp,
+    Bank, BlockId, Function, Inst, InstFlags, Operand, OperandFlags, Pseudo, Temp, Traits,
 };
 use crate::registers::graph::for_each_output;
 use crate::registers::reset;
@@ -55,6 +55,11 @@ impl Wishes {
             });
             for position in block.insts.clone().rev() {
                 let inst = &function.insts[position as usize];
+                if inst.summary.traits & (Traits::UNCONSTRAINED | Traits::NAMES_MASK)
+                    == Traits::UNCONSTRAINED
+                {
+                    continue;
+                }
                 if inst.is(Pseudo::Copy) {
                     for (def, source) in inst.def_range().zip(inst.source_range()) {
                         if function.operands[source].has(OperandFlags::LAST) {
@@ -62,8 +67,7 @@ impl Wishes {
                         }
                     }
                 }
-                let bound = OperandFlags::JOINED | OperandFlags::PINNED | OperandFlags::TIED;
-                if function.sources(inst).iter().any(|source| source.has(bound)) {
+                if inst.summary.has(Traits::BOUND_SOURCES) {
                     self.collect_slots(function, inst, position, alignment);
                 }
                 if inst.flags.contains(InstFlags::SCATTERED) {

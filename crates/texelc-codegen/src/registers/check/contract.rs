@@ -3,12 +3,13 @@
 
 use super::refuse;
 use crate::Result;
+use crate::machine::Traits;
 use crate::machine::{
     Bank, Block, BlockId, Condition, Exit, Function, Inst, InstFlags, Operand, OperandFlags,
     OperandKind, Pseudo, slots,
 };
 use crate::registers::graph::{Graph, for_each_output};
-use crate::registers::traits::{Traits, touches_vectors};
+use crate::registers::traits::{touches_vectors, traits_of};
 
 type Verdict = std::result::Result<(), &'static str>;
 
@@ -32,7 +33,7 @@ pub fn contract(function: &Function) -> Result<()> {
     for (id, block) in function.blocks.iter().enumerate() {
         let (mut scc_is_fresh, mut at_start) = (false, true);
         for inst in function.block_insts(block) {
-            let traits = Traits::of(inst);
+            let traits = traits_of(inst);
             at_start &= inst.is(Pseudo::Phi);
             require(at_start == inst.is(Pseudo::Phi), "a phi follows another instruction")
                 .and(require(

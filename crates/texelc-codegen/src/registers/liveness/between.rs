@@ -4,27 +4,32 @@
 //! not grow with the function. One backward pass and one over the loops then suffice (Brandner and
 //! others, "Computing Liveness Sets for SSA-Form Programs").
 
-use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NONE, Span};
-use crate::machine::{Bank, Block, BlockId, Function, Pseudo, Temp};
+use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NONE, Origin, Span};
+use crate::machine::{Bank, Block, BlockId, Function, Pseudo, Temp, TempInfo};
 use crate::registers::bit_set::BitSet;
 use crate::registers::graph::{Graph, for_each_output};
+use crate::registers::pressure::Packed;
 use crate::registers::{Pressure, reset};
 use crate::{Error, Result};
 
 impl Liveness {
     /// Returns false, and gives up, where far more is live than the registers could hold.
     pub fn run(&mut self, function: &mut Function) -> Result<bool> {
-        let blank = |&info| Life { def_block: NONE, crossing: NONE, seen: 0, bit: LOCAL, info };
+        let blank = |info: &TempInfo| Life {
+            weight: Packed::new(info.bank, info.size.into()),
+            span: Span::default(),
+            seen: 0,
+            bit: LOCAL,
+        };
         self.lives.clear();
         self.lives.extend(function.temps.iter().map(blank));
         reset(&mut self.blocks, function.blocks.len(), BlockLiveness::default());
-        reset(&mut self.spans, function.temps.len(), Span::default());
-        self.before.resize(function.insts.len(), [0; 2]);
+        self.before.resize(function.insts.len(), Packed::ZERO);
         self.crossing.clear();
         self.tick = 0;
         if function.blocks.len() > 1 {
             self.collect_uses(function);
-            if !self.assign_bits() {
+            if !self.assign_bits(function) {
                 return Ok(false);
             }
             self.propagate(function);
@@ -43,20 +48,24 @@ impl Liveness {
     }
 
     fn collect_uses(&mut self, function: &Function) {
+        reset(&mut self.origins, function.temps.len(), Origin { block: NONE, crossing: NONE });
         self.uses.clear();
         self.loops.clear();
         for (id, block) in (0..).zip(&function.blocks) {
             self.enter(id, block);
             for inst in function.block_insts(block) {
-                if !inst.is(Pseudo::Phi) {
-                    for temp in function.sources(inst).iter().filter_map(|source| source.temp()) {
-                        if self.lives[temp.index()].def_block != id {
+                let operands = &function.operands[inst.first as usize..inst.source_range().end];
+                let (defs, sources) = operands.split_at(inst.def_count as usize);
+                // Nothing reaches the entry from elsewhere.
+                if id != 0 && !inst.is(Pseudo::Phi) {
+                    for temp in sources.iter().filter_map(|source| source.temp()) {
+                        if self.origins[temp.index()].block != id {
                             self.note_use(temp, id, false);
                         }
                     }
                 }
-                for temp in function.defs(inst).iter().filter_map(|def| def.temp()) {
-                    self.lives[temp.index()].def_block = id;
+                for temp in defs.iter().filter_map(|def| def.temp()) {
+                    self.origins[temp.index()].block = id;
                 }
             }
             for_each_output(function, id, |input| {
@@ -69,24 +78,24 @@ impl Liveness {
 
     #[inline]
     fn note_use(&mut self, temp: Temp, block: BlockId, at_exit: bool) {
-        let life = &mut self.lives[temp.index()];
-        if life.crossing == NONE {
-            life.crossing = self.crossing.len() as u32;
-            let def_block = life.def_block;
+        let origin = &mut self.origins[temp.index()];
+        let def_block = origin.block;
+        if origin.crossing == NONE {
+            origin.crossing = self.crossing.len() as u32;
             self.crossing.push(Crossing { temp, def_block, last_block: block, used_in: NONE });
         }
-        let crossing = &mut self.crossing[life.crossing as usize];
+        let crossing = &mut self.crossing[origin.crossing as usize];
         if std::mem::replace(&mut crossing.used_in, block) == block && !at_exit {
             return;
         }
         if crossing.last_block <= block {
-            let around = self.loops.partition_point(|outer| outer.0 <= life.def_block);
+            let around = self.loops.partition_point(|outer| outer.0 <= def_block);
             crossing.last_block = self.loops.get(around).map_or(block, |around| around.1);
         }
         self.uses.push((block, temp, at_exit));
     }
 
-    fn assign_bits(&mut self) -> bool {
+    fn assign_bits(&mut self, function: &Function) -> bool {
         self.crossing.sort_unstable_by_key(|crossing| crossing.def_block);
         self.by_last_block.clear();
         self.by_last_block.extend(self.crossing.iter().map(|it| (it.last_block, it.temp)));
@@ -98,7 +107,7 @@ impl Liveness {
                 taken.remove(self.lives[temp.index()].bit, 1);
             }
             let life = &mut self.lives[crossing.temp.index()];
-            let graph = Graph::of(life.info.bank);
+            let graph = Graph::of(function.temp(crossing.temp).bank);
             match taken.first_absent(graph as u16 * BitSet::BITS / 2) {
                 Some(bit) if graph.bits().has(bit) && bit != LOCAL => life.bit = bit,
                 _ => return false,
@@ -166,7 +175,7 @@ impl Liveness {
                 self.gather(id as usize, block);
             }
             while let Some(crossing) = self.crossing.get(defined).filter(|it| it.def_block == id) {
-                let Life { bit, info, .. } = self.lives[crossing.temp.index()];
+                let (bit, info) = (self.bit(crossing.temp), function.temp(crossing.temp));
                 for (set, is_member) in
                     [(&mut pairs, info.size == 2), (&mut whole_wave, info.bank == Bank::WholeWave)]
                 {
@@ -175,14 +184,14 @@ impl Liveness {
                 defined += 1;
             }
             let sets = &mut self.blocks[id as usize];
-            let count = |kind: &BitSet| sets.live_out.intersection(kind).count();
-            let whole_wave = count(&whole_wave);
-            let scalar = count(Graph::Linear.bits()) + count(&pairs) - whole_wave;
-            sets.at_exit = Pressure::new(scalar, count(Graph::Logical.bits()), whole_wave);
+            let whole_wave = sets.live_out.count_within(&whole_wave);
+            let [vector, linear] = sets.live_out.count_halves();
+            let scalar = linear + sets.live_out.count_within(&pairs) - whole_wave;
+            sets.at_exit = Pressure::new(scalar, vector, whole_wave);
             while let Some((_, temp)) = self.by_last_block.get(ended).filter(|entry| entry.0 == id)
             {
                 let leaves = sets.live_out.has(self.lives[temp.index()].bit);
-                self.spans[temp.index()].end =
+                self.lives[temp.index()].span.end =
                     if leaves { block.insts.end } else { block.insts.start };
                 ended += 1;
             }

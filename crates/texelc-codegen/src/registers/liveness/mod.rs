@@ -5,7 +5,8 @@ mod within;
 
 use super::Pressure;
 use super::bit_set::BitSet;
-use crate::machine::{BlockId, Temp, TempInfo};
+use super::pressure::Packed;
+use crate::machine::{BlockId, Temp};
 
 const NONE: u32 = u32::MAX;
 /// The bit of a temporary that no live set has.
@@ -20,13 +21,18 @@ pub struct Span {
 
 #[derive(Clone, Copy)]
 struct Life {
-    def_block: BlockId,
-    /// Its entry in [`Liveness::crossing`].
-    crossing: u32,
+    weight: Packed,
+    span: Span,
     /// When the backward walk met its last use.
     seen: u32,
     bit: u16,
-    info: TempInfo,
+}
+
+/// Where a temporary is defined, and its entry in [`Liveness::crossing`].
+#[derive(Clone, Copy)]
+struct Origin {
+    block: BlockId,
+    crossing: u32,
 }
 
 /// A temporary that is live at the end of some block.
@@ -52,6 +58,7 @@ pub struct BlockLiveness {
 #[derive(Default)]
 pub struct Liveness {
     lives: Vec<Life>,
+    origins: Vec<Origin>,
     /// In the order of their definitions.
     pub crossing: Vec<Crossing>,
     /// Where each one's last block comes in the layout.
@@ -62,9 +69,8 @@ pub struct Liveness {
     loops: Vec<(BlockId, BlockId)>,
     tick: u32,
     pub blocks: Vec<BlockLiveness>,
-    pub spans: Vec<Span>,
-    /// SGPRs and VGPRs in use before each instruction.
-    pub before: Vec<[i16; 2]>,
+    /// The registers in use before each instruction.
+    pub before: Vec<Packed>,
 }
 
 impl Liveness {
@@ -72,6 +78,17 @@ impl Liveness {
     #[inline]
     pub fn bit(&self, temp: Temp) -> u16 {
         self.lives[temp.index()].bit
+    }
+
+    #[inline]
+    pub fn span(&self, temp: Temp) -> Span {
+        self.lives[temp.index()].span
+    }
+
+    /// Like [`Self::span`], for what may be a register's holder and no temporary.
+    #[inline]
+    pub fn span_if_any(&self, temp: Temp) -> Option<Span> {
+        self.lives.get(temp.index()).map(|life| life.span)
     }
 
     pub fn peak(&self) -> Pressure {

@@ -1,24 +1,9 @@
 //! What is live within a block.
 
 use super::{Liveness, Span};
-use crate::machine::{Bank, Function, OperandFlags, OperandKind, Pseudo, TempInfo};
-use crate::registers::Pressure;
-use crate::registers::pressure::BANKS;
+use crate::machine::{Function, OperandFlags, OperandKind, Pseudo};
+use crate::registers::pressure::Packed;
 use crate::registers::slot::clobbers_early;
-
-/// A [`Pressure`] in one integer, which the walk can keep in a register.
-type Packed = u64;
-const FIELD: u32 = 24;
-
-#[inline]
-fn weight(info: TempInfo) -> Packed {
-    Packed::from(info.size) << (info.bank as u32 * FIELD)
-}
-
-#[inline]
-fn field(pressure: Packed, bank: Bank) -> u32 {
-    (pressure >> (bank as u32 * FIELD)) as u32 & ((1 << FIELD) - 1)
-}
 
 impl Liveness {
     /// Sets [`OperandFlags::LAST`], the spans and the pressures. It is called again for a block whose
@@ -26,60 +11,59 @@ impl Liveness {
     pub fn mark_last_uses(&mut self, function: &mut Function, block: usize) {
         let positions = function.blocks[block].insts.clone();
         let sets = &self.blocks[block];
-        let (lives, spans) = (&mut self.lives[..], &mut self.spans[..]);
-        let mut pressure = BANKS
-            .iter()
-            .map(|&bank| Packed::from(sets.at_exit[bank]) << (bank as u32 * FIELD))
-            .sum();
-        let mut peak = BANKS.map(|bank| sets.at_exit[bank]);
-        let mut raise =
-            |pressure| peak = BANKS.map(|bank| peak[bank as usize].max(field(pressure, bank)));
-        let (entered, mut tick) = (self.tick, self.tick);
+        let live_out = sets.live_out.lookup();
+        let (lives, operands) = (&mut self.lives[..], &mut function.operands[..]);
+        let mut pressure = Packed::from(sets.at_exit);
+        let mut peak = pressure.peak();
+        // Counts up while the walk goes backwards, and goes on counting in the next block.
+        let (entered, origin) = (self.tick, self.tick + positions.end);
         let range = positions.start as usize..positions.end as usize;
         let insts = function.insts[range.clone()].iter().zip(&mut self.before[range]);
-        for ((inst, before), position) in insts.zip(positions.clone()).rev() {
-            tick += 1;
-            let operands = &mut function.operands[inst.first as usize..inst.source_range().end];
+        let mut position = positions.end;
+        for (inst, before) in insts.rev() {
+            position -= 1;
+            let operands = &mut operands[inst.first as usize..inst.source_range().end];
             let (defs, sources) = operands.split_at_mut(inst.def_count as usize);
-            let (after, mut unused, mut defined) = (pressure, 0, 0);
+            let (tick, after, mut unused) = (origin - position, pressure, Packed::ZERO);
             for def in defs.iter_mut().filter(|def| def.kind == OperandKind::Temp) {
-                let (life, span) = (&lives[def.value as usize], &mut spans[def.value as usize]);
-                let used = life.seen > entered || sets.live_out.has(life.bit);
-                def.flags.set(OperandFlags::LAST, !used);
-                defined += weight(life.info);
-                if used {
-                    span.start = position;
+                let life = &mut lives[def.value as usize];
+                life.span.start = position;
+                if life.seen > entered || live_out.has(life.bit) {
+                    def.flags.remove(OperandFlags::LAST);
+                    pressure = pressure - life.weight;
                 } else {
-                    *span = Span { start: position, end: position };
-                    unused += weight(life.info);
+                    def.flags.insert(OperandFlags::LAST);
+                    life.span = Span { start: position, end: position };
+                    unused = unused + life.weight;
                 }
             }
-            pressure -= defined - unused;
-            if unused != 0 && !inst.is(Pseudo::Arguments) {
-                raise(after + unused);
+            if unused != Packed::ZERO && !inst.is(Pseudo::Arguments) {
+                peak.raise(after + unused);
             }
-            let sources = if inst.is(Pseudo::Phi) { &mut [] } else { sources };
-            for source in sources.iter_mut().filter(|source| source.kind == OperandKind::Temp) {
-                let life = &mut lives[source.value as usize];
-                if life.seen <= entered && !sets.live_out.has(life.bit) {
-                    life.seen = tick;
-                    pressure += weight(life.info);
-                    let span = &mut spans[source.value as usize];
-                    if span.end < positions.end {
-                        span.end = position;
+            if !inst.is(Pseudo::Phi) {
+                let without_results = pressure;
+                for source in sources.iter_mut().filter(|source| source.kind == OperandKind::Temp) {
+                    let life = &mut lives[source.value as usize];
+                    let mut is_last = life.seen == tick;
+                    if life.seen <= entered && !live_out.has(life.bit) {
+                        (life.seen, is_last) = (tick, true);
+                        pressure = pressure + life.weight;
+                        if life.span.end < positions.end {
+                            life.span.end = position;
+                        }
                     }
+                    source.flags.set(OperandFlags::LAST, is_last);
                 }
-                source.flags.set(OperandFlags::LAST, life.seen == tick);
+                if clobbers_early(inst)
+                    && !sources.iter().any(|source| source.has(OperandFlags::TIED))
+                {
+                    peak.raise(pressure + (after - without_results) + unused);
+                }
             }
-            if clobbers_early(inst) && !sources.iter().any(|source| source.has(OperandFlags::TIED))
-            {
-                raise(pressure + defined);
-            }
-            raise(pressure);
-            *before = [Bank::Scalar, Bank::Vector]
-                .map(|bank| field(pressure, bank).min(i16::MAX as u32 / 2) as i16);
+            peak.raise(pressure);
+            *before = pressure;
         }
-        self.tick = tick;
-        self.blocks[block].peak = Pressure::new(peak[0], peak[1], peak[2]);
+        self.tick = origin - positions.start;
+        self.blocks[block].peak = peak.into();
     }
 }

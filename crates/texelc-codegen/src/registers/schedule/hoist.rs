@@ -7,9 +7,8 @@
 
 use super::nodes::{NEVER, Nodes};
 use super::timing::Timing;
-use crate::machine::{Function, Inst, InstFlags};
+use crate::machine::{Bank, Function, Inst, InstFlags, Traits};
 use crate::registers::liveness::Liveness;
-use crate::registers::traits::Traits;
 use texelc_isa::Target;
 
 /// How far ahead loads are looked for, and how often.
@@ -31,7 +30,7 @@ pub struct Goals {
 #[derive(Default)]
 pub struct Hoister {
     nodes: Nodes,
-    /// SGPRs, and VGPRs, in use before each instruction.
+    /// SGPRs, and VGPRs, in use before each instruction; the last count is repeated.
     profile: [Vec<i16>; 2],
     goals: Goals,
     timing: Timing,
@@ -53,24 +52,21 @@ impl Hoister {
     }
 
     /// Returns whether anything moved.
-    pub fn run(
-        &mut self,
-        function: &mut Function,
-        liveness: &Liveness,
-        block: usize,
-        target: Target,
-    ) -> bool {
+    pub fn run(&mut self, function: &mut Function, liveness: &Liveness, block: usize) -> bool {
         let (id, block) = (block, &function.blocks[block]);
         let insts = function.block_insts(block);
-        if insts.len() <= 2 || !insts.iter().any(|inst| self.timing.may_stall(Traits::of(inst))) {
+        if insts.len() <= 2 || !insts.iter().any(|inst| self.timing.may_stall(inst.summary.traits))
+        {
             return false;
         }
         let positions = block.insts.start as usize..block.insts.end as usize;
-        self.nodes.describe(function, liveness, block, target);
-        for (bank, profile) in self.profile.iter_mut().enumerate() {
+        for (profile, bank) in self.profile.iter_mut().zip([Bank::Scalar, Bank::Vector]) {
             profile.clear();
-            profile.extend(liveness.before[positions.clone()].iter().map(|before| before[bank]));
+            let counts = liveness.before[positions.clone()].iter().map(|before| before.of(bank));
+            profile.extend(counts.map(|count| count.min(i16::MAX as u32 / 2) as i16));
+            profile.push(profile[insts.len() - 1]);
         }
+        self.nodes.describe(function, liveness, block, &self.profile);
         self.order.clear();
         self.issue_all(insts);
         if self.changed {
@@ -234,15 +230,20 @@ impl Hoister {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn issue(&mut self, insts: &[Inst], first: usize) {
         self.changed |= first != self.order.len();
-        let group = first..first + 1 + self.nodes.all[first].followers as usize;
-        for (node, &inst) in self.nodes.all[group.clone()].iter_mut().zip(&insts[group]) {
+        let (mut index, last) = (first, first + self.nodes.all[first].followers as usize);
+        loop {
+            let node = &mut self.nodes.all[index];
             let (issue, latency) = self.timing.of(node.traits);
             node.done_at = self.clock + latency;
             self.clock += issue;
-            self.order.push(inst);
+            self.order.push(insts[index]);
+            if index == last {
+                return;
+            }
+            index += 1;
         }
     }
 }

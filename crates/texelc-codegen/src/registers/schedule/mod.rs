@@ -6,7 +6,6 @@
 mod hoist;
 mod nodes;
 mod sink;
-mod state;
 mod timing;
 
 use super::Pressure;
@@ -42,8 +41,7 @@ impl Scheduler {
         for block in 0..function.blocks.len() {
             let own = liveness.blocks[block].peak;
             let scalars = own[Bank::Scalar] > sgprs;
-            if (scalars || own[Bank::Vector] > crowded)
-                && self.sinker.run(function, block, target, scalars)
+            if (scalars || own[Bank::Vector] > crowded) && self.sinker.run(function, block, scalars)
             {
                 liveness.mark_last_uses(function, block);
             }
@@ -54,7 +52,7 @@ impl Scheduler {
         );
         for block in 0..function.blocks.len() {
             let before = liveness.blocks[block].peak;
-            if !self.hoister.run(function, liveness, block, target) {
+            if !self.hoister.run(function, liveness, block) {
                 continue;
             }
             liveness.mark_last_uses(function, block);

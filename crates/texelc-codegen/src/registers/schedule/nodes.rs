@@ -1,10 +1,7 @@
 //! What hoisting needs to know about each instruction of a block.
 
-use super::state::{Access, State};
-use crate::machine::{Block, Condition, Exit, Function, Inst, InstFlags, OperandKind, Pseudo};
+use crate::machine::{Block, Condition, Exit, Function, InstFlags, Pseudo, State, Traits};
 use crate::registers::liveness::Liveness;
-use crate::registers::traits::Traits;
-use texelc_isa::Target;
 
 pub const NEVER: u32 = u32::MAX;
 
@@ -21,8 +18,9 @@ pub struct Node {
     inputs: (u32, u32),
     /// The last of its inputs, or itself if it has none.
     pub latest_input: u32,
-    /// The first load that depends on it, as a position in [`Nodes::loads`] from the end.
-    feeds: Option<u32>,
+    /// The first load that depends on it, as a position in [`Nodes::loads`] that counts from 1 at the
+    /// end; or 0.
+    feeds: u32,
     /// The next node that the same load depends on.
     pub next_for_load: u32,
     /// The SGPRs and VGPRs that it and its followers add.
@@ -61,98 +59,100 @@ struct Floors {
 }
 
 impl Floors {
+    /// A lane-wise instruction may rise above a write of exec that only turned lanes off.
     #[inline]
-    fn of(&self, reads: State) -> u32 {
+    fn of(&self, mut reads: State, is_lane_wise: bool) -> u32 {
+        let after = |state: State| self.after[state.bits().trailing_zeros() as usize % 8];
+        if is_lane_wise && after(State::EXEC) > after(State::MORE_LANES) {
+            reads = reads.difference(State::EXEC).union(State::MORE_LANES);
+        }
         let (mut states, mut floor) = ((reads & self.changed).bits(), 0);
         while states != 0 {
-            floor = floor.max(self.after[states.trailing_zeros() as usize]);
+            floor = floor.max(after(State::from_bits_retain(states)));
             states &= states - 1;
         }
         floor
     }
 
     #[inline]
-    fn after_narrowing(&self) -> bool {
-        let after = |state: State| self.after[state.bits().trailing_zeros() as usize];
-        after(State::EXEC) > after(State::MORE_LANES)
-    }
-
-    #[inline]
     fn note(&mut self, changes: State, index: u32) {
-        if !changes.is_empty() {
-            self.changed |= changes;
-            for (bit, after) in self.after.iter_mut().enumerate() {
-                *after = if changes.bits() >> bit & 1 != 0 { index + 1 } else { *after };
-            }
+        self.changed |= changes;
+        for (bit, after) in self.after.iter_mut().enumerate() {
+            *after = if changes.bits() >> bit & 1 != 0 { index + 1 } else { *after };
         }
     }
 }
 
-/// Whether nothing about this use of a lane-wise opcode shows which lanes run it.
-#[inline]
-fn is_plain(function: &Function, inst: &Inst) -> bool {
-    (InstFlags::SCATTERED | InstFlags::EARLY_CLOBBER | InstFlags::SDWA).contains(inst.flags)
-        && inst.effects.is_empty()
-        && function.sources(inst).iter().all(|source| source.kind != OperandKind::Fixed)
-}
-
 impl Nodes {
+    /// `profile` holds the SGPRs, and the VGPRs, in use before each instruction.
     pub fn describe(
         &mut self,
         function: &Function,
         liveness: &Liveness,
         block: &Block,
-        target: Target,
+        profile: &[Vec<i16>; 2],
     ) {
-        self.all.clear();
-        self.inputs.clear();
-        let before = &liveness.before[block.insts.start as usize..block.insts.end as usize];
+        let insts = function.block_insts(block);
         let (mut floors, mut after_vectors) = (Floors::default(), false);
-        for (index, inst) in (0..).zip(function.block_insts(block)) {
-            let mut access = Access::of(function, inst, target);
-            if after_vectors && access.changes == State::EXEC | State::MORE_LANES {
-                access.changes = State::EXEC;
-            }
-            after_vectors |= access.traits.intersects(Traits::VECTOR_ALU | Traits::VECTOR_MEMORY)
-                && access.traits.contains(Traits::READS_EXEC)
-                && !inst.flags.contains(InstFlags::WHOLE_WAVE);
-            if floors.after_narrowing()
-                && access.traits.contains(Traits::LANE_WISE)
-                && is_plain(function, inst)
-            {
-                access.reads = access.reads.difference(State::EXEC).union(State::MORE_LANES);
-            }
-            let floor = if access.is_movable() { floors.of(access.reads) } else { index };
-            floors.note(access.changes, index);
-            let (first_input, mut previous, mut latest) = (self.inputs.len() as u32, NEVER, None);
-            let sources = if inst.is(Pseudo::Phi) { &[] } else { function.sources(inst) };
-            for temp in sources.iter().filter_map(|source| source.temp()) {
-                let input = liveness.spans[temp.index()].start.wrapping_sub(block.insts.start);
-                if input < index && std::mem::replace(&mut previous, input) != input {
-                    self.inputs.push(input);
-                    latest = latest.max(Some(input));
-                }
-            }
-            let now = before[index as usize];
-            let next = before.get(index as usize + 1).copied().unwrap_or(now);
-            self.all.push(Node {
-                traits: access.traits,
-                changes_state: !access.changes.is_empty(),
-                followers: 0,
-                // The last instruction's effect on pressure is not known.
-                floor: if index as usize + 1 == before.len() && !access.is_load() {
-                    index
+        // What a lane-wise vector instruction must stay behind.
+        let mut lane_wise_floor = 0;
+        let inputs = &mut self.inputs;
+        let steps = profile[0].array_windows().zip(profile[1].array_windows());
+        inputs.clear();
+        self.all.clear();
+        self.all.extend((0..insts.len() as u32).zip(insts).zip(steps).map(
+            |((index, inst), step)| {
+                let mut summary = inst.summary;
+                let floor = if summary.has(Traits::UNCONSTRAINED) {
+                    after_vectors = true;
+                    lane_wise_floor
                 } else {
+                    if after_vectors && summary.changes == State::EXEC | State::MORE_LANES {
+                        summary.changes = State::EXEC;
+                    }
+                    after_vectors |= summary.has(Traits::VECTOR_ALU | Traits::VECTOR_MEMORY)
+                        && summary.has(Traits::READS_EXEC)
+                        && !inst.flags.contains(InstFlags::WHOLE_WAVE);
+                    let floor = match summary.is_movable() {
+                        true => floors.of(summary.reads, summary.has(Traits::LANE_WISE)),
+                        false => index,
+                    };
+                    if !summary.changes.is_empty() {
+                        floors.note(summary.changes, index);
+                        lane_wise_floor = floors.of(State::REST | State::EXEC, true);
+                    }
                     floor
-                },
-                inputs: (first_input, self.inputs.len() as u32),
-                latest_input: latest.unwrap_or(index),
-                feeds: None,
-                next_for_load: NEVER,
-                // A descriptor is rarely free once its last use has moved up: the others remain.
-                change: [(next[0] - now[0]).max(-2), next[1] - now[1]],
-                done_at: NEVER,
-            });
+                };
+                let (first_input, mut previous, mut latest) = (inputs.len() as u32, NEVER, 0);
+                let sources = if inst.is(Pseudo::Phi) { &[] } else { function.sources(inst) };
+                for temp in sources.iter().filter_map(|source| source.temp()) {
+                    let input = liveness.span(temp).start.wrapping_sub(block.insts.start);
+                    if input < index && std::mem::replace(&mut previous, input) != input {
+                        inputs.push(input);
+                        latest = latest.max(input);
+                    }
+                }
+                let (&[sgprs, next_sgprs], &[vgprs, next_vgprs]) = step;
+                Node {
+                    traits: summary.traits,
+                    changes_state: !summary.changes.is_empty(),
+                    followers: 0,
+                    floor,
+                    inputs: (first_input, inputs.len() as u32),
+                    latest_input: if previous == NEVER { index } else { latest },
+                    feeds: 0,
+                    next_for_load: NEVER,
+                    // A descriptor is rarely free once its last use has moved up: the others remain.
+                    change: [(next_sgprs - sgprs).max(-2), next_vgprs - vgprs],
+                    done_at: NEVER,
+                }
+            },
+        ));
+        // The last instruction's effect on pressure is not known.
+        if let Some(last) =
+            self.all.last_mut().filter(|last| !last.traits.intersects(Traits::MEMORY))
+        {
+            last.floor = insts.len() as u32 - 1;
         }
         self.group(matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. }));
     }
@@ -172,7 +172,7 @@ impl Nodes {
             } else if index == last && branches_on_scc {
                 node.floor = index as u32;
             } else if node.traits.intersects(Traits::MEMORY) && movable {
-                node.feeds = Some(self.loads.len() as u32);
+                node.feeds = self.loads.len() as u32 + 1;
                 self.loads.push(Load {
                     index: index as u32,
                     first: NEVER,
@@ -183,14 +183,14 @@ impl Nodes {
             if node.traits.contains(Traits::READS_SCC) {
                 reader = Some(*node);
                 node.floor = index as u32;
-            } else if let Some(feeds) = node.feeds {
+            } else if let Some(feeds) = node.feeds.checked_sub(1) {
                 let load = &mut self.loads[feeds as usize];
                 node.next_for_load = std::mem::replace(&mut load.first, index as u32);
                 load.floor = load.floor.max(node.floor);
                 load.change = add(load.change, node.change);
             }
             let Node { feeds, inputs, .. } = *node;
-            if feeds.is_some() {
+            if feeds != 0 {
                 for &input in &self.inputs[inputs.0 as usize..inputs.1 as usize] {
                     let input = &mut self.all[input as usize];
                     input.feeds = input.feeds.max(feeds);

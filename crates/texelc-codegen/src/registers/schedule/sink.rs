@@ -4,11 +4,8 @@
 //! registers than it frees. It still comes before the last use of each of its sources, so no other
 //! lifetime grows.
 
-use super::state::{Access, State};
-use crate::machine::{Bank, Condition, Exit, Function, Inst, OperandFlags};
+use crate::machine::{Bank, Condition, Exit, Function, Inst, OperandFlags, Traits};
 use crate::registers::reset;
-use crate::registers::traits::Traits;
-use texelc_isa::Target;
 
 /// A set of the instructions that are put off, by their entry.
 type Entries = u64;
@@ -17,7 +14,6 @@ type Entries = u64;
 struct Entry {
     inst: Inst,
     position: u32,
-    reads: State,
     /// Those that must come before it, directly or not.
     after: Entries,
     /// Registers that stay in use while it is put off.
@@ -56,39 +52,32 @@ impl Sinker {
     }
 
     /// Scalar loads move only if `scalars` is set. Returns whether anything moved.
-    pub fn run(
-        &mut self,
-        function: &mut Function,
-        block: usize,
-        target: Target,
-        scalars: bool,
-    ) -> bool {
+    pub fn run(&mut self, function: &mut Function, block: usize, scalars: bool) -> bool {
         let positions = function.blocks[block].insts.clone();
         (self.next, self.changed) = (positions.start as usize, false);
         let on_scc =
             matches!(function.blocks[block].exit, Exit::Branch { condition: Condition::Scc, .. });
         for position in positions.clone() {
             let inst = function.insts[position as usize];
-            let access = Access::of(function, &inst, target);
-            let mut after = self.inputs(function, &inst, access);
-            if let Some(holds) = self.worth_delaying(function, &inst, access, scalars) {
+            let mut after = self.inputs(function, &inst);
+            if let Some(holds) = self.worth_delaying(function, &inst, scalars) {
                 if self.pending == Entries::MAX {
                     let oldest =
                         members(self.pending).min_by_key(|&entry| self.entries[entry].position);
                     self.release(function, oldest.map_or(0, |entry| 1 << entry));
                 }
                 after &= self.pending;
-                self.delay(function, Entry { inst, position, reads: access.reads, after, holds });
+                self.delay(function, Entry { inst, position, after, holds });
                 continue;
             }
-            if access.traits.contains(Traits::WRITES_SCC) && self.pending != 0 {
+            if inst.summary.has(Traits::WRITES_SCC) && self.pending != 0 {
                 // Nothing may come between it and its readers, so their inputs go first.
                 let mut end = position + 1;
                 for reader in &function.insts[end as usize..positions.end as usize] {
-                    if !Traits::of(reader).contains(Traits::READS_SCC) {
+                    if !reader.summary.has(Traits::READS_SCC) {
                         break;
                     }
-                    after |= self.inputs(function, reader, Access::of(function, reader, target));
+                    after |= self.inputs(function, reader);
                     end += 1;
                 }
                 if on_scc && end == positions.end {
@@ -107,7 +96,7 @@ impl Sinker {
 
     /// The entries that must come before an instruction.
     #[inline]
-    fn inputs(&self, function: &Function, inst: &Inst, access: Access) -> Entries {
+    fn inputs(&self, function: &Function, inst: &Inst) -> Entries {
         if self.pending == 0 {
             return 0;
         }
@@ -121,9 +110,10 @@ impl Sinker {
                 }
             }
         }
-        if !access.changes.is_empty() {
-            let reading = members(self.pending)
-                .filter(|&entry| self.entries[entry].reads.intersects(access.changes));
+        if !inst.summary.changes.is_empty() {
+            let reading = members(self.pending).filter(|&entry| {
+                self.entries[entry].inst.summary.reads.intersects(inst.summary.changes)
+            });
             inputs |= reading.fold(0, |set, entry| set | 1 << entry);
         }
         inputs
@@ -131,18 +121,11 @@ impl Sinker {
 
     /// Returns the registers that the delay keeps in use.
     #[inline]
-    fn worth_delaying(
-        &self,
-        function: &Function,
-        inst: &Inst,
-        access: Access,
-        scalars: bool,
-    ) -> Option<u32> {
-        if !access.is_movable() || access.traits.intersects(Traits::READS_SCC | Traits::WRITES_SCC)
-        {
+    fn worth_delaying(&self, function: &Function, inst: &Inst, scalars: bool) -> Option<u32> {
+        if !inst.summary.is_movable() || inst.summary.has(Traits::READS_SCC | Traits::WRITES_SCC) {
             return None;
         }
-        let bank = if scalars && access.traits.contains(Traits::SCALAR_MEMORY) {
+        let bank = if scalars && inst.summary.has(Traits::SCALAR_MEMORY) {
             Bank::Scalar
         } else {
             Bank::Vector

@@ -16,7 +16,7 @@ fn target() -> Target {
 fn assign(function: &mut Function) -> Option<Assigned> {
     let mut allocator = Allocator::default();
     let mut budget = Budget::new(target(), 0, RegisterLimits::default(), &function.resources);
-    allocator.dead_code.run(function);
+    allocator.dead_code.run(function, target());
     let analysed = allocator.liveness.run(function).unwrap();
     allocator.assign(function, target(), &mut budget, analysed).ok()
 }
