@@ -35,32 +35,38 @@ impl Checker {
             while let Some(phi) = insts.next_if(|&id| matches!(function[id].op, Op::Phi(_))) {
                 self.check_phi(module, function, block, phi, hoisted)?;
             }
-            let (start, reachable) =
-                (function.blocks[block.index()].insts.0, self.dominators.is_reachable(block));
-            for id in insts {
-                let inst = &function[id];
+            let (start, end) = function.blocks[block.index()].insts;
+            let first = end - insts.len() as u32;
+            for (inst, id) in function.insts[first as usize..end as usize].iter().zip(first..) {
                 ensure!(
                     !matches!(inst.op, Op::Phi(_)),
                     inst.offset,
                     "phis must come first in their block"
                 );
-                for (index, arg) in function.args(id).iter().enumerate() {
-                    let Some(definition) = arg.as_inst() else { continue };
-                    let is_defined = (start..id.0).contains(&definition.0) || !reachable || {
-                        let home = self.block_of[definition.index()];
-                        definition.index() < function.params.len()
-                            || home != block && self.dominators.dominates(home, block)
-                    };
-                    ensure!(
-                        is_defined,
-                        inst.offset,
+                let args = &function.args[inst.args_start as usize..inst.args_end as usize];
+                let is_defined = |arg: &Value| {
+                    arg.as_const().is_some() | (arg.0.wrapping_sub(start) < id - start)
+                        || self.reaches(function, *arg, block)
+                };
+                if let Some(index) = args.iter().position(|arg| !is_defined(arg)) {
+                    let cause = format!(
                         "operand {} is not defined on every path to this instruction",
                         index + 1
                     );
+                    return Err(crate::Error::at(inst.offset, cause));
                 }
             }
         }
         Ok(())
+    }
+
+    /// Whether a value is there when `block` starts.
+    #[inline(always)]
+    fn reaches(&self, function: &Function, value: Value, block: BlockId) -> bool {
+        let home = self.block_of[value.0 as usize];
+        home != block && self.dominators.dominates(home, block)
+            || (value.0 as usize) < function.params.len()
+            || !self.dominators.is_reachable(block)
     }
 
     fn check_phi(

@@ -94,18 +94,20 @@ impl Encoder {
             Binary { code: Vec::with_capacity(code.order.len() * 6), ..Binary::default() };
         self.starts.clear();
         self.fixups.clear();
-        self.used = RegSet::EMPTY;
-        let mut program_counter = 0;
+        let (mut used, mut program_counter) = (RegSet::EMPTY, 0);
         for block in 0..code.blocks.len() as BlockId {
             self.starts.push(binary.code.len() as u32);
             for node in code.block_nodes(block).filter(|node| !matches!(node.note, Note::Epilog)) {
                 if node.unit == Unit::Image {
                     binary.addresses.push((binary.code.len() as u32, node.inst.addresses));
                 }
-                let words = texelc_isa::encode(&node.inst, target)
-                    .map_err(|error| unencodable(&node.inst, error, target))?;
-                words.iter().for_each(|word| binary.code.extend_from_slice(&word.to_le_bytes()));
-                self.used |= node.reads | node.writes;
+                match &texelc_isa::encode(&node.inst, target) {
+                    Ok(words) => words
+                        .iter()
+                        .for_each(|word| binary.code.extend_from_slice(&word.to_le_bytes())),
+                    Err(error) => return Err(unencodable(&node.inst, *error, target)),
+                }
+                used |= node.reads | node.writes;
                 let end = binary.code.len() as u32;
                 let offset = end - 4;
                 match node.note {
@@ -134,6 +136,7 @@ impl Encoder {
                 }
             }
         }
+        self.used = used;
         Ok(binary)
     }
 

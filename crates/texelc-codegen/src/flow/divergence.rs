@@ -6,7 +6,7 @@
 use super::NONE;
 use super::layout::Layout;
 use super::waiting::{Waiting, WaitingSets};
-use crate::scalar::{BlockId, Class, End, Graph, Kind, Marks, Op, Value};
+use crate::scalar::{BlockId, Class, End, Graph, Kind, Marks, Node, Op, Value};
 use texelc_isa::Target;
 
 /// After this many walks, all that a loop carries is taken to diverge. It keeps the pass linear.
@@ -116,19 +116,19 @@ impl Divergence {
 
         let all_diverge = flow.masked || (give_up && place.latch != NONE);
         self.classify_phis(graph, id, all_diverge);
-        for value in graph.blocks[id as usize].nodes.clone().map(Value) {
-            let node = &graph[value];
-            if node.uses == 0 || node.op == Op::Const || node.class == Class::Divergent {
-                continue;
-            }
-            let mut class = Class::Scalar;
-            for &arg in graph.args(value) {
-                class = class.max(self.class_at(graph, arg, id));
-                if class == Class::Divergent {
-                    break;
-                }
-            }
-            let is_settled = class == Class::Divergent && matches!(node.op, Op::Alu(_));
+        let mut rest = graph.blocks[id as usize].nodes.clone();
+        let may_rise =
+            |node: &Node| node.class != Class::Divergent && !matches!(node.op, Op::Const);
+        while let Some(value) = graph.next_in(&mut rest, may_rise) {
+            let args = graph.args(value);
+            let class = match args.iter().any(|&arg| graph[arg].class == Class::Divergent) {
+                true => Class::Divergent,
+                false => args
+                    .iter()
+                    .fold(Class::Scalar, |class, &arg| class.max(self.class_at(graph, arg, id))),
+            };
+            let is_settled =
+                class == Class::Divergent && matches!(graph[value].op, Op::Alu(_) | Op::Part);
             graph[value].class =
                 if is_settled { class } else { graph.class_of(value, class, target) };
         }

@@ -122,11 +122,11 @@ impl Masks {
         let (mut quads_are_whole, has_quad_data) = (true, graph.has_quad_data);
         let mut last = None;
         for id in 0..graph.blocks.len() {
-            for value in graph.blocks[id].nodes.clone().map(Value) {
+            let mut rest = graph.blocks[id].nodes.clone();
+            while let Some(value) = graph
+                .next_in(&mut rest, |node| has_quad_data || node.marks.contains(Marks::WHOLE_QUAD))
+            {
                 let node = graph[value];
-                if node.uses == 0 {
-                    continue;
-                }
                 quads_are_whole &= node.op != Op::Kill;
                 let mut needs_quads = node.marks.contains(Marks::WHOLE_QUAD);
                 for slot in node.arg_range().filter(|_| has_quad_data) {

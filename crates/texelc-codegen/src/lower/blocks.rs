@@ -76,13 +76,13 @@ impl Lowerer<'_> {
                 .with_remedy("pass the parameter itself, and its bit position"));
             }
             if self.homes[input.def.index()] == NOT_LOWERED {
-                self.instruction(input)?;
+                self.operation(input)?;
             }
             self.init_exec(inst);
         }
         for inst in &function.prologue {
             if inst.def_count == 0 || self.homes[inst.def.index()] == NOT_LOWERED {
-                self.instruction(inst)?;
+                self.operation(inst).map_err(|error| error.or_at(inst.offset))?;
             }
         }
         Ok(())

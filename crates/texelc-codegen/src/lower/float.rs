@@ -3,7 +3,7 @@
 
 use super::{Lowerer, Pair, narrow};
 use crate::Result;
-use crate::generic::{Inst, Type};
+use crate::generic::{self, Inst, Type};
 use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS, UNORDERED};
 use crate::scalar::{Op, Value};
 use texelc_ir::{BinaryOp, FloatPredicate};
@@ -107,20 +107,28 @@ impl Lowerer<'_> {
         self.float(ADD, bits, &[a, negated])
     }
 
-    #[inline]
+    /// A short way for half of all instructions: adding and multiplying 32-bit floats. Returns
+    /// whether it is one.
+    #[inline(always)]
+    pub(super) fn common_float(&mut self, inst: &Inst) -> bool {
+        let opcode = match inst.op {
+            generic::Op::Binary(BinaryOp::FAdd) => v_add_f32,
+            generic::Op::Binary(BinaryOp::FSub) => v_sub_f32,
+            generic::Op::Binary(BinaryOp::FMul) => v_mul_f32,
+            _ => return false,
+        };
+        let (Type::S32, &[a, b]) = (self.function.ty(inst.def), self.function.operands(inst))
+        else {
+            return false;
+        };
+        let homes = &mut self.homes[..];
+        homes[inst.def.index()] =
+            self.b.float_alu(opcode, Value(homes[a.index()]), Value(homes[b.index()])).0;
+        true
+    }
+
     pub(super) fn float_binary(&mut self, inst: &Inst, op: BinaryOp) -> Result<()> {
         let ty = self.function.ty(inst.def);
-        let common = match op {
-            BinaryOp::FAdd => Some(v_add_f32),
-            BinaryOp::FSub => Some(v_sub_f32),
-            BinaryOp::FMul => Some(v_mul_f32),
-            _ => None,
-        };
-        if let (Some(opcode), Type::S32, &[a, b]) = (common, ty, self.function.operands(inst)) {
-            let (a, b) = (Value(self.homes[a.index()]), Value(self.homes[b.index()]));
-            self.homes[inst.def.index()] = self.b.float_alu(opcode, a, b).0;
-            return Ok(());
-        }
         match op {
             BinaryOp::FAdd => self.map_float::<2>(inst, ADD, Some(v_pk_add_f16)),
             BinaryOp::FMul => self.map_float::<2>(inst, MUL, Some(v_pk_mul_f16)),

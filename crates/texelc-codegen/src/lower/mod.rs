@@ -128,7 +128,7 @@ fn narrow(word: Value) -> Pair {
 
 impl Lowerer<'_> {
     /// Lowers anything but a phi or a terminator.
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, inst: &Inst) -> Result<()> {
         if self.flags != inst.flags {
             self.flags = inst.flags;
@@ -136,10 +136,13 @@ impl Lowerer<'_> {
             self.b.marks.set(Marks::CONTRACT, inst.flags.contains(Flags::CONTRACT));
             self.b.marks.set(Marks::NO_SIGNED_ZERO, inst.flags.contains(Flags::NSZ));
         }
+        if self.common_float(inst) {
+            return Ok(());
+        }
         self.operation(inst).map_err(|error| error.or_at(inst.offset))
     }
 
-    #[inline]
+    #[inline(never)]
     fn operation(&mut self, inst: &Inst) -> Result<()> {
         use generic::Op as G;
         let operands = self.function.operands(inst);

@@ -55,7 +55,7 @@ impl Lowerer<'_> {
         let home = self.homes[reg.index()];
         match self.word_count(reg) {
             1 => list.push(Value(home)),
-            count => list.extend_from_slice(&self.words[home as usize..][..count]),
+            count => list.extend(self.words[home as usize..][..count].iter().copied()),
         }
     }
 

@@ -151,8 +151,9 @@ impl Function {
     #[inline]
     pub fn make(&mut self, op: impl Into<Op>, defs: &[Operand], sources: &[Operand]) -> Inst {
         let first = self.operands.len() as u32;
-        self.operands.extend_from_slice(defs);
-        self.operands.extend_from_slice(sources);
+        // For so few, this is quicker than a call of `memcpy`.
+        defs.iter().for_each(|&def| self.operands.push(def));
+        sources.iter().for_each(|&source| self.operands.push(source));
         Inst::new(op.into(), first, defs.len() as u32, sources.len() as u32)
     }
 

@@ -55,6 +55,12 @@ pub fn phis(function: &Function, block: BlockId) -> impl Iterator<Item = &Inst> 
     insts.iter().take_while(|inst| inst.is(Pseudo::Phi))
 }
 
+#[inline(always)]
+pub fn has_phis(function: &Function, block: BlockId) -> bool {
+    let insts = &function.blocks[block as usize].insts;
+    !insts.is_empty() && function.insts[insts.start as usize].is(Pseudo::Phi)
+}
+
 /// What a phi does on one edge, as positions in the function's operands.
 #[derive(Clone, Copy, Debug)]
 pub struct PhiInput {
@@ -84,7 +90,7 @@ pub fn edge_inputs(
 /// Visits the phi inputs of every edge that leaves a block. They count as uses at its end.
 pub fn for_each_output(function: &Function, block: BlockId, mut visit: impl FnMut(PhiInput)) {
     let from = &function.blocks[block as usize];
-    let has_phis = |&to: &BlockId| phis(function, to).next().is_some();
+    let has_phis = |&to: &BlockId| has_phis(function, to);
     for to in from.logical_succs.iter().copied().filter(has_phis) {
         edge_inputs(function, Graph::Logical, block, to).for_each(&mut visit);
     }

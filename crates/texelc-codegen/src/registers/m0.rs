@@ -17,6 +17,9 @@ pub fn merge_writes(function: &mut Function) {
         for position in block.insts.clone() {
             let inst = &function.insts[position as usize];
             let Op::Real(opcode) = inst.op else { continue };
+            if opcode.is_valu() && !opcode.has_scalar_result() {
+                continue;
+            }
             let first = inst.first as usize;
             if !opcode.writes_m0() && function.defs(inst).first() != Some(&M0) {
                 continue;

@@ -1,7 +1,7 @@
 //! Adds nodes to a graph, simplified and numbered: an equal node that dominates is used again.
 
 use super::bits::low_bits;
-use super::{Block, BlockId, Graph, Kind, Marks, Mods, Op, Value};
+use super::{Block, BlockId, Graph, Kind, Marks, Mods, Node, Op, Value};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::OperandType;
 
@@ -9,7 +9,8 @@ use texelc_isa::OperandType;
 /// costs a duplicate node and no search.
 #[derive(Default)]
 pub struct Numbering {
-    slots: Vec<Value>,
+    /// Each node with more bits of its hash.
+    slots: Vec<(Value, u32)>,
     /// Whether each block dominates the one being built.
     visible: Vec<bool>,
 }
@@ -28,7 +29,7 @@ impl<'a> Builder<'a> {
         numbering.slots.clear();
         numbering
             .slots
-            .resize((expected_nodes * 2).next_power_of_two().max(1024), Value::UNDEFINED);
+            .resize((expected_nodes * 2).next_power_of_two().max(1024), (Value::UNDEFINED, 0));
         numbering.visible.clear();
         Builder { graph, block: 0, marks: Marks::empty(), numbering }
     }
@@ -54,9 +55,7 @@ impl<'a> Builder<'a> {
     /// A node that is never merged with another.
     #[inline]
     pub fn unique(&mut self, op: Op, kind: Kind, imm: u32, args: &[Value]) -> Value {
-        let value = self.graph.add(op, kind, imm, args);
-        self.graph[value].block = self.block;
-        value
+        self.graph.add_node(Node { block: self.block, ..Node::new(op, kind, imm) }, args)
     }
 
     pub fn root(&mut self, op: Op, imm: u32, args: &[Value]) -> Value {
@@ -79,9 +78,12 @@ impl<'a> Builder<'a> {
         };
         let hash = args.iter().fold(mix(0, code), |hash, arg| mix(hash.rotate_left(23), arg.0));
         let slot = (hash >> 36) as usize & (self.numbering.slots.len() - 1);
-        let known = self.numbering.slots[slot];
-        let node = &self.graph[known];
-        if node.op == op
+        let (known, known_tag) = self.numbering.slots[slot];
+        // The tag spares nearly every search that would fail a look at the node.
+        let tag = (hash >> 32) as u32;
+        if known_tag == tag
+            && let node = &self.graph[known]
+            && node.op == op
             && node.imm == imm
             && node.mods == mods
             && (op.is_constant() || self.numbering.visible[node.block as usize])
@@ -90,9 +92,10 @@ impl<'a> Builder<'a> {
             self.graph[known].marks &= marks;
             return known;
         }
-        let value = self.unique(op, kind, imm, args);
-        (self.graph[value].mods, self.graph[value].marks) = (mods, marks);
-        self.numbering.slots[slot] = value;
+        let value = self
+            .graph
+            .add_node(Node { mods, marks, block: self.block, ..Node::new(op, kind, imm) }, args);
+        self.numbering.slots[slot] = (value, tag);
         if kind == Kind::Tuple {
             self.add_arithmetic_parts(value);
         }
@@ -133,7 +136,7 @@ impl<'a> Builder<'a> {
 
     /// [`Self::alu`] for a 32-bit operation on two floats, without its general steps where they
     /// would find nothing.
-    #[inline]
+    #[inline(always)]
     pub fn float_alu(&mut self, opcode: Opcode, a: Value, b: Value) -> Value {
         let (first, second) = (self.graph[a].op, self.graph[b].op);
         if matches!(first, Op::Const | Op::Neg | Op::Abs) || matches!(second, Op::Neg | Op::Abs) {
@@ -148,15 +151,14 @@ impl<'a> Builder<'a> {
         self.alu(opcode, &[a, b])
     }
 
+    #[inline(never)]
     pub fn alu_with(&mut self, opcode: Opcode, args: &[Value], mut mods: Mods) -> Value {
-        let mut buffer = [Value::UNDEFINED; 7];
+        let (mut buffer, mut any_constant, mut any_sign) = ([Value::UNDEFINED; 7], false, false);
         let own = &mut buffer[..args.len()];
-        own.iter_mut().zip(args).for_each(|(own, arg)| *own = *arg);
-        let mut any_constant = false;
-        let mut any_sign = false;
-        for &arg in args {
+        for (own, &arg) in own.iter_mut().zip(args) {
+            *own = arg;
             let op = self.graph[arg].op;
-            any_constant |= op == Op::Const;
+            any_constant |= matches!(op, Op::Const);
             any_sign |= matches!(op, Op::Neg | Op::Abs);
         }
         if any_sign {

@@ -2,7 +2,7 @@
 //! does the work of both. Runs once classes are known, since the scalar unit has few such forms.
 
 use super::prune::release;
-use super::{Class, End, Graph, Marks, Mods, Op, Value, compare};
+use super::{Class, End, Graph, Marks, Mods, Node, Op, Value, compare};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Operand, OperandType, Target};
 
@@ -60,11 +60,17 @@ struct Combiner<'a> {
 pub fn combine(graph: &mut Graph, target: Target) {
     let mad_is_exact = graph.flushes_f32 && target.has(Feature::MadMacF32);
     let mut combiner = Combiner { graph, target, mad_is_exact, work: Vec::new() };
+    let may_combine = |node: &Node| match node.op {
+        Op::Alu(v_mul_f32) => node.marks.contains(Marks::NO_SIGNED_ZERO),
+        Op::Alu(v_add_f32 | v_sub_f32) => mad_is_exact || node.marks.contains(Marks::CONTRACT),
+        op => matches!(op, Op::Alu(_) | Op::Not),
+    };
     for id in 0..combiner.graph.blocks.len() {
-        for value in combiner.graph.blocks[id].nodes.clone().map(Value) {
+        let mut rest = combiner.graph.blocks[id].nodes.clone();
+        while let Some(value) = combiner.graph.next_in(&mut rest, may_combine) {
             let node = &combiner.graph[value];
             match node.op {
-                _ if node.uses == 0 || node.marks.contains(Marks::WHOLE_WAVE) => None,
+                _ if node.marks.contains(Marks::WHOLE_WAVE) => None,
                 Op::Not => combiner.negated_compare(value),
                 Op::Alu(v_and_b32) => combiner.bit_field(value),
                 Op::Alu(opcode) if node.class != Class::Scalar => combiner.vector(value, opcode),

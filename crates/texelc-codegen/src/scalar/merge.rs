@@ -31,15 +31,20 @@ pub fn merge_accesses(graph: &mut Graph) {
     for id in 0..merger.graph.blocks.len() {
         merger.open.clear();
         merger.moved_parts.clear();
-        for value in merger.graph.blocks[id].nodes.clone().map(Value) {
+        let mut rest = merger.graph.blocks[id].nodes.clone();
+        let matters = |node: &Node| {
+            matches!(
+                node.op,
+                Op::Memory | Op::Image | Op::Machine | Op::Kill | Op::Demote | Op::InitExec
+            )
+        };
+        while let Some(value) = merger.graph.next_in(&mut rest, matters) {
             let node = &merger.graph[value];
             match node.op {
-                _ if node.uses == 0 => {}
                 Op::Memory => merger.visit(value),
                 Op::Image => merger.close(merger.graph.images[node.imm as usize].effects),
                 Op::Machine => merger.close(merger.graph.machine_ops[node.imm as usize].effects),
-                Op::Kill | Op::Demote | Op::InitExec => merger.close(Effects::all()),
-                _ => {}
+                _ => merger.close(Effects::all()),
             }
         }
     }

@@ -191,6 +191,12 @@ pub struct Node {
 impl Node {
     pub const KEPT: u32 = 1 << 31;
 
+    #[inline(always)]
+    fn new(op: Op, kind: Kind, imm: u32) -> Node {
+        let (class, marks, mods) = (Class::Scalar, Marks::empty(), Mods::NONE);
+        Node { op, kind, class, marks, mods, imm, first: 0, count: 0, block: 0, uses: 0 }
+    }
+
     pub fn arg_range(&self) -> Range<usize> {
         self.first as usize..(self.first + self.count) as usize
     }
@@ -295,21 +301,15 @@ impl Graph {
     /// Appends a node as it is; [`Builder`] simplifies first.
     #[inline]
     pub fn add(&mut self, op: Op, kind: Kind, imm: u32, args: &[Value]) -> Value {
+        self.add_node(Node::new(op, kind, imm), args)
+    }
+
+    #[inline(always)]
+    fn add_node(&mut self, node: Node, args: &[Value]) -> Value {
         let (first, count) = (self.arg_pool.len() as u32, args.len() as u32);
-        self.arg_pool.extend(args.iter().copied());
-        let (class, marks, mods) = (Class::Scalar, Marks::empty(), Mods::NONE);
-        self.nodes.push(Node {
-            op,
-            kind,
-            class,
-            marks,
-            mods,
-            imm,
-            first,
-            count,
-            block: 0,
-            uses: 0,
-        });
+        // For so few, this is quicker than a call of `memcpy`.
+        args.iter().for_each(|&arg| self.arg_pool.push(arg));
+        self.nodes.push(Node { first, count, ..node });
         Value(self.nodes.len() as u32 - 1)
     }
 
@@ -321,6 +321,18 @@ impl Graph {
     #[inline]
     pub fn arg(&self, value: Value, index: usize) -> Value {
         self.arg_pool[self[value].first as usize + index]
+    }
+
+    /// The first node of `range` that is needed and `is_wanted`, which is then no longer in `range`.
+    #[inline(always)]
+    pub fn next_in(
+        &self,
+        range: &mut Range<u32>,
+        is_wanted: impl Fn(&Node) -> bool,
+    ) -> Option<Value> {
+        let nodes = &self.nodes[range.start as usize..range.end as usize];
+        range.start += nodes.iter().position(|node| is_wanted(node) && node.uses != 0)? as u32 + 1;
+        Some(Value(range.start - 1))
     }
 
     pub fn set_args(&mut self, value: Value, args: &[Value]) {

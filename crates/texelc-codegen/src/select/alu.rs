@@ -2,8 +2,8 @@
 
 use super::Selector;
 use super::operands::joined;
-use crate::machine::{Inst, InstFlags, Operand, OperandFlags, OperandKind, Register, Temp};
-use crate::scalar::{Class, Mods, Op, Value};
+use crate::machine::{Bank, Inst, InstFlags, Operand, OperandFlags, OperandKind, Register, Temp};
+use crate::scalar::{Class, Marks, Mods, Node, Op, Value};
 use smallvec::SmallVec;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Flags, Form, Generation, Modifiers, OperandType};
@@ -43,45 +43,57 @@ impl Bus {
 impl Selector<'_> {
     /// Most instructions are float arithmetic whose operands fit as they are. Emits such a one, and
     /// returns whether it was.
-    #[inline]
-    pub(super) fn plain_float_alu(&mut self, value: Value, opcode: Opcode) -> bool {
-        let node = &self.graph[value];
-        let is_common = matches!(
-            opcode,
-            v_add_f32
-                | v_sub_f32
-                | v_mul_f32
-                | v_fma_f32
-                | v_mad_f32
-                | v_min_f32
-                | v_max_f32
-                | v_rcp_f32
-        );
-        if !is_common || node.mods != Mods::NONE || self.in_whole_wave {
-            return false;
-        }
+    #[inline(always)]
+    pub(super) fn plain_float_alu(&mut self, value: Value, node: &Node) -> bool {
+        let Op::Alu(opcode) = node.op else { return false };
+        let is_plain = (node.mods == Mods::NONE)
+            & (node.class != Class::Scalar)
+            & !node.marks.intersects(Marks::WHOLE_WAVE | Marks::ESCAPES);
         // A literal fits any of these from GFX10 on, and before that those of two operands.
-        let takes_literal = node.count < 3 || self.target.has(Feature::Vop3Literal);
-        let first = self.out.operands.len();
-        self.out.operands.push(Temp(self.out.temps.len() as u32).into());
-        let mut on_bus = 0;
-        for &arg in self.graph.args(value) {
-            let source = self.state.places[arg.index()];
+        match (opcode, &self.graph.arg_pool[node.arg_range()]) {
+            _ if !is_plain => false,
+            (v_add_f32 | v_sub_f32 | v_mul_f32 | v_min_f32 | v_max_f32, &[a, b]) => {
+                self.emit_if_fitting(value, opcode, [a, b], true)
+            }
+            (v_fma_f32 | v_mad_f32, &[a, b, c]) => self.emit_if_fitting(
+                value,
+                opcode,
+                [a, b, c],
+                self.target.has(Feature::Vop3Literal),
+            ),
+            (v_rcp_f32 | v_rsq_f32, &[a]) => self.emit_if_fitting(value, opcode, [a], true),
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
+    fn emit_if_fitting<const N: usize>(
+        &mut self,
+        value: Value,
+        opcode: Opcode,
+        args: [Value; N],
+        takes_literal: bool,
+    ) -> bool {
+        let (places, out) = (&mut self.state.places[..], &mut *self.out);
+        let (mut operands, mut on_bus) = ([Operand::from(Temp(out.temps.len() as u32)); 4], 0);
+        for (source, arg) in operands[1..].iter_mut().zip(args) {
+            *source = places[arg.index()];
             on_bus += match source.kind {
-                OperandKind::Temp => u32::from(!self.is_vgpr(source)),
+                OperandKind::Temp => {
+                    u32::from(out.temps[source.value as usize].bank == Bank::Scalar)
+                }
                 OperandKind::Constant if takes_literal => 1,
                 _ => 2,
             };
-            self.out.operands.push(source);
         }
         if on_bus > 1 {
-            self.out.operands.truncate(first);
             return false;
         }
-        let result = self.new_vgpr();
-        self.out.insts.push(Inst::new(opcode.into(), first as u32, 1, node.count));
+        places[value.index()] = operands[0];
+        out.insts.push(Inst::new(opcode.into(), out.operands.len() as u32, 1, N as u32));
+        out.operands.extend_from_slice(&operands[..=N]);
+        out.new_temp(Bank::Vector, 1);
         self.scc = None;
-        self.define(value, result);
         true
     }
 

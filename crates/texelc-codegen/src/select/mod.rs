@@ -116,14 +116,24 @@ impl Selection {
 impl Selector<'_> {
     fn nodes(&mut self) {
         let last_in_quads = self.masks.whole_quad_end.and_then(|(_, node)| node);
-        for value in self.graph.blocks[self.block as usize].nodes.clone().map(Value) {
-            let node = &self.graph[value];
-            if node.uses == 0 || node.op.is_constant() {
+        let range = self.graph.blocks[self.block as usize].nodes.clone();
+        let nodes = &self.graph.nodes[range.start as usize..range.end as usize];
+        for (node, value) in nodes.iter().zip(range.map(Value)) {
+            if node.uses == 0
+                || node.op.is_constant()
+                || last_in_quads != Some(value) && self.plain_float_alu(value, node)
+            {
                 continue;
             }
             self.in_whole_wave =
                 node.marks.contains(Marks::WHOLE_WAVE) && node.class != Class::Scalar;
-            self.node(value);
+            match node.op {
+                Op::Part => {
+                    let tuple = self.state.places[self.graph.arg(value, 0).index()];
+                    self.define(value, self.state.parts[(tuple.value + node.imm) as usize]);
+                }
+                _ => self.node(value),
+            }
             self.in_whole_wave = false;
             if node.marks.contains(Marks::ESCAPES) {
                 self.keep_per_lane(value);
@@ -134,17 +144,12 @@ impl Selector<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn node(&mut self, value: Value) {
         let node = &self.graph[value];
         match node.op {
             Op::Alu(_) if node.class == Class::Scalar => self.scalar_alu(value),
-            Op::Alu(opcode) if self.plain_float_alu(value, opcode) => {}
             Op::Alu(opcode) => self.vector_alu(value, opcode),
-            Op::Part => {
-                let tuple = self.state.places[self.graph.arg(value, 0).index()];
-                self.define(value, self.state.parts[(tuple.value + node.imm) as usize]);
-            }
             Op::Copy => self.copy(value),
             Op::Neg | Op::Abs => self.sign_bit(value),
             Op::Pack => self.pack(value),
@@ -158,7 +163,13 @@ impl Selector<'_> {
             Op::Machine => self.machine_op(value),
             Op::Memory => self.memory(value),
             Op::Image => self.image(value),
-            Op::Const | Op::Undefined | Op::LdsSymbol | Op::Argument | Op::Phi | Op::Escape => {}
+            Op::Const
+            | Op::Undefined
+            | Op::LdsSymbol
+            | Op::Argument
+            | Op::Phi
+            | Op::Part
+            | Op::Escape => {}
         }
     }
 

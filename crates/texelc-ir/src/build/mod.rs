@@ -389,14 +389,18 @@ impl Builder {
     /// Checks the function and adds it to the module.
     pub fn end_function(&mut self) -> Result<()> {
         if !self.forwards.is_empty() {
-            let function = &mut self.function;
-            let references = function.args.iter_mut().map(|value| &mut value.0);
-            for reference in references.chain(function.targets.iter_mut().map(|block| &mut block.0))
-            {
+            let resolve = |reference: &mut u32| {
                 if Self::is_forward(Value(*reference)) {
                     *reference = self.forwards[(*reference ^ FORWARD) as usize];
                 }
+            };
+            // Few operands are, so they are looked for several at a time.
+            for args in self.function.args.chunks_mut(16) {
+                if args.iter().fold(0, |any, arg| any | arg.0) & FORWARD != 0 {
+                    args.iter_mut().for_each(|arg| resolve(&mut arg.0));
+                }
             }
+            self.function.targets.iter_mut().for_each(|block| resolve(&mut block.0));
             self.forwards.clear();
         }
         let hoisted = self.hoist_misplaced();

@@ -45,16 +45,17 @@ impl Reader<'_, '_> {
         }))?;
         self.define(name, block)?;
         loop {
-            if self.cursor.peek() == b'#' && self.cursor.rest().starts_with(b"#dbg_") {
-                self.cursor.name(b'#')?;
-                self.cursor.skip_group()?;
-                continue;
-            }
             self.builder.offset = self.cursor.offset();
-            let mut name = None;
-            if self.cursor.peek() == b'%' {
-                name = Some(self.local_name()?);
-                self.cursor.expect(b'=')?;
+            let mut name = self.cursor.numbered_result().map(Name::Number);
+            if name.is_none() {
+                if self.cursor.peek() == b'%' {
+                    name = Some(self.local_name()?);
+                    self.cursor.expect(b'=')?;
+                } else if self.cursor.rest().starts_with(b"#dbg_") {
+                    self.cursor.name(b'#')?;
+                    self.cursor.skip_group()?;
+                    continue;
+                }
             }
             let result = match self.repeated_instruction()? {
                 Some(result) => result,

@@ -98,42 +98,20 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Reads `%` and up to six digits, if that is next.
+    /// Reads a numbered name and ` = `, if they are next in that very spelling.
     #[inline(always)]
-    pub fn numbered_local(&mut self) -> Option<u32> {
-        let number = self.pass_numbered_local()?;
-        self.advance(0);
+    pub fn numbered_result(&mut self) -> Option<u32> {
+        let text = self.window::<12>()?;
+        let (number, length) = numbered_local(text.first_chunk()?)?;
+        let [b' ', b'=', b' ', b'a'..=b'z', ..] = text[length..] else { return None };
+        self.step(length + 3);
         Some(number)
     }
 
-    /// The same, but stops before any space.
+    /// The name after the sigil here, if it is neither quoted nor a number.
     #[inline(always)]
-    pub fn pass_numbered_local(&mut self) -> Option<u32> {
-        let window = self.window::<8>()?;
-        let digits = (u64::from_le_bytes(*window) >> 8) ^ 0x0030_3030_3030_3030;
-        // A byte is a digit if it is now below 10; the last byte never counts as one.
-        let others =
-            (digits.wrapping_add(0x7676_7676_7676_7676) | digits | 1 << 55) & 0x8080_8080_8080_8080;
-        let count = others.trailing_zeros() as usize / 8;
-        if window[0] != b'%'
-            || count == 0
-            || CLASSES[usize::from(window[(count + 1) % 8])] & NAME != 0
-        {
-            return None;
-        }
-        self.step(count + 1);
-        // Joins neighbouring digits, then pairs, then fours.
-        let pairs =
-            (digits << (64 - 8 * count)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-        Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
-    }
-
-    /// Passes a sigil and a name that is neither quoted nor a number, but no space.
-    #[inline(always)]
-    pub fn pass_bare_name(&mut self) -> Option<&'a str> {
+    pub fn peek_bare_name(&self) -> Option<&'a str> {
         let name = self.slice(1, self.run(1, NAME));
-        self.step(1 + name.len());
         name.starts_with(|first: char| !first.is_ascii_digit()).then_some(name)
     }
 
@@ -376,11 +354,17 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The lowest bit of the result is the top bit of the first byte of `word` that equals `byte`.
+/// The number and the length of `%` and up to six digits, if `text` starts with such a name.
 #[inline(always)]
-pub(super) fn find_byte(word: u64, byte: u8) -> u64 {
-    let difference = word ^ u64::from_le_bytes([byte; 8]);
-    difference.wrapping_sub(0x0101_0101_0101_0101) & !difference & 0x8080_8080_8080_8080
+pub(super) fn numbered_local(text: &[u8; 8]) -> Option<(u32, usize)> {
+    let mut number = char::from(text[1]).to_digit(10).filter(|_| text[0] == b'%')?;
+    for (length, &byte) in text.iter().enumerate().skip(2) {
+        match char::from(byte).to_digit(10) {
+            Some(digit) => number = number * 10 + digit,
+            None => return (CLASSES[usize::from(byte)] & NAME == 0).then_some((number, length)),
+        }
+    }
+    None
 }
 
 /// Replaces `\\` and `\XX`.

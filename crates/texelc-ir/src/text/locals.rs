@@ -57,20 +57,22 @@ impl<'a> Locals<'a> {
         }
     }
 
-    /// Passes a name in its usual spelling, and gives what it stands for so far.
     #[inline(always)]
-    pub fn pass_name(&self, cursor: &mut Cursor) -> Option<Operand> {
-        let slot = match cursor.pass_numbered_local() {
-            Some(number) => self.numbered.get(number as usize),
-            None => self.known_slot(cursor.pass_bare_name()?),
-        };
+    fn so_far(&self, slot: Option<&Slot>) -> Operand {
         let slot = slot.filter(|slot| slot.function == self.function);
-        Some(slot.map_or(Operand::UNKNOWN, |slot| slot.operand))
+        slot.map_or(Operand::UNKNOWN, |slot| slot.operand)
     }
 
+    #[inline(always)]
+    pub fn numbered_so_far(&self, number: u32) -> Operand {
+        self.so_far(self.numbered.get(number as usize))
+    }
+
+    /// What the bare name at the cursor stands for so far, and its length with the sigil.
     #[inline(never)]
-    fn known_slot(&self, text: &str) -> Option<&Slot> {
-        self.named.get(text)
+    pub fn named_so_far(&self, cursor: Cursor) -> Option<(Operand, usize)> {
+        let name = cursor.peek_bare_name()?;
+        Some((self.so_far(self.named.get(name)), 1 + name.len()))
     }
 
     fn named_slot(&mut self, text: &'a str) -> &mut Slot {
@@ -79,15 +81,7 @@ impl<'a> Locals<'a> {
 }
 
 impl<'a> Reader<'a, '_> {
-    #[inline(always)]
     pub(super) fn local_name(&mut self) -> Result<Name<'a>> {
-        match self.cursor.numbered_local() {
-            Some(number) => Ok(Name::Number(number)),
-            None => self.any_local_name(),
-        }
-    }
-
-    fn any_local_name(&mut self) -> Result<Name<'a>> {
         match self.cursor.small_number(1) {
             Some((number, end)) if self.cursor.peek() == b'%' => {
                 let name = self.numbered(number);

@@ -4,16 +4,17 @@
 //! follows from the rest of its text, so the earlier line's result is used again.
 
 use super::Reader;
-use super::cursor::{Cursor, find_byte};
+use super::cursor::{Cursor, numbered_local};
+use super::locals::Locals;
 use crate::build::Operand;
 use crate::error::Result;
 use crate::{BlockId, Flags, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
-use std::ops::Range;
 
-/// Longer lines, and lines with more names, are read in full each time.
+/// Longer lines, lines with more names, and the last of a file are read in full each time.
+const MAX_BYTES: usize = 448;
 const MAX_WORDS: usize = 64;
-const MAX_NAMES: usize = 24;
+const MAX_NAMES: usize = 32;
 /// Bounds the memory that a file without repeats can take.
 const MAX_PATTERNS: usize = 1 << 15;
 
@@ -42,12 +43,23 @@ struct Summary {
     end: u32,
 }
 
+#[derive(Clone, Copy)]
 struct Pattern {
-    words: Range<u32>,
-    parts: Range<u32>,
+    first_word: u32,
+    first_part: u32,
+    word_count: u8,
+    part_count: u8,
+    names_blocks: bool,
     op: Op,
     ty: TypeId,
     flags: Flags,
+}
+
+impl Pattern {
+    #[inline(always)]
+    fn parts(self) -> std::ops::Range<usize> {
+        self.first_part as usize..self.first_part as usize + usize::from(self.part_count)
+    }
 }
 
 /// An operand of a pattern.
@@ -67,8 +79,7 @@ pub(super) struct Before {
 
 pub(super) struct Repeats {
     line: Line,
-    by_hash: FxHashMap<u64, u32>,
-    patterns: Vec<Pattern>,
+    patterns: FxHashMap<u64, Pattern>,
     words: Vec<u64>,
     parts: Vec<Part>,
 }
@@ -78,8 +89,7 @@ impl Default for Repeats {
         let gaps = [Gap { offset: 0, operand: Operand::UNKNOWN }; MAX_NAMES];
         Self {
             line: Line { words: [0; MAX_WORDS], gaps, summary: None },
-            by_hash: FxHashMap::default(),
-            patterns: Vec::new(),
+            patterns: FxHashMap::default(),
             words: Vec::new(),
             parts: Vec::new(),
         }
@@ -93,8 +103,13 @@ impl Repeats {
     }
 }
 
-fn indices(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
+/// The lowest bit of the result is the top bit of the first byte of `word` that is one of two
+/// ASCII characters.
+#[inline(always)]
+fn find_bytes(word: u64, bytes: [u8; 2]) -> u64 {
+    let [a, b] = bytes
+        .map(|byte| (word ^ u64::from_le_bytes([byte; 8])).wrapping_sub(0x0101_0101_0101_0101));
+    (a | b) & !word & 0x8080_8080_8080_8080
 }
 
 /// Whether the token at `next` is sure to be no part of the instruction before it.
@@ -107,64 +122,86 @@ fn starts_anew(next: Cursor, previous: Op) -> bool {
             .any(|word| next.rest().starts_with(word.as_bytes()))
 }
 
-impl Reader<'_, '_> {
-    /// Fills in [`Line`] from the cursor on.
+impl Line {
+    /// Takes in the line that starts at `start`.
     #[inline(always)]
-    fn scan_line(&mut self) -> Option<Summary> {
-        let (line, mut cursor) = (&mut self.repeats.line, self.cursor);
-        let (mut words, mut gaps, mut hash) = (0, 0, 0u64);
-        loop {
-            let word = u64::from_le_bytes(*cursor.window()?);
-            let stops = find_byte(word, b'%') | find_byte(word, b'\n');
+    fn scan(&mut self, start: Cursor, locals: &Locals) -> Option<Summary> {
+        let text = start.window::<{ MAX_BYTES + 16 }>()?;
+        let (mut at, mut words, mut gaps, mut hash) = (0, 0, 0, 0u64);
+        while at < MAX_BYTES {
+            let word = u64::from_le_bytes(*text[at..].first_chunk()?);
+            let stops = find_bytes(word, *b"%\n");
             let word = word & (stops ^ stops.wrapping_sub(1));
-            *line.words.get_mut(words)? = word;
+            *self.words.get_mut(words)? = word;
             words += 1;
-            hash = (hash.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            hash = hash.rotate_left(11).wrapping_add(word);
             if stops == 0 {
-                cursor.step(8);
+                at += 8;
                 continue;
             }
-            cursor.step(stops.trailing_zeros() as usize / 8);
-            if cursor.peek() == b'\n' {
-                return Some(Summary {
-                    words,
-                    gaps,
-                    hash: hash ^ hash >> 32,
-                    end: cursor.offset(),
-                });
+            at += stops.trailing_zeros() as usize / 8;
+            let offset = start.offset() + at as u32;
+            if text[at] == b'\n' {
+                return Some(Summary { words, gaps, hash: hash ^ hash >> 32, end: offset });
             }
-            let offset = cursor.offset();
-            *line.gaps.get_mut(gaps)? =
-                Gap { offset, operand: self.locals.pass_name(&mut cursor)? };
-            gaps += 1;
+            let (operand, length) = match numbered_local(text[at..].first_chunk()?) {
+                Some((number, length)) => (locals.numbered_so_far(number), length),
+                None => locals.named_so_far(start.at(offset))?,
+            };
+            *self.gaps.get_mut(gaps)? = Gap { offset, operand };
+            (at, gaps) = (at + length, gaps + 1);
         }
+        None
     }
+}
 
+impl Reader<'_, '_> {
     /// Reads the instruction at the cursor and its attachments, if they repeat an earlier line.
     #[inline(always)]
     pub(super) fn repeated_instruction(&mut self) -> Result<Option<Operand>> {
-        let Some(summary) = self.scan_line() else {
-            self.repeats.exclude_line();
+        let Repeats { line, patterns, words, parts } = &mut self.repeats;
+        let summary = line.scan(self.cursor, &self.locals);
+        let Some((summary, pattern)) = summary.and_then(|it| Some((it, patterns.get(&it.hash)?)))
+        else {
+            line.summary = summary;
             return Ok(None);
         };
-        let repeats = &mut self.repeats;
-        let Some(&index) = repeats.by_hash.get(&summary.hash) else {
-            repeats.line.summary = Some(summary);
-            return Ok(None);
-        };
-        let Pattern { ref words, ref parts, op, ty, flags } = repeats.patterns[index as usize];
-        let (words, parts) = (&repeats.words[indices(words)], indices(parts));
+        let words = &words[pattern.first_word as usize..][..pattern.word_count.into()];
         let mut next = self.cursor.at(summary.end);
         next.advance(0);
-        let is_same = words.len() == summary.words
-            && words.iter().zip(&repeats.line.words).all(|(known, word)| known == word);
-        if !is_same || !starts_anew(next, op) {
-            repeats.exclude_line();
+        // Each list has its line break in its last word, so neither can be a part of the other.
+        let is_same = words.iter().zip(&line.words).all(|(known, word)| known == word);
+        if !is_same || !starts_anew(next, pattern.op) {
+            line.summary = None;
             return Ok(None);
         }
-        let function = &self.builder.function;
-        let (first_arg, first_target, mut gap) = (function.args.len(), function.targets.len(), 0);
-        for part in parts {
+        let (function, pattern) = (&mut self.builder.function, *pattern);
+        let (first_arg, first_target) = (function.args.len(), function.targets.len());
+        let (mut gap, mut is_complete) = (0, !pattern.names_blocks);
+        if is_complete {
+            function.args.extend(parts[pattern.parts()].iter().map(|&part| match part {
+                Part::Constant(value) => value,
+                Part::Local(ty) => {
+                    let operand = line.gaps[gap % MAX_NAMES].operand;
+                    (gap, is_complete) = (gap + 1, is_complete & (operand.ty == ty));
+                    operand.value
+                }
+            }));
+        }
+        if !is_complete {
+            function.args.truncate(first_arg);
+            self.append_one_by_one(pattern)?;
+        }
+        self.cursor = next;
+        let Pattern { op, ty, flags, .. } = pattern;
+        Ok(Some(self.builder.push_in_place(op, ty, flags, first_arg, first_target)))
+    }
+
+    /// For a line that names blocks, or values that are not defined yet or have the wrong type.
+    #[inline(never)]
+    fn append_one_by_one(&mut self, pattern: Pattern) -> Result<()> {
+        let mut gap = 0;
+        for part in pattern.parts() {
             let ty = match self.repeats.parts[part] {
                 Part::Constant(value) => {
                     self.builder.function.args.push(value);
@@ -183,8 +220,7 @@ impl Reader<'_, '_> {
                 _ => self.builder.function.args.push(operand.value),
             }
         }
-        self.cursor = next;
-        Ok(Some(self.builder.push_in_place(op, ty, flags, first_arg, first_target)))
+        Ok(())
     }
 
     pub(super) fn before_instruction(&self) -> Before {
@@ -201,7 +237,7 @@ impl Reader<'_, '_> {
         let mut next = self.cursor.at(summary.end);
         next.advance(0);
         // A string or a comment might go on in the next line.
-        let may_go_on = |&word: &u64| find_byte(word, b'"') | find_byte(word, b'/') != 0;
+        let may_go_on = |&word: &u64| find_bytes(word, *b"\"/") != 0;
         if matches!(inst.op, Op::Shuffle(_) | Op::Asm(_) | Op::Ret | Op::Switch)
             || self.builder.notes.len() != before.notes
             || next.offset() != self.cursor.offset()
@@ -223,7 +259,11 @@ impl Reader<'_, '_> {
             }
         };
         for gap in &repeats.line.gaps[..summary.gaps] {
-            let operand = self.locals.pass_name(&mut self.cursor.at(gap.offset))?;
+            let name = self.cursor.at(gap.offset);
+            let operand = match numbered_local(name.window()?) {
+                Some((number, _)) => self.locals.numbered_so_far(number),
+                None => self.locals.named_so_far(name)?.0,
+            };
             take_constants(&mut args, &mut parts);
             let used = match operand.ty {
                 TypeId::VOID => return None,
@@ -235,15 +275,17 @@ impl Reader<'_, '_> {
         take_constants(&mut args, &mut parts);
         (args.is_empty() && targets.next().is_none()).then_some(())?;
 
-        let after = |start: usize, count: usize| start as u32..(start + count) as u32;
-        repeats.by_hash.insert(summary.hash, repeats.patterns.len() as u32);
-        repeats.patterns.push(Pattern {
-            words: after(repeats.words.len(), words.len()),
-            parts: after(repeats.parts.len(), parts.len()),
+        let pattern = Pattern {
+            first_word: repeats.words.len() as u32,
+            first_part: repeats.parts.len() as u32,
+            word_count: words.len() as u8,
+            part_count: parts.len().try_into().ok()?,
+            names_blocks: function.targets.len() != before.targets,
             op: inst.op,
             ty: inst.ty,
             flags: inst.flags,
-        });
+        };
+        repeats.patterns.insert(summary.hash, pattern);
         repeats.words.extend_from_slice(words);
         repeats.parts.extend_from_slice(&parts);
         Some(())

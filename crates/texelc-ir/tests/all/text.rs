@@ -146,13 +146,19 @@ const REPEATABLE: [&str; 13] = [
      %s@N = fadd float %r@N, %x\nbr i1 true, label %b@N, label %c@N\nc@N:",
 ];
 
+/// A file's last lines are always read in full.
+fn far_from_the_end() -> String {
+    format!("%last = fneg float %x ;{}", "-".repeat(500))
+}
+
 #[test]
 fn a_repeated_line_is_read_as_its_first() {
     let mut random = fastrand::Rng::with_seed(5);
     for _ in 0..200 {
         let lines =
             (1..30).map(|n| random.choice(REPEATABLE).unwrap().replace("@N", &n.to_string()));
-        let body = format!("%r0 = fneg float %x\n{}", lines.collect::<Vec<_>>().join("\n"));
+        let lines = lines.collect::<Vec<_>>().join("\n");
+        let body = format!("%r0 = fneg float %x\n{lines}\n{}", far_from_the_end());
         // Trailing blanks make every line different.
         let distinct: String =
             (0..).zip(body.lines()).map(|(n, line)| format!("{line}{:n$}\n", "")).collect();
@@ -164,7 +170,8 @@ fn a_repeated_line_is_read_as_its_first() {
 fn a_repeated_line_still_has_its_operands_checked() {
     for (name, cause) in [("%i", "is `i32`, but is used as `float`"), ("%none", "is not defined")] {
         let source = shader(&format!(
-            "%a = fadd float %x, %x\n%b = fadd float %a, {name}\n%c = fneg float %b"
+            "%a = fadd float %x, %x\n%b = fadd float %a, {name}\n%c = fneg float %b\n{}",
+            far_from_the_end()
         ));
         let error = crate::refusal(&source);
         assert!(error.message.contains(cause), "{error:?}");

@@ -6,7 +6,7 @@ use crate::machine::{
     Block, BlockId, Exit, Function, Inst, Operand, OperandFlags, OperandKind, Register, Temp,
 };
 use crate::registers::bit_set::BitSet;
-use crate::registers::graph::{Graph, PhiInput, edge_inputs, phis};
+use crate::registers::graph::{Graph, PhiInput, edge_inputs, has_phis};
 use crate::registers::slot::width;
 
 #[derive(Default)]
@@ -59,8 +59,9 @@ impl Walk<'_> {
         let mut leaving = std::mem::take(&mut self.edges.leaving);
         for graph in Graph::BOTH {
             let succs = graph.succs(&self.function.blocks[block as usize]);
-            let has_phis = succs.iter().any(|&to| phis(self.function, to).next().is_some());
-            if !has_phis && self.carrier.is_settled(self.liveness, graph, block) {
+            if !succs.iter().any(|&to| has_phis(self.function, to))
+                && self.carrier.is_settled(self.liveness, graph, block)
+            {
                 succs.iter().for_each(|&to| self.carrier.decide_as_usual(graph, to));
                 continue;
             }
@@ -109,7 +110,7 @@ impl Walk<'_> {
             });
         }
         edge.inputs.clear();
-        if phis(self.function, to).next().is_some() {
+        if has_phis(self.function, to) {
             edge.inputs.extend(edge_inputs(self.function, graph, from, to));
         }
         for input in &edge.inputs {

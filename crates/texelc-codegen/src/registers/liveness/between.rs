@@ -96,10 +96,10 @@ impl Liveness {
     }
 
     fn assign_bits(&mut self, function: &Function) -> bool {
-        self.crossing.sort_unstable_by_key(|crossing| crossing.def_block);
+        sort_by_block(&mut self.crossing, &mut self.block_counts, function, |it| it.def_block);
         self.by_last_block.clear();
         self.by_last_block.extend(self.crossing.iter().map(|it| (it.last_block, it.temp)));
-        self.by_last_block.sort_unstable_by_key(|entry| entry.0);
+        sort_by_block(&mut self.by_last_block, &mut self.block_counts, function, |entry| entry.0);
         let mut ending = self.by_last_block.iter().peekable();
         let mut taken = BitSet::default();
         for crossing in &self.crossing {
@@ -197,4 +197,26 @@ impl Liveness {
             }
         }
     }
+}
+
+/// A counting sort.
+fn sort_by_block<T: Copy>(
+    items: &mut Vec<T>,
+    starts: &mut Vec<u32>,
+    function: &Function,
+    block: impl Fn(&T) -> BlockId,
+) {
+    // A temporary without a definition counts to the last block.
+    let (count, last) = (items.len(), function.blocks.len() - 1);
+    reset(starts, last + 1, 0);
+    items.iter().for_each(|item| starts[last.min(block(item) as usize)] += 1);
+    starts.iter_mut().fold(0, |next, start| next + std::mem::replace(start, next));
+    items.extend_from_within(..);
+    let (sorted, unsorted) = items.split_at_mut(count);
+    for item in unsorted {
+        let start = &mut starts[last.min(block(item) as usize)];
+        sorted[*start as usize] = *item;
+        *start += 1;
+    }
+    items.truncate(count);
 }

@@ -67,6 +67,7 @@ pub struct Liveness {
     uses: Vec<(BlockId, Temp, bool)>,
     /// The first and last blocks of the loops around a block, outermost first.
     loops: Vec<(BlockId, BlockId)>,
+    block_counts: Vec<u32>,
     tick: u32,
     pub blocks: Vec<BlockLiveness>,
     /// The registers in use before each instruction.

@@ -1,69 +1,117 @@
 //! What is live within a block.
 
-use super::{Liveness, Span};
-use crate::machine::{Function, OperandFlags, OperandKind, Pseudo};
-use crate::registers::pressure::Packed;
+use super::{Life, Liveness, Span};
+use crate::machine::{Bank, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Traits};
+use crate::registers::bit_set::Lookup;
+use crate::registers::pressure::{Packed, Peak};
 use crate::registers::slot::clobbers_early;
+
+/// What stays the same during the backward walk through a block.
+struct Walk<'a> {
+    lives: &'a mut [Life],
+    live_out: Lookup,
+    end: u32,
+    /// The clock when the walk began. It ticks at each instruction, and runs on in the next block.
+    entered: u32,
+}
 
 impl Liveness {
     /// Sets [`OperandFlags::LAST`], the spans and the pressures. It is called again for a block whose
     /// instructions were reordered.
     pub fn mark_last_uses(&mut self, function: &mut Function, block: usize) {
-        let positions = function.blocks[block].insts.clone();
-        let sets = &self.blocks[block];
-        let live_out = sets.live_out.lookup();
-        let (lives, operands) = (&mut self.lives[..], &mut function.operands[..]);
+        let (positions, sets) = (function.blocks[block].insts.clone(), &mut self.blocks[block]);
+        sets.peak = sets.at_exit;
+        if positions.is_empty() {
+            return;
+        }
+        let (live_out, end) = (sets.live_out.lookup(), positions.end);
+        let mut walk = Walk { lives: &mut self.lives, live_out, end, entered: self.tick };
+        self.tick += positions.len() as u32;
         let mut pressure = Packed::from(sets.at_exit);
-        let mut peak = pressure.peak();
-        // Counts up while the walk goes backwards, and goes on counting in the next block.
-        let (entered, origin) = (self.tick, self.tick + positions.end);
-        let range = positions.start as usize..positions.end as usize;
-        let insts = function.insts[range.clone()].iter().zip(&mut self.before[range]);
-        let mut position = positions.end;
-        for (inst, before) in insts.rev() {
+        let (mut peak, mut position) = (pressure.peak(), end);
+        let range = positions.start as usize..end as usize;
+        let (operands, before) = (&mut function.operands[..], &mut self.before[range.clone()]);
+        for (inst, before) in function.insts[range].iter().zip(&mut *before).rev() {
             position -= 1;
-            let operands = &mut operands[inst.first as usize..inst.source_range().end];
-            let (defs, sources) = operands.split_at_mut(inst.def_count as usize);
-            let (tick, after, mut unused) = (origin - position, pressure, Packed::ZERO);
-            for def in defs.iter_mut().filter(|def| def.kind == OperandKind::Temp) {
-                let life = &mut lives[def.value as usize];
-                life.span.start = position;
-                if life.seen > entered || live_out.has(life.bit) {
-                    def.flags.remove(OperandFlags::LAST);
-                    pressure = pressure - life.weight;
-                } else {
-                    def.flags.insert(OperandFlags::LAST);
-                    life.span = Span { start: position, end: position };
-                    unused = unused + life.weight;
-                }
-            }
-            if unused != Packed::ZERO && !inst.is(Pseudo::Arguments) {
-                peak.raise(after + unused);
-            }
-            if !inst.is(Pseudo::Phi) {
-                let without_results = pressure;
-                for source in sources.iter_mut().filter(|source| source.kind == OperandKind::Temp) {
-                    let life = &mut lives[source.value as usize];
-                    let mut is_last = life.seen == tick;
-                    if life.seen <= entered && !live_out.has(life.bit) {
-                        (life.seen, is_last) = (tick, true);
-                        pressure = pressure + life.weight;
-                        if life.span.end < positions.end {
-                            life.span.end = position;
-                        }
-                    }
-                    source.flags.set(OperandFlags::LAST, is_last);
-                }
-                if clobbers_early(inst)
-                    && !sources.iter().any(|source| source.has(OperandFlags::TIED))
-                {
-                    peak.raise(pressure + (after - without_results) + unused);
-                }
-            }
-            peak.raise(pressure);
+            let operands = &mut operands[inst.first as usize..];
+            pressure = if inst.summary.has(Traits::UNCONSTRAINED)
+                && walk.define(&mut operands[0], position)
+            {
+                let sources = &mut operands[1..][..inst.source_count as usize];
+                walk.read(sources, position, pressure - Packed::new(Bank::Vector, 1))
+            } else {
+                walk.any_instruction(inst, operands, position, pressure, &mut peak)
+            };
             *before = pressure;
         }
-        self.tick = origin - positions.start;
-        self.blocks[block].peak = peak.into();
+        before.iter().for_each(|&pressure| peak.raise(pressure));
+        sets.peak = peak.into();
+    }
+}
+
+impl Walk<'_> {
+    /// Returns whether the result is used.
+    #[inline(always)]
+    fn define(&mut self, def: &mut Operand, position: u32) -> bool {
+        let life = &mut self.lives[def.value as usize];
+        life.span.start = position;
+        def.flags.remove(OperandFlags::LAST);
+        life.seen > self.entered || self.live_out.has(life.bit)
+    }
+
+    #[inline(always)]
+    fn read(&mut self, sources: &mut [Operand], position: u32, mut pressure: Packed) -> Packed {
+        let tick = self.entered + (self.end - position);
+        for source in sources.iter_mut().filter(|source| source.kind == OperandKind::Temp) {
+            let life = &mut self.lives[source.value as usize];
+            if life.seen > self.entered {
+                source.flags.set(OperandFlags::LAST, life.seen == tick);
+            } else if self.live_out.has(life.bit) {
+                source.flags.remove(OperandFlags::LAST);
+            } else {
+                source.flags.insert(OperandFlags::LAST);
+                (life.seen, pressure) = (tick, pressure + life.weight);
+                if life.span.end < self.end {
+                    life.span.end = position;
+                }
+            }
+        }
+        pressure
+    }
+
+    /// Takes the pressure after the instruction, and gives that before it.
+    #[inline(always)]
+    fn any_instruction(
+        &mut self,
+        inst: &Inst,
+        operands: &mut [Operand],
+        position: u32,
+        after: Packed,
+        peak: &mut Peak,
+    ) -> Packed {
+        let (defs, rest) = operands.split_at_mut(inst.def_count as usize);
+        let (mut used, mut unused) = (Packed::ZERO, Packed::ZERO);
+        for def in defs.iter_mut().filter(|def| def.kind == OperandKind::Temp) {
+            if self.define(def, position) {
+                used = used + self.lives[def.value as usize].weight;
+            } else {
+                let life = &mut self.lives[def.value as usize];
+                def.flags.insert(OperandFlags::LAST);
+                life.span = Span { start: position, end: position };
+                unused = unused + life.weight;
+            }
+        }
+        if unused != Packed::ZERO && !inst.is(Pseudo::Arguments) {
+            peak.raise(after + unused);
+        }
+        if inst.is(Pseudo::Phi) {
+            return after - used;
+        }
+        let sources = &mut rest[..inst.source_count as usize];
+        let before = self.read(sources, position, after - used);
+        if clobbers_early(inst) && !sources.iter().any(|source| source.has(OperandFlags::TIED)) {
+            peak.raise(before + used + unused);
+        }
+        before
     }
 }
