@@ -8,5 +8,7 @@ fn main() {
     if is_native && !is_static && setting("TARGET").ends_with("-linux-gnu") {
         // At a fixed address the loader need not rewrite thousands of pointers.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With GCC's unwinder inside, there is one library less to load.
+        println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
     }
 }

@@ -119,8 +119,10 @@ impl Node {
         let Node { reads, writes, inst, .. } = self;
         let opcode = inst.opcode;
         (*reads, *writes) = (RegSet::EMPTY, RegSet::EMPTY);
-        inst.defs.iter().for_each(|&def| writes.insert(def));
-        inst.srcs[..4].iter().for_each(|&source| reads.insert(source));
+        if opcode.class() != Class::Sopp {
+            inst.defs.iter().for_each(|&def| writes.insert(def));
+            inst.srcs[..4].iter().for_each(|&source| reads.insert(source));
+        }
         self.unit = match opcode.class() {
             Class::Valu | Class::Vop3p | Class::Interp | Class::Vinterp => {
                 if opcode.is_transcendental() { Unit::Transcendental } else { Unit::VectorAlu }

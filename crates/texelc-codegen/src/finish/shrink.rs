@@ -21,7 +21,11 @@ pub fn choose_form(inst: &mut Inst, target: Target) {
     use_literal_for_constant(inst);
     inst.form = match (inst.opcode.class(), inst.form) {
         (Class::Valu, Form::E32 | Form::E64) => {
-            if !inst.srcs[1].is_vgpr() && inst.srcs[0].is_vgpr() {
+            if inst.srcs[1].is_some()
+                && !inst.srcs[1].is_vgpr()
+                && inst.srcs[0].is_vgpr()
+                && inst.opcode.commuted().is_some()
+            {
                 let mut swapped = *inst;
                 if commute(&mut swapped, target) && fits_short_form(&swapped, target) {
                     return *inst = swapped.with_form(Form::E32);

@@ -126,10 +126,10 @@ impl Masks {
             while let Some(value) = graph
                 .next_in(&mut rest, |node| has_quad_data || node.marks.contains(Marks::WHOLE_QUAD))
             {
-                let node = graph[value];
+                let node = &graph[value];
                 quads_are_whole &= node.op != Op::Kill;
                 let mut needs_quads = node.marks.contains(Marks::WHOLE_QUAD);
-                for slot in node.arg_range().filter(|_| has_quad_data) {
+                for slot in if has_quad_data { node.arg_range() } else { 0..0 } {
                     let arg = &mut graph.nodes[graph.arg_pool[slot].index()];
                     if arg.marks.contains(Marks::QUAD_DATA) {
                         needs_quads = true;

@@ -123,7 +123,7 @@ impl Lowerer<'_> {
         };
         let homes = &mut self.homes[..];
         homes[inst.def.index()] =
-            self.b.float_alu(opcode, Value(homes[a.index()]), Value(homes[b.index()])).0;
+            self.b.float_alu(opcode, [a, b].map(|reg| Value(homes[reg.index()]))).0;
         true
     }
 
@@ -160,6 +160,16 @@ impl Lowerer<'_> {
         op: FloatOp,
         packed: Option<Opcode>,
     ) -> Result<()> {
+        let operands = self.function.operands(inst).first_chunk::<N>();
+        if let Some(operands) =
+            operands.filter(|regs| regs.iter().all(|&reg| self.function.ty(reg) == Type::S32))
+            && self.function.ty(inst.def) == Type::S32
+            && op[1].def_type() == Some(OperandType::F32)
+        {
+            let args = operands.map(|reg| Value(self.homes[reg.index()]));
+            self.homes[inst.def.index()] = self.b.float_alu(op[1], args).0;
+            return Ok(());
+        }
         if packed.is_some_and(|packed| self.packed::<N>(inst, packed)) {
             return Ok(());
         }

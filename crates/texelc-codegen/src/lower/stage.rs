@@ -8,7 +8,7 @@ use crate::scalar::{MachineOp, Marks, Value};
 use crate::{Error, Result};
 use texelc_ir::Intrinsic::{self, *};
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Feature, Flags, Generation, Modifiers};
+use texelc_isa::{Feature, Flags, Generation, Modifiers, encode};
 
 impl Lowerer<'_> {
     /// Returns `None` for any other intrinsic.
@@ -73,7 +73,12 @@ impl Lowerer<'_> {
             _ => (MachineOp::vector(opcode, &[M0]), &[m0][..]),
         };
         if opcode == v_interp_mov_f32 {
-            modifiers = modifiers.with_interp_param(self.immediate(inst, 0) as u8);
+            let Some(vertex @ ..=2) = self.function.constant(self.function.operands(inst)[0])
+            else {
+                return Err(Error::new("the parameter must be the constant 0, 1 or 2")
+                    .with_remedy("pass 0 for P10, 1 for P20, or 2 for P0"));
+            };
+            modifiers = modifiers.with_interp_param(vertex as u8);
         }
         op.flags.set(InstFlags::EARLY_CLOBBER, opcode == v_interp_p1_f32 && has_few_banks);
         let result = self.machine(op.with(modifiers), args);
@@ -120,7 +125,12 @@ impl Lowerer<'_> {
             }
         };
         let mut args: Words = (0..4).map(channel).collect();
-        let mut modifiers = Modifiers::NONE.with_export_target(self.immediate(inst, 0) as u8);
+        let to = self.immediate(inst, 0);
+        let mut modifiers = Modifiers::NONE.with_export_target(to.min(u8::MAX.into()) as u8);
+        if encode(&texelc_isa::Inst::new(exp, &[], &[]).with_mods(modifiers), self.target).is_err()
+        {
+            return Err(self.lacks(format_args!("export target {to}")));
+        }
         modifiers.flags.set(Flags::DONE, self.immediate(inst, 2 + count) != 0);
         modifiers.flags.set(Flags::VM, has_old_flags && self.immediate(inst, 3 + count) != 0);
         modifiers.flags.set(Flags::COMPR, count == 2);

@@ -134,15 +134,19 @@ impl<'a> Builder<'a> {
         self.alu_with(opcode, args, Mods::NONE)
     }
 
-    /// [`Self::alu`] for a 32-bit operation on two floats, without its general steps where they
-    /// would find nothing.
+    /// [`Self::alu`] for an operation on 32-bit floats, without its general steps where they would
+    /// find nothing.
     #[inline(always)]
-    pub fn float_alu(&mut self, opcode: Opcode, a: Value, b: Value) -> Value {
-        let (first, second) = (self.graph[a].op, self.graph[b].op);
-        if matches!(first, Op::Const | Op::Neg | Op::Abs) || matches!(second, Op::Neg | Op::Abs) {
-            return self.alu(opcode, &[a, b]);
+    pub fn float_alu<const N: usize>(&mut self, opcode: Opcode, args: [Value; N]) -> Value {
+        let ops = args.map(|arg| self.graph[arg].op);
+        // No rule applies to a constant that is the second of two operands.
+        let may_fold = |(at, op): (usize, &Op)| {
+            matches!(op, Op::Neg | Op::Abs) || matches!(op, Op::Const) && (at, N) != (1, 2)
+        };
+        if ops.iter().enumerate().any(may_fold) {
+            return self.alu(opcode, &args);
         }
-        self.numbered(Op::Alu(opcode), Kind::Word, 0, Mods::NONE, &[a, b])
+        self.numbered(Op::Alu(opcode), Kind::Word, 0, Mods::NONE, &args)
     }
 
     /// An operation whose second operand is a constant.

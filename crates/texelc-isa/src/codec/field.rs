@@ -136,12 +136,11 @@ pub(super) const SURPLUS: &str = "the instruction has no such operand";
 /// Refuses operands beyond the first `defs` and `srcs`.
 #[inline]
 pub(super) fn no_more_operands(inst: &Inst, defs: usize, srcs: usize) -> Result<(), EncodeError> {
-    let present =
-        |all: &[Operand]| all.iter().rfold(0u32, |mask, it| mask << 1 | u32::from(it.is_some()));
-    match (present(&inst.defs) >> defs, present(&inst.srcs) >> srcs) {
-        (0, 0) => Ok(()),
-        (0, more) => Place::Src((srcs as u32 + more.trailing_zeros()) as u8).refuse(SURPLUS),
-        (more, _) => Place::Def((defs as u32 + more.trailing_zeros()) as u8).refuse(SURPLUS),
+    let surplus = |all: &[Operand], from| (from..all.len()).find(|&at| all[at].is_some());
+    match (surplus(&inst.defs, defs), surplus(&inst.srcs, srcs)) {
+        (None, None) => Ok(()),
+        (Some(at), _) => Place::Def(at as u8).refuse(SURPLUS),
+        (_, Some(at)) => Place::Src(at as u8).refuse(SURPLUS),
     }
 }
 

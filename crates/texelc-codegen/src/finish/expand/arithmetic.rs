@@ -5,7 +5,7 @@ use super::super::shrink;
 use super::Expander;
 use super::operands::{hardware, modifiers};
 use crate::machine::{self, OperandFlags as Marks, OperandKind as Kind};
-use texelc_isa::{Class, Form, Modifiers, Opcode, Operand, OperandType, Target};
+use texelc_isa::{Class, Form, Inst, Modifiers, Opcode, Operand, OperandType, Target};
 
 /// What is known about an opcode on one target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,8 @@ enum Shape {
     Plain {
         unit: Unit,
         has_short_form: bool,
+        /// The opcode with a short form that takes the two sources the other way round.
+        twin: Option<Opcode>,
     },
 }
 
@@ -48,7 +50,10 @@ fn shape_of(opcode: Opcode, target: Target) -> Shape {
         && !(has_implied || opcode.has_scalar_result() || opcode.has_carry_out());
     let unit = if opcode.is_transcendental() { Unit::Transcendental } else { Unit::VectorAlu };
     if is_plain {
-        Shape::Plain { unit, has_short_form: opcode.has_form(Form::E32, target) }
+        let twin = opcode
+            .commuted()
+            .filter(|twin| opcode.src_types().len() == 2 && twin.has_form(Form::E32, target));
+        Shape::Plain { unit, has_short_form: opcode.has_form(Form::E32, target), twin }
     } else {
         Shape::Other
     }
@@ -63,7 +68,7 @@ impl Expander<'_> {
         if *shape == Shape::Unknown {
             *shape = shape_of(opcode, target);
         }
-        let Shape::Plain { unit, has_short_form } = *shape else { return false };
+        let Shape::Plain { unit, has_short_form, twin } = *shape else { return false };
         let first = inst.first as usize;
         let [def, sources @ ..] =
             &self.function.operands[first..=first + inst.source_count as usize]
@@ -102,6 +107,7 @@ impl Expander<'_> {
             self.code.pop();
             return false;
         }
+        let is_unmodified = inst.modifiers == Modifiers::NONE;
         if marks.intersects(Marks::NEG | Marks::ABS) {
             node.inst
                 .srcs
@@ -109,13 +115,51 @@ impl Expander<'_> {
                 .zip(sources)
                 .for_each(|(operand, source)| operand.flags = modifiers(source.flags));
             node.inst.form = Form::E64;
-        } else if !(has_short_form
+        } else if has_short_form
             && (node.inst.srcs[1].is_vgpr() || sources.len() < 2)
-            && inst.modifiers == Modifiers::NONE)
+            && is_unmodified
         {
+            // The blank node is in the short form already.
+        } else if let Some(twin) = twin
+            && node.inst.srcs[0].is_vgpr()
+            && !node.inst.srcs[1].is_vgpr()
+            && is_unmodified
+        {
+            node.inst.opcode = twin;
+            node.inst.srcs.swap(0, 1);
+        } else {
             // None of the shorter opcodes reads or writes other registers.
             shrink::shorten(&mut node.inst, target);
         }
+        true
+    }
+
+    /// The same for other ALU instructions, if each of their slots is one operand.
+    #[inline(never)]
+    pub(super) fn simple_alu(&mut self, opcode: Opcode, inst: &machine::Inst) -> bool {
+        const KINDS: u8 = Kind::Temp as u8 | Kind::Fixed as u8 | Kind::Constant as u8;
+        let operands = &self.function.operands[inst.first as usize..inst.source_range().end];
+        let (defs, sources) = operands.split_at(inst.def_count as usize);
+        let types = opcode.src_types();
+        let is_single = |it: &machine::Operand| {
+            (it.kind as u8 & KINDS != 0) & !it.has(Marks::JOINED | Marks::TIED)
+        };
+        if !(opcode.is_salu() || opcode.class() == Class::Valu)
+            || sources.len() != types.len()
+            || !operands.iter().all(is_single)
+        {
+            return false;
+        }
+        let mut built = Inst::new(opcode, &[], &[]).with_mods(inst.modifiers);
+        for (operand, def) in built.defs.iter_mut().zip(defs) {
+            *operand = hardware(def.register, self.width(def)).with(modifiers(def.flags));
+        }
+        for ((operand, source), &ty) in built.srcs.iter_mut().zip(sources).zip(types) {
+            let Ok(single) = self.operand(std::slice::from_ref(source), ty) else { return false };
+            *operand = single;
+        }
+        shrink::shorten(&mut built, self.target);
+        self.code.push(built, self.target);
         true
     }
 }

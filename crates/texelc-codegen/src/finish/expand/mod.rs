@@ -132,7 +132,8 @@ impl Expander<'_> {
                 Op::Real(opcode)
                     if inst.flags.is_empty()
                         && matches!(self.lanes, Lanes::Own)
-                        && self.plain_arithmetic(opcode, inst) => {}
+                        && (self.plain_arithmetic(opcode, inst)
+                            || self.simple_alu(opcode, inst)) => {}
                 _ => self.instruction(inst)?,
             }
         }

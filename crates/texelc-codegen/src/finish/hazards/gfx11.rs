@@ -43,13 +43,18 @@ impl Recent {
 
     /// *Transcendental use*: its result is read within five vector instructions, of which at most
     /// one is another transcendental.
+    #[inline(always)]
     fn uses_transcendental(&self, node: &Node) -> bool {
-        self.may_be_transcendental & 0x3f != 0
-            && (0..6).any(|age| {
-                self.may_be_transcendental >> age & 1 != 0
-                    && (self.is_transcendental & ((1 << age) - 1)).count_ones() <= 1
-                    && self.feeds(age, node)
-            })
+        let mut ages = self.may_be_transcendental & 0x3f;
+        while ages != 0 {
+            let age = ages.trailing_zeros() as usize;
+            let later = self.is_transcendental & ((1 << age) - 1);
+            if later & later.wrapping_sub(1) == 0 && self.feeds(age, node) {
+                return true;
+            }
+            ages &= ages - 1;
+        }
+        false
     }
 
     /// *Partial forwarding* (wave64): two sources were written on either side of a scalar write of
@@ -83,6 +88,39 @@ impl Recent {
         self.before_exec_write = 0;
     }
 
+    #[inline(always)]
+    fn record_vector(&mut self, node: &Node) {
+        let transcendental = u8::from(node.unit == Unit::Transcendental);
+        self.newest = (self.newest + DEPTH - 1) % DEPTH;
+        self.ring[self.newest] = node.writes.vectors();
+        self.outstanding = self.outstanding << 1 | 1;
+        self.may_be_transcendental = self.may_be_transcendental << 1 | transcendental;
+        self.is_transcendental = self.is_transcendental << 1 | transcendental;
+        self.before_exec_write <<= 1;
+    }
+
+    #[inline(never)]
+    fn any_step(&mut self, node: &Node, target: Target) -> Cure {
+        let mut cure = self.shared.step(node, target);
+        if !target.is_wave32() && (node.reads.scalars() | node.writes.scalars()) & !EXEC != 0 {
+            cure.depctr |= self.mask_rewrite(node);
+        }
+        if node.unit.is_vector_alu() {
+            if target.has(Feature::ValuTransUseHazard) && self.uses_transcendental(node)
+                || self.is_partly_forwarded(node)
+            {
+                cure.depctr |= Depctr::VA_VDST;
+                self.drain_vector_alu();
+            }
+            self.record_vector(node);
+        } else if node.waits_for_vector_alu() {
+            self.drain_vector_alu();
+        } else if node.writes_exec() && !target.is_wave32() {
+            self.before_exec_write |= self.outstanding & 1;
+        }
+        cure
+    }
+
     /// *Lane mask rewritten* (wave64): an SGPR is read as a mask, written, and read again.
     fn mask_rewrite(&mut self, node: &Node) -> Depctr {
         let depctr = self.scalar_writes.before_read(node);
@@ -104,32 +142,18 @@ impl Recent {
 impl State for Recent {
     type Need = Cure;
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, node: &Node, target: Target) -> Cure {
-        let mut cure = self.shared.step(node, target);
-        if !target.is_wave32() && (node.reads.scalars() | node.writes.scalars()) & !EXEC != 0 {
-            cure.depctr |= self.mask_rewrite(node);
+        let is_harmless = (node.unit == Unit::VectorAlu)
+            & (node.reads.scalars() & !EXEC | node.writes.scalars() == 0)
+            & (self.before_exec_write <= 1)
+            & !self.shared.follows_cmpx();
+        if !is_harmless || self.uses_transcendental(node) {
+            return self.any_step(node, target);
         }
-        if node.unit.is_vector_alu() {
-            if target.has(Feature::ValuTransUseHazard) && self.uses_transcendental(node)
-                || self.is_partly_forwarded(node)
-            {
-                cure.depctr |= Depctr::VA_VDST;
-                self.drain_vector_alu();
-            }
-            let transcendental = u8::from(node.unit == Unit::Transcendental);
-            self.newest = (self.newest + DEPTH - 1) % DEPTH;
-            self.ring[self.newest] = node.writes.vectors();
-            self.outstanding = self.outstanding << 1 | 1;
-            self.may_be_transcendental = self.may_be_transcendental << 1 | transcendental;
-            self.is_transcendental = self.is_transcendental << 1 | transcendental;
-            self.before_exec_write <<= 1;
-        } else if node.waits_for_vector_alu() {
-            self.drain_vector_alu();
-        } else if node.writes_exec() && !target.is_wave32() {
-            self.before_exec_write |= self.outstanding & 1;
-        }
-        cure
+        self.shared = Shared::default();
+        self.record_vector(node);
+        Cure::default()
     }
 
     fn merge(&mut self, other: &Recent) -> bool {

@@ -41,6 +41,11 @@ impl Shared {
         cure
     }
 
+    #[inline]
+    pub fn follows_cmpx(&self) -> bool {
+        self.after_cmpx
+    }
+
     pub fn merge(&mut self, other: &Shared) -> bool {
         let used_by_memory = self.used_by_memory | other.used_by_memory;
         update(self, Shared { used_by_memory, after_cmpx: self.after_cmpx | other.after_cmpx })

@@ -37,6 +37,7 @@ impl Recent {
         (self.newest + age) % RING
     }
 
+    #[inline(always)]
     fn advance(&mut self) -> &mut Slot {
         self.store_shadow = self.store_shadow.saturating_sub(1);
         self.newest = self.position(RING - 1);
@@ -99,6 +100,39 @@ impl Recent {
         states
     }
 
+    #[inline(never)]
+    fn any_step(&mut self, node: &Node, target: Target) -> Cure {
+        let mut wait_states = self.needed(node, target);
+        if self.run.step(node, wait_states > 0, target) {
+            wait_states = 1;
+        }
+        for _ in 0..wait_states {
+            self.advance();
+        }
+        // A jump may follow a conditional branch, whose taken path then does not pass it.
+        if node.inst.opcode != s_branch {
+            let slot = self.advance();
+            match node.unit {
+                Unit::VectorAlu | Unit::Transcendental => {
+                    slot.vector_writes = node.writes;
+                    slot.slow_result = has_slow_result(node, target);
+                }
+                Unit::ScalarAlu | Unit::Control => {
+                    slot.scalar_writes = node.writes.scalars();
+                    slot.set_register = is_setreg(node);
+                }
+                _ if reads_data_late(node, target) => {
+                    let earlier =
+                        if self.store_shadow > 0 { self.store_data } else { RegSet::EMPTY };
+                    self.store_data = earlier | RegSet::of(node.stored_data());
+                    self.store_shadow = 1 + u8::from(target.has(Feature::Gfx940Insts));
+                }
+                _ => {}
+            }
+        }
+        Cure { wait_states, ..Cure::default() }
+    }
+
     fn needed(&self, node: &Node, target: Target) -> u8 {
         let generation = target.generation();
         let scalars = node.reads.scalars();
@@ -159,37 +193,21 @@ fn has_slow_result(node: &Node, target: Target) -> bool {
 impl State for Recent {
     type Need = Cure;
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, node: &Node, target: Target) -> Cure {
-        let mut wait_states = self.needed(node, target);
-        if self.run.step(node, wait_states > 0, target) {
-            wait_states = 1;
+        // The rules that are left concern lanes, VCC and M0.
+        let is_harmless = node.unit.is_vector_alu()
+            & (node.reads.scalars() & (VCC | M0) == 0)
+            & (self.store_shadow == 0)
+            & (node.inst.form != Form::Dpp16)
+            & !matches!(node.inst.opcode, v_readlane_b32 | v_readfirstlane_b32 | v_writelane_b32)
+            & !target.has(Feature::Gfx940Insts);
+        if !is_harmless {
+            return self.any_step(node, target);
         }
-        for _ in 0..wait_states {
-            self.advance();
-        }
-        // A jump may follow a conditional branch, whose taken path then does not pass it.
-        if node.inst.opcode != s_branch {
-            let slot = self.advance();
-            match node.unit {
-                Unit::VectorAlu | Unit::Transcendental => {
-                    slot.vector_writes = node.writes;
-                    slot.slow_result = has_slow_result(node, target);
-                }
-                Unit::ScalarAlu | Unit::Control => {
-                    slot.scalar_writes = node.writes.scalars();
-                    slot.set_register = is_setreg(node);
-                }
-                _ if reads_data_late(node, target) => {
-                    let earlier =
-                        if self.store_shadow > 0 { self.store_data } else { RegSet::EMPTY };
-                    self.store_data = earlier | RegSet::of(node.stored_data());
-                    self.store_shadow = 1 + u8::from(target.has(Feature::Gfx940Insts));
-                }
-                _ => {}
-            }
-        }
-        Cure { wait_states, ..Cure::default() }
+        self.run.end();
+        self.advance().vector_writes = node.writes;
+        Cure::default()
     }
 
     fn merge(&mut self, other: &Recent) -> bool {

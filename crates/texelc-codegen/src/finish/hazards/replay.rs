@@ -23,9 +23,7 @@ impl Run {
         let kind =
             u8::from(node.unit == Unit::ScalarMemory) | u8::from(node.unit.is_vector_memory()) << 1;
         if kind == 0 || !target.has(Feature::Xnack) {
-            if self.kinds != 0 {
-                *self = Run::default();
-            }
+            self.end();
             return false;
         }
         let (reads, writes) = (self.reads | node.reads, self.writes | node.writes);
@@ -38,6 +36,13 @@ impl Run {
             Run { kinds: kind, reads: node.reads, writes: node.writes }
         };
         must_break
+    }
+
+    #[inline(always)]
+    pub fn end(&mut self) {
+        if self.kinds != 0 {
+            *self = Run::default();
+        }
     }
 
     pub fn merged(self, other: Run) -> Run {

@@ -135,14 +135,20 @@ impl Walk<'_> {
     /// Emits a phi without operands: values that come along a back edge do not exist yet.
     fn start_phi(&mut self, id: ir::InstId) {
         let inst = &self.source[id];
-        let types = self.leaf_types(inst.ty);
         let Translator { builder, positions, phis, .. } = self.state;
         phis.push((id, builder.function.insts.len() as u32));
         let op = Op::Phi(builder.function.targets.len() as u32);
         let incoming = self.source.incoming(id).iter().map(|block| positions[block.index()]);
         builder.function.targets.extend(incoming.filter(|&position| position != UNREACHABLE));
-        let regs: Regs = types.iter().map(|&ty| builder.push(op, inst.flags, &[ty], &[])).collect();
-        self.define(id, &regs);
+        if self.is_aggregate(inst.ty) {
+            let types = self.leaf_types(inst.ty).into_iter();
+            let regs: Regs =
+                types.map(|ty| self.state.builder.push(op, inst.flags, &[ty], &[])).collect();
+            self.define(id, &regs);
+        } else {
+            let ty = self.low_type(inst.ty);
+            self.state.values[id.index()] = self.state.builder.push(op, inst.flags, &[ty], &[]).0;
+        }
     }
 
     fn complete_phis(&mut self) -> Result<()> {

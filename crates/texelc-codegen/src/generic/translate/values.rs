@@ -16,11 +16,12 @@ impl Walk<'_> {
     }
 
     /// The low-level type of a scalar or a vector.
-    #[inline]
+    #[inline(always)]
     pub fn low_type(&self, ty: TypeId) -> Type {
-        if ty == TypeId::FLOAT || ty == TypeId::I32 {
-            return Type::S32;
-        }
+        if ty == TypeId::FLOAT || ty == TypeId::I32 { Type::S32 } else { self.any_low_type(ty) }
+    }
+
+    fn any_low_type(&self, ty: TypeId) -> Type {
         let types = &self.module.types;
         if types.scalar(ty) == TypeId::BFLOAT {
             self.has_met_odd_type.set(true);
@@ -105,25 +106,23 @@ impl Walk<'_> {
         let Translator { builder, values: of_insts, constants, .. } = self.state;
         let operands = &mut builder.function.operands;
         let first = operands.len();
-        let mut is_complete = true;
-        operands.extend(values.iter().map(|value| match value.kind() {
-            ValueKind::Inst(id) => Reg(of_insts[id.index()]),
-            ValueKind::Const(id) => {
-                is_complete &= constants[id.index()].is_some();
-                Reg(constants[id.index()].unwrap_or(0))
-            }
-        }));
-        if is_complete { first } else { self.append_with_new_constants(values, first) }
+        for &value in values {
+            let handle = match value.kind() {
+                ValueKind::Inst(id) => Some(of_insts[id.index()]),
+                ValueKind::Const(id) => constants[id.index()],
+            };
+            let Some(handle) = handle else { return self.append_with_new_constants(values, first) };
+            operands.push(Reg(handle));
+        }
+        first
     }
 
     /// A new constant may have operands of its own, so the list starts again after them.
     #[inline(never)]
     fn append_with_new_constants(&mut self, values: &[ir::Value], first: usize) -> usize {
         self.state.builder.function.operands.truncate(first);
-        let regs: Regs = values.iter().map(|&value| self.reg(value)).collect();
-        let operands = &mut self.state.builder.function.operands;
-        operands.extend_from_slice(&regs);
-        operands.len() - regs.len()
+        values.iter().for_each(|&value| _ = self.reg(value));
+        self.append_operands(values)
     }
 
     /// The register of a scalar or a vector.
@@ -143,9 +142,15 @@ impl Walk<'_> {
 
     fn new_constant(&mut self, id: ir::ConstId) -> u32 {
         let was_in_prologue = std::mem::replace(&mut self.state.builder.in_prologue, true);
-        let regs = self.constant_leaves(id);
+        let ty = self.module.constants.ty(id);
+        let handle = match self.module.constants[id] {
+            Constant::Bits(bits) => self.wide_constant(self.low_type(ty), bits).0,
+            _ => {
+                let regs = self.constant_leaves(id);
+                self.handle(ty, &regs)
+            }
+        };
         self.state.builder.in_prologue = was_in_prologue;
-        let handle = self.handle(self.module.constants.ty(id), &regs);
         self.state.constants[id.index()] = Some(handle);
         self.state.used_constants.push(id);
         handle
@@ -153,9 +158,6 @@ impl Walk<'_> {
 
     fn constant_leaves(&mut self, id: ir::ConstId) -> Regs {
         let ir::Module { constants, types, .. } = self.module;
-        if let Constant::Bits(bits) = constants[id] {
-            return smallvec::smallvec![self.wide_constant(self.low_type(constants.ty(id)), bits)];
-        }
         let leaf_types = self.leaf_types(constants.ty(id));
         let mut scalars = SmallVec::<[ir::Scalar; 16]>::new();
         constants.for_each_scalar(types, id, &mut |_, _, scalar| scalars.push(scalar));
