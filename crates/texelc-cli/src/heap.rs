@@ -7,11 +7,11 @@ const LEAST_INPUT_BYTES: usize = 128 << 10;
 const MOST_HEAP_BYTES: usize = 30 << 20;
 
 /// Only the first large input has an effect.
-pub fn expect_input(bytes: usize) {
+pub fn expect_compilation(bytes: usize) {
     static PREPARED: std::sync::Once = std::sync::Once::new();
     if bytes >= LEAST_INPUT_BYTES {
-        // A compilation needs about four times its input, the input included.
-        PREPARED.call_once(|| map_heap((bytes / 2 * 7).min(MOST_HEAP_BYTES)));
+        // A compilation needs about three times its input.
+        PREPARED.call_once(|| map_heap((bytes / 2 * 5).min(MOST_HEAP_BYTES)));
     }
 }
 

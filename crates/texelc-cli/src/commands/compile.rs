@@ -255,6 +255,7 @@ fn compile(
     measure: bool,
 ) -> Result<(Vec<Row>, Failure), Failure> {
     let input = Input::read(job.input)?;
+    crate::heap::expect_compilation(input.bytes.len());
     let compiled = compiler
         .compile(&input.bytes, options)
         .map_err(|errors| Failure::in_file(&input.name, errors))?;

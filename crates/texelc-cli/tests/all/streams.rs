@@ -112,3 +112,12 @@ fn a_batch_shows_a_progress_bar_on_a_terminal_only() {
     let shown = String::from_utf8_lossy(&shown[..length]);
     assert!(shown.contains("/2 files"), "{shown:?}");
 }
+
+#[test]
+fn a_large_file_gives_what_a_small_one_does() {
+    let sandbox = Sandbox::new();
+    sandbox.write("large.ll", "; padding\n".repeat(200_000) + crate::sandbox::SHADER);
+    let [small, large] =
+        ["a", "large"].map(|name| sandbox.run(&format!("compile {name}.ll --gpu gfx900")).ok());
+    assert_eq!(small, large);
+}

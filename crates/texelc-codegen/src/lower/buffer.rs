@@ -6,6 +6,7 @@ use super::{Lowerer, Words, narrow};
 use crate::generic::{Inst, Reg};
 use crate::scalar::{Access, AccessFlags, Action, Space, Value, VectorMemory};
 use crate::{Error, Result};
+use texelc_ir::address_space;
 use texelc_ir::{AtomicOp, BufferFormat, BufferIntrinsic, BufferOp};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Generation, cache};
@@ -128,7 +129,7 @@ impl Lowerer<'_> {
             .flags
             .set(AccessFlags::INVARIANT, self.flags.contains(texelc_ir::Flags::INVARIANT));
         if buffer.format == BufferFormat::Typed {
-            let format = self.immediate(inst, at + 2) as u8;
+            let format = self.immediate_up_to(inst, at + 2, "buffer format", 127)?;
             place.access.formats = [format; 4];
             if let Some(formats) =
                 (buffer.op == BufferOp::Load).then(|| self.word_formats(inst, format)).flatten()
@@ -235,6 +236,11 @@ impl Lowerer<'_> {
             return Err(Error::new("a buffer's base must be a 64-bit pointer")
                 .with_remedy("cast it to address space 1"));
         };
+        let space = self.function.ty(inst.def).address_space();
+        if !matches!(space, Some(address_space::BUFFER_FAT | address_space::BUFFER_RESOURCE)) {
+            return Err(Error::new("the result must be a buffer pointer or a buffer resource")
+                .with_remedy("return `ptr addrspace(7)` or `ptr addrspace(8)`"));
+        }
         let second = self.b.pack(high, self.operand(inst, 1));
         let words = [Value::ZERO, low, second, self.operand(inst, 2), self.operand(inst, 3)];
         self.define(inst.def, &words[words.len().saturating_sub(self.word_count(inst.def))..]);

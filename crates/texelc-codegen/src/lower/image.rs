@@ -4,7 +4,7 @@ use super::{Lowerer, Words};
 use crate::generic::{self, ImageFlags, Inst};
 use crate::machine::Effects;
 use crate::scalar::{Image, Kind, Marks, Op, Value};
-use crate::{OptLevel, Result};
+use crate::{Error, OptLevel, Result};
 use texelc_isa::Opcode::{v_and_b32, v_cvt_f32_f16};
 use texelc_isa::image::{Dim, ImageKind, ImageMods, ImageUse, Packing, Part};
 use texelc_isa::{Feature, Flags, Generation, Modifiers, cache};
@@ -12,6 +12,13 @@ use texelc_isa::{Feature, Flags, Generation, Modifiers, cache};
 impl Lowerer<'_> {
     pub(super) fn image(&mut self, inst: &Inst, index: u32) -> Result<()> {
         let (mut image, operands) = self.function.image(index, inst);
+        if image.op.gathers() && !image.dmask.is_power_of_two() {
+            return Err(Error::new(format!(
+                "a gather reads one channel, but dmask is {:#x}",
+                image.dmask
+            ))
+            .with_remedy("pass 1, 2, 4 or 8"));
+        }
         let (mut args, mut address) = (Words::new(), Words::new());
         operands.address.iter().for_each(|&part| self.push_words(&mut address, part));
         if image.flags.contains(ImageFlags::RETIRED) {

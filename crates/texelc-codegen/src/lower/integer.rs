@@ -1,10 +1,10 @@
 //! Integer arithmetic of any width up to 64 bits, done in one word or two.
 
 use super::{Lowerer, Pair, narrow};
-use crate::Result;
 use crate::generic::Inst;
 use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS};
 use crate::scalar::{Marks, Mods, Value, low_bits};
+use crate::{Error, Result};
 use texelc_ir::{BinaryOp, Flags, IntPredicate, Intrinsic};
 use texelc_isa::Feature;
 use texelc_isa::Opcode::{self, *};
@@ -176,6 +176,10 @@ impl Lowerer<'_> {
                 self.map_integers(inst, |this, bits, [x, ..]| {
                     [this.count_zeros(x, bits, intrinsic == Ctlz, may_be_zero), Value::ZERO]
                 })
+            }
+            Bswap if !self.function.ty(inst.def).element_bits().is_multiple_of(16) => {
+                Err(Error::new("llvm.bswap needs an even number of bytes")
+                    .with_remedy("use i16, i32 or i64"))
             }
             BitReverse | Bswap => self.map_integers(inst, |this, bits, [x, ..]| {
                 this.reverse(x, bits, intrinsic == Bswap)

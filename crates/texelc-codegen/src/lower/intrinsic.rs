@@ -136,10 +136,8 @@ impl Lowerer<'_> {
                 return Ok(());
             }
             WavefrontSize => {
-                {
-                    self.define_constant(inst.def, self.target.wave_size().into());
-                    return Ok(());
-                };
+                self.define_constant(inst.def, self.target.wave_size().into());
+                return Ok(());
             }
             GroupStaticSize => {
                 self.define_constant(inst.def, self.b.graph.lds_bytes.into());
@@ -152,14 +150,24 @@ impl Lowerer<'_> {
             }
             SBarrierSignal => {
                 let op = MachineOp::barrier(self.require(s_barrier_signal)?, &[Need::Constant]);
+                let barrier = self.immediate(inst, 0) as i32;
+                if !(-16..=64).contains(&barrier) {
+                    return Err(Error::new(format!("there is no barrier {barrier}"))
+                        .with_remedy("pass -1 for the workgroup's barrier"));
+                }
                 self.machine(op, &[self.operand(inst, 0)]);
                 return Ok(());
             }
             SBarrierWait => (s_barrier_wait, &[], 0),
             SSendMsg => (s_sendmsg, &[Need::M0], 0),
             SSendMsgHalt => (s_sendmsghalt, &[Need::M0], 0),
-            SSendMsgRtn if self.word_count(inst.def) == 1 => (s_sendmsg_rtn_b32, &[], 1),
-            SSendMsgRtn => (s_sendmsg_rtn_b64, &[], 2),
+            SSendMsgRtn => {
+                self.immediate_up_to(inst, 0, "message", u8::MAX)?;
+                match self.word_count(inst.def) {
+                    1 => (s_sendmsg_rtn_b32, &[], 1),
+                    _ => (s_sendmsg_rtn_b64, &[], 2),
+                }
+            }
             SSleep => (s_sleep, &[], 0),
             SNop => (s_nop, &[], 0),
             SSetPrio => (s_setprio, &[], 0),

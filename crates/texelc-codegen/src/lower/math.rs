@@ -24,6 +24,13 @@ impl Lowerer<'_> {
         intrinsic: Intrinsic,
     ) -> Option<Result<()>> {
         use Intrinsic::*;
+        if matches!(intrinsic, Frexp | FrexpExp)
+            && inst.defs().any(|def| self.function.ty(def).element_bits() == 1)
+        {
+            return Some(Err(
+                Error::new("an exponent does not fit in i1").with_remedy("return i32")
+            ));
+        }
         let mut unary = |compute: fn(&mut Self, u32, Pair) -> Pair| {
             self.map_lanes(inst, |this, bits, [x, ..]| Ok(compute(this, bits, x)))
         };
@@ -38,8 +45,12 @@ impl Lowerer<'_> {
             FrexpMant => unary(|this, bits, x| this.split_float(bits, x)[0]),
             FrexpExp => unary(|this, bits, x| this.split_float(bits, x)[1]),
             RsqClamp => unary(|this, bits, x| {
-                let largest =
-                    this.float_constant(bits, if bits == 64 { f64::MAX } else { f32::MAX.into() });
+                let largest = match bits {
+                    16 => half::f16::MAX.into(),
+                    32 => f32::MAX.into(),
+                    _ => f64::MAX,
+                };
+                let largest = this.float_constant(bits, largest);
                 let (root, least) = (this.float(RSQ, bits, &[x]), this.negate(bits, largest));
                 let root = this.float(MIN, bits, &[root, largest]);
                 this.float(MAX, bits, &[root, least])
@@ -139,13 +150,16 @@ impl Lowerer<'_> {
 
     /// The unfused form, where the fused one is slow; `v_mad_f32` may then take its place.
     fn multiply_add(&mut self, inst: &Inst) -> Result<()> {
-        let is_fused = inst.op == crate::generic::Op::Intrinsic(Intrinsic::FMulAdd)
-            && match self.function.ty(inst.def).element_bits() {
-                16 => self.target.has(Feature::Insts16Bit),
-                32 => self.target.has(Feature::FastFmaF32),
-                _ => true,
-            };
-        if is_fused {
+        let (has_fused, has_unfused) = match self.function.ty(inst.def).element_bits() {
+            16 => (self.target.has(Feature::Insts16Bit), self.target.has(Feature::Insts16Bit)),
+            32 => (self.target.has(Feature::FastFmaF32), true),
+            _ => (true, false),
+        };
+        let may_fuse = inst.op == crate::generic::Op::Intrinsic(Intrinsic::FMulAdd);
+        if !may_fuse && !has_unfused {
+            return Err(self.lacks("unfused multiply-add of this width; use llvm.fmuladd"));
+        }
+        if may_fuse && has_fused {
             return self.map_float::<3>(inst, FMA, Some(v_pk_fma_f16));
         }
         self.map_lanes(inst, |this, bits, [a, b, c]| {

@@ -143,6 +143,10 @@ impl Lowerer<'_> {
                 Place::new(Space::Global, &[low, high, Value::ZERO], offset)
             }
             LOCAL | PRIVATE => {
+                if space == PRIVATE {
+                    // A pointer that no alloca made still needs the memory set up.
+                    self.b.graph.scratch_bytes = self.b.graph.scratch_bytes.max(4);
+                }
                 // Scratch memory, and LDS on GFX6, check the base alone against the bounds.
                 let is_lenient = space == LOCAL && self.target.generation() > Generation::Gfx6;
                 let (base, offset) = self.peel_offset(words[0], true);

@@ -331,4 +331,13 @@ impl Lowerer<'_> {
     fn immediate(&self, inst: &Inst, index: usize) -> u32 {
         self.function.constant(self.function.operands(inst)[index]).unwrap_or(0) as u32
     }
+
+    /// An immediate argument for a field that holds at most `most`.
+    fn immediate_up_to(&self, inst: &Inst, index: usize, name: &str, most: u8) -> Result<u8> {
+        let value = self.immediate(inst, index);
+        u8::try_from(value).ok().filter(|&value| value <= most).ok_or_else(|| {
+            Error::new(format!("there is no {name} {}", value as i32))
+                .with_remedy(format!("pass a number from 0 to {most}"))
+        })
+    }
 }

@@ -38,16 +38,10 @@ impl Lowerer<'_> {
     /// The channel is operand number `at`, the attribute follows it, and M0 is the last.
     fn interpolate(&mut self, inst: &Inst, opcode: Opcode, at: usize) -> Result<()> {
         self.require(opcode)?;
-        let (channel, attribute) = (self.immediate(inst, at), self.immediate(inst, at + 1));
-        if channel > 3 || attribute > 63 {
-            return Err(Error::new(format!(
-                "there is no channel {channel} of attribute {attribute}"
-            ))
-            .with_remedy("channels go to 3, and attributes to 63"));
-        }
+        let channel = self.immediate_up_to(inst, at, "channel", 3)?;
+        let attribute = self.immediate_up_to(inst, at + 1, "attribute", 32)?;
         let count = self.function.operands(inst).len();
-        let mut modifiers =
-            Modifiers::NONE.with_attr(attribute as u8).with_attr_chan(channel as u8);
+        let mut modifiers = Modifiers::NONE.with_attr(attribute).with_attr_chan(channel);
         modifiers.flags.set(Flags::HIGH, count == at + 4 && self.immediate(inst, at + 2) != 0);
         let [first, second, m0] = [0, 1, count - 1].map(|index| self.operand(inst, index));
         let has_few_banks = self.target.has(Feature::LdsBanks16);
@@ -60,8 +54,8 @@ impl Lowerer<'_> {
             }
             v_interp_p1ll_f16 if has_few_banks => {
                 let vertex = Modifiers::NONE
-                    .with_attr(attribute as u8)
-                    .with_attr_chan(channel as u8)
+                    .with_attr(attribute)
+                    .with_attr_chan(channel)
                     .with_interp_param(2);
                 let base =
                     self.machine(MachineOp::vector(v_interp_mov_f32, &[M0]).with(vertex), &[m0]);

@@ -64,7 +64,10 @@ fn a_flag_that_the_operation_lacks_is_dropped() {
         damaged[bit / 8] ^= 1 << (bit % 8);
         let Ok(text) = texelc_ir::read(&damaged).map(|module| printed(&module)) else { continue };
         assert!(!text.contains("xor exact"), "bit {bit}");
-        found += text.matches("= xor i32 %11, 1").count();
+        found += text
+            .lines()
+            .filter(|line| line.contains("= xor i32 ") && line.ends_with(", 1"))
+            .count();
     }
     assert!(found > 0);
 }

@@ -80,3 +80,14 @@ fn atomics_without_an_instruction_become_loops() {
     };
     assert_all_verify(&operations.map(atomic));
 }
+
+#[test]
+fn scratch_memory_is_set_up_for_a_pointer_that_no_alloca_made() {
+    let source = "define amdgpu_ps float @main(ptr addrspace(5) %p) {
+        %r = load float, ptr addrspace(5) %p
+        ret float %r
+    }";
+    let code = crate::assembly("gfx900", source).unwrap();
+    assert!(code.iter().any(|line| line.contains("SCRATCH_RSRC_DWORD0")), "{code:?}");
+    assert!(code.iter().any(|line| line.starts_with("buffer_load_dword")), "{code:?}");
+}

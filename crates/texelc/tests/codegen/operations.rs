@@ -262,3 +262,15 @@ fn conversions() {
     }
     assert_verifies(&cases.0, 2);
 }
+
+#[test]
+fn a_clamped_inverse_root_of_a_half_stays_finite() {
+    crate::assert_verifies(
+        "define amdgpu_ps half @main(i1 %negative) {
+            %zero = select i1 %negative, half -0.0, half 0.0
+            %r = call half @llvm.amdgcn.rsq.clamp.f16(half %zero)
+            ret half %r
+        }",
+        2,
+    );
+}
