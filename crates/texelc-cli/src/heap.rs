@@ -6,12 +6,21 @@ const LEAST_INPUT_BYTES: usize = 128 << 10;
 /// Just under the largest block that glibc will take from its heap.
 const MOST_HEAP_BYTES: usize = 30 << 20;
 
+/// A compilation needs about three times its input.
+pub fn expect_compilation(input_bytes: usize) {
+    prepare(input_bytes, input_bytes / 2 * 5);
+}
+
+/// A listing holds the code, and about seven times as much text.
+pub fn expect_listing(input_bytes: usize) {
+    prepare(input_bytes, input_bytes * 8);
+}
+
 /// Only the first large input has an effect.
-pub fn expect_compilation(bytes: usize) {
+fn prepare(input_bytes: usize, heap_bytes: usize) {
     static PREPARED: std::sync::Once = std::sync::Once::new();
-    if bytes >= LEAST_INPUT_BYTES {
-        // A compilation needs about three times its input.
-        PREPARED.call_once(|| map_heap((bytes / 2 * 5).min(MOST_HEAP_BYTES)));
+    if input_bytes >= LEAST_INPUT_BYTES {
+        PREPARED.call_once(|| map_heap(heap_bytes.min(MOST_HEAP_BYTES)));
     }
 }
 

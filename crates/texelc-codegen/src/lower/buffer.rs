@@ -78,7 +78,8 @@ impl Lowerer<'_> {
         place.access.flags = AccessFlags::INVARIANT;
         place.access.flags.set(AccessFlags::SCALAR, bytes >= 4);
         place.access.cache = match self.target.generation() {
-            Generation::Gfx12 => policy,
+            // A scalar load has two of the temporal hint's three bits.
+            Generation::Gfx12 => policy & !0b100,
             Generation::Gfx6 | Generation::Gfx7 => 0,
             _ => policy & (cache::GLC | cache::DLC),
         };

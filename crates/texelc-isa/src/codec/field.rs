@@ -40,6 +40,12 @@ impl Field {
         word >> self.shift & self.mask()
     }
 
+    /// The value of a field of the first two dwords.
+    #[inline]
+    pub fn of_pair(self, words: u64) -> u32 {
+        (words >> self.shift) as u32 & self.mask()
+    }
+
     /// Like [`Field::put`], for a modifier that may be out of range.
     #[inline]
     pub fn fit(self, value: impl Into<u32>, reason: &'static str) -> Result<u128, EncodeError> {

@@ -21,7 +21,7 @@ mod vector_fields;
 mod vector_plain;
 
 pub(crate) use registers::{FIRST_VGPR, LITERAL};
-pub(crate) use vector_fields::ShortFields;
+pub(crate) use vector_fields::{LongFields, ShortFields};
 
 use crate::{Class, Form, Generation, Inst, Target};
 

@@ -61,6 +61,42 @@ impl ShortFields {
     }
 }
 
+/// Two dwords of VOP3 with no modifier but `neg` and `abs`, taken apart like [`ShortFields`].
+#[derive(Clone, Copy)]
+pub(crate) struct LongFields {
+    /// Below [`Self::OPCODES`].
+    pub opcode: usize,
+    /// A VGPR's number, or a lane mask's code.
+    pub result: u32,
+    pub sources: [u32; 3],
+    /// A bit for each source.
+    pub neg: u32,
+    pub abs: u32,
+}
+
+impl LongFields {
+    pub const OPCODES: usize = 1024;
+
+    #[inline(always)]
+    pub fn of(bits: u64, target: Target) -> Option<Self> {
+        let fields = Self {
+            opcode: long::opcode(target).of_pair(bits) as usize,
+            result: long::VDST.of_pair(bits),
+            sources: long::SRCS.map(|field| field.of_pair(bits)),
+            neg: long::NEG.of_pair(bits),
+            abs: long::ABS.of_pair(bits),
+        };
+        (fields.bits(target) == bits).then_some(fields)
+    }
+
+    #[inline(always)]
+    pub fn bits(self, target: Target) -> u64 {
+        let fixed = long::prefix(target) | long::opcode(target).put(self.opcode as u32);
+        let signs = long::NEG.put(self.neg) | long::ABS.put(self.abs);
+        (fixed | long::VDST.put(self.result) | long::sources(self.sources) | signs) as u64
+    }
+}
+
 /// VOP3, VOP3P and VINTERP.
 pub mod long {
     use super::*;

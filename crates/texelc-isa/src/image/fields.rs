@@ -102,24 +102,55 @@ pub(crate) fn is_image(first: u32, target: Target) -> bool {
     }
 }
 
+struct Layout {
+    parts: [&'static [Span]; 3],
+    /// The flags and the cache-policy bits that it has room for.
+    flags: Flags,
+    cache: u8,
+}
+
+impl Layout {
+    const fn new(parts: [&'static [Span]; 3]) -> Self {
+        let (mut flags, mut cache, mut part) = (Flags::empty(), 0, 0);
+        while part < parts.len() {
+            let mut spans = parts[part];
+            while let [(_, field, _, width), rest @ ..] = spans {
+                match *field {
+                    Flag(flag) => flags = flags.union(flag),
+                    Cache(shift) => cache |= ((1 << *width) - 1) << shift,
+                    _ => {}
+                }
+                spans = rest;
+            }
+            part += 1;
+        }
+        Self { parts, flags, cache }
+    }
+
+    fn of(vsample: bool, target: &Target) -> &'static Self {
+        use spans::*;
+        match target.generation() {
+            Generation::Gfx12 if vsample => &const { Self::new([GFX12, VSAMPLE, &[]]) },
+            Generation::Gfx12 => &const { Self::new([GFX12, VIMAGE, &[]]) },
+            Generation::Gfx11 => &const { Self::new([MIMG, GFX11, &[]]) },
+            Generation::Gfx10 => &const { Self::new([MIMG, UP_TO_GFX10, GFX10]) },
+            _ if target.has(Feature::Gfx90aInsts) => {
+                &const { Self::new([MIMG, UP_TO_GFX10, GFX90A]) }
+            }
+            _ if target.has(Feature::R128A16) => &const { Self::new([MIMG, UP_TO_GFX10, GFX9]) },
+            _ => &const { Self::new([MIMG, UP_TO_GFX10, GFX6]) },
+        }
+    }
+}
+
 fn spans(vsample: bool, target: &Target) -> impl Iterator<Item = Span> {
-    use spans::*;
-    let parts: [&[Span]; 3] = match target.generation() {
-        Generation::Gfx12 => [GFX12, if vsample { VSAMPLE } else { VIMAGE }, &[]],
-        Generation::Gfx11 => [MIMG, GFX11, &[]],
-        Generation::Gfx10 => [MIMG, UP_TO_GFX10, GFX10],
-        _ if target.has(Feature::Gfx90aInsts) => [MIMG, UP_TO_GFX10, GFX90A],
-        _ if target.has(Feature::R128A16) => [MIMG, UP_TO_GFX10, GFX9],
-        _ => [MIMG, UP_TO_GFX10, GFX6],
-    };
-    parts.into_iter().flatten().copied()
+    Layout::of(vsample, target).parts.into_iter().flatten().copied()
 }
 
 /// The flags and the cache-policy bits that an encoding has room for.
 pub(super) fn encodable(vsample: bool, target: &Target) -> (Flags, u8) {
-    let mut all = Fields::default();
-    spans(vsample, target).for_each(|(_, field, _, width)| all.set(field, (1 << width) - 1));
-    (all.flags, all.cache)
+    let layout = Layout::of(vsample, target);
+    (layout.flags, layout.cache)
 }
 
 /// One field of an encoded instruction.

@@ -8,8 +8,8 @@ use super::{Entry, Kind, Listing, branch_target};
 use crate::Target;
 use crate::elf::{Object, Relocation};
 
-/// Slots for the uncommon lines seen last. Waits and changes of exec come again and again.
-const RECENT: usize = 512;
+/// The most slots for the uncommon lines seen last. Waits and changes of exec come again and again.
+const RECENT: usize = 2048;
 
 #[derive(Clone, Copy)]
 struct Recent {
@@ -46,7 +46,7 @@ impl Listing {
             entries: Vec::with_capacity(code.len() / 4),
             branches: Vec::new(),
             common: Common::new(target),
-            recent: vec![None; RECENT],
+            recent: vec![None; (code.len() / 16).next_power_of_two().min(RECENT)],
             line: String::new(),
         };
         // A bit for each offset at which a line starts.
@@ -122,7 +122,13 @@ impl Lines {
         let Some(both) = code.first_chunk().map(|&bytes| u64::from_le_bytes(bytes)) else {
             return self.print(code, 0, &[]);
         };
-        let slot = |bits: u64| (bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % RECENT;
+        let text_start = self.text.len();
+        if self.common.print_long(both, &mut self.text).is_some() {
+            let text_length = (self.text.len() - text_start) as u16;
+            return Entry { text_length, bytes: 8, kind: Kind::Instruction };
+        }
+        let last = self.recent.len() - 1;
+        let slot = |bits: u64| (bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & last;
         let keys = [(4, both & 0xffff_ffff), (8, both)];
         for (bytes, bits) in keys {
             if let Some(Recent { bits: known, text_start, entry }) = self.recent[slot(bits)]
@@ -133,7 +139,6 @@ impl Lines {
                 return entry;
             }
         }
-        let text_start = self.text.len();
         let entry = self.print(code, 0, &[]);
         // Whether a word is data may depend on the words after it.
         if let Some(&(_, bits)) =

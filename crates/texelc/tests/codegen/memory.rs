@@ -91,3 +91,13 @@ fn scratch_memory_is_set_up_for_a_pointer_that_no_alloca_made() {
     assert!(code.iter().any(|line| line.contains("SCRATCH_RSRC_DWORD0")), "{code:?}");
     assert!(code.iter().any(|line| line.starts_with("buffer_load_dword")), "{code:?}");
 }
+
+#[test]
+fn a_scalar_load_keeps_the_bits_of_a_hint_that_it_has() {
+    let source = "define amdgpu_ps float @main(<4 x i32> inreg %buffer) {
+        %r = call float @llvm.amdgcn.s.buffer.load.f32(<4 x i32> %buffer, i32 0, i32 5)
+        ret float %r
+    }";
+    let code = crate::assembly("gfx1200", source).unwrap();
+    assert!(code.iter().any(|line| line.ends_with("th:TH_LOAD_NT")), "{code:?}");
+}

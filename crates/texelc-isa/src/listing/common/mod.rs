@@ -1,5 +1,7 @@
-//! A short cut from bits to text for most of a shader: 32-bit vector arithmetic in its short form.
+//! A short cut from bits to text for most of a shader: 32-bit vector arithmetic.
 //! What it prints is pieced together from what the general printer gave for the first such word.
+
+mod long;
 
 use crate::codec::{FIRST_VGPR, LITERAL, ShortFields};
 use crate::{Inst, Opcode, Operand, OperandKind, OperandType, Target};
@@ -61,12 +63,18 @@ pub(super) struct Common {
     patterns: Vec<Known<Pattern>>,
     /// By source code.
     operands: Vec<Known<Padded<8>>>,
+    long: long::Tables,
 }
 
 impl Common {
     pub fn new(target: Target) -> Self {
         let patterns = vec![Known::NotYet; ShortFields::OPCODES];
-        Self { target, patterns, operands: vec![Known::NotYet; 2 * FIRST_VGPR as usize] }
+        Self {
+            target,
+            patterns,
+            operands: vec![Known::NotYet; 2 * FIRST_VGPR as usize],
+            long: long::Tables::new(),
+        }
     }
 
     /// Appends the instruction that `code` starts with and gives its length, if it is common.
@@ -116,22 +124,27 @@ fn plain_literal(bits: u32, target: Target) -> Option<Padded<10>> {
 }
 
 /// The instruction and its text, if it is legal.
-fn probe(word: u32, target: Target) -> Option<(Inst, String)> {
-    let (inst, _) = crate::decode(&word.to_le_bytes(), target).ok()?;
+fn probe(code: &[u8], target: Target) -> Option<(Inst, String)> {
+    let (inst, _) = crate::decode(code, target).ok()?;
     crate::encode(&inst, target).ok()?;
     let mut text = String::new();
     crate::print(&inst, target, &mut text);
     Some((inst, text))
 }
 
+fn is_common(opcode: Opcode) -> bool {
+    let is_dword = |ty: &OperandType| matches!(ty, OperandType::B32 | OperandType::F32);
+    opcode.shape().is_plain && !opcode.src_types().is_empty()
+        || opcode == Opcode::v_cndmask_b32
+        || opcode.is_compare() && opcode.src_types().iter().all(is_dword)
+}
+
 #[cold]
 fn learn_pattern(fields: ShortFields, target: Target) -> Option<Pattern> {
-    let (inst, text) = probe(fields.with_v0_everywhere(), target)?;
+    let (inst, text) = probe(&fields.with_v0_everywhere().to_le_bytes(), target)?;
     let (opcode, types) = (inst.opcode, inst.opcode.src_types());
-    let is_dword = |ty: &OperandType| matches!(ty, OperandType::B32 | OperandType::F32);
-    let selects = opcode == Opcode::v_cndmask_b32;
-    let compares = opcode.is_compare() && types.iter().all(is_dword);
-    (opcode.shape().is_plain && !types.is_empty() || selects || compares).then_some(())?;
+    is_common(opcode).then_some(())?;
+    let (selects, compares) = (opcode == Opcode::v_cndmask_b32, opcode.is_compare());
     Some(Pattern {
         head: Padded::new(&text[..text.find(" v0")? + 1])?,
         has_result: !compares,
@@ -142,7 +155,7 @@ fn learn_pattern(fields: ShortFields, target: Target) -> Option<Pattern> {
 
 #[cold]
 fn learn_operand(code: u32, target: Target) -> Option<Padded<8>> {
-    let (inst, text) = probe(ShortFields::move_from(code), target)?;
+    let (inst, text) = probe(&ShortFields::move_from(code).to_le_bytes(), target)?;
     matches!(inst.srcs[0].kind, OperandKind::Vgpr | OperandKind::Sgpr | OperandKind::Inline)
         .then(|| Padded::new(text.rsplit_once(' ')?.1))?
 }
