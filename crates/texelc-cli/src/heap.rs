@@ -6,7 +6,7 @@ const LEAST_INPUT_BYTES: usize = 128 << 10;
 /// Just under the largest block that glibc will take from its heap.
 const MOST_HEAP_BYTES: usize = 30 << 20;
 
-/// A compilation needs about three times its input.
+/// A compilation needs about two and a half times its input.
 pub fn expect_compilation(input_bytes: usize) {
     prepare(input_bytes, input_bytes / 2 * 5);
 }

@@ -6,8 +6,7 @@ use super::{Lowerer, Words, narrow};
 use crate::generic::{Inst, Reg};
 use crate::scalar::{Access, AccessFlags, Action, Space, Value, VectorMemory};
 use crate::{Error, Result};
-use texelc_ir::address_space;
-use texelc_ir::{AtomicOp, BufferFormat, BufferIntrinsic, BufferOp};
+use texelc_ir::{AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, address_space};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Generation, cache};
 

@@ -85,7 +85,7 @@ impl DeadCode {
         }
         *wants_scc = traits.contains(Traits::READS_SCC)
             || *wants_scc && !traits.contains(Traits::WRITES_SCC);
-        Some(summarize::any(function, inst, self.use_sources(function, inst), target))
+        Some(summarize::any(function, inst, traits, self.use_sources(function, inst), target))
     }
 
     #[inline(always)]
@@ -113,7 +113,13 @@ impl DeadCode {
             self.temps[temp.index()] = USED;
         }
         let summary = self.visit_ordinary(function, inst, target).unwrap_or_else(|| {
-            summarize::any(function, inst, self.use_sources(function, inst), target)
+            summarize::any(
+                function,
+                inst,
+                traits_of(inst),
+                self.use_sources(function, inst),
+                target,
+            )
         });
         function.insts[position].summary = summary;
         if summary.has(Traits::READS_SCC) {

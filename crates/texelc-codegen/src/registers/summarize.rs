@@ -1,6 +1,6 @@
 //! Works out an instruction's [`Summary`].
 
-use super::traits::{is_exec, touches_vectors, traits_of};
+use super::traits::{is_exec, touches_vectors};
 use crate::machine::{
     Bank, Effects, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo,
     Register, State, Summary, Traits,
@@ -60,8 +60,13 @@ pub fn ordinary(
 }
 
 #[inline(never)]
-pub fn any(function: &Function, inst: &Inst, sources: Occurring, target: Target) -> Summary {
-    let mut traits = traits_of(inst);
+pub fn any(
+    function: &Function,
+    inst: &Inst,
+    mut traits: Traits,
+    sources: Occurring,
+    target: Target,
+) -> Summary {
     let (mut reads, mut changes) = (State::REST, State::empty());
     reads.set(State::EXEC, traits.contains(Traits::READS_EXEC));
     changes.set(State::EXEC, traits.contains(Traits::WRITES_EXEC));

@@ -1,7 +1,7 @@
 //! The names of a function's values and blocks.
 
 use super::Reader;
-use super::cursor::{Cursor, unescape};
+use super::cursor::{Cursor, numbered_local, unescape};
 use crate::build::{Builder, Operand};
 use crate::error::{Result, ensure};
 use crate::{Error, TypeId, limits};
@@ -58,21 +58,27 @@ impl<'a> Locals<'a> {
     }
 
     #[inline(always)]
-    fn so_far(&self, slot: Option<&Slot>) -> Operand {
+    fn held_by(&self, slot: Option<&Slot>) -> Operand {
         let slot = slot.filter(|slot| slot.function == self.function);
         slot.map_or(Operand::UNKNOWN, |slot| slot.operand)
     }
 
+    /// What the name at the cursor stands for so far, and its length with the sigil. `head` is the
+    /// text there.
     #[inline(always)]
-    pub fn numbered_so_far(&self, number: u32) -> Operand {
-        self.so_far(self.numbered.get(number as usize))
+    pub fn so_far(&self, head: &[u8; 8], cursor: Cursor) -> Option<(Operand, usize)> {
+        match numbered_local(head) {
+            Some((number, length)) => {
+                Some((self.held_by(self.numbered.get(number as usize)), length))
+            }
+            None => self.named_so_far(cursor),
+        }
     }
 
-    /// What the bare name at the cursor stands for so far, and its length with the sigil.
     #[inline(never)]
-    pub fn named_so_far(&self, cursor: Cursor) -> Option<(Operand, usize)> {
+    fn named_so_far(&self, cursor: Cursor) -> Option<(Operand, usize)> {
         let name = cursor.peek_bare_name()?;
-        Some((self.so_far(self.named.get(name)), 1 + name.len()))
+        Some((self.held_by(self.named.get(name)), 1 + name.len()))
     }
 
     fn named_slot(&mut self, text: &'a str) -> &mut Slot {

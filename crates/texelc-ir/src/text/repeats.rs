@@ -4,7 +4,7 @@
 //! follows from the rest of its text, so the earlier line's result is used again.
 
 use super::Reader;
-use super::cursor::{Cursor, numbered_local};
+use super::cursor::Cursor;
 use super::locals::Locals;
 use crate::build::Operand;
 use crate::error::Result;
@@ -144,10 +144,7 @@ impl Line {
             if text[at] == b'\n' {
                 return Some(Summary { words, gaps, hash: hash ^ hash >> 32, end: offset });
             }
-            let (operand, length) = match numbered_local(text[at..].first_chunk()?) {
-                Some((number, length)) => (locals.numbered_so_far(number), length),
-                None => locals.named_so_far(start.at(offset))?,
-            };
+            let (operand, length) = locals.so_far(text[at..].first_chunk()?, start.at(offset))?;
             *self.gaps.get_mut(gaps)? = Gap { offset, operand };
             (at, gaps) = (at + length, gaps + 1);
         }
@@ -260,10 +257,7 @@ impl Reader<'_, '_> {
         };
         for gap in &repeats.line.gaps[..summary.gaps] {
             let name = self.cursor.at(gap.offset);
-            let operand = match numbered_local(name.window()?) {
-                Some((number, _)) => self.locals.numbered_so_far(number),
-                None => self.locals.named_so_far(name)?.0,
-            };
+            let (operand, _) = self.locals.so_far(name.window()?, name)?;
             take_constants(&mut args, &mut parts);
             let used = match operand.ty {
                 TypeId::VOID => return None,

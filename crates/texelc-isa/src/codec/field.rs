@@ -34,16 +34,10 @@ impl Field {
         u128::from(value.into() & self.mask()) << self.shift
     }
 
-    /// The value of a field of the first dword.
+    /// The field's value, from the first one or two dwords.
     #[inline]
-    pub fn of(self, word: u32) -> u32 {
-        word >> self.shift & self.mask()
-    }
-
-    /// The value of a field of the first two dwords.
-    #[inline]
-    pub fn of_pair(self, words: u64) -> u32 {
-        (words >> self.shift) as u32 & self.mask()
+    pub fn of(self, words: impl Into<u64>) -> u32 {
+        (words.into() >> self.shift) as u32 & self.mask()
     }
 
     /// Like [`Field::put`], for a modifier that may be out of range.

@@ -80,11 +80,11 @@ impl LongFields {
     #[inline(always)]
     pub fn of(bits: u64, target: Target) -> Option<Self> {
         let fields = Self {
-            opcode: long::opcode(target).of_pair(bits) as usize,
-            result: long::VDST.of_pair(bits),
-            sources: long::SRCS.map(|field| field.of_pair(bits)),
-            neg: long::NEG.of_pair(bits),
-            abs: long::ABS.of_pair(bits),
+            opcode: long::opcode(target).of(bits) as usize,
+            result: long::VDST.of(bits),
+            sources: long::SRCS.map(|field| field.of(bits)),
+            neg: long::NEG.of(bits),
+            abs: long::ABS.of(bits),
         };
         (fields.bits(target) == bits).then_some(fields)
     }

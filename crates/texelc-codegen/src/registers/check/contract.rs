@@ -3,10 +3,9 @@
 
 use super::refuse;
 use crate::Result;
-use crate::machine::Traits;
 use crate::machine::{
     Bank, Block, BlockId, Condition, Exit, Function, Inst, InstFlags, Operand, OperandFlags,
-    OperandKind, Pseudo, slots,
+    OperandKind, Pseudo, Traits, slots,
 };
 use crate::registers::graph::{Graph, for_each_output};
 use crate::registers::traits::{touches_vectors, traits_of};
