@@ -274,10 +274,36 @@ bitflags::bitflags! {
         const RANGE = 1 << 22;
         /// A retired image call keeps its dmask, even for channels that nothing reads.
         const KEEPS_CHANNELS = 1 << 23;
+        /// `!amdgpu.no.fine.grained.memory`: an atomic's memory is not shared finely with the host.
+        const NO_FINE_GRAINED = 1 << 24;
+        /// `!amdgpu.no.remote.memory`: an atomic's memory is the GPU's own.
+        const NO_REMOTE = 1 << 25;
+        /// `!amdgpu.ignore.denormal.mode`: a float atomic may flush denormals.
+        const IGNORES_DENORMALS = 1 << 26;
+        /// A fence's `!mmra` says that it orders only LDS.
+        const ORDERS_ONLY_LDS = 1 << 27;
+        /// Every pointer of a `memcpy`, `memmove` or `memset` has `align 2` or more.
+        const ALIGN_2 = 1 << 28;
+        /// Likewise `align 4`; `ALIGN_2` is then set too.
+        const ALIGN_4 = 1 << 29;
     }
 }
 
 impl Flags {
+    /// The flags of a `memcpy`, `memmove` or `memset` whose pointers have this alignment.
+    pub fn of_transfer_align(align: u32) -> Self {
+        match align {
+            4.. => Self::ALIGN_2 | Self::ALIGN_4,
+            2.. => Self::ALIGN_2,
+            _ => Self::empty(),
+        }
+    }
+
+    /// The alignment that all pointers of a `memcpy`, `memmove` or `memset` have, up to 4.
+    pub fn transfer_align(self) -> u32 {
+        1 << (self & (Self::ALIGN_2 | Self::ALIGN_4)).bits().count_ones()
+    }
+
     /// The flags that are written as a keyword, in the order in which LLVM prints them.
     pub(crate) const KEYWORDS: [(&str, Flags); 16] = [
         ("fast", Self::FAST),

@@ -2,7 +2,7 @@
 
 use super::stream::{Block, Entry};
 use super::{Reader, Record, Slot, block, damaged};
-use crate::build::{Builder, Operand};
+use crate::build::{Attachment, Builder, Operand};
 use crate::error::Result;
 use crate::{InstId, TypeId};
 
@@ -18,7 +18,10 @@ impl<'a> Reader<'a, '_> {
         })?;
         self.add_function_attributes(attributes)?;
         for note in std::mem::take(&mut self.builder.notes) {
-            let operands = self.operands_of_node(note.node.into(), 2)?;
+            let operands = match note.kind {
+                Attachment::Tags => self.metadata.tags_of(note.node).unwrap_or_default(),
+                _ => self.operands_of_node(note.node.into(), 2)?,
+            };
             self.builder.apply_note(note, &operands);
         }
         self.values.truncate(module_level.0);

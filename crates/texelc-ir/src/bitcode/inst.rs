@@ -172,8 +172,8 @@ impl Reader<'_, '_> {
 
     fn call(&mut self, record: &mut Record) -> Result<Operand> {
         const HAS_FAST_MATH: u64 = 1 << 17;
-        let (_attributes, convention) = (record.next()?, record.next()?);
-        let flags = if convention & HAS_FAST_MATH != 0 {
+        let (attributes, convention) = (record.next()?, record.next()?);
+        let mut flags = if convention & HAS_FAST_MATH != 0 {
             fast_math(record.next()?)
         } else {
             Flags::empty()
@@ -188,6 +188,16 @@ impl Reader<'_, '_> {
         for index in 0..count {
             let param = self.type_at(self.function_type(signature)?.1[index])?;
             self.untyped(record, param).map(|arg| self.operands.push(arg))?;
+        }
+        if let Some(pointers @ 1..) = callee.map(|callee| self.builder.transfer_pointers(callee)) {
+            let mut aligns = [0; 2];
+            // There is a group for the function, the result and each of four arguments.
+            for group in self.attributes.list(attributes, 6)? {
+                if let subject @ (1 | 2) = group.subject {
+                    aligns[subject as usize - 1] = group.param.align;
+                }
+            }
+            flags |= Flags::of_transfer_align(aligns[0].min(aligns[pointers - 1]));
         }
         match callee {
             Some(callee) => self.builder.call(callee, ty, flags, &self.operands, &[]),

@@ -3,7 +3,7 @@
 use super::stream::Bits;
 use super::{Reader, Record, damaged, entry};
 use crate::Metadata;
-use crate::build::{Attachment, PAL_METADATA};
+use crate::build::{Attachment, MAX_TAGS, PAL_METADATA};
 use crate::error::Result;
 use rustc_hash::FxHashMap;
 
@@ -64,6 +64,31 @@ impl<'a> Nodes<'a> {
             Err(damaged("it has too much metadata"))
         } else {
             Ok(())
+        }
+    }
+}
+
+impl Nodes<'_> {
+    /// The strings of one tag, or of a list of tags. Nothing if the node is anything else.
+    pub fn tags_of(&self, node: u32) -> Option<Vec<Metadata>> {
+        let member = |number: u64| self.nodes.get(usize::try_from(number).ok()?.checked_sub(1)?);
+        let tag = |node: &Node| {
+            let Node::List(members) = node else { return None };
+            let [prefix, suffix] = members[..] else { return None };
+            let (Node::Text(prefix), Node::Text(suffix)) = (member(prefix)?, member(suffix)?)
+            else {
+                return None;
+            };
+            Some([prefix, suffix].map(|text| Metadata::Bytes(text.to_vec())))
+        };
+        let node = self.nodes.get(node as usize)?;
+        match (tag(node), node) {
+            (Some(only), _) => Some(only.into()),
+            (None, Node::List(members)) if members.len() <= MAX_TAGS => {
+                let tags = members.iter().map(|&number| tag(member(number)?));
+                Some(tags.collect::<Option<Vec<_>>>()?.concat())
+            }
+            _ => None,
         }
     }
 }

@@ -87,6 +87,13 @@ impl Builder {
         })
     }
 
+    /// For `memcpy`, `memmove` and `memset`, how many pointers they take; otherwise 0.
+    #[inline]
+    pub fn transfer_pointers(&self, callee: CalleeId) -> usize {
+        let CalleeId::Intrinsic(index) = callee else { return 0 };
+        self.callees.current[index as usize].intrinsic.transfer_pointers()
+    }
+
     /// `offsets` holds where each argument starts in the source, if that is known.
     #[inline]
     pub fn call(

@@ -11,7 +11,7 @@ mod settle;
 
 pub(crate) use call::CalleeId;
 pub use retired::DimHint;
-pub(crate) use settle::{AddressSpaces, Attachment, PAL_METADATA};
+pub(crate) use settle::{AddressSpaces, Attachment, MAX_TAGS, PAL_METADATA};
 
 use crate::error::{Result, ensure};
 use crate::{

@@ -4,7 +4,7 @@
 use super::Builder;
 use crate::address_space::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE, REGION};
 use crate::error::Result;
-use crate::{CallConv, EntityRef, Error, Flags, InstId, Metadata, Module, Type, TypeId};
+use crate::{CallConv, EntityRef, Error, Flags, InstId, Metadata, Module, Op, Type, TypeId};
 
 /// Today's number for each of the first six address spaces as a file numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,23 +36,28 @@ pub(super) struct Evidence {
     pub retired: bool,
 }
 
-/// A `!range` or `!fpmath` whose node may not have been read yet.
+/// An attachment whose node may not have been read yet.
 #[derive(Clone, Copy)]
 pub(crate) struct Note {
     pub function: usize,
     pub inst: InstId,
-    pub is_range: bool,
+    pub kind: Attachment,
     /// Names the node in the reader's own terms.
     pub node: u32,
 }
 
 /// What an attachment's name means.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Attachment {
     Flag(Flags),
     Range,
     FpMath,
+    /// `!mmra`, whose operands are read as its tags' prefixes and suffixes, in turn.
+    Tags,
 }
+
+/// An `!mmra` with more tags than this is dropped, which only makes its fence stronger.
+pub(crate) const MAX_TAGS: usize = 8;
 
 impl Attachment {
     pub fn from_name(name: &str) -> Self {
@@ -61,6 +66,10 @@ impl Attachment {
             "amdgpu.uniform" => Self::Flag(Flags::UNIFORM),
             "amdgpu.noclobber" => Self::Flag(Flags::NOCLOBBER),
             "nontemporal" => Self::Flag(Flags::NONTEMPORAL),
+            "amdgpu.no.fine.grained.memory" => Self::Flag(Flags::NO_FINE_GRAINED),
+            "amdgpu.no.remote.memory" => Self::Flag(Flags::NO_REMOTE),
+            "amdgpu.ignore.denormal.mode" => Self::Flag(Flags::IGNORES_DENORMALS),
+            "mmra" => Self::Tags,
             "range" => Self::Range,
             "fpmath" => Self::FpMath,
             _ => Self::Flag(Flags::empty()),
@@ -94,14 +103,9 @@ impl Builder {
     pub fn attach(&mut self, inst: InstId, attachment: Attachment, node: u32) {
         match attachment {
             Attachment::Flag(flags) => self.function.insts[inst.index()].flags |= flags,
-            _ => {
-                let is_range = matches!(attachment, Attachment::Range);
-                self.notes.push(Note {
-                    function: self.module.functions.len(),
-                    inst,
-                    is_range,
-                    node,
-                });
+            Attachment::Tags if !matches!(self.function[inst].op, Op::Fence(..)) => {}
+            kind => {
+                self.notes.push(Note { function: self.module.functions.len(), inst, kind, node })
             }
         }
     }
@@ -112,15 +116,22 @@ impl Builder {
         let inst = &mut function.insts[note.inst.index()];
         match *operands {
             [Metadata::Int(low), Metadata::Int(high)]
-                if note.is_range && self.module.types.is_int(inst.ty) =>
+                if note.kind == Attachment::Range && self.module.types.is_int(inst.ty) =>
             {
                 inst.flags |= Flags::RANGE;
                 function.ranges.push((note.inst, low, high));
             }
-            [Metadata::Int(bits)] if !note.is_range => {
+            [Metadata::Int(bits)] if note.kind == Attachment::FpMath => {
                 let ulps = f32::from_bits(bits as u32);
                 inst.flags.set(Flags::ULP_1, ulps >= 1.0);
                 inst.flags.set(Flags::ULP_2_5, ulps >= 2.5);
+            }
+            _ if note.kind == Attachment::Tags => {
+                let is = |operand: &Metadata, text: &str| matches!(operand, Metadata::Bytes(bytes) if bytes == text.as_bytes());
+                let tags = operands.chunks_exact(2);
+                let mut spaces = tags.filter(|tag| is(&tag[0], "amdgpu-synchronize-as")).peekable();
+                let is_local = spaces.peek().is_some() && spaces.all(|tag| is(&tag[1], "local"));
+                inst.flags.set(Flags::ORDERS_ONLY_LDS, is_local);
             }
             _ => {}
         }
@@ -180,6 +191,20 @@ impl Builder {
             };
             function.attributes.retain(|(key, _)| key != "ShaderType");
         }
+        self.module.functions.iter_mut().for_each(upgrade_unsafe_atomics);
         Ok(self.module)
+    }
+}
+
+/// The old attribute promises for every float atomic what metadata now does for one.
+fn upgrade_unsafe_atomics(function: &mut crate::Function) {
+    use crate::AtomicOp::{FAdd, FMax, FMin, FSub};
+    if function.attribute("amdgpu-unsafe-fp-atomics") != Some("true") {
+        return;
+    }
+    for inst in &mut function.insts {
+        if let Op::AtomicRmw(FAdd | FSub | FMax | FMin, _) = inst.op {
+            inst.flags |= Flags::NO_FINE_GRAINED | Flags::NO_REMOTE | Flags::IGNORES_DENORMALS;
+        }
     }
 }

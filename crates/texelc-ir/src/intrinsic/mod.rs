@@ -13,6 +13,16 @@ use std::borrow::Cow;
 use texelc_isa::image::{Dim, ImageOp};
 
 impl Intrinsic {
+    /// For `memcpy`, `memmove` and `memset`, how many pointers they take; otherwise 0.
+    #[inline]
+    pub fn transfer_pointers(self) -> usize {
+        match self {
+            Self::MemCpy | Self::MemMove => 2,
+            Self::MemSet => 1,
+            _ => 0,
+        }
+    }
+
     /// The intrinsic that a callee's name stands for. Types come from the call, so the name's
     /// suffixes need only look like types.
     pub(crate) fn resolve(name: &str) -> Option<Self> {

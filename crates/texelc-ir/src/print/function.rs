@@ -207,6 +207,18 @@ impl<'a> Printer<'a> {
                 access.align()
             ),
             Op::Fence(ordering, scope) => write!(f, "fence{}", order(scope, ordering)),
+            Op::Call(intrinsic) if inst.flags.transfer_align() > 1 => {
+                let (pointers, align) =
+                    (intrinsic.transfer_pointers(), inst.flags.transfer_align());
+                let all = separated(args.iter().enumerate(), |f, (index, &arg)| {
+                    write!(f, "{} ", self.ty(self.module.type_of(self.function, arg)))?;
+                    if index < pointers {
+                        write!(f, "align {align} ")?;
+                    }
+                    write!(f, "{}", self.value(arg))
+                });
+                write!(f, "call void @{}({all})", self.declare(intrinsic, id, appendix))
+            }
             Op::Call(intrinsic) => {
                 write!(f, "call {flags}{ty} @{}({all})", self.declare(intrinsic, id, appendix))
             }
@@ -266,6 +278,10 @@ impl<'a> Printer<'a> {
             (Flags::NOCLOBBER, "amdgpu.noclobber", ""),
             (Flags::NONTEMPORAL, "nontemporal", "i32 1"),
             (Flags::ULP_1, "fpmath", ulps),
+            (Flags::NO_FINE_GRAINED, "amdgpu.no.fine.grained.memory", ""),
+            (Flags::NO_REMOTE, "amdgpu.no.remote.memory", ""),
+            (Flags::IGNORES_DENORMALS, "amdgpu.ignore.denormal.mode", ""),
+            (Flags::ORDERS_ONLY_LDS, "mmra", r#"!"amdgpu-synchronize-as", !"local""#),
         ];
         for (_, kind, operands) in plain.into_iter().filter(|row| inst.flags.contains(row.0)) {
             write!(f, ", !{kind} !{}", appendix.node(operands.into()))?;

@@ -134,7 +134,7 @@ impl Reader<'_, '_> {
     }
 
     fn call(&mut self) -> Result<Operand> {
-        let flags = self.flags("call");
+        let mut flags = self.flags("call");
         if matches!(self.cursor.peek(), b'a' | b'c' | b's') || self.cursor.at_word("fastcc") {
             self.call_conv()?;
         }
@@ -151,6 +151,8 @@ impl Reader<'_, '_> {
         if matches!(callee, CalleeId::Dropped) && self.cursor.peek() == b'(' {
             self.cursor.skip_group()?;
             self.call_tail()?;
+        } else if let pointers @ 1.. = self.builder.transfer_pointers(callee) {
+            flags |= self.transfer_arguments(pointers)?;
         } else {
             self.arguments()?;
         }
@@ -179,6 +181,25 @@ impl Reader<'_, '_> {
             reader.value(ty).map(|arg| reader.operands.push(arg))
         })?;
         self.call_tail()
+    }
+
+    /// [`Self::arguments`], which also gives the least alignment among the first `pointers`.
+    #[cold]
+    fn transfer_arguments(&mut self, pointers: usize) -> Result<Flags> {
+        let mut align = u32::MAX;
+        self.operands.clear();
+        self.offsets.clear();
+        self.cursor.expect(b'(')?;
+        self.list(b')', |reader| {
+            let mut param = crate::Param::plain(reader.ty()?);
+            reader.parameter_attributes(&mut param)?;
+            if reader.operands.len() < pointers {
+                align = align.min(param.align);
+            }
+            reader.offsets.push(reader.cursor.offset());
+            reader.value(param.ty).map(|arg| reader.operands.push(arg))
+        })?;
+        self.call_tail().map(|()| Flags::of_transfer_align(align))
     }
 
     /// Passes attributes and operand bundles.

@@ -1,7 +1,7 @@
 //! Metadata. Nodes are passed over, and the few that matter are read at the end.
 
 use super::Reader;
-use crate::build::{Attachment, PAL_METADATA};
+use crate::build::{Attachment, MAX_TAGS, PAL_METADATA};
 use crate::error::{Result, ensure};
 use crate::{Error, InstId, Metadata};
 
@@ -52,6 +52,11 @@ impl Reader<'_, '_> {
         for note in std::mem::take(&mut self.builder.notes) {
             self.cursor = self.cursor.at(note.node);
             self.follow_reference()?;
+            if note.kind == Attachment::Tags {
+                let tags = self.tags_of_node().unwrap_or_default();
+                self.builder.apply_note(note, &tags);
+                continue;
+            }
             let node = self.cursor.offset();
             if let std::collections::hash_map::Entry::Vacant(entry) = cache.entry(node) {
                 entry.insert(self.operands_of_node()?);
@@ -83,6 +88,36 @@ impl Reader<'_, '_> {
             self.cursor = self.cursor.at(*definition);
         }
         Ok(())
+    }
+
+    /// The strings of one tag, or of a list of tags. Nothing if the node is anything else.
+    fn tags_of_node(&mut self) -> Option<Vec<Metadata>> {
+        if let Some(tag) = self.tag() {
+            return Some(tag.into());
+        }
+        let mut strings = Vec::new();
+        (self.cursor.eat(b'!') && self.cursor.eat(b'{')).then_some(())?;
+        for _ in 0..MAX_TAGS {
+            let member = self.cursor;
+            self.follow_reference().ok()?;
+            strings.extend(self.tag()?);
+            self.cursor = member;
+            self.skip_node().ok()?;
+            if !self.cursor.eat(b',') {
+                return Some(strings);
+            }
+        }
+        None
+    }
+
+    /// Looks at `!{!"prefix", !"suffix"}` without passing it.
+    fn tag(&self) -> Option<[Metadata; 2]> {
+        let mut cursor = self.cursor;
+        let mut string_after = |before: &[u8]| {
+            (before.iter().all(|&byte| cursor.eat(byte)) && cursor.peek() == b'"').then_some(())?;
+            Some(Metadata::Bytes(cursor.bytes().ok()?.into_owned()))
+        };
+        Some([string_after(b"!{!")?, string_after(b",!")?])
     }
 
     fn operands_of_node(&mut self) -> Result<Vec<Metadata>> {

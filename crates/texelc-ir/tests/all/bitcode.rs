@@ -71,3 +71,20 @@ fn a_flag_that_the_operation_lacks_is_dropped() {
     }
     assert!(found > 0);
 }
+
+#[test]
+fn what_bears_on_ordering_is_kept_from_text_and_bitcode() {
+    let text = printed(&read(include_str!("../data/ordering.ll")));
+    let bitcode = texelc_ir::read(include_bytes!("../data/ordering.22.bc")).unwrap();
+    for text in [printed(&read(&text)), printed(&bitcode), text] {
+        let line = |word: &str| text.lines().find(|line| line.contains(word)).unwrap();
+        assert!(line(" or ").contains("no.remote") && !line(" or ").contains("fine.grained"));
+        assert!(line(" fmax ").contains("no.fine.grained.memory"), "{text}");
+        let aligned = |name, align| line(name).matches(align).count();
+        assert_eq!(aligned("call void @llvm.memcpy", "align 2"), 2);
+        assert_eq!(aligned("call void @llvm.memset", "align 4"), 1);
+        assert_eq!(aligned("call void @llvm.memmove", "align"), 0);
+        let fences = ["acquire", "release", "acq_rel"].map(|word| line(word).contains("!mmra"));
+        assert_eq!(fences, [true, true, false]);
+    }
+}
