@@ -17,7 +17,7 @@ pub(crate) struct Checker {
 impl Checker {
     /// The first `hoisted` instructions stand for constant expressions.
     pub fn check(&mut self, module: &Module, function: &Function, hoisted: usize) -> Result<()> {
-        self.dominators.compute(function);
+        self.dominators.compute(function.blocks.len(), |block| function.successors(block));
         if let Some(&block) = self.dominators.predecessors(BlockId::ENTRY).first() {
             return Err(crate::Error::at(
                 function[function.terminator(block)].offset,

@@ -1,7 +1,7 @@
 //! Predecessors and dominance, by Lengauer and Tarjan's simple algorithm ("A fast algorithm for
 //! finding dominators in a flowgraph", 1979), which no graph makes quadratic.
 
-use crate::{BlockId, EntityRef, Function};
+use crate::{BlockId, EntityRef};
 
 const NONE: u32 = u32::MAX;
 
@@ -51,9 +51,21 @@ impl Dominators {
         node(a).zip(node(b)).is_some_and(|(a, b)| b.start.wrapping_sub(a.start) < a.size)
     }
 
-    pub fn compute(&mut self, function: &Function) {
-        self.find_predecessors(function);
-        self.number_blocks(function);
+    /// The immediate dominator of a reachable block.
+    pub fn parent(&self, block: BlockId) -> BlockId {
+        self.nodes[self.nodes[self.node_of[block.index()] as usize].dominator as usize].block
+    }
+
+    /// The reachable blocks, in a preorder of the dominator tree.
+    pub fn preorder(&self) -> Vec<BlockId> {
+        let mut order = vec![BlockId::ENTRY; self.nodes.len()];
+        self.nodes.iter().for_each(|node| order[node.start as usize] = node.block);
+        order
+    }
+
+    pub fn compute<'a>(&mut self, count: usize, successors: impl Fn(BlockId) -> &'a [BlockId]) {
+        self.find_predecessors(count, &successors);
+        self.number_blocks(count, &successors);
         for node in (1..self.nodes.len()).rev() {
             let Node { block, parent, mut semi, .. } = self.nodes[node];
             for position in 0..self.predecessors(block).len() {
@@ -77,15 +89,19 @@ impl Dominators {
         self.finish_tree();
     }
 
-    fn find_predecessors(&mut self, function: &Function) {
+    fn find_predecessors<'a>(
+        &mut self,
+        count: usize,
+        successors: &impl Fn(BlockId) -> &'a [BlockId],
+    ) {
         let edges = || {
-            function
-                .block_ids()
-                .flat_map(|from| function.successors(from).iter().map(move |to| (from, to.index())))
+            (0..count as u32)
+                .map(BlockId)
+                .flat_map(|from| successors(from).iter().map(move |to| (from, to.index())))
         };
         let starts = &mut self.predecessor_starts;
         starts.clear();
-        starts.resize(function.blocks.len() + 1, 0);
+        starts.resize(count + 1, 0);
         edges().for_each(|(_, to)| starts[to] += 1);
         let mut end = 0;
         for count in starts.iter_mut() {
@@ -99,9 +115,9 @@ impl Dominators {
         }
     }
 
-    fn number_blocks(&mut self, function: &Function) {
+    fn number_blocks<'a>(&mut self, count: usize, successors: &impl Fn(BlockId) -> &'a [BlockId]) {
         self.node_of.clear();
-        self.node_of.resize(function.blocks.len(), NONE);
+        self.node_of.resize(count, NONE);
         self.nodes.clear();
         self.stack.push((0, 0));
         while let Some((block, parent)) = self.stack.pop() {
@@ -120,7 +136,7 @@ impl Dominators {
                     start: 0,
                     size: 1,
                 });
-                self.stack.extend(function.successors(block).iter().map(|next| (next.0, number)));
+                self.stack.extend(successors(block).iter().map(|next| (next.0, number)));
             }
         }
     }

@@ -127,7 +127,8 @@ pub struct Param {
 }
 
 impl Param {
-    pub(crate) fn plain(ty: TypeId) -> Self {
+    /// A parameter with no attributes.
+    pub fn plain(ty: TypeId) -> Self {
         Self {
             ty,
             inreg: false,
@@ -309,24 +310,31 @@ impl Function {
 
     /// The reachable blocks, each before its successors except along back edges.
     pub fn reverse_post_order(&self) -> Vec<BlockId> {
-        let mut order = Vec::with_capacity(self.blocks.len());
-        let mut seen = vec![false; self.blocks.len()];
-        let mut stack = vec![(BlockId::ENTRY, self.successors(BlockId::ENTRY).iter())];
-        seen[0] = true;
-        while let Some((block, successors)) = stack.last_mut() {
-            // Last successor first, so that the reversed order follows the branch's own.
-            match successors.next_back() {
-                Some(&next) if !std::mem::replace(&mut seen[next.index()], true) => {
-                    stack.push((next, self.successors(next).iter()))
-                }
-                Some(_) => {}
-                None => {
-                    order.push(*block);
-                    stack.pop();
-                }
+        reverse_post_order(self.blocks.len(), |block| self.successors(block))
+    }
+}
+
+pub(crate) fn reverse_post_order<'a>(
+    count: usize,
+    successors_of: impl Fn(BlockId) -> &'a [BlockId],
+) -> Vec<BlockId> {
+    let mut order = Vec::with_capacity(count);
+    let mut seen = vec![false; count];
+    let mut stack = vec![(BlockId::ENTRY, successors_of(BlockId::ENTRY).iter())];
+    seen[0] = true;
+    while let Some((block, successors)) = stack.last_mut() {
+        // Last successor first, so that the reversed order follows the branch's own.
+        match successors.next_back() {
+            Some(&next) if !std::mem::replace(&mut seen[next.index()], true) => {
+                stack.push((next, successors_of(next).iter()))
+            }
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                stack.pop();
             }
         }
-        order.reverse();
-        order
     }
+    order.reverse();
+    order
 }

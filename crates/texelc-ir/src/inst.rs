@@ -72,6 +72,9 @@ pub enum Op {
     Fence(Ordering, Scope),
     /// The arguments that the [`Intrinsic`] documents.
     Call(Intrinsic),
+    /// `[arguments...]`: calls the function with this index in
+    /// [`Module::functions`](crate::Module::functions).
+    CallFunction(u32),
     /// `[inputs...]`: inline assembly with no instruction in it, an index into
     /// [`Module::inline_asm`](crate::Module::inline_asm).
     Asm(u32),
@@ -214,6 +217,12 @@ pub struct Access {
 }
 
 impl Access {
+    /// An access that is not atomic, at a multiple of `align` bytes.
+    pub fn plain(align: u32) -> Self {
+        let align_log2 = align.max(1).trailing_zeros() as u8;
+        Self { align_log2, ordering: Ordering::NotAtomic, scope: Scope::System }
+    }
+
     /// The alignment in bytes.
     pub fn align(self) -> u32 {
         1 << self.align_log2

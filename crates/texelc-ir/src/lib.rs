@@ -8,14 +8,20 @@
 //!   the entry block. A phi has one entry for each edge that reaches its block.
 //! - In reachable blocks a definition dominates its uses. Blocks are in source order, so a use may
 //!   have a lower id than its definition; [`Function::reverse_post_order`] visits definitions first.
-//! - There are no constant expressions, `getelementptr`s, index paths, declarations or calls
-//!   between functions: the readers turn them into simpler forms or refuse them.
+//! - There are no constant expressions, `getelementptr`s, index paths or declarations: the readers
+//!   turn them into simpler forms or refuse them.
+//! - A [call](Op::CallFunction) names a function that has a body, and has that function's types.
+//!
+//! A [`FunctionBuilder`] makes and changes functions.
+
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 mod bitcode;
 mod build;
 mod check;
 mod constant;
 mod dominators;
+mod edit;
 mod error;
 mod function;
 mod inst;
@@ -30,6 +36,7 @@ mod types;
 pub use build::DimHint;
 pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
+pub use edit::{DraftBlock, Flow, FunctionBuilder};
 pub use error::Error;
 pub use function::{Block, BlockId, CallConv, Function, InstId, Param, Value, ValueKind};
 pub use inst::{

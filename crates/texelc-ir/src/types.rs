@@ -1,5 +1,6 @@
 //! Interned types and their layout in AMDGPU memory.
 
+use crate::CastOp;
 use cranelift_entity::{EntityRef, entity_impl};
 use rustc_hash::FxHashMap;
 use std::fmt;
@@ -255,6 +256,31 @@ impl Types {
             self.intern(Type::Vector(element, len))
         } else {
             element
+        }
+    }
+
+    /// Whether `op` turns a value of type `from` into one of type `to`.
+    pub(crate) fn can_cast(&self, op: CastOp, from: TypeId, to: TypeId) -> bool {
+        let (from_bits, to_bits) = (self.bits(from), self.bits(to));
+        let (from_space, to_space) = (self.address_space(from), self.address_space(to));
+        let same_shape = self.lanes(from) == self.lanes(to)
+            && (self.scalar(from) == from) == (self.scalar(to) == to);
+        match op {
+            CastOp::Bitcast => from_bits == to_bits && from_bits != 0 && from_space == to_space,
+            _ if !same_shape => false,
+            CastOp::Trunc => self.is_int(from) && self.is_int(to) && from_bits > to_bits,
+            CastOp::ZExt | CastOp::SExt => {
+                self.is_int(from) && self.is_int(to) && from_bits < to_bits
+            }
+            CastOp::FpToUi | CastOp::FpToSi => self.is_float(from) && self.is_int(to),
+            CastOp::UiToFp | CastOp::SiToFp => self.is_int(from) && self.is_float(to),
+            CastOp::FpTrunc => self.is_float(from) && self.is_float(to) && from_bits > to_bits,
+            CastOp::FpExt => self.is_float(from) && self.is_float(to) && from_bits < to_bits,
+            CastOp::PtrToInt => from_space.is_some() && self.is_int(to),
+            CastOp::IntToPtr => self.is_int(from) && to_space.is_some(),
+            CastOp::AddrSpaceCast => {
+                from_space.is_some() && to_space.is_some() && from_space != to_space
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use super::retired::RetiredCallee;
 use super::{Builder, Operand};
 use crate::error::{Result, ensure};
 use crate::intrinsic::{signature, stems};
-use crate::{CastOp, Constant, Error, Flags, Intrinsic, Op, TypeId};
+use crate::{CastOp, Constant, Error, Flags, InstId, Intrinsic, Op, TypeId};
 use smallvec::SmallVec;
 use std::rc::Rc;
 use texelc_isa::image::{ImageKind, RayOp};
@@ -16,6 +16,8 @@ pub(crate) enum CalleeId {
     Intrinsic(u32),
     /// An index into the builder's retired intrinsics.
     Retired(u32),
+    /// An index into the names of the called functions, which may be defined later.
+    Function(u32),
     /// A hint that returns nothing. Its arguments need not be read.
     Dropped,
     /// A hint that returns its first argument.
@@ -26,6 +28,7 @@ pub(crate) enum CalleeId {
 pub(super) struct Callees {
     current: Vec<Callee>,
     retired: Vec<Rc<RetiredCallee>>,
+    functions: Vec<String>,
 }
 
 struct Callee {
@@ -52,12 +55,8 @@ impl Builder {
             return Ok(CalleeId::Retired(self.callees.retired.len() as u32 - 1));
         }
         let Some(rest) = name.strip_prefix("llvm.") else {
-            let message = format!(
-                "calls between functions are not supported, and {name:?} is not an intrinsic"
-            );
-            return Err(self
-                .error(message)
-                .help("inline the callee first, for example with `opt -passes=always-inline`"));
+            self.callees.functions.push(name.into());
+            return Ok(CalleeId::Function(self.callees.functions.len() as u32 - 1));
         };
         let hint = stems(rest).find_map(|stem| match stem {
             "lifetime.start"
@@ -145,12 +144,51 @@ impl Builder {
                 args,
                 offsets,
             ),
+            (CalleeId::Function(index), _) => {
+                Ok(self.push(Op::CallFunction(index), ty, Flags::empty(), args))
+            }
             (CalleeId::Identity, Some(&value)) => {
                 self.cast(CastOp::Bitcast, Flags::empty(), value, ty)
             }
             (CalleeId::Dropped, _) if ty == TypeId::VOID => Ok(self.undef(ty)),
             _ => Err(self.error("this call has the wrong signature")),
         }
+    }
+
+    /// Points each call between functions at its callee, now that all have been read.
+    pub(super) fn link_calls(&mut self) -> Result<()> {
+        if self.callees.functions.is_empty() {
+            return Ok(());
+        }
+        let module = &self.module;
+        let defined: rustc_hash::FxHashMap<&str, u32> =
+            module.functions.iter().map(|function| function.name.as_str()).zip(0..).collect();
+        let indices: Vec<Option<u32>> =
+            self.callees.functions.iter().map(|name| defined.get(name.as_str()).copied()).collect();
+        let mut links = Vec::new();
+        for (caller, function) in module.functions.iter().enumerate() {
+            for (id, inst) in (0..).map(InstId).zip(&function.insts) {
+                let Op::CallFunction(callee) = inst.op else { continue };
+                let name = &self.callees.functions[callee as usize];
+                let index = indices[callee as usize].ok_or_else(|| {
+                    Error::at(inst.offset, format!("{name:?} has no body, and is not an intrinsic"))
+                        .help("calls are inlined, so link the callee in first, as `llvm-link` does")
+                })?;
+                let callee = &module.functions[index as usize];
+                let types = function.args(id).iter().map(|&arg| module.type_of(function, arg));
+                ensure!(
+                    inst.ty == callee.return_type
+                        && types.eq(callee.params.iter().map(|param| param.ty)),
+                    inst.offset,
+                    "the types in this call are not those that {name:?} is defined with"
+                );
+                links.push((caller, id.0 as usize, index));
+            }
+        }
+        for (caller, inst, index) in links {
+            self.module.functions[caller].insts[inst].op = Op::CallFunction(index);
+        }
+        Ok(())
     }
 
     fn match_signature(&self, intrinsic: Intrinsic, ty: TypeId, args: &[Operand]) -> Result<u32> {

@@ -43,26 +43,7 @@ impl Builder {
     }
 
     pub(super) fn check_cast(&self, op: CastOp, from: TypeId, to: TypeId) -> Result<()> {
-        let types = &self.module.types;
-        let (from_bits, to_bits) = (types.bits(from), types.bits(to));
-        let (from_space, to_space) = (types.address_space(from), types.address_space(to));
-        let fits = match op {
-            CastOp::Bitcast => from_bits == to_bits && from_bits != 0 && from_space == to_space,
-            _ if !self.same_shape(from, to) => false,
-            CastOp::Trunc => types.is_int(from) && types.is_int(to) && from_bits > to_bits,
-            CastOp::ZExt | CastOp::SExt => {
-                types.is_int(from) && types.is_int(to) && from_bits < to_bits
-            }
-            CastOp::FpToUi | CastOp::FpToSi => types.is_float(from) && types.is_int(to),
-            CastOp::UiToFp | CastOp::SiToFp => types.is_int(from) && types.is_float(to),
-            CastOp::FpTrunc => types.is_float(from) && types.is_float(to) && from_bits > to_bits,
-            CastOp::FpExt => types.is_float(from) && types.is_float(to) && from_bits < to_bits,
-            CastOp::PtrToInt => from_space.is_some() && types.is_int(to),
-            CastOp::IntToPtr => types.is_int(from) && to_space.is_some(),
-            CastOp::AddrSpaceCast => {
-                from_space.is_some() && to_space.is_some() && from_space != to_space
-            }
-        };
+        let fits = self.module.types.can_cast(op, from, to);
         ensure!(
             fits,
             self.offset,
@@ -72,12 +53,6 @@ impl Builder {
             self.show(to)
         );
         Ok(())
-    }
-
-    /// Whether both are scalars, or vectors of one length.
-    fn same_shape(&self, a: TypeId, b: TypeId) -> bool {
-        let types = &self.module.types;
-        types.lanes(a) == types.lanes(b) && (types.scalar(a) == a) == (types.scalar(b) == b)
     }
 
     /// `op` is [`Op::ICmp`] or [`Op::FCmp`].

@@ -157,6 +157,7 @@ impl Builder {
     }
 
     pub fn finish(mut self) -> Result<Module> {
+        self.link_calls()?;
         let mut names = rustc_hash::FxHashSet::default();
         let functions =
             self.module.functions.iter().map(|function| (&function.name, function.offset));

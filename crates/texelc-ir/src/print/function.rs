@@ -222,6 +222,11 @@ impl<'a> Printer<'a> {
             Op::Call(intrinsic) => {
                 write!(f, "call {flags}{ty} @{}({all})", self.declare(intrinsic, id, appendix))
             }
+            Op::CallFunction(index) => {
+                let callee = &self.module.functions[index as usize];
+                let (convention, name) = (callee.call_conv.name(), quoted_name(&callee.name));
+                write!(f, "call {flags}{convention} {ty} @{name}({all})")
+            }
             Op::Asm(index) => {
                 let asm = &self.module.inline_asm[index as usize];
                 let effects = if asm.side_effects { "sideeffect " } else { "" };

@@ -1,6 +1,7 @@
 //! Tests of the readers, the checker and the printer.
 
 mod bitcode;
+mod builder;
 mod dominance;
 mod limits;
 mod refusals;

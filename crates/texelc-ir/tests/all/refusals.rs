@@ -62,7 +62,8 @@ fn wrong_calls() {
             "%r = call float ^@llvm.amdgcn.image.sampel.2d.f32.f32(float %x)",
             "did you mean `llvm.amdgcn.image.sample.2d`?",
         ),
-        ("%r = call float ^@helper(float %x)", "inline the callee"),
+        ("^%r = call float @helper(float %x)", "link the callee"),
+        ("^call void @main()", "not those that \"main\" is defined with"),
         ("^%r = call float @llvm.fma.f32(float %x, float %x)", "takes 3 arguments, not 2"),
         ("^%r = call float @llvm.minnum.f32(float %x, half 1.0)", "takes `float` as argument 2"),
         (
