@@ -81,6 +81,10 @@ impl Walk<'_> {
             ir::Op::Fence(ordering, scope) => Op::Fence(ordering, scope),
             ir::Op::Call(intrinsic) => Op::Intrinsic(intrinsic),
             ir::Op::Asm(index) => Op::InlineAsm(index),
+            ir::Op::CallFunction(_) => {
+                return Err(Error::new("calls between functions are not supported here")
+                    .with_remedy("inline the callee first, as `opt -passes=always-inline` does"));
+            }
             ir::Op::Br => Op::Br,
             ir::Op::CondBr => Op::CondBr,
             ir::Op::Switch => Op::Switch,

@@ -249,6 +249,7 @@ impl Lowering<'_> {
                 self.terminator(op, &args, block)?;
                 Slots::new()
             }
+            Op::CallFunction(_) => return Err("a call between functions".into()),
             Op::Param | Op::Phi(_) | Op::Fence(..) => Slots::new(),
         })
     }
