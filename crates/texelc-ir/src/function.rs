@@ -1,7 +1,7 @@
 //! Functions, their blocks and their values.
 
 use crate::inst::keywords;
-use crate::{ConstId, Inst, Linkage, Op, TypeId, Visibility};
+use crate::{CastOp, ConstId, Inst, Linkage, Op, TypeId, Visibility};
 use cranelift_entity::{EntityRef, entity_impl};
 
 /// An instruction or parameter of a function. Parameter `i` has id `i`; the blocks' instructions
@@ -124,6 +124,8 @@ pub struct Param {
     pub align: u32,
     /// How many bytes behind a pointer may be read, or 0.
     pub dereferenceable: u64,
+    /// `byref`: a kernel gets a value of this type, and the parameter is its address.
+    pub byref: Option<TypeId>,
 }
 
 impl Param {
@@ -137,6 +139,7 @@ impl Param {
             zeroext: false,
             align: 0,
             dereferenceable: 0,
+            byref: None,
         }
     }
 }
@@ -166,6 +169,8 @@ pub struct Function {
     pub return_type: TypeId,
     /// The result is marked `inreg`.
     pub return_inreg: bool,
+    /// [`CastOp::SExt`] for a result marked `signext`, and [`CastOp::ZExt`] for `zeroext`.
+    pub return_extension: Option<CastOp>,
     /// Its parameters.
     pub params: Vec<Param>,
     /// Its `"key"="value"` attributes, those of its groups included.
@@ -206,6 +211,7 @@ impl Function {
             visibility: Visibility::Default,
             return_type: TypeId::VOID,
             return_inreg: false,
+            return_extension: None,
             params: Vec::new(),
             attributes: Vec::new(),
             insts: Vec::new(),
@@ -227,6 +233,13 @@ impl Function {
         self.insts.clear();
         self.args.clear();
         taken
+    }
+
+    /// Takes the attributes of the result.
+    pub(crate) fn set_result_attributes(&mut self, result: &Param) {
+        self.return_inreg = result.inreg;
+        self.return_extension =
+            result.signext.then_some(CastOp::SExt).or(result.zeroext.then_some(CastOp::ZExt));
     }
 
     /// The value of a string attribute; empty if it has a key only.

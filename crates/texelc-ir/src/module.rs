@@ -44,9 +44,20 @@ pub struct Global {
     pub visibility: Visibility,
     /// `None` if it is defined elsewhere. See [`Constants::memory_image`].
     pub initializer: Option<ConstId>,
+    /// The address that `!absolute_symbol` gives it, if that allows only one.
+    pub fixed_address: Option<u32>,
 }
 
 impl Global {
+    /// Applies `!absolute_symbol`, whose operands are a half-open range of addresses.
+    pub(crate) fn confine_to(&mut self, range: &[Metadata]) {
+        if let &[Metadata::Int(low), Metadata::Int(high)] = range
+            && high.checked_sub(low) == Some(1)
+        {
+            self.fixed_address = low.try_into().ok();
+        }
+    }
+
     /// A stand-in for a global whose definition has yet to be read.
     pub(crate) fn external(name: String, address_space: u32, offset: u32) -> Self {
         Self {
@@ -59,6 +70,7 @@ impl Global {
             linkage: Linkage::External,
             visibility: Visibility::Default,
             initializer: None,
+            fixed_address: None,
         }
     }
 }

@@ -10,6 +10,8 @@ pub(super) struct Group {
     /// 0 for the result, then the parameters; anything else is the function.
     pub subject: u64,
     pub param: Param,
+    /// The number of `byref`'s type.
+    pub byref: Option<u64>,
     pub strings: Vec<(String, String)>,
 }
 
@@ -34,15 +36,20 @@ impl Attributes {
         const TYPED: u64 = 6;
         const RANGE: u64 = 7;
         const RANGES: u64 = 8;
+        const BYREF: u64 = 69;
         let id = record.next()?;
         let mut group = Group {
             subject: record.next()?,
             param: Param::plain(TypeId::VOID),
+            byref: None,
             strings: Vec::new(),
         };
         while !record.0.is_empty() {
             match record.next()? {
                 FLAG | TYPELESS => apply(&mut group.param, record.next()?, 0),
+                TYPED if record.0.first() == Some(&BYREF) => {
+                    group.byref = Some(record.take(2)?.0[1])
+                }
                 NUMBER | TYPED => apply(&mut group.param, record.next()?, record.next()?),
                 KEY => group.strings.push((string(&mut record)?, String::new())),
                 KEY_AND_VALUE => group.strings.push((string(&mut record)?, string(&mut record)?)),

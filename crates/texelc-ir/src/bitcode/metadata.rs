@@ -1,10 +1,10 @@
 //! The numbering of metadata, and the few nodes that matter.
 
 use super::stream::Bits;
-use super::{Reader, Record, damaged, entry};
-use crate::Metadata;
+use super::{Reader, Record, Slot, damaged, entry};
 use crate::build::{Attachment, MAX_TAGS, PAL_METADATA};
 use crate::error::Result;
+use crate::{Constant, EntityRef, Metadata};
 use rustc_hash::FxHashMap;
 
 pub(super) enum Node<'a> {
@@ -24,6 +24,8 @@ pub(super) struct Nodes<'a> {
     name: String,
     /// The first node of each named list.
     named: FxHashMap<String, u64>,
+    /// The value number of each global with `!absolute_symbol`, and that node.
+    placed: Vec<(u64, u64)>,
 }
 
 impl<'a> Nodes<'a> {
@@ -57,7 +59,14 @@ impl<'a> Nodes<'a> {
                     ));
                 }
             }
-            GLOBAL_ATTACHMENT | INDEX_OFFSET | INDEX => {}
+            GLOBAL_ATTACHMENT => {
+                let global = record.next()?;
+                let places =
+                    |pair: &&[u64]| self.kinds.get(&pair[0]) == Some(&Attachment::AbsoluteSymbol);
+                self.placed
+                    .extend(record.0.chunks_exact(2).filter(places).map(|pair| (global, pair[1])));
+            }
+            INDEX_OFFSET | INDEX => {}
             _ => self.nodes.push(Node::Other),
         }
         if self.nodes.len() > crate::limits::INSTRUCTIONS {
@@ -117,6 +126,19 @@ impl Reader<'_, '_> {
             }
         }
         Ok(operands)
+    }
+
+    pub(super) fn place_globals(&mut self) -> Result<()> {
+        for (number, node) in std::mem::take(&mut self.metadata.placed) {
+            let range = self.operands_of_node(node, 2)?;
+            if let Slot::Ready(address) = *entry(&self.values, number)?
+                && let Some(id) = address.value.as_const()
+                && let Constant::Address(global, _) = self.builder.module.constants[id]
+            {
+                self.builder.module.globals[global.index()].confine_to(&range);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn pal_metadata(&mut self) -> Result<()> {

@@ -137,6 +137,7 @@ impl<'a> Reader<'a, '_> {
             }
         }
         self.finish_symbols()?;
+        self.place_globals()?;
         self.pal_metadata()
     }
 

@@ -106,7 +106,9 @@ impl<'a> Reader<'a, '_> {
             (self.type_at(record.next()?)?, record.next()?, record.next()?);
         let (linkage, align) =
             (linkage(record.next()?), 1 << self.builder.align_log2(alignment(record.next()?), ty)?);
-        let _section = record.next()?;
+        if record.next()? != 0 {
+            return Err(self.builder.own_section());
+        }
         let visibility = *super::entry(Visibility::ALL, record.optional())?;
         let (written_space, is_constant) = ((bits >> 2) as u32, bits & 1 != 0);
         let address_space = self.builder.spaces.renumber(written_space);
@@ -120,6 +122,7 @@ impl<'a> Reader<'a, '_> {
             linkage,
             visibility,
             initializer: None,
+            fixed_address: None,
         });
         self.symbols.initializers.extend(initializer.checked_sub(1).map(|number| (id, number)));
         let pointer = self.builder.pointer_type(written_space);
@@ -129,11 +132,17 @@ impl<'a> Reader<'a, '_> {
 
     fn function_record(&mut self, mut record: Record) -> Result<()> {
         let name = self.name(&mut record)?;
-        let &[ty, call_conv, is_declaration, binding, attributes, _align, _section, visibility, ..] =
+        let &[ty, call_conv, is_declaration, binding, attributes, align, section, visibility, ..] =
             record.0
         else {
             return Err(damaged("a record is too short"));
         };
+        if is_declaration == 0 {
+            self.builder.function_alignment(alignment(align))?;
+            if section != 0 {
+                return Err(self.builder.own_section());
+            }
+        }
         let (index, visibility) =
             (self.symbols.functions.len(), *super::entry(Visibility::ALL, visibility)?);
         self.symbols.functions.push(FunctionEntry {
@@ -183,12 +192,14 @@ impl<'a> Reader<'a, '_> {
         (function.linkage, function.visibility, function.return_type, function.params) =
             (entry.linkage, entry.visibility, return_type, params);
         for group in self.attributes.list(entry.attributes, function.params.len() + 2)? {
+            let byref = group.byref.map(|ty| self.type_at(ty)).transpose()?;
+            let function = &mut self.builder.function;
             match (group.subject as usize)
                 .checked_sub(1)
                 .map(|index| function.params.get_mut(index))
             {
-                None => function.return_inreg = group.param.inreg,
-                Some(Some(param)) => *param = Param { ty: param.ty, ..group.param },
+                None => function.set_result_attributes(&group.param),
+                Some(Some(param)) => *param = Param { ty: param.ty, byref, ..group.param },
                 Some(None) => {}
             }
         }

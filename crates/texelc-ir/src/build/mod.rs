@@ -1,6 +1,7 @@
 //! What the text and bitcode readers share: it checks types as it builds a module, and turns the
 //! forms that the data model lacks into those that it has.
 
+mod allocas;
 mod asm;
 mod call;
 mod fold;
@@ -44,6 +45,8 @@ pub(crate) struct Builder {
     pub offset: u32,
     pub spaces: AddressSpaces,
     pub notes: Vec<settle::Note>,
+    /// Each global with `!absolute_symbol`, and where the text has that node.
+    pub placed_globals: Vec<(crate::GlobalId, u32)>,
     /// What each forward reference stands for.
     forwards: Vec<u32>,
     /// Instructions made from constant expressions in phis, which must move to the entry block.
@@ -66,6 +69,7 @@ impl Builder {
             offset: 0,
             spaces,
             notes: Vec::new(),
+            placed_globals: Vec::new(),
             forwards: Vec::new(),
             misplaced: Vec::new(),
             callees: call::Callees::default(),

@@ -3,7 +3,7 @@
 
 use super::Builder;
 use crate::address_space::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE, REGION};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::{CallConv, EntityRef, Error, Flags, InstId, Metadata, Module, Op, Type, TypeId};
 
 /// Today's number for each of the first six address spaces as a file numbers them.
@@ -52,6 +52,8 @@ pub(crate) enum Attachment {
     Flag(Flags),
     Range,
     FpMath,
+    /// `!absolute_symbol`, which only a global has.
+    AbsoluteSymbol,
     /// `!mmra`, whose operands are read as its tags' prefixes and suffixes, in turn.
     Tags,
 }
@@ -70,6 +72,7 @@ impl Attachment {
             "amdgpu.no.remote.memory" => Self::Flag(Flags::NO_REMOTE),
             "amdgpu.ignore.denormal.mode" => Self::Flag(Flags::IGNORES_DENORMALS),
             "mmra" => Self::Tags,
+            "absolute_symbol" => Self::AbsoluteSymbol,
             "range" => Self::Range,
             "fpmath" => Self::FpMath,
             _ => Self::Flag(Flags::empty()),
@@ -103,6 +106,7 @@ impl Builder {
     pub fn attach(&mut self, inst: InstId, attachment: Attachment, node: u32) {
         match attachment {
             Attachment::Flag(flags) => self.function.insts[inst.index()].flags |= flags,
+            Attachment::AbsoluteSymbol => {}
             Attachment::Tags if !matches!(self.function[inst].op, Op::Fence(..)) => {}
             kind => {
                 self.notes.push(Note { function: self.module.functions.len(), inst, kind, node })
@@ -145,15 +149,23 @@ impl Builder {
         let constant_is_two =
             (retired || has_shader_type) && self.module.types.contains(Type::Ptr(2));
         match layout {
-            Some(spaces) if !private_is_zero => spaces,
-            Some(AddressSpaces::PRIVATE_ZERO) => AddressSpaces::PRIVATE_ZERO,
+            Some(spaces) => spaces,
             _ if constant_is_two && private_is_zero => AddressSpaces::PRIVATE_ZERO,
             _ if constant_is_two => AddressSpaces::CONSTANT_TWO,
-            _ if private_is_zero => {
-                AddressSpaces([PRIVATE, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE])
-            }
             _ => AddressSpaces::CURRENT,
         }
+    }
+
+    /// The refusal of a symbol that names its section.
+    pub fn own_section(&self) -> Box<Error> {
+        self.error("a symbol cannot choose its section")
+            .help("remove `section`: code goes to .text, and data to .rodata or .data")
+    }
+
+    /// Checks a function's `align`.
+    pub fn function_alignment(&self, align: u64) -> Result<()> {
+        ensure!(align <= 256, self.offset, "a function is aligned to 256 bytes, and no more");
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<Module> {
@@ -193,6 +205,9 @@ impl Builder {
             function.attributes.retain(|(key, _)| key != "ShaderType");
         }
         self.module.functions.iter_mut().for_each(upgrade_unsafe_atomics);
+        for function in self.module.functions.iter_mut().filter(|_| self.evidence.private_is_zero) {
+            super::allocas::make_private(function, &mut self.module.types)?;
+        }
         Ok(self.module)
     }
 }

@@ -91,12 +91,20 @@ impl<'a> Printer<'a> {
             separated(function.params.iter().zip(&self.value_names), |f, (param, name)| {
                 write!(f, "{} ", self.ty(param.ty))?;
                 write_parameter_attributes(f, param)?;
+                if let Some(ty) = param.byref {
+                    write!(f, "byref({}) ", self.ty(ty))?;
+                }
                 write!(f, "%{name}")
             });
         let inreg = if function.return_inreg { "inreg " } else { "" };
+        let extension = match function.return_extension {
+            Some(crate::CastOp::SExt) => "signext ",
+            Some(_) => "zeroext ",
+            None => "",
+        };
         write!(
             f,
-            "{} {inreg}{} @{}({params}) ",
+            "{} {inreg}{extension}{} @{}({params}) ",
             function.call_conv.name(),
             self.ty(function.return_type),
             quoted_name(&function.name)

@@ -86,7 +86,10 @@ impl Module {
             if let Some(initializer) = global.initializer {
                 write!(f, " {}", self.display_constant(initializer))?;
             }
-            write!(f, ", align {}", global.align)
+            write!(f, ", align {}", global.align)?;
+            global.fixed_address.map_or(Ok(()), |address| {
+                write!(f, ", !absolute_symbol !{{i32 {address}, i32 {}}}", address.wrapping_add(1))
+            })
         })
     }
 }

@@ -73,6 +73,11 @@ impl Reader<'_, '_> {
                             .alignment()
                             .and_then(|align| self.builder.align_log2(align, param.ty))?
                 }
+                "byref" => {
+                    self.cursor.expect(b'(')?;
+                    param.byref = Some(self.ty()?);
+                    self.cursor.expect(b')')?;
+                }
                 "dereferenceable" => param.dereferenceable = self.cursor.parenthesized_number()?,
                 _ => {}
             }
@@ -134,7 +139,11 @@ impl Reader<'_, '_> {
                 Err(Error::at(start.offset(), "`denormal_fpenv` is newer than LLVM 22")
                     .help("write \"denormal-fp-math\" and \"denormal-fp-math-f32\" instead"))
             }
-            word if self.cursor.eat(b'=') || word == "align" => self.alignment().map(drop),
+            "align" => {
+                self.cursor.eat(b'=');
+                self.alignment().and_then(|align| self.builder.function_alignment(align))
+            }
+            _ if self.cursor.eat(b'=') => self.alignment().map(drop),
             _ => self.skip_attribute_arguments(),
         }
     }

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::build::{Attachment, MAX_TAGS, PAL_METADATA};
 use crate::error::{Result, ensure};
-use crate::{Error, InstId, Metadata};
+use crate::{EntityRef, Error, InstId, Metadata};
 
 impl Reader<'_, '_> {
     pub(super) fn metadata_definition(&mut self) -> Result<()> {
@@ -62,6 +62,13 @@ impl Reader<'_, '_> {
                 entry.insert(self.operands_of_node()?);
             }
             self.builder.apply_note(note, &cache[&node]);
+        }
+
+        for (global, node) in std::mem::take(&mut self.builder.placed_globals) {
+            self.cursor = self.cursor.at(node);
+            self.follow_reference()?;
+            let range = self.operands_of_node()?;
+            self.builder.module.globals[global.index()].confine_to(&range);
         }
 
         if let Some(&list) = PAL_METADATA.iter().find_map(|name| self.nodes.get(name)) {

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::cursor::unescape;
 use super::locals::Name;
-use crate::build::Operand;
+use crate::build::{Attachment, Operand};
 use crate::error::{Result, ensure};
 use crate::{
     Constant, EntityRef, Error, Global, GlobalId, Linkage, Param, Type, TypeId, Visibility,
@@ -103,7 +103,7 @@ impl<'a> Reader<'a, '_> {
         if name.starts_with("llvm.") {
             // Lists such as `llvm.used` speak to the optimizer.
             self.cursor.skip_group()?;
-            return self.global_options().map(drop);
+            return self.global_options(None).map(drop);
         }
         let (id, defined) = self.global_named(&name, address_space, offset)?;
         ensure!(!std::mem::replace(defined, true), offset, "this global is defined twice");
@@ -113,8 +113,10 @@ impl<'a> Reader<'a, '_> {
         } else {
             Some(self.constant(ty).and_then(|value| self.builder.initializer(value))?)
         };
-        let align =
-            1 << self.global_options().and_then(|align| self.builder.align_log2(align, ty))?;
+        let align = 1
+            << self
+                .global_options(Some(id))
+                .and_then(|align| self.builder.align_log2(align, ty))?;
         self.builder.module.globals[id.index()] = Global {
             name: name.into_owned(),
             offset,
@@ -125,18 +127,21 @@ impl<'a> Reader<'a, '_> {
             linkage,
             visibility,
             initializer,
+            fixed_address: None,
         };
         Ok(())
     }
 
-    /// Gives the alignment, or 0.
-    fn global_options(&mut self) -> Result<u64> {
+    /// Gives the alignment, or 0. `global` is `None` for one that is left out.
+    fn global_options(&mut self, global: Option<GlobalId>) -> Result<u64> {
         let mut align = 0;
         while self.cursor.eat(b',') {
             if self.cursor.eat_word("align") {
                 align = self.cursor.unsigned()?;
-            } else if !self.placement()? {
-                self.attachment()?;
+            } else if !self.placement(global.is_some())? {
+                let (kind, node) = self.attachment()?;
+                let placed = global.filter(|_| kind == Attachment::AbsoluteSymbol);
+                self.builder.placed_globals.extend(placed.map(|global| (global, node)));
             }
         }
         self.function_attributes(false)?;
@@ -144,10 +149,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Passes a clause that tells a linker where a symbol goes.
-    fn placement(&mut self) -> Result<bool> {
+    fn placement(&mut self, is_kept: bool) -> Result<bool> {
         match self.cursor.keyword(|word| {
             matches!(word, "section" | "partition" | "code_model" | "comdat").then_some(word)
         }) {
+            Some("section") if is_kept => Err(self.builder.own_section()),
             Some("comdat") if self.cursor.peek() != b'(' => Ok(true),
             Some(_) => self.cursor.skip_group().map(|()| true),
             None => Ok(false),
@@ -177,7 +183,8 @@ impl<'a> Reader<'a, '_> {
         let function = &mut self.builder.function;
         (function.linkage, function.visibility, function.call_conv) =
             (linkage, visibility, call_conv);
-        (function.return_type, function.return_inreg) = (return_type, result.inreg);
+        function.return_type = return_type;
+        function.set_result_attributes(&result);
         self.cursor.name(b'@')
     }
 
@@ -185,7 +192,7 @@ impl<'a> Reader<'a, '_> {
         let _ = self.cursor.eat_word("unnamed_addr") || self.cursor.eat_word("local_unnamed_addr");
         self.address_space()?;
         self.function_attributes(keep)?;
-        while self.placement()? {
+        while self.placement(keep)? {
             self.function_attributes(keep)?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Tests of the readers, the checker and the printer.
 
+mod attributes;
 mod bitcode;
 mod builder;
 mod dominance;

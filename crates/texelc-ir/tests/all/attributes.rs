@@ -1,0 +1,64 @@
+//! Attributes, metadata and clauses that change what a module means.
+
+use crate::{assert_has, printed, read, refusal, shader};
+
+#[test]
+fn text_and_bitcode_keep_what_changes_meaning() {
+    let text = printed(&read(include_str!("../data/attributes.ll")));
+    assert_has(
+        &text,
+        &[
+            "@fixed = internal addrspace(3) global i32 poison, align 4, !absolute_symbol !{i32 48, i32 49}\n",
+            "@loose = internal addrspace(3) global i32 poison, align 4\n",
+            "align 8 byref([3 x i16]) %0",
+            "amdgpu_ps signext i8 @extended",
+        ],
+    );
+    assert_eq!(printed(&read(&text)), text);
+    let bitcode = texelc_ir::read(include_bytes!("../data/attributes.22.bc")).unwrap();
+    assert!(printed(&bitcode).ends_with(&text));
+}
+
+#[test]
+fn a_place_that_the_object_cannot_give_is_refused() {
+    for (source, cause) in [
+        ("@g = addrspace(4) constant i32 1, section \".mine\"", "cannot choose its section"),
+        ("define amdgpu_cs void @f() section \".mine\" { ret void }", "cannot choose its section"),
+        ("define amdgpu_cs void @f() align 4096 { ret void }", "aligned to 256 bytes"),
+    ] {
+        assert_has(&refusal(source).message, &[cause]);
+    }
+}
+
+#[test]
+fn an_alloca_without_an_address_space_leaves_other_pointers_flat() {
+    let body = "%slot = alloca [2 x float]
+        %second = getelementptr float, ptr %slot, i32 1
+        %flat = addrspacecast ptr addrspace(1) %p to ptr
+        %y = load float, ptr %flat
+        store float %y, ptr %second";
+    assert_has(
+        &printed(&read(&shader(body))),
+        &[
+            "to ptr\n",
+            "load float, ptr %",
+            "getelementptr i8, ptr addrspace(5) %",
+            ", ptr addrspace(5) %",
+        ],
+    );
+}
+
+#[test]
+fn such_an_alloca_cannot_stand_for_a_flat_pointer() {
+    for misuse in [
+        "store ptr %slot, ptr addrspace(1) %p",
+        "%n = ptrtoint ptr %slot to i64",
+        "%either = select i1 true, ptr %slot, ptr %flat",
+        "%same = icmp eq ptr %slot, %flat",
+    ] {
+        let body = format!(
+            "%slot = alloca i32\n%flat = addrspacecast ptr addrspace(1) %p to ptr\n{misuse}"
+        );
+        assert_has(&refusal(&shader(&body)).message, &["used here as a flat pointer"]);
+    }
+}
