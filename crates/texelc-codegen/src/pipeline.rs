@@ -84,6 +84,7 @@ impl Context {
             &options,
             timer,
         )?;
-        self.finisher.run(&self.machine, &info, &options, timer)
+        let compiled = self.finisher.run(&self.machine, &info, &options, timer)?;
+        Ok(CompiledFunction { warnings: std::mem::take(&mut self.lowering.warnings), ..compiled })
     }
 }

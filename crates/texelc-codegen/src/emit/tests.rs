@@ -28,6 +28,7 @@ fn compiled(source: &str, gpu: &str, os: Os) -> (Module, Vec<CompiledFunction>, 
         addend: 0,
     };
     let function = |source| CompiledFunction {
+        warnings: Vec::new(),
         binary: Binary {
             code: words.into_iter().flat_map(u32::to_le_bytes).collect(),
             references: vec![(4, reference(0)), (12, reference(2))],

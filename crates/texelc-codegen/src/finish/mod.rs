@@ -57,6 +57,8 @@ pub struct CompiledFunction {
     pub binary: Binary,
     pub usage: Usage,
     pub info: FunctionInfo,
+    /// What the function asked for and does not get.
+    pub warnings: Vec<Error>,
 }
 
 impl CompiledFunction {
@@ -132,7 +134,7 @@ impl Finisher {
         let binary = self.encoder.run(code, has_pair.then(|| Operand::sgprs(spare, 2)), target)?;
         let usage = usage(resources, info, code, self.encoder.used);
         timer.lap("encode");
-        Ok(CompiledFunction { binary, usage, info: info.clone() })
+        Ok(CompiledFunction { binary, usage, info: info.clone(), warnings: Vec::new() })
     }
 }
 
@@ -140,6 +142,9 @@ fn usage(resources: &machine::Resources, info: &FunctionInfo, code: &Code, used:
     let target = info.target;
     let numbered = used.sgpr_end().max(resources.sgprs.max(resources.input_sgprs).into());
     let mut vgprs = used.vgpr_end().max(resources.vgprs.max(resources.input_vgprs).into());
+    if resources.has_open_addresses {
+        vgprs = code.nodes.iter().filter_map(longest_address_end).fold(vgprs, u32::max);
+    }
     if target.has(Feature::Shift64HighRegBug) && shifts_by_last_register(code, vgprs) {
         vgprs += 1;
     }
@@ -151,6 +156,15 @@ fn usage(resources: &machine::Resources, info: &FunctionInfo, code: &Code, used:
         spilled_sgprs: resources.spilled_sgprs,
         spilled_vgprs: resources.spilled_vgprs,
     }
+}
+
+/// The VGPR after the last that an image instruction reads, for the descriptor that needs most.
+fn longest_address_end(node: &node::Node) -> Option<u32> {
+    use texelc_isa::image::{Dim, Packing};
+    let (op, first) = (node.image_op()?, node.inst.addresses.iter().next()?.value);
+    let dims = Dim::ALL.into_iter().filter(|&dim| op.takes_dim(dim));
+    let longest = dims.map(|dim| op.address_layout(dim, Packing::default()).dwords()).max()?;
+    Some((first + longest).min(256))
 }
 
 /// Up to GFX9, VCC, the replay mask and the scratch base lie at the top of a wave's SGPRs.

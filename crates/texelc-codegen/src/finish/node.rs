@@ -68,6 +68,10 @@ pub enum Note {
     /// The literal is the distance in bytes to a block, from the end of the last `s_getpc_b64`.
     Distance(BlockId),
     Reference(Reference),
+    /// A scalar load of memory that a later store may overwrite.
+    ReadsMutable,
+    /// A flat instruction whose address is known to be global.
+    MissesLds,
 }
 
 #[derive(Clone, Debug)]
@@ -130,6 +134,7 @@ impl Node {
             Class::Sopp => Unit::Control,
             _ if matches!(opcode, s_waitcnt_vscnt | s_waitcnt_expcnt) => Unit::Control,
             _ if matches!(opcode, s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64) => Unit::Control,
+            _ if opcode == s_barrier_signal => Unit::Control,
             // Nothing may be moved across a change of mode.
             _ if matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32) => Unit::Control,
             Class::Smem => Unit::ScalarMemory,

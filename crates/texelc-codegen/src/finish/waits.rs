@@ -8,10 +8,12 @@ use super::counters::{Counter, Counts};
 use super::dataflow::{Solver, State};
 use super::node::{Node, Note, Unit, immediate};
 use super::registers::{EXEC, RegSet};
-use texelc_isa::{Class, Feature, Flags, Generation, Opcode, Target};
+use texelc_isa::{Class, Feature, Flags, Generation, Opcode, Target, cache};
 
 /// `s_sendmsg`'s message that frees the wave's VGPRs.
 const DEALLOC_VGPRS: u16 = 3;
+/// Before GFX11, the message by which a geometry shader says that its output is written.
+const GS_DONE: u16 = 3;
 
 #[derive(Debug, Default)]
 pub struct Waits(Solver<InFlight>);
@@ -63,6 +65,9 @@ const BVH: u8 = 4;
 enum Queue {
     /// The results on a counter, named as on GFX12 but folded for vector memory.
     Results(Counter),
+    /// A flat access that may land in LDS. It counts on the LDS counter and on a memory counter,
+    /// and leaves the one that it turns out not to need early, so out of order.
+    Flat(Counter),
     /// Exports and GFX6's stores read their data late.
     ExportData,
     StoreData,
@@ -71,17 +76,17 @@ enum Queue {
 impl Queue {
     fn counter(self, generation: Generation) -> Counter {
         match self {
-            Queue::Results(counter) => counter.on(generation),
+            Queue::Results(counter) | Queue::Flat(counter) => counter.on(generation),
             Queue::ExportData | Queue::StoreData => Counter::Export,
         }
     }
 
     fn is_ordered(self) -> bool {
-        !matches!(self, Queue::Results(Counter::Scalar) | Queue::ExportData)
+        !matches!(self, Queue::Results(Counter::Scalar) | Queue::Flat(_) | Queue::ExportData)
     }
 
     fn writes(self) -> bool {
-        matches!(self, Queue::Results(_))
+        matches!(self, Queue::Results(_) | Queue::Flat(_))
     }
 }
 
@@ -90,9 +95,12 @@ struct InFlight {
     accesses: Vec<Access>,
     /// The union of the accesses' registers.
     registers: RegSet,
-    /// A bit for each counter that may not be zero.
+    /// A bit for each counter that may not be zero, and [`READS_MUTABLE`].
     busy: u8,
 }
+
+/// A scalar load of memory that may be overwritten is under way.
+const READS_MUTABLE: u8 = 1 << Counter::ALL.len();
 
 impl Clone for InFlight {
     fn clone(&self) -> InFlight {
@@ -161,8 +169,10 @@ impl InFlight {
                 _ if node.inst.opcode == Opcode::s_endpgm => {
                     return self.still_needed(Counts::zero(&[Counter::Store]), target);
                 }
-                _ => {}
+                _ => counts = self.before_signal(node, target),
             }
+        } else if node.unit.is_vector_memory() && node.stored_data().is_some() {
+            counts = self.before_store(node, target);
         }
         if self.registers.overlaps(&(node.reads | node.writes)) {
             counts = self.conflicts(counts, node, target);
@@ -174,6 +184,45 @@ impl InFlight {
             self.start(node, target);
         }
         if matches!(node.note, Note::Wait(_)) { counts.marked() } else { counts }
+    }
+
+    /// Scalar loads take another way to memory than stores, which could overtake them.
+    fn mutable_reads(&self) -> Counts {
+        Counts::zero(if self.busy & READS_MUTABLE != 0 { &[Counter::Scalar] } else { &[] })
+    }
+
+    /// What must be complete before other waves, or the hardware, hear from this one.
+    fn before_signal(&self, node: &Node, target: Target) -> Counts {
+        let has_old_geometry = target.generation() < Generation::Gfx11;
+        let request = match node.inst.opcode {
+            Opcode::s_barrier | Opcode::s_barrier_signal => self.mutable_reads(),
+            Opcode::s_sendmsg | Opcode::s_sendmsghalt
+                if has_old_geometry && node.inst.mods.simm16() & 0xf == GS_DONE =>
+            {
+                Counts::zero(&[Counter::Load, Counter::Store])
+            }
+            _ => return Counts::NONE,
+        };
+        self.still_needed(request, target)
+    }
+
+    /// On GFX12 a store at system scope may overtake the wave's earlier accesses.
+    fn before_store(&self, node: &Node, target: Target) -> Counts {
+        use Counter::*;
+        let is_atomic = || match node.image_op() {
+            Some(op) => op.is_atomic(),
+            None => node.inst.opcode.access() == Some(texelc_isa::Access::Atomic),
+        };
+        let overtakes = target.generation() >= Generation::Gfx12
+            && node.inst.mods.cache() & cache::SCOPE == cache::SCOPE
+            && !is_atomic();
+        if overtakes {
+            self.still_needed(Counts::zero(&[Load, Store, Sample, Bvh, Scalar]), target)
+        } else if self.busy & READS_MUTABLE != 0 {
+            self.still_needed(self.mutable_reads(), target)
+        } else {
+            Counts::NONE
+        }
     }
 
     /// The part of a requested wait whose counters may not be zero already.
@@ -225,17 +274,27 @@ impl InFlight {
         for counter in Counter::ALL {
             self.busy &= !(u8::from(counts.get(counter) == Some(0)) << counter as u8);
         }
+        if counts.get(Counter::Scalar.on(generation)) == Some(0) {
+            self.busy &= !READS_MUTABLE;
+        }
     }
 
     fn start(&mut self, node: &Node, target: Target) {
         let generation = target.generation();
         if let Some((queue, kinds)) = result_queue(node, target) {
             self.push(Access { queue, age: 0, kinds, registers: node.writes }, generation);
+            if let Queue::Flat(_) = queue {
+                let queue = Queue::Flat(Counter::Lds);
+                self.push(Access { queue, age: 0, kinds, registers: node.writes }, generation);
+            } else if matches!(node.note, Note::ReadsMutable) {
+                self.busy |= READS_MUTABLE;
+            }
         } else if node.unit.is_vector_memory() && node.inst.defs[0].is_none() {
             // Cache controls and samples without a result may not count, so they age nothing.
-            use Opcode::{buffer_wbl2, global_wb, image};
+            use Opcode::{buffer_wbl2, global_inv, global_wb, image};
             let counter = match node.inst.opcode {
                 buffer_wbl2 | global_wb => Counter::Store,
+                global_inv => Counter::Load,
                 image => Counter::Sample,
                 _ => return,
             };
@@ -306,7 +365,9 @@ fn result_queue(node: &Node, target: Target) -> Option<(Queue, u8)> {
         },
         _ => return None,
     };
-    Some((Queue::Results(counter.on(target.generation())), kinds))
+    let counter = counter.on(target.generation());
+    let may_reach_lds = node.inst.opcode.class() == Class::Flat && node.note != Note::MissesLds;
+    Some((if may_reach_lds { Queue::Flat(counter) } else { Queue::Results(counter) }, kinds))
 }
 
 /// The counter that an instruction raises, for the cycle estimate.

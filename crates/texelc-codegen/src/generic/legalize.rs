@@ -98,6 +98,8 @@ impl<'a> Legalizer<'a> {
 
         let (tfe, lwe) =
             (image.flags.contains(ImageFlags::TFE), image.flags.contains(ImageFlags::LWE));
+        // Where GFX12 has no LWE bit, lowering drops the request with a warning.
+        let lwe = lwe && (self.target.generation() < Generation::Gfx12 || op.uses_sampler_unit());
         let retired = image.flags.contains(ImageFlags::RETIRED);
         // Old compilers gave the two queries a 16-bit form, which today's assemblers lack.
         let usage = ImageUse::new(

@@ -1,15 +1,15 @@
-//! Atomics, fences and cache control.
+//! Atomics and fences.
 
 use super::memory::Place;
 use super::values::word_count;
 use super::{Lowerer, Words};
-use crate::generic::{Inst, Type};
+use crate::generic::{Inst, Reg, Type};
 use crate::machine::Pseudo;
 use crate::scalar::{Access, AccessFlags, Action, MachineOp, Need, Space, Value, VectorMemory};
 use crate::{Error, Result};
 use texelc_ir::{self as ir, AtomicOp, Flags, IntPredicate, Ordering, Scope};
+use texelc_isa::Feature;
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Feature, Generation, cache};
 
 /// For 32 and then 64 bits: the buffer, global and flat opcodes, then those for LDS with and
 /// without a result. `None` is compare-and-swap.
@@ -62,13 +62,15 @@ pub(super) fn strongest(a: Ordering, b: Ordering) -> Ordering {
 
 impl Lowerer<'_> {
     pub(super) fn fence(&mut self, ordering: Ordering, scope: Scope) {
-        self.fence_of(acquires(ordering), releases(ordering), scope);
+        let only_lds = self.flags.contains(Flags::ORDERS_ONLY_LDS);
+        self.fence_of(acquires(ordering), releases(ordering), scope, only_lds);
     }
 
-    fn fence_of(&mut self, acquire: bool, release: bool, scope: Scope) {
+    fn fence_of(&mut self, acquire: bool, release: bool, scope: Scope, only_lds: bool) {
         // A wave's own accesses are in order already.
         let reach = (scope as u32).saturating_sub(Scope::Wavefront as u32);
         if reach > 0 && (acquire || release) {
+            let reach = if only_lds { 0 } else { reach };
             let args =
                 [acquire.into(), release.into(), reach].map(|constant| self.b.word(constant));
             self.machine(MachineOp::barrier(Pseudo::Fence, &[Need::Constant; 3]), &args);
@@ -96,43 +98,53 @@ impl Lowerer<'_> {
         let releases =
             if writes { releases(access.ordering) } else { access.ordering == Ordering::SeqCst };
         if releases && self.orders_other_memory(place) {
-            self.fence_of(false, true, Self::fence_scope(place, access));
+            self.fence_of(false, true, Self::fence_scope(place, access), false);
         }
     }
 
     pub(super) fn after_ordered(&mut self, place: &Place, access: ir::Access) {
         if acquires(access.ordering) && self.orders_other_memory(place) {
-            self.fence_of(true, false, Self::fence_scope(place, access));
+            self.fence_of(true, false, Self::fence_scope(place, access), false);
         }
     }
 
-    /// Whom an access must be visible to, as GFX12 numbers it.
-    fn cache_scope(&self, access: ir::Access) -> u8 {
-        let spans_two_units =
-            self.target.generation() >= Generation::Gfx10 && !self.target.has(Feature::CuMode);
-        match access.scope {
-            _ if self.flags.contains(Flags::VOLATILE) => 3,
-            _ if access.ordering <= Ordering::Unordered => 0,
-            Scope::Workgroup => spans_two_units.into(),
-            Scope::Agent => 2,
-            Scope::System => 3,
-            _ => 0,
-        }
-    }
-
-    /// The cache policy of a load or a store.
-    pub(super) fn cache_bits(&self, access: ir::Access, is_store: bool) -> u8 {
-        let (scope, streams) = (self.cache_scope(access), self.flags.contains(Flags::NONTEMPORAL));
-        let streaming = if streams { cache::SLC } else { 0 };
-        match self.target.generation() {
-            Generation::Gfx12 => scope << cache::SCOPE_SHIFT | u8::from(streams),
-            _ if self.target.has(Feature::Gfx940Insts) => {
-                [0, 0, cache::SCC, cache::SCC | cache::GLC][usize::from(scope)] | streaming
+    /// Whether the instruction for an atomic works wherever the memory may lie. PCIe carries only
+    /// exchange, compare-and-swap and integer addition; any other may do nothing on the host's memory.
+    fn instruction_is_sound(
+        &self,
+        op: Option<AtomicOp>,
+        ty: Type,
+        space: Space,
+        scope: Scope,
+    ) -> bool {
+        use AtomicOp::*;
+        let has = |flag| self.flags.contains(flag);
+        let reaches_host = self.target.has(Feature::RemoteAtomics)
+            && (scope < Scope::System || has(Flags::NO_REMOTE));
+        let works = reaches_host || has(Flags::NO_FINE_GRAINED);
+        match op {
+            _ if space == Space::Lds => true,
+            None | Some(Xchg | Add) => true,
+            Some(FAdd | FSub) if ty.element_bits() == 32 => {
+                works
+                    && (self.target.has(Feature::AtomicFaddDenormals)
+                        || has(Flags::IGNORES_DENORMALS)
+                        || self.b.graph.flushes_f32)
             }
-            _ if is_store || scope == 0 => streaming,
-            Generation::Gfx10 if scope > 1 => cache::GLC | cache::DLC | streaming,
-            _ => cache::GLC | streaming,
+            Some(FAdd | FSub | FMax | FMin | FMaximum | FMinimum) => works,
+            Some(_) => works || has(Flags::NO_REMOTE),
         }
+    }
+
+    /// Whether any instruction reads `reg`.
+    fn is_read(&self, reg: Reg) -> bool {
+        let function = self.function;
+        self.read_regs.get_or_init(|| {
+            let mut is_read = vec![false; function.regs.len()];
+            let operands = function.insts.iter().flat_map(|inst| function.operands(inst));
+            operands.for_each(|operand| is_read[operand.index()] = true);
+            is_read
+        })[reg.index()]
     }
 
     /// `op` is `None` for `cmpxchg`.
@@ -155,18 +167,15 @@ impl Lowerer<'_> {
         let byte = if access.align() < 4 { self.b.zero_extend(pointer[0], 2) } else { Value::ZERO };
         pointer[0] = self.b.alu(v_xor_b32, &[pointer[0], byte]);
         let mut place = self.place_of_words(operands[0], &pointer, access.align().max(4))?;
-        place.access.cache = match self.target.generation() {
-            _ if matches!(place.access.space, Space::Lds | Space::Scratch) => 0,
-            Generation::Gfx12 => self.cache_scope(access) << cache::SCOPE_SHIFT,
-            _ if self.target.has(Feature::Gfx940Insts) && self.cache_scope(access) == 3 => {
-                cache::SCC
-            }
-            _ => 0,
-        };
+        if !matches!(place.access.space, Space::Lds | Space::Scratch) {
+            place.access.cache = self.atomic_policy(access);
+        }
         let mut data = Words::new();
         operands[1..].iter().rev().for_each(|&operand| self.push_words(&mut data, operand));
         self.before_ordered(&place, access, true);
-        let old = match self.atomic_instruction(&place, op, ty, data) {
+        let is_sound = self.instruction_is_sound(op, ty, place.access.space, access.scope);
+        let direct = is_sound.then(|| self.atomic_instruction(&place, op, ty, data, inst.def));
+        let old = match direct.flatten() {
             Some(old) => old,
             None => self.atomic_by_loop(inst, op, &place, byte)?,
         };
@@ -181,13 +190,14 @@ impl Lowerer<'_> {
     }
 
     /// Gives the old value, if the target has the instruction. For compare-and-swap, `data` is the
-    /// new value and then the expected one.
+    /// new value and then the expected one. `result` is the register that is to take the old value.
     pub(super) fn atomic_instruction(
         &mut self,
         place: &Place,
         mut op: Option<AtomicOp>,
         ty: Type,
         mut data: Words,
+        result: Reg,
     ) -> Option<Words> {
         let (space, words) = (place.access.space, word_count(ty));
         if op == Some(AtomicOp::FSub) && !ty.is_vector() {
@@ -213,14 +223,24 @@ impl Lowerer<'_> {
             }
             _ => [row[VectorMemory::of(space, self.target) as usize]; 2],
         };
-        if !opcodes[0].is_available(self.target) {
+        // gfx908 adds floats only without a result, and the clamping subtractions always have one.
+        let cannot_return = op == Some(AtomicOp::FAdd)
+            && space != Space::Lds
+            && !self.target.has(Feature::AtomicFaddReturn);
+        if !opcodes[0].is_available(self.target) || cannot_return && self.is_read(result) {
             return None;
         }
+        let must_return = matches!(op, Some(AtomicOp::SubCond | AtomicOp::SubSat));
+        let least_words = if must_return { words as u8 } else { 0 };
         let (action, flags) = (
             Action::Atomic { opcodes, results: words as u8 },
             AccessFlags::ALONE | AccessFlags::ORDERED,
         );
-        let node = self.access(Access { action, flags, ..place.access }, &place.address, &data);
+        let node = self.access(
+            Access { action, flags, least_words, ..place.access },
+            &place.address,
+            &data,
+        );
         data.clear();
         self.push_parts(&mut data, node, words as u32);
         Some(data)

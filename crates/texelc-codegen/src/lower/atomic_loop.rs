@@ -37,7 +37,7 @@ impl Lowerer<'_> {
             let mut data = self.updated_words(inst, op, &guess, shift)?;
             data.extend_from_slice(&guess);
             let found = self
-                .atomic_instruction(place, None, whole, data)
+                .atomic_instruction(place, None, whole, data, inst.def)
                 .ok_or_else(|| self.lacks("compare-and-swap"))?;
             let [expected, actual] =
                 [&guess, &found].map(|words| [words[0], words[words.len() - 1]]);

@@ -1,5 +1,6 @@
 //! The buffer intrinsics.
 
+use super::cache::VOLATILE;
 use super::memory::Place;
 use super::values::Lanes;
 use super::{Lowerer, Words, narrow};
@@ -9,8 +10,6 @@ use crate::{Error, Result};
 use texelc_ir::{AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, address_space};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Generation, cache};
-
-const VOLATILE: u32 = 1 << 31;
 
 /// By format source, direction, width and channels.
 #[rustfmt::skip]
@@ -46,17 +45,6 @@ impl Lowerer<'_> {
         Place::new(Space::Buffer, &address, constant)
     }
 
-    /// The bits of an intrinsic's cache policy that the target's instructions have.
-    pub(super) fn cache_policy(&self, policy: u32) -> u8 {
-        policy as u8
-            & match self.target.generation() {
-                Generation::Gfx12 => cache::TH | cache::SCOPE,
-                Generation::Gfx10 | Generation::Gfx11 => cache::GLC | cache::SLC | cache::DLC,
-                _ if self.target.has(Feature::Gfx90aInsts) => cache::GLC | cache::SLC | cache::SCC,
-                _ => cache::GLC | cache::SLC,
-            }
-    }
-
     pub(super) fn scalar_buffer_load(&mut self, inst: &Inst) {
         let descriptor = self.words(self.function.operands(inst)[0]);
         let (variable, constant) = self.peel_offset(self.operand(inst, 1), false);
@@ -70,18 +58,14 @@ impl Lowerer<'_> {
             Value::ZERO,
         ];
         let mut place = Place::new(Space::Buffer, &address, constant);
-        let (policy, bytes) = (
-            self.cache_policy(self.immediate(inst, 2)),
-            self.function.ty(inst.def).bits().div_ceil(8),
-        );
-        place.access.flags = AccessFlags::INVARIANT;
-        place.access.flags.set(AccessFlags::SCALAR, bytes >= 4);
-        place.access.cache = match self.target.generation() {
-            // A scalar load has two of the temporal hint's three bits.
-            Generation::Gfx12 => policy & !0b100,
-            Generation::Gfx6 | Generation::Gfx7 => 0,
-            _ => policy & (cache::GLC | cache::DLC),
+        let (policy, bytes) =
+            (self.immediate(inst, 2), self.function.ty(inst.def).bits().div_ceil(8));
+        place.access.flags = match bytes {
+            _ if policy & VOLATILE != 0 => AccessFlags::VOLATILE,
+            4.. => AccessFlags::INVARIANT | AccessFlags::SCALAR,
+            _ => AccessFlags::INVARIANT,
         };
+        place.access.cache = self.intrinsic_policy(policy, false);
         let words = self.read(&place, bytes);
         self.define_raw(inst.def, &words);
     }
@@ -121,9 +105,11 @@ impl Lowerer<'_> {
         );
         let policy = self.immediate(inst, operands.len() - 1);
         let swizzled = if self.target.generation() >= Generation::Gfx12 { 1 << 6 } else { 1 << 3 };
-        place.access.cache = self.cache_policy(policy);
-        place.access.flags.set(AccessFlags::ALONE, policy & (swizzled | VOLATILE) != 0);
-        place.access.flags.set(AccessFlags::ORDERED, policy & VOLATILE != 0);
+        place.access.cache = self.intrinsic_policy(policy, buffer.op == BufferOp::Store);
+        place.access.flags.set(AccessFlags::VOLATILE, policy & VOLATILE != 0);
+        if policy & swizzled != 0 {
+            place.access.flags |= AccessFlags::ALONE;
+        }
         place
             .access
             .flags
@@ -145,15 +131,21 @@ impl Lowerer<'_> {
         let bytes = self.function.ty(moved).bits().div_ceil(8);
         match buffer.op {
             BufferOp::Atomic(_) | BufferOp::CmpSwap => {
-                place.access.cache &= !cache::GLC;
+                place.access.cache = self.named_policy(policy) & !cache::GLC;
                 let op = if let BufferOp::Atomic(op) = buffer.op { Some(op) } else { None };
                 let ty = self.function.ty(moved);
-                let old = self.atomic_instruction(&place, op, ty, data).ok_or_else(|| {
-                    self.lacks(format_args!(
-                        "buffer atomic {} on {ty}",
-                        op.map_or("cmpswap", AtomicOp::name)
-                    ))
-                })?;
+                let old =
+                    self.atomic_instruction(&place, op, ty, data, inst.def).ok_or_else(|| {
+                        let lacks_only_result = op == Some(AtomicOp::FAdd)
+                            && ty.bits() == 32
+                            && self.target.has(Feature::AtomicFaddNoReturn)
+                            && !self.target.has(Feature::AtomicFaddReturn);
+                        self.lacks(format_args!(
+                            "buffer atomic {} on {ty}{}",
+                            op.map_or("cmpswap", AtomicOp::name),
+                            if lacks_only_result { " that returns the old value" } else { "" }
+                        ))
+                    })?;
                 self.define(inst.def, &old);
             }
             _ if buffer.format != BufferFormat::Plain || inst.def_count == 2 => {

@@ -1,5 +1,6 @@
 //! Image instructions, in the cheapest form that gives exactly the same result.
 
+use super::cache::VOLATILE;
 use super::{Lowerer, Words};
 use crate::generic::{self, ImageFlags, Inst};
 use crate::machine::Effects;
@@ -41,9 +42,11 @@ impl Lowerer<'_> {
         if image.flags.contains(ImageFlags::G16) && self.target.has(Feature::G16) {
             op = op.with_g16().unwrap_or(op);
         }
-        let is_invariant = self.flags.contains(texelc_ir::Flags::INVARIANT)
-            || matches!(op.kind(), ImageKind::GetLod | ImageKind::GetResInfo);
+        let is_query = matches!(op.kind(), ImageKind::GetLod | ImageKind::GetResInfo);
+        let is_volatile = image.cache_policy & VOLATILE != 0 && !is_query && !op.is_atomic();
+        let is_invariant = self.flags.contains(texelc_ir::Flags::INVARIANT) || is_query;
         let effects = match op.kind() {
+            _ if is_volatile => Effects::READS_MEMORY | Effects::WRITES_MEMORY,
             ImageKind::Store => Effects::WRITES_MEMORY,
             _ if op.is_atomic() || has_no_result => Effects::READS_MEMORY | Effects::WRITES_MEMORY,
             _ if is_invariant => Effects::empty(),
@@ -55,7 +58,12 @@ impl Lowerer<'_> {
             data_words,
             address_words: address.len() as u8,
             descriptor_words: self.word_count(operands.resource) as u8,
-            keeps_dmask: has_no_result || self.flags.contains(texelc_ir::Flags::KEEPS_CHANNELS),
+            is_awaited: is_volatile,
+            has_open_address: image.flags.contains(ImageFlags::RETIRED)
+                && self.target.generation() < Generation::Gfx10,
+            keeps_dmask: has_no_result
+                || is_volatile
+                || self.flags.contains(texelc_ir::Flags::KEEPS_CHANNELS),
             effects,
         };
         let node = self.b.unique(Op::Image, Kind::Tuple, self.b.graph.images.len() as u32, &args);
@@ -66,8 +74,20 @@ impl Lowerer<'_> {
         if op.takes_derivatives() {
             self.needs_whole_quads(node);
         }
-        let mut parts = Words::new();
-        self.push_parts(&mut parts, node, inst.defs().map(|def| self.word_count(def) as u32).sum());
+        let (mut parts, words) =
+            (Words::new(), inst.defs().map(|def| self.word_count(def)).sum::<usize>());
+        let drops_lwe = image.flags.contains(ImageFlags::LWE) && !record.modifiers.has(Flags::LWE);
+        if drops_lwe {
+            let cause = format!("{} has no LWE for {op:?}, so it is ignored", self.target.gpu());
+            let remedy =
+                "clear bit 1 of texfailctrl; only sampler operations report a clamped level";
+            self.warnings.push(Error::at(inst.offset, cause).with_remedy(remedy));
+        }
+        // With LWE alone there is then no status register, and the status is 0.
+        let lacks_status =
+            drops_lwe && !image.flags.contains(ImageFlags::TFE) && !op.writes_memory();
+        self.push_parts(&mut parts, node, (words as u32).saturating_sub(lacks_status.into()));
+        parts.resize(words, Value::ZERO);
         let mut rest = &parts[..];
         for def in inst.defs() {
             let own;
@@ -159,11 +179,13 @@ impl Lowerer<'_> {
         ];
         let set =
             bits.into_iter().filter(|&(flag, _, exists)| exists && image.flags.contains(flag));
-        let mut policy = self.cache_policy(image.cache_policy);
-        if image.op.is_atomic() {
+        let policy = if image.op.is_atomic() {
             // Selection sets it if the result is used. The retired intrinsics always had it.
-            policy = policy & !cache::GLC | u8::from(image.flags.contains(ImageFlags::RETIRED));
-        }
+            self.named_policy(image.cache_policy) & !cache::GLC
+                | u8::from(image.flags.contains(ImageFlags::RETIRED))
+        } else {
+            self.intrinsic_policy(image.cache_policy, image.op.writes_memory())
+        };
         let dim = image.dim.filter(|_| generation >= Generation::Gfx10).map_or(0, |dim| dim as u8);
         Modifiers::NONE
             .with(set.map(|(_, flag, _)| flag).collect())

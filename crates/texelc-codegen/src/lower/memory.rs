@@ -201,14 +201,18 @@ impl Lowerer<'_> {
         is_store: bool,
     ) -> Result<Place> {
         let mut place = self.place(pointer, access.align())?;
-        if self.flags.contains(Flags::VOLATILE) || access.ordering > Ordering::Unordered {
+        let (space, is_volatile) = (place.access.space, self.flags.contains(Flags::VOLATILE));
+        if is_volatile {
+            place.access.flags = AccessFlags::VOLATILE;
+        } else if access.ordering > Ordering::Unordered {
             place.access.flags = AccessFlags::ALONE | AccessFlags::ORDERED;
         }
-        if !matches!(place.access.space, Space::Lds | Space::Scratch)
-            && !place.access.flags.contains(AccessFlags::SCALAR)
-        {
-            place.access.cache = self.cache_bits(access, is_store);
-        }
+        place.access.cache = match space {
+            Space::Lds => 0,
+            // No other lane sees it, so it has no scope.
+            Space::Scratch => self.hinted(0, is_volatile, is_store),
+            _ => self.access_policy(access, is_store),
+        };
         Ok(place)
     }
 
@@ -331,11 +335,17 @@ impl Lowerer<'_> {
             ))
             .with_remedy("write it as a loop"));
         };
-        let mut place_of = |pointer: Reg| {
+        if self.immediate(inst, 3) != 0 {
+            self.flags |= Flags::VOLATILE;
+        }
+        let mut place_of = |pointer: Reg, is_store| {
             let low_bits = self.b.graph.possible_bits(self.word_at(pointer, 0)) | 4;
-            self.place(pointer, 1 << low_bits.trailing_zeros())
+            let align_log2 = low_bits.trailing_zeros().max(self.flags.transfer_align().ilog2());
+            let (ordering, scope) = (Ordering::NotAtomic, ir::Scope::System);
+            let access = ir::Access { align_log2: align_log2 as u8, ordering, scope };
+            self.accessed_place(pointer, access, is_store)
         };
-        let to = place_of(operands[0])?;
+        let to = place_of(operands[0], true)?;
         let words = if intrinsic == Intrinsic::MemSet {
             let byte = self.b.zero_extend(self.operand(inst, 1), 8);
             Words::from_elem(
@@ -343,7 +353,7 @@ impl Lowerer<'_> {
                 bytes.div_ceil(4) as usize,
             )
         } else {
-            let from = place_of(operands[1])?;
+            let from = place_of(operands[1], false)?;
             self.read(&from, bytes as u32)
         };
         self.write(&to, &words, bytes as u32);

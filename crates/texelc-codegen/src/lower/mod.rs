@@ -5,6 +5,7 @@ mod atomic;
 mod atomic_loop;
 mod blocks;
 mod buffer;
+mod cache;
 mod convert;
 mod divide;
 mod float;
@@ -53,6 +54,8 @@ pub struct Lowering {
     /// The blocks that dominate the current one.
     path: Vec<BlockId>,
     blocks: blocks::State,
+    /// What the last function asked for and does not get.
+    pub warnings: Vec<Error>,
 }
 
 /// What is to be lowered.
@@ -78,6 +81,9 @@ struct Lowerer<'a> {
     path: &'a mut Vec<BlockId>,
     /// Those of the instruction being lowered.
     flags: Flags,
+    warnings: &'a mut Vec<Error>,
+    /// Whether each register is read, worked out if that ever matters.
+    read_regs: std::cell::OnceCell<Vec<bool>>,
 }
 
 impl Lowering {
@@ -92,6 +98,7 @@ impl Lowering {
         self.homes.resize(function.regs.len(), values::NOT_LOWERED);
         self.words.clear();
         self.placed.clear();
+        self.warnings.clear();
         let b = Builder::new(graph, &mut self.numbering, function.insts.len());
         b.graph.flushes_f32 = !info.float_mode.f32.input && !info.float_mode.f32.output;
         b.graph.result_registers.extend(info.returns.iter().map(|&result| register(result)));
@@ -110,6 +117,8 @@ impl Lowering {
             origins: &mut self.origins,
             path: &mut self.path,
             flags,
+            warnings: &mut self.warnings,
+            read_regs: Default::default(),
         };
         lowerer.blocks(&mut self.blocks, dominators)
     }

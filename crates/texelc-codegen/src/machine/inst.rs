@@ -48,7 +48,8 @@ pub enum Pseudo {
     /// Sources: those of [`Pseudo::ScratchLoad`], then the data tuple.
     ScratchStore,
     /// Orders memory: waits for earlier accesses, writes back for a release and invalidates for an
-    /// acquire. Constant sources: acquire, release, and the scope (1 workgroup, 2 device, 3 system).
+    /// acquire. Constant sources: acquire, release, and the scope (1 workgroup, 2 device, 3 system;
+    /// 0 orders only LDS).
     Fence,
     /// A workgroup barrier in the generation's own form, with the waits that it needs.
     Barrier,
@@ -79,6 +80,8 @@ bitflags! {
         const DPP = 1 << 5;
         /// In the eight-lane DPP form.
         const DPP8 = 1 << 6;
+        /// A volatile access: the wave goes on only once it is complete.
+        const AWAITED = 1 << 7;
     }
 }
 
@@ -95,6 +98,7 @@ bitflags! {
         const WRITES_SCRATCH = 1 << 5;
         /// Stays in order with others of its kind: exports and messages.
         const ORDERED = 1 << 6;
+        const LDS = Self::READS_LDS.bits() | Self::WRITES_LDS.bits();
     }
 }
 

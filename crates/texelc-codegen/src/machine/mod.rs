@@ -104,6 +104,8 @@ pub struct Resources {
     pub needs_exec_save: bool,
     /// Whether lanes may be killed or demoted.
     pub kills: bool,
+    /// Whether an image instruction may read past its address, by as much as its descriptor says.
+    pub has_open_addresses: bool,
     /// A lane mask's worth of SGPRs that allocation sets aside for the expansion of
     /// [`InstFlags::EXACT`], [`InstFlags::WHOLE_WAVE`], [`InstFlags::WATERFALL`] and copies.
     pub exec_save: Option<Register>,

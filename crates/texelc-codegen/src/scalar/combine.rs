@@ -185,8 +185,8 @@ impl Combiner<'_> {
             if feeder.neg || feeder.abs || is_saturating {
                 return None;
             }
-            let [a, b] = self.only_use(value, feeder.value, inner)?;
             let &(.., both) = TRIPLES.iter().find(|row| (row.0, row.1) == (outer, inner))?;
+            let [a, b] = self.only_use(value, feeder.value, inner)?;
             let [a, b] = if inner == v_lshlrev_b32 { [b, a] } else { [a, b] };
             self.rewrite(value, both, &[a, b, other])
         })

@@ -154,6 +154,9 @@ bitflags! {
         const ORDERED = 1 << 3;
         /// The last result is a status word.
         const STATUS = 1 << 4;
+        /// It is complete before the wave goes on.
+        const AWAITED = 1 << 5;
+        const VOLATILE = Self::ALONE.bits() | Self::ORDERED.bits() | Self::AWAITED.bits();
     }
 }
 
@@ -169,13 +172,19 @@ pub struct Access {
     pub cache: u8,
     /// For a typed access, its format. A typed [`Action::Load`] has one for each width, 1 to 4 words.
     pub formats: [u8; 4],
-    /// Words that a load reads even if they are not used.
+    /// Words that a load reads, or an atomic returns, even if they are not used.
     pub least_words: u8,
     /// For scratch memory, the size of an access shorter than a word; otherwise 0.
     pub short_bytes: u8,
 }
 
 impl Access {
+    /// The flags of the instructions that carry it out, as far as they follow from the access.
+    pub fn inst_flags(&self) -> InstFlags {
+        let is_awaited = self.flags.contains(AccessFlags::AWAITED);
+        if is_awaited { InstFlags::AWAITED } else { InstFlags::empty() }
+    }
+
     pub fn effects(&self, writes: bool) -> Effects {
         let (read, write) = match self.space {
             Space::Lds => (Effects::READS_LDS, Effects::WRITES_LDS),
@@ -190,6 +199,8 @@ impl Access {
             _ if self.flags.contains(AccessFlags::ORDERED) => read | write,
             Action::Atomic { .. } => read | write,
             _ if writes => write,
+            // The wait counts go by this effect to tell a flat access from a global one.
+            _ if self.space == Space::Flat => read,
             _ if self.flags.contains(AccessFlags::INVARIANT) => Effects::empty(),
             _ => read,
         }
@@ -207,5 +218,9 @@ pub struct Image {
     pub descriptor_words: u8,
     /// Every channel is read, used or not.
     pub keeps_dmask: bool,
+    /// A volatile access, which is complete before the wave goes on.
+    pub is_awaited: bool,
+    /// The call has no dimension, so the descriptor's may need more address words than there are.
+    pub has_open_address: bool,
     pub effects: Effects,
 }

@@ -17,6 +17,7 @@ impl Selector<'_> {
         let (resource, sampler) = rest.split_at(image.descriptor_words.into());
         let (mut defs, mut sources) = (Operands::new(), Operands::new());
         let mut flags = self.push_address(&mut sources, &image, address);
+        self.out.resources.has_open_addresses |= image.has_open_address;
         let mut descriptors = Descriptors::default();
         self.push_descriptor(&mut sources, resource, &mut descriptors);
         self.push_descriptor(&mut sources, sampler, &mut descriptors);
@@ -44,6 +45,7 @@ impl Selector<'_> {
         flags |= self.waterfall(&mut defs, &descriptors);
         let inst = self.emit(Opcode::image, &defs, &sources);
         inst.flags |= flags;
+        inst.flags.set(InstFlags::AWAITED, image.is_awaited);
         (inst.modifiers, inst.effects) = (image.modifiers, image.effects);
     }
 

@@ -52,7 +52,9 @@ impl Selector<'_> {
         match access.action {
             Action::Load | Action::Store => None,
             Action::Single { opcode, results } => Some((opcode, results.into())),
-            Action::Atomic { opcodes, .. } if self.graph[value].used_parts() == 0 => {
+            Action::Atomic { opcodes, .. }
+                if self.graph[value].used_parts() == 0 && access.least_words == 0 =>
+            {
                 Some((opcodes[1], 0))
             }
             Action::Atomic { opcodes, results } => Some((opcodes[0], results.into())),
@@ -171,6 +173,13 @@ impl Selector<'_> {
                 [s_load_dword, s_load_dwordx2, s_load_dwordx4, s_load_dwordx8, s_load_dwordx16]
             }
         };
+        // The policy is a vector load's. A scalar load has two of the temporal hint's three bits.
+        let policy = match self.target.generation() {
+            _ if !is_buffer => 0,
+            Generation::Gfx12 => access.cache & !0b100,
+            Generation::Gfx6 | Generation::Gfx7 => 0,
+            _ => access.cache & (cache::GLC | cache::DLC),
+        };
         let mut words = self.words_of(value, access);
         while words.left != 0 {
             let (first, _) = words.next_run();
@@ -195,7 +204,7 @@ impl Selector<'_> {
             self.cover(&mut words, first, 1 << log2, Some(&mut defs), true);
             let flags = self.replay_flags();
             let inst = self.emit(opcodes[log2], &defs, &sources);
-            inst.modifiers = Modifiers::NONE.with_offset(offset as i32).with_cache(access.cache);
+            inst.modifiers = Modifiers::NONE.with_offset(offset as i32).with_cache(policy);
             (inst.flags, inst.effects) = (flags, access.effects(false));
         }
     }
@@ -280,7 +289,7 @@ impl Selector<'_> {
         }
         let mut flags =
             if data.is_empty() { self.replay_flags() } else { self.without_helpers(&mut sources) };
-        flags |= self.waterfall(&mut defs, &descriptors);
+        flags |= self.waterfall(&mut defs, &descriptors) | access.inst_flags();
         let inst = self.emit(opcode, &defs, &sources);
         (inst.flags, inst.modifiers, inst.effects) =
             (flags, modifiers, access.effects(!data.is_empty()));
@@ -387,7 +396,8 @@ impl Selector<'_> {
                 &defs,
                 &sources,
             );
-            (inst.flags, inst.effects) = (flags, access.effects(is_store));
+            (inst.flags, inst.effects) = (flags | access.inst_flags(), access.effects(is_store));
+            inst.modifiers = Modifiers::NONE.with_cache(access.cache);
         }
     }
 }

@@ -249,6 +249,11 @@ features! {
     UserSgprInit16Bug = "user-sgpr-init16-bug",
     /// Shaders run at raised priority and drop it around exports.
     RequiredExportPriority = "required-export-priority",
+
+    /// Up to device scope, every atomic works on fine-grained memory, also another device's.
+    RemoteAtomics = "agent-scope-fine-grained-remote-memory-atomics",
+    /// The 32-bit float atomic add on memory keeps denormals.
+    AtomicFaddDenormals = "memory-atomic-fadd-f32-denormal-support",
 }
 
 /// A set of features, one bit each.

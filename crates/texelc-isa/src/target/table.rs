@@ -108,11 +108,9 @@ const GFX90A: Features = GFX908
     .with(&[Gfx90aInsts, PackedFp32, FmacF64, AtomicFaddReturn, AtomicFminFmaxF64])
     .with(&[AlignedVgprTuples, PackedTid, BackOffBarrier, Shift64HighRegBug])
     .without(&[ExtendedImages, ImageTfe, ImageGather4D16Bug, Export, DsSrc2, Gds]);
-const GFX940: Features = GFX90A.with(&[Gfx940Insts, ArchitectedFlatScratch]).without(&[
-    Images,
-    MadMacF32,
-    Shift64HighRegBug,
-]);
+const GFX940: Features = GFX90A
+    .with(&[Gfx940Insts, ArchitectedFlatScratch, RemoteAtomics, AtomicFaddDenormals])
+    .without(&[Images, MadMacF32, Shift64HighRegBug]);
 
 const GFX10: Features = GFX9
     .with(FLOAT_MIN_MAX)
@@ -132,6 +130,7 @@ const GFX1030: Features = GFX10
 const GFX11: Features = GFX1030
     .with(&[PartialNsa, True16, RealTrue16, Vopd, Dot8, Dot9, Dot12, ArchitectedFlatScratch])
     .with(&[PackedTid, AtomicFaddNoReturn, AtomicFaddReturn, VcmpxPermlaneHazard])
+    .with(&[AtomicFaddDenormals])
     .without(&[Sdwa, SdwaScalar, SMemTime, Dot1, Dot2, Dot6, AtomicFminFmaxF64]);
 const GFX110X: Features = GFX11.with(&[MsaaLoadDstSelBug, ValuTransUseHazard, MadIntraFwdBug]);
 const GFX115X: Features = GFX11.with(&[SaluFloat, DppSrc1Sgpr, RequiredExportPriority]);
@@ -140,5 +139,5 @@ const GFX11_GENERIC: Features = GFX110X.with(&[UserSgprInit16Bug, RequiredExport
 const GFX12: Features = GFX11
     .with(&[BvhDualAndBvh8, DefaultComponentBroadcast, SaluFloat, PseudoScalarTrans, DppSrc1Sgpr])
     .with(&[IeeeMinimumMaximum, Fp8Conversion, Dot11, ArchitectedSgprs, ScalarDwordx3Loads])
-    .with(&[RestrictedSoffset, LargeVgprFile])
+    .with(&[RestrictedSoffset, LargeVgprFile, RemoteAtomics])
     .without(&[RealTrue16, Dot5, Gds, VmemWriteVgprInOrder]);

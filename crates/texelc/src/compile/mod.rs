@@ -107,6 +107,8 @@ impl Compiler {
             })
         } else {
             compiled = self.functions(&module, &settled, &mut timer).map_err(failure)?;
+            let noted = compiled.iter_mut().flat_map(|function| function.warnings.drain(..));
+            warnings.extend(source.diagnostics(noted, Diagnostic::warning));
             timer.start(options.time_passes);
             match options.emit {
                 Emit::Object => emit::object(&module, &compiled, &settled),

@@ -5,6 +5,7 @@
 mod control_flow;
 mod memory;
 mod operations;
+mod ordering;
 mod refusals;
 mod selection;
 

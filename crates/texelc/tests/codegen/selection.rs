@@ -105,3 +105,14 @@ fn a_multiply_and_an_add_fuse_only_when_allowed() {
     assert_eq!(pixel("gfx1030", "float %a, float %b", "float", &body("")).len(), 2);
     assert_eq!(pixel("gfx1030", "float %a, float %b", "float", &body("contract")).len(), 1);
 }
+
+#[test]
+fn a_unary_operation_may_feed_one_that_has_a_three_way_form() {
+    let source = "define amdgpu_ps float @main(i32 %x) {
+        %byte = and i32 %x, 255
+        %float = uitofp i32 %byte to float
+        %most = call float @llvm.maxnum.f32(float %float, float 16.0)
+        ret float %most
+      }";
+    crate::assert_verifies(source, 1);
+}

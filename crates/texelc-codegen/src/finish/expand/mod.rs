@@ -134,7 +134,12 @@ impl Expander<'_> {
                         && matches!(self.lanes, Lanes::Own)
                         && (self.plain_arithmetic(opcode, inst)
                             || self.simple_alu(opcode, inst)) => {}
-                _ => self.instruction(inst)?,
+                _ => {
+                    self.instruction(inst)?;
+                    if inst.flags.contains(InstFlags::AWAITED) {
+                        self.await_access(inst);
+                    }
+                }
             }
         }
         self.set_lanes(Lanes::Own)?;
@@ -274,7 +279,9 @@ impl Expander<'_> {
                 self.branch(Opcode::s_cbranch_scc0, exit);
             }
             Pseudo::GlobalAddress => self.global_address(self.registers(defs), constant(0)),
-            Pseudo::ScratchLoad | Pseudo::ScratchStore => self.scratch_access(defs, sources)?,
+            Pseudo::ScratchLoad | Pseudo::ScratchStore => {
+                self.scratch_access(defs, sources, inst.modifiers)?
+            }
             Pseudo::Fence => self.fence(constant(0) != 0, constant(1) != 0, constant(2)),
             Pseudo::Barrier => self.barrier(),
             Pseudo::Wait => self.explicit_wait([0, 1, 2].map(constant)),

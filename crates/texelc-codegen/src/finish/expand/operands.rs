@@ -1,11 +1,11 @@
 //! Lays a machine instruction's slots out as a hardware instruction's operands.
 
 use super::super::encode::PLACEHOLDER;
-use super::super::node::{Note, Reference, Symbol};
+use super::super::node::{Note, Reference, Symbol, Unit};
 use super::super::shrink;
 use super::Expander;
 use crate::machine::{
-    self, InstFlags, OperandFlags as Marks, OperandKind as Kind, Register, slots,
+    self, Effects, InstFlags, OperandFlags as Marks, OperandKind as Kind, Register, slots,
 };
 use crate::{Error, Result};
 use texelc_isa::elf::RelocationKind;
@@ -102,6 +102,10 @@ impl Expander<'_> {
         let node = self.push(built);
         if let Some(symbol) = symbol {
             node.note = lds_address(symbol.value);
+        } else if node.unit == Unit::ScalarMemory && inst.effects == Effects::READS_MEMORY {
+            node.note = Note::ReadsMutable;
+        } else if opcode.class() == Class::Flat && !inst.effects.intersects(Effects::LDS) {
+            node.note = Note::MissesLds;
         }
         Ok(())
     }

@@ -3,14 +3,29 @@
 use super::super::counters::{Counter, Counts};
 use super::super::node::{Note, immediate};
 use super::Expander;
+use crate::machine::{self, Effects, OperandKind};
 use texelc_isa::{Feature, Generation, Inst, Modifiers, Opcode, Operand, cache};
 
+const ONLY_LDS: u32 = 0;
 const WORKGROUP: u32 = 1;
 const SYSTEM: u32 = 3;
 
 impl Expander<'_> {
     fn request(&mut self, counts: Counts) {
         self.push(immediate(Opcode::s_nop, 0)).note = Note::Wait(counts);
+    }
+
+    /// Waits for the volatile access that was just expanded.
+    pub(super) fn await_access(&mut self, inst: &machine::Inst) {
+        use Counter::*;
+        let result = self.function.defs(inst).first();
+        let loads = result.is_some_and(|def| def.kind != OperandKind::Absent);
+        let counts = Counts::zero(if loads { &[Load, Sample, Bvh] } else { &[Store] });
+        self.request(if inst.effects.intersects(Effects::LDS) {
+            counts.with(Lds, 0)
+        } else {
+            counts
+        });
     }
 
     /// The counts are those of `s_waitcnt`'s three fields.
@@ -39,7 +54,7 @@ impl Expander<'_> {
         use Opcode::*;
         let (target, generation) = (self.target, self.target.generation());
         // Up to GFX9 a workgroup has one vector cache, which serves accesses in order.
-        if scope <= WORKGROUP && generation < Generation::Gfx10 {
+        if scope == ONLY_LDS || scope == WORKGROUP && generation < Generation::Gfx10 {
             return self.request(Counts::zero(&[Lds]));
         }
         let gfx940_bits = if scope == SYSTEM { cache::GLC | cache::SCC } else { cache::SCC };

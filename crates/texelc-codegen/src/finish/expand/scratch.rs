@@ -91,6 +91,7 @@ impl Expander<'_> {
         &mut self,
         defs: &[machine::Operand],
         sources: &[machine::Operand],
+        modifiers: Modifiers,
     ) -> Result<()> {
         let [address, offset, size, stored @ ..] = sources else {
             return Err(Error::internal("a scratch access lacks operands"));
@@ -118,7 +119,7 @@ impl Expander<'_> {
         {
             let count = step.min(dwords - skip as u8);
             let (result, stored) = (piece(result, skip, count), piece(stored, skip, count));
-            let modifiers = Modifiers::NONE.with_offset((offset + 4 * skip) as i32);
+            let modifiers = modifiers.with_offset((offset + 4 * skip) as i32);
             let inst = if is_flat {
                 let opcode = SCRATCH[width + usize::from(count) - 1][is_store];
                 Inst::new(opcode, &[result], &[address, base, stored]).with_mods(modifiers)

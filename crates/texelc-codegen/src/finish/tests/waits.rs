@@ -119,3 +119,32 @@ fn vgprs_are_freed_while_stores_are_outstanding() {
     );
     check("gfx1100", &format!("{}; s_endpgm", load(1)));
 }
+
+#[test]
+fn a_flat_load_counts_twice_and_ages_nothing() {
+    check(
+        "gfx900",
+        "ds_read_b32 v2, v0; global_load_dword v3, v[0:1], off; flat_load_dword v4, v[0:1]
+        +s_waitcnt lgkmcnt(0); v_mov_b32 v5, v2; global_load_dword v6, v[0:1], off
+        +s_waitcnt vmcnt(0); v_mov_b32 v5, v4",
+    );
+}
+
+#[test]
+fn a_geometry_shader_is_done_only_when_its_stores_are() {
+    let start = "buffer_store_dword v0, off, s[0:3], 0; s_sendmsg 0x22";
+    check("gfx803", &format!("{start}; +s_waitcnt vmcnt(0); s_sendmsg 3"));
+    check("gfx1030", &format!("{start}; +s_waitcnt_vscnt null, 0; s_sendmsg 3"));
+}
+
+#[test]
+fn a_store_at_system_scope_waits_for_accesses_and_invalidations() {
+    let store = "global_store_b32 v[0:1], v2, off";
+    check(
+        "gfx1200",
+        &format!(
+            "global_inv scope:SCOPE_DEV; {store}; {store} scope:SCOPE_DEV
+            +s_wait_loadcnt 0; +s_wait_storecnt 0; {store} scope:SCOPE_SYS"
+        ),
+    );
+}
