@@ -5,6 +5,7 @@
 //!       generic        lower, flow, scalar    select         registers      finish, emit
 //! ```
 
+pub mod abi;
 pub mod emit;
 mod error;
 pub mod finish;
@@ -18,6 +19,7 @@ pub mod registers;
 mod scalar;
 mod select;
 mod timer;
+mod types;
 
 pub use error::{Error, Result};
 pub use finish::CompiledFunction;

@@ -1,5 +1,6 @@
 //! The passes, in order.
 
+use crate::abi::Abi;
 use crate::finish::{CompiledFunction, Finisher};
 use crate::flow::{
     self, divergence::Divergence, dominators::Dominators, layout::Layout, masks::Masks,
@@ -48,29 +49,37 @@ impl Context {
     ) -> Result<CompiledFunction> {
         let (timer, graph) = (&mut self.timer, &mut self.graph);
         timer.start(options.time_passes);
-        let (function, info) = self.translator.translate(module, function, options)?;
+        let abi = Abi::new(module, function, options)?;
+        let info = abi.info;
+        let function = self.translator.translate(module, function, &abi, options)?;
         timer.lap("translate and legalize");
         self.lowering.run(
-            Input { module, function, info: &info, options },
+            Input { module, function, abi: &abi, options },
             &mut self.dominators,
             graph,
         )?;
         timer.lap("lower");
         flow::shape::shape(graph, &mut self.dominators);
         self.layout.run(graph, &mut self.dominators);
+        if let Some(&(_, offset)) = graph.allocas.iter().find(|(block, _)| {
+            self.layout.places.get(*block as usize).is_some_and(|place| place.in_loop != flow::NONE)
+        }) {
+            return Err(crate::Error::at(offset, "an alloca inside a loop is not supported")
+                .with_remedy("move it to the entry block"));
+        }
         timer.lap("shape control flow");
         self.pruner.run(graph);
         timer.lap("prune");
         self.divergence.run(graph, &self.layout, info.target);
         timer.lap("divergence");
         if options.opt_level > OptLevel::O0 {
-            scalar::combine::combine(graph, info.target);
+            scalar::combine::combine(graph, info.target, info.float_mode);
             scalar::merge::merge_accesses(graph);
             timer.lap("combine");
         }
         self.masks.run(graph, &self.layout, &self.divergence);
         let plan = Plan { graph, layout: &self.layout, flow: &self.divergence, masks: &self.masks };
-        self.selection.run(plan, &info, &mut self.machine);
+        self.selection.run(plan, &abi, &mut self.machine)?;
         timer.lap("select");
 
         let mut options = *options;
@@ -84,7 +93,10 @@ impl Context {
             &options,
             timer,
         )?;
+        abi.check_scratch(self.machine.resources.scratch_bytes)?;
         let compiled = self.finisher.run(&self.machine, &info, &options, timer)?;
-        Ok(CompiledFunction { warnings: std::mem::take(&mut self.lowering.warnings), ..compiled })
+        let mut warnings = abi.warnings;
+        warnings.append(&mut self.lowering.warnings);
+        Ok(CompiledFunction { warnings, ..compiled })
     }
 }

@@ -185,6 +185,9 @@ impl Modifiers {
         /// Export: the target as the hardware numbers it: `mrt0` 0, `mrtz` 8, `null` 9, `pos0` 12,
         /// `prim` 20, `dual_src_blend0` 21, `param0` 32. The sources present give the channel mask.
         export_target with_export_target: u8 = bytes[0] ^ 0;
+        /// Halves of a compressed export's sources that are not enabled. Assembly cannot say this.
+        #[doc(hidden)]
+        export_gaps with_export_gaps: u8 = bytes[1] ^ 0;
 
         /// Image: the operation's index in the image table.
         image_op with_image_op: u16 = word ^ 0;

@@ -7,7 +7,7 @@ use crate::{Error, Options, Os, Result};
 use std::fmt::Write;
 use texelc_ir::{Linkage, Module, Visibility};
 use texelc_isa::listing::{print_symbolic, push_encoding_comment, push_name};
-use texelc_isa::{Inst, Opcode, Target, decode, parse, print};
+use texelc_isa::{Inst, Opcode, Target, decode, encode, parse, print};
 
 /// Writing to a `String` cannot fail.
 macro_rules! line {
@@ -158,6 +158,19 @@ impl Listing<'_> {
             {
                 print_symbolic(&inst, target, &self.expression(reference), self.out);
             } else {
+                let words = binary.code[offset..end]
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&word| u32::from_le_bytes(word));
+                if inst.opcode == Opcode::exp
+                    && encode(&inst, target)
+                        .is_ok_and(|again| words.clone().ne(again.iter().copied()))
+                {
+                    // Assembly enables both halves of a compressed source, or neither.
+                    let words: Vec<_> = words.map(|word| format!("{word:#010x}")).collect();
+                    _ = write!(self.out, ".long {} ; ", words.join(", "));
+                }
                 print(&inst, target, self.out);
             }
             if self.show_encoding {

@@ -2,8 +2,8 @@
 
 use super::message_pack::Value;
 use super::{assembly, config, object};
+use crate::abi::Abi;
 use crate::finish::{Binary, CompiledFunction, Reference, Symbol, Usage};
-use crate::generic::Translator;
 use crate::{Options, Os};
 use texelc_ir::Module;
 use texelc_isa::Target;
@@ -35,7 +35,7 @@ fn compiled(source: &str, gpu: &str, os: Os) -> (Module, Vec<CompiledFunction>, 
             addresses: Vec::new(),
         },
         usage: Usage { sgprs: 12, vgprs: 9, scratch_bytes: 84, lds_bytes: 640, ..Usage::default() },
-        info: Translator::default().translate(&module, source, &options).unwrap().1,
+        info: Abi::new(&module, source, &options).unwrap().info,
     };
     let functions = module.functions.iter().map(function).collect();
     (module, functions, options)

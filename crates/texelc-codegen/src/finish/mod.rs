@@ -29,7 +29,7 @@ pub use encode::Binary;
 pub use node::{Reference, Symbol};
 pub use statistics::{Measurement, measure};
 
-use crate::generic::FunctionInfo;
+use crate::abi::FunctionInfo;
 use crate::{Error, OptLevel, Options, PassTimer, Result, machine};
 use code::Code;
 use registers::{RegSet, VCC};
@@ -134,7 +134,7 @@ impl Finisher {
         let binary = self.encoder.run(code, has_pair.then(|| Operand::sgprs(spare, 2)), target)?;
         let usage = usage(resources, info, code, self.encoder.used);
         timer.lap("encode");
-        Ok(CompiledFunction { binary, usage, info: info.clone(), warnings: Vec::new() })
+        Ok(CompiledFunction { binary, usage, info: *info, warnings: Vec::new() })
     }
 }
 

@@ -83,12 +83,26 @@ fn dispatch(graph: &mut Graph, entries: &[BlockId]) {
             numbers.push(number);
         }
     }
+    // Each edge is meant for one entry, so the entries' phis can share those of the header.
+    let mut shared: [Vec<Value>; 2] = Default::default();
     for (&entry, &first) in entries.iter().zip(&first_edge) {
+        let mut taken = [0, 0];
         for phi in graph.blocks[entry as usize].phis.clone() {
             let kind = graph[phi].kind;
-            let mut args = vec![Value::undefined(kind); numbers.len()];
-            args[first..][..graph.args(phi).len()].copy_from_slice(graph.args(phi));
-            let merged = graph.add_phi(header, kind, &args);
+            let (shared, taken) = (
+                &mut shared[usize::from(kind == Kind::Bool)],
+                &mut taken[usize::from(kind == Kind::Bool)],
+            );
+            if *taken == shared.len() {
+                shared.push(graph.add_phi(
+                    header,
+                    kind,
+                    &vec![Value::undefined(kind); numbers.len()],
+                ));
+            }
+            let merged = shared[std::mem::replace(taken, *taken + 1)];
+            let (from, to) = (graph[phi].arg_range(), graph[merged].first as usize + first);
+            graph.arg_pool.copy_within(from, to);
             graph.set_args(phi, &[merged]);
         }
     }

@@ -151,6 +151,7 @@ impl Layout {
         self.stack.resize(dominators.order.len(), NONE);
         dominators.order.iter().for_each(|&old| self.stack[new(old) as usize] = old);
 
+        graph.allocas.iter_mut().for_each(|(block, _)| *block = new(*block));
         std::mem::swap(&mut graph.blocks, &mut self.spare_blocks);
         self.places.clear();
         for (id, old) in self.stack.drain(..).enumerate() {

@@ -5,6 +5,10 @@ use super::divergence::Divergence;
 use super::layout::Layout;
 use crate::scalar::{BlockId, Graph, Marks, Op, Value};
 
+/// Each mask that is being collected takes SGPRs, and a phi wherever the wave's paths meet, so *n*
+/// of them cost *n*² in code. No shader of the corpus comes near this many.
+const MAX_COLLECTED: i32 = 8;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mask {
     /// The block is not masked.
@@ -21,6 +25,9 @@ pub enum Mask {
     SameAs(BlockId),
     /// The edges into the block add their lanes to a mask.
     Collected,
+    /// The edges write the block's number to a VGPR that all such blocks share, where too many masks
+    /// would otherwise be collected at once.
+    Addressed,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,6 +75,7 @@ impl Masks {
             kills_before += u32::from(block.kills);
         }
         self.blocks.push(BlockMask { kills_before, ..Default::default() });
+        self.address_crowded_blocks(graph, layout);
         self.plan_whole_quad_mode(graph);
     }
 
@@ -112,6 +120,32 @@ impl Masks {
             self.blocks[source as usize].saved = true;
         }
         self.blocks[id as usize].mask = mask;
+    }
+
+    /// Keeps the masks that are collected at once to [`MAX_COLLECTED`]. Among any more, the first to
+    /// end would have seen them all.
+    fn address_crowded_blocks(&mut self, graph: &Graph, layout: &Layout) {
+        let is_collected = |block: &BlockMask| block.mask == Mask::Collected;
+        if self.blocks.iter().filter(|block| is_collected(block)).count() <= MAX_COLLECTED as usize
+        {
+            return;
+        }
+        let mut starting = vec![0; self.blocks.len()];
+        for (id, block) in (0..).zip(&graph.blocks) {
+            let start = |&pred: &BlockId| layout.loops_left(pred, id).last().unwrap_or(pred);
+            let first = block.preds.iter().map(start).min();
+            if let Some(first) = first.filter(|_| is_collected(&self.blocks[id as usize])) {
+                starting[first as usize] += 1;
+            }
+        }
+        let mut open = 0;
+        for (block, starting) in self.blocks.iter_mut().zip(starting) {
+            if is_collected(block) {
+                block.mask = if open > MAX_COLLECTED { Mask::Addressed } else { Mask::Collected };
+                open -= 1;
+            }
+            open += starting;
+        }
     }
 
     fn plan_whole_quad_mode(&mut self, graph: &mut Graph) {

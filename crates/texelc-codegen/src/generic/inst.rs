@@ -10,6 +10,7 @@ use texelc_ir::{
 use texelc_isa::image::{Dim, ImageOp};
 
 use super::Reg;
+use crate::machine::Register;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
@@ -42,6 +43,12 @@ impl Inst {
 pub enum PhysReg {
     Sgpr(u16),
     Vgpr(u16),
+}
+
+impl From<Register> for PhysReg {
+    fn from(register: Register) -> Self {
+        register.vgpr_index().map_or(Self::Sgpr(register.0), Self::Vgpr)
+    }
 }
 
 /// As MIR spells it.

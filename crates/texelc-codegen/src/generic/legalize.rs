@@ -6,7 +6,8 @@ use texelc_isa::image::{AddressArg, Dim, ImageKind, ImageMods, ImageUse, Packing
 use texelc_isa::{Feature, Generation, Target};
 
 use super::builder::{Builder, Regs};
-use super::{FunctionInfo, Image, ImageFlags, Op, Reg, Type};
+use super::{Image, ImageFlags, Op, Reg, Type};
+use crate::abi::Abi;
 use crate::{Dialect, Error, Result};
 
 /// An image call with its arguments in registers, as the IR has them.
@@ -35,11 +36,15 @@ pub(super) struct Legalizer<'a> {
 }
 
 impl<'a> Legalizer<'a> {
-    pub fn new(builder: &'a mut Builder, info: &'a FunctionInfo, dialect: Dialect) -> Self {
+    pub fn new(builder: &'a mut Builder, abi: &'a Abi, dialect: Dialect) -> Self {
         Self {
             builder,
-            target: &info.target,
-            nsa_threshold: info.nsa_threshold,
+            target: &abi.info.target,
+            nsa_threshold: if abi.info.target.generation() >= Generation::Gfx12 {
+                0
+            } else {
+                abi.settings.nsa_threshold
+            },
             dialect,
             padding: None,
         }

@@ -9,18 +9,16 @@
 //! - Arithmetic keeps the IR's widths and vectors, and dead code stays.
 
 mod builder;
-mod info;
+
 mod inst;
 mod legalize;
 mod print;
 mod translate;
-mod types;
 
-pub use info::{Denormals, FloatMode, FunctionInfo, require_entry_point};
+pub(crate) use crate::types::Type;
 pub use inst::{Image, ImageFlags, ImageOperands, Inst, Op, PhysReg};
 pub use print::{PrintedMir, print_mir};
 pub use translate::Translator;
-pub use types::Type;
 
 use std::ops::Range;
 

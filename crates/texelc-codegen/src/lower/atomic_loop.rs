@@ -111,8 +111,8 @@ impl Lowerer<'_> {
             AtomicOp::SubSat => self.saturating(BinaryOp::Sub, false, bits, old, data),
             AtomicOp::FAdd => self.float(ADD, bits, &[old, data]),
             AtomicOp::FSub => self.subtract(bits, old, data),
-            AtomicOp::FMax => self.float(MAX, bits, &[old, data]),
-            AtomicOp::FMin => self.float(MIN, bits, &[old, data]),
+            AtomicOp::FMax => self.bound_of_numbers(MAX, bits, old, data),
+            AtomicOp::FMin => self.bound_of_numbers(MIN, bits, old, data),
             AtomicOp::FMaximum => self.bound_or_nan(MAX, bits, old, data),
             AtomicOp::FMinimum => self.bound_or_nan(MIN, bits, old, data),
             AtomicOp::IncWrap => {

@@ -209,7 +209,7 @@ impl Lowerer<'_> {
         let exit = self.b.graph.exit;
         self.b.start_block(exit);
         let mut results = Words::new();
-        for index in 0..self.info.returns.len() {
+        for index in 0..self.abi.signature.result_registers.len() {
             let returned = |&pred: &BlockId| {
                 let last = self.function.block_insts(self.origins[pred as usize]).last();
                 let reg = last.and_then(|inst| self.function.operands(inst).get(index));
@@ -221,7 +221,7 @@ impl Lowerer<'_> {
         }
         self.b.graph.blocks[exit as usize].phis.extend_from_slice(&results);
         self.b.start_block(exit);
-        if self.info.wqm_outputs {
+        if self.abi.settings.wqm_outputs {
             let marker = self.b.root(Op::Copy, 0, &[Value::ZERO]);
             self.needs_whole_quads(marker);
         }

@@ -81,7 +81,7 @@ impl Lowerer<'_> {
                 words = words.iter().copied().step_by(2).collect()
             }
             [CONSTANT_32BIT, FLAT | GLOBAL | CONSTANT] => {
-                let high = self.b.word(self.info.address_high_bits);
+                let high = self.b.word(self.abi.settings.address_high_bits);
                 words = words.iter().flat_map(|&low| [low, high]).collect();
             }
             [BUFFER_RESOURCE, BUFFER_FAT] if words.len() == 4 => words.insert(0, Value::ZERO),

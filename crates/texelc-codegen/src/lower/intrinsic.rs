@@ -140,7 +140,7 @@ impl Lowerer<'_> {
                 return Ok(());
             }
             GroupStaticSize => {
-                self.define_constant(inst.def, self.b.graph.lds_bytes.into());
+                self.define_constant(inst.def, self.abi.lds.static_size()?.into());
                 return Ok(());
             }
             ImplicitBufferPtr if self.options.os == Os::Mesa3d => {

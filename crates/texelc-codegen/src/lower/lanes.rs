@@ -24,6 +24,10 @@ impl Lowerer<'_> {
                     self.kill(inst, if intrinsic == Kill { Op::Kill } else { Op::Demote }),
                 );
             }
+            Permlane64 if self.target.is_wave32() && v_permlane64_b32.is_available(self.target) => {
+                // There is no other half to swap with.
+                self.map_words(inst, |_, [word]| word)
+            }
             ICmpMask | FCmpMask => return Some(self.compare_mask(inst)),
             ReadLane | WriteLane | MovDpp | UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16
             | Permlane64 | DsSwizzle | DsPermute | DsBpermute => {
@@ -51,7 +55,11 @@ impl Lowerer<'_> {
             Wqm => self.map_words(inst, |this, [word]| this.in_whole_quads(word)),
             StrictWwm | StrictWqm => self.map_any_words(inst, [0], |this, [word]| {
                 let word = this.b.unique(Op::FromWholeWave, Kind::Word, 0, &[word]);
-                if intrinsic == StrictWqm { this.in_whole_quads(word) } else { word }
+                if intrinsic == StrictWwm {
+                    return word;
+                }
+                this.b.graph[word].marks |= Marks::IN_QUADS;
+                this.in_whole_quads(word)
             }),
             SetInactive => self.map_any_words(inst, [0, 1], |this, words| {
                 let merged = this.b.unique(Op::SetInactive, Kind::Word, 0, &words);

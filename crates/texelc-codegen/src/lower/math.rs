@@ -61,8 +61,8 @@ impl Lowerer<'_> {
             }
             Fma => self.map_float::<3>(inst, FMA, Some(v_pk_fma_f16)),
             FMulAdd | FMadFtz => self.multiply_add(inst),
-            MinNum | MinimumNum => self.map_float::<2>(inst, MIN, Some(v_pk_min_f16)),
-            MaxNum | MaximumNum => self.map_float::<2>(inst, MAX, Some(v_pk_max_f16)),
+            MinNum | MinimumNum => self.number_bound(inst, MIN, v_pk_min_f16),
+            MaxNum | MaximumNum => self.number_bound(inst, MAX, v_pk_max_f16),
             Minimum | Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| {
                 Ok(this.bound_or_nan(if intrinsic == Minimum { MIN } else { MAX }, bits, a, b))
             }),
@@ -103,6 +103,21 @@ impl Lowerer<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn number_bound(&mut self, inst: &Inst, op: FloatOp, packed: Opcode) -> Result<()> {
+        match self.info.float_mode.ieee {
+            true => self
+                .map_lanes(inst, |this, bits, [a, b, _]| Ok(this.bound_of_numbers(op, bits, a, b))),
+            false => self.map_float::<2>(inst, op, Some(packed)),
+        }
+    }
+
+    /// The minimum or the maximum, passing over a NaN. IEEE mode passes over only quiet ones.
+    pub(super) fn bound_of_numbers(&mut self, op: FloatOp, bits: u32, a: Pair, b: Pair) -> Pair {
+        let is_ieee = self.info.float_mode.ieee;
+        let args = [a, b].map(|x| if is_ieee { self.canonicalize(bits, x) } else { x });
+        self.float(op, bits, &args)
     }
 
     /// `op` is the minimum or the maximum, which would pass over a NaN.

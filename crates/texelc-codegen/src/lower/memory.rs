@@ -138,8 +138,10 @@ impl Lowerer<'_> {
                 return Err(self.lacks("flat addressing; a pointer to memory needs `addrspace(1)`"));
             }
             CONSTANT_32BIT => {
-                let ((low, offset), high) =
-                    (self.peel_offset(words[0], false), self.b.word(self.info.address_high_bits));
+                let ((low, offset), high) = (
+                    self.peel_offset(words[0], false),
+                    self.b.word(self.abi.settings.address_high_bits),
+                );
                 Place::new(Space::Global, &[low, high, Value::ZERO], offset)
             }
             LOCAL | PRIVATE => {

@@ -21,24 +21,22 @@ mod values;
 mod vector;
 mod wide;
 
+use crate::abi::{Abi, FunctionInfo, LdsPlace, StackSlot, lay_out_frame};
 use crate::flow::dominators::Dominators;
-use crate::generic::{self, FunctionInfo, Inst, PhysReg};
+use crate::generic::{self, Inst, PhysReg};
 use crate::machine::{Pseudo, Register};
 use crate::scalar::{
     BlockId, Builder, Class, Graph, Kind, MachineOp, Marks, Need, Numbering, Op, Value,
 };
-use crate::{Error, Options, Os, Result};
+use crate::{Error, Options, Result};
 use smallvec::SmallVec;
-use texelc_ir::{self as ir, EntityRef, Flags, GlobalId, Linkage, address_space};
+use texelc_ir::{self as ir, EntityRef, Flags, GlobalId, address_space};
 use texelc_isa::{Opcode, Target};
 
 type Words = SmallVec<[Value; 16]>;
 
 /// A scalar of up to 64 bits, low word first. The high word of a narrower one means nothing.
 type Pair = [Value; 2];
-
-/// Scratch memory per lane that the wave's size field can describe on every generation.
-const MAX_SCRATCH_BYTES: u64 = 128 * 1024 - 4096;
 
 /// Buffers that last from one function to the next.
 #[derive(Default)]
@@ -47,8 +45,6 @@ pub struct Lowering {
     /// For each register its only word, or where its words start in `words`.
     homes: Vec<u32>,
     words: Vec<Value>,
-    /// The LDS globals that the function places itself, with their addresses.
-    placed: Vec<(GlobalId, u32)>,
     /// The generic block that each block was made for.
     origins: Vec<generic::BlockId>,
     /// The blocks that dominate the current one.
@@ -63,20 +59,21 @@ pub struct Lowering {
 pub struct Input<'a> {
     pub module: &'a ir::Module,
     pub function: &'a generic::Function,
-    pub info: &'a FunctionInfo,
+    pub abi: &'a Abi,
     pub options: &'a Options,
 }
 
 struct Lowerer<'a> {
     module: &'a ir::Module,
     function: &'a generic::Function,
+    abi: &'a Abi,
     info: &'a FunctionInfo,
     options: &'a Options,
     target: Target,
     b: Builder<'a>,
     homes: &'a mut Vec<u32>,
     words: &'a mut Vec<Value>,
-    placed: &'a mut Vec<(GlobalId, u32)>,
+
     origins: &'a mut Vec<generic::BlockId>,
     path: &'a mut Vec<BlockId>,
     /// Those of the instruction being lowered.
@@ -93,27 +90,29 @@ impl Lowering {
         dominators: &mut Dominators,
         graph: &mut Graph,
     ) -> Result<()> {
-        let Input { module, function, info, options } = input;
+        let Input { module, function, abi, options } = input;
+        let info = &abi.info;
         self.homes.clear();
         self.homes.resize(function.regs.len(), values::NOT_LOWERED);
         self.words.clear();
-        self.placed.clear();
+
         self.warnings.clear();
         let b = Builder::new(graph, &mut self.numbering, function.insts.len());
-        b.graph.flushes_f32 = !info.float_mode.f32.input && !info.float_mode.f32.output;
-        b.graph.result_registers.extend(info.returns.iter().map(|&result| register(result)));
-        let (homes, words, placed) = (&mut self.homes, &mut self.words, &mut self.placed);
+        b.graph.flushes_f32 = info.float_mode.flushes_f32();
+        b.graph.lds_bytes = abi.lds.bytes;
+        b.graph.result_registers.extend_from_slice(&abi.signature.result_registers);
+        let (homes, words) = (&mut self.homes, &mut self.words);
         let (target, flags) = (info.target, Flags::empty());
         let mut lowerer = Lowerer {
             module,
             function,
+            abi,
             info,
             options,
             target,
             b,
             homes,
             words,
-            placed,
             origins: &mut self.origins,
             path: &mut self.path,
             flags,
@@ -244,14 +243,13 @@ impl Lowerer<'_> {
         let global = &self.module[id];
         let index = id.index() as u32;
         let words: Words = match global.address_space {
-            // Mesa's loader places these itself, as it does for llc.
-            address_space::LOCAL
-                if global.linkage == Linkage::External && self.options.os != Os::AmdPal =>
-            {
-                let symbol = index | global.align.trailing_zeros() << 24;
-                [self.b.pure(Op::LdsSymbol, Kind::Word, symbol, &[])][..].into()
-            }
-            address_space::LOCAL => [self.place_in_lds(id)?][..].into(),
+            address_space::LOCAL => match self.abi.lds.place(id)? {
+                LdsPlace::At(address) => Words::from_elem(self.b.word(address), 1),
+                LdsPlace::Symbol => {
+                    let symbol = index | global.align.trailing_zeros() << 24;
+                    Words::from_elem(self.b.pure(Op::LdsSymbol, Kind::Word, symbol, &[]), 1)
+                }
+            },
             address_space::GLOBAL | address_space::CONSTANT | address_space::CONSTANT_32BIT => {
                 let index = self.b.word(index);
                 let address = self.machine(
@@ -272,39 +270,12 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn place_in_lds(&mut self, id: GlobalId) -> Result<Value> {
-        if let Some(&(_, address)) = self.placed.iter().find(|entry| entry.0 == id) {
-            return Ok(self.b.word(address));
-        }
-        let global = &self.module[id];
-        let address =
-            u64::from(self.b.graph.lds_bytes).next_multiple_of(global.align.max(1).into());
-        let (end, limit) =
-            (address.saturating_add(self.module.types.size(global.ty)), self.target.lds_size());
-        if end > limit.into() {
-            return Err(Error::new(format!(
-                "with {:?} the shader needs {end} bytes of LDS, and {} has {limit}",
-                global.name,
-                self.target.gpu()
-            ))
-            .with_remedy("make the shared variables smaller"));
-        }
-        self.b.graph.lds_bytes = end as u32;
-        self.placed.push((id, address as u32));
-        Ok(self.b.word(address as u32))
-    }
-
     fn stack_slot(&mut self, inst: &Inst, slot: u32) -> Result<()> {
-        let slot = self.function.stack_slots[slot as usize];
-        let address =
-            u64::from(self.b.graph.scratch_bytes).next_multiple_of(slot.align.max(4).into());
-        let end = address + u64::from(slot.size).next_multiple_of(4);
-        if end > MAX_SCRATCH_BYTES || self.function.ty(inst.def).bits() != 32 {
-            return Err(Error::new(format!("allocas must be in address space 5, and take at most {MAX_SCRATCH_BYTES} bytes in all"))
-                .with_remedy("add `addrspace(5)`, and keep large arrays in a buffer"));
-        }
-        self.b.graph.scratch_bytes = end as u32;
-        self.define_constant(inst.def, address);
+        let generic::StackSlot { size, align } = self.function.stack_slots[slot as usize];
+        let slot = StackSlot { size, align, offset: inst.offset };
+        let address = lay_out_frame(&mut self.b.graph.scratch_bytes, slot)?;
+        self.b.graph.allocas.push((self.b.block, inst.offset));
+        self.define_constant(inst.def, address.into());
         Ok(())
     }
 

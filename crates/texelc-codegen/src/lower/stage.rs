@@ -127,7 +127,9 @@ impl Lowerer<'_> {
         }
         modifiers.flags.set(Flags::DONE, self.immediate(inst, 2 + count) != 0);
         modifiers.flags.set(Flags::VM, has_old_flags && self.immediate(inst, 3 + count) != 0);
-        modifiers.flags.set(Flags::COMPR, count == 2);
+        if count == 2 {
+            modifiers = modifiers.with(Flags::COMPR).with_export_gaps(!enabled as u8 & 0xf);
+        }
         modifiers.flags.set(Flags::ROW_EN, is_row);
         args.extend(is_row.then(|| self.operand(inst, 7)));
         let op = MachineOp {

@@ -51,6 +51,10 @@ pub enum Pseudo {
     /// acquire. Constant sources: acquire, release, and the scope (1 workgroup, 2 device, 3 system;
     /// 0 orders only LDS).
     Fence,
+    /// Writes the constant source, a block's number, to [`Resources::destinations`](super::Resources).
+    SetDestination,
+    /// Defines the mask of the lanes whose destination is the scalar source.
+    LanesBoundFor,
     /// A workgroup barrier in the generation's own form, with the waits that it needs.
     Barrier,
     /// Waits until the counters are at most the constant sources: vector loads, exports, and LDS
@@ -60,7 +64,7 @@ pub enum Pseudo {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct InstFlags: u8 {
+    pub struct InstFlags: u16 {
         /// No definition may share a register with a source, a tied one apart.
         const EARLY_CLOBBER = 1;
         /// Runs without helper lanes. The last source is an extra one: the mask of live lanes.
@@ -82,6 +86,8 @@ bitflags! {
         const DPP8 = 1 << 6;
         /// A volatile access: the wave goes on only once it is complete.
         const AWAITED = 1 << 7;
+        /// With `WHOLE_WAVE`: runs only in the quads that have an active lane. Clobbers SCC.
+        const IN_QUADS = 1 << 8;
     }
 }
 

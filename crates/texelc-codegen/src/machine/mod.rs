@@ -109,6 +109,10 @@ pub struct Resources {
     /// A lane mask's worth of SGPRs that allocation sets aside for the expansion of
     /// [`InstFlags::EXACT`], [`InstFlags::WHOLE_WAVE`], [`InstFlags::WATERFALL`] and copies.
     pub exec_save: Option<Register>,
+    /// Whether an instruction needs [`Resources::destinations`].
+    pub has_destinations: bool,
+    /// A VGPR set aside for the block that each lane waits for.
+    pub destinations: Option<Register>,
     /// Four aligned SGPRs set aside for the scratch descriptor, on GPUs that need one.
     pub scratch_descriptor: Option<Register>,
     /// Highest register used, plus one; VCC is not counted.

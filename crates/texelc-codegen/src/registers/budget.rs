@@ -18,6 +18,7 @@ pub struct Budget {
     wanted: Pressure,
     needs_descriptor: bool,
     has_scratch: bool,
+    has_destinations: bool,
     /// How far below its limit each bank is spilled; 0 for no spilling. For whole-wave
     /// temporaries, which never spill, the registers beyond their peak.
     margin: Pressure,
@@ -57,6 +58,7 @@ impl Budget {
             ),
             needs_descriptor: !target.has(Feature::ArchitectedFlatScratch),
             has_scratch: resources.scratch_bytes > 0,
+            has_destinations: resources.has_destinations,
             margin: Pressure::default(),
             whole_wave_peak: 0,
             lane_vgprs: 0,
@@ -73,7 +75,10 @@ impl Budget {
 
     /// VGPRs that ordinary temporaries cannot have, with one for the alignment of the others.
     fn set_aside(&self) -> u32 {
-        self.whole_wave() + u32::from(self.whole_wave() > 0) + self.lane_vgprs
+        self.whole_wave()
+            + u32::from(self.whole_wave() > 0)
+            + self.lane_vgprs
+            + u32::from(self.has_destinations)
     }
 
     pub fn limit(&self) -> Pressure {

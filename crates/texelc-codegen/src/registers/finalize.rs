@@ -20,7 +20,8 @@ pub fn run(function: &mut Function, target: Target, used: Pressure, lanes: Lanes
         vgprs += lanes.vgprs as u16;
     }
     let resources = &mut function.resources;
-    resources.vgprs = vgprs.max(resources.input_vgprs);
+    resources.destinations = resources.has_destinations.then(|| Register::vgpr(vgprs));
+    resources.vgprs = (vgprs + u16::from(resources.has_destinations)).max(resources.input_vgprs);
     resources.sgprs = resources.input_sgprs.max(used[Bank::Scalar] as u16);
     if resources.scratch_bytes > 0 && !target.has(Feature::ArchitectedFlatScratch) {
         // The wave's scratch offset arrives in the SGPR after the inputs.

@@ -89,7 +89,8 @@ pub fn traits_of(inst: &Inst) -> Traits {
         Op::Pseudo(Pseudo::ExitIfNoLanes) => Traits::FIXED_IN_PLACE | Traits::READS_SCC,
         Op::Pseudo(_) => Traits::FIXED_IN_PLACE,
     };
-    let clobbers_scc = inst.flags.intersects(InstFlags::EXACT | InstFlags::WATERFALL);
+    let clobbers_scc =
+        inst.flags.intersects(InstFlags::EXACT | InstFlags::WATERFALL | InstFlags::IN_QUADS);
     traits.with_if(clobbers_scc, Traits::WRITES_SCC).with_if(
         inst.effects.intersects(CHANGES)
             || inst.def_count == 0 && !traits.intersects(Traits::WRITES_SCC),

@@ -3,6 +3,7 @@
 
 use super::prune::release;
 use super::{Class, End, Graph, Marks, Mods, Node, Op, Value, compare};
+use crate::abi::FloatMode;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Operand, OperandType, Target};
 
@@ -52,14 +53,15 @@ impl From<Value> for Source {
 struct Combiner<'a> {
     graph: &'a mut Graph,
     target: Target,
+    float_mode: FloatMode,
     /// Whether `v_mad_f32` gives what a multiplication and an addition give.
     mad_is_exact: bool,
     work: Vec<Value>,
 }
 
-pub fn combine(graph: &mut Graph, target: Target) {
+pub fn combine(graph: &mut Graph, target: Target, float_mode: FloatMode) {
     let mad_is_exact = graph.flushes_f32 && target.has(Feature::MadMacF32);
-    let mut combiner = Combiner { graph, target, mad_is_exact, work: Vec::new() };
+    let mut combiner = Combiner { graph, target, float_mode, mad_is_exact, work: Vec::new() };
     let may_combine = |node: &Node| match node.op {
         Op::Alu(v_mul_f32) => node.marks.contains(Marks::NO_SIGNED_ZERO),
         Op::Alu(v_add_f32 | v_sub_f32) => mad_is_exact || node.marks.contains(Marks::CONTRACT),
@@ -250,7 +252,11 @@ impl Combiner<'_> {
         self.clamp(value, x)
     }
 
+    /// Without DX10 clamping the bit would pass a NaN on.
     fn clamp(&mut self, value: Value, x: Source) -> Option<()> {
+        if !self.float_mode.dx10_clamp {
+            return None;
+        }
         self.rewrite(value, v_max_f32, &[x, x])?;
         self.graph[value].mods.clamp = true;
         self.graph[x.value].uses -= 1;
@@ -285,10 +291,11 @@ impl Combiner<'_> {
         self.graph.set_args(value, &[source]);
     }
 
-    /// The hardware scales only while it flushes denormals, and turns -0 into +0.
+    /// The hardware scales only while it flushes denormals outside IEEE mode, and turns -0 into +0.
     fn output_scale(&mut self, value: Value) -> Option<()> {
-        let may_scale =
-            self.graph.flushes_f32 && self.graph[value].marks.contains(Marks::NO_SIGNED_ZERO);
+        let may_scale = self.graph.flushes_f32
+            && !self.float_mode.ieee
+            && self.graph[value].marks.contains(Marks::NO_SIGNED_ZERO);
         let [x, factor] = self.graph.plain(value, v_mul_f32).filter(|_| may_scale)?;
         let factor = f32::from_bits(self.graph.constant(factor)?);
         let omod = 1 + [2.0, 4.0, 0.5].iter().position(|&scale| scale == factor)? as u8;

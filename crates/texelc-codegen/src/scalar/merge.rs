@@ -2,7 +2,7 @@
 //! words in use with the widest instructions that it can.
 
 use super::prune::release;
-use super::{Access, AccessFlags, Action, Class, Graph, Node, Op, Space, Value};
+use super::{Access, AccessFlags, Action, Class, Graph, Marks, Node, Op, Space, Value};
 use crate::machine::Effects;
 use smallvec::SmallVec;
 
@@ -117,6 +117,7 @@ impl Merger<'_> {
             && later.0 - earlier.0 <= reach
             && a.space != Space::Scratch
             && address(earlier) == address(later)
+            && !(self.graph[earlier].marks | self.graph[later].marks).contains(Marks::WHOLE_WAVE)
     }
 
     /// Makes `kept` start where the first of the two does. Returns the words by which each lies

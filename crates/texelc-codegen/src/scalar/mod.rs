@@ -154,6 +154,8 @@ bitflags! {
         const CONTRACT = 1 << 6;
         /// The sign of a zero result does not matter.
         const NO_SIGNED_ZERO = 1 << 7;
+        /// With `WHOLE_WAVE`: only the quads that have an active lane take part (strict WQM).
+        const IN_QUADS = 1 << 8;
     }
 }
 
@@ -273,6 +275,8 @@ pub struct Graph {
     pub may_need_whole_quads: bool,
     /// Whether any node has [`Marks::QUAD_DATA`].
     pub has_quad_data: bool,
+    /// Each alloca's block, and where it stands in the source.
+    pub allocas: Vec<(BlockId, u32)>,
     pub scratch_bytes: u32,
     pub lds_bytes: u32,
 }
@@ -286,6 +290,7 @@ impl Graph {
         self.machine_ops.clear();
         self.accesses.clear();
         self.images.clear();
+        self.allocas.clear();
         self.arguments.clear();
         self.short_pointers.clear();
         self.result_registers.clear();
@@ -320,6 +325,7 @@ impl Graph {
 
     #[inline]
     pub fn arg(&self, value: Value, index: usize) -> Value {
+        debug_assert!(index < self[value].count as usize);
         self.arg_pool[self[value].first as usize + index]
     }
 

@@ -69,31 +69,36 @@ impl Pruner {
         }
     }
 
-    /// Marks the arithmetic and lane exchanges that lead to a whole-wave result.
+    /// Marks the arithmetic, lane exchanges and loads that lead to a whole-wave result. What leads
+    /// only to whole-quad results is limited to those quads.
     fn spread_whole_wave(&mut self, graph: &mut Graph) {
+        self.whole_wave_results
+            .sort_by_key(|&result| !graph[result].marks.contains(Marks::IN_QUADS));
         while let Some(user) = self.whole_wave_results.pop() {
+            let in_quads = graph[user].marks & Marks::IN_QUADS;
             for slot in graph[user].arg_range() {
                 let arg = graph.arg_pool[slot];
-                let node = graph[arg];
-                let spreads = match node.op {
-                    Op::Machine => graph.machine_ops[node.imm as usize].effects.is_empty(),
-                    Op::Part => graph[graph.arg(arg, 0)].op != Op::Memory,
-                    Op::Alu(_)
-                    | Op::Neg
-                    | Op::Abs
-                    | Op::Pack
-                    | Op::Add64
-                    | Op::Sub64
-                    | Op::Copy => true,
-                    Op::And | Op::Or | Op::Xor | Op::AndNot | Op::Not => true,
-                    _ => false,
-                };
-                if spreads && !node.marks.contains(Marks::WHOLE_WAVE) {
-                    graph[arg].marks |= Marks::WHOLE_WAVE;
+                let is_new = !graph[arg].marks.contains(Marks::WHOLE_WAVE);
+                if is_new && may_run_in_more_lanes(graph, arg, !in_quads.is_empty()) {
+                    graph[arg].marks |= Marks::WHOLE_WAVE | in_quads;
                     self.whole_wave_results.push(arg);
                 }
             }
         }
+    }
+}
+
+fn may_run_in_more_lanes(graph: &Graph, value: Value, in_quads: bool) -> bool {
+    let node = &graph[value];
+    match node.op {
+        Op::Machine => graph.machine_ops[node.imm as usize].effects.is_empty(),
+        Op::Memory | Op::Image => !node.marks.contains(Marks::ROOT),
+        Op::Part => may_run_in_more_lanes(graph, graph.arg(value, 0), in_quads),
+        // A helper lane has inputs, and a lane that was never launched has none.
+        Op::Argument => in_quads && node.class != super::Class::Scalar,
+        Op::Alu(_) | Op::Neg | Op::Abs | Op::Pack | Op::Add64 | Op::Sub64 | Op::Copy => true,
+        Op::And | Op::Or | Op::Xor | Op::AndNot | Op::Not => true,
+        _ => false,
     }
 }
 

@@ -110,6 +110,10 @@ impl Selector<'_> {
             };
             if ty.is_16_bit() && operand.kind == OperandKind::Constant {
                 operand.value &= 0xffff;
+                if !self.target.has(Feature::Insts16Bit) {
+                    // An inline float would be 32 bits wide, and assemblers make one of any match.
+                    operand = self.in_sgpr(operand);
+                }
             }
             if (mods.neg | mods.abs) != 0 {
                 operand.flags.set(OperandFlags::NEG, mods.neg >> index & 1 != 0);

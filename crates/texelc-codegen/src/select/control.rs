@@ -3,14 +3,16 @@
 //! A masked block is preceded by a *gate*: a block on the linear graph alone that sets exec, and
 //! skips to the next waiting block if no lane is left.
 
-use super::masks::NO_LANES;
+use super::masks::{NO_LANES, NOWHERE};
 use super::variables::{LIVE, RUNNING, Variable, Variables};
 use super::{Operands, Selector};
+use crate::Result;
 use crate::flow::NONE;
 use crate::flow::masks::Mask;
-use crate::machine::{self, Condition, Exit, Operand, OperandKind, Pseudo};
+use crate::machine::{self, Condition, Exit, InstFlags, Operand, OperandKind, Pseudo};
 use crate::scalar::{BlockId, Class, End, Graph, Kind, Marks, Value};
 use smallvec::SmallVec;
+use texelc_isa::Opcode::v_cmp_ne_u32;
 
 /// A linear edge into a block that is yet to be selected.
 struct Arrival {
@@ -57,13 +59,14 @@ fn pending(block: BlockId) -> machine::BlockId {
 }
 
 impl Selector<'_> {
-    pub(super) fn function(&mut self) {
+    pub(super) fn function(&mut self) -> Result<()> {
         for id in 0..self.graph.blocks.len() as BlockId {
             self.block = id;
             self.enter_block();
-            self.nodes();
+            self.nodes()?;
             self.leave_block();
         }
+        Ok(())
     }
 
     fn current(&self) -> machine::BlockId {
@@ -167,7 +170,10 @@ impl Selector<'_> {
             let last = self.block_state(pred).last;
             self.link_logical(last, self.current());
         }
-        block.phis.iter().for_each(|&phi| self.phi(phi, is_masked));
+        block.phis.iter().for_each(|&phi| self.phi(phi));
+        if self.masks.blocks[id as usize].mask == Mask::Addressed {
+            self.phis_as_masks();
+        }
         if !is_masked {
             self.join_variables(&mut arrivals);
         }
@@ -229,6 +235,12 @@ impl Selector<'_> {
                 self.write_exec(ops.mov, &[lanes]);
                 return false;
             }
+            Mask::Addressed => {
+                let (lanes, number) = (self.new_mask(), self.fresh_sgpr(Operand::constant(id)));
+                self.emit(Pseudo::LanesBoundFor, &[lanes], &[number]).flags = InstFlags::WHOLE_WAVE;
+                self.write_exec(ops.mov, &[lanes]);
+                self.emit(Pseudo::SetDestination, &[], &[NOWHERE]);
+            }
             Mask::Collected | Mask::Unchanged => {
                 let lanes = self.variables.take(Variable::arrived_at(id));
                 self.write_exec(ops.mov, &[lanes]);
@@ -272,9 +284,7 @@ impl Selector<'_> {
                 carried.push(Variable::arrived_at(exit));
             }
             let phis = self.graph.blocks[exit as usize].phis.iter().copied();
-            carried.extend(
-                phis.filter(|&phi| self.graph[phi].kind == Kind::Bool).map(Variable::true_in),
-            );
+            carried.extend(phis.filter(|&phi| self.is_collected(phi)).map(Variable::true_in));
         }
         for &variable in &carried {
             let merged = self.new_mask();
@@ -284,16 +294,34 @@ impl Selector<'_> {
         self.block_state(id).carried = carried;
     }
 
-    fn phi(&mut self, phi: Value, is_masked: bool) {
+    /// Whether a phi is a boolean whose true lanes the edges collect.
+    fn is_collected(&self, phi: Value) -> bool {
+        let (kind, mask) =
+            (self.graph[phi].kind, self.masks.blocks[self.graph[phi].block as usize].mask);
+        kind == Kind::Bool && !matches!(mask, Mask::Unchanged | Mask::Addressed)
+    }
+
+    /// The booleans of an addressed block arrive as numbers, so that they need no mask either.
+    fn phis_as_masks(&mut self) {
+        let phis = &self.graph.blocks[self.block as usize].phis;
+        for &phi in phis.iter().filter(|&&phi| self.graph[phi].kind == Kind::Bool) {
+            let mask = self.new_mask();
+            self.emit_vector(v_cmp_ne_u32, &[mask], &mut [Operand::constant(0), self.word(phi)]);
+            self.define(phi, mask);
+        }
+    }
+
+    fn phi(&mut self, phi: Value) {
+        let is_masked = self.flow.blocks[self.block as usize].masked;
         let node = &self.graph[phi];
         let result = match node.kind {
-            Kind::Bool if is_masked => {
+            Kind::Bool if self.is_collected(phi) => {
                 let lanes = self.variables.take(Variable::true_in(phi));
                 self.state.within_exec[phi.index()] =
                     if self.out.resources.kills { 0 } else { self.exec_epoch };
                 return self.define(phi, lanes);
             }
-            Kind::Bool => self.new_mask(),
+            Kind::Bool if !is_masked => self.new_mask(),
             _ if node.class == Class::Scalar => self.new_sgpr(),
             _ => self.new_vgpr(),
         };
@@ -320,7 +348,7 @@ impl Selector<'_> {
         }
         self.block_state(id).last = self.current();
         let exit = match end {
-            End::Return if self.info.returns.is_empty() => Exit::EndProgram,
+            End::Return if self.graph.result_registers.is_empty() => Exit::EndProgram,
             End::Return => Exit::Epilog,
             End::Jump(header) if header <= id => Exit::Jump(self.close_loop(header)),
             End::Jump(target) => Exit::Jump(self.depart(target.min(flow.next_waiting))),
@@ -350,11 +378,12 @@ impl Selector<'_> {
         for &phi in &self.graph.blocks[target as usize].phis {
             let (arg, slot) = (self.graph.arg(phi, index), self.graph[phi].first as usize + index);
             let source = match self.graph[phi].kind {
-                Kind::Bool if self.flow.blocks[target as usize].masked => {
+                Kind::Bool if self.is_collected(phi) => {
                     let lanes = self.active_lanes_where(arg, true);
                     self.collect(Variable::true_in(phi), lanes);
                     continue;
                 }
+                Kind::Bool if self.flow.blocks[target as usize].masked => self.as_number(arg),
                 Kind::Bool => self.mask(arg),
                 _ if self.state.control.incoming[slot].is_some() => continue,
                 _ => match self.word(arg) {
@@ -365,18 +394,34 @@ impl Selector<'_> {
             };
             self.state.control.incoming[slot] = Some(source);
         }
-        if self.masks.blocks[target as usize].mask == Mask::Collected {
-            self.collect(Variable::arrived_at(target), self.exec());
+        self.send(target, Value::TRUE, true);
+    }
+
+    /// Notes that the active lanes in which `condition` is `wanted` now wait for `target`.
+    fn send(&mut self, target: BlockId, condition: Value, wanted: bool) {
+        match self.masks.blocks[target as usize].mask {
+            Mask::Collected => {
+                let lanes = self.active_lanes_where(condition, wanted);
+                self.collect(Variable::arrived_at(target), lanes);
+            }
+            Mask::Addressed => match self.active_lanes_where(condition, wanted) {
+                NO_LANES => {}
+                lanes if lanes == self.exec() => {
+                    self.emit(Pseudo::SetDestination, &[], &[Operand::constant(target)]);
+                }
+                lanes => {
+                    let sources = [Operand::constant(target), lanes];
+                    self.emit(Pseudo::SetDestination, &[], &sources).flags = InstFlags::EXACT;
+                }
+            },
+            _ => {}
         }
     }
 
     fn part_lanes(&mut self, condition: Value, targets: [BlockId; 2]) {
         for (target, is_taken) in targets.into_iter().zip([true, false]) {
             self.feed_phis_early(target);
-            if self.masks.blocks[target as usize].mask == Mask::Collected {
-                let lanes = self.active_lanes_where(condition, is_taken);
-                self.collect(Variable::arrived_at(target), lanes);
-            }
+            self.send(target, condition, is_taken);
         }
         self.block_state(self.block).condition = Some(self.mask(condition));
     }

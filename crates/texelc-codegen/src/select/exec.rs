@@ -1,9 +1,12 @@
 //! Which lanes run: the function's entry, whole-quad mode, kills and whole-wave sections.
 
+use super::masks::NOWHERE;
 use super::variables::{LIVE, RUNNING};
 use super::{Operands, Selector};
-use crate::machine::{Bank, Effects, InstFlags, Operand, OperandKind, Pseudo, Register};
-use crate::scalar::{Class, Op, Value};
+use crate::flow::masks::Mask;
+use crate::machine::{self, Bank, Effects, InstFlags, Operand, OperandKind, Pseudo, Register};
+use crate::scalar::{Class, Marks, Op, Value};
+use crate::{Error, Result};
 use texelc_isa::Opcode::{self, *};
 
 impl Selector<'_> {
@@ -41,7 +44,46 @@ impl Selector<'_> {
             let high = self.fresh_sgpr(Operand::constant(high));
             self.state.address_highs.push(high);
         }
+        for &argument in &self.graph.arguments {
+            if self.graph[argument].marks.contains(Marks::WHOLE_WAVE) {
+                // Its register is free for other values in the lanes that take another branch.
+                self.in_whole_wave = true;
+                let copy = self.fresh_vgpr(self.word(argument));
+                self.in_whole_wave = false;
+                self.define(argument, copy);
+            }
+        }
+        if self.masks.blocks.iter().any(|block| block.mask == Mask::Addressed) {
+            (self.out.resources.has_destinations, self.out.resources.needs_exec_save) =
+                (true, true);
+            self.emit(Pseudo::SetDestination, &[], &[NOWHERE]).flags = InstFlags::WHOLE_WAVE;
+        }
         self.track_lanes();
+    }
+
+    /// Selects a node that runs in inactive lanes too. Arithmetic is harmless in all of them, but
+    /// under strict whole-quad mode a load or an exchange keeps to its quads.
+    pub(super) fn whole_wave_node(&mut self, value: Value) -> Result<()> {
+        let (node, first) = (&self.graph[value], self.out.insts.len());
+        self.node(value);
+        if !matches!(node.op, Op::Memory | Op::Image | Op::Machine) {
+            return Ok(());
+        }
+        let mut flags = InstFlags::WHOLE_WAVE;
+        flags.set(InstFlags::IN_QUADS, node.marks.contains(Marks::IN_QUADS));
+        for inst in &mut self.out.insts[first..] {
+            if inst.flags.contains(InstFlags::WATERFALL) {
+                return Err(Error::new(
+                    "a descriptor that differs between lanes feeds strict.wwm or strict.wqm",
+                )
+                .with_remedy("pass it through llvm.amdgcn.readfirstlane"));
+            }
+            if !matches!(inst.op, machine::Op::Real(opcode) if !opcode.reads_exec()) {
+                inst.flags |= flags;
+            }
+        }
+        self.out.resources.needs_exec_save = true;
+        Ok(())
     }
 
     /// Takes exec as the living lanes, and adds the helpers if they are needed.

@@ -65,8 +65,11 @@ impl Selector<'_> {
             }
             return InstFlags::empty();
         }
-        // Two scattered registers cost no more than the move that would join them.
-        let least = if self.info.nsa_threshold > 3 { self.info.nsa_threshold as usize } else { 2 };
+        let least = if self.target.generation() >= Generation::Gfx12 {
+            2
+        } else {
+            self.abi.settings.nsa_threshold as usize
+        };
         let scattered = match address.len() {
             count if slots == 0 || count < least => 0,
             count if count <= slots => count - 1,

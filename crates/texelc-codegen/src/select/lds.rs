@@ -113,7 +113,9 @@ impl Selector<'_> {
         access: Access,
     ) {
         let writes = sources.len() > 1;
-        let exact = if writes { self.without_helpers(&mut sources) } else { InstFlags::empty() };
+        // Helper lanes store too: old drivers take derivatives through LDS.
+        let is_atomic = matches!(access.action, Action::Atomic { .. });
+        let exact = if is_atomic { self.without_helpers(&mut sources) } else { InstFlags::empty() };
         if opcode.reads_m0(self.target) {
             self.set_m0(Operand::constant(!0));
         }

@@ -11,6 +11,9 @@ use texelc_isa::Target;
 pub(super) const NO_LANES: Operand = Operand::constant(0);
 pub(super) const ALL_LANES: Operand = Operand::constant(!0);
 
+/// The destination of a lane that waits for no block; none waits for the entry.
+pub(super) const NOWHERE: Operand = Operand::constant(0);
+
 /// The scalar instructions that are as wide as the wave.
 pub(super) struct MaskOpcodes {
     pub size: u8,

@@ -12,8 +12,9 @@ mod scalar_alu;
 mod special;
 mod variables;
 
+use crate::Result;
+use crate::abi::Abi;
 use crate::flow::{divergence::Divergence, layout::Layout, masks::Masks};
-use crate::generic::FunctionInfo;
 use crate::machine::{self, Bank, Inst, InstFlags, Operand, Register, Temp};
 use crate::scalar::{BlockId, Class, Graph, Kind, Marks, Op, Value};
 use masks::MaskOpcodes;
@@ -54,7 +55,7 @@ struct Selector<'a> {
     layout: &'a Layout,
     flow: &'a Divergence,
     masks: &'a Masks,
-    info: &'a FunctionInfo,
+    abi: &'a Abi,
     target: Target,
     mask_ops: &'static MaskOpcodes,
     out: &'a mut machine::Function,
@@ -74,11 +75,11 @@ struct Selector<'a> {
 }
 
 impl Selection {
-    pub fn run(&mut self, plan: Plan, info: &FunctionInfo, out: &mut machine::Function) {
+    pub fn run(&mut self, plan: Plan, abi: &Abi, out: &mut machine::Function) -> Result<()> {
         let Plan { graph, layout, flow, masks } = plan;
         out.clear();
-        out.resources.input_sgprs = info.input_sgprs;
-        out.resources.input_vgprs = info.input_vgprs;
+        out.resources.input_sgprs = abi.input_sgprs();
+        out.resources.input_vgprs = abi.signature.vgprs;
         out.resources.scratch_bytes = graph.scratch_bytes;
         out.resources.lds_bytes = graph.lds_bytes;
         out.resources.kills = masks.kills_in(0, graph.blocks.len() as BlockId);
@@ -96,9 +97,9 @@ impl Selection {
             layout,
             flow,
             masks,
-            info,
-            target: info.target,
-            mask_ops: MaskOpcodes::of(info.target),
+            abi,
+            target: abi.info.target,
+            mask_ops: MaskOpcodes::of(abi.info.target),
             out,
             state: self,
             block: 0,
@@ -109,12 +110,12 @@ impl Selection {
             in_whole_quads: false,
             in_whole_wave: false,
         };
-        selector.function();
+        selector.function()
     }
 }
 
 impl Selector<'_> {
-    fn nodes(&mut self) {
+    fn nodes(&mut self) -> Result<()> {
         let last_in_quads = self.masks.whole_quad_end.and_then(|(_, node)| node);
         let range = self.graph.blocks[self.block as usize].nodes.clone();
         let nodes = &self.graph.nodes[range.start as usize..range.end as usize];
@@ -132,6 +133,7 @@ impl Selector<'_> {
                     let tuple = self.state.places[self.graph.arg(value, 0).index()];
                     self.define(value, self.state.parts[(tuple.value + node.imm) as usize]);
                 }
+                _ if self.in_whole_wave => self.whole_wave_node(value)?,
                 _ => self.node(value),
             }
             self.in_whole_wave = false;
@@ -142,6 +144,7 @@ impl Selector<'_> {
                 self.leave_whole_quads();
             }
         }
+        Ok(())
     }
 
     #[inline(never)]

@@ -202,16 +202,21 @@ impl Selector<'_> {
         self.emit(s_mov_b32, &[Operand::fixed(Register::M0, 1)], &[source]);
     }
 
+    /// A boolean as 1 or 0 in a VGPR.
+    pub(super) fn as_number(&mut self, value: Value) -> Operand {
+        let (number, mask) = (self.new_vgpr(), self.mask_in_register(value));
+        self.emit_vector(
+            v_cndmask_b32,
+            &[number],
+            &mut [Operand::constant(0), Operand::constant(1), mask],
+        );
+        number
+    }
+
     /// Copies a value, in each iteration of its loop, to where lanes that have left keep their own.
     pub(super) fn keep_per_lane(&mut self, value: Value) {
         let copy = if self.graph[value].kind == Kind::Bool {
-            let (copy, mask) = (self.new_vgpr(), self.mask_in_register(value));
-            self.emit_vector(
-                v_cndmask_b32,
-                &[copy],
-                &mut [Operand::constant(0), Operand::constant(1), mask],
-            );
-            copy
+            self.as_number(value)
         } else {
             match self.defined(value) {
                 word if self.suits_tuple(word) => word,

@@ -43,7 +43,7 @@ pub(super) fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError
         | TARGET.put(destination)
         | field::put_flags(inst.mods.flags, flags(target))?;
     for at in (0..count).filter(|&at| inst.srcs[at].is_some()) {
-        all |= ENABLE.put(mask << (at * 4 / count))
+        all |= ENABLE.put(mask << (at * 4 / count) & !u32::from(inst.mods.export_gaps()))
             | SOURCES[at].put(registers::vector(inst.srcs[at], 1, Place::Src(at as u8), target)?);
     }
     Ok(Encoded::of(all, 2))

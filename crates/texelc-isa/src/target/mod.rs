@@ -196,6 +196,13 @@ impl Target {
 /// Limits that a code generator needs.
 #[doc(hidden)]
 impl Target {
+    /// The features that are not as the GPU has them.
+    pub fn switched_features(&self) -> impl Iterator<Item = Feature> + use<> {
+        let (now, own) = (self.features, self.gpu.row().features);
+        let candidates = if now == own { &[] } else { Feature::ALL };
+        candidates.iter().copied().filter(move |&feature| now.has(feature) != own.has(feature))
+    }
+
     /// Address operands of a scattered-address image instruction; 0 without NSA.
     /// `vsample` is whether GFX12 gives the instruction the sampler encoding.
     pub fn nsa_max_size(&self, vsample: bool) -> u32 {

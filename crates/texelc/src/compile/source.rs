@@ -58,8 +58,7 @@ impl<'a> Source<'a> {
         let mut warnings = Vec::new();
         let settled = settle(&module, options, &mut warnings).map_err(|error| {
             // Whoever has not named a GPU yet should also hear what else is in the way.
-            let refusal =
-                |function| codegen::generic::require_entry_point(function, Os::None).err();
+            let refusal = |function| codegen::abi::require_entry_point(function, Os::None).err();
             let refusals = module.functions.iter().filter_map(refusal);
             self.diagnostics([error].into_iter().chain(refusals), Diagnostic::error)
         })?;

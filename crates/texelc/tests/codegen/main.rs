@@ -2,8 +2,11 @@
 //! of meaning; the assembly is read only where a test is about the choice of instructions.
 #![cfg(feature = "emulator")]
 
+mod abi;
 mod control_flow;
+mod growth;
 mod memory;
+mod modes;
 mod operations;
 mod ordering;
 mod refusals;

@@ -10,12 +10,12 @@ mod waterfall;
 use super::code::{BlockId, Code, Exit};
 use super::node::{AND_SAVEEXEC, MOV, Node, Note, Reference, Symbol, exec, for_mask, immediate};
 use super::registers::RegSet;
-use crate::generic::FunctionInfo;
+use crate::abi::FunctionInfo;
 use crate::machine::{self, Condition, InstFlags, Op, Pseudo, slots};
 use crate::{Error, Os, Result};
 use texelc_ir::CallConv;
 use texelc_isa::elf::RelocationKind;
-use texelc_isa::{Feature, Flags, Generation, Inst, Modifiers, Opcode, Operand, Target};
+use texelc_isa::{Feature, Flags, Form, Generation, Inst, Modifiers, Opcode, Operand, Target};
 
 /// Names a block before its place is known. A machine block's id is its label.
 type Label = u32;
@@ -33,6 +33,8 @@ pub struct Buffers {
 enum Lanes {
     Own,
     All,
+    /// The quads that have one of the program's own.
+    Quads,
     /// The program's own, within this mask.
     Within(Operand),
 }
@@ -216,7 +218,7 @@ impl Expander<'_> {
         Ok(Operand::sgprs(first, dwords))
     }
 
-    /// Changes exec for the next instructions. Only [`Lanes::Within`] clobbers SCC.
+    /// Changes exec for the next instructions. [`Lanes::Quads`] and [`Lanes::Within`] clobber SCC.
     #[inline(always)]
     fn set_lanes(&mut self, lanes: Lanes) -> Result<()> {
         if lanes == self.lanes { Ok(()) } else { self.change_lanes(lanes) }
@@ -235,6 +237,10 @@ impl Expander<'_> {
                 self.emit_mask(MOV, saved, &[exec]);
                 self.emit_mask(MOV, exec, &[Operand::int(-1)]);
             }
+            Lanes::Quads => {
+                self.emit_mask(MOV, saved, &[exec]);
+                self.emit_mask([Opcode::s_wqm_b32, Opcode::s_wqm_b64], exec, &[exec]);
+            }
             Lanes::Within(mask) => self.emit_mask(AND_SAVEEXEC, saved, &[mask]),
         }
         Ok(())
@@ -245,7 +251,8 @@ impl Expander<'_> {
         let (defs, mut sources) = (self.function.defs(inst), self.function.sources(inst));
         let mut lanes = Lanes::Own;
         if inst.flags.contains(InstFlags::WHOLE_WAVE) {
-            lanes = Lanes::All;
+            lanes =
+                if inst.flags.contains(InstFlags::IN_QUADS) { Lanes::Quads } else { Lanes::All };
         } else if inst.flags.contains(InstFlags::EXACT)
             && let Some(mask) = slots(sources).last()
         {
@@ -283,10 +290,31 @@ impl Expander<'_> {
                 self.scratch_access(defs, sources, inst.modifiers)?
             }
             Pseudo::Fence => self.fence(constant(0) != 0, constant(1) != 0, constant(2)),
+            Pseudo::SetDestination => {
+                self.emit(
+                    Opcode::v_mov_b32,
+                    self.destinations()?,
+                    &[Operand::int(constant(0) as i32)],
+                );
+            }
+            Pseudo::LanesBoundFor => {
+                let sources = [self.registers(sources), self.destinations()?];
+                self.push(
+                    Inst::new(Opcode::v_cmp_eq_u32, &[self.registers(defs)], &sources)
+                        .with_form(Form::E64),
+                );
+            }
             Pseudo::Barrier => self.barrier(),
             Pseudo::Wait => self.explicit_wait([0, 1, 2].map(constant)),
         }
         Ok(())
+    }
+
+    fn destinations(&self) -> Result<Operand> {
+        let register = self.function.resources.destinations;
+        register
+            .map(|register| operands::hardware(register, 1))
+            .ok_or_else(|| Error::internal("no VGPR for destinations"))
     }
 
     /// Adds a scalar instruction whose last source the loader fills in.

@@ -4,9 +4,9 @@
 use super::super::node::{Reference, Symbol, exec};
 use super::operands::hardware;
 use super::{Expander, Lanes, part};
+use crate::abi::{DescriptorSource, ScratchSetup};
 use crate::machine;
-use crate::{Error, Os, Result};
-use texelc_ir::CallConv;
+use crate::{Error, Result};
 use texelc_isa::elf::RelocationKind;
 use texelc_isa::{Feature, Flags, Generation, Inst, Modifiers, Opcode::*, Operand};
 
@@ -22,20 +22,22 @@ impl Expander<'_> {
     }
 
     pub(super) fn scratch_prologue(&mut self) -> Result<()> {
-        let resources = &self.function.resources;
-        if resources.scratch_bytes == 0 || self.target.has(Feature::ArchitectedFlatScratch) {
+        let ScratchSetup::Descriptor { source, wave_offset } = self.info.scratch else {
+            return Ok(());
+        };
+        if self.function.resources.scratch_bytes == 0 {
             return Ok(());
         }
         let descriptor = self.scratch_descriptor()?;
         let word = |index| part(descriptor, index, 1);
         let (base, pointer) = (part(descriptor, 0, 2), Operand::sgprs(0, 2));
-        match self.os {
-            Os::AmdPal => self.load_pal_descriptor(descriptor),
-            Os::Mesa3d if self.info.call_conv == CallConv::Cs => {
-                _ = self.emit(s_mov_b64, base, &[pointer])
+        match source {
+            DescriptorSource::Table { low, high, offset } => {
+                self.load_descriptor(descriptor, low, high, offset)
             }
-            Os::Mesa3d => _ = self.emit(s_load_dwordx2, base, &[pointer]),
-            Os::None => {
+            DescriptorSource::Pointer => _ = self.emit(s_mov_b64, base, &[pointer]),
+            DescriptorSource::BehindPointer => _ = self.emit(s_load_dwordx2, base, &[pointer]),
+            DescriptorSource::Symbols => {
                 for index in 0..2 {
                     let symbol = Symbol::ScratchDescriptor(index);
                     let reference = Reference { symbol, kind: RelocationKind::Abs32Lo, addend: 0 };
@@ -43,11 +45,10 @@ impl Expander<'_> {
                 }
             }
         }
-        if self.os != Os::AmdPal {
+        if !matches!(source, DescriptorSource::Table { .. }) {
             self.emit(s_mov_b32, word(2), &[Operand::int(-1)]);
             self.emit(s_mov_b32, word(3), &[Operand::literal(self.descriptor_flags())]);
         }
-        let wave_offset = self.info.scratch_offset.unwrap_or(resources.input_sgprs);
         self.emit(s_add_u32, word(0), &[word(0), Operand::sgpr(wave_offset.into())]);
         self.emit(s_addc_u32, word(1), &[word(1), Operand::int(0)]);
         Ok(())
@@ -67,17 +68,14 @@ impl Expander<'_> {
         format | index_stride << 21 | ADD_LANE_ID
     }
 
-    /// PAL keeps the descriptor in its global table, whose low address bits are the first user SGPR.
-    fn load_pal_descriptor(&mut self, descriptor: Operand) {
+    /// Loads the descriptor from [`DescriptorSource::Table`].
+    fn load_descriptor(&mut self, descriptor: Operand, low: u16, high: Option<u32>, offset: i32) {
         let table = part(descriptor, 0, 2);
-        match self.info.global_table_high_bits {
+        match high {
             Some(bits) => _ = self.emit(s_mov_b32, part(table, 1, 1), &[Operand::int(bits as i32)]),
             None => self.program_counter(table),
         }
-        let is_merged = self.target.generation() >= Generation::Gfx9
-            && matches!(self.info.call_conv, CallConv::Gs | CallConv::Hs);
-        self.emit(s_mov_b32, part(table, 0, 1), &[Operand::sgpr(if is_merged { 8 } else { 0 })]);
-        let offset = if self.info.call_conv == CallConv::Cs { 16 } else { 0 };
+        self.emit(s_mov_b32, part(table, 0, 1), &[Operand::sgpr(low.into())]);
         self.emit(s_load_dwordx4, descriptor, &[table]).inst.mods =
             Modifiers::NONE.with_offset(offset);
         if self.target.is_wave32() {

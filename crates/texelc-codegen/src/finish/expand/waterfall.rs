@@ -37,7 +37,7 @@ impl Expander<'_> {
         self.emit_mask(MOV, entered, &[exec]);
         match lanes {
             Lanes::Own => {}
-            Lanes::All => self.emit_mask(MOV, exec, &[Operand::int(-1)]),
+            Lanes::All | Lanes::Quads => self.emit_mask(MOV, exec, &[Operand::int(-1)]),
             Lanes::Within(mask) => self.emit_mask(AND, exec, &[exec, mask]),
         }
         let head = self.new_label();

@@ -3,7 +3,7 @@
 use super::super::code::Code;
 use super::super::{Finisher, branches, expand};
 use super::{assert_lists, target};
-use crate::generic::{FunctionInfo, Translator};
+use crate::abi::{Abi, FunctionInfo};
 use crate::machine::{
     Block, Function, Inst, InstFlags, Op, Operand, OperandFlags, Pseudo, Register,
 };
@@ -15,7 +15,7 @@ fn info(target: Target, os: Os) -> FunctionInfo {
     let module =
         texelc_ir::read(b"define amdgpu_ps void @main(i32 inreg %a) {\n ret void\n}").unwrap();
     let options = Options { os, ..Options::new(target) };
-    Translator::default().translate(&module, &module.functions[0], &options).unwrap().1
+    Abi::new(&module, &module.functions[0], &options).unwrap().info
 }
 
 /// A function of one block that has used 20 SGPRs and 20 VGPRs.

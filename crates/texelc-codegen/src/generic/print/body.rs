@@ -4,13 +4,15 @@ use rustc_hash::FxHashMap;
 use texelc_ir::{self as ir, Intrinsic};
 
 use super::lines::{Lines, Operand, Value};
-use crate::generic::{BlockId, Function, FunctionInfo, Inst, Op, PhysReg, Reg, Type};
+use crate::abi::{Abi, FunctionInfo};
+use crate::generic::{BlockId, Function, Inst, Op, PhysReg, Reg, Type};
 use crate::{Error, Options};
 
 pub struct Speller<'a> {
     pub module: &'a ir::Module,
     pub source: &'a ir::Function,
     pub function: &'a Function,
+    pub abi: &'a Abi,
     pub info: &'a FunctionInfo,
     pub options: &'a Options,
     pub lines: Lines,
@@ -31,14 +33,15 @@ impl<'a> Speller<'a> {
         module: &'a ir::Module,
         source: &'a ir::Function,
         function: &'a Function,
-        info: &'a FunctionInfo,
+        abi: &'a Abi,
         options: &'a Options,
     ) -> Self {
         let mut speller = Self {
             module,
             source,
             function,
-            info,
+            abi,
+            info: &abi.info,
             options,
             lines: Lines::default(),
             warnings: Vec::new(),
@@ -182,7 +185,8 @@ impl<'a> Speller<'a> {
             self.lines.push("S_ENDPGM 0", &[], Vec::new());
             return;
         }
-        let registers = &self.info.returns;
+        let registers: Vec<PhysReg> =
+            self.abi.signature.result_registers.iter().map(|&register| register.into()).collect();
         for (&register, &value) in registers.iter().zip(values) {
             let value =
                 if let PhysReg::Sgpr(_) = register { self.first_lane(value) } else { value };

@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use texelc_ir::{self as ir, escaped, quoted_name};
 
 use super::body::Speller;
+use crate::abi::ScratchSetup;
 use crate::generic::BlockId;
 use crate::{Dialect, Options, Os};
 
@@ -44,9 +45,11 @@ impl Speller<'_> {
     fn write_stub(&self, out: &mut String) -> fmt::Result {
         let (source, info) = (self.source, self.info);
         // No label has a `-`, and named parameters leave the number 0 to the entry block.
-        let sgprs = (info.user_sgprs..info.input_sgprs).map(|sgpr| format!("i32 inreg %s-{sgpr}"));
-        let params: Vec<String> =
-            sgprs.chain((0..info.input_vgprs).map(|vgpr| format!("float %v-{vgpr}"))).collect();
+        let sgprs =
+            (info.user_sgprs..self.abi.signature.sgprs).map(|sgpr| format!("i32 inreg %s-{sgpr}"));
+        let params: Vec<String> = sgprs
+            .chain((0..self.abi.signature.vgprs).map(|vgpr| format!("float %v-{vgpr}")))
+            .collect();
         out.push_str("  define ");
         ir::write_binding(out, source.linkage, source.visibility)?;
         let name = quoted_name(&source.name);
@@ -82,9 +85,12 @@ impl Speller<'_> {
         )?;
         let buffer_pointer =
             (self.options.os == Os::Mesa3d).then(|| ("implicitBufferPtr", "$sgpr0_sgpr1".into()));
-        let scratch_offset = info
-            .scratch_offset
-            .map(|sgpr| ("privateSegmentWaveByteOffset", format!("$sgpr{sgpr}")));
+        let scratch_offset = match info.scratch {
+            ScratchSetup::Descriptor { wave_offset, .. } => {
+                Some(("privateSegmentWaveByteOffset", format!("$sgpr{wave_offset}")))
+            }
+            ScratchSetup::Hardware => None,
+        };
         let inputs: Vec<(&str, String)> =
             buffer_pointer.into_iter().chain(scratch_offset).collect();
         if !inputs.is_empty() {
@@ -104,11 +110,11 @@ impl Speller<'_> {
         }
         writeln!(out, "machineFunctionInfo:\n  isEntryFunction: true")?;
         if dialect >= Dialect::Llvm22 {
-            writeln!(out, "  numWaveDispatchSGPRs: {}", info.input_sgprs)?;
-            writeln!(out, "  numWaveDispatchVGPRs: {}", info.input_vgprs)?;
+            writeln!(out, "  numWaveDispatchSGPRs: {}", self.abi.signature.sgprs)?;
+            writeln!(out, "  numWaveDispatchVGPRs: {}", self.abi.signature.vgprs)?;
         }
         if dialect >= Dialect::Llvm19 {
-            writeln!(out, "  returnsVoid:     {}", info.returns.is_empty())?;
+            writeln!(out, "  returnsVoid:     {}", self.abi.signature.results.is_empty())?;
             writeln!(
                 out,
                 "  psInputAddr:     {}\n  psInputEnable:   {}",
@@ -131,7 +137,7 @@ impl Speller<'_> {
             writeln!(out, "    {name}-input-denormals: {}", denormals.input)?;
             writeln!(out, "    {name}-output-denormals: {}", denormals.output)?;
         }
-        writeln!(out, "  highBitsOf32BitAddress: {}", info.address_high_bits)
+        writeln!(out, "  highBitsOf32BitAddress: {}", self.abi.settings.address_high_bits)
     }
 
     fn write_blocks(&self, out: &mut String) -> fmt::Result {

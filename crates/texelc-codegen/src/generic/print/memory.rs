@@ -161,7 +161,7 @@ impl Speller<'_> {
         let space = self.function.ty(pointer).address_space();
         if space == Some(CONSTANT_32BIT) {
             let low = self.lines.typed("G_PTRTOINT", Type::S32, &[base]);
-            let high = self.lines.constant(Type::S32, self.info.address_high_bits.into());
+            let high = self.lines.constant(Type::S32, self.abi.settings.address_high_bits.into());
             base = self.lines.typed("G_MERGE_VALUES", Type::pointer(CONSTANT), &[low, high]);
         }
         let most_dwords = match space {

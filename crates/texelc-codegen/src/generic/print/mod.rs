@@ -18,6 +18,7 @@ mod vectors;
 use texelc_ir as ir;
 
 use super::Translator;
+use crate::abi::Abi;
 use crate::{Error, Options, Result};
 
 pub struct PrintedMir {
@@ -32,8 +33,9 @@ pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
     translator.accepts_missing_operations = true;
     let (mut stubs, mut functions, mut warnings) = (String::new(), String::new(), Vec::new());
     for source in &module.functions {
-        let (function, info) = translator.translate(module, source, options)?;
-        let speller = body::Speller::run(module, source, function, &info, options);
+        let abi = Abi::new(module, source, options).map_err(|error| error.or_at(source.offset))?;
+        let function = translator.translate(module, source, &abi, options)?;
+        let speller = body::Speller::run(module, source, function, &abi, options);
         let kernel = (source.call_conv == ir::CallConv::Kernel)
             .then_some((source.offset, "its calling convention"));
         let unfinishable = kernel.or(speller.lines.first_illegal()).map(|(offset, what)| {

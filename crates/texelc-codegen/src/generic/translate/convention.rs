@@ -1,219 +1,96 @@
-//! The shader calling conventions, as llc has them: which register holds each argument and result.
+//! Takes the arguments from their registers, and splits the results among theirs.
 
-use texelc_ir::{self as ir, BinaryOp, CallConv, CastOp, EntityRef, Flags, TypeId};
-use texelc_isa::{Feature, Generation};
+use texelc_ir::{self as ir, BinaryOp, CastOp, EntityRef, Flags};
 
 use super::Walk;
+use crate::abi::{Argument, Passing, Source};
 use crate::generic::builder::Regs;
 use crate::generic::{Op, PhysReg, Reg, Type};
-use crate::{Error, Os, Result};
-
-/// The most registers that llc's shaders take or return.
-const MAX_SGPRS: u16 = 44;
-const MAX_VGPRS: u16 = 136;
-
-/// The hardware numbers a pixel shader's first vector arguments, and loads only those asked for.
-const PS_INPUTS: u32 = 16;
-const PERSPECTIVE_MODES: u32 = 0xf;
-const INTERPOLATION_MODES: u32 = 0x7f;
-const POSITION_W: u32 = 1 << 11;
-
-/// Whether these pixel-shader inputs would hang the GPU.
-fn lacks_interpolation(inputs: u32) -> bool {
-    inputs & INTERPOLATION_MODES == 0 || inputs & PERSPECTIVE_MODES == 0 && inputs & POSITION_W != 0
-}
-
-/// Hands out the registers of both files in order.
-#[derive(Default)]
-struct Registers {
-    sgprs: u16,
-    vgprs: u16,
-}
-
-impl Registers {
-    fn next(&mut self, scalar: bool, purpose: &str) -> Result<PhysReg> {
-        let (used, limit, file) = match scalar {
-            true => (&mut self.sgprs, MAX_SGPRS, "SGPRs"),
-            false => (&mut self.vgprs, MAX_VGPRS, "VGPRs"),
-        };
-        if *used == limit {
-            return Err(Error::new(format!("the {purpose} need more than {limit} {file}"))
-                .with_remedy("pass some of them through memory"));
-        }
-        *used += 1;
-        Ok(if scalar { PhysReg::Sgpr(*used - 1) } else { PhysReg::Vgpr(*used - 1) })
-    }
-}
+use crate::machine::Register;
 
 impl Walk<'_> {
-    /// Emits the arguments, given the reachable blocks.
-    pub fn arguments(&mut self, blocks: &[ir::BlockId]) -> Result<()> {
-        let mut registers = Registers::default();
-        let is_kernel = self.source.call_conv == CallConv::Kernel;
-        if self.options.os == Os::Mesa3d || is_kernel {
-            registers.sgprs = 2;
+    pub fn arguments(&mut self) {
+        let is_kernel = self.source.call_conv == ir::CallConv::Kernel;
+        let segment = is_kernel.then(|| self.kernel_segment());
+        // A kernel's loads belong to the entry block.
+        self.state.builder.in_prologue = !is_kernel;
+        let mut arguments = self.abi.signature.arguments.iter().peekable();
+        for parameter in (0..self.source.params.len()).map(ir::InstId::new) {
+            let mut leaves = Regs::new();
+            while let Some(argument) = arguments.next_if(|next| next.parameter == parameter) {
+                leaves.push(self.argument(argument, segment));
+            }
+            self.low_type(self.source[parameter].ty);
+            self.define(parameter, &leaves);
         }
-        self.info.user_sgprs = registers.sgprs;
-        if is_kernel {
-            self.kernel_arguments();
-        } else {
-            self.shader_arguments(blocks, &mut registers)?;
-        }
-        let target = self.info.target;
-        // Merged stages get their system values in the first eight SGPRs.
-        let merged = target.generation() >= Generation::Gfx9
-            && matches!(self.info.call_conv, CallConv::Hs | CallConv::Gs);
-        self.info.scratch_offset = (!target.has(Feature::ArchitectedFlatScratch))
-            .then_some(if merged { 5 } else { registers.sgprs });
-        (self.info.input_sgprs, self.info.input_vgprs) = (registers.sgprs, registers.vgprs);
-        Ok(())
     }
 
-    /// Outside HSA a kernel's arguments lie in memory, after nine dwords of grid sizes.
-    fn kernel_arguments(&mut self) {
+    fn kernel_segment(&mut self) -> Reg {
         let builder = &mut self.state.builder;
         let halves =
             [0, 1].map(|sgpr| builder.emit(Op::Argument(PhysReg::Sgpr(sgpr)), Type::S32, &[]));
-        let base = builder.emit(Op::Merge, Type::pointer(ir::address_space::CONSTANT), &halves);
-        self.state.builder.in_prologue = false;
-        let mut start = 0u64;
-        for (index, param) in self.source.params.iter().enumerate() {
-            start = start.next_multiple_of(self.module.types.align(param.ty).into());
-            let mut leaves = Regs::new();
-            for (ty, offset) in self.leaf_places(param.ty) {
-                let (ty, offset) = (self.low_type(ty), 36 + start + offset);
-                let pointer = self.offset_pointer(base, offset, Flags::INBOUNDS);
-                let align_log2 = offset.trailing_zeros().min(4) as u8;
+        builder.emit(Op::Merge, Type::pointer(ir::address_space::CONSTANT), &halves)
+    }
+
+    fn argument(&mut self, argument: &Argument, segment: Option<Reg>) -> Reg {
+        match (argument.source, segment) {
+            (Source::Registers(first, passing), _) => self.receive(argument.ty, first, passing),
+            (Source::Memory(offset), Some(segment)) => {
+                let pointer = self.offset_pointer(segment, offset.into(), Flags::INBOUNDS);
                 let access = ir::Access {
-                    align_log2,
+                    align_log2: offset.trailing_zeros().min(4) as u8,
                     ordering: ir::Ordering::NotAtomic,
                     scope: ir::Scope::System,
                 };
-                leaves.push(self.state.builder.push(
+                self.state.builder.push(
                     Op::Load(access),
                     Flags::INVARIANT,
-                    &[ty],
+                    &[argument.ty],
                     &[pointer],
-                ));
+                )
             }
-            self.define(ir::InstId::new(index), &leaves);
-            start += self.module.types.size(param.ty);
+            (Source::Address(offset), Some(segment)) => {
+                let pointer = self.offset_pointer(segment, offset.into(), Flags::INBOUNDS);
+                self.state.builder.cast(CastOp::AddrSpaceCast, argument.ty, pointer)
+            }
+            _ => self.state.builder.undef(argument.ty),
         }
     }
 
-    fn shader_arguments(
-        &mut self,
-        blocks: &[ir::BlockId],
-        registers: &mut Registers,
-    ) -> Result<()> {
-        let is_pixel = self.info.call_conv == CallConv::Ps;
-        let mut present = u32::MAX;
-        if is_pixel {
-            present = self.choose_ps_inputs(blocks) | u32::MAX << PS_INPUTS;
-            if lacks_interpolation(self.info.ps_input_addr) {
-                // The first mode is turned on, and its two VGPRs come before the arguments.
-                registers.vgprs = 2;
-                self.info.ps_input_addr |= 1;
-                self.info.ps_input_enable |= 1;
-            }
-            // Under Mesa the driver completes the mask when it links a prolog; PAL takes it as it is.
-            if self.options.os == Os::AmdPal && lacks_interpolation(self.info.ps_input_enable) {
-                self.info.ps_input_enable |= 1 << self.info.ps_input_addr.trailing_zeros();
-            }
-        }
-
-        let mut input = 0;
-        for (index, param) in self.source.params.iter().enumerate() {
-            let mut leaves = Regs::new();
-            for (ty, _) in self.leaf_places(param.ty) {
-                let skipped = !param.inreg && present >> input.min(PS_INPUTS) & 1 == 0;
-                input += u32::from(!param.inreg);
-                leaves.push(match skipped {
-                    true => self.state.builder.undef(self.low_type(ty)),
-                    false => self.argument(ty, param.inreg, registers)?,
-                });
-            }
-            self.define(ir::InstId::new(index), &leaves);
-        }
-        Ok(())
-    }
-
-    /// Enables the inputs that the code uses, and returns those that have registers.
-    fn choose_ps_inputs(&mut self, blocks: &[ir::BlockId]) -> u32 {
-        let source = self.source;
-        // The last entry stands for all that is no parameter.
-        let (mut used, other) = (vec![false; source.params.len() + 1], source.params.len());
-        let mut mark = |args: &[ir::Value]| {
-            args.iter().for_each(|arg| {
-                used[arg.as_inst().map_or(other, |arg| arg.index().min(other))] = true
-            })
+    fn receive(&mut self, ty: Type, first: Register, passing: Passing) -> Reg {
+        let registers = |walk: &mut Self, part: Type, words: std::ops::Range<u32>| -> Regs {
+            let register = |word| Register(first.0 + passing.register_of_word(ty, word) as u16);
+            let builder = &mut walk.state.builder;
+            words.map(|word| builder.emit(Op::Argument(register(word).into()), part, &[])).collect()
         };
-        if blocks.len() == source.blocks.len() {
-            mark(source.all_args());
-        } else {
-            blocks
-                .iter()
-                .flat_map(|&block| source.block_insts(block))
-                .for_each(|id| mark(source.args(id)));
-        }
-        let vector_params = source.params.iter().zip(used).filter(|(param, _)| !param.inreg);
-        let inputs = vector_params
-            .flat_map(|(param, used)| std::iter::repeat_n(used, self.leaf_count(param.ty)));
-        let enabled =
-            (0..PS_INPUTS).zip(inputs).map(|(input, used)| u32::from(used) << input).sum();
-        self.info.ps_input_enable = enabled;
-        self.info.ps_input_addr |= enabled;
-        self.info.ps_input_addr
-    }
-
-    /// Whether two lanes of `ty` share a register.
-    fn is_packed(&self, ty: Type) -> bool {
-        ty.is_vector() && ty.element_bits() == 16 && self.info.target.has(Feature::Insts16Bit)
-    }
-
-    /// Whether `element` is a 16-bit float that travels as a `float`, as it does before GFX8.
-    fn is_promoted(&self, element: TypeId) -> bool {
-        matches!(element, TypeId::HALF | TypeId::BFLOAT)
-            && !self.info.target.has(Feature::Insts16Bit)
-    }
-
-    fn argument(
-        &mut self,
-        source_type: TypeId,
-        inreg: bool,
-        registers: &mut Registers,
-    ) -> Result<Reg> {
-        let ty = self.low_type(source_type);
-        let mut receive = |walk: &mut Self, part: Type, count: u32| -> Result<Regs> {
-            let mut next = || registers.next(inreg, "arguments").map(Op::Argument);
-            (0..count).map(|_| Ok(walk.state.builder.emit(next()?, part, &[]))).collect()
-        };
-        if self.is_packed(ty) {
-            let pairs = receive(self, Type::V2S16, ty.lanes().div_ceil(2))?;
+        if passing == Passing::Pairs {
+            let pairs = registers(self, Type::V2S16, 0..passing.registers(ty));
             let padded = self.state.builder.join(&pairs);
-            return Ok(self.state.builder.with_lanes(padded, ty.lanes()));
+            return self.state.builder.with_lanes(padded, ty.lanes());
         }
-        let (element, source_element) = (ty.element(), self.module.types.scalar(source_type));
+        let (element, count) = (ty.element(), ty.element_bits().div_ceil(32));
+        let part = if element.bits() == 32 { element } else { Type::S32 };
         let mut lanes = Regs::new();
-        for _ in 0..ty.lanes() {
-            let part = if element.bits() == 32 { element } else { Type::S32 };
-            let dwords = receive(self, part, element.bits().div_ceil(32))?;
-            lanes.push(self.join_dwords(element, source_element, &dwords));
+        for lane in 0..ty.lanes() {
+            let dwords = registers(self, part, lane * count..(lane + 1) * count);
+            lanes.push(self.join_dwords(element, passing, &dwords));
         }
-        Ok(self.state.builder.vector(&lanes))
+        self.state.builder.vector(&lanes)
     }
 
-    fn join_dwords(&mut self, ty: Type, source_type: TypeId, dwords: &[Reg]) -> Reg {
-        let mut whole = dwords[0];
-        if dwords.len() > 1 {
-            let bits = 32 * dwords.len() as u32;
-            let merged = if ty.bits() == bits { ty } else { Type::scalar(bits) };
-            whole = self.state.builder.emit(Op::Merge, merged, dwords);
-        } else if self.is_promoted(source_type) && source_type == TypeId::HALF {
-            return self.state.builder.cast(CastOp::FpTrunc, ty, whole);
-        } else if self.is_promoted(source_type) {
-            whole = self.shift_by_half(BinaryOp::LShr, whole);
-        }
+    fn join_dwords(&mut self, ty: Type, passing: Passing, dwords: &[Reg]) -> Reg {
+        let whole = match (passing, dwords) {
+            (Passing::HalfAsFloat, _) => {
+                return self.state.builder.cast(CastOp::FpTrunc, ty, dwords[0]);
+            }
+            (Passing::BfloatAsFloat, _) => self.shift_by_half(BinaryOp::LShr, dwords[0]),
+            (_, &[only]) => only,
+            _ => {
+                let bits = 32 * dwords.len() as u32;
+                let merged = if ty.bits() == bits { ty } else { Type::scalar(bits) };
+                self.state.builder.emit(Op::Merge, merged, dwords)
+            }
+        };
         self.state.builder.cast(CastOp::Trunc, ty, whole)
     }
 
@@ -222,57 +99,39 @@ impl Walk<'_> {
         self.state.builder.emit(Op::Binary(shift), Type::S32, &[dword, amount])
     }
 
-    /// Floats of up to 32 bits return in VGPRs, and all else in SGPRs.
-    pub fn assign_returns(&mut self) -> Result<()> {
-        let mut registers = Registers::default();
-        for (source_type, _) in self.leaf_places(self.source.return_type) {
-            let ty = self.low_type(source_type);
-            let scalar = match self.module.types.scalar(source_type) {
-                TypeId::HALF | TypeId::FLOAT => false,
-                TypeId::BFLOAT => self.is_packed(ty),
-                _ => true,
-            };
-            let count = match self.is_packed(ty) {
-                true => ty.lanes().div_ceil(2),
-                false => ty.lanes() * ty.element_bits().div_ceil(32),
-            };
-            for _ in 0..count {
-                self.info.returns.push(registers.next(scalar, "results")?);
-            }
-        }
-        Ok(())
-    }
-
     pub fn return_values(&mut self, value: Option<ir::Value>) {
         let leaves = value.map(|value| self.leaves(value)).unwrap_or_default();
-        let mut dwords = Regs::new();
-        for (leaf, (source_type, _)) in
-            leaves.into_iter().zip(self.leaf_places(self.source.return_type))
-        {
-            let ty = self.state.builder.ty(leaf);
-            if self.is_packed(ty) {
+        let mut returned = Regs::new();
+        for (leaf, &(ty, passing)) in leaves.into_iter().zip(&self.abi.signature.results) {
+            let mut dwords = Regs::new();
+            if passing == Passing::Pairs {
                 let padded = self.state.builder.with_lanes(leaf, ty.lanes().next_multiple_of(2));
-                dwords.extend(self.state.builder.dwords(padded));
-                continue;
+                dwords = self.state.builder.dwords(padded);
+            } else {
+                for lane in self.state.builder.lanes(leaf) {
+                    let wide = self.widen(lane, passing);
+                    dwords.extend(self.state.builder.dwords(wide));
+                }
             }
-            for lane in self.state.builder.lanes(leaf) {
-                let wide = self.widen(lane, self.module.types.scalar(source_type));
-                dwords.extend(self.state.builder.dwords(wide));
-            }
+            returned.extend(passing.in_register_order(ty, &dwords));
         }
-        self.state.builder.push(Op::Return, Flags::empty(), &[], &dwords);
+        self.state.builder.push(Op::Return, Flags::empty(), &[], &returned);
     }
 
     /// A scalar as whole dwords.
-    fn widen(&mut self, reg: Reg, source_type: TypeId) -> Reg {
-        let bits = self.state.builder.ty(reg).bits();
-        if bits.is_multiple_of(32) {
-            return reg;
+    fn widen(&mut self, reg: Reg, passing: Passing) -> Reg {
+        let builder = &mut self.state.builder;
+        let bits = builder.ty(reg).bits();
+        let whole = Type::scalar(bits.next_multiple_of(32));
+        match (passing, self.source.return_extension) {
+            _ if bits == whole.bits() => reg,
+            (Passing::HalfAsFloat, _) => builder.cast(CastOp::FpExt, whole, reg),
+            (Passing::BfloatAsFloat, _) => {
+                let wide = builder.any_extend(whole, reg);
+                self.shift_by_half(BinaryOp::Shl, wide)
+            }
+            (_, Some(extension)) => builder.cast(extension, whole, reg),
+            (_, None) => builder.any_extend(whole, reg),
         }
-        if self.is_promoted(source_type) && source_type == TypeId::HALF {
-            return self.state.builder.cast(CastOp::FpExt, Type::S32, reg);
-        }
-        let wide = self.state.builder.any_extend(Type::scalar(bits.next_multiple_of(32)), reg);
-        if self.is_promoted(source_type) { self.shift_by_half(BinaryOp::Shl, wide) } else { wide }
     }
 }

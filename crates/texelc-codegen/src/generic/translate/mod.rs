@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use texelc_ir::{self as ir, EntityRef};
 
 use super::builder::{Builder, Regs};
-use super::{Block, BlockId, Function, FunctionInfo, Op, Reg, Type};
+use super::{Block, BlockId, Function, Op, Reg, Type};
+use crate::abi::Abi;
 use crate::{Error, Options, Result};
 
 const UNREACHABLE: BlockId = BlockId::MAX;
@@ -42,7 +43,7 @@ struct Walk<'a> {
     module: &'a ir::Module,
     source: &'a ir::Function,
     options: &'a Options,
-    info: FunctionInfo,
+    abi: &'a Abi,
     /// Whether any value so far is a `bfloat`, a structure or an array, which few operations take.
     has_met_odd_type: Cell<bool>,
     state: &'a mut Translator,
@@ -54,16 +55,14 @@ impl Translator {
         &mut self,
         module: &ir::Module,
         source: &ir::Function,
+        abi: &Abi,
         options: &Options,
-    ) -> Result<(&Function, FunctionInfo)> {
-        let info =
-            FunctionInfo::new(source, options).map_err(|error| error.or_at(source.offset))?;
+    ) -> Result<&Function> {
         self.reset(module, source);
         let mut walk =
-            Walk { module, source, options, info, has_met_odd_type: Cell::new(false), state: self };
+            Walk { module, source, options, abi, has_met_odd_type: Cell::new(false), state: self };
         walk.function().map_err(|error| error.or_at(walk.state.builder.offset))?;
-        let info = walk.info;
-        Ok((&self.builder.function, info))
+        Ok(&self.builder.function)
     }
 
     fn reset(&mut self, module: &ir::Module, source: &ir::Function) {
@@ -90,14 +89,12 @@ impl Walk<'_> {
             self.state.positions[block.index()] = position;
         }
         self.state.builder.in_prologue = true;
-        self.arguments(&order)?;
-        self.assign_returns()?;
+        self.arguments();
         self.state.builder.in_prologue = false;
         for block in order {
             self.block(block)?;
         }
-        self.complete_phis()?;
-        self.refuse_repeated_allocas()
+        self.complete_phis()
     }
 
     fn block(&mut self, block: ir::BlockId) -> Result<()> {
@@ -175,27 +172,6 @@ impl Walk<'_> {
                 function.operands.extend(operands[leaf..].iter().step_by(leaf_count));
             }
             self.check_size()?;
-        }
-        Ok(())
-    }
-
-    /// An `alloca` in a loop would need new memory on every trip.
-    fn refuse_repeated_allocas(&self) -> Result<()> {
-        let function = &self.state.builder.function;
-        if function.stack_slots.is_empty() {
-            return Ok(());
-        }
-        let mut earliest_target = UNREACHABLE;
-        for block in (0..function.blocks.len() as BlockId).rev() {
-            earliest_target =
-                function.successors(block).iter().fold(earliest_target, |a, &b| a.min(b));
-            let mut insts = function.block_insts(block).iter();
-            if earliest_target <= block
-                && let Some(alloca) = insts.find(|inst| matches!(inst.op, Op::FrameIndex(_)))
-            {
-                return Err(Error::at(alloca.offset, "an alloca inside a loop is not supported")
-                    .with_remedy("move it to the entry block"));
-            }
         }
         Ok(())
     }

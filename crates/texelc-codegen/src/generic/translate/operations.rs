@@ -251,8 +251,8 @@ impl Walk<'_> {
             results,
             may_be_missing: self.state.accepts_missing_operations,
         };
-        let regs = Legalizer::new(&mut self.state.builder, &self.info, self.options.dialect)
-            .image(&call)?;
+        let regs =
+            Legalizer::new(&mut self.state.builder, self.abi, self.options.dialect).image(&call)?;
         self.define(id, &regs);
         Ok(())
     }

@@ -7,46 +7,24 @@ use texelc_ir::{self as ir, BinaryOp, CastOp, Constant, EntityRef, TypeId, Value
 use super::{Translator, Walk};
 use crate::generic::builder::Regs;
 use crate::generic::{Op, Reg, Type};
+use crate::types::{Leaves, is_aggregate, leaves};
 
 pub(super) type LeafTypes = SmallVec<[Type; 4]>;
 
 impl Walk<'_> {
     pub fn is_aggregate(&self, ty: TypeId) -> bool {
-        matches!(self.module.types[ty], ir::Type::Struct(_) | ir::Type::Array(..) | ir::Type::Void)
+        is_aggregate(&self.module.types, ty)
     }
 
-    /// The low-level type of a scalar or a vector.
-    #[inline(always)]
     pub fn low_type(&self, ty: TypeId) -> Type {
-        if ty == TypeId::FLOAT || ty == TypeId::I32 { Type::S32 } else { self.any_low_type(ty) }
-    }
-
-    fn any_low_type(&self, ty: TypeId) -> Type {
-        let types = &self.module.types;
-        if types.scalar(ty) == TypeId::BFLOAT {
+        if self.module.types.scalar(ty) == TypeId::BFLOAT {
             self.has_met_odd_type.set(true);
         }
-        let (bits, lanes) = (types.bits(types.scalar(ty)), types.lanes(ty));
-        types.address_space(ty).map_or(Type::scalar(bits), Type::pointer).with_lanes(lanes)
+        Type::of(&self.module.types, ty)
     }
 
-    /// The type and byte offset of each leaf.
-    pub fn leaf_places(&self, ty: TypeId) -> SmallVec<[(TypeId, u64); 4]> {
-        let mut places = SmallVec::new();
-        self.visit_leaves(ty, 0, &mut |leaf, offset| places.push((leaf, offset)));
-        places
-    }
-
-    /// The readers limit how deeply types nest.
-    fn visit_leaves(&self, ty: TypeId, base: u64, visit: &mut impl FnMut(TypeId, u64)) {
-        let types = &self.module.types;
-        if !self.is_aggregate(ty) {
-            visit(ty, base);
-        } else if types.scalar_count(ty) > 0 {
-            for (member, offset) in (0..).map_while(|index| types.member(ty, index)) {
-                self.visit_leaves(member, base + offset, visit);
-            }
-        }
+    pub fn leaf_places(&self, ty: TypeId) -> Leaves {
+        leaves(&self.module.types, ty)
     }
 
     pub fn leaf_types(&self, ty: TypeId) -> LeafTypes {
@@ -57,9 +35,7 @@ impl Walk<'_> {
     }
 
     pub fn leaf_count(&self, ty: TypeId) -> usize {
-        let mut count = 0;
-        self.visit_leaves(ty, 0, &mut |_, _| count += 1);
-        count
+        self.leaf_places(ty).len()
     }
 
     /// Where member `index` starts among the leaves of `ty`.

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
 use texelc_ir::address_space::pointer_bits;
+use texelc_ir::{self as ir, TypeId};
 
 const NOT_A_POINTER: u32 = u32::MAX;
 
@@ -26,6 +28,17 @@ impl Type {
 
     pub fn pointer(space: u32) -> Self {
         Self { space, ..Self::scalar(pointer_bits(space)) }
+    }
+
+    /// The type of an IR scalar or vector. It does not tell floats from integers.
+    #[inline(always)]
+    pub fn of(types: &ir::Types, ty: TypeId) -> Self {
+        if ty == TypeId::FLOAT || ty == TypeId::I32 { Self::S32 } else { Self::of_any(types, ty) }
+    }
+
+    fn of_any(types: &ir::Types, ty: TypeId) -> Self {
+        let scalar = Self::scalar(types.bits(types.scalar(ty)));
+        types.address_space(ty).map_or(scalar, Self::pointer).with_lanes(types.lanes(ty))
     }
 
     /// A vector of this type's element; the element itself for one lane.
@@ -75,4 +88,29 @@ impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// Whether `ty` is a structure, an array or void: anything but one scalar or vector.
+#[inline]
+pub fn is_aggregate(types: &ir::Types, ty: TypeId) -> bool {
+    matches!(types[ty], ir::Type::Struct(_) | ir::Type::Array(..) | ir::Type::Void)
+}
+
+pub type Leaves = SmallVec<[(TypeId, u64); 4]>;
+
+/// The *leaves* of a value: each scalar or vector in it, with its byte offset. The readers limit
+/// how large a value is, and how deeply types nest.
+pub fn leaves(types: &ir::Types, ty: TypeId) -> Leaves {
+    fn collect(types: &ir::Types, ty: TypeId, base: u64, found: &mut Leaves) {
+        if !is_aggregate(types, ty) {
+            found.push((ty, base));
+        } else if types.scalar_count(ty) > 0 {
+            for (member, offset) in (0..).map_while(|index| types.member(ty, index)) {
+                collect(types, member, base + offset, found);
+            }
+        }
+    }
+    let mut found = Leaves::new();
+    collect(types, ty, 0, &mut found);
+    found
 }

@@ -1,0 +1,98 @@
+//! Which feature switches a function may carry. The code must run on the GPU that is named, so no
+//! switch gives it an instruction or takes away a hazard.
+
+use crate::{Error, Options, Os, Result};
+use texelc_isa::Feature::{self, *};
+use texelc_isa::{Generation, Target};
+
+/// The driver's choice, or a matter of tuning.
+const MODES: &[Feature] = &[Xnack, Sramecc, CuMode, RealTrue16, PrtStrictNull, FastFmaF32];
+
+/// Instructions that the compiler can do without, or refuses where the input needs them.
+#[rustfmt::skip]
+const OPTIONAL: &[Feature] = &[
+    Images, ExtendedImages, A16, G16, Nsa, PartialNsa, BvhDualAndBvh8, Mai, PackedFp32, PkFmacF16,
+    Sdwa, SdwaScalar, Dpp, Dpp8, Vopd, MadMacF32, FmacF32, FmacF64, MadMix, FmaMix, Fp8Conversion,
+    IeeeMinimumMaximum, SaluFloat, PseudoScalarTrans, Movrel, VgprIndexMode, Dot1, Dot2, Dot3, Dot4,
+    Dot5, Dot6, Dot7, Dot8, Dot9, Dot10, Dot11, Dot12, ScalarStores, ScalarAtomics, DsSrc2, Gds,
+    ScalarDwordx3Loads, SMemTime, AtomicFaddNoReturn, AtomicFaddReturn, AtomicFminFmaxF32,
+    AtomicFminFmaxF64, BackOffBarrier,
+];
+
+/// The target for a function with this `"target-features"` list, and any feature in it that lays
+/// out scratch memory in another way.
+pub fn settle(
+    list: &str,
+    options: &Options,
+    warnings: &mut Vec<Error>,
+) -> Result<(Target, Option<&'static str>)> {
+    let asked =
+        options.target.with_features(list).map_err(|error| Error::new(error.to_string()))?;
+    let target = within_gpu(asked, warnings)?;
+    let is_on = |name: &str| {
+        let mut switches = list.rsplit(',').map(str::trim);
+        let last = switches.find(|switch| switch.trim_start_matches(['+', '-']) == name);
+        last.is_some_and(|switch| !switch.starts_with('-'))
+    };
+    let mut other_scratch_layout = None;
+    for name in list.split(',').map(|switch| switch.trim().trim_start_matches('+')) {
+        let has_descriptor = !target.has(ArchitectedFlatScratch);
+        let layout = match name {
+            "tgsplit" if target.has(Gfx90aInsts) && is_on(name) => return Err(unsupported(name)),
+            "precise-memory" | "wavefrontsize16" if is_on(name) => return Err(unsupported(name)),
+            "dynamic-vgpr" if is_on(name) => return Err(dynamic_vgprs()),
+            "enable-flat-scratch" if target.generation() >= Generation::Gfx9 => {
+                "enable-flat-scratch"
+            }
+            // Elsewhere the shader makes the descriptor itself, for elements of 4 bytes.
+            "max-private-element-size-8" if options.os == Os::AmdPal => {
+                "max-private-element-size-8"
+            }
+            "max-private-element-size-16" if options.os == Os::AmdPal => {
+                "max-private-element-size-16"
+            }
+            _ => continue,
+        };
+        if has_descriptor && is_on(name) {
+            other_scratch_layout = Some(layout);
+        }
+    }
+    Ok((target, other_scratch_layout))
+}
+
+fn within_gpu(mut target: Target, warnings: &mut Vec<Error>) -> Result<Target> {
+    let gpu = target.gpu();
+    for feature in target.switched_features().filter(|feature| !MODES.contains(feature)) {
+        let name = feature.name();
+        match (OPTIONAL.contains(&feature), gpu.has(feature)) {
+            (true, true) => {}
+            (true, false) => {
+                target = target.with_feature(feature, false);
+                warnings.push(
+                    Error::new(format!("{gpu} lacks the feature {name}, so +{name} is ignored"))
+                        .with_remedy("IR that is made for one GPU may not suit another"),
+                );
+            }
+            (false, has) => {
+                let cause = match has {
+                    true => format!("code for {gpu} cannot be made without the feature {name}"),
+                    false => format!("{gpu} cannot have the feature {name}"),
+                };
+                return Err(Error::new(cause).with_remedy(
+                    "leave the switch out, or choose another GPU; `texelc gpus --json` lists their features",
+                ));
+            }
+        }
+    }
+    Ok(target)
+}
+
+fn unsupported(name: &str) -> Error {
+    Error::new(format!("the feature {name} is not supported"))
+        .with_remedy("leave it out, here and in the driver")
+}
+
+pub fn dynamic_vgprs() -> Error {
+    Error::new("dynamic VGPR allocation is not supported")
+        .with_remedy("leave it out, and have the driver allocate all of the shader's VGPRs")
+}

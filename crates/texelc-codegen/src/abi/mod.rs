@@ -1,0 +1,115 @@
+//! The contract between a function and its driver (the ABI): the modes that it runs in, and where
+//! its arguments, results, LDS variables and scratch memory lie. Other passes ask this module.
+
+mod attributes;
+mod convention;
+mod features;
+mod frame;
+mod lds;
+mod scratch;
+
+pub use attributes::{Denormals, FloatMode, Settings};
+pub use convention::{Argument, Passing, Signature, Source};
+pub use frame::{StackSlot, lay_out_frame};
+pub use lds::{Lds, LdsPlace};
+pub use scratch::{DescriptorSource, ScratchSetup};
+
+use crate::{Error, Options, Os, Result};
+use texelc_ir::{self as ir, CallConv};
+use texelc_isa::Target;
+
+/// What stays with a function's code, for the last passes and for the object's notes.
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionInfo {
+    /// The options' target with the function's `"target-features"`.
+    pub target: Target,
+    /// Always a shader's: a kernel is a compute shader that loads its arguments.
+    pub call_conv: CallConv,
+    pub float_mode: FloatMode,
+    /// The least and the most lanes in a workgroup.
+    pub workgroup_size: (u32, u32),
+    /// Whether a pixel shader has colour or depth targets, and so must end with an export.
+    pub color_export: bool,
+    pub depth_export: bool,
+    /// SGPRs that the compiler itself claims, before the arguments, and that the USER_SGPR field
+    /// counts. They hold a pointer in `s[0:1]`: mesa3d's implicit buffer, or a kernel's arguments.
+    pub user_sgprs: u16,
+    /// Register counts to stay within.
+    pub max_sgprs: Option<u32>,
+    pub max_vgprs: Option<u32>,
+    pub scratch: ScratchSetup,
+    /// SPI_PS_INPUT_ADDR: the pixel-shader inputs that have VGPRs.
+    pub ps_input_addr: u32,
+    /// SPI_PS_INPUT_ENA: those that the hardware fills.
+    pub ps_input_enable: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Abi {
+    pub info: FunctionInfo,
+    pub settings: Settings,
+    pub signature: Signature,
+    pub lds: Lds,
+    /// What the function asks for and does not get.
+    pub warnings: Vec<Error>,
+}
+
+impl Abi {
+    pub fn new(module: &ir::Module, function: &ir::Function, options: &Options) -> Result<Abi> {
+        require_entry_point(function, options.os)?;
+        let mut warnings = Vec::new();
+        let settings = Settings::read(function, options, &mut warnings)?;
+        let signature = Signature::new(module, function, &settings, options.os)?;
+        let lds = Lds::new(module, function, &settings, options.os)?;
+        let call_conv = settings.call_conv;
+        let info = FunctionInfo {
+            target: settings.target,
+            call_conv,
+            float_mode: settings.float_mode,
+            workgroup_size: settings.workgroup_size,
+            color_export: settings.color_export,
+            depth_export: settings.depth_export,
+            user_sgprs: signature.user_sgprs,
+            max_sgprs: settings.max_sgprs,
+            max_vgprs: settings.max_vgprs,
+            scratch: ScratchSetup::new(&settings, signature.sgprs, options.os),
+            ps_input_addr: signature.ps_input_addr,
+            ps_input_enable: signature.ps_input_enable,
+        };
+        let warnings = warnings.into_iter().map(|warning| warning.or_at(function.offset)).collect();
+        Ok(Abi { info, settings, signature, lds, warnings })
+    }
+
+    /// The SGPRs that hold something at entry. One more may hold the wave's scratch offset.
+    pub fn input_sgprs(&self) -> u16 {
+        self.signature.sgprs.max(self.info.scratch.last_sgpr())
+    }
+
+    /// Refuses scratch memory that the function's features lay out in another way. Spills decide
+    /// this, so it is asked after allocation.
+    pub fn check_scratch(&self, bytes: u32) -> Result<()> {
+        match self.settings.other_scratch_layout.filter(|_| bytes > 0) {
+            None => Ok(()),
+            Some(feature) => Err(Error::new(format!(
+                "the function needs scratch memory, which is not supported with +{feature}"
+            ))
+            .with_remedy("leave the feature out, here and in the driver")),
+        }
+    }
+}
+
+/// Refuses callable functions, and kernels for a driver that wants a kernel descriptor.
+pub fn require_entry_point(function: &ir::Function, os: Os) -> Result<()> {
+    let (kind, remedy) = match function.call_conv {
+        shader if shader.is_shader() => return Ok(()),
+        CallConv::Kernel if os == Os::None => return Ok(()),
+        CallConv::Kernel => ("a kernel", "make it an amdgpu_cs compute shader, or use llc"),
+        _ => (
+            "a callable function",
+            "give it a shader's calling convention, such as amdgpu_ps, amdgpu_vs or amdgpu_cs, \
+             or inline it into its callers",
+        ),
+    };
+    let cause = format!("{:?} is {kind}, and only shaders are supported", function.name);
+    Err(Error::at(function.offset, cause).with_remedy(remedy))
+}
