@@ -81,6 +81,8 @@ mod syntax;
 mod table;
 mod target;
 
+#[doc(hidden)]
+pub use codec::BusRoom;
 pub use codec::{DecodeError, EncodeError, Encoded, Place, decode, encode};
 pub use constant::OperandType;
 #[doc(hidden)]

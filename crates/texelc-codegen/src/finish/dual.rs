@@ -4,7 +4,7 @@ use super::code::{Code, NodeId};
 use super::node::{Node, Note, Unit};
 use super::registers::RegSet;
 use super::shrink::commute;
-use texelc_isa::{Form, Inst, Target, encode};
+use texelc_isa::{Form, Generation, Inst, Target, encode};
 
 /// How far an instruction may move up to meet its partner.
 const WINDOW: usize = 8;
@@ -24,9 +24,12 @@ fn join(a: &Inst, b: &Inst, target: Target) -> Option<Inst> {
         let can_swap = inst.srcs[0].is_vgpr() && commute(&mut swapped, target);
         [Some(*inst), can_swap.then_some(swapped)].into_iter().flatten()
     };
+    // *dual-parity* (GFX11): like sources of one parity may lose their interlock, although the
+    // encoding only needs them in different ones of four banks.
+    let banks = if target.generation() == Generation::Gfx11 { 2 } else { 4 };
     let share_bank = |x: &Inst, y: &Inst| {
         (x.srcs.iter().zip(&y.srcs).take(2))
-            .any(|(x, y)| x.is_vgpr() && y.is_vgpr() && (x.value ^ y.value) % 4 == 0)
+            .any(|(x, y)| x.is_vgpr() && y.is_vgpr() && (x.value ^ y.value) % banks == 0)
     };
     variants(a).find_map(|a| {
         variants(b).filter(|b| !share_bank(&a, b)).find_map(|b| {

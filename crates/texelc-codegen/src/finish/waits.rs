@@ -11,7 +11,7 @@ use super::registers::{EXEC, RegSet};
 use texelc_isa::{Class, Feature, Flags, Generation, Opcode, Target, cache};
 
 /// `s_sendmsg`'s message that frees the wave's VGPRs.
-const DEALLOC_VGPRS: u16 = 3;
+pub const DEALLOC_VGPRS: u16 = 3;
 /// Before GFX11, the message by which a geometry shader says that its output is written.
 const GS_DONE: u16 = 3;
 
@@ -37,7 +37,6 @@ impl Waits {
                 if node.inst.opcode != Opcode::s_endpgm {
                     counts.instructions(target, |wait| _ = code.push(wait, target));
                 } else if release_vgprs {
-                    code.push(immediate(Opcode::s_nop, 0), target);
                     code.push(immediate(Opcode::s_sendmsg, DEALLOC_VGPRS), target);
                 }
                 !is_request

@@ -155,6 +155,7 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
     let (shape, mods) = (inst.opcode.shape(), inst.mods);
     let layout = layout(shape.class == Class::TypedBuffer, target);
     field::plain_operands(inst)?;
+    field::returning_form(inst, target)?;
     let is_known = known_flags(inst, target).contains(mods.flags);
     Place::Modifiers.require(is_known, field::NO_SUCH_MODIFIER)?;
     let mut all = layout.prefix

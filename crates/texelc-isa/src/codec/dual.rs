@@ -38,7 +38,7 @@ pub(super) fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError
         .require(is_plain && inst.mods.flags.is_empty(), "a pair takes no modifiers")?;
 
     let mut all = 0xc800_0000 | FIRST_RESULT.put(x) | SECOND_RESULT.put(y >> 1);
-    let mut sources = Sources::new(2, target);
+    let mut sources = Sources::new(inst.opcode.bus_room(Form::Dual, target).values, target);
     // The vector register that each half reads through each of the three ports.
     let mut ports = [[None; 3]; 2];
     for (half, opcode) in [inst.opcode, second].into_iter().enumerate() {

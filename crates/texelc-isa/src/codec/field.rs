@@ -152,3 +152,10 @@ pub(super) fn plain_operands(inst: &Inst) -> Result<(), EncodeError> {
     let modified = inst.srcs[..4].iter().position(|src| !src.flags.is_empty());
     modified.map_or(Ok(()), |at| Place::Src(at as u8).refuse(REASON))
 }
+
+/// Refuses an atomic that asks for its old value where the GPU cannot give it.
+#[inline]
+pub(super) fn returning_form(inst: &Inst, target: crate::Target) -> Result<(), EncodeError> {
+    let exists = inst.mods.cache() & crate::cache::GLC == 0 || inst.opcode.can_return(target);
+    Place::Modifiers.require(exists, "on this GPU the instruction cannot return the old value")
+}

@@ -130,6 +130,7 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
     let (shape, mods, layout) = (inst.opcode.shape(), inst.mods, layout(target));
     field::no_more_operands(inst, 1, 3)?;
     field::plain_operands(inst)?;
+    field::returning_form(inst, target)?;
     Place::Modifiers.require(known_flags(inst).contains(mods.flags), field::NO_SUCH_MODIFIER)?;
     let [has_vector, has_scalar] = [0, 1].map(|at| inst.srcs[at].is_some());
     let mut scalar = match shape.class {

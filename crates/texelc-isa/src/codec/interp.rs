@@ -104,7 +104,7 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
     }
     // The attribute takes the first source's field, so the sources move up by one.
     source_modifiers(inst, OperandFlags::NEG | OperandFlags::ABS)?;
-    let mut sources = Sources::new(target.constant_bus_limit(), target);
+    let mut sources = Sources::new(inst.opcode.bus_room(Form::E64, target).values, target);
     sources.scalar(Operand::M0, 1, Place::Opcode)?;
     for at in 0..shape.srcs().len() {
         let (src, place) = (inst.srcs[at], Place::Src(at as u8));

@@ -5,6 +5,7 @@
 //! that an instruction does not use, so not everything it returns can be encoded again.
 
 mod buffer;
+mod bus;
 mod dual;
 mod export;
 mod field;
@@ -20,6 +21,7 @@ mod vector_encode;
 mod vector_fields;
 mod vector_plain;
 
+pub use bus::BusRoom;
 pub(crate) use registers::{FIRST_VGPR, LITERAL};
 pub(crate) use vector_fields::{LongFields, ShortFields};
 

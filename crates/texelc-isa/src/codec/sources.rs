@@ -17,8 +17,8 @@ pub(super) struct Sources {
 impl Sources {
     /// `limit` is how many distinct scalar values the instruction can read, at most 2.
     #[inline]
-    pub fn new(limit: u32, target: Target) -> Self {
-        Self { target, literal: None, scalars: [(0, 0); 2], count: 0, limit: limit as u8 }
+    pub fn new(limit: u8, target: Target) -> Self {
+        Self { target, literal: None, scalars: [(0, 0); 2], count: 0, limit }
     }
 
     /// The 9-bit code of any source.

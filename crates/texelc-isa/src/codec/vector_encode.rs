@@ -48,15 +48,6 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
     }
 }
 
-/// How many distinct scalar values the instruction can read.
-#[inline]
-fn scalar_limit(opcode: Opcode, target: Target) -> u32 {
-    match opcode {
-        Opcode::v_lshlrev_b64 | Opcode::v_lshrrev_b64 | Opcode::v_ashrrev_i64 => 1,
-        _ => target.constant_bus_limit(),
-    }
-}
-
 impl<'a> Checked<'a> {
     #[inline]
     fn new(inst: &'a Inst, target: Target) -> Result<Self> {
@@ -93,7 +84,7 @@ impl<'a> Checked<'a> {
     #[inline]
     fn sources(&mut self) -> Result<()> {
         let Self { inst, shape, target, .. } = *self;
-        let mut sources = Sources::new(scalar_limit(inst.opcode, target), target);
+        let mut sources = Sources::new(inst.opcode.bus_room(inst.form, target).values, target);
         if shape.has(READS_VCC | READS_M0) {
             let hidden = if shape.has(READS_M0) { Operand::M0 } else { Operand::vcc(target) };
             sources.scalar(hidden, hidden.dwords, Place::Opcode)?;
@@ -291,7 +282,7 @@ impl<'a> Checked<'a> {
     #[inline]
     fn long(mut self, number: u32, form: Form) -> Result<Encoded> {
         let Self { inst, shape, target, .. } = self;
-        if self.literal.is_some() && !target.has(Feature::Vop3Literal) {
+        if self.literal.is_some() && !inst.opcode.bus_room(Form::E64, target).literal {
             self.no_literal("on this GPU the `_e64` form cannot have a literal")?;
         }
         let mut flags = inst.mods.flags;

@@ -5,7 +5,7 @@ use super::Encoded;
 use super::registers::{self, FIRST_VGPR, LITERAL};
 use super::vector_fields::{long, short};
 use crate::table::{Short, short_encoding};
-use crate::{Feature, Form, Inst, Modifiers, Operand, OperandFlags, OperandKind, Target};
+use crate::{Form, Inst, Modifiers, Operand, OperandFlags, OperandKind, Target};
 
 /// Without branches, which cost more here than the tests that they would spare.
 #[inline(always)]
@@ -87,7 +87,7 @@ fn encode_long(inst: &Inst, target: Target) -> Option<Encoded> {
             return None;
         }
         if *code == LITERAL {
-            literal = Some(target.has(Feature::Vop3Literal).then_some(src.value)?);
+            literal = Some(inst.opcode.bus_room(Form::E64, target).literal.then_some(src.value)?);
         }
     }
     let fixed = long::prefix(target) | long::opcode(target).put(number);

@@ -75,6 +75,21 @@ impl Opcode {
         }
     }
 
+    /// Whether this atomic has a form that returns the old value. gfx908's float additions have none.
+    #[doc(hidden)]
+    #[inline]
+    pub fn can_return(self, target: Target) -> bool {
+        use Opcode::*;
+        target.has(Feature::AtomicFaddReturn)
+            || !matches!(
+                self,
+                buffer_atomic_add_f32
+                    | buffer_atomic_pk_add_f16
+                    | global_atomic_add_f32
+                    | global_atomic_pk_add_f16
+            )
+    }
+
     /// What it does to memory; none for ALU, export and image instructions.
     #[inline]
     pub const fn access(self) -> Option<Access> {
@@ -185,7 +200,8 @@ impl Opcode {
         let moves_lanes = !fixed
             && !shape.has(NO_DPP)
             && (generation >= Generation::Gfx10 || !shape.has(READS_M0))
-            && (generation < Generation::Gfx11 || shape.def.is_some())
+            && (generation < Generation::Gfx11
+                || shape.def.is_some() && self != Self::v_pk_fmac_f16)
             && (generation >= Generation::Gfx11 || !self.is_compare());
         match form {
             Form::E32 | Form::E64 => self.has_form_as(number, form, target),
@@ -307,7 +323,11 @@ impl Opcode {
         let is_float = self.def_type().is_some_and(OperandType::is_float);
         // GFX10 gave it to every 16-bit instruction that lost its short form.
         let is_moved = self.shape().has(OP_SEL) && target.generation() == Generation::Gfx10;
-        is_moved || self.shape().has(CLAMP) && (is_float || target.has(Feature::IntClamp))
+        let is_too_early = matches!(self, Self::v_alignbit_b32 | Self::v_alignbyte_b32)
+            && target.generation() < Generation::Gfx9;
+        is_moved
+            || self.shape().has(CLAMP)
+                && (is_float || target.has(Feature::IntClamp) && !is_too_early)
     }
 
     /// Whether source `index` takes `neg` and, unless the class is packed, `abs`.

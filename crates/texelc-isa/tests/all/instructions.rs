@@ -160,3 +160,37 @@ fn constants_read_back_as_their_value() {
         [false, true]
     );
 }
+
+#[test]
+fn a_form_that_only_other_gpus_have_is_refused() {
+    for (text, lacks, has) in [
+        ("global_atomic_add_f32 v0, v0, v0, s[0:1] glc", "gfx908", "gfx90a"),
+        ("buffer_atomic_pk_add_f16 v0, off, s[0:3], s0 glc", "gfx908", "gfx90a"),
+        ("v_pk_fmac_f16 v0, v0, v0 row_shl:1", "gfx1100", "gfx1030"),
+        ("v_alignbit_b32 v0, v0, v0, v0 clamp", "gfx803", "gfx900"),
+    ] {
+        assert!(parse(text, target(lacks)).is_err(), "{text}");
+        assert!(parse(text, target(has)).is_ok(), "{text}");
+    }
+}
+
+#[test]
+fn the_room_on_the_bus_is_what_the_encoder_takes() {
+    for gpu in ["gfx900", "gfx1030"].map(target) {
+        for (opcode, widths) in
+            [(Opcode::v_fma_f32, &[1, 1, 1][..]), (Opcode::v_lshlrev_b64, &[1, 2])]
+        {
+            for (registers, literals) in [(1, 0), (2, 0), (0, 1), (1, 1), (0, 2)] {
+                let source = |(at, &dwords): (u32, &u8)| match at {
+                    _ if at < literals => Operand::literal(1000 + at),
+                    _ if at < literals + registers => Operand::sgprs(2 * at, dwords),
+                    _ => Operand::vgprs(0, dwords),
+                };
+                let sources: Vec<_> = (0..).zip(widths).map(source).collect();
+                let inst = Inst::new(opcode, &[Operand::vgprs(0, widths[1])], &sources);
+                let holds = opcode.bus_room(Form::E64, gpu).holds(registers, literals);
+                assert_eq!(encode(&inst, gpu).is_ok(), holds, "{inst:?}");
+            }
+        }
+    }
+}

@@ -4,8 +4,9 @@ use super::super::counters::Depctr;
 use super::super::dataflow::State;
 use super::super::node::{Node, Note, Unit};
 use super::super::registers::{RegSet, SGPRS, Scalars, VCC};
+use super::super::waits::DEALLOC_VGPRS;
 use super::{Cure, Steps, permlane_follows_cmpx, update};
-use texelc_isa::Target;
+use texelc_isa::{Opcode, Target};
 
 /// The hazards that GFX11 and GFX12 both have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +37,8 @@ impl Shared {
                 cure.depctr = Depctr::VM_VSRC;
                 self.used_by_memory = RegSet::EMPTY;
             }
+            // *free-vgprs*: the message needs an `s_nop` right before it, whoever sends it.
+            Unit::Control if frees_vgprs(node) => cure.wait_states = 1,
             _ => {}
         }
         cure
@@ -50,6 +53,10 @@ impl Shared {
         let used_by_memory = self.used_by_memory | other.used_by_memory;
         update(self, Shared { used_by_memory, after_cmpx: self.after_cmpx | other.after_cmpx })
     }
+}
+
+fn frees_vgprs(node: &Node) -> bool {
+    node.inst.opcode == Opcode::s_sendmsg && node.inst.mods.simm16() == DEALLOC_VGPRS
 }
 
 /// Writes of SGPRs that the next reader must wait for.

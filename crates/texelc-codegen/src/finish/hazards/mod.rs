@@ -136,9 +136,10 @@ fn vector_use_distance(code: &Code, start: usize, load: &Node, is_entry: bool) -
 }
 
 /// *Export priority* (GFX11.5): a shader that exports runs at raised priority, and drops it after
-/// each run of exports until they are done.
+/// each run of exports until they are done. The program's own priorities rise with it.
 fn set_export_priority(code: &mut Code, target: Target) {
     const NORMAL: u16 = 2;
+    const HIGHEST: u16 = 3;
     if !code.order.iter().any(|&id| code[id].unit == Unit::Export) {
         return;
     }
@@ -148,6 +149,11 @@ fn set_export_priority(code: &mut Code, target: Target) {
         }
         for (position, &id) in ids.iter().enumerate() {
             code.order.push(id);
+            let inst = &mut code.nodes[id as usize].inst;
+            if inst.opcode == Opcode::s_setprio {
+                inst.mods =
+                    inst.mods.with_simm16(((inst.mods.simm16() & HIGHEST) + NORMAL).min(HIGHEST));
+            }
             let rest = &ids[position + 1..];
             if code[id].unit != Unit::Export
                 || rest.first().is_some_and(|&next| code[next].unit == Unit::Export)

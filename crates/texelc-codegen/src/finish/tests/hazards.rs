@@ -221,3 +221,20 @@ fn sgpr_read_by_the_vector_unit() {
     check("gfx1200", &format!("{read}; {TO_S0}; +s_wait_alu depctr_va_sdst(0); v_mov_b32 v1, s0"));
     check("gfx1200", &format!("{read}; s_mov_b32 s1, 0; s_load_b32 s8, s[4:5], 0; {read}"));
 }
+
+#[test]
+fn the_programs_own_priorities_stay_above_the_exports() {
+    check(
+        "gfx1150",
+        "+s_setprio 2; -s_setprio 0; +s_setprio 2; -s_setprio 1; +s_setprio 3; exp mrt0 v0, v0, v0, v0
+        +s_setprio 0; +s_nop 0; +s_nop 0; s_endpgm",
+    );
+    check("gfx1150", "s_setprio 0; s_endpgm");
+}
+
+#[test]
+fn free_vgprs() {
+    for gpu in ["gfx1100", "gfx1200"] {
+        check(gpu, "+s_nop 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); s_endpgm");
+    }
+}

@@ -125,6 +125,13 @@ fn independent_instructions_issue_together() {
     );
     check("gfx1100", "v_mov_b32 v0, v4; v_rcp_f32 v8, v1; v_mov_b32 v1, v5", dual::pair);
     check("gfx1100", "v_mov_b32 v0, v4; v_mov_b32 v2, v5", dual::pair);
+    let (first, second) = ("v_mov_b32 v0, v4", "v_add_f32 v1, v6, v8");
+    check("gfx1100", &format!("{first}; {second}"), dual::pair);
+    check(
+        "gfx1200",
+        &format!("-{first}; -{second}; +v_dual_mov_b32 v0, v4 :: v_dual_add_f32 v1, v6, v8"),
+        dual::pair,
+    );
     let mode = "s_setreg_b32 hwreg(HW_REG_MODE), s0";
     check("gfx1100", &format!("v_mov_b32 v0, v4; {mode}; v_add_f32 v1, v5, v6"), dual::pair);
 }

@@ -113,10 +113,7 @@ fn a_load_is_awaited_across_a_back_edge() {
 #[test]
 fn vgprs_are_freed_while_stores_are_outstanding() {
     let store = "buffer_store_b32 v0, off, s[0:3], 0";
-    check(
-        "gfx1100",
-        &format!("{store}; +s_nop 0; +s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); s_endpgm"),
-    );
+    check("gfx1100", &format!("{store}; +s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); s_endpgm"));
     check("gfx1100", &format!("{}; s_endpgm", load(1)));
 }
 
