@@ -2,7 +2,7 @@
 //!
 //! Rounding is to nearest even. What hardware only approximates (reciprocals, roots, exponentials,
 //! sines) is computed in double precision and rounded, so results are repeatable but are not the
-//! hardware's last bits. NaN payloads are not modelled.
+//! hardware's last bits. A NaN result is quiet, with any payload.
 
 /// How denormals of one width are treated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub struct FloatMode {
     pub half_and_double: Denormals,
     /// Clamping turns NaN into 0.
     pub dx10_clamp: bool,
+    /// The `ieee` bit: output modifiers do nothing, and min and max pass a signalling NaN on.
+    pub ieee_bit: bool,
 }
 
 impl Default for FloatMode {
@@ -37,24 +39,41 @@ impl Default for FloatMode {
 }
 
 impl FloatMode {
-    pub const IEEE: Self =
-        Self { single: Denormals::KEEP, half_and_double: Denormals::KEEP, dx10_clamp: true };
+    /// A shader's default: denormals are kept.
+    pub const IEEE: Self = Self {
+        single: Denormals::KEEP,
+        half_and_double: Denormals::KEEP,
+        dx10_clamp: true,
+        ieee_bit: false,
+    };
     pub const FLUSH: Self =
-        Self { single: Denormals::FLUSH, half_and_double: Denormals::FLUSH, dx10_clamp: true };
+        Self { single: Denormals::FLUSH, half_and_double: Denormals::FLUSH, ..Self::IEEE };
 
-    /// The mode that a function's attributes ask for.
+    /// The mode that a function's attributes ask for. Hardware keeps the sign when it flushes, so
+    /// the only mode that suits `positive-zero` is the one that keeps denormals.
     pub fn of(function: &texelc_ir::Function) -> FloatMode {
         let read = |name: &str| {
             let value = function.attribute(name)?;
             let (output, input) = value.split_once(',').unwrap_or((value, value));
-            let flushes = |mode: &str| matches!(mode, "preserve-sign" | "positive-zero");
+            let flushes = |mode: &str| mode == "preserve-sign";
             Some(Denormals { flush_inputs: flushes(input), flush_outputs: flushes(output) })
         };
+        let bit =
+            |name: &str, default: bool| function.attribute(name).map_or(default, |v| v == "true");
         let half_and_double = read("denormal-fp-math").unwrap_or(Denormals::KEEP);
         FloatMode {
             single: read("denormal-fp-math-f32").unwrap_or(half_and_double),
             half_and_double,
-            dx10_clamp: function.attribute("amdgpu-dx10-clamp") != Some("false"),
+            dx10_clamp: bit("amdgpu-dx10-clamp", true),
+            ieee_bit: bit("amdgpu-ieee", !function.call_conv.is_shader()),
+        }
+    }
+
+    /// The mode as a GPU has it: GFX12 lacks both bits, and acts as a shader's default.
+    pub fn on(self, generation: texelc_isa::Generation) -> FloatMode {
+        match generation >= texelc_isa::Generation::Gfx12 {
+            true => Self { dx10_clamp: true, ieee_bit: false, ..self },
+            false => self,
         }
     }
 
@@ -72,6 +91,9 @@ impl FloatMode {
     #[inline]
     pub fn output<F: Float>(self, x: f64) -> F {
         let x = F::narrow(x);
+        if is_nan(x) {
+            return F::from_raw(x.raw() | 1 << (F::FRACTION_BITS - 1));
+        }
         if self.denormals::<F>().flush_outputs { flush(x) } else { x }
     }
 
@@ -210,12 +232,18 @@ pub fn fma<F: Float>(mode: FloatMode, a: F, b: F, c: F) -> F {
     mode.output(if F::BITS == 64 { a.mul_add(b, c) } else { sum_rounded_to_odd(a * b, c) })
 }
 
+/// The rounded sum, and what the rounding left out.
+#[inline]
+pub fn exact_sum(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let b_part = sum - a;
+    (sum, (a - (sum - b_part)) + (b - b_part))
+}
+
 /// A sum that can be rounded again, to a narrower type, without the error of rounding twice.
 #[inline]
 pub fn sum_rounded_to_odd(a: f64, b: f64) -> f64 {
-    let sum = a + b;
-    let b_part = sum - a;
-    let error = (a - (sum - b_part)) + (b - b_part);
+    let (sum, error) = exact_sum(a, b);
     if error == 0.0 || !sum.is_finite() {
         return sum;
     }
@@ -231,6 +259,9 @@ pub fn mad<F: Float>(a: F, b: F, c: F) -> F {
 /// The smaller operand, or the one that is a number; -0 is below +0.
 #[inline]
 pub fn min<F: Float>(mode: FloatMode, a: F, b: F) -> F {
+    if mode.ieee_bit && (is_signalling(a) || is_signalling(b)) {
+        return F::narrow(f64::NAN);
+    }
     let (a, b) = (mode.input(a), mode.input(b));
     mode.output(if b.is_nan() || a < b || (a == b && a.is_sign_negative()) { a } else { b })
 }
@@ -238,6 +269,9 @@ pub fn min<F: Float>(mode: FloatMode, a: F, b: F) -> F {
 /// The larger operand, or the one that is a number; +0 is above -0.
 #[inline]
 pub fn max<F: Float>(mode: FloatMode, a: F, b: F) -> F {
+    if mode.ieee_bit && (is_signalling(a) || is_signalling(b)) {
+        return F::narrow(f64::NAN);
+    }
     let (a, b) = (mode.input(a), mode.input(b));
     mode.output(if b.is_nan() || a > b || (a == b && b.is_sign_negative()) { a } else { b })
 }
@@ -255,6 +289,11 @@ pub fn maximum<F: Float>(mode: FloatMode, a: F, b: F) -> F {
 #[inline]
 pub fn is_nan<F: Float>(x: F) -> bool {
     x.raw() & !F::SIGN > F::INFINITY
+}
+
+#[inline]
+fn is_signalling<F: Float>(x: F) -> bool {
+    is_nan(x) && x.raw() >> (F::FRACTION_BITS - 1) & 1 == 0
 }
 
 /// The median, or the minimum if an operand is NaN.

@@ -5,6 +5,7 @@
 //! reach it. A `thread` is `wave index * wave size + lane`.
 
 use crate::float::{self, Float, FloatMode, Half};
+use texelc_isa::Access;
 use texelc_isa::image::{self, Dim, ImageOp};
 
 /// An element of a buffer, as an instruction names it.
@@ -180,6 +181,18 @@ pub struct ImageAccess {
     pub lwe: bool,
     /// The thread that lane 0 is.
     pub first_thread: u32,
+}
+
+impl ImageAccess {
+    /// What the operation does to a texel.
+    pub fn kind(&self) -> Access {
+        match self.op.kind() {
+            image::ImageKind::Atomic(_) => Access::Atomic,
+            image::ImageKind::Store => Access::Store,
+            image::ImageKind::GetResInfo => Access::Other,
+            _ => Access::Load,
+        }
+    }
 }
 
 /// One lane of an image operation. What the operation does not take is 0.

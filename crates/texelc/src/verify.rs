@@ -15,7 +15,8 @@ pub struct VerifyOptions {
     pub compile: Options,
     /// The seed of the first trial. Each further trial takes the next number.
     pub seed: u64,
-    /// How many trials to run. `None` runs about eight, and more while they reach new blocks.
+    /// How many trials to run. `None` runs eight or more on ordinary values, up to 32 on edge
+    /// values, and then those that a search finds for the blocks that are left.
     pub trials: Option<u32>,
     /// Checks only the function with this name.
     pub function: Option<String>,
@@ -136,9 +137,9 @@ fn verify_object(
     let settings =
         emu::Options { seed: options.seed, trials: options.trials, trace: options.trace };
     let mut workers = vec![(); parallel::thread_count(options.threads, functions.len())];
-    let reports = parallel::map(&mut workers, &functions, |(), function| {
-        emu::verify(&module, function, object, target, settings)
-    });
+    let verifier = emu::Verifier::new(&module, object, target);
+    let reports =
+        parallel::map(&mut workers, &functions, |(), function| verifier.verify(function, settings));
     let mut locator = source.locator();
     let verifications = functions.iter().zip(reports).map(|(function, report)| {
         let emu::Report { verdict, trials, agreed, discounted, blocks, blocks_reached, trace } =

@@ -40,7 +40,7 @@ pub struct Args {
     /// The seed of the first trial; each further one takes the next number
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// How many trials to run [default: 8, and more while they reach new blocks]
+    /// How many trials to run [default: ordinary values, edge values, then a search for new blocks]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     trials: Option<u32>,
     /// List the machine instructions that the last trial executes

@@ -16,6 +16,8 @@ pub enum Cross {
     IsLive,
     /// `[value]`
     ReadFirst,
+    /// `[value]`: an operand that must be the same in all lanes, and is undefined if it is not.
+    Uniform,
     /// `[value, lane]`
     Read,
     /// `[value, for_inactive_lanes]`
@@ -84,14 +86,19 @@ impl Wave<'_> {
             cross,
             Cross::Dpp { control: 0..=0xff, .. } | Cross::Swizzle(0x8000..) | Cross::QuadVote
         );
+        // A compiler may find the derivative dead, and then keeps the step without its helpers.
+        let only_feeds_derivative = step.reach == Reach::Helpers && !step.has_plain_use;
         let open = self.caution != Caution::Guess
             && likely != other
-            && !(in_quad && step.reach == Reach::Helpers);
-        if in_quad && (step.reach == Reach::Any || lanes != whole_quads(lanes)) {
+            && !(in_quad && only_feeds_derivative);
+        if in_quad
+            && (step.has_plain_use && step.reach < Reach::Quads || lanes != whole_quads(lanes))
+        {
             self.notes.partial_quad = true;
         }
         let (output, mut last) = (step.outputs[0], None);
-        let uniform = matches!(cross, Cross::Ballot | Cross::ReadFirst | Cross::Read);
+        let uniform =
+            matches!(cross, Cross::Ballot | Cross::ReadFirst | Cross::Uniform | Cross::Read);
         for lane in lanes_of(if cross == Cross::SetInactive { self.all_lanes() } else { lanes }) {
             let result = last.filter(|_| uniform).unwrap_or_else(|| {
                 let result = self.cross_lane(cross, step, likely, lane);
@@ -127,6 +134,10 @@ impl Wave<'_> {
             Cross::IsLive => Word::known(has(self.live, lane)),
             Cross::ReadFirst => {
                 input(0, first).doubted_if((self.lost.trailing_zeros() as usize) < first)
+            }
+            Cross::Uniform => {
+                let differs = || lanes_of(exec).any(|lane| input(0, lane) != input(0, first));
+                input(0, first).doubted_if(self.caution != Caution::Guess && differs())
             }
             Cross::Read => {
                 let index = input(1, first);

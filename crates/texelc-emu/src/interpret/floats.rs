@@ -18,7 +18,7 @@ macro_rules! at_width {
     };
 }
 
-pub const NEGATE: Pure = Pure::bitwise(1, |x| x.a ^ sign(x));
+pub const NEGATE: Pure = Pure::bitwise(1, |x| x.a ^ sign(x)).moves_floats(1);
 pub const CONVERT: Pure = Pure::float(|x| x.round(x.float(x.a)));
 pub const FMA: Pure = Pure::float(|x| x.fused(x.float(x.a), x.float(x.b), x.float(x.c)));
 pub const HALF_TOWARDS_ZERO: Pure =
@@ -105,6 +105,11 @@ fn either_zero(x: &Operands) -> u64 {
     if x.float(x.a) == 0.0 && x.float(x.b) == 0.0 { (x.a ^ x.b) & sign(x) } else { 0 }
 }
 
+/// Of two NaNs, a signalling one may come back as it is.
+fn both_nan(x: &Operands) -> u64 {
+    all_if(x.float(x.a).is_nan() && x.float(x.b).is_nan())
+}
+
 /// A median may become a clamp, which treats NaN and the sign of zero in its own way.
 fn open_median(x: &Operands) -> u64 {
     let values = [x.a, x.b, x.c].map(|bits| x.float(bits));
@@ -139,8 +144,8 @@ fn frexp(x: &Operands) -> (f64, i32) {
 pub fn intrinsic(intrinsic: Intrinsic) -> Option<Pure> {
     use Intrinsic::*;
     Some(match intrinsic {
-        Fabs => Pure::bitwise(1, |x| x.a & !sign(x)),
-        CopySign => Pure::bitwise(0b11, |x| x.a & !sign(x) | x.b & sign(x)),
+        Fabs => Pure::bitwise(1, |x| x.a & !sign(x)).moves_floats(1),
+        CopySign => Pure::bitwise(0b11, |x| x.a & !sign(x) | x.b & sign(x)).moves_floats(0b11),
         Canonicalize => Pure { must_flush: true, ..CONVERT },
         Floor => Pure::float(|x| x.round(x.float(x.a).floor())),
         Ceil => Pure::float(|x| x.round(x.float(x.a).ceil())),
@@ -165,8 +170,10 @@ pub fn intrinsic(intrinsic: Intrinsic) -> Option<Pure> {
         Powi => Pure::float(|x| x.round(x.float(x.a).powi(x.b as i32))).floats(1).approximate(),
         Fma => FMA,
         FMulAdd => FMA.approximate(),
-        MinNum | MinimumNum => at_width!(min(a, b)).open(either_zero),
-        MaxNum | MaximumNum => at_width!(max(a, b)).open(either_zero),
+        MinNum => at_width!(min(a, b)).open(either_zero),
+        MaxNum => at_width!(max(a, b)).open(either_zero),
+        MinimumNum => Pure { takes_signalling: true, ..at_width!(min(a, b)).open(both_nan) },
+        MaximumNum => Pure { takes_signalling: true, ..at_width!(max(a, b)).open(both_nan) },
         Minimum => at_width!(minimum(a, b)),
         Maximum => at_width!(maximum(a, b)),
         Ldexp => Pure::float(|x| {

@@ -8,8 +8,8 @@ use crate::seeded::{Location, SeededWorld};
 use crate::wave::lanes_of;
 use crate::word::Word;
 use crate::world::{ImageAccess, ImageLane, Ray};
-use texelc_isa::Generation;
 use texelc_isa::image::AddressArg;
+use texelc_isa::{Access, Generation};
 
 impl Wave<'_> {
     /// A float operand as `f32`, and whether it is known.
@@ -79,6 +79,15 @@ impl Wave<'_> {
             }
             let (thread, mut sure) = (self.live_thread(lane), (known & described) >> lane & 1 != 0);
             let mut results = [Word::UNKNOWN; 5];
+            if !op.has_sampler() && access.kind() != Access::Other && self.watched == Some(lane) {
+                self.record_access(
+                    step,
+                    access.kind(),
+                    lane,
+                    Location::of_texel(&access, &operands[lane]),
+                    sure,
+                );
+            }
             if !op.writes_memory() {
                 results = world.fetch(thread, &access, &operands[lane], &usages);
             } else if let Some(thread) = thread {

@@ -7,7 +7,7 @@ use texelc_ir::{BinaryOp, Flags, IntPredicate, Intrinsic};
 pub const COPY: Pure = Pure::bitwise(1, |x| x.a);
 pub const SIGN_EXTEND: Pure = Pure::bitwise(1, |x| x.signed(x.a) as u64);
 /// `[if_true, if_false, condition]`
-pub const SELECT: Pure = Pure::bitwise(0b111, |x| if x.c != 0 { x.a } else { x.b });
+pub const SELECT: Pure = Pure::bitwise(0b11, |x| if x.c != 0 { x.a } else { x.b });
 /// `[value, shift]`
 pub const FIELD: Pure = Pure::bitwise(1, |x| x.a >> x.b);
 /// `[low, high, shift]`

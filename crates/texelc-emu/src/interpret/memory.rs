@@ -3,11 +3,13 @@
 use super::program::{Address, Allocation, Step};
 use super::pure::{Evaluate, Operands};
 use super::wave::Wave;
-use super::{CONSTANTS_BASE, Caution, Stop};
-use crate::seeded::{Location, SeededWorld, Space};
-use crate::wave::lanes_of;
-use crate::word::Word;
+use super::{Caution, Stop, is_constant};
+use crate::seeded::{Location, SeededWorld, Space, open_after_float_atomic};
+use crate::wave::{PRIVATE_APERTURE, SCRATCH_POINTER, SHARED_APERTURE, lanes_of};
+use crate::word::{Word, ones};
 use crate::world::{Atomic, AtomicOp, BufferPlace, FormatAccess, Place};
+use texelc_ir::Flags;
+use texelc_isa::Access;
 
 impl<'a> Wave<'a> {
     fn buffer_place(&self, indexed: bool, step: &Step, lane: usize) -> BufferPlace {
@@ -17,28 +19,32 @@ impl<'a> Wave<'a> {
 
     fn location(&self, address: Address, step: &Step, lane: usize) -> Location {
         let pointer = self.registers.bits(step.inputs[0], lane);
-        match address {
-            Address::Buffer { indexed } => {
-                Location::of(Place::Buffer(self.buffer_place(indexed, step, lane)))
+        let (space, offset) = match (address, (pointer >> 32) as u32) {
+            (Address::Buffer { indexed }, _) => {
+                return Location::of(Place::Buffer(self.buffer_place(indexed, step, lane)));
             }
-            Address::Pointer(Space::Scratch) => Location {
-                resource: u64::from(self.first_thread) + lane as u64,
-                ..Location::flat(Space::Scratch, pointer)
-            },
-            Address::Pointer(space) => Location::flat(space, pointer),
+            (Address::Pointer(space), _) => (space, pointer),
+            (Address::Flat, SHARED_APERTURE) => (Space::Lds, pointer & ones(32)),
+            (Address::Flat, PRIVATE_APERTURE) => (Space::Scratch, pointer & ones(32)),
+            (Address::Flat, _) => (Space::Global, pointer),
+        };
+        let thread = u64::from(self.first_thread) + lane as u64;
+        Location {
+            resource: if space == Space::Scratch { thread } else { 0 },
+            ..Location::flat(space, offset)
         }
     }
 
     /// The variable that holds these bytes; an error if they lie outside the memory that has variables.
     fn allocation(&mut self, at: Location, bytes: u32) -> Result<Option<&'a Allocation>, ()> {
-        let is_constant = at.space == Space::Global && at.offset >> 56 == CONSTANTS_BASE >> 56;
-        if !is_constant && !matches!(at.space, Space::Lds | Space::Scratch) {
+        if !is_constant(at) && !matches!(at.space, Space::Lds | Space::Scratch) {
             return Ok(None);
         }
-        let found = self.program.allocations.iter().find(|Allocation { space, range, .. }| {
-            *space == at.space
-                && range.start <= at.offset
-                && at.offset + u64::from(bytes) <= range.end
+        let all = &self.program.allocations;
+        let before =
+            all.partition_point(|each| (each.space, each.range.start) <= (at.space, at.offset));
+        let found = all[..before].last().filter(|Allocation { space, range, .. }| {
+            *space == at.space && at.offset + u64::from(bytes) <= range.end
         });
         self.notes.out_of_bounds |= found.is_none();
         found.map(Some).ok_or(())
@@ -56,16 +62,19 @@ impl<'a> Wave<'a> {
         lanes: u64,
         world: &mut SeededWorld,
     ) {
-        let unsure = self.registers.any_tainted(&step.inputs);
+        let unsure = self.registers.any_tainted(&step.inputs) & lanes;
         let mut previous: Option<(Location, usize)> = None;
         for lane in lanes_of(lanes) {
             let base = self.location(address, step, lane);
+            if !offsets.is_empty() {
+                self.record_access(step, Access::Load, lane, base, unsure >> lane & 1 == 0);
+            }
             let twin =
                 previous.filter(|&(at, _)| at == base && unsure == 0 && world.races.is_none());
             for (&slot, &offset) in step.outputs.iter().zip(offsets) {
                 let value = match twin {
                     Some((_, twin)) => self.registers.get(slot, twin),
-                    None => self.read(base.plus(offset.into()), slot, lane, world),
+                    None => self.read(base.plus(offset.into()), step, slot, lane, world),
                 };
                 self.set(slot, lane, value.doubted_if(unsure >> lane & 1 != 0));
             }
@@ -73,7 +82,14 @@ impl<'a> Wave<'a> {
         }
     }
 
-    fn read(&mut self, at: Location, slot: u32, lane: usize, world: &mut SeededWorld) -> Word {
+    fn read(
+        &mut self,
+        at: Location,
+        step: &Step,
+        slot: u32,
+        lane: usize,
+        world: &mut SeededWorld,
+    ) -> Word {
         let bytes = self.bytes(slot);
         match self.allocation(at, bytes) {
             Err(()) => Word::UNKNOWN,
@@ -81,7 +97,19 @@ impl<'a> Wave<'a> {
                 let bytes = &contents[(at.offset - range.start) as usize..][..bytes as usize];
                 Word::known(bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
             }
+            // What the driver keeps there is its own business.
+            Ok(_) if at.space == Space::Global && at.offset.wrapping_sub(SCRATCH_POINTER) < 64 => {
+                Word::UNKNOWN
+            }
             Ok(_) => {
+                let was_written = || world.effects.memory.contains_key(&at.word());
+                if step.order.is_invariant()
+                    || (step.order.flags.contains(Flags::NOCLOBBER)
+                        && world.races.is_some()
+                        && was_written())
+                {
+                    world.promise_invariant(at, bytes);
+                }
                 let value = world.read(self.live_thread(lane), at, bytes, self.program.usage(slot));
                 // An `i1` is defined only if it was stored as one.
                 value.doubted_if(
@@ -107,6 +135,13 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
+    /// A helper lane leaves memory alone, but may write LDS.
+    fn helper_write(&self, at: Location, bytes: u32, world: &mut SeededWorld) {
+        if at.space == Space::Lds {
+            world.doubt(at, bytes);
+        }
+    }
+
     fn check_write(
         &mut self,
         address: Address,
@@ -120,10 +155,10 @@ impl<'a> Wave<'a> {
             |count: usize| self.registers.any_tainted(&step.inputs[..count]) >> lane & 1 == 0;
         let place_known = is_known(address.inputs());
         // Beyond its own scratch memory, a lane may overwrite spilled registers.
-        let resource_known = if let Address::Pointer(space) = address {
-            space != Space::Scratch
-        } else {
-            is_known(4)
+        let resource_known = match address {
+            Address::Buffer { .. } => is_known(4),
+            Address::Flat if !place_known => false,
+            _ => at.space != Space::Scratch,
         };
         if self.allocation(at, bytes).is_err() || !place_known {
             self.stray_write(at, resource_known, world)?;
@@ -139,12 +174,18 @@ impl<'a> Wave<'a> {
         lanes: u64,
         world: &mut SeededWorld,
     ) -> Result<(), Stop> {
-        let lanes =
-            if address == Address::Pointer(Space::Scratch) { lanes } else { lanes & self.live };
+        let unsure = self.registers.any_tainted(&step.inputs[..address.inputs()]);
         for lane in lanes_of(lanes) {
             let base = self.location(address, step, lane);
+            if !offsets.is_empty() {
+                self.record_access(step, Access::Store, lane, base, unsure >> lane & 1 == 0);
+            }
             for (&slot, &offset) in step.inputs[address.inputs()..].iter().zip(offsets) {
                 let (at, bytes) = (base.plus(offset.into()), self.bytes(slot));
+                if self.live_thread(lane).is_none() && at.space != Space::Scratch {
+                    self.helper_write(at, bytes, world);
+                    continue;
+                }
                 self.check_write(address, step, lane, at, bytes, world)?;
                 world.write(
                     self.first_thread + lane as u32,
@@ -169,13 +210,23 @@ impl<'a> Wave<'a> {
         let (output, unsure) = (step.outputs[0], self.registers.any_tainted(&step.inputs));
         for lane in lanes_of(lanes) {
             let mut old = Word::UNKNOWN;
+            let (at, bytes) = (self.location(address, step, lane), self.bytes(output));
             if let Some(thread) = self.live_thread(lane) {
-                let (at, bytes) = (self.location(address, step, lane), self.bytes(output));
+                let unplaced = self.registers.any_tainted(&step.inputs[..address.inputs()]);
+                self.record_access(step, Access::Atomic, lane, at, unplaced >> lane & 1 == 0);
                 self.check_write(address, step, lane, at, bytes, world)?;
                 let [data, compare] = [0, 1]
                     .map(|index| self.registers.bits(step.inputs[address.inputs() + index], lane));
                 let (width, mode) = (8 * bytes, self.program.mode);
-                old = world.modify(thread, at, bytes, op, |old| {
+                let open = match op {
+                    _ if self.caution == Caution::Guess => 0,
+                    AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax => {
+                        open_after_float_atomic(width, width, [data])
+                    }
+                    AtomicOp::PackedAddF16 => open_after_float_atomic(16, width, [data]),
+                    _ => 0,
+                };
+                old = world.modify(thread, at, bytes, (op, output), |old| {
                     let operands = Operands {
                         a: old,
                         b: data,
@@ -188,8 +239,10 @@ impl<'a> Wave<'a> {
                     let atomic = Atomic { op, wide: bytes == 8, data, compare };
                     let new =
                         evaluate.map_or_else(|| atomic.apply(old), |evaluate| evaluate(&operands));
-                    Word::known(new).doubted_if(unsure >> lane & 1 != 0)
+                    Word { bits: new, unknown: open }.doubted_if(unsure >> lane & 1 != 0)
                 });
+            } else {
+                self.helper_write(at, bytes, world);
             }
             self.set(output, lane, old);
         }
@@ -211,6 +264,16 @@ impl<'a> Wave<'a> {
             let access =
                 FormatAccess { place: self.buffer_place(indexed, step, lane), format, d16 };
             let (thread, unsure) = (self.live_thread(lane), unsure >> lane & 1 != 0);
+            if self.watched == Some(lane) {
+                let at = Location::of_channel(&access, 0, self.program.target.generation());
+                self.record_access(
+                    step,
+                    if data.is_empty() { Access::Load } else { Access::Store },
+                    lane,
+                    at,
+                    !unsure,
+                );
+            }
             for (channel, &slot) in (0..).zip(&step.outputs) {
                 let value =
                     world.read_formatted(thread, &access, channel, self.program.usage(slot));
@@ -221,7 +284,11 @@ impl<'a> Wave<'a> {
                 let at =
                     world.write_formatted(thread, &access, channel, self.registers.get(slot, lane));
                 if unsure {
-                    self.stray_write(at, self.registers.any_tainted(&address[..4]) == 0, world)?;
+                    self.stray_write(
+                        at,
+                        self.registers.any_tainted(&address[..4]) >> lane & 1 == 0,
+                        world,
+                    )?;
                 }
             }
         }

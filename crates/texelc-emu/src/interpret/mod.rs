@@ -7,23 +7,31 @@ mod cross;
 mod floats;
 mod image;
 mod integers;
+mod journal;
 mod lower;
 mod memory;
 mod order;
 mod program;
 mod pure;
 mod registers;
+mod slice;
 mod wave;
 
-pub use lower::{Unsupported, lower, part_widths};
-pub use program::{Program, Slot, SystemValue};
+pub use journal::{Event, Journal, Order};
+pub use lower::{Unsupported, is_extended, lower, part_widths};
+pub use program::{LdsVariable, Program, Slot, SystemValue};
+pub use slice::{Influences, Slicer};
 
-use crate::seeded::SeededWorld;
+use crate::seeded::{Location, SeededWorld, Space};
 use crate::word::Word;
 use wave::{Wave, Workgroup};
 
 /// Where the interpreter puts constant variables: apart from every seeded address.
 const CONSTANTS_BASE: u64 = 0x7c << 56;
+
+fn is_constant(at: Location) -> bool {
+    at.space == Space::Global && at.offset >> 56 == CONSTANTS_BASE >> 56
+}
 
 /// How much of what the IR leaves open counts as unknown. `undef` and NaN payloads always do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +56,10 @@ pub struct WaveStart {
     pub exec: u64,
     /// The parameters and system values.
     pub values: Vec<(Slot, [u64; 64])>,
+    /// The lane that [`WaveEnd::journal`] follows.
+    pub watched: Option<usize>,
+    /// Only the one lane of `exec` has registers. That is quick, but cross-lane steps are rough.
+    pub is_probe: bool,
 }
 
 /// The state in which a wave ends.
@@ -64,6 +76,7 @@ pub struct WaveEnd {
     pub valid: Option<u64>,
     /// For each slot of the result.
     pub returned: Vec<[Word; 64]>,
+    pub journal: Journal,
 }
 
 /// Things that the IR did, for which machine code is not to blame.

@@ -4,6 +4,7 @@
 //! casts and member accesses take no step at all.
 
 use super::cross::Cross;
+use super::journal::Order;
 use super::order::Visit;
 use super::pure::{Evaluate, Pure};
 use crate::float::FloatMode;
@@ -35,13 +36,15 @@ pub enum Reach {
 pub enum Address {
     /// `[pointer]`
     Pointer(Space),
+    /// `[pointer]`, whose high half tells the space.
+    Flat,
     /// `[descriptor; 4], index, offset`
     Buffer { indexed: bool },
 }
 
 impl Address {
     pub fn inputs(self) -> usize {
-        if matches!(self, Self::Pointer(_)) { 1 } else { 6 }
+        if matches!(self, Self::Pointer(_) | Self::Flat) { 1 } else { 6 }
     }
 }
 
@@ -90,6 +93,10 @@ pub enum Action {
     Export(Export),
     /// `[m0]`
     Message(u16),
+    Fence,
+    /// The wave arrives at the barrier.
+    Signal,
+    /// It waits for the others.
     Barrier,
     EndWave,
 }
@@ -99,6 +106,11 @@ pub struct Step {
     pub inputs: Slots,
     pub outputs: Slots,
     pub reach: Reach,
+    /// It is `llvm.amdgcn.wqm`.
+    pub is_derivative: bool,
+    /// Its result is used in some way that leads through no derivative.
+    pub has_plain_use: bool,
+    pub order: Order,
 }
 
 /// A way out of a block.
@@ -133,6 +145,16 @@ pub struct Allocation {
     pub contents: Option<Vec<u8>>,
 }
 
+/// A variable in LDS that the function uses.
+pub struct LdsVariable {
+    pub name: String,
+    /// Among [`crate::seeded::STAND_INS`] if its place is the compiler's choice.
+    pub range: Range<u64>,
+    pub align: u32,
+    /// It has no size, and lies after the others.
+    pub is_dynamic: bool,
+}
+
 /// What replaces the exec mask with which a wave starts.
 #[derive(Clone, Copy)]
 pub enum InitialExec {
@@ -148,8 +170,12 @@ pub struct Traits {
     pub needs_helpers: bool,
     pub writes_memory: bool,
     pub uses_lds: bool,
-    /// The compiler chooses where its LDS variables lie.
-    pub lds_layout_unknown: bool,
+    /// Some access is volatile or atomic, or has cache bits.
+    pub orders: bool,
+    pub computes_floats: bool,
+    /// It asks which lanes are helpers.
+    pub reads_live_mask: bool,
+    pub exports: bool,
     pub has_barrier: bool,
     pub kills: bool,
     pub approximates: bool,
@@ -176,7 +202,9 @@ pub struct Program {
     pub constants: Vec<(Slot, Word)>,
     pub parameters: Vec<Slots>,
     pub system_values: Vec<(SystemValue, Slot)>,
+    /// Sorted by space and address.
     pub allocations: Vec<Allocation>,
+    pub lds_variables: Vec<LdsVariable>,
     pub initial_exec: Option<InitialExec>,
     pub traits: Traits,
 }

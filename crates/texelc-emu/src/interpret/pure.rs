@@ -74,6 +74,10 @@ pub struct Pure {
     /// Denormals must be flushed if the mode says so; elsewhere they merely may be.
     pub must_flush: bool,
     pub approximate: bool,
+    /// The operands that are floats, but are only moved. Fast-math flags still speak of them.
+    pub moved_floats: u8,
+    /// A signalling NaN is treated as any other; elsewhere it may come out changed or not.
+    pub takes_signalling: bool,
     pub flags: Flags,
 }
 
@@ -87,6 +91,8 @@ impl Pure {
             float_result: false,
             must_flush: false,
             approximate: false,
+            moved_floats: 0,
+            takes_signalling: false,
             flags: Flags::empty(),
         }
     }
@@ -116,6 +122,10 @@ impl Pure {
         Self { floats, ..self }
     }
 
+    pub const fn moves_floats(self, moved_floats: u8) -> Self {
+        Self { moved_floats, ..self }
+    }
+
     pub(super) fn run(
         &self,
         program: &Program,
@@ -133,7 +143,7 @@ impl Pure {
             c: 0,
             width: widths[0],
             to,
-            mode: program.mode,
+            mode: FloatMode { ieee_bit: false, ..program.mode },
             flags: self.flags,
         };
         let (mask, fields) = (ones(to), FloatFields::of(to));
@@ -151,7 +161,10 @@ impl Pure {
             registers.set_bits(output, lane, result);
         }
         for lane in lanes_of(lanes & slow) {
-            let words = inputs.map(|slot| registers.get(slot, lane));
+            let words = [0, 1, 2].map(|index| {
+                let word = registers.get(inputs[index], lane);
+                Word { unknown: word.unknown & ones(widths[index]), ..word }
+            });
             let result = self.with_unknowns(operands, &words[..step.inputs.len()], widths, caution);
             registers.set(output, lane, result, to);
         }
@@ -215,19 +228,23 @@ impl Pure {
             result = result.or(evaluate(&Operands { mode: FloatMode::IEEE, ..*operands }));
         }
         let inputs = [operands.a, operands.b, operands.c].into_iter().zip(widths).enumerate();
-        let inputs = inputs.filter(|(index, _)| self.floats >> index & 1 != 0);
+        let inputs =
+            inputs.filter(|(index, _)| (self.floats | self.moved_floats) >> index & 1 != 0);
         let floats = inputs.map(|(_, (bits, &width))| (bits, FloatFields::of(width)));
         for (bits, of) in floats.chain(self.float_result.then_some((result.bits, fields))) {
             let magnitude = bits & !of.sign;
             let excluded = match magnitude.cmp(&of.exponent) {
                 std::cmp::Ordering::Greater => {
-                    self.flags.contains(Flags::NNAN) || bits & of.quiet == 0
+                    let signals =
+                        bits & of.quiet == 0 && self.float_result && !self.takes_signalling;
+                    self.flags.contains(Flags::NNAN) || signals
                 }
                 std::cmp::Ordering::Equal => self.flags.contains(Flags::NINF),
                 std::cmp::Ordering::Less => false,
             };
             result = result.doubted_if(excluded);
-            if magnitude == 0 && self.float_result && self.flags.contains(Flags::NSZ) {
+            let is_float = self.float_result || self.moved_floats != 0;
+            if magnitude == 0 && is_float && self.flags.contains(Flags::NSZ) {
                 result.unknown |= fields.sign;
             }
         }

@@ -5,25 +5,35 @@ use crate::word::{Word, ones};
 
 pub struct Registers {
     bits: Vec<u64>,
-    /// Meaningful only in tainted lanes, so that most of it is never touched.
-    unknown: Vec<u64>,
+    /// The known bits. Meaningful only in tainted lanes, so that most of it is never touched.
+    known: Vec<u64>,
     /// For each slot, the lanes with unknown bits.
     tainted: Vec<u64>,
+    /// Room for each slot: 64 lanes, or one that all share.
+    lanes: usize,
 }
 
 impl Registers {
-    pub fn new(slots: usize) -> Self {
-        Self { bits: vec![0; slots * 64], unknown: vec![0; slots * 64], tainted: vec![0; slots] }
+    /// A lane of a slot is unknown until it is set.
+    pub fn new(slots: usize, lanes: usize) -> Self {
+        let (bits, known) = (vec![0; slots * lanes], vec![0; slots * lanes]);
+        Self { bits, known, tainted: vec![u64::MAX; slots], lanes }
+    }
+
+    #[inline(always)]
+    fn index(&self, slot: Slot, lane: usize) -> usize {
+        slot as usize * self.lanes + (lane & (self.lanes - 1))
     }
 
     #[inline(always)]
     pub fn bits(&self, slot: Slot, lane: usize) -> u64 {
-        self.bits[slot as usize * 64 + lane]
+        self.bits[self.index(slot, lane)]
     }
 
     #[inline(always)]
     pub fn set_bits(&mut self, slot: Slot, lane: usize, bits: u64) {
-        self.bits[slot as usize * 64 + lane] = bits;
+        let index = self.index(slot, lane);
+        self.bits[index] = bits;
     }
 
     #[inline(always)]
@@ -44,7 +54,7 @@ impl Registers {
     #[inline(always)]
     pub fn get(&self, slot: Slot, lane: usize) -> Word {
         let unknown = if self.tainted(slot) >> lane & 1 != 0 {
-            self.unknown[slot as usize * 64 + lane]
+            !self.known[self.index(slot, lane)]
         } else {
             0
         };
@@ -59,7 +69,8 @@ impl Registers {
         self.untaint(slot, 1 << lane);
         if word.unknown & mask != 0 {
             self.tainted[slot as usize] |= 1 << lane;
-            self.unknown[slot as usize * 64 + lane] = word.unknown & mask;
+            let index = self.index(slot, lane);
+            self.known[index] = !(word.unknown & mask);
         }
     }
 

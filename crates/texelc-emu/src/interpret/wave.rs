@@ -1,5 +1,6 @@
 //! One wave of the interpreter: its control flow, and which lanes take each step.
 
+use super::journal::Event;
 use super::order::Visit;
 use super::program::{Action, Block, Edge, Exit, InitialExec, Program, Reach, Slot, Step};
 use super::registers::Registers;
@@ -19,6 +20,11 @@ pub struct Wave<'a> {
     /// The lanes that have branched on an unknown value. Nothing is known of them since.
     pub lost: u64,
     pub notes: Notes,
+    pub watched: Option<usize>,
+    /// It was told to start with more lanes than it has.
+    is_overfull: bool,
+    /// The lanes that have registers.
+    present: u64,
     /// The lanes that still run, helpers included.
     running: u64,
     /// For each block, the lanes that wait to enter it.
@@ -26,7 +32,7 @@ pub struct Wave<'a> {
     position: usize,
     /// After a barrier: the next step of the current block, and its lanes.
     resume: Option<(usize, u64)>,
-    end: WaveEnd,
+    pub end: WaveEnd,
 }
 
 /// What the waves of a workgroup share.
@@ -46,10 +52,14 @@ impl<'a> Wave<'a> {
         first_thread: u32,
         caution: Caution,
     ) -> Self {
+        let present = if start.is_probe { start.exec } else { ones(program.target.wave_size()) };
         let mut wave = Self {
             program,
             caution,
-            registers: Registers::new(program.widths.len()),
+            registers: Registers::new(program.widths.len(), if start.is_probe { 1 } else { 64 }),
+            watched: start.watched,
+            present,
+            is_overfull: false,
             first_thread,
             live: start.exec,
             lost: 0,
@@ -61,30 +71,32 @@ impl<'a> Wave<'a> {
             end: WaveEnd::default(),
         };
         for &(slot, word) in &program.constants {
-            (0..64).for_each(|lane| wave.set(slot, lane, word));
+            lanes_of(present).for_each(|lane| wave.set(slot, lane, word));
         }
         for (slot, values) in &start.values {
-            (0..64).for_each(|lane| wave.set(*slot, lane, Word::known(values[lane])));
+            lanes_of(present).for_each(|lane| wave.set(*slot, lane, Word::known(values[lane])));
         }
-        (0..64).for_each(|lane| wave.set(Program::LANE, lane, Word::known(lane as u64)));
+        lanes_of(present).for_each(|lane| wave.set(Program::LANE, lane, Word::known(lane as u64)));
         wave.live = wave.all_lanes()
             & match program.initial_exec {
                 None => start.exec,
                 Some(InitialExec::Mask(mask)) => mask,
                 Some(InitialExec::Count(slot, shift)) => {
                     let count = (wave.registers.bits(slot, 0) >> (shift % 32) & 0x7f) as u32;
-                    ones(if count == program.target.wave_size() { count } else { count % 64 })
+                    let size = program.target.wave_size();
+                    wave.is_overfull = count > size;
+                    ones(if count == size { count } else { count % size })
                 }
             };
         wave.end.started = wave.live;
         wave.running =
-            if program.traits.needs_helpers { whole_quads(wave.live) } else { wave.live };
+            present & if program.traits.needs_helpers { whole_quads(wave.live) } else { wave.live };
         wave.waiting[0] = wave.running;
         wave
     }
 
     pub fn all_lanes(&self) -> u64 {
-        ones(self.program.target.wave_size())
+        self.present
     }
 
     #[inline]
@@ -104,6 +116,9 @@ impl<'a> Wave<'a> {
     /// Runs to the next barrier, and returns false if the wave has ended instead.
     pub fn run(&mut self, group: &mut Workgroup) -> Result<bool, Stop> {
         let program = self.program;
+        if self.is_overfull && self.caution != Caution::Guess {
+            return Err(Stop::Undefined("a wave is to start with more lanes than it has"));
+        }
         while let Some(&visit) = program.order.get(self.position) {
             match visit {
                 Visit::Repeat { head, position }
@@ -167,7 +182,7 @@ impl<'a> Wave<'a> {
     fn step(&mut self, step: &Step, lanes: u64, world: &mut SeededWorld) -> Result<(), Stop> {
         let lanes = match step.reach {
             Reach::Any | Reach::Helpers => lanes,
-            Reach::Quads => whole_quads(lanes),
+            Reach::Quads => whole_quads(lanes) & self.present,
             Reach::Wave => self.all_lanes(),
         };
         let first = lanes.trailing_zeros() as usize;
@@ -234,7 +249,13 @@ impl<'a> Wave<'a> {
                 ));
             }
             Action::EndWave => self.running = 0,
-            Action::Barrier => {}
+            Action::Fence
+                if self.watched.is_some_and(|lane| (lanes & self.live) >> lane & 1 != 0) =>
+            {
+                self.record(Event::Fence(step.order))
+            }
+            Action::Signal if self.watched.is_some() => self.record(Event::Barrier),
+            Action::Fence | Action::Signal | Action::Barrier => {}
         }
         Ok(())
     }
@@ -287,12 +308,12 @@ impl<'a> Wave<'a> {
     fn follow(&mut self, edge: &Edge, lanes: u64) {
         self.waiting[edge.to as usize] |= lanes;
         // Phis take their values at once, since one may be the source of another.
-        let mut values = Vec::new();
+        let mut values = smallvec::SmallVec::<[Word; 16]>::new();
         for lane in lanes_of(if edge.moves.is_empty() { 0 } else { lanes }) {
             values.clear();
             values.extend(edge.moves.iter().map(|&(_, source)| self.registers.get(source, lane)));
             for (&(phi, _), &value) in edge.moves.iter().zip(&values) {
-                self.registers.set(phi, lane, value, 64);
+                self.set(phi, lane, value);
             }
         }
     }

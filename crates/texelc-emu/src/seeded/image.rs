@@ -32,22 +32,19 @@ pub struct Images {
 }
 
 impl Inputs {
-    fn texel_usage(&mut self, resource: u64, channel: u32, usage: &Usage) -> &Usage {
+    /// A word of a channel of an image. The channel's first user decides what kind all of it is.
+    fn draw_texel(&mut self, resource: u64, channel: u32, place: u64, usage: &Usage) -> u32 {
         // Texels are kept as 32-bit values, and narrowed for a 16-bit access.
         let kind = if usage.kind == Kind::Half { Kind::Single } else { usage.kind };
-        self.images
-            .usages
-            .entry((resource, channel))
-            .or_insert_with(|| Usage { kind, ..usage.clone() })
+        let first = self.images.usages.entry((resource, channel));
+        let usage = first.or_insert_with(|| Usage { kind, ..usage.clone() }).clone();
+        self.draw(place, &usage, false)
     }
 
     /// The first contents of a channel of an image or a formatted buffer.
     pub(super) fn texel(&mut self, at: Location, usage: &Usage) -> u32 {
-        let (style, hash) = (self.style, at.hash(self.seed));
         match at.space {
-            Space::Image => {
-                style.word(hash, self.texel_usage(at.resource, channel_of(at), usage), false)
-            }
+            Space::Image => self.draw_texel(at.resource, channel_of(at), at.hash(), usage),
             _ if usage.kind == Kind::Half => self.word(at, &Usage::of(Kind::Single), false),
             _ => self.word(at, usage, false),
         }
@@ -199,11 +196,8 @@ impl SeededWorld<'_> {
         usages: &[&Usage; 4],
     ) -> Texels {
         let texel = Location::of_texel(access, lane);
-        let hash = if access.op.has_sampler() {
-            mix(self.inputs.seed, sample_hash(access, lane))
-        } else {
-            texel.hash(self.inputs.seed)
-        };
+        let place = if access.op.has_sampler() { sample_hash(access, lane) } else { texel.hash() };
+        let seed = self.inputs.seed;
         let dmask = u64::from(access.dmask.max(1));
         let mut channels = lanes_of(dmask).map(|channel| channel as u32);
         let mut result = [Word::UNKNOWN; 5];
@@ -215,16 +209,11 @@ impl SeededWorld<'_> {
                     None => break,
                 },
             };
-            let hash = mix(hash, (channel * 4 + neighbour).into());
+            let place = mix(place, (channel * 4 + neighbour).into());
             result[index as usize] = match access.op.kind() {
-                ImageKind::GetResInfo => Word::known(1 + (hash >> 40) % 12),
+                ImageKind::GetResInfo => Word::known(1 + (mix(seed, place) >> 40) % 12),
                 _ if access.op.has_sampler() => {
-                    let style = self.inputs.style;
-                    let value = style.word(
-                        hash,
-                        self.inputs.texel_usage(texel.resource, channel, usage),
-                        false,
-                    );
+                    let value = self.inputs.draw_texel(texel.resource, channel, place, usage);
                     narrow_channel(Word::known(value), access.d16)
                 }
                 _ => {
@@ -238,7 +227,7 @@ impl SeededWorld<'_> {
             };
         }
         let enabled = u64::from(access.tfe) | u64::from(access.lwe) << 1;
-        result[4] = Word::known(hash >> 32 & enabled);
+        result[4] = Word::known(mix(seed, place) >> 32 & enabled);
         result
     }
 

@@ -5,6 +5,9 @@ use crate::world::{BufferPlace, FormatAccess, Place};
 use std::fmt;
 use texelc_isa::Generation;
 
+/// The addresses that stand in for those that a compiler chooses, in LDS and in scratch memory.
+pub const STAND_INS: std::ops::Range<u64> = 0x4000_0000..0x8000_0000;
+
 /// A kind of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Space {
@@ -75,8 +78,13 @@ impl Location {
         Self { offset: self.offset & !3, ..self }
     }
 
-    pub fn hash(&self, seed: u64) -> u64 {
-        mix(mix_all(mix(seed ^ self.space as u64, self.resource), &self.element), self.offset)
+    /// Whether it belongs to an LDS variable whose place is the compiler's choice.
+    pub fn is_stand_in(&self) -> bool {
+        self.space == Space::Lds && STAND_INS.contains(&self.offset)
+    }
+
+    pub fn hash(&self) -> u64 {
+        mix(mix_all(mix(self.space as u64, self.resource), &self.element), self.offset)
     }
 }
 

@@ -3,28 +3,34 @@
 //! The IR runs first and says how it uses each value that it reads. That fixes the value in
 //! [`Inputs`] as a float, a small integer or a descriptor, and the machine code then finds the same.
 
+mod edges;
 mod image;
 mod location;
 mod machine;
 mod races;
+mod steering;
 mod values;
 
-pub use location::{Location, Space};
+pub use location::{Location, STAND_INS, Space};
 pub use races::Races;
-pub use values::{Kind, Style, Usage, mix};
+pub use steering::{Choice, Draw, Steering};
+pub use values::{Kind, Style, Usage, mix, unit};
 
 use crate::wave::lanes_of;
-use crate::word::{Word, ones};
+use crate::word::{FloatFields, Word, ones};
 use crate::world::{Atomic, AtomicOp, Export, FormatAccess};
 use races::Touch;
 use rustc_hash::FxHashMap;
-use texelc_isa::Target;
+use texelc_isa::{Feature, Target};
 
 /// What all runs of one trial read.
 pub struct Inputs {
     pub seed: u64,
     pub style: Style,
     target: Target,
+    /// If present, it overrides the seed, and [`Self::draws`] is kept.
+    pub steering: Option<Steering>,
+    pub draws: Vec<Draw>,
     /// The first contents of each word that has been read.
     words: FxHashMap<Location, u32>,
     images: image::Images,
@@ -34,19 +40,39 @@ impl Inputs {
     pub fn new(seed: u64, target: Target) -> Self {
         Self {
             seed,
-            style: Style::of(seed),
+            style: Style::of(seed, !target.has(Feature::Insts16Bit)),
             target,
+            steering: None,
+            draws: Vec::new(),
             words: FxHashMap::default(),
             images: Default::default(),
         }
     }
 
-    fn word(&mut self, at: Location, usage: &Usage, upper: bool) -> u32 {
-        *self.words.entry(at).or_insert_with(|| self.style.word(at.hash(self.seed), usage, upper))
+    /// One word of the value at `place`: see [`Style::word`].
+    pub fn draw(&mut self, place: u64, usage: &Usage, upper: bool) -> u32 {
+        let Some(steering) = &self.steering else { return self.style.word(place, usage, upper) };
+        let draw = steering.draw(self.style, place, usage, upper);
+        self.draws.push(draw);
+        draw.word
     }
 
-    /// The first `size` bytes of LDS: zeros, but for the words that were read before being written.
-    pub fn lds(&self, size: usize) -> Vec<u8> {
+    fn word(&mut self, at: Location, usage: &Usage, upper: bool) -> u32 {
+        if let Some(&word) = self.words.get(&at) {
+            return word;
+        }
+        let start = if upper { at.plus(4u64.wrapping_neg()) } else { at };
+        let word = self.draw(start.hash(), usage, upper);
+        self.words.insert(at, word);
+        word
+    }
+
+    /// LDS at the start, as far as the run with these `effects` touched it and `limit` allows:
+    /// zeros, but for the words that were read before being written.
+    pub fn lds(&self, effects: &Effects, limit: u32) -> Vec<u8> {
+        let touched = self.words.keys().chain(effects.memory.keys());
+        let touched = touched.filter(|at| at.space == Space::Lds && at.offset < limit.into());
+        let size = touched.map(|at| at.offset as usize + 4).fold(0, usize::max);
         let mut bytes = vec![0; size];
         for (at, word) in self.words.iter().filter(|(at, _)| at.space == Space::Lds) {
             if let Some(place) = bytes.get_mut(at.offset as usize..at.offset as usize + 4) {
@@ -107,7 +133,7 @@ impl<'a> SeededWorld<'a> {
         let cell = self.effects.memory.get(&at).copied().unwrap_or_default();
         let rest = !cell.written & ones(32);
         let mut value = cell.value;
-        if at.space == Space::Scratch {
+        if at.space == Space::Scratch || at.is_stand_in() {
             value.unknown |= rest;
         } else if rest != 0 {
             value.bits |= u64::from(first(self.inputs)) & rest;
@@ -163,6 +189,20 @@ impl<'a> SeededWorld<'a> {
         self.peek(at, bytes, usage)
     }
 
+    /// Notes that the IR promises that nothing ever writes these bytes.
+    pub fn promise_invariant(&mut self, at: Location, bytes: u32) {
+        if let Some(races) = &mut self.races {
+            words(at, bytes).for_each(|(word, ..)| races.promise_invariant(word));
+        }
+    }
+
+    /// Notes that these bytes may or may not have been written.
+    pub fn doubt(&mut self, at: Location, bytes: u32) {
+        if let Some(races) = &mut self.races {
+            words(at, bytes).for_each(|(word, ..)| races.doubt(word));
+        }
+    }
+
     /// Writes 1 to 8 bytes.
     pub fn write(&mut self, thread: u32, at: Location, bytes: u32, value: Word) {
         if self.races.is_some() {
@@ -181,19 +221,19 @@ impl<'a> SeededWorld<'a> {
     /// Applies an atomic, whose operands are guesses unless `known`, and returns the old value.
     pub fn update(&mut self, thread: u32, at: Location, atomic: Atomic, known: bool) -> Word {
         let bytes = if atomic.wide { 8 } else { 4 };
-        self.modify(thread, at, bytes, atomic.op, |old| {
+        self.modify(thread, at, bytes, (atomic.op, 0), |old| {
             Word::known(atomic.apply(old)).doubted_if(!known)
         })
     }
 
     /// Replaces 1 to 8 bytes atomically, and returns the old value. `op` says how the change commutes
-    /// with others.
+    /// with others, and `site` is that of the result.
     pub fn modify(
         &mut self,
         thread: u32,
         at: Location,
         bytes: u32,
-        op: AtomicOp,
+        (op, site): (AtomicOp, u32),
         change: impl Fn(u64) -> Word,
     ) -> Word {
         use AtomicOp::*;
@@ -203,9 +243,17 @@ impl<'a> SeededWorld<'a> {
             PackedAddF16 | PackedAddBf16 => Kind::Half,
             _ => Kind::Integer,
         };
-        let old = self.peek(at, bytes, &Usage::of(kind));
-
-        self.poke(thread, at, bytes, change(old.bits).doubted_if(!old.is_known()));
+        let old = self.peek(at, bytes, &Usage { site, ..Usage::of(kind) });
+        let mut new = change(old.bits).doubted_if(!old.is_known());
+        let lanes = match op {
+            FAdd | FMin | FMax => Some(8 * bytes),
+            PackedAddF16 => Some(16),
+            _ => None,
+        };
+        if let Some(width) = lanes.filter(|_| self.races.is_some()) {
+            new.unknown |= open_after_float_atomic(width, 8 * bytes, [old.bits, new.bits]);
+        }
+        self.poke(thread, at, bytes, new);
         let contended = self.races.as_ref().is_some_and(|races| races.is_contended(at.word()));
         old.doubted_if(contended)
     }
@@ -286,6 +334,21 @@ impl Inputs {
             _ => self.word(at, &Usage::default(), false),
         }
     }
+}
+
+/// The bits that a float atomic leaves open: units differ in how they treat NaNs, denormals and
+/// zeros. `values` hold `total` bits of floats of this `width`.
+pub fn open_after_float_atomic<const N: usize>(width: u32, total: u32, values: [u64; N]) -> u64 {
+    let fields = FloatFields::of(width);
+    let open = |bits: u64| match bits & !fields.sign {
+        0 => fields.sign,
+        magnitude if magnitude & fields.exponent == 0 || magnitude > fields.exponent => ones(width),
+        _ => 0,
+    };
+    let each = |shift| {
+        values.iter().fold(0, |all, value| all | open(value >> shift & ones(width))) << shift
+    };
+    (0..total).step_by(width as usize).map(each).sum()
 }
 
 /// The words that an access covers: each with the access's first bit in it, the bits of the access

@@ -54,6 +54,9 @@ pub struct Races {
     contended: FxHashSet<Location>,
     /// Resources that were written at an unknown place.
     clobbered: FxHashSet<(Space, u64)>,
+    /// Words of which the IR promises that nothing writes them, and words that are written.
+    invariant: FxHashSet<Location>,
+    changed: FxHashSet<Location>,
 }
 
 impl Races {
@@ -70,8 +73,23 @@ impl Races {
         self.clobbered.insert((at.space, at.resource));
     }
 
+    pub fn doubt(&mut self, word: Location) {
+        self.racy.insert(word);
+    }
+
+    pub fn promise_invariant(&mut self, word: Location) {
+        if self.invariant.insert(word) && self.changed.contains(&word) {
+            self.doubt(word);
+        }
+    }
+
     pub fn is_racy(&self, word: Location) -> bool {
-        self.racy.contains(&word) || self.clobbered.contains(&(word.space, word.resource))
+        // A pointer may also be used through a descriptor that is made of it.
+        let through_pointer =
+            word.space == Space::Buffer && self.clobbered.contains(&(Space::Global, 0));
+        self.racy.contains(&word)
+            || self.clobbered.contains(&(word.space, word.resource))
+            || through_pointer
     }
 
     pub fn is_contended(&self, word: Location) -> bool {
@@ -79,6 +97,9 @@ impl Races {
     }
 
     pub fn touch(&mut self, thread: u32, word: Location, touch: Touch) {
+        if touch != Touch::Read && self.changed.insert(word) && self.invariant.contains(&word) {
+            self.doubt(word);
+        }
         let history = self.recent.entry(word).or_default();
         let [read, written, updated] = [history.readers, history.writers, history.updaters]
             .map(|threads| threads.has_other_than(thread));

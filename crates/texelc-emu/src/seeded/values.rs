@@ -1,6 +1,8 @@
 //! Turns hashes into values that suit the way a shader uses them.
 
+use super::edges;
 use crate::float::{Float, Half};
+use crate::wave::SHARED_APERTURE;
 use smallvec::SmallVec;
 
 /// Combines a hash with one more value.
@@ -29,6 +31,11 @@ pub enum Kind {
     Half,
     Double,
     Single,
+    /// The number of records in a buffer, which may bound a loop.
+    Size,
+    /// An address that may lie in LDS or in memory.
+    FlatAddress,
+    LdsAddress,
     Address,
     Descriptor,
 }
@@ -40,6 +47,11 @@ impl Kind {
             32 => Self::Single,
             _ => Self::Double,
         }
+    }
+
+    /// Whether it says where something lies.
+    pub fn is_place(self) -> bool {
+        self >= Self::FlatAddress
     }
 }
 
@@ -81,23 +93,35 @@ enum Floats {
     Round,
     /// Many magnitudes.
     Scaled,
-    /// Now and then an infinity, a NaN or a denormal.
+    /// Now and then an edge value.
     Extreme,
 }
 
 /// The ranges from which one trial draws. Consecutive seeds go through all styles.
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
+    seed: u64,
     floats: Floats,
     integer_bits: u32,
     /// How many neighbouring lanes get the same inputs, so that whole waves skip blocks.
     pub coherence: u32,
     /// If present, each site draws its own ranges from it: a flag is zero while a size is large.
     variety: Option<u64>,
+    /// Halves travel through single precision, which makes a signalling NaN quiet.
+    quiet_halves: bool,
 }
 
 impl Style {
-    pub fn of(seed: u64) -> Self {
+    /// One seed in this many draws nothing but edge values.
+    pub const EDGE_PERIOD: u64 = 16;
+    /// In this many of those seeds, one after the other, each input takes every edge value.
+    pub const EDGE_SEEDS: u64 = edges::COUNT;
+
+    pub fn walks_edges(seed: u64) -> bool {
+        seed % Self::EDGE_PERIOD == Self::EDGE_PERIOD - 2
+    }
+
+    pub fn of(seed: u64, quiet_halves: bool) -> Self {
         let (floats, integer_bits, coherence) = [
             (Floats::Unit, 3, 1),
             (Floats::Signed, 2, 1),
@@ -108,7 +132,13 @@ impl Style {
             (Floats::Extreme, 32, 1),
             (Floats::Round, 4, 16),
         ][(seed % 8) as usize];
-        Self { floats, integer_bits, coherence, variety: (seed % 128 >= 8).then_some(seed) }
+        let variety = (seed % 128 >= 8 && floats != Floats::Extreme).then_some(seed);
+        Self { seed, floats, integer_bits, coherence, variety, quiet_halves }
+    }
+
+    /// The same seed with other ranges at every site.
+    pub fn varied(self, variety: u64) -> Self {
+        Self { variety: Some(variety), ..self }
     }
 
     fn at_site(self, site: u32) -> Self {
@@ -126,12 +156,43 @@ impl Style {
         Self { floats: floats[(hash >> 8) % floats.len()], integer_bits: bits[hash % 8], ..self }
     }
 
-    /// One word of a value; `upper` is the second word of a 64-bit one.
-    pub fn word(self, hash: u64, usage: &Usage, upper: bool) -> u32 {
-        self.at_site(usage.site).draw(hash, usage, upper)
+    /// One word of the value at `place`, which is a hash that does not depend on the seed. `upper`
+    /// is the second word of a 64-bit value.
+    pub fn word(self, place: u64, usage: &Usage, upper: bool) -> u32 {
+        let style = self.at_site(usage.site);
+        let word =
+            style.edge(place, usage, upper).unwrap_or_else(|| style.draw(place, usage, upper));
+        let quieted = |half: u32| half | u32::from(half & 0x7fff > 0x7c00) << 9;
+        match usage.kind == Kind::Half && self.quiet_halves {
+            true => quieted(word & 0xffff) | quieted(word >> 16) << 16,
+            false => word,
+        }
     }
 
-    fn draw(self, hash: u64, usage: &Usage, upper: bool) -> u32 {
+    fn edge(self, place: u64, usage: &Usage, upper: bool) -> Option<u32> {
+        let walks = Self::walks_edges(self.seed);
+        if self.floats != Floats::Extreme || !(walks || mix(!self.seed, place) % 12 == 0) {
+            return None;
+        }
+        // An odd stride comes to every value, and pairs the values of two places in ever new ways.
+        let index = |salt: u64| {
+            let hash = mix(place, salt);
+            let walked = (self.seed / Self::EDGE_PERIOD).wrapping_mul(hash >> 32 | 1);
+            (hash.wrapping_add(walked) % edges::COUNT) as usize
+        };
+        let bits = match usage.kind {
+            Kind::Half => edges::float::<Half>(index(0)) | edges::float::<Half>(index(1)) << 16,
+            Kind::Single => return Some(edges::float::<f32>(index(upper.into())) as u32),
+            Kind::Double => edges::float::<f64>(index(0)),
+            Kind::Integer | Kind::Packed => edges::INTEGERS[index(0)],
+            _ => return None,
+        };
+        Some((bits >> (32 * u32::from(upper))) as u32)
+    }
+
+    fn draw(self, place: u64, usage: &Usage, upper: bool) -> u32 {
+        let whole = mix(self.seed, place);
+        let hash = if upper { mix(whole, 1) } else { whole };
         let (random, choice) = (hash as u32, (hash >> 32) as u32);
         let constant = match usage.constants.len() as u32 {
             count if count > 0 && !upper && choice % 8 < 2 + count.min(4) => {
@@ -139,11 +200,21 @@ impl Style {
             }
             _ => None,
         };
+        // In some trials all flat pointers lead to LDS, and in some half of them.
+        let in_lds = self.seed % 8 == 1 || (self.seed % 8 == 4 && whole >> 63 != 0);
+        let is_null = usage.constants.contains(&0) && (whole >> 32) % 3 == 0;
         match (usage.kind, constant) {
             (Kind::Descriptor, _) => random,
+            (Kind::Size, _) => 16 * (1 + random % (2 << self.integer_bits.min(5))),
+            (Kind::FlatAddress, _) if in_lds && upper => SHARED_APERTURE,
+            (Kind::FlatAddress, _) if in_lds => 0x1000 + (random & 0x3fc0),
+            // Neighbouring pointers may be `noalias`, so each keeps to a part of its own.
+            (Kind::LdsAddress, _) => 0x400 + usage.site % 4 * 0x1800 + random % 96 * 64,
             // A list ends with a null pointer.
-            (Kind::Address, _) if usage.constants.contains(&0) && (upper || choice % 3 == 0) => 0,
-            (Kind::Address, _) => random & if upper { 0x3fff } else { 0x0fff_ff00 } | 0x1000,
+            (Kind::Address | Kind::FlatAddress, _) if is_null => 0,
+            (Kind::Address | Kind::FlatAddress, _) => {
+                random & if upper { 0x3fff } else { 0x0fff_ff00 } | 0x1000
+            }
             (Kind::Integer | Kind::Packed, Some(constant)) => {
                 constant.wrapping_add([0, 0, 0, 0, 0, 0, 1, u32::MAX][random as usize % 8])
             }
@@ -159,7 +230,8 @@ impl Style {
                 let half = |hash| u32::from(Half::narrow(self.float(hash).into()).0);
                 half(hash) | half(mix(hash, 1)) << 16
             }
-            (Kind::Double, _) => (f64::from(self.float(hash)).to_bits() >> 32) as u32,
+            (Kind::Double, _) if upper => (f64::from(self.float(whole)).to_bits() >> 32) as u32,
+            (Kind::Double, _) => random * u32::from(self.floats != Floats::Round),
             (Kind::Packed | Kind::Integer, _) if self.integer_bits == 0 => 0,
             (Kind::Packed, _) if self.integer_bits <= 2 => random & 0x0303_0303,
             (Kind::Packed, _) => random,
@@ -190,17 +262,13 @@ impl Style {
                 signed,
             ][choice % 8],
             Floats::Scaled => fraction * [0.001, 0.02, 0.2, 1.0, 1.0, 4.0, 50.0, -1.0][choice % 8],
-            Floats::Extreme => {
-                let specials =
-                    [f32::INFINITY, f32::NEG_INFINITY, f32::NAN, -0.0, 0.0, 1e-40, 1e30, -7e4];
-                specials.get(choice % 128).copied().unwrap_or(8.0 * signed)
-            }
+            Floats::Extreme => 8.0 * signed,
         }
     }
 }
 
 /// A float above 0 and up to 1.
-fn unit(random: u32) -> f32 {
+pub fn unit(random: u32) -> f32 {
     ((random >> 8) + 1) as f32 / (1 << 24) as f32
 }
 
@@ -210,7 +278,7 @@ mod tests {
 
     #[test]
     fn values_suit_their_use() {
-        let style = Style::of(0);
+        let style = Style::of(0, false);
         for hash in (0..500).map(|n| mix(1, n)) {
             assert!(style.word(hash, &Usage::of(Kind::Integer), false) < 8);
             assert_eq!(style.word(hash, &Usage::of(Kind::Address), false) % 256, 0);
@@ -220,11 +288,31 @@ mod tests {
     }
 
     #[test]
+    fn each_input_walks_through_every_edge_value() {
+        let seeds =
+            (100..).filter(|&seed| Style::walks_edges(seed)).take(Style::EDGE_SEEDS as usize);
+        let styles: Vec<Style> = seeds.map(|seed| Style::of(seed, false)).collect();
+        for place in 0..20 {
+            let drawn = |upper| {
+                styles.iter().map(move |style| style.word(place, &Usage::of(Kind::Double), upper))
+            };
+            let doubles = drawn(false)
+                .zip(drawn(true))
+                .map(|(low, high)| u64::from(high) << 32 | u64::from(low));
+            let doubles: Vec<u64> = doubles.collect();
+            for edge in [f64::INFINITY, -0.0, f64::NAN, f64::MAX, f64::MIN_POSITIVE, 5e-324] {
+                assert!(doubles.contains(&edge.to_bits()), "{edge} at {place}");
+            }
+        }
+    }
+
+    #[test]
     fn compared_constants_come_up() {
         let mut usage = Usage::of(Kind::Integer);
         usage.add_constant(12345);
-        let hits =
-            (0..100).filter(|&n| Style::of(0).word(mix(1, n), &usage, false) == 12345).count();
+        let hits = (0..100)
+            .filter(|&n| Style::of(0, false).word(mix(1, n), &usage, false) == 12345)
+            .count();
         assert!((10..60).contains(&hits), "{hits}");
     }
 }

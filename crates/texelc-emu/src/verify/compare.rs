@@ -2,7 +2,7 @@
 
 use super::convention::Convention;
 use crate::float::{Float, Half};
-use crate::interpret::{Program, Run, WaveEnd};
+use crate::interpret::{LdsVariable, Program, Run, WaveEnd};
 use crate::seeded::{Effects, Exported, Location, SeededWorld, Space};
 use crate::wave::lanes_of;
 use crate::wave::{Outcome, WaveOutcome};
@@ -42,6 +42,8 @@ pub struct Comparison<'a> {
     pub observed: &'a Observed,
     /// Floats that are near each other count as equal.
     pub tolerant: bool,
+    /// The end of the LDS that the code has.
+    pub lds_size: u32,
     /// How many words were compared of which the IR says anything.
     pub compared: u64,
 }
@@ -100,7 +102,8 @@ impl Comparison<'_> {
         }
         self.exports(&world.effects)?;
         self.messages(&world.effects)?;
-        self.memory(world)
+        self.memory(world)?;
+        self.placed_variables(world)
     }
 
     fn differ(
@@ -139,8 +142,10 @@ impl Comparison<'_> {
     fn kills(&mut self, first: u32, ours: &WaveEnd, theirs: &WaveOutcome) -> Compared {
         let returns = !self.convention.results.is_empty();
         // Only an export with a valid mask, or the next part of the shader, sees who is left.
-        let visible = returns || ours.valid.map_or(ours.exported == 0, |valid| valid == ours.live);
-        if !self.program.traits.kills || !visible {
+        let traits = self.program.traits;
+        let none_left = ours.exported == 0 && ours.live == 0 && traits.exports;
+        let visible = returns || ours.valid.map_or(none_left, |valid| valid == ours.live);
+        if !traits.kills || !visible || !(traits.is_pixel_shader || returns) {
             return Ok(());
         }
         let killed = theirs.killed | if returns { !theirs.exec } else { 0 };
@@ -170,7 +175,9 @@ impl Comparison<'_> {
                     let Some(value) = lanes_of(lanes).map(expected).reduce(Word::or) else {
                         continue;
                     };
-                    let actual = theirs.sgprs.get(number).copied().unwrap_or(0);
+                    let Some(&actual) = theirs.sgprs.get(number) else {
+                        return self.differ(first, name(), show(value), "no such register");
+                    };
                     self.word(
                         first + lanes.trailing_zeros(),
                         value.doubted_if(ours.lost != 0),
@@ -259,7 +266,10 @@ impl Comparison<'_> {
     }
 
     fn messages(&mut self, ours: &Effects) -> Compared {
-        for (wave, _) in (0..).zip(&self.run.waves).filter(|(_, end)| end.lost == 0) {
+        // A wave without lanes may or may not go on to send its messages.
+        for (wave, _) in
+            (0..).zip(&self.run.waves).filter(|(_, end)| end.lost == 0 && end.live != 0)
+        {
             let thread = wave * self.program.target.wave_size();
             let of_wave = |effects: &Effects| {
                 effects
@@ -288,9 +298,10 @@ impl Comparison<'_> {
 
     fn memory(&mut self, ours: &mut SeededWorld) -> Compared {
         let Observed { outcome, effects: theirs } = self.observed;
-        let shares_lds = !self.program.traits.lds_layout_unknown;
-        let visible =
-            |at: &&Location| at.space != Space::Scratch && (at.space != Space::Lds || shares_lds);
+        let visible = |at: &&Location| match at.space {
+            Space::Lds => at.offset < self.lds_size.into(),
+            space => space != Space::Scratch,
+        };
         let mut words: Vec<Location> =
             ours.effects.memory.keys().filter(visible).copied().collect();
         words.extend(theirs.memory.keys().filter(|at| !ours.effects.memory.contains_key(at)));
@@ -316,6 +327,48 @@ impl Comparison<'_> {
             self.word(stored.unwrap_or(cell.thread), ours.last(at), actual, || {
                 format!("{at}{remark}")
             })?;
+        }
+        Ok(())
+    }
+
+    /// Each LDS variable whose place is the compiler's choice must be found somewhere in LDS.
+    fn placed_variables(&mut self, ours: &mut SeededWorld) -> Compared {
+        let mut words: Vec<Location> =
+            ours.effects.memory.keys().copied().filter(Location::is_stand_in).collect();
+        words.sort_unstable();
+        let (variables, lds) = (&self.program.lds_variables, &self.observed.outcome.lds);
+        for LdsVariable { name, range, align, .. } in variables {
+            let own = &words[words.partition_point(|at| at.offset < range.start)
+                ..words.partition_point(|at| at.offset < range.end)];
+            let mut bytes = Vec::new();
+            for &at in own {
+                let word = ours.last(at);
+                let byte = |index: usize| {
+                    (
+                        (at.offset - range.start) as usize + index,
+                        (word.bits >> (8 * index)) as u8,
+                        !(word.unknown >> (8 * index)) as u8,
+                    )
+                };
+                bytes.extend((0..4).map(byte).filter(|&(.., known)| known != 0));
+            }
+            self.compared += bytes.len() as u64;
+            let holds = |base: usize| {
+                bytes.iter().all(|&(at, value, known)| {
+                    lds.get(base + at).is_some_and(|byte| (byte ^ value) & known == 0)
+                })
+            };
+            let step = (*align).max(1) as usize;
+            let mut bases = (0..lds.len()).step_by(step);
+            if !self.tolerant && !bytes.is_empty() && !bases.any(holds) {
+                let thread = ours.effects.memory[&own[0]].thread;
+                return self.differ(
+                    thread,
+                    format!("the LDS variable {name:?}"),
+                    "its contents",
+                    "them nowhere",
+                );
+            }
         }
         Ok(())
     }

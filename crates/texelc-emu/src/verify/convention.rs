@@ -1,8 +1,9 @@
 //! Which registers hold a shader's parameters and results, as llc's calling conventions have it.
 
 use crate::float::{Float, Half};
-use crate::interpret::part_widths;
+use crate::interpret::{is_extended, part_widths};
 use crate::word::{Word, ones};
+use texelc_ir::address_space::BUFFER_FAT;
 use texelc_ir::{CallConv, EntityRef, Function, Module, Type, TypeId, Types};
 use texelc_isa::{Feature, Generation, Target};
 
@@ -21,6 +22,19 @@ pub struct Piece {
 }
 
 impl Piece {
+    /// The bits of a known piece in their place in a register.
+    pub fn bits(self, value: u64) -> u64 {
+        match self.promoted {
+            true => half::f16::from_bits(value as u16).to_f32().raw(),
+            false => self.place(Word::known(value)).bits,
+        }
+    }
+
+    /// The bits of the register that the piece fills.
+    pub fn mask(self) -> u64 {
+        if self.promoted { ones(32) } else { ones(self.width) << self.to }
+    }
+
     /// The piece in its place in a register; the rest is unknown.
     pub fn place(self, value: Word) -> Word {
         if self.promoted {
@@ -28,7 +42,7 @@ impl Piece {
             return if wide.is_nan() { Word::nan(32) } else { Word::known(wide.raw()) }
                 .doubted_if(!value.is_known());
         }
-        let mask = ones(self.width) << self.to;
+        let mask = self.mask();
         Word {
             bits: value.bits >> self.from << self.to & mask,
             unknown: value.unknown >> self.from << self.to | !mask,
@@ -44,10 +58,11 @@ pub struct Register {
     pub pieces: Vec<Piece>,
 }
 
-/// Splits a value into unnumbered registers; `scalar` says where a result would go.
-fn split(types: &Types, ty: TypeId, target: Target) -> Vec<Register> {
+/// Splits a value into its members, and those into unnumbered registers; `scalar` says where a
+/// result would go.
+fn split(types: &Types, ty: TypeId, target: Target) -> Vec<Vec<Register>> {
     let has_16_bits = target.has(Feature::Insts16Bit);
-    let (mut registers, mut pending, mut slot) = (Vec::<Register>::new(), vec![ty], 0);
+    let (mut members, mut pending, mut slot) = (Vec::new(), vec![ty], 0);
     while let Some(ty) = pending.pop() {
         if matches!(types[ty], Type::Struct(_) | Type::Array(..)) {
             pending.extend(
@@ -57,7 +72,7 @@ fn split(types: &Types, ty: TypeId, target: Target) -> Vec<Register> {
             );
             continue;
         }
-        let element = types.scalar(ty);
+        let (element, mut registers) = (types.scalar(ty), Vec::<Register>::new());
         let scalar = !matches!(element, TypeId::HALF | TypeId::FLOAT) && (ty != TypeId::BFLOAT);
         for (index, width) in part_widths(types, ty).into_iter().enumerate() {
             let to = if element == TypeId::BFLOAT && !has_16_bits { 16 } else { 0 };
@@ -80,8 +95,16 @@ fn split(types: &Types, ty: TypeId, target: Target) -> Vec<Register> {
             }
             slot += 1;
         }
+        // Fat pointers travel as two members: all descriptors, and then all offsets.
+        if types.address_space(ty) == Some(BUFFER_FAT) {
+            let pointers = registers.chunks(5);
+            members.push(pointers.clone().flat_map(|words| words[..4].to_vec()).collect());
+            members.push(pointers.map(|words| words[4].clone()).collect());
+        } else if !registers.is_empty() {
+            members.push(registers);
+        }
     }
-    registers
+    members
 }
 
 /// What the object says about the state in which its code starts.
@@ -89,6 +112,7 @@ fn split(types: &Types, ty: TypeId, target: Target) -> Vec<Register> {
 pub struct Interface {
     /// Mesa passes a pointer in the first two SGPRs.
     pub implicit_pointer: bool,
+    pub uses_scratch: bool,
     /// The pixel inputs that have registers, and those that hardware fills in.
     pub pixel_inputs: Option<(u32, u32)>,
 }
@@ -115,39 +139,42 @@ impl Convention {
             .unwrap_or(0u32);
         let (mut parameters, mut input) = (Vec::new(), 0);
         for (parameter, used) in function.params.iter().zip(used) {
-            let mut registers = split(&module.types, parameter.ty, target);
-            let mut provided = true;
-            if function.call_conv == CallConv::Ps && !parameter.inreg && input < 16 {
-                let named = used || declared >> input & 1 != 0;
-                let bit = |mask: u32| mask >> input & 1 != 0;
-                let allocated;
-                (allocated, provided) = interface
-                    .pixel_inputs
-                    .map_or((named, used), |(address, enable)| (bit(address), bit(enable)));
-                // Hardware needs one pair of barycentrics, so a compiler may enable the first unasked.
-                registers.resize(
-                    if !allocated {
-                        0
-                    } else if input == 0 && !named {
-                        2
-                    } else {
-                        registers.len()
-                    },
-                    Register::default(),
-                );
-                input += 1;
+            let (mut registers, mut provided, mut skipped) = (Vec::new(), true, false);
+            for mut member in split(&module.types, parameter.ty, target) {
+                if function.call_conv == CallConv::Ps && !parameter.inreg && input < 16 {
+                    let named = used || declared >> input & 1 != 0;
+                    let bit = |mask: u32| mask >> input & 1 != 0;
+                    let (allocated, enabled) = interface
+                        .pixel_inputs
+                        .map_or((named, used), |(address, enable)| (bit(address), bit(enable)));
+                    // Hardware needs one pair of barycentrics, so a compiler may enable the first unasked.
+                    if allocated && input == 0 && !named {
+                        next[0] += 2;
+                    }
+                    if !allocated || !named && input == 0 {
+                        member.clear();
+                        skipped = true;
+                    }
+                    provided &= enabled;
+                    input += 1;
+                }
+                registers.append(&mut member);
             }
-            for register in &mut registers {
+            // If one member has no registers, none has.
+            for register in registers.iter_mut().filter(|_| !skipped) {
                 register.scalar = parameter.inreg;
                 number(&mut next, register);
             }
-            parameters.push(if provided { registers } else { Vec::new() });
+            parameters.push(if provided && !skipped { registers } else { Vec::new() });
         }
         let merged = target.generation() >= Generation::Gfx9
             && matches!(function.call_conv, CallConv::Gs | CallConv::Hs);
-        let scratch_wave_offset = (!target.has(Feature::ArchitectedFlatScratch))
-            .then_some(if merged { 5 } else { next[1] });
-        let (mut results, mut next) = (split(&module.types, function.return_type, target), [0, 0]);
+        let scratch_wave_offset = (interface.uses_scratch
+            && !target.has(Feature::ArchitectedFlatScratch))
+        .then_some(if merged { 5 } else { next[1] });
+        let returned =
+            if is_extended(module, function) { TypeId::I32 } else { function.return_type };
+        let (mut results, mut next) = (split(&module.types, returned, target).concat(), [0, 0]);
         results.iter_mut().for_each(|register| number(&mut next, register));
         Self {
             implicit_pointer: interface.implicit_pointer,

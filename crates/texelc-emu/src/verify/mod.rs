@@ -1,23 +1,24 @@
 //! Checks machine code against its IR by running both on seeded inputs.
 
+mod campaign;
 mod compare;
 mod convention;
+mod ordering;
+mod search;
 mod start;
 mod trial;
 
+use crate::float::{Denormals, FloatMode};
 use crate::interpret::{self, Unsupported};
-use crate::wave;
+use crate::seeded::STAND_INS;
+use crate::wave::{Config, Loaded};
 use convention::{Convention, Interface};
 use start::Shape;
 use texelc_ir::{Function, Module};
 use texelc_isa::Target;
-use texelc_isa::elf::{Object, OsAbi};
-use trial::{Ending, Log, Subject};
+use texelc_isa::elf::OsAbi;
+use trial::Subject;
 
-/// Enough trials to draw from every style of values.
-const FIRST_TRIALS: u64 = 8;
-/// How many seeds are looked at in search of blocks that no trial has reached.
-const MAX_SEEDS: u64 = 256;
 /// The interpreter's work for one trial, in operations on one lane: this much, and some for each step.
 const BASE_WORK: u64 = 6_000_000;
 const WORK_PER_STEP: u64 = 2_000;
@@ -61,113 +62,121 @@ pub struct Report {
     pub trace: String,
 }
 
-/// Checks the code of `function` in the ELF `object`. The function's own features are added to `target`.
-pub fn verify(
-    module: &Module,
-    function: &Function,
-    object: &[u8],
+/// A module and the object that was compiled from it.
+pub struct Verifier<'a> {
+    module: &'a Module,
     target: Target,
-    options: Options,
-) -> Report {
-    let blocks = function.reverse_post_order().len() as u32;
-    let mut report = Report {
-        verdict: Verdict::Agrees,
-        trials: 0,
-        agreed: 0,
-        discounted: 0,
-        blocks,
-        blocks_reached: 0,
-        trace: String::new(),
-    };
-    report.verdict = match prepare(module, function, object, target) {
-        Ok(subject) => run_trials(&subject, options, &mut report),
-        Err(verdict) => verdict,
-    };
-    report
+    /// Or why it cannot be loaded.
+    object: Result<Loaded, String>,
 }
 
 fn undecided(reason: impl ToString) -> Verdict {
     Verdict::Undecided { reason: reason.to_string(), offset: None }
 }
 
-fn prepare<'a>(
-    module: &Module,
-    function: &'a Function,
-    object: &[u8],
-    target: Target,
-) -> Result<Subject<'a>, Verdict> {
-    let target = target
-        .with_features(function.attribute("target-features").unwrap_or(""))
-        .map_err(undecided)?;
-    let program =
-        interpret::lower(module, function, target).map_err(|Unsupported { offset, what }| {
-            Verdict::Undecided {
-                reason: format!("the interpreter cannot run {what}"),
-                offset: Some(offset),
-            }
+impl<'a> Verifier<'a> {
+    /// `object` is an ELF file. Each function's own features are added to `target`.
+    pub fn new(module: &'a Module, object: &[u8], target: Target) -> Self {
+        Self {
+            module,
+            target,
+            object: Loaded::new(object, target).map_err(|error| error.to_string()),
+        }
+    }
+
+    pub fn verify(&self, function: &Function, options: Options) -> Report {
+        let mut report = Report {
+            verdict: Verdict::Agrees,
+            trials: 0,
+            agreed: 0,
+            discounted: 0,
+            blocks: function.reverse_post_order().len() as u32,
+            blocks_reached: 0,
+            trace: String::new(),
+        };
+        report.verdict = match self.prepare(function) {
+            Ok(subject) => match misdeclared(&subject) {
+                Some(mistake) => Verdict::Wrong { seed: options.seed, mistake },
+                None => campaign::run(&subject, options, &mut report),
+            },
+            Err(verdict) => verdict,
+        };
+        report
+    }
+
+    fn prepare<'f>(&self, function: &'f Function) -> Result<Subject<'f>, Verdict> {
+        let (module, object) = (self.module, self.object.as_ref().map_err(undecided)?);
+        let features = function.attribute("target-features").unwrap_or("");
+        let target = self.target.with_features(features).map_err(undecided)?;
+        let program = interpret::lower(module, function, target, &|name| object.lds_address(name));
+        let program = program.map_err(|Unsupported { offset, what }| Verdict::Undecided {
+            reason: format!("the interpreter cannot run {what}"),
+            offset: Some(offset),
         })?;
-    let code = wave::Program::from_elf(object, &function.name, target).map_err(undecided)?;
-    let config = code.config();
-    let interface = Interface {
-        implicit_pointer: Object::read(object).map_err(undecided)?.os_abi == OsAbi::Mesa3d,
-        pixel_inputs: config.ps_input_addr.zip(config.ps_input_ena),
-    };
-    let convention = Convention::new(module, function, target, interface);
-    let shape = Shape::new(module, function, &program);
-    let max_work = BASE_WORK + WORK_PER_STEP * program.steps.len() as u64;
-    Ok(Subject { function, program, code, convention, shape, max_work })
+        let code = object.program(&function.name, target).map_err(undecided)?;
+        let config = code.config();
+        let interface = Interface {
+            implicit_pointer: object.os_abi == OsAbi::Mesa3d,
+            uses_scratch: config.scratch_bytes > 0,
+            pixel_inputs: config.ps_input_addr.zip(config.ps_input_ena),
+        };
+        let variables = &program.lds_variables;
+        let is_symbol = |name: &str| object.lds_address(name).is_some();
+        let has_symbols = variables.iter().any(|each| is_symbol(&each.name));
+        let has_own = variables
+            .iter()
+            .any(|each| !is_symbol(&each.name) && STAND_INS.contains(&each.range.start));
+        if has_symbols && has_own && config.lds_bytes.is_none() {
+            return Err(undecided(
+                "the object does not say how much LDS lies before its LDS symbols",
+            ));
+        }
+        // The driver adds what dynamic LDS needs, and what a pointer from outside may reach.
+        let is_closed = !variables.is_empty() && !variables.iter().any(|each| each.is_dynamic);
+        let lds_limit = config
+            .lds_bytes
+            .filter(|_| is_closed)
+            .map(|bytes| bytes.max(object.lds_end() as u32).min(target.lds_size()));
+        let convention = Convention::new(module, function, target, interface);
+        let shape = Shape::new(module, function, &program);
+        let max_work = BASE_WORK + WORK_PER_STEP * program.steps.len() as u64;
+        Ok(Subject { function, program, code, convention, shape, lds_limit, max_work })
+    }
 }
 
-fn run_trials(subject: &Subject, options: Options, report: &mut Report) -> Verdict {
-    let reached = vec![false; subject.program.blocks.len()];
-    let mut log = Log { work: 0, reached, trace: options.trace.then(String::new) };
-    let (mut verdict, mut first_void) = (Verdict::Agrees, None);
-    // The search may cost a few dozen passes over the whole function after each success.
-    let patience = BASE_WORK / 4 + 3 * WORK_PER_STEP * subject.program.steps.len() as u64;
-    let (mut last_progress, mut strays) = (0, Vec::new());
-    for index in 0..options.trials.map_or(MAX_SEEDS, u64::from) {
-        let seed = options.seed.wrapping_add(index);
-        if options.trials.is_none() {
-            let budget = subject.max_work * if report.agreed == 0 { 16 } else { 6 };
-            let searching = index >= FIRST_TRIALS && report.agreed > 0;
-            let satisfied =
-                report.blocks_reached == report.blocks || log.work > last_progress + patience;
-            if log.work > budget || (searching && satisfied) {
-                break;
-            } else if searching && !subject.is_promising(seed, &mut log) {
-                continue;
-            }
-        }
-        report.trials += 1;
-        match subject.trial(seed, &mut log) {
-            Ending::Agrees => report.agreed += 1,
-            Ending::AgreesWhereDefined => {
-                report.agreed += 1;
-                report.discounted += 1;
-            }
-            Ending::Wrong(mistake) => verdict = Verdict::Wrong { seed, mistake },
-            Ending::Doubtful(reason) => verdict = undecided(format!("{reason} (seed {seed})")),
-            Ending::Strays(reason) => strays.push(format!("{reason} (seed {seed})")),
-            Ending::Void(reason) => first_void = first_void.or(Some(reason)),
-        }
-        report.blocks_reached = log.reached.iter().filter(|&&reached| reached).count() as u32;
-        last_progress = log.work;
-        if verdict != Verdict::Agrees
-            || (options.trials.is_none() && report.agreed == 0 && index >= 4 * FIRST_TRIALS)
-        {
-            break;
-        }
-    }
-    report.trace = log.trace.unwrap_or_default();
-    // Rounding errors grow large only now and then.
-    if verdict == Verdict::Agrees && strays.len() > report.agreed as usize {
-        return undecided(&strays[0]);
-    }
-    if verdict == Verdict::Agrees && report.agreed == 0 {
-        return undecided(format!(
-            "no trial proves anything: {}",
-            first_void.as_deref().unwrap_or("none has run")
+/// What the object declares against the IR's attributes.
+fn misdeclared(subject: &Subject) -> Option<String> {
+    let (config, program): (&Config, _) = (subject.code.config(), &subject.program);
+    let least = subject
+        .function
+        .attribute("amdgpu-lds-size")
+        .and_then(|text| text.split(',').next()?.parse::<u32>().ok());
+    if let Some((declared, least)) =
+        config.lds_bytes.zip(least).filter(|(declared, least)| declared < least)
+    {
+        return Some(format!(
+            "the object declares {declared} bytes of LDS, but the IR reserves {least}"
         ));
     }
-    verdict
+    let (declared, wanted) =
+        (config.float_mode(program.mode).on(program.target.generation()), program.mode);
+    let spell = |mode: FloatMode| {
+        let denormals =
+            |denormals: Denormals| match (denormals.flush_inputs, denormals.flush_outputs) {
+                (false, false) => "kept",
+                (true, true) => "flushed",
+                (true, false) => "flushed in operands",
+                (false, true) => "flushed in results",
+            };
+        [
+            format!("single-precision denormals {}", denormals(mode.single)),
+            format!("half- and double-precision denormals {}", denormals(mode.half_and_double)),
+            format!("DX10 clamping {}", if mode.dx10_clamp { "on" } else { "off" }),
+            format!("IEEE mode {}", if mode.ieee_bit { "on" } else { "off" }),
+        ]
+    };
+    let mut pairs = spell(declared).into_iter().zip(spell(wanted));
+    let (declared, wanted) =
+        pairs.find(|pair| pair.0 != pair.1 && program.traits.computes_floats)?;
+    Some(format!("the object declares {declared}, but the IR asks for {wanted}"))
 }

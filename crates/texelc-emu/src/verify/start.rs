@@ -1,10 +1,11 @@
 //! Draws the state in which a trial starts, for the interpreter and for the machine code.
 
-use super::convention::Convention;
+use super::trial::Subject;
 use crate::interpret::{Program, Slot, SystemValue, WaveStart};
 use crate::seeded::{Inputs, Kind, mix};
-use crate::wave::{FIRST_TTMP, SCRATCH_POINTER, SCRATCH_WAVE_OFFSET, WaveLaunch};
-use crate::word::{Word, ones};
+use crate::wave::{FIRST_TTMP, SCRATCH_POINTER, SCRATCH_WAVE_OFFSET, WaveLaunch, lanes_of};
+use crate::word::ones;
+use std::ops::Range;
 use texelc_ir::{CallConv, Function, Intrinsic, Module, Op};
 use texelc_isa::Feature;
 
@@ -12,9 +13,9 @@ const MAX_THREADS: u32 = 1024;
 
 /// The shape of a function's workgroups.
 pub struct Shape {
-    threads: u32,
+    pub threads: u32,
     /// The slots that look like a compute shader's local ids. Seeded ids would make threads race.
-    ids: Vec<Slot>,
+    pub ids: Vec<Slot>,
     /// All three ids are in one slot, ten bits each.
     packed: bool,
     axes: u32,
@@ -42,9 +43,10 @@ impl Shape {
             .take(3)
             .collect();
         let packed = ids.len() == 1 && program.target.has(Feature::PackedTid);
-        let last_used =
-            ids.iter().rposition(|&slot| program.usage(slot).kind != Kind::Opaque).unwrap_or(0)
-                as u32;
+        let last_used = ids
+            .iter()
+            .rposition(|&slot| program.usage(slot).kind != Kind::Opaque)
+            .map_or(0, |at| at as u32);
         Self {
             threads,
             packed,
@@ -93,57 +95,121 @@ fn exec_mask(function: &Function, program: &Program, hash: u64, seed: u64, lanes
     if mask & ones(lanes) == 0 { 1 } else { mask & ones(lanes) }
 }
 
-/// Draws the waves of one workgroup. Waves that cannot meet at a barrier are tried one at a time.
-pub fn draw(
-    function: &Function,
-    program: &Program,
-    convention: &Convention,
-    shape: &Shape,
-    inputs: &Inputs,
-) -> (Vec<WaveStart>, Vec<WaveLaunch>) {
-    let (size, seed) = (program.target.wave_size(), inputs.seed);
-    let count = shape.threads.div_ceil(size);
-    let alone = (mix(seed, 0) % u64::from(count)) as u32;
-    let waves = if program.traits.has_barrier { 0..count } else { alone..alone + 1 };
-    let draw_wave = |wave: u32| {
-        let lanes = (shape.threads - wave * size).min(size);
-        let exec = exec_mask(function, program, mix(seed, wave.into()), seed, lanes);
-        let mut start = WaveStart { exec, values: Vec::new() };
-        let mut launch = WaveLaunch { exec, ..Default::default() };
-        launch
-            .sgprs
-            .extend(convention.scratch_wave_offset.map(|number| (number, SCRATCH_WAVE_OFFSET)));
-        system_values(program, convention, seed, wave, &mut start, &mut launch);
+/// The threads that a trial runs.
+#[derive(Clone, Copy)]
+pub enum Crowd {
+    /// Those that the seed draws.
+    Seeded,
+    /// The whole wave of this thread.
+    WaveOf(u32),
+    Alone(u32),
+    /// As `Alone`, in a run of the IR that is quick but rough.
+    Probe(u32),
+}
+
+impl Subject<'_> {
+    /// Draws the waves of one workgroup, each with its number. Waves that cannot meet at a barrier
+    /// are tried one at a time.
+    pub fn draw(&self, inputs: &mut Inputs, crowd: Crowd) -> (Vec<WaveStart>, Range<u32>) {
+        let (size, seed) = (self.program.target.wave_size(), inputs.seed);
+        let count = self.shape.threads.div_ceil(size);
+        let waves = match crowd {
+            Crowd::Seeded if self.program.traits.has_barrier => 0..count,
+            Crowd::Seeded => {
+                let alone = (mix(seed, 0) % u64::from(count)) as u32;
+                alone..alone + 1
+            }
+            Crowd::WaveOf(thread) | Crowd::Alone(thread) | Crowd::Probe(thread) => {
+                thread / size..thread / size + 1
+            }
+        };
+        (waves.clone().map(|wave| self.draw_wave(inputs, crowd, wave)).collect(), waves)
+    }
+
+    fn draw_wave(&self, inputs: &mut Inputs, crowd: Crowd, wave: u32) -> WaveStart {
+        let (program, seed) = (&self.program, inputs.seed);
+        let size = program.target.wave_size();
+        let lanes = (self.shape.threads - wave * size).min(size);
+        let exec = match crowd {
+            Crowd::Seeded => exec_mask(self.function, program, mix(seed, wave.into()), seed, lanes),
+            Crowd::WaveOf(_) => ones(lanes),
+            Crowd::Alone(thread) | Crowd::Probe(thread) => 1 << (thread % size),
+        };
+        let is_probe = matches!(crowd, Crowd::Probe(_));
+        // Compilers leave a combined atomic to the first lane, so that one is watched often.
+        let skipped = if seed % 2 == 0 { 0 } else { mix(seed, 4) % u64::from(exec.count_ones()) };
+        let orders = program.traits.orders || program.traits.writes_memory;
+        let watched = lanes_of(exec).nth(skipped as usize).filter(|_| orders && !is_probe);
+        let mut start = WaveStart { exec, values: Vec::new(), watched, is_probe };
+        let has_real_ids = program.traits.has_barrier || seed % 4 != 2;
         for ((parameter, slots), registers) in
-            function.params.iter().zip(&program.parameters).zip(&convention.parameters)
+            self.function.params.iter().zip(&program.parameters).zip(&self.convention.parameters)
         {
             let first = start.values.len();
             for &slot in slots {
-                let id = shape
-                    .ids
-                    .iter()
-                    .position(|&id| id == slot)
-                    .filter(|_| program.traits.has_barrier || seed % 4 != 2);
-                let value = |lane: usize| match (id, wave * size + lane as u32) {
-                    (Some(index), thread) => shape.local_id(thread, index).into(),
-                    _ if parameter.inreg => seeded_value(program, inputs, slot, 0),
-                    (None, thread) => {
-                        seeded_value(program, inputs, slot, 1 + thread / inputs.style.coherence)
-                    }
-                };
-                start.values.push((slot, std::array::from_fn(value)));
+                let mut values = [0; 64];
+                let id = self.shape.ids.iter().position(|&id| id == slot).filter(|_| has_real_ids);
+                if parameter.inreg {
+                    values.fill(seeded_value(program, inputs, slot, 0));
+                }
+                for lane in
+                    lanes_of(if is_probe { exec } else { ones(size) }).filter(|_| !parameter.inreg)
+                {
+                    let thread = wave * size + lane as u32;
+                    values[lane] = match id {
+                        Some(index) => self.shape.local_id(thread, index).into(),
+                        None => {
+                            seeded_value(program, inputs, slot, 1 + thread / inputs.style.coherence)
+                        }
+                    };
+                }
+                start.values.push((slot, values));
             }
+            // A merged stage names the register that holds its scratch offset.
+            let offset = self.convention.scratch_wave_offset;
+            for register in registers
+                .iter()
+                .filter(|register| register.scalar && Some(register.number) == offset)
+            {
+                for piece in &register.pieces {
+                    let (values, mask) =
+                        (&mut start.values[first + piece.slot].1, ones(piece.width) << piece.from);
+                    *values = [values[0] & !mask
+                        | u64::from(SCRATCH_WAVE_OFFSET) >> piece.to << piece.from & mask;
+                        64];
+                }
+            }
+        }
+        for &(value, slot) in &program.system_values {
+            let bits = match value {
+                SystemValue::ImplicitBuffer => SCRATCH_POINTER,
+                SystemValue::WorkgroupId(axis) => workgroup_id(seed)[axis as usize].into(),
+                SystemValue::WaveId => wave.into(),
+            };
+            start.values.push((slot, [bits; 64]));
+        }
+        start
+    }
+
+    /// The registers with which the machine code starts.
+    pub fn launch_wave(&self, start: &WaveStart, wave: u32, seed: u64) -> WaveLaunch {
+        let mut launch = WaveLaunch { exec: start.exec, ..Default::default() };
+        let mut first = 0;
+        for ((parameter, slots), registers) in self
+            .function
+            .params
+            .iter()
+            .zip(&self.program.parameters)
+            .zip(&self.convention.parameters)
+        {
             for register in registers {
-                let lanes: [u32; 64] = std::array::from_fn(|lane| {
+                let extends = slots.len() == 1 && (parameter.signext || parameter.zeroext);
+                let word = |lane: usize| {
                     let mut bits = mix(mix(!seed, register.number.into()), lane as u64);
                     for &piece in &register.pieces {
-                        let placed =
-                            piece.place(Word::known(start.values[first + piece.slot].1[lane]));
-                        bits = bits & placed.unknown | placed.bits;
-                        if slots.len() == 1
-                            && piece.width < 32
-                            && (parameter.signext || parameter.zeroext)
-                        {
+                        bits = bits & !piece.mask()
+                            | piece.bits(start.values[first + piece.slot].1[lane]);
+                        if extends && piece.width < 32 {
                             let negative = parameter.signext && bits >> (piece.width - 1) & 1 != 0;
                             bits = if negative {
                                 bits | !ones(piece.width)
@@ -153,59 +219,51 @@ pub fn draw(
                         }
                     }
                     bits as u32
-                });
+                };
                 match register.scalar {
-                    true if Some(register.number) == convention.scratch_wave_offset => {
-                        start.values[first].1 = [SCRATCH_WAVE_OFFSET.into(); 64]
-                    }
-                    true => launch.sgprs.push((register.number, lanes[0])),
-                    false => launch.vgprs.push((register.number, lanes)),
+                    true => launch.sgprs.push((register.number, word(0))),
+                    false => launch.vgprs.push((register.number, std::array::from_fn(word))),
                 }
             }
+            first += slots.len();
         }
-        (start, launch)
-    };
-    waves.map(draw_wave).unzip()
+        launch.sgprs.extend(
+            self.convention.scratch_wave_offset.map(|number| (number, SCRATCH_WAVE_OFFSET)),
+        );
+        if self.convention.implicit_pointer {
+            launch.sgprs.extend([(0, SCRATCH_POINTER as u32), (1, (SCRATCH_POINTER >> 32) as u32)]);
+        }
+        if self.program.target.has(Feature::ArchitectedSgprs) {
+            let [x, y, z] = workgroup_id(seed);
+            launch.sgprs.extend([
+                (FIRST_TTMP + 7, y | z << 16),
+                (FIRST_TTMP + 8, wave << 25),
+                (FIRST_TTMP + 9, x),
+            ]);
+        }
+        launch
+    }
 }
 
-fn seeded_value(program: &Program, inputs: &Inputs, slot: Slot, variant: u32) -> u64 {
-    let (hash, usage) = (mix(mix(inputs.seed, slot.into()), variant.into()), program.usage(slot));
-    let (low, high) =
-        (inputs.style.word(hash, usage, false), inputs.style.word(mix(hash, 1), usage, true));
-    let value = match program.width(slot) {
-        1 => hash >> 20,
+fn workgroup_id(seed: u64) -> [u32; 3] {
+    [1, 2, 3].map(|axis| mix(seed, axis) as u32 % 8)
+}
+
+fn seeded_value(program: &Program, inputs: &mut Inputs, slot: Slot, variant: u32) -> u64 {
+    let (place, usage, width) =
+        (mix(slot.into(), variant.into()), program.usage(slot), program.width(slot));
+    let low = u64::from(inputs.draw(place, usage, false));
+    let value = match width {
+        1 => mix(mix(inputs.seed, place), low) >> 20,
         // The low half of a seeded `float` could be a signalling NaN.
-        16 if usage.kind == Kind::Opaque => u64::from(low) & 0xbfff,
-        _ => u64::from(high) << 32 | u64::from(low),
+        16 if usage.kind != Kind::Half
+            && !program.target.has(Feature::Insts16Bit)
+            && low & 0x7c00 == 0x7c00 =>
+        {
+            low | 0x200
+        }
+        ..=32 => low,
+        _ => u64::from(inputs.draw(place, usage, true)) << 32 | low,
     };
-    value & ones(program.width(slot))
-}
-
-fn system_values(
-    program: &Program,
-    convention: &Convention,
-    seed: u64,
-    wave: u32,
-    start: &mut WaveStart,
-    launch: &mut WaveLaunch,
-) {
-    let group = [1, 2, 3].map(|axis| mix(seed, axis) as u32 % 8);
-    if convention.implicit_pointer {
-        launch.sgprs.extend([(0, SCRATCH_POINTER as u32), (1, (SCRATCH_POINTER >> 32) as u32)]);
-    }
-    if program.target.has(Feature::ArchitectedSgprs) {
-        launch.sgprs.extend([
-            (FIRST_TTMP + 7, group[1] | group[2] << 16),
-            (FIRST_TTMP + 8, wave << 25),
-            (FIRST_TTMP + 9, group[0]),
-        ]);
-    }
-    for &(value, slot) in &program.system_values {
-        let bits = match value {
-            SystemValue::ImplicitBuffer => SCRATCH_POINTER,
-            SystemValue::WorkgroupId(axis) => group[axis as usize].into(),
-            SystemValue::WaveId => wave.into(),
-        };
-        start.values.push((slot, [bits; 64]));
-    }
+    value & ones(width)
 }

@@ -6,7 +6,8 @@
 
 use super::compare::{Comparison, Difference, Observed};
 use super::convention::Convention;
-use super::start::{self, Shape};
+use super::ordering::{self, Demands};
+use super::start::{Crowd, Shape};
 use crate::interpret::{self, Caution, Program, Run, Stop, WaveStart};
 use crate::seeded::{Inputs, Races, SeededWorld};
 use crate::wave::{self, End, Finding, FindingKind, Launch};
@@ -38,6 +39,8 @@ pub struct Subject<'a> {
     pub code: wave::Program,
     pub convention: Convention,
     pub shape: Shape,
+    /// How much LDS the code gets, if that is known.
+    pub lds_limit: Option<u32>,
     pub max_work: u64,
 }
 
@@ -45,6 +48,8 @@ pub struct Subject<'a> {
 #[derive(Default)]
 pub struct Log {
     pub work: u64,
+    /// The most work that a run of the IR took and yet ended.
+    pub longest: u64,
     /// For each block, whether a trial that agreed reached it.
     pub reached: Vec<bool>,
     /// The instructions of the last trial, if wanted.
@@ -65,44 +70,27 @@ fn describe(stop: Stop) -> String {
 }
 
 impl Subject<'_> {
-    /// Whether the IR reaches a new block with this seed. That is far cheaper to learn than a trial.
-    pub fn is_promising(&self, seed: u64, log: &mut Log) -> bool {
-        let mut inputs = Inputs::new(seed, self.program.target);
-        let (starts, _) =
-            start::draw(self.function, &self.program, &self.convention, &self.shape, &inputs);
-        let (mut world, max_work) = (SeededWorld::new(&mut inputs, None), self.max_work / 2);
-        let run = interpret::run(&self.program, &starts, &mut world, Caution::Guess, max_work);
-        log.work += run.as_ref().map_or(max_work, |run| run.work)
-            + 64 * (self.program.constants.len() * starts.len()) as u64;
-        run.is_ok_and(|run| {
-            run.reached.iter().zip(&log.reached).any(|(&now, &before)| now && !before)
-        })
-    }
-
-    pub fn trial(&self, seed: u64, log: &mut Log) -> Ending {
-        let mut inputs = Inputs::new(seed, self.program.target);
-        let (starts, waves) =
-            start::draw(self.function, &self.program, &self.convention, &self.shape, &inputs);
+    /// Runs both sides, unless the IR takes more than `max_work`.
+    pub fn trial(&self, mut inputs: Inputs, crowd: Crowd, max_work: u64, log: &mut Log) -> Ending {
+        let (seed, (starts, numbers)) = (inputs.seed, self.draw(&mut inputs, crowd));
         let mut world = SeededWorld::new(&mut inputs, None);
-        let run = interpret::run(&self.program, &starts, &mut world, Caution::Guess, self.max_work);
-        log.work += run.as_ref().map_or(self.max_work, |run| run.work);
+        let run = interpret::run(&self.program, &starts, &mut world, Caution::Guess, max_work);
+        log.work += run.as_ref().map_or(max_work, |run| run.work);
         let run = match run {
             Ok(run) => run,
             Err(stop) => return Ending::Void(describe(stop)),
         };
-        let traits = self.program.traits;
-        let mut lds = world.inputs.lds(if traits.uses_lds {
-            self.program.target.lds_size() as usize
-        } else {
-            0
-        });
-        if traits.lds_layout_unknown {
-            lds.fill(0);
-        }
+        log.longest = log.longest.max(run.work);
         let launch = Launch {
-            waves,
-            pixel_shader: traits.is_pixel_shader,
-            lds,
+            waves: starts
+                .iter()
+                .zip(numbers)
+                .map(|(start, wave)| self.launch_wave(start, wave, seed))
+                .collect(),
+            watched_lanes: starts.iter().filter_map(|start| start.watched).collect(),
+            pixel_shader: self.program.traits.is_pixel_shader,
+            lds: world.inputs.lds(&world.effects, self.lds_size()),
+            lds_limit: self.lds_limit,
             seed,
             max_steps: STEP_RATIO * run.steps + 100_000,
             trace: log.trace.is_some(),
@@ -130,6 +118,27 @@ impl Subject<'_> {
         ending
     }
 
+    fn lds_size(&self) -> u32 {
+        self.lds_limit.unwrap_or(self.program.target.lds_size())
+    }
+
+    /// What the code does against the rules, where the IR's own run gives it no excuse.
+    fn suspicion(&self, run: &Run, observed: &Observed) -> Option<String> {
+        let excused = |finding: &&Finding| match finding.kind {
+            FindingKind::ScratchOverrun | FindingKind::LdsOverrun => run.notes.out_of_bounds,
+            // A branch on the live mask leaves the helpers' values as they were, on purpose.
+            _ => run.notes.partial_quad || self.program.traits.reads_live_mask,
+        };
+        if let Some(finding) = observed.outcome.findings.iter().find(|finding| !excused(finding)) {
+            return Some(finding.to_string());
+        }
+        let target = self.program.target;
+        let demands = Demands { target, has_company: self.shape.threads > target.wave_size() };
+        run.waves.iter().zip(&observed.outcome.waves).find_map(|(ours, theirs)| {
+            ordering::check(demands, &self.code, &ours.journal, theirs.journal.as_ref()?).err()
+        })
+    }
+
     fn compare(
         &self,
         run: &Run,
@@ -143,6 +152,7 @@ impl Subject<'_> {
             run,
             observed,
             tolerant,
+            lds_size: self.lds_size(),
             compared: 0,
         };
         comparison.all(world).map(|()| comparison.compared)
@@ -179,21 +189,16 @@ impl Subject<'_> {
     ) -> Ending {
         let findings = &observed.outcome.findings;
         let depends_on_source = |finding: &&Finding| {
-            matches!(finding.kind, FindingKind::UncomputedDerivative | FindingKind::ScratchOverrun)
+            matches!(
+                finding.kind,
+                FindingKind::UncomputedDerivative
+                    | FindingKind::ScratchOverrun
+                    | FindingKind::LdsOverrun
+            )
         };
         if let Some(finding) = findings.iter().find(|finding| !depends_on_source(finding)) {
             return Ending::Wrong(finding.to_string());
         }
-        let suspicion = |run: &Run| {
-            let excused = |finding: &Finding| {
-                if finding.kind == FindingKind::ScratchOverrun {
-                    run.notes.out_of_bounds
-                } else {
-                    run.notes.partial_quad
-                }
-            };
-            findings.iter().find(|finding| !excused(finding))
-        };
         let end = &observed.outcome.end;
         match end {
             End::Unsupported { offset, instruction } => {
@@ -205,7 +210,7 @@ impl Subject<'_> {
                 return Ending::Wrong(format!("at {offset:#x}, {reason}"));
             }
             End::Finished
-                if suspicion(guess).is_none()
+                if self.suspicion(guess, observed).is_none()
                     && self.compare(guess, observed, world, false).is_ok() =>
             {
                 return Ending::Agrees;
@@ -225,8 +230,11 @@ impl Subject<'_> {
             let reason = "the code runs out of steps, although the IR ends".into();
             return if is_whole { Ending::Doubtful(reason) } else { Ending::Void(reason) };
         }
-        let mistake = match (compared, suspicion(&run).filter(|_| is_whole)) {
-            (_, Some(finding)) => finding.to_string(),
+        let mistake = match (compared, self.suspicion(&run, observed).filter(|_| is_whole)) {
+            (Err(difference), Some(_)) if observed.outcome.findings.is_empty() => {
+                difference.to_string()
+            }
+            (_, Some(mistake)) => mistake,
             (Ok(0), None) => {
                 return Ending::Void("every output depends on a race or an undefined value".into());
             }
@@ -242,6 +250,12 @@ impl Subject<'_> {
         match self.cautiously(Caution::Approximate, starts, observed, world.inputs) {
             Ok(Judgement { compared: Err(difference), .. }) => {
                 Ending::Wrong(difference.to_string())
+            }
+            Ok(Judgement { run, .. })
+                if run.waves.iter().all(|wave| wave.lost == 0)
+                    && self.suspicion(&run, observed).as_ref() == Some(&mistake) =>
+            {
+                Ending::Wrong(mistake)
             }
             _ => Ending::Strays(format!("{mistake}, which approximate operations may explain")),
         }

@@ -41,9 +41,12 @@ pub struct Config {
     pub vgprs: u32,
     /// Per lane.
     pub scratch_bytes: u32,
-    /// The LDS that the compiler laid out itself; LDS symbols come after it.
-    pub lds_bytes: u32,
-    pub float_mode: Option<FloatMode>,
+    /// The LDS that the compiler laid out itself, if the stage states it. LDS symbols come after it.
+    pub lds_bytes: Option<u32>,
+    /// For single precision, and for half and double. The driver sets what the object leaves open.
+    pub denormals: Option<[Denormals; 2]>,
+    pub dx10_clamp: Option<bool>,
+    pub ieee_bit: Option<bool>,
     /// The pixel-shader inputs that get values.
     pub ps_input_ena: Option<u32>,
     /// The pixel-shader inputs that get registers.
@@ -52,23 +55,31 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        let (float_mode, ps_input_ena, ps_input_addr) = (None, None, None);
         Config {
             sgprs: 128,
             vgprs: 256,
             scratch_bytes: 0,
-            lds_bytes: 0,
-            float_mode,
-            ps_input_ena,
-            ps_input_addr,
+            lds_bytes: None,
+            denormals: None,
+            dx10_clamp: None,
+            ieee_bit: None,
+            ps_input_ena: None,
+            ps_input_addr: None,
         }
     }
 }
 
-fn float_mode(field: u32, dx10_clamp: bool) -> Option<FloatMode> {
-    let (single, half_and_double) =
-        (Denormals::from_field(field >> 4), Denormals::from_field(field >> 6));
-    Some(FloatMode { single, half_and_double, dx10_clamp })
+fn denormals(field: u32) -> Option<[Denormals; 2]> {
+    Some([4, 6].map(|shift| Denormals::from_field(field >> shift)))
+}
+
+/// The unit in which the resource registers count LDS, in bytes.
+fn lds_granule(target: Target) -> u32 {
+    match target.generation() {
+        Generation::Gfx6 => 256,
+        _ if target.has(Feature::Gfx950Insts) => 1280,
+        _ => 512,
+    }
 }
 
 fn register_pairs(bytes: &[u8]) -> impl Iterator<Item = (u32, u32)> {
@@ -81,15 +92,30 @@ fn starts_stage(register: u32) -> bool {
 }
 
 impl Config {
-    /// From the section `.AMDGPU.config`, which has a run of registers for each function.
-    pub(super) fn from_mesa(section: &[u8], function: usize, target: Target) -> Config {
-        let (mut config, mut runs) = (Config::default(), 0);
-        for (register, value) in register_pairs(section) {
-            runs += usize::from(starts_stage(register));
-            if runs == function + 1 {
-                // Mesa sets the float mode of the graphics stages itself.
-                config.set_register(register, value, register == COMPUTE_RSRC1, target);
-            }
+    /// The mode in which a wave starts, if the driver would choose `default`.
+    pub fn float_mode(&self, default: FloatMode) -> FloatMode {
+        let [single, half_and_double] =
+            self.denormals.unwrap_or([default.single, default.half_and_double]);
+        FloatMode {
+            single,
+            half_and_double,
+            dx10_clamp: self.dx10_clamp.unwrap_or(default.dx10_clamp),
+            ieee_bit: self.ieee_bit.unwrap_or(default.ieee_bit),
+        }
+    }
+
+    /// The runs of registers in the section `.AMDGPU.config`, one for each function.
+    pub(super) fn mesa_runs(section: &[u8]) -> Vec<Vec<(u32, u32)>> {
+        let pairs: Vec<_> =
+            register_pairs(section).skip_while(|pair| !starts_stage(pair.0)).collect();
+        pairs.chunk_by(|_, next| !starts_stage(next.0)).map(<[_]>::to_vec).collect()
+    }
+
+    pub(super) fn from_mesa(run: &[(u32, u32)], target: Target) -> Config {
+        let mut config = Config::default();
+        for &(register, value) in run {
+            // Mesa sets the float mode of the graphics stages itself.
+            config.set_register(register, value, register == COMPUTE_RSRC1, target);
         }
         config
     }
@@ -113,7 +139,11 @@ impl Config {
                     for pair in tokens[at + 2..].chunks(2).take(count as usize) {
                         let &[Token::Number(register), Token::Number(value)] = pair else { break };
                         let register = register.wrapping_mul(4);
-                        if !starts_stage(register) || own.is_some_and(|own| own.0 == register) {
+                        let first = match register {
+                            COMPUTE_RSRC2 => COMPUTE_RSRC1,
+                            register => register,
+                        };
+                        if !starts_stage(first) || own.is_some_and(|own| own.0 == first) {
                             config.set_register(register, value, true, target);
                         }
                     }
@@ -138,8 +168,9 @@ impl Config {
     fn set_key(&mut self, key: &[u8], value: u32, target: Target) {
         match key {
             b".scratch_memory_size" => self.scratch_bytes = value.min(MAX_SCRATCH_BYTES),
-            b".lds_size" => self.lds_bytes = value,
-            b".float_mode" => self.float_mode = float_mode(value, true),
+            b".lds_size" => self.lds_bytes = Some(value),
+            b".float_mode" => self.denormals = denormals(value),
+            b".ieee_mode" => self.ieee_bit = Some(value != 0),
             b".vgpr_count" => {
                 self.vgprs = value.clamp(1, 512).next_multiple_of(target.vgpr_encoding_granule());
             }
@@ -156,17 +187,12 @@ impl Config {
                     self.sgprs = ((value >> 6 & 15) + 1) * 8;
                 }
                 if has_float_mode {
-                    self.float_mode = float_mode(value >> 12, value >> 21 & 1 != 0);
+                    self.denormals = denormals(value >> 12);
+                    self.dx10_clamp = Some(value >> 21 & 1 != 0);
+                    self.ieee_bit = Some(value >> 23 & 1 != 0);
                 }
             }
-            COMPUTE_RSRC2 => {
-                let granule = match generation {
-                    Generation::Gfx6 => 256,
-                    _ if target.has(Feature::Gfx950Insts) => 1280,
-                    _ => 512,
-                };
-                self.lds_bytes = (value >> 15 & 0x1ff) * granule;
-            }
+            COMPUTE_RSRC2 => self.lds_bytes = Some((value >> 15 & 0x1ff) * lds_granule(target)),
             COMPUTE_SCRATCH | GRAPHICS_SCRATCH => {
                 let granule = if generation >= Generation::Gfx11 { 256 } else { 1024 };
                 self.scratch_bytes =

@@ -1,6 +1,7 @@
 //! Branches, barriers, messages, hardware registers and relative scalar moves.
 
 use super::alu::Ty;
+use super::journal::Deed;
 use super::machine::{Machine, Stop};
 use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use super::program::Step;
@@ -9,7 +10,9 @@ use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Generation, Inst, Operand};
 
 /// The message that frees a wave's vector registers, from GFX11 on.
-pub(super) const FREE_VGPRS: u16 = 3;
+pub const FREE_VGPRS: u16 = 3;
+/// The message that ends a geometry shader's output, up to GFX10.
+pub(super) const GS_DONE: u16 = 3;
 /// The number by which GFX12 names the workgroup's barrier.
 const WORKGROUP_BARRIER: u32 = !0;
 /// The mode register's bits that choose the rounding.
@@ -57,6 +60,9 @@ pub(super) fn register_field(inst: &Inst) -> (u16, u32, u32) {
 impl Machine<'_> {
     pub(super) fn control(&mut self, step: &Step) -> Result<(), Stop> {
         let inst = &step.inst;
+        if matches!(inst.opcode, s_barrier | s_barrier_signal) {
+            self.record(inst, Deed::Barrier);
+        }
         let (wave, immediate, def, source) =
             (&mut *self.wave, inst.mods.simm16(), inst.defs[0], inst.srcs[0]);
         let next = self.program.address + u64::from(step.offset + step.size);
@@ -124,6 +130,10 @@ impl Machine<'_> {
 
     fn jump(&mut self, address: u64) -> Result<(), Stop> {
         let step = self.program.step_at(address.wrapping_sub(self.program.address));
+        if let (None, Some(unknown)) = (step, self.program.first_unknown()) {
+            self.offset = unknown;
+            return Err(Stop::Unsupported);
+        }
         self.wave.next =
             step.ok_or(Stop::Fault("the jump's target is no instruction of the function"))?;
         Ok(())

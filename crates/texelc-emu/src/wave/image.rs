@@ -1,5 +1,6 @@
 //! Image instructions: unpacks registers into the named operands that the world takes.
 
+use super::journal::{Deed, Reached};
 use super::launch::FindingKind;
 use super::machine::{Machine, Stop};
 use super::memory_op::Channels;
@@ -104,6 +105,11 @@ impl Machine<'_> {
             lanes_of(exec).for_each(|lane| {
                 lanes[lane].data = channels.read(self.wave, inst.srcs[3], count, lane)
             });
+        }
+        let watched = lanes_of(exec).find(|&lane| self.wave.journal.watches(lane));
+        if let Some(lane) = watched.filter(|_| !op.has_sampler()) {
+            let reached = Reached::Texel(Box::new((access, lanes[lane])));
+            self.record(inst, Deed::Access(access.kind(), reached));
         }
         self.world.image(&access, exec, &mut lanes[..self.wave.size]);
 

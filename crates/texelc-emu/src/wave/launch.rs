@@ -1,5 +1,6 @@
 //! What goes into a run of a workgroup, and what comes out.
 
+use super::journal::Entry;
 use crate::float::FloatMode;
 use std::fmt;
 
@@ -35,6 +36,10 @@ pub struct Launch {
     pub unchecked: bool,
     /// The first bytes of LDS; the rest holds junk.
     pub lds: Vec<u8>,
+    /// How much LDS the workgroup gets, if less than all.
+    pub lds_limit: Option<u32>,
+    /// For each wave, the lane that [`WaveOutcome::journal`] follows.
+    pub watched_lanes: Vec<usize>,
     /// Chooses the junk.
     pub seed: u64,
     /// How many instructions all waves together may run.
@@ -49,12 +54,12 @@ pub enum End {
     /// Every wave reached `s_endpgm`, or the end of a function that returns values.
     Finished,
     OutOfSteps,
-    /// The emulator lacks the instruction, so the run proves nothing.
+    /// The emulator lacks the instruction, or does not know its bytes, so the run proves nothing.
     Unsupported {
         offset: u32,
         instruction: String,
     },
-    /// The code cannot go on: it left the function, or its bytes are no instruction.
+    /// The code cannot go on: it left the function, or reached `v_illegal`.
     Fault {
         offset: u32,
         reason: String,
@@ -72,6 +77,8 @@ pub enum FindingKind {
     BeyondDeclared,
     /// A store outside the declared scratch memory. The source may be at fault, by a wild index.
     ScratchOverrun,
+    /// A store outside the declared LDS, of which the same holds.
+    LdsOverrun,
     /// A derivative reads a helper lane that was not computed. The code is at fault only if the
     /// source has the whole quad active there.
     UncomputedDerivative,
@@ -104,6 +111,8 @@ pub struct WaveOutcome {
     pub exec: u64,
     /// Covered pixels that the last export with a valid mask left out.
     pub killed: u64,
+    /// What the watched lane did to memory, unless there is none or it did too much to record.
+    pub journal: Option<Vec<Entry>>,
 }
 
 /// One executed instruction.

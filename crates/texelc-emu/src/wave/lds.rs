@@ -6,7 +6,7 @@ use super::memory::Location;
 use super::memory_op::{Width, atomic_named};
 use super::state::{M0, lanes_of};
 use crate::world::{Atomic, AtomicOp};
-use texelc_isa::{Feature, Generation, Inst};
+use texelc_isa::{Access, Feature, Generation, Inst};
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -122,6 +122,14 @@ impl Machine<'_> {
             };
             for (at, &offset) in offsets[..count].iter().enumerate() {
                 let location = self.lds_location(base, offset, width.bytes);
+                if self.wave.journal.watches(lane) {
+                    let access = match op.kind {
+                        Kind::Load => Access::Load,
+                        Kind::Store => Access::Store,
+                        _ => Access::Atomic,
+                    };
+                    self.record_access(inst, access, location, width.bytes);
+                }
                 let old = match op.kind {
                     Kind::Load => {
                         let bytes = self.read(location, width.bytes, lane);

@@ -2,6 +2,7 @@
 
 use super::alu::Operands;
 use super::check::{Checker, Findings};
+use super::journal::{Deed, controls_cache};
 use super::launch::{End, FindingKind, Launch, Outcome, TraceStep, WaveOutcome};
 use super::program::{Action, Program, Step};
 use super::state::{Junk, Wave};
@@ -96,6 +97,7 @@ impl Program {
             sgprs: wave.sgprs.to_vec(),
             vgprs: wave.vgprs,
             killed: wave.killed,
+            journal: wave.journal.into_entries(),
         });
         let Group { lds, findings, steps, trace, .. } = group;
         Outcome { end, findings: findings.into_list(), waves: waves.collect(), lds, steps, trace }
@@ -163,9 +165,12 @@ impl Machine<'_> {
             Action::Lds(op) => self.lds(inst, op),
             Action::Memory(op) => self.memory(inst, op)?,
             Action::Image => self.image(inst)?,
+            Action::Nothing if controls_cache(inst.opcode) => {
+                self.record(inst, Deed::Control(inst.opcode))
+            }
             Action::Nothing => {}
-            Action::Unsupported => return Err(Stop::Unsupported),
-            Action::Invalid => return Err(Stop::Fault("the bytes are no instruction of this GPU")),
+            Action::Unsupported | Action::Unknown => return Err(Stop::Unsupported),
+            Action::Illegal => return Err(Stop::Fault("the instruction is illegal")),
         }
         Ok(())
     }

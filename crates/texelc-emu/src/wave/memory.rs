@@ -1,17 +1,18 @@
 //! Scalar, buffer, flat, global and scratch memory.
 
 use super::alu::Ty;
+use super::journal::{Deed, Reached};
 use super::launch::{FindingKind, SCRATCH_POINTER, SCRATCH_WAVE_OFFSET};
 use super::machine::{Machine, Stop};
 use super::memory_op::{Channels, MemoryOp, Width};
 use super::object::IMAGE_BASE;
 use super::state::{FLAT_SCRATCH, M0, Reach, lanes_of, scalar_index};
 use crate::world::{Atomic, AtomicOp, BufferPlace, FormatAccess, Place};
-use texelc_isa::{Class, Feature, Flags, Generation, Inst, Operand};
+use texelc_isa::{Access, Class, Feature, Flags, Generation, Inst, Operand};
 
 /// The high halves of the generic addresses that mean LDS and scratch.
-pub(super) const SHARED_APERTURE: u32 = 0x7e01_0000;
-pub(super) const PRIVATE_APERTURE: u32 = 0x7e02_0000;
+pub const SHARED_APERTURE: u32 = 0x7e01_0000;
+pub const PRIVATE_APERTURE: u32 = 0x7e02_0000;
 
 const ADDRESS_BITS: u64 = (1 << 48) - 1;
 /// Where the scratch memory of the running wave starts.
@@ -52,6 +53,9 @@ impl Machine<'_> {
                 true => self.buffer_location(inst, descriptor, lane),
                 false => self.flat_location(inst, by_lane, lane),
             };
+            if self.wave.journal.watches(lane) {
+                self.record_memory(inst, op, location);
+            }
             match *op {
                 MemoryOp::Load { width, .. } => {
                     let bytes = self.read(location, width.bytes, lane);
@@ -120,6 +124,48 @@ impl Machine<'_> {
         Ok(())
     }
 
+    fn record_memory(&mut self, inst: &Inst, op: &MemoryOp, location: Location) {
+        match (*op, location) {
+            (MemoryOp::Load { width, .. }, _) => {
+                self.record_access(inst, Access::Load, location, width.bytes)
+            }
+            (MemoryOp::Store { width, .. }, _) => {
+                self.record_access(inst, Access::Store, location, width.bytes)
+            }
+            (MemoryOp::Atomic { wide, .. }, _) => {
+                self.record_access(inst, Access::Atomic, location, 4 << usize::from(wide))
+            }
+            (MemoryOp::Format { store, count, d16, .. }, Location::World(Place::Buffer(place))) => {
+                let format =
+                    (inst.opcode.class() == Class::TypedBuffer).then(|| inst.mods.format());
+                let reached = Reached::Formatted {
+                    access: FormatAccess { place, format, d16 },
+                    channels: count,
+                };
+                self.record(
+                    inst,
+                    Deed::Access(if store { Access::Store } else { Access::Load }, reached),
+                );
+            }
+            (MemoryOp::Format { .. }, _) => {}
+        }
+    }
+
+    pub(super) fn record_access(
+        &mut self,
+        inst: &Inst,
+        access: Access,
+        location: Location,
+        bytes: usize,
+    ) {
+        let reached = match location {
+            Location::World(place) => Reached::Memory { place, bytes },
+            Location::Lds(address) => Reached::Lds { address, bytes },
+            Location::Scratch(_) => return,
+        };
+        self.record(inst, Deed::Access(access, reached));
+    }
+
     fn scalar_load(&mut self, inst: &Inst, width: Width) {
         let [base, register, ..] = inst.srcs;
         let register = self.wave.word(register);
@@ -136,6 +182,7 @@ impl Machine<'_> {
             let address = self.wave.scalar(base, Ty::U64).wrapping_add(register.into());
             Place::Global(address.wrapping_add_signed(inst.mods.offset().into()) & aligned)
         };
+        self.record_access(inst, Access::Load, Location::World(place), width.bytes);
         let bytes = self
             .driver_table(place)
             .unwrap_or_else(|| self.read(Location::World(place), width.bytes, 0));
@@ -214,7 +261,10 @@ impl Machine<'_> {
         let moved = address.wrapping_add_signed(offset.into());
         match (inst.opcode.class(), (address >> 32) as u32) {
             (Class::Flat, SHARED_APERTURE) => Location::Lds(moved as u32),
-            (Class::Flat, PRIVATE_APERTURE) => Location::Scratch(moved as u32),
+            (Class::Flat, PRIVATE_APERTURE) => {
+                self.check_flat_scratch();
+                Location::Scratch(moved as u32)
+            }
             _ => Location::World(Place::Global(moved)),
         }
     }
@@ -226,7 +276,9 @@ impl Machine<'_> {
         } else {
             self.wave.pair(FLAT_SCRATCH)
         };
+        // Without scratch memory the access is out of bounds, which is a finding of its own.
         if base & ADDRESS_BITS != WAVE_SCRATCH
+            && self.program.config().scratch_bytes > 0
             && !self.program.target().has(Feature::ArchitectedFlatScratch)
         {
             self.report(FindingKind::Hazard("flat-scratch-base"), || {
@@ -240,7 +292,8 @@ impl Machine<'_> {
         match location {
             Location::Lds(address) => {
                 let end = (address as usize).checked_add(count)?;
-                let size = self.program.target().lds_size() as usize;
+                let size =
+                    self.launch.lds_limit.unwrap_or(self.program.target().lds_size()) as usize;
                 let lds = &mut self.group.lds;
                 if lds.len() < end && end <= size {
                     lds.extend(self.group.junk.bytes((end - lds.len()).next_multiple_of(1024)));
@@ -285,6 +338,10 @@ impl Machine<'_> {
             let size = self.program.config().scratch_bytes;
             self.report(FindingKind::ScratchOverrun, || {
                 format!("lane {lane} stores at byte {address} of scratch memory, but the object declares {size} bytes")
+            });
+        } else if let (Location::Lds(address), Some(size)) = (location, self.launch.lds_limit) {
+            self.report(FindingKind::LdsOverrun, || {
+                format!("lane {lane} stores at byte {address} of LDS, but the object declares {size} bytes")
             });
         }
     }

@@ -11,6 +11,7 @@ mod config;
 mod control;
 mod cross_lane;
 mod image;
+mod journal;
 mod launch;
 mod lds;
 mod machine;
@@ -27,10 +28,13 @@ mod tests;
 mod vector;
 
 pub use config::Config;
+pub use control::FREE_VGPRS;
+pub use journal::{Deed, Entry, Reached};
 pub use launch::{
     End, FIRST_TTMP, Finding, FindingKind, Lanes, Launch, Outcome, SCRATCH_POINTER,
     SCRATCH_WAVE_OFFSET, TraceStep, WaveLaunch, WaveOutcome,
 };
-pub use object::LoadError;
+pub use memory::{PRIVATE_APERTURE, SHARED_APERTURE};
+pub use object::{LoadError, Loaded};
 pub use program::Program;
 pub use state::{lanes_of, whole_quads};

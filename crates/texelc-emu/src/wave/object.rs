@@ -3,13 +3,18 @@
 use super::config::Config;
 use super::launch::SCRATCH_POINTER;
 use super::program::Program;
-use texelc_isa::elf::{ElfError, Object, Place, RelocationKind, Symbol, SymbolKind};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
+use texelc_isa::elf::{ElfError, Object, OsAbi, Place, RelocationKind, SymbolKind};
 use texelc_isa::{Feature, Target};
 
 /// Where an object's code and constant data are loaded.
 pub(super) const IMAGE_BASE: u64 = 0x7d00_f000_0000;
 /// The most code and constant data that an object may hold, in bytes.
 const MAX_IMAGE_BYTES: usize = 64 << 20;
+/// How many of an object's functions a message lists.
+const MAX_NAMES: usize = 20;
 const LOADED_SECTION: u64 = 2;
 const METADATA_NOTE: u32 = 32;
 
@@ -34,8 +39,10 @@ pub enum LoadError {
 #[derive(Default)]
 pub(super) struct Image {
     pub bytes: Vec<u8>,
-    /// The address of each named symbol, in LDS for an LDS symbol.
-    pub symbols: Vec<(String, u64)>,
+    /// Where each LDS symbol lies.
+    pub lds_symbols: FxHashMap<String, u64>,
+    /// The end of the last of them.
+    pub lds_end: u64,
 }
 
 impl Image {
@@ -45,9 +52,39 @@ impl Image {
     }
 }
 
-impl Program {
-    /// Loads the function `name` of an ELF object. `target` gives the wave size.
-    pub fn from_elf(bytes: &[u8], name: &str, target: Target) -> Result<Program, LoadError> {
+/// What an object says that its functions need.
+enum Resources {
+    Mesa(Vec<Vec<(u32, u32)>>),
+    Pal(Vec<u8>),
+    Unstated,
+}
+
+impl Resources {
+    /// Of the function with this name and this place among the object's functions.
+    fn config(&self, name: &str, index: usize, target: Target) -> Result<Config, LoadError> {
+        match self {
+            Self::Mesa(runs) => Ok(runs
+                .get(index)
+                .map_or_else(Config::default, |run| Config::from_mesa(run, target))),
+            Self::Pal(note) => Config::from_pal(note, name, target)
+                .ok_or(LoadError::Damaged("its metadata is not MessagePack")),
+            Self::Unstated => Ok(Config::default()),
+        }
+    }
+}
+
+/// A loaded object, which all of its functions share.
+pub struct Loaded {
+    image: Arc<Image>,
+    /// By name: the place among the functions, and the code in the image unless it lies outside.
+    functions: FxHashMap<String, (usize, Option<Range<usize>>)>,
+    resources: Resources,
+    replays: bool,
+    pub os_abi: OsAbi,
+}
+
+impl Loaded {
+    pub fn new(bytes: &[u8], target: Target) -> Result<Loaded, LoadError> {
         let object = Object::read(bytes)?;
         match object.gpu() {
             Ok(gpu) if gpu.generation() != target.generation() => {
@@ -56,46 +93,75 @@ impl Program {
             }
             _ => {}
         }
-        let replays = object.flags >> 8 & 1 != 0 && target.has(Feature::Xnack);
-        let target = target.with_feature(Feature::Xnack, replays);
-
-        let mut functions: Vec<(usize, u64, &Symbol)> = (object.symbols.iter())
-            .filter_map(|symbol| match symbol.place {
-                Place::Section { section, offset } if object.sections[section].is_code() => {
-                    let wanted = symbol.kind == SymbolKind::Function || symbol.name == name;
-                    wanted.then_some((section, offset, symbol))
-                }
-                _ => None,
-            })
-            .collect();
-        functions.sort_by_key(|&(section, offset, _)| (section, offset));
-        functions.dedup_by(|later, earlier| {
-            let alias = (later.0, later.1) == (earlier.0, earlier.1);
-            if alias && later.2.name == name {
-                *earlier = *later;
+        let resources = match (object.section(".AMDGPU.config"), metadata(&object)) {
+            (Some(section), _) => Resources::Mesa(Config::mesa_runs(&section.data)),
+            (_, Some(note)) => Resources::Pal(note.to_vec()),
+            _ => Resources::Unstated,
+        };
+        let own_lds = match &resources {
+            Resources::Mesa(runs) => {
+                runs.iter().filter_map(|run| Config::from_mesa(run, target).lds_bytes).max()
             }
-            alias
+            resources => resources.config("", 0, target)?.lds_bytes,
+        };
+        let (image, starts) = load(&object, own_lds.map_or(0, u64::from), target)?;
+
+        let labels = object.symbols.iter().filter_map(|symbol| match symbol.place {
+            Place::Section { section, offset } if object.sections[section].is_code() => {
+                Some(((section, offset), symbol)).filter(|_| symbol.kind != SymbolKind::Section)
+            }
+            _ => None,
         });
-        let Some(index) = functions.iter().position(|function| function.2.name == name) else {
-            let present = functions.iter().map(|function| function.2.name.to_string()).collect();
+        let entries = labels.clone().filter(|label| label.1.kind == SymbolKind::Function);
+        let mut entries: Vec<(usize, u64)> = entries.map(|label| label.0).collect();
+        entries.sort_unstable();
+        entries.dedup();
+        let functions = labels.map(|(place @ (section, offset), symbol)| {
+            let available = (object.sections[section].data.len() as u64).checked_sub(offset);
+            let code = available.filter(|&available| available >= symbol.size).map(|available| {
+                let start = starts[section] + offset as usize;
+                start..start + if symbol.size == 0 { available } else { symbol.size } as usize
+            });
+            (symbol.name.to_string(), (entries.partition_point(|&entry| entry < place), code))
+        });
+        Ok(Loaded {
+            image: Arc::new(image),
+            functions: functions.collect(),
+            resources,
+            replays: object.flags >> 8 & 1 != 0,
+            os_abi: object.os_abi,
+        })
+    }
+
+    /// Decodes the function `name`. `target` gives the wave size.
+    pub fn program(&self, name: &str, target: Target) -> Result<Program, LoadError> {
+        let Some((index, code)) = self.functions.get(name) else {
+            let mut present: Vec<String> = self.functions.keys().take(MAX_NAMES).cloned().collect();
+            present.sort_unstable();
             return Err(LoadError::NoFunction { name: name.to_owned(), present });
         };
-        let config = match (object.section(".AMDGPU.config"), metadata(&object)) {
-            (Some(section), _) => Config::from_mesa(&section.data, index, target),
-            (_, Some(note)) => Config::from_pal(note, name, target)
-                .ok_or(LoadError::Damaged("its metadata is not MessagePack"))?,
-            _ => Config::default(),
-        };
+        let target =
+            target.with_feature(Feature::Xnack, self.replays && target.has(Feature::Xnack));
+        let code = code.clone().ok_or(LoadError::Damaged("a function lies outside its section"))?;
+        let config = self.resources.config(name, *index, target)?;
+        Ok(Program::new(Arc::clone(&self.image), code, target, config))
+    }
 
-        let (image, starts) = load(&object, config.lds_bytes.into(), target)?;
-        let (section, offset, symbol) = functions[index];
-        let available = (object.sections[section].data.len() as u64).checked_sub(offset);
-        let available = available.filter(|&available| available >= symbol.size);
-        let available =
-            available.ok_or(LoadError::Damaged("a function lies outside its section"))?;
-        let size = if symbol.size == 0 { available } else { symbol.size };
-        let start = starts[section] + offset as usize;
-        Ok(Program::new(image, start..start + size as usize, target, config))
+    /// Where the loader put an LDS symbol.
+    pub fn lds_address(&self, name: &str) -> Option<u64> {
+        self.image.lds_symbols.get(name).copied()
+    }
+
+    /// The end of the LDS that the loader gave to symbols.
+    pub fn lds_end(&self) -> u64 {
+        self.image.lds_end
+    }
+}
+
+impl Program {
+    /// Loads the function `name` of an ELF object. `target` gives the wave size.
+    pub fn from_elf(bytes: &[u8], name: &str, target: Target) -> Result<Program, LoadError> {
+        Loaded::new(bytes, target)?.program(name, target)
     }
 }
 
@@ -135,6 +201,17 @@ fn load(
             image.bytes.extend_from_slice(&section.data);
         }
     }
+    // A symbol without a size is dynamic LDS, which lies after all that has one.
+    for dynamic in [false, true] {
+        for symbol in object.symbols.iter().filter(|symbol| (symbol.size == 0) == dynamic) {
+            let Place::Lds { align } = symbol.place else { continue };
+            let size = u64::from(target.lds_size());
+            let start = lds_end.next_multiple_of(align.clamp(1, size)) % size;
+            lds_end = lds_end.max(start + symbol.size.min(size));
+            image.lds_symbols.insert(symbol.name.to_string(), start);
+            image.lds_end = lds_end;
+        }
+    }
     let mut addresses = Vec::new();
     for symbol in &object.symbols {
         let address = match symbol.place {
@@ -142,19 +219,13 @@ fn load(
                 Some((IMAGE_BASE + starts[section] as u64).wrapping_add(offset))
             }
             Place::Absolute(value) => Some(value),
-            Place::Lds { align } => {
-                let size = u64::from(target.lds_size());
-                let start = lds_end.next_multiple_of(align.clamp(1, size)) % size;
-                lds_end = start + symbol.size.min(size);
-                Some(start)
-            }
+            Place::Lds { .. } => image.lds_symbols.get(&*symbol.name).copied(),
             Place::Undefined => match &*symbol.name {
                 "SCRATCH_RSRC_DWORD0" => Some(SCRATCH_POINTER & 0xffff_ffff),
                 "SCRATCH_RSRC_DWORD1" => Some(SCRATCH_POINTER >> 32),
                 _ => None,
             },
         };
-        image.symbols.extend(address.map(|address| (symbol.name.to_string(), address)));
         addresses.push(address);
     }
     for (section, &start) in object.sections.iter().zip(&starts).filter(|(s, _)| is_loaded(s)) {

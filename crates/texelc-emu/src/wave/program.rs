@@ -32,8 +32,10 @@ pub(super) enum Action {
     /// Affects only caches or timing.
     Nothing,
     Unsupported,
-    /// The bytes are no instruction.
-    Invalid,
+    /// The decoder does not know the bytes, which may yet be an instruction.
+    Unknown,
+    /// `v_illegal`
+    Illegal,
 }
 
 impl Action {
@@ -41,7 +43,7 @@ impl Action {
         let name = opcode.name();
         let alu = |prefix: &str| Alu::find(name.strip_prefix(prefix)?).map(Arc::new);
         match opcode.class() {
-            _ if opcode == Opcode::v_illegal => Some(Action::Invalid),
+            _ if opcode == Opcode::v_illegal => Some(Action::Illegal),
             _ if control::is_control(opcode) => Some(Action::Control),
             _ if control::does_nothing(opcode) => Some(Action::Nothing),
             _ if opcode.is_salu() => ScalarOp::find(opcode).map(Action::Scalar).or_else(|| {
@@ -85,7 +87,7 @@ pub(super) struct Step {
 pub struct Program {
     target: Target,
     config: Config,
-    pub(super) image: Image,
+    pub(super) image: Arc<Image>,
     /// The function's address.
     pub(super) address: u64,
     pub(super) steps: Vec<Step>,
@@ -97,12 +99,12 @@ pub struct Program {
 impl Program {
     /// A function from bare machine code.
     pub fn from_code(code: &[u8], target: Target, config: Config) -> Program {
-        let image = Image { bytes: code.to_vec(), symbols: Vec::new() };
+        let image = Arc::new(Image { bytes: code.to_vec(), ..Image::default() });
         Program::new(image, 0..code.len(), target, config)
     }
 
     pub(super) fn new(
-        image: Image,
+        image: Arc<Image>,
         function: Range<usize>,
         target: Target,
         config: Config,
@@ -119,7 +121,7 @@ impl Program {
         while offset < code.len() {
             let (inst, size, action) = match texelc_isa::decode(&code[offset..], target) {
                 Ok((inst, size)) => (inst, size, choose_action(&inst, &mut action_of)),
-                Err(_) => (Inst::new(Opcode::s_nop, &[], &[]), 4, Action::Invalid),
+                Err(_) => (Inst::new(Opcode::s_nop, &[], &[]), 4, Action::Unknown),
             };
             for operand in inst.results().chain(inst.sources()) {
                 // An image address may be longer than its operand says, so leave some room.
@@ -155,20 +157,29 @@ impl Program {
         &self.config
     }
 
-    /// Where the loader put a symbol: in memory, or for an LDS symbol in LDS.
-    pub fn symbol_address(&self, name: &str) -> Option<u64> {
-        self.image.symbols.iter().find(|symbol| symbol.0 == name).map(|symbol| symbol.1)
-    }
-
     /// The text of the instruction that starts at a byte offset; empty if none does.
     pub fn disassemble(&self, offset: u32) -> String {
         let mut text = String::new();
         match self.step_at(offset.into()).and_then(|index| self.steps.get(index)) {
-            Some(Step { action: Action::Invalid, .. }) => text.push_str("(no instruction)"),
+            Some(Step { action: Action::Unknown, .. }) => {
+                let bytes = self.image.at(self.address + u64::from(offset));
+                text = match bytes.and_then(<[u8]>::first_chunk) {
+                    Some(&word) => format!(".long {:#010x}", u32::from_le_bytes(word)),
+                    None => "(a part of a word)".into(),
+                };
+            }
             Some(step) => texelc_isa::print(&step.inst, self.target, &mut text),
             None => {}
         }
         text.trim().to_owned()
+    }
+
+    /// The first bytes that the decoder does not know. What follows them may be misread.
+    pub(super) fn first_unknown(&self) -> Option<u32> {
+        self.steps
+            .iter()
+            .find(|step| matches!(step.action, Action::Unknown))
+            .map(|step| step.offset)
     }
 
     /// The step that starts at a byte offset. The end of the function is one past the last step.
@@ -226,7 +237,7 @@ mod tests {
         "_join", "s_rfe", "s_subvector", "cdbg", "s_trap", "halt", "s_setkill", "s_setvskip", "_saved",
         "barrier", "s_alloc_vgpr", "s_code_end", "s_sendmsg_rtn", "s_get_waveid", "v_prng", "_swap_b32",
         "v_screen", "v_mqsad_u32", "v_ashr_pk", "v_cvt_pk_f16_f32", "ds_wrap", "ds_condxchg",
-        "ordered_add", "v_trig_preop",
+        "ordered_add",
     ];
 
     #[test]

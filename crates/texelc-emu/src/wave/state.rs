@@ -1,6 +1,7 @@
 //! The registers of one wave.
 
 use super::alu::Ty;
+use super::journal::Journal;
 use super::launch::{FIRST_TTMP, Lanes, Launch};
 use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use super::program::Program;
@@ -16,9 +17,10 @@ pub(super) const SCALARS: usize = 128;
 /// Accumulation registers follow the ordinary vector registers.
 pub(super) const FIRST_AGPR: usize = 256;
 
-/// The mode register's denormal fields start here, and its `dx10_clamp` bit is this one.
+// Where the fields of the mode register start.
 pub(super) const MODE_DENORMALS: u32 = 4;
-pub(super) const MODE_DX10_CLAMP: u32 = 8;
+const MODE_DX10_CLAMP: u32 = 8;
+const MODE_IEEE: u32 = 9;
 
 /// Where the first register of a scalar operand is kept.
 pub(super) fn scalar_index(operand: Operand) -> Option<usize> {
@@ -117,8 +119,8 @@ pub(super) struct Wave {
     pub scratch: Vec<u8>,
     /// What `s_setreg` gave as the scratch base.
     pub flat_scratch: [u32; 2],
-    /// GFX12 has no `dx10_clamp` bit, and always acts as if it were set.
-    always_dx10_clamp: bool,
+    pub journal: Journal,
+    generation: Generation,
 }
 
 impl Wave {
@@ -145,7 +147,8 @@ impl Wave {
             killed: 0,
             scratch: junk.bytes(program.config().scratch_bytes as usize * size),
             flat_scratch: [0; 2],
-            always_dx10_clamp: program.target().generation() >= Generation::Gfx12,
+            journal: Journal::new(launch.watched_lanes.get(index).copied()),
+            generation: program.target().generation(),
         };
         if !launch.unchecked {
             wave.vgprs.as_flattened_mut().fill_with(|| junk.word());
@@ -164,9 +167,11 @@ impl Wave {
         wave.set_pair(EXEC, start.exec & wave.all_lanes());
         wave.reach[EXEC] = Reach::Exact;
         let field = |d: Denormals| u32::from(!d.flush_inputs) | u32::from(!d.flush_outputs) << 1;
-        let mode = program.config().float_mode.unwrap_or(launch.float_mode);
+        let mode = program.config().float_mode(launch.float_mode);
         let denormals = field(mode.single) | field(mode.half_and_double) << 2;
-        wave.set_mode(denormals << MODE_DENORMALS | u32::from(mode.dx10_clamp) << MODE_DX10_CLAMP);
+        let bits =
+            u32::from(mode.dx10_clamp) << MODE_DX10_CLAMP | u32::from(mode.ieee_bit) << MODE_IEEE;
+        wave.set_mode(denormals << MODE_DENORMALS | bits);
         wave
     }
 
@@ -175,8 +180,10 @@ impl Wave {
         self.mode = FloatMode {
             single: Denormals::from_field(register >> MODE_DENORMALS),
             half_and_double: Denormals::from_field(register >> (MODE_DENORMALS + 2)),
-            dx10_clamp: self.always_dx10_clamp || register >> MODE_DX10_CLAMP & 1 != 0,
-        };
+            dx10_clamp: register >> MODE_DX10_CLAMP & 1 != 0,
+            ieee_bit: register >> MODE_IEEE & 1 != 0,
+        }
+        .on(self.generation);
     }
 
     #[inline]
@@ -222,6 +229,11 @@ impl Wave {
             Some(Special::SharedLimit) => wide(aperture(SHARED_APERTURE, !0)),
             Some(Special::PrivateBase) => wide(aperture(PRIVATE_APERTURE, 0)),
             Some(Special::PrivateLimit) => wide(aperture(PRIVATE_APERTURE, !0)),
+            // Before GFX8 an inline float is 32 bits wide, whatever reads it.
+            _ if ty == Ty::F16 && self.generation < Generation::Gfx8 => {
+                self.scalar(operand, Ty::F32)
+            }
+            // `null`, and an operand that is absent, read as 0.
             _ => operand.constant_value(ty.of_constants()).unwrap_or(0),
         }
     }

@@ -130,8 +130,8 @@ fn read_mixed(wave: &Wave, inst: &Inst, at: usize, values: &mut Values) {
 /// Applies the output modifier and the clamp.
 fn finish(mode: FloatMode, inst: &Inst, ty: Ty, omod: u8, values: &mut [u64]) {
     let denormals = if ty == Ty::F32 { mode.single } else { mode.half_and_double };
-    // The hardware ignores the output modifier where results may be denormal.
-    if omod != 0 && ty.is_float() && denormals.flush_outputs {
+    // The hardware ignores the output modifier in IEEE mode, and where results may be denormal.
+    if omod != 0 && ty.is_float() && denormals.flush_outputs && !mode.ieee_bit {
         let factor = [1.0, 2.0, 4.0, 0.5][usize::from(omod & 3)];
         for value in values.iter_mut() {
             *value = write_float(mode, ty, read_float(mode, ty, *value) * factor + 0.0);
@@ -277,10 +277,12 @@ impl Machine<'_> {
                     read_mixed(wave, inst, at, values);
                     continue;
                 }
-                Shape::Dot { element: Ty::F16 } if at < 2 && alu.result == Ty::F32 => {
+                Shape::Dot { element }
+                    if at < 2 && element.bits() == 16 && alu.result.bits() == 32 =>
+                {
                     let mut high = [0; 64];
-                    read_for_half(wave, inst, at, operand, Ty::F16, false, values);
-                    read_for_half(wave, inst, at, operand, Ty::F16, true, &mut high);
+                    read_for_half(wave, inst, at, operand, element, false, values);
+                    read_for_half(wave, inst, at, operand, element, true, &mut high);
                     values.iter_mut().zip(high).for_each(|(low, high)| *low |= high << 16);
                     continue;
                 }

@@ -1,13 +1,15 @@
 //! Makes slots and steps, and works out backwards what their users need of them.
 
+use super::variables::pointer_kind;
 use super::{Lowered, Lowering, MAX_SCALARS, part_widths};
 use crate::interpret::cross::Cross;
 use crate::interpret::floats::is_relaxed;
-use crate::interpret::program::{Action, Reach, Slot, Slots, Step, SystemValue};
+use crate::interpret::program::{Action, Address, Exit, Reach, Slot, Slots, Step, SystemValue};
 use crate::interpret::pure::Pure;
-use crate::seeded::{Kind, Usage};
+use crate::seeded::{Kind, Space, Usage};
 use crate::word::{Word, ones};
 use texelc_ir::TypeId;
+use texelc_isa::Feature;
 
 impl Lowering<'_> {
     pub fn slot(&mut self, width: u32) -> Slot {
@@ -29,8 +31,8 @@ impl Lowering<'_> {
 
     pub fn slots(&mut self, ty: TypeId) -> Lowered<Slots> {
         let slots: Slots = self.widths(ty)?.into_iter().map(|width| self.slot(width)).collect();
-        if self.module.types.address_space(ty).is_some() {
-            self.note(&slots, Kind::Address);
+        if let Some(space) = self.module.types.address_space(ty) {
+            self.note(&slots, pointer_kind(space));
         }
         Ok(slots)
     }
@@ -40,6 +42,7 @@ impl Lowering<'_> {
             return slot;
         }
         let slot = self.slot(width);
+        self.uniform_slots.insert(slot);
         self.constant_slots.insert((bits, width), slot);
         self.constant_values.extend(bits.map(|bits| (slot, bits)));
         self.program.constants.push((slot, bits.map_or(Word::UNKNOWN, Word::known)));
@@ -72,11 +75,32 @@ impl Lowering<'_> {
     /// Adds a step whose outputs have these widths.
     pub fn step(&mut self, action: Action, inputs: &[Slot], widths: &[u32]) -> Slots {
         let outputs: Slots = widths.iter().map(|&width| self.slot(width)).collect();
+        let accesses = matches!(
+            action,
+            Action::Load(..)
+                | Action::Store(..)
+                | Action::Atomic(..)
+                | Action::Formatted { .. }
+                | Action::Image(_)
+                | Action::Fence
+        );
+        self.program.traits.orders |= accesses && !self.order.is_plain();
+        let keeps_uniformity = matches!(
+            action,
+            Action::Pure(_)
+                | Action::Load(Address::Pointer(Space::Global) | Address::Buffer { .. }, _)
+        );
+        if keeps_uniformity && inputs.iter().all(|slot| self.uniform_slots.contains(slot)) {
+            self.uniform_slots.extend(outputs.iter().copied());
+        }
         self.program.steps.push(Step {
             action,
             inputs: inputs.into(),
             outputs: outputs.clone(),
             reach: Reach::Any,
+            is_derivative: false,
+            has_plain_use: true,
+            order: self.order,
         });
         outputs
     }
@@ -85,6 +109,7 @@ impl Lowering<'_> {
         pure.flags = self.flags;
         pure.approximate |= pure.float_result && is_relaxed(self.flags);
         self.program.traits.approximates |= pure.approximate;
+        self.program.traits.computes_floats |= pure.float_result || pure.floats != 0;
         for (index, &slot) in inputs.iter().enumerate() {
             if pure.floats >> index & 1 != 0 {
                 self.note(&[slot], Kind::float(self.program.width(slot)));
@@ -152,29 +177,52 @@ impl Lowering<'_> {
                 usage.constants.clear();
                 // A word that integer arithmetic makes a float of is none itself.
                 let own = self.program.usage(from).kind;
-                if matches!(own, Kind::Integer | Kind::Packed) && usage.kind < Kind::Address {
+                if matches!(own, Kind::Integer | Kind::Packed) && !usage.kind.is_place() {
                     continue;
                 }
             }
             self.program.usages[from as usize].merge(&usage);
         }
+        // Where variables fill LDS, a seeded address would lie in none of them.
+        if !self.program.lds_variables.is_empty() || !self.program.target.has(Feature::Flat) {
+            let flat =
+                self.program.usages.iter_mut().filter(|usage| usage.kind == Kind::FlatAddress);
+            flat.for_each(|usage| usage.kind = Kind::Address);
+        }
     }
 
     pub fn spread_reaches(&mut self) {
+        let mut plain = vec![false; self.reaches.len()];
+        for block in &self.program.blocks {
+            let moved = block.edges.iter().flat_map(|edge| edge.moves.iter().map(|pair| &pair.1));
+            let used = match &block.exit {
+                Exit::Branch(slot, _) => std::slice::from_ref(slot),
+                Exit::Return(slots) => slots,
+                Exit::Unreachable => &[],
+            };
+            moved.chain(used).for_each(|&slot| plain[slot as usize] = true);
+        }
         for step in self.program.steps.iter_mut().rev() {
-            let needed = step
-                .outputs
-                .iter()
-                .map(|&slot| self.reaches[slot as usize])
-                .max()
-                .unwrap_or(Reach::Any);
+            let reaches = step.outputs.iter().map(|&slot| self.reaches[slot as usize]);
+            let needed = reaches.fold(Reach::Any, Reach::max);
+            let only_reads = match &step.action {
+                Action::Load(..) | Action::Formatted { .. } => true,
+                Action::Image(image) => !image.access.op.writes_memory(),
+                _ => false,
+            };
             step.reach = match step.action {
                 Action::Pure(_) | Action::Attribute { .. } => needed,
                 Action::Cross(cross) if cross != Cross::SetInactive => needed,
+                _ if only_reads && needed == Reach::Quads => needed,
                 _ => needed.min(Reach::Helpers),
             };
+            step.has_plain_use =
+                step.reach == Reach::Any || step.outputs.iter().any(|&slot| plain[slot as usize]);
+            let differentiates = step.is_derivative
+                || matches!(&step.action, Action::Image(image) if image.differentiates);
             for &slot in &step.inputs {
                 self.reaches[slot as usize] = self.reaches[slot as usize].max(step.reach);
+                plain[slot as usize] |= step.has_plain_use && !differentiates;
             }
         }
     }

@@ -4,12 +4,13 @@ use super::{Lowered, Lowering};
 use crate::interpret::cross::Cross;
 use crate::interpret::program::{Action, Reach, Slot, Slots, SystemValue};
 use crate::interpret::pure::Pure;
-use crate::interpret::{floats, integers};
+use crate::interpret::{Order, floats, integers};
 use crate::seeded::Kind;
+use crate::wave::FREE_VGPRS;
 use crate::word::ones;
 use crate::world::Export;
-use texelc_ir::{InstId, Intrinsic};
-use texelc_isa::Feature;
+use texelc_ir::{Flags, InstId, Intrinsic};
+use texelc_isa::{Feature, Generation};
 
 impl Lowering<'_> {
     pub fn call(
@@ -30,7 +31,10 @@ impl Lowering<'_> {
             Image(image) => return self.image(id, image, widths),
             Buffer(buffer) => return self.buffer(id, buffer),
             SBufferLoad => {
-                let place = self.buffer_place(&args[0], None, args[1][0]);
+                self.order = Order::plain(Flags::INVARIANT)
+                    .with_policy(self.immediate(&args[2]) as u32 & 0xff);
+                let descriptor = self.uniform(&args[0]);
+                let place = self.buffer_place(&descriptor, None, args[1][0]);
                 let place = self.aligned(place, (widths.iter().sum::<u32>() / 8).clamp(1, 4));
                 return self.load(place, self.function[id].ty);
             }
@@ -40,17 +44,23 @@ impl Lowering<'_> {
                 return Ok(self.export(args, intrinsic == ExportCompressed));
             }
             SSendMsg => {
-                return Ok(self.step(
-                    Action::Message(self.immediate(&args[0]) as u16),
-                    &args[1],
-                    &[],
-                ));
+                let (message, m0) = (self.immediate(&args[0]) as u16, self.uniform(&args[1]));
+                if message == FREE_VGPRS && self.program.target.generation() >= Generation::Gfx11 {
+                    return Ok(Slots::new());
+                }
+                return Ok(self.step(Action::Message(message), &m0, &[]));
             }
-            SBarrier | SBarrierWait => {
+            SBarrier | SBarrierSignal | SBarrierWait => {
                 self.program.traits.has_barrier = true;
-                return Ok(self.step(Action::Barrier, &[], &[]));
+                if intrinsic != SBarrierWait {
+                    self.step(Action::Signal, &[], &[]);
+                }
+                if intrinsic != SBarrierSignal {
+                    self.step(Action::Barrier, &[], &[]);
+                }
+                return Ok(Slots::new());
             }
-            SBarrierSignal | WaveBarrier | SWaitcnt | SSleep | SNop | SSetPrio => {
+            WaveBarrier | SWaitcnt | SSleep | SNop | SSetPrio => {
                 return Ok(Slots::new());
             }
             ReadCycleCounter | SMemTime | SMemRealTime | SGetPc | SGetReg | GroupStaticSize => {
@@ -175,6 +185,7 @@ impl Lowering<'_> {
             valid_mask: valid_mask != 0,
             first_thread: 0,
         };
+        self.program.traits.exports = true;
         self.step(Action::Export(export), &words, &[])
     }
 
@@ -182,7 +193,8 @@ impl Lowering<'_> {
     fn attribute(&mut self, place: &[Slots], m0: &Slots, vertex: Option<u8>) -> Slot {
         let (channel, attribute) =
             (self.immediate(&place[0]) as u8, self.immediate(&place[1]) as u8);
-        self.step(Action::Attribute { attribute, channel, vertex }, m0, &[32])[0]
+        let m0 = self.uniform(m0);
+        self.step(Action::Attribute { attribute, channel, vertex }, &m0, &[32])[0]
     }
 
     /// One half of a word as a `float`; without `high`, the word itself.

@@ -6,8 +6,8 @@ use crate::interpret::program::{Action, Image, Reach, Slots};
 use crate::seeded::Kind;
 use crate::world::ImageAccess;
 use texelc_ir::{ImageIntrinsic, InstId, Value};
-use texelc_isa::Feature;
 use texelc_isa::image::{AddressArg, Dim, ImageKind, ImageOp, Packing, RayOp};
+use texelc_isa::{Feature, Generation};
 
 fn operands(op: ImageOp, dim: Dim) -> Vec<AddressArg> {
     op.address_layout(dim, Packing::default()).slots().iter().map(|slot| slot.arg).collect()
@@ -41,6 +41,7 @@ impl Lowering<'_> {
 
     pub fn image(&mut self, id: InstId, image: ImageIntrinsic, widths: &[u32]) -> Lowered<Slots> {
         let (call, op) = (self.module.image_call(self.function, id, image), image.op);
+        self.order = self.order.with_policy(call.cache_policy);
         let mut address = self.all_values(call.address.iter().copied())?;
         if let ImageKind::Ray(ray) = op.kind() {
             if !matches!(ray, RayOp::Bvh | RayOp::Bvh64) {
@@ -96,7 +97,10 @@ impl Lowering<'_> {
         let inputs = [resource, self.descriptor(call.sampler, 4)?, data, address].concat();
 
         let dmask = call.dmask as u8 & 15;
-        let (unorm, tfe, lwe) = (call.unorm, call.tfe, call.lwe);
+        // On GFX12 only the instructions with a sampler have the LWE bit.
+        let has_lwe =
+            op.uses_sampler_unit() || self.program.target.generation() < Generation::Gfx12;
+        let (unorm, tfe, lwe) = (call.unorm, call.tfe, call.lwe && has_lwe);
         let access = ImageAccess {
             op,
             dim,

@@ -21,6 +21,14 @@ impl Lowering<'_> {
             .collect()
     }
 
+    /// An operand that must be the same in all lanes.
+    pub fn uniform(&mut self, value: &[Slot]) -> Slots {
+        match value.iter().all(|slot| self.uniform_slots.contains(slot)) {
+            true => value.into(),
+            false => self.cross_each(Cross::Uniform, value, &[], &[]),
+        }
+    }
+
     /// `None` if the intrinsic is of another kind, or in a form that the interpreter lacks.
     pub fn lanes(&mut self, intrinsic: Intrinsic, args: &[Slots], widths: &[u32]) -> Option<Slots> {
         use Intrinsic::*;
@@ -57,7 +65,10 @@ impl Lowering<'_> {
             SoftWqm => args[0].clone(),
             Wqm => {
                 self.need(&args[0], Reach::Helpers);
-                args[0].clone()
+                let (first, results) =
+                    (self.program.steps.len(), self.each_moved(integers::COPY, args, widths));
+                self.program.steps[first..].iter_mut().for_each(|step| step.is_derivative = true);
+                results
             }
             StrictWqm | StrictWwm => {
                 self.need(
@@ -70,20 +81,19 @@ impl Lowering<'_> {
             ReadFirstLane => self.cross_each(Cross::ReadFirst, &args[0], &[], &[]),
             ReadLane => {
                 self.note(&args[1], Kind::Integer);
-                self.cross_each(Cross::Read, &args[0], &[], &args[1])
+                let lane = self.uniform(&args[1]);
+                self.cross_each(Cross::Read, &args[0], &[], &lane)
             }
             WriteLane => {
                 let size = self.constant(target.wave_size().into(), 32);
+                let (value, lane) = (self.uniform(&args[0]), self.uniform(&args[1]));
+                self.note(&args[1], Kind::Integer);
                 let here = self.pure(
                     Pure::integer(|x| (x.a == x.b % x.c).into()),
-                    &[Program::LANE, args[1][0], size],
+                    &[Program::LANE, lane[0], size],
                     1,
                 );
-                args[0]
-                    .iter()
-                    .zip(&args[2])
-                    .map(|(&new, &old)| self.select(here, new, old))
-                    .collect()
+                value.iter().zip(&args[2]).map(|(&new, &old)| self.select(here, new, old)).collect()
             }
             MovDpp => {
                 let old: Slots = widths.iter().map(|&width| self.undefined(width)).collect();
@@ -97,7 +107,8 @@ impl Lowering<'_> {
                     fetch_inactive: number[4] != 0,
                     zero_if_invalid: number[5] != 0,
                 };
-                self.cross_each(cross, &args[1], &args[0], &[args[2][0], args[3][0]])
+                let selectors = self.uniform(&[args[2][0], args[3][0]]);
+                self.cross_each(cross, &args[1], &args[0], &selectors)
             }
             Permlane64 => self.cross_each(Cross::Permlane64, &args[0], &[], &[]),
             DsSwizzle => {
@@ -117,7 +128,10 @@ impl Lowering<'_> {
             args[..count].iter().map(|slots| slots[0]).chain([Program::LANE]).collect::<Slots>()
         };
         Some(match intrinsic {
-            PsLive | LiveMask => self.cross(Cross::IsLive, &[], 1),
+            PsLive | LiveMask => {
+                self.program.traits.reads_live_mask = true;
+                self.cross(Cross::IsLive, &[], 1)
+            }
             WqmVote => self.cross(Cross::QuadVote, &args[0], 1),
             Ballot => self.cross(Cross::Ballot, &args[0], widths[0]),
             ICmpMask | FCmpMask => {
@@ -131,7 +145,10 @@ impl Lowering<'_> {
                 };
                 self.cross(Cross::Ballot, &[condition], widths[0])
             }
-            InverseBallot => self.pure(integers::FIELD, &with_lane(1), 1),
+            InverseBallot => {
+                let mask = self.uniform(&args[0]);
+                self.pure(integers::FIELD, &[mask[0], Program::LANE], 1)
+            }
             MbcntLo => self.pure(
                 Pure::integer(|x| u64::from((x.a & ones(x.c as u32)).count_ones()) + x.b),
                 &with_lane(2),

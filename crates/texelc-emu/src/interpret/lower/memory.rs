@@ -1,23 +1,23 @@
-//! Variables, pointers and buffers.
+//! Loads, stores and atomics, through pointers and buffers.
 
+use super::variables::pointer_kind;
 use super::{Lowered, Lowering, part_widths};
-use crate::interpret::program::{Action, Address, Allocation, Slot, Slots};
+use crate::interpret::program::{Action, Address, Slot, Slots};
 use crate::interpret::pure::{Evaluate, Pure};
-use crate::interpret::{CONSTANTS_BASE, floats, integers};
+use crate::interpret::{Order, floats, integers};
 use crate::seeded::{Kind, Space};
 use crate::world::AtomicOp;
 use texelc_ir::address_space::{
-    BUFFER_FAT, BUFFER_RESOURCE, CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE,
+    BUFFER_FAT, CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE,
 };
 use texelc_ir::{
-    self as ir, BufferFormat, BufferIntrinsic, BufferOp, EntityRef, GlobalId, InstId, IntPredicate,
-    Intrinsic, Op, TypeId,
+    self as ir, BufferFormat, BufferIntrinsic, BufferOp, Flags, InstId, IntPredicate, Intrinsic,
+    Op, TypeId,
 };
 
 /// How a step names a place, and the inputs that do so.
 type Place = (Address, Slots);
 
-const MAX_CONSTANT_BYTES: u64 = 1 << 24;
 const MAX_COPIED_BYTES: u64 = 1 << 14;
 
 /// The operation, or the nearest one with a function that computes the new value at any width.
@@ -50,114 +50,6 @@ fn scalar_atomic(op: ir::AtomicOp) -> (AtomicOp, Option<Evaluate>) {
 }
 
 impl Lowering<'_> {
-    fn allocate(&mut self, space: Space, start: u64, size: u64, contents: Option<Vec<u8>>) -> u64 {
-        self.program.allocations.push(Allocation {
-            space,
-            range: start..start.saturating_add(size),
-            contents,
-        });
-        start
-    }
-
-    /// Where the next variable of a space may start.
-    fn top(&self, space: Space) -> Option<u64> {
-        self.program
-            .allocations
-            .iter()
-            .rfind(|allocation| allocation.space == space)
-            .map(|allocation| allocation.range.end)
-    }
-
-    pub fn address_of(&mut self, id: GlobalId) -> Lowered<u64> {
-        if let Some(address) = self.addresses[id.index()] {
-            return Ok(address);
-        }
-        let (global, types) = (&self.module[id], &self.module.types);
-        let size = types.size(global.ty);
-        let address = if global.address_space == LOCAL {
-            let variables =
-                self.module.globals.iter().filter(|global| global.address_space == LOCAL);
-            self.program.traits.lds_layout_unknown = variables.count() > 1;
-            let start = self
-                .top(Space::Lds)
-                .unwrap_or(0)
-                .min(1 << 31)
-                .next_multiple_of(global.align.max(4).into());
-            self.allocate(
-                Space::Lds,
-                start,
-                if size == 0 { self.program.target.lds_size().into() } else { size },
-                None,
-            )
-        } else {
-            let initializer =
-                global.initializer.filter(|_| global.is_constant && size <= MAX_CONSTANT_BYTES);
-            let contents =
-                initializer.and_then(|value| self.module.constants.memory_image(types, value));
-            let contents = contents.ok_or_else(|| {
-                format!("the variable {:?}, whose address only a loader knows", global.name)
-            })?;
-            self.allocate(
-                Space::Global,
-                CONSTANTS_BASE + ((id.index() as u64 + 1) << 33),
-                size,
-                Some(contents),
-            )
-        };
-        self.addresses[id.index()] = Some(address);
-        Ok(address)
-    }
-
-    pub fn alloca(&mut self, size: u32) -> Slots {
-        // The gap keeps a wild index from reaching the next variable unnoticed.
-        let start = (self.top(Space::Scratch).unwrap_or(0) + (1 << 20)).next_multiple_of(1 << 16);
-        self.allocate(Space::Scratch, start, size.into(), None);
-        Slots::from_elem(self.constant(start, 32), 1)
-    }
-
-    pub fn pointer_add(&mut self, pointer: &Slots, index: Slot, stride: u32) -> Slots {
-        let (mut result, last) = (pointer.clone(), pointer.len() - 1);
-        let width = self.program.width(pointer[last]);
-        self.note(&[index], Kind::Integer);
-        let index = if self.program.width(index) < width {
-            self.pure(integers::SIGN_EXTEND, &[index], width)
-        } else {
-            index
-        };
-        let stride = self.constant(stride.into(), 32);
-        result[last] = self.pure(integers::SCALED_ADD, &[pointer[last], index, stride], width);
-        self.flows.push((pointer[last], result[last], false));
-        result
-    }
-
-    fn widen_pointer(&mut self, pointer: Slot) -> Slot {
-        let text = self.function.attribute("amdgpu-32bit-address-high-bits").unwrap_or("0");
-        let high =
-            text.strip_prefix("0x").map_or(text.parse(), |digits| u64::from_str_radix(digits, 16));
-        let high = self.constant(high.unwrap_or(0), 32);
-        self.repack(&[pointer, high], &[64])[0]
-    }
-
-    pub fn address_space_cast(
-        &mut self,
-        source: &Slots,
-        spaces: (Option<u32>, Option<u32>),
-        widths: &[u32],
-    ) -> Lowered<Slots> {
-        Ok(match (spaces.0.unwrap_or(FLAT), spaces.1.unwrap_or(FLAT)) {
-            (FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT | CONSTANT_32BIT) => {
-                self.each_moved(integers::COPY, std::slice::from_ref(source), widths)
-            }
-            (CONSTANT_32BIT, FLAT | GLOBAL | CONSTANT) => {
-                source.iter().map(|&pointer| self.widen_pointer(pointer)).collect()
-            }
-            (BUFFER_RESOURCE, BUFFER_FAT) if source.len() == 4 => {
-                source.iter().copied().chain([self.constant(0, 32)]).collect()
-            }
-            (from, to) => return Err(format!("a cast from address space {from} to {to}")),
-        })
-    }
-
     pub fn buffer_place(
         &mut self,
         descriptor: &[Slot],
@@ -165,7 +57,9 @@ impl Lowering<'_> {
         offset: Slot,
     ) -> Place {
         let mut inputs = self.words(descriptor);
-        self.note(&inputs, Kind::Descriptor);
+        for (index, &word) in inputs.iter().enumerate() {
+            self.note(&[word], if index == 2 { Kind::Size } else { Kind::Descriptor });
+        }
         inputs.extend([index.unwrap_or_else(|| self.constant(0, 32)), offset]);
         self.note(&inputs[4..], Kind::Integer);
         (Address::Buffer { indexed: index.is_some() }, inputs)
@@ -174,28 +68,27 @@ impl Lowering<'_> {
     fn place(&mut self, id: InstId, argument: usize, args: &[Slots]) -> Lowered<Place> {
         let ty = self.module.type_of(self.function, self.function.args(id)[argument]);
         let mut pointer = args[argument][0];
-        let space = match self.module.types.address_space(ty).unwrap_or(FLAT) {
-            FLAT | GLOBAL | CONSTANT => Space::Global,
-            CONSTANT_32BIT => {
-                pointer = self.widen_pointer(pointer);
-                Space::Global
+        let space = self.module.types.address_space(ty).unwrap_or(FLAT);
+        let address = match space {
+            FLAT => Address::Flat,
+            GLOBAL => Address::Pointer(Space::Global),
+            CONSTANT | CONSTANT_32BIT => {
+                if space == CONSTANT_32BIT {
+                    pointer = self.widen_pointer(pointer);
+                }
+                self.order = Order::plain(Flags::INVARIANT);
+                Address::Pointer(Space::Global)
             }
-            LOCAL => Space::Lds,
-            PRIVATE => Space::Scratch,
+            LOCAL => Address::Pointer(Space::Lds),
+            PRIVATE => Address::Pointer(Space::Scratch),
             BUFFER_FAT => {
                 return Ok(self.buffer_place(&args[argument][..4], None, args[argument][4]));
             }
             space => return Err(format!("memory in address space {space}")),
         };
-        if space == Space::Lds
-            && !self.module.globals.iter().any(|global| global.address_space == LOCAL)
-            && !self.program.traits.uses_lds
-        {
-            self.allocate(space, 0, self.program.target.lds_size().into(), None);
-        }
-        self.program.traits.uses_lds |= space == Space::Lds;
-        self.note(&[pointer], Kind::Address);
-        Ok((Address::Pointer(space), Slots::from_elem(pointer, 1)))
+        self.program.traits.uses_lds |= space == LOCAL;
+        self.note(&[pointer], pointer_kind(space));
+        Ok((address, Slots::from_elem(pointer, 1)))
     }
 
     /// The same place, which is undefined unless it is aligned as the IR promises.
@@ -285,16 +178,22 @@ impl Lowering<'_> {
         let type_of =
             |index: usize| self.module.type_of(self.function, self.function.args(id)[index]);
         let data_type = type_of(usize::from(matches!(inst.op, Op::CmpXchg(..))));
-        let mut place = self.place(id, matches!(inst.op, Op::Store(_)).into(), args)?;
-        if let Op::Load(access)
+        let (Op::Load(access)
         | Op::Store(access)
         | Op::AtomicRmw(_, access)
-        | Op::CmpXchg(access, _) = inst.op
-        {
-            place = self.aligned(place, access.align());
-        }
+        | Op::CmpXchg(access, _)) = inst.op
+        else {
+            return Err("an access of an unknown kind".into());
+        };
+        (self.order.ordering, self.order.scope) = (access.ordering, access.scope);
+        let place = self.place(id, matches!(inst.op, Op::Store(_)).into(), args)?;
+        let place = self.aligned(place, access.align());
         match inst.op {
-            Op::Store(_) => Ok(self.store(place, &args[0], self.offsets(data_type)?)),
+            Op::Store(_) => {
+                let stays = place.0 == Address::Pointer(Space::Scratch);
+                let data = if stays { args[0].clone() } else { self.escaped(&args[0], data_type) };
+                Ok(self.store(place, &data, self.offsets(data_type)?))
+            }
             Op::AtomicRmw(op, _) => self.atomic(place, Some(op), &args[1], None, inst.ty),
             Op::CmpXchg(..) => {
                 let mut results = self.atomic(place, None, &args[2], Some(&args[1]), data_type)?;
@@ -316,19 +215,25 @@ impl Lowering<'_> {
         let offsets: Vec<u32> =
             (0..*bytes.ok_or("a block of memory whose size is large or no constant")? as u32)
                 .collect();
+        let flags = if self.immediate(&args[3]) != 0 { Flags::VOLATILE } else { Flags::empty() };
+        self.order = Order::plain(flags);
         let data = if fills {
             Slots::from_elem(args[1][0], offsets.len())
         } else {
-            let (address, inputs) = self.place(id, 1, args)?;
+            let place = self.place(id, 1, args)?;
+            let (address, inputs) = self.aligned(place, self.flags.transfer_align());
             self.step(Action::Load(address, offsets.clone()), &inputs, &vec![8; offsets.len()])
         };
+        self.order = Order::plain(flags);
         let place = self.place(id, 0, args)?;
+        let place = self.aligned(place, self.flags.transfer_align());
         Ok(self.store(place, &data, offsets))
     }
 
     pub fn buffer(&mut self, id: InstId, buffer: BufferIntrinsic) -> Lowered<Slots> {
         let (call, types) =
             (self.module.buffer_call(self.function, id, buffer), &self.module.types);
+        self.order = self.order.with_policy(call.cache_policy);
         let offsets = [self.value(call.offset)?[0], self.value(call.scalar_offset)?[0]];
         self.note(&offsets, Kind::Integer);
         let offset = self.pure(Pure::integer(|x| x.a + x.b), &offsets, 32);

@@ -6,16 +6,17 @@ mod images;
 mod lanes;
 mod memory;
 mod values;
+mod variables;
 
 use super::order::{Visit, sweep};
-use super::program::{Block, Edge, Exit, Program, Reach, Slots};
-use super::{Slot, floats, integers};
+use super::program::{Action, Block, Edge, Exit, Program, Reach, Slots};
+use super::{Order, Slot, floats, integers};
 use crate::float::FloatMode;
-use crate::seeded::Kind;
-use rustc_hash::FxHashMap;
+use crate::seeded::{Kind, STAND_INS};
+use rustc_hash::{FxHashMap, FxHashSet};
 use texelc_ir::{
-    BinaryOp, BlockId, CallConv, CastOp, EntityRef, Flags, Function, InstId, Module, Op, Type,
-    TypeId, Types,
+    BinaryOp, BlockId, CallConv, CastOp, Constant, EntityRef, Flags, Function, GlobalId, InstId,
+    Module, Op, Type, TypeId, Types,
 };
 use texelc_isa::Target;
 
@@ -43,14 +44,43 @@ struct Lowering<'a> {
     constant_slots: FxHashMap<(Option<u64>, u32), Slot>,
     /// The inverse, for those that are not undefined.
     constant_values: FxHashMap<Slot, u64>,
-    /// For each global variable: where it lies, once it is used.
-    addresses: Vec<Option<u64>>,
+    /// The slots that are plainly the same in all lanes.
+    uniform_slots: FxHashSet<Slot>,
+    /// Where the global variables lie that are used.
+    addresses: FxHashMap<GlobalId, u64>,
+    /// The end of the last stand-in address, and the room before the next.
+    stand_ins_end: u64,
+    gap: u64,
     /// The first slot is used as the second is, and is compared with its constants if true.
     flows: Vec<(Slot, Slot, bool)>,
     /// For each slot, the lanes in which its users need it.
     reaches: Vec<Reach>,
     /// Of the instruction at hand.
     flags: Flags,
+    order: Order,
+    makes_floats: bool,
+}
+
+/// Whether a function's result fills its register, being marked `signext` or `zeroext`.
+pub fn is_extended(module: &Module, function: &Function) -> bool {
+    let is_narrow = matches!(module.types[function.return_type], Type::Int(..32));
+    is_narrow && function.return_extension.is_some()
+}
+
+/// The fast-math flags that a function's attributes put on all its instructions.
+fn flags_of(function: &Function) -> Flags {
+    let attributes = [
+        ("no-nans-fp-math", Flags::NNAN),
+        ("no-infs-fp-math", Flags::NINF),
+        ("no-signed-zeros-fp-math", Flags::NSZ),
+        ("approx-func-fp-math", Flags::AFN),
+        ("unsafe-fp-math", Flags::FAST.difference(Flags::NNAN | Flags::NINF)),
+    ];
+    attributes
+        .into_iter()
+        .filter(|(name, _)| function.attribute(name) == Some("true"))
+        .map(|row| row.1)
+        .collect()
 }
 
 /// The widths of the slots of a type. What is wider than 64 bits is cut into words.
@@ -63,7 +93,13 @@ pub fn part_widths(types: &Types, ty: TypeId) -> Vec<u32> {
     widths
 }
 
-pub fn lower(module: &Module, function: &Function, target: Target) -> Result<Program, Unsupported> {
+/// `lds_symbols` gives the addresses of the LDS variables that a loader has placed.
+pub fn lower(
+    module: &Module,
+    function: &Function,
+    target: Target,
+    lds_symbols: &dyn Fn(&str) -> Option<u64>,
+) -> Result<Program, Unsupported> {
     let successors = |block| function.successors(block).iter().map(|next| next.as_u32()).collect();
     let order = sweep(&function.block_ids().map(successors).collect::<Vec<_>>());
     let blocks: Vec<BlockId> = order
@@ -77,7 +113,7 @@ pub fn lower(module: &Module, function: &Function, target: Target) -> Result<Pro
         function,
         program: Program {
             target,
-            mode: FloatMode::of(function),
+            mode: FloatMode::of(function).on(target.generation()),
             steps: Vec::new(),
             blocks: function.block_ids().map(|_| Block::default()).collect(),
             order,
@@ -87,31 +123,42 @@ pub fn lower(module: &Module, function: &Function, target: Target) -> Result<Pro
             parameters: Vec::new(),
             system_values: Vec::new(),
             allocations: Vec::new(),
+            lds_variables: Vec::new(),
             initial_exec: None,
             traits: Default::default(),
         },
         values: vec![Slots::new(); function.insts.len()],
         constant_slots: FxHashMap::default(),
         constant_values: FxHashMap::default(),
-        addresses: vec![None; module.globals.len()],
+        uniform_slots: FxHashSet::default(),
+        addresses: FxHashMap::default(),
+        stand_ins_end: STAND_INS.start,
+        gap: 1,
         flows: Vec::new(),
         reaches: Vec::new(),
         flags: Flags::empty(),
+        order: Order::plain(Flags::empty()),
+        makes_floats: false,
     };
     let at = |offset: u32| move |what| Unsupported { offset, what };
     lowering.parameters().map_err(at(function.offset))?;
+    lowering.lay_out(lds_symbols).map_err(at(function.offset))?;
+    let everywhere = flags_of(function);
     for &block in &blocks {
         let start = lowering.program.steps.len();
         for id in function.block_insts(block) {
-            lowering.flags = function[id].flags;
-            lowering.values[id.index()] =
-                lowering.instruction(id, block).map_err(at(function[id].offset))?;
+            lowering.flags = function[id].flags | everywhere;
+            lowering.order = Order::plain(function[id].flags);
+            lowering.makes_floats = module.types.is_float(function[id].ty);
+            let results = lowering.instruction(id, block).map_err(at(function[id].offset))?;
+            lowering.values[id.index()] = lowering.with_poison(id, results);
         }
         lowering.program.blocks[block.index()].steps = start..lowering.program.steps.len();
     }
     lowering.connect_phis(&blocks).map_err(at(function.offset))?;
     lowering.spread_usages();
     lowering.spread_reaches();
+    lowering.program.allocations.sort_by_key(|each| (each.space, each.range.start, each.range.end));
     let traits = &mut lowering.program.traits;
     traits.is_pixel_shader = function.call_conv == CallConv::Ps;
     traits.needs_helpers &= traits.is_pixel_shader;
@@ -126,6 +173,7 @@ impl Lowering<'_> {
         self.slot(32);
         for (index, parameter) in self.function.params.iter().enumerate() {
             let slots = self.slots(parameter.ty)?;
+            self.uniform_slots.extend(slots.iter().copied().filter(|_| parameter.inreg));
             self.values[index] = slots.clone();
             self.program.parameters.push(slots);
         }
@@ -223,7 +271,7 @@ impl Lowering<'_> {
                 slots
             }
             Op::PtrAdd { stride } => self.pointer_add(&args[0], args[1][0], stride),
-            Op::Alloca { size, .. } => self.alloca(size),
+            Op::Alloca { size, .. } => self.alloca(size, ty)?,
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) => {
                 self.memory(id, &args)?
             }
@@ -250,8 +298,46 @@ impl Lowering<'_> {
                 Slots::new()
             }
             Op::CallFunction(_) => return Err("a call between functions".into()),
-            Op::Param | Op::Phi(_) | Op::Fence(..) => Slots::new(),
+            Op::Fence(ordering, scope) => {
+                (self.order.ordering, self.order.scope) = (ordering, scope);
+                self.step(Action::Fence, &[], &[])
+            }
+            Op::Param | Op::Phi(_) => Slots::new(),
         })
+    }
+
+    /// The results, left open where `!range` does not hold or an operand is the constant `poison`.
+    fn with_poison(&mut self, id: InstId, results: Slots) -> Slots {
+        let function = self.function;
+        let widths: Vec<u32> = results.iter().map(|&slot| self.program.width(slot)).collect();
+        let is_undefined = |value: &texelc_ir::Value| {
+            value.as_const().is_some_and(|id| {
+                matches!(self.module.constants[id], Constant::Undef | Constant::Poison)
+            })
+        };
+        let computes = matches!(function[id].op, Op::Binary(_) | Op::Cast(_));
+        if computes && function.args(id).iter().any(is_undefined) {
+            return self.each_moved(integers::COPY.open(|_| u64::MAX), &[results], &widths);
+        }
+        let types = &self.module.types;
+        let Some((low, high)) =
+            function.range(id).filter(|_| types.bits(types.scalar(function[id].ty)) <= 64)
+        else {
+            return results;
+        };
+        let limits = [low, high].map(|limit| Slots::from_elem(self.constant(limit, widths[0]), 1));
+        for &slot in &results {
+            let usage = &mut self.program.usages[slot as usize];
+            [low, high.wrapping_sub(1)].into_iter().for_each(|end| usage.add_constant(end as u32));
+        }
+        let checked = integers::COPY.open(|x| {
+            let from_low = |value: u64| value.wrapping_sub(x.b) & crate::word::ones(x.width);
+            integers::all_if(x.b != x.c && from_low(x.a) >= from_low(x.c))
+        });
+        let checked =
+            self.each(checked, &[results.clone(), limits[0].clone(), limits[1].clone()], &widths);
+        self.flows.extend(results.iter().zip(&checked).map(|(&from, &to)| (from, to, true)));
+        checked
     }
 
     fn require_arithmetic(&self, involved: &[TypeId]) -> Lowered<()> {
@@ -308,7 +394,17 @@ impl Lowering<'_> {
                     args[1..].iter().map(|case| self.immediate(case)).collect(),
                 )
             }
-            Op::Ret => Exit::Return(args.first().cloned().unwrap_or_default()),
+            Op::Ret => Exit::Return(match args.first() {
+                Some(value) => match self
+                    .function
+                    .return_extension
+                    .filter(|_| is_extended(self.module, self.function))
+                {
+                    Some(op) => self.cast(op, value, self.function.return_type, TypeId::I32)?,
+                    None => self.escaped(value, self.function.return_type),
+                },
+                None => Slots::new(),
+            }),
             _ => Exit::Unreachable,
         };
         self.program.blocks[block.index()] = Block { steps: 0..0, exit, edges };

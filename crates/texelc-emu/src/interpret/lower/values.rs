@@ -1,11 +1,12 @@
 //! Constants, casts and vector elements.
 
+use super::variables::is_stand_in;
 use super::{Lowered, Lowering};
-use crate::interpret::integers::{self, all_if};
+use crate::interpret::integers;
 use crate::interpret::program::{Slot, Slots};
 use crate::interpret::{floats, part_widths};
 use crate::seeded::Kind;
-use texelc_ir::{CastOp, EntityRef, IntPredicate, Scalar, TypeId, Value, ValueKind, address_space};
+use texelc_ir::{CastOp, EntityRef, Flags, IntPredicate, Scalar, TypeId, Value, ValueKind};
 
 impl Lowering<'_> {
     pub fn value(&mut self, value: Value) -> Lowered<Slots> {
@@ -22,7 +23,8 @@ impl Lowering<'_> {
                 Scalar::Undef => None,
                 Scalar::Bits(bits) => Some(bits),
                 Scalar::Address(global, offset) => {
-                    Some(self.address_of(global)?.wrapping_add_signed(offset).into())
+                    let address = self.address_of(global, ty)?.wrapping_add_signed(offset);
+                    Some(address.into()).filter(|_| !types.is_int(ty) || !is_stand_in(address))
                 }
             };
             for (shift, width) in (0..).step_by(32).zip(part_widths(types, ty)) {
@@ -77,8 +79,9 @@ impl Lowering<'_> {
     }
 
     pub fn select(&mut self, condition: Slot, if_true: Slot, if_false: Slot) -> Slot {
+        let has_flags = self.flags.intersects(Flags::FAST) && self.makes_floats;
         let result = self.pure(
-            integers::SELECT,
+            integers::SELECT.moves_floats(if has_flags { 0b11 } else { 0 }),
             &[if_true, if_false, condition],
             self.program.width(if_true),
         );
@@ -140,9 +143,9 @@ impl Lowering<'_> {
         let is_wide = types.bits(types.scalar(from)).max(types.bits(types.scalar(to))) > 64;
         Ok(match op {
             CastOp::AddrSpaceCast => self.address_space_cast(source, spaces, &widths)?,
-            // Where a variable lies is the compiler's choice.
-            CastOp::PtrToInt if spaces.0 == Some(address_space::PRIVATE) => {
-                self.each(integers::COPY.open(|_| all_if(true)), args, &widths)
+            CastOp::PtrToInt if !is_wide => {
+                let escaped = self.escaped(source, from);
+                self.each_moved(integers::COPY, &[escaped], &widths)
             }
             _ if types.bits(from) == types.bits(to) => self.repack(source, &widths),
             _ if is_wide && (op == CastOp::SExt || types.lanes(to) > 1) => {

@@ -20,12 +20,12 @@ fn step<F: Float>() -> i32 {
 /// says that the quotient is scaled too.
 pub(super) fn scale<F: Float>() -> Alu {
     let ty = float_ty::<F>();
-    Alu::general(ty, &[ty; 3], |_, _, [value, denominator, numerator, _]| {
+    Alu::general(ty, &[ty; 3], |mode, _, [value, denominator, numerator, _]| {
         let (is_denominator, is_numerator) = (value == denominator, value == numerator);
         let [value, denominator, numerator] = [value, denominator, numerator].map(F::from_raw);
-        let (below, above) = (denominator.widen(), numerator.widen());
-        if below == 0.0 || above == 0.0 {
-            return (F::narrow(f64::NAN).raw(), false);
+        let below = mode.input(denominator);
+        if below == 0.0 || mode.input(numerator) == 0.0 {
+            return (F::narrow(f64::NAN).raw(), true);
         }
         let tiny = |x: f64| x.abs() < F::from_raw(1 << F::FRACTION_BITS).widen();
         let gap = biased_exponent(numerator) - biased_exponent(denominator);
@@ -34,7 +34,8 @@ pub(super) fn scale<F: Float>() -> Alu {
         } else if tiny(below) {
             (1, false)
         } else {
-            match (tiny(below.recip()), tiny(above / below)) {
+            // The exponents alone decide whether the quotient may be denormal.
+            match (tiny(below.recip()), gap <= 1 - bias::<F>()) {
                 (true, true) => (-i32::from(is_denominator), true),
                 (true, false) => (-1, false),
                 (false, true) => (i32::from(is_numerator), true),
@@ -50,12 +51,29 @@ pub(super) fn fmas<F: Float>() -> Alu {
     let ty = float_ty::<F>();
     Alu::general(ty, &[ty, ty, ty, Ty::Mask], |mode, _, [a, b, c, scaled]| {
         let [a, b, c] = [a, b, c].map(F::from_raw);
-        let direction = if biased_exponent(c) >= bias::<F>() { 1 } else { -1 };
+        let direction = if biased_exponent(c) > bias::<F>() { 1 } else { -1 };
         let factor = 2f64.powi(direction * step::<F>() * scaled as i32);
         let (a, b, c) = (a.widen(), b.widen(), c.widen());
-        let sum = if F::BITS == 64 { a.mul_add(b, c) } else { float::sum_rounded_to_odd(a * b, c) };
-        (mode.output::<F>(sum * factor).raw(), false)
+        let result = match F::BITS {
+            64 => scaled_fma(a, b, c, factor),
+            _ => float::sum_rounded_to_odd(a * b, c) * factor,
+        };
+        (mode.output::<F>(result).raw(), false)
     })
+}
+
+/// `(a * b + c) * factor` for a power of two, rounded once even where the result is denormal.
+fn scaled_fma(a: f64, b: f64, c: f64, factor: f64) -> f64 {
+    let sum = a.mul_add(b, c);
+    let result = sum * factor;
+    let dropped = sum - result / factor;
+    let is_tie = factor < 1.0 && dropped.abs() * 2.0 == f64::from_bits(1) / factor;
+    if !is_tie {
+        return result;
+    }
+    let (rough, lost) = float::exact_sum(a * b, c);
+    let error = (rough - sum) + (lost + a.mul_add(b, -(a * b)));
+    if error == 0.0 { result } else { (sum + dropped.copysign(error)) * factor }
 }
 
 /// Gives the quotient its sign, and replaces it where an operand is a special value.

@@ -36,6 +36,10 @@ pub(super) fn find(mnemonic: &str) -> Option<Alu> {
         }
         _ => return None,
     };
-    let element = if element == "f16" { Ty::F16 } else { Ty::U32 };
+    let element = match element {
+        "f16" => Ty::F16,
+        "i16" | "u16" => Ty::U16,
+        _ => Ty::U32,
+    };
     Some(Alu { accumulates, shape: Shape::Dot { element }, ..alu })
 }

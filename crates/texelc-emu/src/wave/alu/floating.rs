@@ -1,6 +1,6 @@
 //! Float arithmetic.
 
-use super::{Alu, Name, Shape, Ty, divide};
+use super::{Alu, Name, Shape, Ty, divide, reduction};
 use crate::float::{self, Float, FloatMode, max, maximum, min, minimum};
 
 pub(super) fn find<F: Float + 'static>(name: Name) -> Option<Alu> {
@@ -67,6 +67,7 @@ pub(super) fn find<F: Float + 'static>(name: Name) -> Option<Alu> {
                 float::ldexp(m, F::from_raw(a), b as i32).raw()
             })
         }
+        "trig_preop" => reduction::segment(),
         "div_scale" => divide::scale::<F>(),
         "div_fmas" => divide::fmas::<F>(),
         "div_fixup" | "div_fixup_legacy" => Alu::float::<F>(3, divide::fixup),

@@ -11,6 +11,7 @@ mod divide;
 mod dot;
 mod floating;
 mod integer;
+mod reduction;
 
 pub(super) use compare::comparison;
 

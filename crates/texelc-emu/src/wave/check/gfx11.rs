@@ -131,6 +131,13 @@ impl<'a> State<'a> {
                 "it reads registers written on both sides of a write of exec; wait for va_vdst 0";
             machine.hazard(self.forwards_partly(step), "partial-forwarding", cure);
         }
+        if let Some([x, y]) = inst.halves().filter(|_| target.generation() == Generation::Gfx11) {
+            let alike = |(a, b): (&Operand, &Operand)| {
+                a.is_vgpr() && b.is_vgpr() && (a.value ^ b.value) & 1 == 0
+            };
+            let cure = "two first or two second sources are both even or both odd, so one may be read too early; do not pair them";
+            machine.hazard(x.srcs.iter().zip(&y.srcs).take(2).any(alike), "dual-parity", cure);
+        }
         if inst.opcode.has_scalar_result() && inst.opcode.name().starts_with("v_s_") {
             machine.hazard(
                 step.writes.scalar & VCC_BITS != 0,

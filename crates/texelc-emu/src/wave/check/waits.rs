@@ -1,5 +1,6 @@
 //! Tracks the memory operations in flight, and finds registers that are used too early.
 
+use crate::wave::control::GS_DONE;
 use crate::wave::launch::FindingKind;
 use crate::wave::machine::Machine;
 use crate::wave::memory::SHARED_APERTURE;
@@ -72,6 +73,11 @@ struct Operation {
     /// The counter that the operation would have on GFX12: its results are ordered within that.
     unit: Counter,
     offset: u32,
+    /// How many instructions the workgroup had run when it started.
+    step: u64,
+    /// It is the part of an LDS or flat instruction that works in LDS.
+    in_lds: bool,
+    is_store: bool,
     /// What it has yet to write.
     results: Registers,
     /// What it has yet to read.
@@ -83,6 +89,8 @@ pub(super) struct InFlight {
     operations: Vec<Operation>,
     results: Registers,
     inputs: Registers,
+    /// The step and `in_lds` of the finished operations that the journal has yet to hear of.
+    finished: Vec<(u64, bool)>,
 }
 
 /// The unit that runs a memory instruction.
@@ -98,6 +106,10 @@ fn unit_of(step: &Step) -> Option<Counter> {
             _ if returns => Counter::Load,
             _ => Counter::Store,
         },
+        _ if opcode == Opcode::global_inv => Counter::Load,
+        _ if matches!(opcode, Opcode::global_wb | Opcode::global_wbinv | Opcode::buffer_wbl2) => {
+            Counter::Store
+        }
         _ if opcode.is_vmem() => match opcode.access()? {
             Access::Load => Counter::Load,
             Access::Store | Access::Atomic if returns => Counter::Load,
@@ -133,6 +145,14 @@ impl InFlight {
         if !self.operations.is_empty() {
             self.apply_waits(step, target);
         }
+        for (step, in_lds) in self.finished.drain(..) {
+            machine.wave.journal.finish(step, in_lds);
+        }
+        if step.inst.opcode == Opcode::s_sendmsg && target.generation() < Generation::Gfx11 {
+            let is_done = step.inst.mods.simm16() & 15 == GS_DONE;
+            let cure = "a store to the ring may be unfinished; wait for it before the message";
+            machine.hazard(is_done && self.operations.iter().any(|o| o.is_store), "gs-done", cure);
+        }
         let unit = unit_of(step);
         if step.reads.meets(&self.results)
             || step.writes.meets(&self.results)
@@ -141,7 +161,10 @@ impl InFlight {
             self.report_conflict(machine, step, unit);
         }
         if let Some(unit) = unit {
-            self.issue(step, unit, reaches_lds(machine, step), target);
+            let is_memory =
+                |o: &Operation| !o.in_lds && !matches!(o.unit, Counter::Scalar | Counter::Export);
+            machine.wave.journal.memory_is_busy = self.operations.iter().any(is_memory);
+            self.issue(step, machine.group.steps, unit, reaches_lds(machine, step), target);
         }
     }
 
@@ -174,7 +197,10 @@ impl InFlight {
                 wait(Counter::Lds, counts.lgkm.into());
             }
             // On GFX12 the old instruction waits for everything.
-            s_waitcnt | s_wait_idle => *self = InFlight::default(),
+            s_waitcnt | s_wait_idle => {
+                self.finished.extend(self.operations.drain(..).map(|o| (o.step, o.in_lds)));
+                (self.results, self.inputs) = Default::default();
+            }
             s_waitcnt_vmcnt | s_wait_loadcnt => wait(Counter::Load, count),
             s_waitcnt_vscnt | s_wait_storecnt => wait(Counter::Store, count),
             s_waitcnt_expcnt | s_wait_expcnt => wait(Counter::Export, count),
@@ -202,7 +228,10 @@ impl InFlight {
                 // If it were unfinished, so would be all that queue behind it.
                 let behind = &mut behind[queue as usize];
                 if count == 0 || queue != Queue::Unordered && *behind >= count {
-                    self.operations.remove(index);
+                    let operation = self.operations.remove(index);
+                    if queue != Queue::StoreData {
+                        self.finished.push((operation.step, operation.in_lds));
+                    }
                 }
                 *behind = behind.saturating_add(1);
             }
@@ -243,20 +272,24 @@ impl InFlight {
         }
     }
 
-    fn issue(&mut self, step: &Step, unit: Counter, reaches_lds: bool, target: Target) {
+    fn issue(&mut self, step: &Step, now: u64, unit: Counter, reaches_lds: bool, target: Target) {
         let (generation, none) = (target.generation(), Registers::default());
         let mut add = |counter: Counter, queue, results: Registers, inputs: Registers| {
+            let (in_lds, is_store) = (counter == Counter::Lds, counter == Counter::Store);
             let counter = counter.on(generation);
             let limit = counter.limit(target);
             let crowded = self.operations.len() > MANY_OPERATIONS;
             if queue == Queue::Unordered && crowded && results.without(self.results).is_empty() {
-                return;
+                return self.finished.push((now, in_lds));
             }
             self.operations.push(Operation {
                 counter,
                 queue,
                 unit,
                 offset: step.offset,
+                step: now,
+                in_lds,
+                is_store,
                 results,
                 inputs,
             });
@@ -277,7 +310,12 @@ impl InFlight {
                 add(unit, queue, none, inputs);
             }
             Class::LdsDirect => add(unit, Queue::Parameters, step.writes, none),
-            // Both counters count a flat access, and one that it does not need drops at once.
+            // Both counters count a flat access: in order from GFX10 on, while before that the one
+            // that it does not need drops at once.
+            Class::Flat if generation >= Generation::Gfx10 => {
+                add(unit, Queue::Main, step.writes, none);
+                add(Counter::Lds, Queue::Main, if reaches_lds { step.writes } else { none }, none);
+            }
             Class::Flat if reaches_lds => {
                 add(unit, Queue::Unordered, step.writes, none);
                 add(Counter::Lds, Queue::Unordered, step.writes, none);

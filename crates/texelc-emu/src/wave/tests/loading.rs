@@ -46,8 +46,8 @@ fn constants_and_lds_symbols_are_relocated() {
     let program = load(&object).unwrap();
     assert_eq!(program.run(&launch(), &mut Plain::default()).waves[0].sgprs[2..4], [0x107, 520]);
     let config = program.config();
-    assert_eq!((config.vgprs, config.sgprs, program.symbol_address("tile")), (12, 16, Some(512)));
-    assert_eq!(config.float_mode.map(|mode| mode.single), Some(Denormals::FLUSH));
+    assert_eq!((config.vgprs, config.sgprs, config.lds_bytes), (12, 16, Some(512)));
+    assert_eq!(config.denormals.map(|both| both[0]), Some(Denormals::FLUSH));
 }
 
 #[test]
