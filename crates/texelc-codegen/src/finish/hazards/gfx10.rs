@@ -87,6 +87,10 @@ impl Recent {
                 return self.memory_before_branch |= self.last_memory;
             }
             Unit::Lds => Memory::LDS,
+            // A flat access is neither kind, and hides no earlier one.
+            Unit::Flat if node.inst.opcode.class() == texelc_isa::Class::Flat => {
+                return self.read_by_vector_memory |= reads;
+            }
             Unit::Buffer | Unit::Image | Unit::Flat => Memory::VECTOR,
             _ => return,
         };
