@@ -1,5 +1,6 @@
 //! Draws a shader: its interface, its variables, its control flow and its outputs.
 
+use super::interface::{Argument, interface};
 use super::shader::{Block, Exit, Operand, Shader, Statement, Type};
 use super::templates::{BOOL, CONDITION, Features, INT, TYPES};
 use texelc_isa::{Generation, Target};
@@ -29,7 +30,8 @@ pub fn generate(seed: u64, target: Target, allowed: Features) -> (Shader, Featur
     let mut rng = fastrand::Rng::with_seed(seed);
     let features = draw_features(&mut rng, target, allowed);
     let (budget, uniform_percent) = (8 << rng.u32(..5), [10, 30, 30, 70][rng.usize(..4)]);
-    let shader = Shader { blocks: vec![Block::default(); 2], ..interface(&mut rng, features) };
+    let (shader, arguments) = interface(&mut rng, features);
+    let shader = Shader { blocks: vec![Block::default(); 2], ..shader };
     let mut generator = Generator {
         rng,
         features,
@@ -42,7 +44,7 @@ pub fn generate(seed: u64, target: Target, allowed: Features) -> (Shader, Featur
         loops: Vec::new(),
         last: 1,
     };
-    generator.inputs();
+    generator.inputs(arguments);
     while generator.budget > 0 {
         let top =
             if features.contains(Features::RETURNS) { Features::empty() } else { Features::TOP };
@@ -70,76 +72,12 @@ fn draw_features(rng: &mut fastrand::Rng, target: Target, allowed: Features) -> 
         features.contains(Features::RETURNS) && !features.contains(Features::BARRIER),
     );
     let generation = target.generation();
+    features.set(Features::GFX7, generation >= Generation::Gfx7);
     features.set(Features::GFX8, generation >= Generation::Gfx8);
     features.set(Features::GFX9, generation >= Generation::Gfx9);
     features.set(Features::GFX10, generation >= Generation::Gfx10);
     features.set(Features::BEFORE_GFX11, generation < Generation::Gfx11);
     features | if target.is_wave32() { Features::WAVE32 } else { Features::WAVE64 }
-}
-
-/// A shader without blocks.
-fn interface(rng: &mut fastrand::Rng, features: Features) -> Shader {
-    let wave = if features.contains(Features::WAVE32) { 32 } else { 64 };
-    let mut header = String::from("target triple = \"amdgcn-mesa-mesa3d\"\n\n");
-    if features.contains(Features::LDS) {
-        header += "@lds = addrspace(3) global [8192 x i8] poison, align 16\n\n";
-    }
-    let pointers = "ptr addrspace(4) inreg %table, ptr addrspace(4) inreg %constants, ptr addrspace(1) inreg %memory";
-    header += &match features.contains(Features::PIXEL) {
-        true => format!(
-            "define amdgpu_ps void @main({pointers}, i32 inreg %primitive, <2 x float> %weights)"
-        ),
-        false => {
-            let threads = if features.contains(Features::BARRIER) { 128 } else { wave };
-            format!(
-                "define amdgpu_cs void @main({pointers}, i32 %id) \"amdgpu-flat-work-group-size\"=\"{threads},{threads}\""
-            )
-        }
-    };
-    if rng.bool() {
-        header += " \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\"";
-    }
-    if features.contains(Features::GFX10) {
-        header += &format!(" \"target-features\"=\"+wavefrontsize{wave}\"");
-    }
-    let thread = match (features.contains(Features::BARRIER), wave) {
-        (true, _) => "%thread = and i32 %id, 1023",
-        (_, 32) => "%thread = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)",
-        _ => "%thread = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %lower)",
-    };
-    let mut prelude: Vec<String> = [
-        "%stack = alloca [16 x i32], align 16, addrspace(5)",
-        "%lower = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)",
-        thread,
-        "%mine = shl i32 %thread, 6",
-        "%row = shl i32 %thread, 12",
-        "%own = getelementptr i8, ptr addrspace(1) %memory, i32 %mine",
-        "%counter = getelementptr i8, ptr addrspace(1) %memory, i32 65536",
-        "%local = getelementptr i8, ptr addrspace(3) @lds, i32 %mine",
-        "%across = extractelement <2 x float> %weights, i32 0",
-        "%down = extractelement <2 x float> %weights, i32 1",
-        "%buffers = getelementptr i8, ptr addrspace(4) %table, i32 512",
-        "%planes = getelementptr i8, ptr addrspace(4) %table, i32 1024",
-    ]
-    .map(String::from)
-    .into();
-    let descriptors = [
-        ("input", 4),
-        ("output", 4),
-        ("shared", 4),
-        ("sampler", 4),
-        ("plane", 8),
-        ("volume", 8),
-        ("canvas", 8),
-        ("tally", 8),
-    ];
-    for (index, (name, words)) in descriptors.into_iter().enumerate() {
-        prelude.push(format!(
-            "%at{index} = getelementptr <8 x i32>, ptr addrspace(4) %table, i32 {index}"
-        ));
-        prelude.push(format!("%{name} = load <{words} x i32>, ptr addrspace(4) %at{index}"));
-    }
-    Shader { header: header + " {", prelude, ..Default::default() }
 }
 
 impl Generator {
@@ -179,7 +117,11 @@ impl Generator {
         self.current = next;
     }
 
-    fn inputs(&mut self) {
+    fn inputs(&mut self, arguments: Vec<Argument>) {
+        for Argument { ty, uniform, text } in arguments {
+            let variable = self.define(ty, &text, &[]);
+            self.pool.push((variable, uniform));
+        }
         let crowded = self.features.contains(Features::PRESSURE);
         for (ty, needs, text) in TYPES {
             let common = needs.is_empty() && !ty.mangled.starts_with('v');
@@ -223,6 +165,21 @@ impl Generator {
         let is_pixel = self.features.contains(Features::PIXEL);
         let stores = !is_pixel || self.rng.bool();
         let mut words = Vec::new();
+        if self.features.contains(Features::CONVENTIONS) && self.rng.bool() {
+            // Integers come back in scalar registers, and floats in vector registers.
+            let fits = |&&(variable, uniform): &&(usize, bool)| match self.shader.variables
+                [variable]
+                .mangled
+            {
+                "i32" | "i64" | "v4i32" => uniform,
+                mangled => matches!(mangled, "f32" | "f16" | "v2f16" | "v4f32"),
+            };
+            let mut returned: Vec<usize> =
+                self.pool.iter().filter(fits).map(|entry| entry.0).collect();
+            self.rng.shuffle(&mut returned);
+            returned.truncate(4);
+            self.shader.returned = returned;
+        }
         for (index, (variable, _)) in self.pool.clone().into_iter().enumerate() {
             let (ty, offset) = (self.shader.variables[variable], 16 * index);
             let (text, stored) = match ty.mangled {
@@ -254,7 +211,7 @@ impl Generator {
                 ));
             }
         }
-        if is_pixel {
+        if is_pixel && (self.shader.returned.is_empty() || !words.is_empty()) {
             self.rng.shuffle(&mut words);
             let exports = words.len().div_ceil(4).clamp(1, 8);
             words.resize_with(4 * exports, || self.variable(INT, false));

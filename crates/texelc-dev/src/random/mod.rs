@@ -1,6 +1,7 @@
 //! Random shaders: drawn from a seed, compiled, verified and, if they fail, reduced.
 
 mod generate;
+mod interface;
 mod print;
 mod reduce;
 mod shader;
@@ -19,7 +20,7 @@ use texelc_isa::Generation;
 pub const GPUS: &str =
     "tahiti,hawaii,tonga,gfx810,gfx900,gfx906,gfx1010,gfx1030,gfx1100,gfx1151,gfx1200";
 
-/// Trials for each shader. The seeds of the trials follow the shader's, so that all styles come up.
+/// Trials for each shader. They start at one of several seeds, so that all styles of values come up.
 const TRIALS: u32 = 4;
 
 /// Whose code is checked.
@@ -79,7 +80,8 @@ impl Case {
         let (shader, features) =
             generate::generate(seed, target.with_wave_size(size).unwrap_or(target), allowed);
         let mut options = VerifyOptions::new(gpu);
-        (options.seed, options.trials) = (seed * u64::from(TRIALS) % 16, Some(TRIALS));
+        (options.seed, options.trials) =
+            ([0, 4, 4, 12 + 16 * rng.u64(..32)][rng.usize(..4)], Some(TRIALS));
         options.compile.self_check = true;
         if rng.u8(..8) == 0 {
             options.compile.opt_level = OptLevel::O0;
@@ -168,8 +170,9 @@ fn check(text: &str, options: &VerifyOptions, compiler: &Compiler) -> Outcome {
 fn run_llc(llc: &Path, text: &str, gpu: &str) -> std::io::Result<Vec<u8>> {
     let source = tempfile::NamedTempFile::new()?;
     std::fs::write(&source, text)?;
+    // llc 22 pairs instructions against the dual-issue rule of GFX11.
     let output = Command::new(llc)
-        .args(["-O2", "-filetype=obj", "-o", "-", &format!("-mcpu={gpu}")])
+        .args(["-O2", "-amdgpu-enable-vopd=0", "-filetype=obj", "-o", "-", &format!("-mcpu={gpu}")])
         .arg(source.path())
         .output()?;
     let complaint = || {

@@ -131,7 +131,21 @@ impl Printer<'_> {
                     self.name(block, usize::MAX, *variable)
                 )
             }
-            Exit::Return => "ret void".into(),
+            Exit::Return if self.shader.returned.is_empty() => "ret void".into(),
+            Exit::Return => {
+                let (ty, mut whole) = (self.shader.return_type(), String::from("poison"));
+                for (index, &variable) in self.shader.returned.iter().enumerate() {
+                    let (member, value) = (
+                        self.shader.variables[variable].text,
+                        self.name(block, usize::MAX, variable),
+                    );
+                    text += &format!(
+                        "  %result{block}.{index} = insertvalue {ty} {whole}, {member} {value}, {index}\n"
+                    );
+                    whole = format!("%result{block}.{index}");
+                }
+                format!("ret {ty} {whole}")
+            }
         };
         format!("{text}  {exit}\n")
     }
@@ -197,6 +211,6 @@ impl fmt::Display for Shader {
                 text.insert_str(0, &format!("  {line}\n"));
             }
         }
-        write!(f, "{}\nblock0:\n{text}}}\n", self.header)
+        write!(f, "{}\nblock0:\n{text}}}\n", self.header.replace("RESULT", &self.return_type()))
     }
 }

@@ -63,16 +63,24 @@ pub struct Block {
 
 #[derive(Clone, Debug, Default)]
 pub struct Shader {
-    /// All up to the function's opening brace.
+    /// All up to the function's opening brace. `RESULT` stands for the type that it returns.
     pub header: String,
     /// Definitions at the top of the function, each printed only if something uses it.
     pub prelude: Vec<String>,
     pub variables: Vec<Type>,
+    /// The variables that the function returns, as the members of a structure.
+    pub returned: Vec<usize>,
     /// Block 0 is the entry.
     pub blocks: Vec<Block>,
 }
 
 impl Shader {
+    pub fn return_type(&self) -> String {
+        let members: Vec<&str> =
+            self.returned.iter().map(|&variable| self.variables[variable].text).collect();
+        if members.is_empty() { "void".into() } else { format!("{{ {} }}", members.join(", ")) }
+    }
+
     /// For each block, a block for each edge from a reachable block to it.
     pub fn predecessors(&self) -> Vec<Vec<usize>> {
         let mut predecessors = vec![Vec::new(); self.blocks.len()];

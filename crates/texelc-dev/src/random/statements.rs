@@ -51,9 +51,24 @@ impl Generator {
             0x1_2345_6789,
         ];
         let element = ty.text.trim_end_matches('>').rsplit(' ').next().unwrap_or(ty.text);
+        let at_edge = self.features.contains(Features::EDGES) && self.rng.bool();
         let mut scalar =
             || match element.strip_prefix('i').and_then(|bits| bits.parse::<u32>().ok()) {
                 Some(1) => self.rng.bool().to_string(),
+                Some(bits) if at_edge => {
+                    let power = 1i64
+                        << self.pick(&[
+                            bits - 1,
+                            bits - 1,
+                            bits / 2,
+                            bits / 2 - 1,
+                            23 % bits,
+                            24 % bits,
+                        ]);
+                    let edge = self.pick(&[power, power.wrapping_sub(1), power.wrapping_neg()]);
+                    (edge << (64 - bits) >> (64 - bits)).to_string()
+                }
+                None if at_edge => self.edge_float(element),
                 Some(bits) => (self.pick(&INTEGERS) << (64 - bits) >> (64 - bits)).to_string(),
                 None => self
                     .pick(&[
@@ -71,6 +86,24 @@ impl Generator {
                     .join(", ")
             ),
             None => scalar(),
+        }
+    }
+
+    /// An infinity, a NaN, or a float at an end of the denormal or the normal range.
+    fn edge_float(&mut self, element: &str) -> String {
+        let (bits, fraction) = match element {
+            "half" => (16, 10),
+            "float" => (32, 23),
+            _ => (64, 52),
+        };
+        let (sign, normal) = (1u64 << (bits - 1), 1u64 << fraction);
+        let infinity = sign - normal;
+        let edges = [1, normal - 1, normal, infinity - 1, infinity, infinity | normal >> 1];
+        let raw = self.pick(&edges) | self.pick(&[0, sign]);
+        match bits {
+            16 => format!("0xH{raw:04X}"),
+            32 => format!("0x{:016X}", f64::from(f32::from_bits(raw as u32)).to_bits()),
+            _ => format!("0x{raw:016X}"),
         }
     }
 

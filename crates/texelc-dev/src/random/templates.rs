@@ -10,7 +10,7 @@ use super::shader::Type;
 bitflags::bitflags! {
     /// What a shader may contain. Each has only some, so that one bug does not hide the others.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Features: u32 {
+    pub struct Features: u64 {
         const NARROW = 1;
         const WIDE = 1 << 1;
         const HALF = 1 << 2;
@@ -34,19 +34,29 @@ bitflags::bitflags! {
         const RETURNS = 1 << 20;
         /// Many live values, and few registers.
         const PRESSURE = 1 << 21;
+        /// Attributes that choose the denormal, IEEE and DX10 modes.
+        const MODES = 1 << 22;
+        /// Volatile and atomic loads and stores, cache bits and fences.
+        const VOLATILE = 1 << 23;
+        const FLAT = 1 << 24;
+        /// Every stage and operating system, with parameters and results of many types.
+        const CONVENTIONS = 1 << 25;
+        /// Infinities, NaNs, denormals and the ends of the integers' ranges as constants.
+        const EDGES = 1 << 26;
 
         // These follow from the stage, the GPU and the place in the shader.
-        const PIXEL = 1 << 22;
-        const GFX8 = 1 << 23;
-        const GFX9 = 1 << 24;
-        const GFX10 = 1 << 25;
-        const BEFORE_GFX11 = 1 << 26;
-        const WAVE32 = 1 << 27;
-        const WAVE64 = 1 << 28;
+        const PIXEL = 1 << 32;
+        const GFX7 = 1 << 33;
+        const GFX8 = 1 << 34;
+        const GFX9 = 1 << 35;
+        const GFX10 = 1 << 36;
+        const BEFORE_GFX11 = 1 << 37;
+        const WAVE32 = 1 << 38;
+        const WAVE64 = 1 << 39;
         /// It is certain which lanes run together here.
-        const CONVERGED = 1 << 29;
+        const CONVERGED = 1 << 40;
         /// All threads of the workgroup come here.
-        const TOP = 1 << 30;
+        const TOP = 1 << 41;
     }
 }
 
@@ -161,6 +171,16 @@ pub const TEMPLATES: &[Template] = &[
     row(6, &[F::DIVISION], FLOATS, "T", "%a = call TY @llvm.fabs.MG(TY $(T)); %b = fadd TY %a, 0.25; %r = fdiv TY $(T), %b"),
     row(2, &[F::DIVISION], FLOATS, "T", "%a = call TY @llvm.fabs.MG(TY $(T)); %r = call TY @llvm.sqrt.MG(TY %a)"),
 
+    // An operation with one operand, or a narrow value, where a combine looks for one with two.
+    row(5, &[], FLOATS, "T", "%a = call TY @llvm.{fabs|floor|ceil|trunc|rint|canonicalize}.MG(TY $(T)); %b = fneg TY %a; %c = call TY @llvm.{minnum|maxnum|minimumnum|maximumnum}.MG(TY {%a|%b}, TY $(T)); %r = call TY @llvm.{minnum|maxnum}.MG(TY %c, TY {0.0|1.0|16.0|$(T)})"),
+    row(4, &[], "i32", "f32", "%a = lshr i32 $(T), {0|8|16|24}; %b = and i32 %a, {255|255|65535}; %c = {uitofp|sitofp} i32 %b to float; %r = {call float @llvm.maxnum.f32(float %c, float 16.0)|call float @llvm.minnum.f32(float %c, float 1.0)|fadd float %c, $(f32)|fmul float %c, 2.0}"),
+    row(4, &[], FLOATS, "T", "%a = {fadd nsz TY $(T), $(T)|fmul nsz TY $(T), $(T)|call nsz TY @llvm.floor.MG(TY $(T))|fneg TY $(T)}; %r = fmul nsz TY %a, {2.0|4.0|0.5}"),
+    row(4, &[], FLOATS, "T", "%a = {fneg TY $(T)|call TY @llvm.{fabs|trunc|canonicalize}.MG(TY $(T))}; %b = call TY @llvm.{maxnum|maximumnum}.MG(TY %a, TY 0.0); %r = call TY @llvm.{minnum|minimumnum}.MG(TY %b, TY 1.0)"),
+    row(3, &[], "f16", "f32", "%a = fneg half $(T); %b = fpext half {%a|$0} to float; %c = fneg float %b; %r = {fadd|fmul} float {%b|%c}, $(f32)"),
+    row(5, &[], INTS, "T", "%a = {call TY @llvm.{ctpop|bitreverse}.MG(TY $(T))|call TY @llvm.{abs|ctlz|cttz}.MG(TY $(T), i1 false)|xor TY $(T), -1|sub TY 0, $(T)}; %r = {{add|sub|and|or|xor|mul} TY %a, $(T)|shl TY %a, {1|2|4}|call TY @llvm.{smin|smax|umin|umax}.MG(TY %a, TY $(T))}"),
+    row(2, &[], FLOATS, "T", "%r = call TY @llvm.{minimum|maximum|minimumnum|maximumnum}.MG(TY $(T), TY $(T))"),
+    row(3, &[F::DIVISION, F::EDGES], FLOATS, "T", "%r = {fdiv TY $(T), $(T)|call TY @llvm.sqrt.MG(TY $(T))}"),
+
     // Conditions.
     row(14, &[], INTS, "i1", "%r = icmp {eq|ne|ult|ule|ugt|uge|slt|sle|sgt|sge} TY $(T), $(T)"),
     row(8, &[], FLOATS, "i1", "%r = fcmp {oeq|one|olt|ole|ogt|oge|ueq|une|ult|ule|ugt|uge|ord|uno} TY $(T), $(T)"),
@@ -223,6 +243,22 @@ pub const TEMPLATES: &[Template] = &[
     row(8, &[F::LDS], "i32 i32 i8 i16 i64 v4i32", "", "%a = and i32 $(i32), 48; %b = getelementptr i8, ptr addrspace(3) %local, i32 {%a|0|16}; store TY $(T), ptr addrspace(3) %b, align {4|8|16}"),
     row(8, &[F::LDS], "i32 i32 i8 i16 i64 v4i32", "T", "%a = and i32 $(i32), 48; %b = getelementptr i8, ptr addrspace(3) %local, i32 {%a|0|16}; %r = load TY, ptr addrspace(3) %b, align {4|8|16}"),
     row(30, &[F::LDS, F::BARRIER, F::TOP], "i32", "T", "store i32 $(T), ptr addrspace(3) %local; fence syncscope(\"workgroup\") release; call void @llvm.amdgcn.s.barrier(); fence syncscope(\"workgroup\") acquire; %a = and i32 $(T), 127; %b = getelementptr [16 x i32], ptr addrspace(3) @lds, i32 %a; %r = load i32, ptr addrspace(3) %b; fence syncscope(\"workgroup\") release; call void @llvm.amdgcn.s.barrier(); fence syncscope(\"workgroup\") acquire"),
+
+    // Ordering, and flat and fat pointers. `%anywhere` lies in LDS in some trials.
+    row(6, &[F::VOLATILE], STORED, "", "%a = getelementptr i8, ptr addrspace(1) %own, i32 {0|16|48}; store volatile TY $(T), ptr addrspace(1) %a"),
+    row(6, &[F::VOLATILE], "i32 i8 i16 i64 v4i32", "T", "%a = getelementptr i8, ptr addrspace(1) %own, i32 {0|16|48}; %r = load volatile TY, ptr addrspace(1) %a"),
+    row(3, &[F::VOLATILE], "i32 i64", "", "store atomic TY $(T), ptr addrspace(1) %own {|syncscope(\"agent\")|syncscope(\"workgroup\")|syncscope(\"agent-one-as\")} {monotonic|release|seq_cst}, align 8"),
+    row(3, &[F::VOLATILE], "i32 i64", "T", "%r = load atomic TY, ptr addrspace(1) %own {|syncscope(\"agent\")|syncscope(\"workgroup\")|syncscope(\"one-as\")} {monotonic|acquire|seq_cst}, align 8"),
+    row(2, &[F::VOLATILE], "i32", "", "fence {|syncscope(\"agent\")|syncscope(\"workgroup\")|syncscope(\"wavefront\")} {acquire|release|acq_rel}"),
+    row(3, &[F::VOLATILE], "i32 v4f32", "", "%a = add i32 %mine, {0|16|32}; call void @llvm.amdgcn.raw.buffer.store.MG(TY $(T), <4 x i32> %shared, i32 %a, i32 0, i32 {1|2|-2147483648|-2147483648})"),
+    row(3, &[F::VOLATILE], "i32 i16", "T", "%a = add i32 %mine, {0|4|16|32}; %r = call TY @llvm.amdgcn.raw.buffer.load.MG(<4 x i32> %shared, i32 %a, i32 0, i32 {1|2|-2147483648|-2147483648})"),
+    row(2, &[F::VOLATILE, F::IMAGES], "i32", "f32", "%r = call float @llvm.amdgcn.image.load.2d.f32.i32(i32 1, i32 %thread, i32 $(T), <8 x i32> %canvas, i32 0, i32 {1|-2147483648})"),
+    row(1, &[F::VOLATILE], "i32", "", "%a = getelementptr i8, ptr addrspace(1) %own, i32 32; call void @llvm.memcpy.p1.p1.i32(ptr addrspace(1) align {1|4} %a, ptr addrspace(1) align 4 %own, i32 {3|4|20}, i1 {true|false})"),
+    row(3, &[F::VOLATILE, F::LDS], "i32 i16 i64", "T", "store volatile TY $(T), ptr addrspace(3) %local; %a = getelementptr i8, ptr addrspace(3) %local, i32 {0|8|16}; %r = load volatile TY, ptr addrspace(3) %a"),
+    row(6, &[F::FLAT, F::GFX7], STORED, "", "%a = and i32 $(i32), 48; %b = getelementptr {|inbounds} i8, ptr {%flat|%mapped}, i32 {%a|0|16}; store {||volatile} TY $(T), ptr %b"),
+    row(6, &[F::FLAT, F::GFX7], "i32 i8 i16 i64 v4i32", "T", "%a = and i32 $(i32), 48; %b = getelementptr {|inbounds} i8, ptr {%flat|%mapped}, i32 {%a|0|16}; %r = load {||volatile} TY, ptr %b"),
+    row(3, &[F::FLAT, F::GFX7, F::ATOMICS], "i32 i64", "T", "%r = atomicrmw {add|and|umax|xchg} ptr {%flat|%mapped}, TY $(T) syncscope(\"agent\") {monotonic|acq_rel}"),
+    row(4, &[F::CONVENTIONS, F::MEMORY], "i32 i16 v4i32", "T", "%a = getelementptr i8, ptr addrspace(7) %fat, i32 %mine; %r = load TY, ptr addrspace(7) %a; %b = getelementptr i8, ptr addrspace(7) %a, i32 {0|16}; store TY $(T), ptr addrspace(7) %b"),
 
     // Atomics: on a thread's own word, or on a common one if the order cannot show.
     row(4, &[F::ATOMICS], "i32 i64", "T", "%r = atomicrmw {add|sub|and|or|xor|min|max|umin|umax|xchg|uinc_wrap|udec_wrap} ptr addrspace(1) %own, TY $(T) syncscope(\"agent\") {monotonic|monotonic|seq_cst}"),
