@@ -125,9 +125,19 @@ fn verify_object(
         source.prepare(&compile).map_err(|mut errors| errors.remove(0))?;
     let target = settled.target;
 
-    let wanted = |name: &str| options.function.as_ref().is_none_or(|wanted| wanted == name);
+    // A function that others call is checked as a part of each of them.
+    let mut is_called = vec![false; module.functions.len()];
+    for inst in module.functions.iter().flat_map(|function| &function.insts) {
+        if let texelc_ir::Op::CallFunction(callee) = inst.op {
+            is_called[callee as usize] = true;
+        }
+    }
+    let wanted = |(function, is_called): &(&texelc_ir::Function, bool)| match &options.function {
+        Some(name) => *name == function.name,
+        None => !is_called,
+    };
     let functions: Vec<_> =
-        module.functions.iter().filter(|function| wanted(&function.name)).collect();
+        module.functions.iter().zip(is_called).filter(wanted).map(|each| each.0).collect();
     if functions.is_empty() {
         let named =
             options.function.as_ref().map_or(String::new(), |name| format!(" named {name:?}"));

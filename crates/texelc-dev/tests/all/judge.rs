@@ -3,13 +3,20 @@
 
 use texelc::{Target, Verdict, Verification, VerifyOptions};
 
-fn check(gpu: &str, ir: &str, code: &str) -> Verification {
+/// `code` may end with `.config` and the words of the section `.AMDGPU.config`.
+pub fn assemble(target: Target, code: &str) -> Vec<u8> {
+    let (code, config) = code.split_once(".config").unwrap_or((code, ""));
+    let mut text =
+        format!(".globl main; .type main,@function; main:; {code}; end:; .size main, end-main;");
+    if !config.is_empty() {
+        text += &format!(".section .AMDGPU.config,\"\",@progbits; .long {config};");
+    }
+    texelc::assemble(text.replace(';', "\n"), target).unwrap().to_elf()
+}
+
+pub fn check(gpu: &str, ir: &str, code: &str) -> Verification {
     let target = Target::from_name(gpu).unwrap();
-    let text = format!(
-        ".globl main\n.type main,@function\nmain:\n{}\nend:\n.size main, end-main\n",
-        code.replace(';', "\n")
-    );
-    let object = texelc::assemble(text, target).unwrap().to_elf();
+    let object = assemble(target, code);
     texelc::verify(ir.replace(';', "\n"), Some(&object), &VerifyOptions::new(target.gpu()))
         .unwrap()
         .remove(0)
@@ -17,7 +24,7 @@ fn check(gpu: &str, ir: &str, code: &str) -> Verification {
 
 /// `code` must pass, and must fail with this message after each change of one text to another.
 #[track_caller]
-fn judge(gpu: &str, ir: &str, code: &str, mutations: &[(&str, &str, &str)]) -> Verification {
+pub fn judge(gpu: &str, ir: &str, code: &str, mutations: &[(&str, &str, &str)]) -> Verification {
     let right = check(gpu, ir, code);
     assert!(matches!(right.verdict, Verdict::Agrees), "{:?}", right.verdict);
     for (old, new, message) in mutations {
@@ -180,4 +187,90 @@ fn what_the_interpreter_lacks_is_named_with_its_line() {
     let Verdict::Undecided(reason) = verdict else { panic!("{verdict:?}") };
     assert!(reason.message.contains("llvm.trap"));
     assert_eq!(reason.location.unwrap().line, 2);
+}
+
+#[test]
+fn an_unknown_instruction_is_undecided() {
+    let ir = "define amdgpu_vs void @main() { ret void }";
+    // The second program jumps into what follows the unknown word, which may be a part of it.
+    for code in
+        [".long 0xd3ff0000, 0; s_endpgm", "s_branch 2; .long 0xd3ff0000, 0xbe8000ff; s_endpgm"]
+    {
+        let verdict = check("gfx950", ir, code).verdict;
+        assert!(
+            matches!(&verdict, Verdict::Undecided(reason) if reason.message.contains(".long 0xd3ff0000")),
+            "{verdict:?}"
+        );
+    }
+}
+
+#[test]
+fn the_declared_float_mode_must_be_the_irs() {
+    let ir = r#"define amdgpu_cs float @main(float %x) "denormal-fp-math-f32"="positive-zero" { %y = fadd float %x, %x; ret float %y }"#;
+    let mutations = [
+        ("0x2f0000", "0x2c0000", "denormals flushed"),
+        ("0x2f0000", "0xf0000", "DX10 clamping off"),
+        ("0x2f0000", "0xaf0000", "IEEE mode on"),
+    ];
+    judge("gfx900", ir, "v_add_f32 v0, v0, v0 .config 0xb848, 0x2f0000", &mutations);
+}
+
+#[test]
+fn a_branch_on_the_live_mask_may_leave_helpers_as_they_are() {
+    let ir = "define amdgpu_ps float @main(<8 x i32> inreg %image, <4 x i32> inreg %sampler, float %x) { entry:
+        %live = call i1 @llvm.amdgcn.live.mask(); br i1 %live, label %then, label %join
+        then:; %twice = fadd float %x, %x; br label %join
+        join:; %s = phi float [ %x, %entry ], [ %twice, %then ]
+        %texel = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %s, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+        ret float %texel }";
+    let code =
+        "v_add_f32 v0, v0, v0; image_sample v0, v0, s[0:7], s[8:11] dmask:0x1; s_waitcnt vmcnt(0)";
+    judge(
+        "gfx900",
+        ir,
+        code,
+        &[(
+            "v_add_f32 v0, v0, v0",
+            "s_mov_b64 s[12:13], exec; s_wqm_b64 exec, exec; v_add_f32 v0, v0, v0; s_mov_b64 exec, s[12:13]",
+            "derivative",
+        )],
+    );
+}
+
+#[test]
+fn an_unused_derivative_needs_no_helpers() {
+    let ir = "define amdgpu_ps float @main(float %x) {
+        %left = call float @llvm.amdgcn.update.dpp.f32(float %x, float %x, i32 0, i32 15, i32 15, i1 false)
+        %unused = call float @llvm.amdgcn.wqm.f32(float %left); ret float %left }";
+    let code = "v_mov_b32 v0, v0 quad_perm:[0,0,0,0]";
+    judge("gfx900", ir, code, &[("[0,0,0,0]", "[1,1,1,1]", "the result in v0")]);
+    let derivative = check("gfx900", &ir.replace("ret float %left", "ret float %unused"), code);
+    assert!(matches!(derivative.verdict, Verdict::Wrong { .. }), "{:?}", derivative.verdict);
+}
+
+#[test]
+fn a_promise_that_the_inputs_break_excuses_the_code() {
+    let ir = "define amdgpu_vs float @main(ptr addrspace(1) %p) {
+        %small = load i32, ptr addrspace(1) %p, !range !0; %low = and i32 %small, 3; %r = bitcast i32 %low to float; ret float %r }
+        !0 = !{i32 0, i32 4}";
+    judge(
+        "gfx900",
+        ir,
+        "global_load_dword v0, v[0:1], off; s_waitcnt vmcnt(0)",
+        &[("vmcnt(0)", "vmcnt(0); v_and_b32 v0, 1, v0", "the result in v0")],
+    );
+    let ir = "define amdgpu_vs float @main(float %a, float %b) {
+        %less = fcmp olt float %a, %b; %r = select nnan nsz i1 %less, float %a, float %b; ret float %r }";
+    judge("gfx900", ir, "v_min_f32 v0, v0, v1", &[("v_min", "v_max", "the result in v0")]);
+}
+
+#[test]
+fn calls_are_followed() {
+    let ir = "define internal float @least(float %a, float %b) { entry:; %less = fcmp olt float %a, %b; br i1 %less, label %first, label %second
+          first:; ret float %a; second:; ret float %b }
+        define amdgpu_vs float @main(float %x, float %y, float %z) {
+          %p = call float @least(float %x, float %y); %q = call float @least(float %p, float %z); ret float %q }";
+    let code = "v_cmp_lt_f32 vcc, v0, v1; v_cndmask_b32 v0, v1, v0, vcc; v_cmp_lt_f32 vcc, v0, v2; v_cndmask_b32 v0, v2, v0, vcc";
+    let report = judge("gfx900", ir, code, &[("vcc, v0, v2", "vcc, v1, v2", "the result in v0")]);
+    assert_eq!((report.function.as_str(), report.blocks_reached, report.blocks), ("main", 9, 9));
 }

@@ -1,4 +1,7 @@
 //! Tests of the verifier, and of the compiler with the verifier as its judge.
 
+mod faults;
+mod inputs;
 mod judge;
+mod memory_model;
 mod random;

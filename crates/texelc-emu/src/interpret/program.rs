@@ -205,6 +205,8 @@ pub struct Program {
     /// Sorted by space and address.
     pub allocations: Vec<Allocation>,
     pub lds_variables: Vec<LdsVariable>,
+    /// The first slot of each pair reaches the second by way of an alloca.
+    pub through_stack: Vec<(Slot, Slot)>,
     pub initial_exec: Option<InitialExec>,
     pub traits: Traits,
 }
@@ -212,6 +214,11 @@ pub struct Program {
 impl Program {
     /// Holds the number of each lane.
     pub const LANE: Slot = 0;
+
+    /// How many blocks the entry leads to.
+    pub fn reachable_blocks(&self) -> usize {
+        self.order.iter().filter(|visit| matches!(visit, Visit::Block(_))).count()
+    }
 
     pub fn width(&self, slot: Slot) -> u32 {
         self.widths[slot as usize]

@@ -78,6 +78,8 @@ pub struct Pure {
     pub moved_floats: u8,
     /// A signalling NaN is treated as any other; elsewhere it may come out changed or not.
     pub takes_signalling: bool,
+    /// An operand that is wholly unknown may be poison, and then so is all of the result.
+    pub passes_poison: bool,
     pub flags: Flags,
 }
 
@@ -93,6 +95,7 @@ impl Pure {
             approximate: false,
             moved_floats: 0,
             takes_signalling: false,
+            passes_poison: false,
             flags: Flags::empty(),
         }
     }
@@ -184,6 +187,9 @@ impl Pure {
         for (index, word) in words.iter().enumerate().filter(|(_, word)| !word.is_known()) {
             unknown_operands |= 1 << index;
             let usable = self.floats >> index & 1 != 0 && word.is_usable_float(widths[index]);
+            hopeless |= self.passes_poison
+                && caution != Caution::Guess
+                && word.unknown == ones(widths[index]);
             hopeless |= self.bitwise >> index & 1 == 0 && !usable;
         }
         let mut evaluate = |fill: &dyn Fn(usize, Word) -> u64| {

@@ -21,7 +21,8 @@ pub struct Slicer<'a> {
     program: &'a Program,
     /// The step that computes a slot.
     makers: FxHashMap<Slot, usize>,
-    /// For a phi: its sources, and the conditions that choose among them.
+    /// For a phi: its sources, and the conditions that choose among them. For a load from an alloca:
+    /// what is stored there.
     sources: FxHashMap<Slot, Vec<Slot>>,
     constants: FxHashMap<Slot, u64>,
     /// All that is stored to LDS, and all that is stored to scratch memory.
@@ -46,6 +47,9 @@ impl<'a> Slicer<'a> {
             {
                 slicer.stored.entry(space).or_default().extend(&step.inputs[1..]);
             }
+        }
+        for &(from, to) in &program.through_stack {
+            slicer.sources.entry(to).or_default().push(from);
         }
         // The condition of each block's own branch, or else of one that leads to it.
         let mut deciders: Vec<Option<Slot>> =

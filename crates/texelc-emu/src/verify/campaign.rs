@@ -34,6 +34,7 @@ pub fn run(subject: &Subject, options: Options, report: &mut Report) -> Verdict 
         trace: options.trace.then(String::new),
         ..Log::default()
     };
+    report.blocks = subject.program.reachable_blocks() as u32;
     let mut campaign = Campaign { subject, report, log, first_void: None, strays: Vec::new() };
     let flow = match options.trials {
         Some(count) => (0..count.into())

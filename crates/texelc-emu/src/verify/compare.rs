@@ -187,7 +187,11 @@ impl Comparison<'_> {
                     continue;
                 }
                 for lane in lanes_of(lanes) {
-                    let actual = theirs.vgprs.get(number).map_or(0, |lanes| lanes[lane]);
+                    // A register that the code never names holds junk.
+                    let actual = theirs
+                        .vgprs
+                        .get(number)
+                        .map_or(!expected(lane).bits as u32, |lanes| lanes[lane]);
                     self.word(first + lane as u32, expected(lane), actual.into(), name)?;
                 }
             }

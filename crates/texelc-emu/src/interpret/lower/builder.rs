@@ -61,9 +61,13 @@ impl Lowering<'_> {
         self.constant_slots.get(&(None, self.program.width(slot))) == Some(&slot)
     }
 
-    /// The value of an argument that the checker has found to be a constant.
+    /// The value of an argument that the checker has found to be a constant. If it is none, the
+    /// instruction is refused once it has been lowered.
     pub fn immediate(&self, argument: &[Slot]) -> u64 {
-        self.constant_values.get(&argument[0]).copied().unwrap_or(0)
+        self.constant_values.get(&argument[0]).copied().unwrap_or_else(|| {
+            self.lacks_immediate.set(true);
+            0
+        })
     }
 
     pub fn system_value(&mut self, value: SystemValue, width: u32) -> Slot {
@@ -106,7 +110,7 @@ impl Lowering<'_> {
     }
 
     pub fn pure(&mut self, mut pure: Pure, inputs: &[Slot], width: u32) -> Slot {
-        pure.flags = self.flags;
+        (pure.flags, pure.passes_poison) = (self.flags, self.passes_poison);
         pure.approximate |= pure.float_result && is_relaxed(self.flags);
         self.program.traits.approximates |= pure.approximate;
         self.program.traits.computes_floats |= pure.float_result || pure.floats != 0;

@@ -32,7 +32,7 @@ impl Lowering<'_> {
     /// `None` if the intrinsic is of another kind, or in a form that the interpreter lacks.
     pub fn lanes(&mut self, intrinsic: Intrinsic, args: &[Slots], widths: &[u32]) -> Option<Slots> {
         use Intrinsic::*;
-        let number: Vec<u32> = args.iter().map(|slots| self.immediate(slots) as u32).collect();
+        let number = |this: &Self, index: usize| this.immediate(&args[index]) as u32;
         let target = self.program.target;
         // Between GFX10 and GFX11 the LDS permutes do not cross the halves of a wave.
         let group = if (Generation::Gfx10..=Generation::Gfx11).contains(&target.generation()) {
@@ -40,11 +40,11 @@ impl Lowering<'_> {
         } else {
             target.wave_size() as usize
         };
-        let dpp = |first: usize| Cross::Dpp {
-            control: number[first],
-            rows: number[first + 1],
-            banks: number[first + 2],
-            zero_if_invalid: number[first + 3] != 0,
+        let dpp = |this: &Self, first: usize| Cross::Dpp {
+            control: number(this, first),
+            rows: number(this, first + 1),
+            banks: number(this, first + 2),
+            zero_if_invalid: number(this, first + 3) != 0,
         };
         Some(match intrinsic {
             Kill | WqmDemote => {
@@ -53,7 +53,7 @@ impl Lowering<'_> {
             }
             EndPgm => self.step(Action::EndWave, &[], &[]),
             InitExec | InitExecFromInput => {
-                let count = || InitialExec::Count(args[0][0], number[1]);
+                let count = || InitialExec::Count(args[0][0], number(self, 1));
                 self.program.initial_exec = Some(if intrinsic == InitExec {
                     InitialExec::Mask(self.immediate(&args[0]))
                 } else {
@@ -97,23 +97,23 @@ impl Lowering<'_> {
             }
             MovDpp => {
                 let old: Slots = widths.iter().map(|&width| self.undefined(width)).collect();
-                self.cross_each(dpp(1), &args[0], &old, &[])
+                self.cross_each(dpp(self, 1), &args[0], &old, &[])
             }
-            UpdateDpp => self.cross_each(dpp(2), &args[1], &args[0], &[]),
-            MovDpp8 => self.cross_each(Cross::Dpp8(number[1]), &args[0], &[], &[]),
+            UpdateDpp => self.cross_each(dpp(self, 2), &args[1], &args[0], &[]),
+            MovDpp8 => self.cross_each(Cross::Dpp8(number(self, 1)), &args[0], &[], &[]),
             Permlane16 | PermlaneX16 => {
                 let cross = Cross::Permlane16 {
                     other_row: intrinsic == PermlaneX16,
-                    fetch_inactive: number[4] != 0,
-                    zero_if_invalid: number[5] != 0,
+                    fetch_inactive: number(self, 4) != 0,
+                    zero_if_invalid: number(self, 5) != 0,
                 };
                 let selectors = self.uniform(&[args[2][0], args[3][0]]);
                 self.cross_each(cross, &args[1], &args[0], &selectors)
             }
             Permlane64 => self.cross_each(Cross::Permlane64, &args[0], &[], &[]),
             DsSwizzle => {
-                swizzle_source(number[1] & 0xffff, 0)?;
-                self.cross_each(Cross::Swizzle(number[1] & 0xffff), &args[0], &[], &[])
+                swizzle_source(number(self, 1) & 0xffff, 0)?;
+                self.cross_each(Cross::Swizzle(number(self, 1) & 0xffff), &args[0], &[], &[])
             }
             DsBpermute => self.cross_each(Cross::Pull(group), &args[1], &[], &args[0]),
             DsPermute => self.cross_each(Cross::Push(group), &args[1], &[], &args[0]),

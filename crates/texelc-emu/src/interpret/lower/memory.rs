@@ -95,8 +95,10 @@ impl Lowering<'_> {
     pub fn aligned(&mut self, (address, mut inputs): Place, alignment: u32) -> Place {
         let (last, alignment) = (inputs.len() - 1, self.constant(alignment.min(16).into(), 32));
         let checked = integers::COPY.open(|x| integers::all_if(!x.a.is_multiple_of(x.b)));
+        let place = self.stack_places.get(&inputs[last]).copied();
         inputs[last] =
             self.pure(checked, &[inputs[last], alignment], self.program.width(inputs[last]));
+        self.stack_places.extend(place.map(|place| (inputs[last], place)));
         (address, inputs)
     }
 
@@ -115,12 +117,15 @@ impl Lowering<'_> {
     }
 
     pub fn load(&mut self, (address, inputs): Place, ty: TypeId) -> Lowered<Slots> {
-        let widths = self.widths(ty)?;
-        Ok(self.step(Action::Load(address, self.offsets(ty)?), &inputs, &widths))
+        let (widths, offsets) = (self.widths(ty)?, self.offsets(ty)?);
+        let values = self.step(Action::Load(address, offsets.clone()), &inputs, &widths);
+        self.pass_through_stack(inputs[0], &values, &offsets, false);
+        Ok(values)
     }
 
     fn store(&mut self, (address, mut inputs): Place, data: &[Slot], offsets: Vec<u32>) -> Slots {
         self.program.traits.writes_memory |= address != Address::Pointer(Space::Scratch);
+        self.pass_through_stack(inputs[0], data, &offsets, true);
         inputs.extend_from_slice(data);
         self.step(Action::Store(address, offsets), &inputs, &[])
     }

@@ -2,21 +2,25 @@
 
 mod builder;
 mod calls;
+mod control;
 mod images;
 mod lanes;
 mod memory;
+mod outline;
 mod values;
 mod variables;
 
 use super::order::{Visit, sweep};
-use super::program::{Action, Block, Edge, Exit, Program, Reach, Slots};
+use super::program::{Action, Block, Program, Reach, Slots};
 use super::{Order, Slot, floats, integers};
 use crate::float::FloatMode;
 use crate::seeded::{Kind, STAND_INS};
+use outline::Outline;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
 use texelc_ir::{
-    BinaryOp, BlockId, CallConv, CastOp, Constant, EntityRef, Flags, Function, GlobalId, InstId,
-    Module, Op, Type, TypeId, Types,
+    BinaryOp, CallConv, CastOp, EntityRef, Flags, Function, GlobalId, InstId, Module, Op, Type,
+    TypeId, Types,
 };
 use texelc_isa::Target;
 
@@ -36,10 +40,19 @@ const MAX_SCALARS: u32 = 4096;
 
 struct Lowering<'a> {
     module: &'a Module,
+    outline: &'a Outline<'a>,
+    /// The frame at hand, and its function.
+    frame: usize,
     function: &'a Function,
     program: Program,
-    /// For each instruction.
-    values: Vec<Slots>,
+    /// For each frame and instruction.
+    values: Vec<Vec<Slots>>,
+    /// For a pointer into an alloca: the address that it has if all dynamic indices are 0.
+    stack_places: FxHashMap<Slot, u64>,
+    /// For such an address, a slot that stands for all that it ever holds.
+    cells: FxHashMap<u64, Slot>,
+    /// An operand that the IR's checker should have found to be a constant was none.
+    lacks_immediate: Cell<bool>,
     /// By bits and width.
     constant_slots: FxHashMap<(Option<u64>, u32), Slot>,
     /// The inverse, for those that are not undefined.
@@ -59,6 +72,7 @@ struct Lowering<'a> {
     flags: Flags,
     order: Order,
     makes_floats: bool,
+    passes_poison: bool,
 }
 
 /// Whether a function's result fills its register, being marked `signext` or `zeroext`.
@@ -100,22 +114,24 @@ pub fn lower(
     target: Target,
     lds_symbols: &dyn Fn(&str) -> Option<u64>,
 ) -> Result<Program, Unsupported> {
-    let successors = |block| function.successors(block).iter().map(|next| next.as_u32()).collect();
-    let order = sweep(&function.block_ids().map(successors).collect::<Vec<_>>());
-    let blocks: Vec<BlockId> = order
+    let at = |offset: u32| move |what| Unsupported { offset, what };
+    let outline = Outline::new(module, function).map_err(at(function.offset))?;
+    let order =
+        sweep(&outline.pieces.iter().map(|piece| piece.successors.clone()).collect::<Vec<_>>());
+    let blocks: Vec<u32> = order
         .iter()
-        .filter_map(|visit| {
-            if let Visit::Block(block) = visit { Some(BlockId::from_u32(*block)) } else { None }
-        })
+        .filter_map(|visit| if let Visit::Block(block) = visit { Some(*block) } else { None })
         .collect();
     let mut lowering = Lowering {
         module,
+        outline: &outline,
+        frame: 0,
         function,
         program: Program {
             target,
             mode: FloatMode::of(function).on(target.generation()),
             steps: Vec::new(),
-            blocks: function.block_ids().map(|_| Block::default()).collect(),
+            blocks: outline.pieces.iter().map(|_| Block::default()).collect(),
             order,
             widths: Vec::new(),
             usages: Vec::new(),
@@ -124,10 +140,18 @@ pub fn lower(
             system_values: Vec::new(),
             allocations: Vec::new(),
             lds_variables: Vec::new(),
+            through_stack: Vec::new(),
             initial_exec: None,
             traits: Default::default(),
         },
-        values: vec![Slots::new(); function.insts.len()],
+        values: outline
+            .frames
+            .iter()
+            .map(|frame| vec![Slots::new(); frame.function.insts.len()])
+            .collect(),
+        stack_places: FxHashMap::default(),
+        cells: FxHashMap::default(),
+        lacks_immediate: Cell::new(false),
         constant_slots: FxHashMap::default(),
         constant_values: FxHashMap::default(),
         uniform_slots: FxHashSet::default(),
@@ -139,21 +163,32 @@ pub fn lower(
         flags: Flags::empty(),
         order: Order::plain(Flags::empty()),
         makes_floats: false,
+        passes_poison: false,
     };
-    let at = |offset: u32| move |what| Unsupported { offset, what };
     lowering.parameters().map_err(at(function.offset))?;
     lowering.lay_out(lds_symbols).map_err(at(function.offset))?;
     let everywhere = flags_of(function);
     for &block in &blocks {
-        let start = lowering.program.steps.len();
-        for id in function.block_insts(block) {
+        let (start, piece) = (lowering.program.steps.len(), &outline.pieces[block as usize]);
+        let function = lowering.enter(piece.frame);
+        for &id in &piece.instructions {
             lowering.flags = function[id].flags | everywhere;
             lowering.order = Order::plain(function[id].flags);
             lowering.makes_floats = module.types.is_float(function[id].ty);
+            // A bitcast keeps the elements that are no poison.
+            lowering.passes_poison = match function[id].op {
+                Op::Cast(cast) => cast != CastOp::Bitcast,
+                op => matches!(op, Op::Binary(_)),
+            };
             let results = lowering.instruction(id, block).map_err(at(function[id].offset))?;
-            lowering.values[id.index()] = lowering.with_poison(id, results);
+            if lowering.lacks_immediate.get() {
+                return Err(at(function[id].offset)(
+                    "an immediate operand that is no constant".into(),
+                ));
+            }
+            lowering.values[piece.frame][id.index()] = lowering.with_range(id, results);
         }
-        lowering.program.blocks[block.index()].steps = start..lowering.program.steps.len();
+        lowering.program.blocks[block as usize].steps = start..lowering.program.steps.len();
     }
     lowering.connect_phis(&blocks).map_err(at(function.offset))?;
     lowering.spread_usages();
@@ -174,38 +209,13 @@ impl Lowering<'_> {
         for (index, parameter) in self.function.params.iter().enumerate() {
             let slots = self.slots(parameter.ty)?;
             self.uniform_slots.extend(slots.iter().copied().filter(|_| parameter.inreg));
-            self.values[index] = slots.clone();
+            self.values[0][index] = slots.clone();
             self.program.parameters.push(slots);
         }
         Ok(())
     }
 
-    fn connect_phis(&mut self, blocks: &[BlockId]) -> Lowered<()> {
-        let function = self.function;
-        let mut moves: FxHashMap<(BlockId, u32), Vec<(Slot, Slot)>> = FxHashMap::default();
-        for &block in blocks {
-            for phi in
-                function.block_insts(block).take_while(|&id| matches!(function[id].op, Op::Phi(_)))
-            {
-                for (&from, &value) in function.incoming(phi).iter().zip(function.args(phi)) {
-                    let sources = self.value(value)?;
-                    let pairs = self.values[phi.index()].iter().copied().zip(sources);
-                    self.flows.extend(pairs.clone().map(|(phi, source)| (source, phi, true)));
-                    moves.entry((from, block.as_u32())).or_default().extend(pairs);
-                }
-            }
-        }
-        for &block in blocks {
-            for edge in &mut self.program.blocks[block.index()].edges {
-                edge.moves = moves.get(&(block, edge.to)).cloned().unwrap_or_default();
-                // A phi names a block once for each of its edges.
-                edge.moves.dedup();
-            }
-        }
-        Ok(())
-    }
-
-    fn instruction(&mut self, id: InstId, block: BlockId) -> Lowered<Slots> {
+    fn instruction(&mut self, id: InstId, block: u32) -> Lowered<Slots> {
         let (function, types) = (self.function, &self.module.types);
         let (op, ty) = (function[id].op, function[id].ty);
         if self.program.widths.len() > MAX_SLOTS {
@@ -297,7 +307,7 @@ impl Lowering<'_> {
                 self.terminator(op, &args, block)?;
                 Slots::new()
             }
-            Op::CallFunction(_) => return Err("a call between functions".into()),
+            Op::CallFunction(_) => self.call_function(id, &args, block)?,
             Op::Fence(ordering, scope) => {
                 (self.order.ordering, self.order.scope) = (ordering, scope);
                 self.step(Action::Fence, &[], &[])
@@ -306,19 +316,10 @@ impl Lowering<'_> {
         })
     }
 
-    /// The results, left open where `!range` does not hold or an operand is the constant `poison`.
-    fn with_poison(&mut self, id: InstId, results: Slots) -> Slots {
+    /// The results, left open where `!range` does not hold.
+    fn with_range(&mut self, id: InstId, results: Slots) -> Slots {
         let function = self.function;
         let widths: Vec<u32> = results.iter().map(|&slot| self.program.width(slot)).collect();
-        let is_undefined = |value: &texelc_ir::Value| {
-            value.as_const().is_some_and(|id| {
-                matches!(self.module.constants[id], Constant::Undef | Constant::Poison)
-            })
-        };
-        let computes = matches!(function[id].op, Op::Binary(_) | Op::Cast(_));
-        if computes && function.args(id).iter().any(is_undefined) {
-            return self.each_moved(integers::COPY.open(|_| u64::MAX), &[results], &widths);
-        }
         let types = &self.module.types;
         let Some((low, high)) =
             function.range(id).filter(|_| types.bits(types.scalar(function[id].ty)) <= 64)
@@ -369,46 +370,6 @@ impl Lowering<'_> {
             if matches!(op, BinaryOp::And | BinaryOp::Xor) { Kind::Packed } else { Kind::Integer },
         );
         results
-    }
-
-    fn terminator(&mut self, op: Op, args: &[Slots], block: BlockId) -> Lowered<()> {
-        let mut edges: Vec<Edge> = self
-            .function
-            .successors(block)
-            .iter()
-            .map(|to| Edge { to: to.as_u32(), moves: Vec::new() })
-            .collect();
-        let exit = match op {
-            Op::Br => Exit::Branch(Program::LANE, Vec::new()),
-            Op::CondBr => {
-                edges.reverse();
-                Exit::Branch(args[0][0], vec![1])
-            }
-            Op::Switch if args[0].len() > 1 => return Err("a switch on more than 64 bits".into()),
-            Op::Switch => {
-                args[1..].iter().for_each(|case| {
-                    self.note_comparison(&[args[0].clone(), case.clone()], Kind::Integer)
-                });
-                Exit::Branch(
-                    args[0][0],
-                    args[1..].iter().map(|case| self.immediate(case)).collect(),
-                )
-            }
-            Op::Ret => Exit::Return(match args.first() {
-                Some(value) => match self
-                    .function
-                    .return_extension
-                    .filter(|_| is_extended(self.module, self.function))
-                {
-                    Some(op) => self.cast(op, value, self.function.return_type, TypeId::I32)?,
-                    None => self.escaped(value, self.function.return_type),
-                },
-                None => Slots::new(),
-            }),
-            _ => Exit::Unreachable,
-        };
-        self.program.blocks[block.index()] = Block { steps: 0..0, exit, edges };
-        Ok(())
     }
 }
 

@@ -12,7 +12,7 @@ impl Lowering<'_> {
     pub fn value(&mut self, value: Value) -> Lowered<Slots> {
         let (constants, types) = (&self.module.constants, &self.module.types);
         let id = match value.kind() {
-            ValueKind::Inst(id) => return Ok(self.values[id.index()].clone()),
+            ValueKind::Inst(id) => return Ok(self.values[self.frame][id.index()].clone()),
             ValueKind::Const(id) => id,
         };
         self.widths(constants.ty(id))?;

@@ -63,8 +63,11 @@ impl Lowering<'_> {
     /// Places the LDS variables that the function uses. `symbols` gives those that a loader placed.
     pub fn lay_out(&mut self, symbols: &dyn Fn(&str) -> Option<u64>) -> Lowered<()> {
         let (module, function) = (self.module, self.function);
-        let mut used = Vec::new();
-        for constant in function.all_args().iter().filter_map(|value| value.as_const()) {
+        let (mut used, functions) =
+            (Vec::new(), self.outline.frames.iter().map(|frame| frame.function));
+        for constant in
+            functions.clone().flat_map(|each| each.all_args()).filter_map(|value| value.as_const())
+        {
             if self.widths(module.constants.ty(constant)).is_ok() {
                 module.constants.for_each_scalar(&module.types, constant, &mut |_, _, scalar| {
                     match scalar {
@@ -78,7 +81,9 @@ impl Lowering<'_> {
         }
         used.sort_unstable();
         used.dedup();
-        let allocas = function.insts.iter().filter(|inst| matches!(inst.op, Op::Alloca { .. }));
+        let allocas = functions
+            .flat_map(|each| &each.insts)
+            .filter(|inst| matches!(inst.op, Op::Alloca { .. }));
         let share = STAND_INS.start / 4 / (1 + allocas.count() + used.len()) as u64;
         self.gap = 1 << share.clamp(16, MAX_GAP).ilog2();
 
@@ -152,7 +157,28 @@ impl Lowering<'_> {
             64 => self.constant(u64::from(PRIVATE_APERTURE) << 32 | start, 64),
             _ => self.constant(start, 32),
         };
+        self.stack_places.insert(address, start);
         Ok(Slots::from_elem(address, 1))
+    }
+
+    /// Notes that `values` go into an alloca at these offsets from `pointer`, or else come out of it.
+    /// Unoptimized code passes every input that way, before it shows what kind of value it is.
+    pub fn pass_through_stack(
+        &mut self,
+        pointer: Slot,
+        values: &[Slot],
+        offsets: &[u32],
+        stores: bool,
+    ) {
+        let Some(&base) = self.stack_places.get(&pointer) else { return };
+        for (&value, &offset) in values.iter().zip(offsets) {
+            let address = base.wrapping_add(offset.into());
+            let cell = self.cells.get(&address).copied().unwrap_or_else(|| self.slot(0));
+            self.cells.insert(address, cell);
+            let (from, to) = if stores { (value, cell) } else { (cell, value) };
+            self.flows.push((from, to, true));
+            self.program.through_stack.push((from, to));
+        }
     }
 
     /// A value of the type `ty` as others see it: the addresses in it that only stand in are unknown.
@@ -173,6 +199,12 @@ impl Lowering<'_> {
         let (mut result, last) = (pointer.clone(), pointer.len() - 1);
         let width = self.program.width(pointer[last]);
         self.note(&[index], Kind::Integer);
+        let distance =
+            self.constant_values.get(&index).map_or(0, |index| index.wrapping_mul(stride.into()));
+        let place = self
+            .stack_places
+            .get(&pointer[last])
+            .map(|place| place.wrapping_add(distance) & ones(32));
         let index = if self.program.width(index) < width {
             self.pure(integers::SIGN_EXTEND, &[index], width)
         } else {
@@ -194,12 +226,16 @@ impl Lowering<'_> {
             all_if(x.flags.contains(Flags::INBOUNDS) && leaves)
         });
         result[last] = self.pure(add, &[pointer[last], index, stride], width);
+        self.stack_places.extend(place.map(|place| (result[last], place)));
         self.flows.push((pointer[last], result[last], false));
         result
     }
 
     pub fn widen_pointer(&mut self, pointer: Slot) -> Slot {
-        let text = self.function.attribute("amdgpu-32bit-address-high-bits").unwrap_or("0");
+        let text = self.outline.frames[0]
+            .function
+            .attribute("amdgpu-32bit-address-high-bits")
+            .unwrap_or("0");
         let high =
             text.strip_prefix("0x").map_or(text.parse(), |digits| u64::from_str_radix(digits, 16));
         let high = match high {

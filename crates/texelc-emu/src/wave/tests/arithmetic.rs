@@ -31,6 +31,7 @@ fn integers() {
         gfx1030 ff000500 v_perm_b32 v1, v0, 0, 0x0d0c0400
         gfx1030 50000000 v_alignbit_b32 v1, v0, 0, 4
         gfx1030 fffffffb v_dot4_i32_i8 v1, 0xff, v0, 0
+        gfx1030 18 v_dot2_u32_u16 v1, 4, 0x10005, 0 op_sel_hi:[0,1,1]
         gfx1100 3 v_maxmin_i32 v1, v0, -7, 3
         gfx600 a v_lshl_b64 v[0:1], v[0:1], 32; v_lshl_b32 v1, v1, 1
     ",
@@ -44,6 +45,18 @@ fn floats_and_their_modes() {
         gfx1030 0 s_denorm_mode 12; v_add_f32 v1, 1, 1
         gfx1030 c0800000 s_denorm_mode 0; v_mul_f32 v1, -|-2.0|, 1.0 mul:2
         gfx1030 0 v_mov_b32 v2, -1; v_max_f32 v1, v2, v2 clamp
+        gfx1030 40000000 s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 6), 0x30; v_mul_f32 v1, 2.0, 1.0 mul:2
+        gfx1030 7fc00000 s_setreg_imm32_b32 hwreg(HW_REG_MODE, 9, 1), 1; v_max_f32 v1, 0x7f800001, 1.0
+        gfx1030 3f800000 v_max_f32 v1, 0x7f800001, 1.0
+        gfx1200 3f800000 s_setreg_imm32_b32 hwreg(HW_REG_MODE, 9, 1), 1; v_max_num_f32 v1, 0x7f800001, 1.0
+        gfx700 0 v_cvt_f32_f16 v1, 1.0
+        gfx803 3f800000 v_cvt_f32_f16 v1, 1.0
+        gfx1100 1 v_div_scale_f32 v2, s0, 0, 1.0, 0; v_cndmask_b32 v1, 0, 1, s0
+        gfx1100 1 v_div_scale_f32 v2, s0, 0x800000, 1.0, 0x800000; v_cndmask_b32 v1, 0, 1, s0
+        gfx1100 0 v_div_scale_f32 v2, s0, 1.0, 1.0, 2.0; v_cndmask_b32 v1, 0, 1, s0
+        gfx1100 7fc00000 s_denorm_mode 12; v_div_scale_f32 v1, s0, 1.0, 1, 1.0
+        gfx1100 20000000 s_mov_b32 vcc_lo, -1; v_div_fmas_f32 v1, 1.0, 1.0, 1.0
+        gfx1100 60400000 s_mov_b32 vcc_lo, -1; v_div_fmas_f32 v1, 1.0, 1.0, 2.0
         gfx1030 0 v_mul_legacy_f32 v1, 0x7f800000, 0
         gfx1030 7fffffff v_cvt_i32_f32 v1, 0x7f000000
         gfx1030 3c007bff v_cvt_pkrtz_f16_f32 v1, 0x7f000000, 1.0
@@ -135,6 +148,19 @@ fn the_division_sequence_rounds_correctly() {
             );
         }
     }
+}
+
+#[test]
+fn the_segments_of_two_over_pi_follow_each_other() {
+    let segment = |angle: f64, index: u32| {
+        let high = angle.to_bits() >> 32;
+        let vgprs = run("gfx1030", &format!("v_trig_preop_f64 v[0:1], {high:#x}, {index}")).vgprs;
+        f64::from_bits(u64::from(vgprs[1][0]) << 32 | u64::from(vgprs[0][0]))
+    };
+    assert_eq!(segment(3.0, 0) + segment(3.0, 1), std::f64::consts::FRAC_2_PI);
+    assert!(segment(3.0, 1) > 0.0 && segment(3.0, 1) < 2f64.powi(-53));
+    // For an angle 2^53 times the first that skips bits, the first segment is the second one.
+    assert_eq!(segment(2f64.powi(54 + 53), 0), segment(3.0, 1));
 }
 
 #[test]

@@ -46,6 +46,9 @@ fn missing_waits() {
         gfx1100 - lds_param_load v1, attr0.x; v_interp_p10_f32 v2, v1, v0, v1 wait_exp:{1|0}
         gfx900 - exp mrt0 v0, off, off, off; {|s_waitcnt expcnt(0)}; v_mov_b32 v0, 0
         gfx900 - exp mrt0 v0, off, off, off; {|s_waitcnt expcnt(0)}; s_mov_b64 exec, 1
+        gfx1200 - global_load_b32 v1, v0, s[0:1]; global_inv; s_wait_loadcnt {2|1}; v_mov_b32 v2, v1
+        gfx900 - s_mov_b64 s[0:1], src_shared_base; v_mov_b32 v1, s1; flat_load_dword v2, v[0:1]; s_waitcnt vmcnt(0) {|lgkmcnt(0)}; v_mov_b32 v3, v2
+        gfx1030 - s_mov_b64 s[0:1], src_shared_base; v_mov_b32 v1, s1; flat_load_dword v2, v[0:1]; flat_load_dword v3, v[0:1]; s_waitcnt vmcnt(1) lgkmcnt({2|1}); v_mov_b32 v4, v2
         gfx600 - buffer_store_dword v0, off, s[0:3], 0; {|s_waitcnt expcnt(0)}; v_mov_b32 v0, 0
     ");
     let returns = program("gfx900", "ds_read_b32 v1, v0");
@@ -64,6 +67,7 @@ fn hazards_up_to_gfx9() {
         gfx803 salu-m0 s_mov_b32 m0, 0; {|s_nop 0}; s_sendmsg sendmsg(MSG_INTERRUPT)
         gfx900 salu-m0 s_mov_b32 m0, 0; {|s_nop 0}; v_interp_p1_f32 v1, v0, attr0.x
         gfx900 salu-m0 s_mov_b32 m0, 0; {|s_nop 0}; s_movrels_b32 s0, s1
+        gfx803 gs-done buffer_store_dword v0, off, s[0:3], 0; {|s_waitcnt vmcnt(0)}; s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)
         gfx700 store-data-overwrite buffer_store_dwordx4 v[0:3], off, s[0:3], 0; {|s_nop 0}; v_mov_b32 v3, 0
         gfx942 store-data-overwrite global_store_dwordx4 v0, v[0:3], s[0:1]; s_nop {0|1}; v_mov_b32 v3, 0
         gfx600 valu-sgpr-smem v_readfirstlane_b32 s0, v0; s_nop {2|3}; s_load_dword s2, s[0:1], 0
@@ -104,6 +108,7 @@ fn hazards_of_gfx10() {
         gfx1010 nsa-clause {s_clause 1|}; image_sample_lz v3, [v0, v2], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
         gfx1010 writelane-nsa v_writelane_b32 v9, s0, 0; {|s_nop 0}; image_sample_lz v3, [v0, v2], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
         gfx1010 nsa-buffer image_sample_d v9, [v0, v2, v4, v6, v1, v3], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D; {|s_nop 0}; buffer_load_dword v8, off, s[0:3], 0 offset:4
+        gfx1030 gs-done buffer_store_dword v0, off, s[0:3], 0; {s_waitcnt vmcnt(0)|s_waitcnt_vscnt null, 0}; s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)
         gfx1030 exec-nsa s_mov_b32 exec_lo, 1; {|s_nop 0}; image_sample_d v9, [v0, v2, v4, v6, v1, v3], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
         gfx1030 float-atomic-denorm-mode global_atomic_fmin v0, v0, s[0:1]; s_nop {1|2}; s_denorm_mode 15
     ");
@@ -133,6 +138,8 @@ fn hazards_of_gfx11_and_gfx12() {
         gfx1100 lds-direct-vmem ds_store_b32 v0, v1; {|s_waitcnt_depctr 0xffe3}; lds_param_load v1, attr0.x
         gfx1200 lds-direct-vmem ds_store_b32 v0, v1; ds_param_load v1, attr0.x wait_va_vdst:0 wait_vm_vsrc:{1|0}
         gfx1100 vcmpx-permlane v_cmpx_eq_u32 v0, v0; {|v_mov_b32 v0, v0}; v_permlanex16_b32 v1, v0, s0, s1
+        gfx1100 dual-parity v_dual_add_f32 v4, v0, v1 :: v_dual_add_f32 v5, {v2|v3}, v2
+        gfx1100 dual-parity v_dual_add_f32 v4, v0, v1 :: v_dual_add_f32 v5, v1, {v3|v2}
         gfx1100 free-vgprs {|s_nop 0}; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
         gfx1150 export-priority {|s_setprio 2}; exp mrt0 v0, off, off, off done; s_setprio 0
         gfx1150 export-priority s_setprio 2; exp mrt0 v0, off, off, off done; {|s_setprio 0}
