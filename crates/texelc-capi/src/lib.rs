@@ -8,7 +8,6 @@ mod options;
 mod result;
 
 use std::ffi::c_char;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
 pub use options::TexelcOptions;
@@ -80,12 +79,8 @@ pub unsafe extern "C" fn texelc_compile(
 }
 
 fn guarded(compile: impl FnOnce() -> Result<Output, Vec<Diagnostic>>) -> Box<TexelcResult> {
-    catch_unwind(AssertUnwindSafe(|| TexelcResult::new(compile()))).unwrap_or_else(|_| {
-        let error = Diagnostic::error("internal compiler error: a panic");
-        TexelcResult::new(Err(vec![
-            error.with_help("this is a bug in texelc; please report it with the input"),
-        ]))
-    })
+    texelc::guard(|| TexelcResult::new(compile()))
+        .unwrap_or_else(|error| TexelcResult::new(Err(vec![error])))
 }
 
 impl TexelcCompiler {

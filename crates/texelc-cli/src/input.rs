@@ -12,40 +12,7 @@ use crate::failure::Failure;
 pub struct Input {
     /// What messages call it: the path, or `<stdin>`.
     pub name: String,
-    pub bytes: Bytes,
-}
-
-/// From this size on, mapping a file is cheaper than copying it; docs/performance.md has the
-/// measurement.
-const LEAST_MAPPED_BYTES: usize = 1 << 20;
-
-pub enum Bytes {
-    Copied(Vec<u8>),
-    Mapped(memmap2::Mmap),
-}
-
-impl std::ops::Deref for Bytes {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match self {
-            Bytes::Copied(bytes) => bytes,
-            Bytes::Mapped(bytes) => bytes,
-        }
-    }
-}
-
-impl AsRef<[u8]> for Bytes {
-    fn as_ref(&self) -> &[u8] {
-        self
-    }
-}
-
-#[allow(unsafe_code)]
-fn map(file: &File) -> io::Result<memmap2::Mmap> {
-    // SAFETY: the file must not be rewritten in place while the command runs, as for LLVM's tools;
-    // docs/commands.md says so. The command itself only ever replaces a file by renaming.
-    unsafe { memmap2::MmapOptions::new().populate().map(file) }
+    pub bytes: Vec<u8>,
 }
 
 /// Whether a path stands for standard input or standard output.
@@ -57,7 +24,7 @@ impl Input {
     /// Reads the whole file, or standard input for `-`, up to the limit on an input's size.
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let name = if is_stream(path) { "<stdin>".into() } else { path.display().to_string() };
-        let mut input = Self { name, bytes: Bytes::Copied(Vec::new()) };
+        let mut input = Self { name, bytes: Vec::new() };
         let length = input.fill(path).map_err(|error| {
             let help = match error.kind() {
                 io::ErrorKind::NotFound => "check the path; `-` reads standard input",
@@ -82,16 +49,10 @@ impl Input {
             if length > MAX_INPUT_BYTES {
                 return Ok(length);
             }
-            if length >= LEAST_MAPPED_BYTES
-                && let Ok(mapped) = map(&file)
-            {
-                self.bytes = Bytes::Mapped(mapped);
-                return Ok(self.bytes.len());
-            }
             bytes.try_reserve_exact(length)?;
             file.take(limit).read_to_end(&mut bytes)?;
         }
-        self.bytes = Bytes::Copied(bytes);
+        self.bytes = bytes;
         Ok(self.bytes.len())
     }
 

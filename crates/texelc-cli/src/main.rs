@@ -3,7 +3,6 @@
 mod commands;
 mod compiler_flags;
 mod failure;
-mod heap;
 mod input;
 mod llvm_flags;
 mod output;
@@ -34,9 +33,8 @@ Examples:
 fn main() -> ExitCode {
     let arguments = llvm_flags::adapt(std::env::args_os().collect());
     let style = llvm_flags::message_style(&arguments);
-    let parse = || Cli::try_parse_from(&arguments).map(|cli| cli.command);
-    let command = match commands::Command::parse_frequent(&arguments).map_or_else(parse, Ok) {
-        Ok(command) => command,
+    let command = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli.command,
         Err(error) => {
             // With its streams closed the command has nobody left to tell.
             let _ = error.print();
@@ -44,7 +42,15 @@ fn main() -> ExitCode {
             return ExitCode::from(if error.use_stderr() { usage_status } else { 0 });
         }
     };
-    command.run().unwrap_or_else(|failure| {
+    // A panic is reported as an internal error. Rust's own report adds only the backtrace.
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let status = command.status_of_a_bug();
+    let outcome = texelc::guard(|| command.run());
+    let outcome =
+        outcome.unwrap_or_else(|bug| Err(failure::Failure::from(bug).with_status(status)));
+    outcome.unwrap_or_else(|failure| {
         failure.print(style);
         failure.exit_code()
     })

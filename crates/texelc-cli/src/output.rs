@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::failure::Failure;
 use crate::input::is_stream;
@@ -64,6 +64,26 @@ fn explain(result: io::Result<()>, name: impl std::fmt::Display) -> Result<(), F
     Err(Failure::new(format!("cannot write {name}: {error}"), help))
 }
 
+/// The one name of the file that writing to `path` would replace or make. Its folder must exist.
+pub fn destination(path: &Path) -> io::Result<PathBuf> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let ends_as_folder = path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), ends_as_folder)
+        else {
+            return Err(io::ErrorKind::IsADirectory.into());
+        };
+        let folder = fs::canonicalize(folder)?;
+        match fs::read_link(folder.join(name)) {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(folder.join(name)),
+        }
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
 fn replace(path: &Path, produce: Producer) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // Devices and pipes cannot be replaced, and the links under /dev name open streams.
@@ -73,8 +93,8 @@ fn replace(path: &Path, produce: Producer) -> io::Result<()> {
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    // A symbolic link stays a link: its target is replaced.
-    let path = if old.is_some() { &fs::canonicalize(path)? } else { path };
+    // A symbolic link stays a link: its target is replaced, or made.
+    let path = &destination(path)?;
     let create = |name: &Path| fs::File::create_new(name);
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut draft = tempfile::Builder::new().prefix(".texelc").make_in(folder, create)?;

@@ -26,6 +26,7 @@ mod error;
 mod function;
 mod inst;
 mod intrinsic;
+mod kind;
 pub mod limits;
 mod module;
 mod print;
@@ -47,6 +48,7 @@ pub use intrinsic::{
     BufferCall, BufferFormat, BufferIntrinsic, BufferOp, ImageCall, ImageIntrinsic, Intrinsic,
     Retired,
 };
+pub use kind::FileKind;
 pub use module::{Global, GlobalId, InlineAsm, Linkage, Metadata, Module, Visibility};
 pub use print::{escaped, quoted_name, write_binding};
 pub use read::{Input, read, read_upgraded};

@@ -122,6 +122,8 @@ pub struct Module {
     /// Some image call is [retired](crate::Retired), so GFX10 and later need
     /// [`read_upgraded`](crate::read_upgraded).
     pub calls_retired_images: bool,
+    /// Calls that old compilers took, although they mean little.
+    pub warnings: Vec<crate::Error>,
 }
 
 impl std::ops::Index<GlobalId> for Module {

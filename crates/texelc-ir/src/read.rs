@@ -2,7 +2,7 @@
 
 use crate::build::{AddressSpaces, Builder};
 use crate::error::Result;
-use crate::{DimHint, Error, Module, bitcode, limits, text};
+use crate::{DimHint, Error, FileKind, Module, bitcode, limits, text};
 
 /// A module as a file holds it.
 #[derive(Clone, Copy)]
@@ -69,8 +69,12 @@ impl Input<'_> {
                 old => attempt(old)?.finish(),
             }
         };
-        if bitcode::is_bitcode(bytes) {
+        if FileKind::of_binary(bytes) == Some(FileKind::Bitcode) {
             let module = build(&|builder| bitcode::read(bytes, builder));
+            let module = module.map(|mut module| {
+                module.warnings.iter_mut().for_each(|warning| warning.offset = None);
+                module
+            });
             return module.map_err(|error| Box::new(Error { offset: None, ..*error }));
         }
         let module = match text.map_or_else(|| str::from_utf8(bytes), Ok) {
@@ -83,28 +87,7 @@ impl Input<'_> {
 
 /// Names the kind of a file that is a shader, but not in LLVM IR.
 fn other_language(input: &[u8]) -> Option<Box<Error>> {
-    let lines = || input.split(|&byte| byte == b'\n').take(200).map(<[u8]>::trim_ascii_start);
-    let starts = |words: &[&str]| {
-        lines().any(|line| words.iter().any(|word| line.starts_with(word.as_bytes())))
-    };
-    let front_end = "texelc starts from LLVM IR: a driver's front end, such as Mesa's RADV or AMD's LLPC, makes that from SPIR-V";
-    let (kind, help) = match input {
-        [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => ("SPIR-V", front_end),
-        _ if starts(&["define ", "declare "]) => return None,
-        _ if starts(&["OpCapability", "; SPIR-V"]) => ("SPIR-V assembly", front_end),
-        _ if starts(&["#version", "layout(", "layout (", "void main", "uniform "]) => {
-            ("GLSL source", front_end)
-        }
-        _ if starts(&["cbuffer ", "Texture2D", "[numthreads", "float4 "]) => {
-            ("HLSL source", front_end)
-        }
-        _ if starts(&["@fragment", "@vertex", "@compute ", "@group("]) => {
-            ("WGSL source", front_end)
-        }
-        _ if starts(&["s_", "v_", "image_", ".text", ".amdgcn_target"]) => {
-            ("GPU assembly", "assemble it with `texelc asm`")
-        }
-        _ => return None,
-    };
-    Some(Error::of_file(format!("this is {kind}, not LLVM IR")).help(help))
+    let kind = FileKind::of_binary(input).or_else(|| FileKind::of_text(input));
+    let kind = kind.filter(|&kind| kind != FileKind::LlvmIr)?;
+    Some(Error::of_file(format!("this is {}, not LLVM IR", kind.name())).help(kind.advice()))
 }

@@ -52,6 +52,9 @@ bitflags::bitflags! {
         /// A bit of GFX12's scalar and flat encodings that LLVM reads and writes on every GFX12
         /// GPU, although it defines its effect only for gfx1250.
         const SCALE_OFFSET = 1 << 22;
+        /// Lets a gather have any dmask, as old compilers did. Assembly cannot say this.
+        #[doc(hidden)]
+        const ANY_DMASK = 1 << 23;
     }
 }
 

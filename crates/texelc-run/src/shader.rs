@@ -11,7 +11,7 @@ use texelc_isa::elf::{Object, OsAbi, is_elf};
 pub struct Shader {
     pub(crate) program: Program,
     pub(crate) float_mode: FloatMode,
-    /// Mesa passes a pointer to scratch memory before the arguments.
+    /// Mesa passes a pointer to scratch memory before the arguments, used or not.
     pub(crate) takes_scratch_pointer: bool,
 }
 
@@ -48,8 +48,8 @@ impl Shader {
         };
         let program = Program::from_elf(&object, &scene.function, target)
             .map_err(|cause| error(cause, ""))?;
-        let is_mesa = Object::read(&object).is_ok_and(|object| object.os_abi == OsAbi::Mesa3d);
-        let takes_scratch_pointer = is_mesa && program.config().scratch_bytes > 0;
+        let takes_scratch_pointer =
+            Object::read(&object).is_ok_and(|object| object.os_abi == OsAbi::Mesa3d);
         Ok(Shader { program, float_mode, takes_scratch_pointer })
     }
 }

@@ -1,5 +1,6 @@
 //! Assembly to machine code.
 
+use texelc_ir::FileKind;
 use texelc_isa::assembler::{self, Echo};
 use texelc_isa::elf::{Object, OsAbi};
 use texelc_isa::{ParseError, Target};
@@ -51,7 +52,17 @@ pub fn assemble_with_echo(
     os_abi: OsAbi,
     echo: Echo,
 ) -> (String, Result<Assembly, Vec<Diagnostic>>) {
-    let text = match not_assembly(source).map_or_else(|| decode_text(source), Err) {
+    crate::guard(|| assemble_unguarded(source, target, os_abi, echo))
+        .unwrap_or_else(|error| (String::new(), Err(vec![error])))
+}
+
+fn assemble_unguarded(
+    source: &[u8],
+    target: Target,
+    os_abi: OsAbi,
+    echo: Echo,
+) -> (String, Result<Assembly, Vec<Diagnostic>>) {
+    let text = match wrong_kind(source, "assembly").map_or_else(|| decode_text(source), Err) {
         Ok(text) => text,
         Err(error) => return (String::new(), Err(vec![error])),
     };
@@ -67,40 +78,18 @@ pub fn assemble_with_echo(
     (assembled.text, Err(assembled.errors.into_iter().map(place).collect()))
 }
 
-const COMPILE_IT: &str = "compile it with `texelc compile`";
-const NEEDS_A_DRIVER: &str =
-    "texelc starts from LLVM IR or assembly; have a driver such as Mesa's RADV translate it first";
-
-fn not_assembly(bytes: &[u8]) -> Option<Diagnostic> {
-    let (what, help) = match bytes {
-        [0x7f, b'E', b'L', b'F', ..] => ("an ELF object", "list it with `texelc disasm`"),
-        _ => return compiler_input(bytes, "assembly"),
-    };
-    Some(Diagnostic::error(format!("this is {what}, not assembly")).with_help(help))
-}
-
-/// Names a binary file that a compiler would take, when `wanted` was expected.
-pub(crate) fn compiler_input(bytes: &[u8], wanted: &str) -> Option<Diagnostic> {
-    let (what, help) = match bytes {
-        [b'B', b'C', 0xc0, 0xde, ..] => ("LLVM bitcode", COMPILE_IT),
-        [0x03, 0x02, 0x23, 0x07, ..] => ("SPIR-V", NEEDS_A_DRIVER),
-        _ => return None,
-    };
-    Some(Diagnostic::error(format!("this is {what}, not {wanted}")).with_help(help))
+/// Names a file of another kind, where `wanted` was expected.
+#[doc(hidden)]
+pub fn wrong_kind(bytes: &[u8], wanted: &str) -> Option<Diagnostic> {
+    FileKind::of_binary(bytes).map(|kind| mismatch(kind, wanted))
 }
 
 /// Names a text in another language, so that it gets one message instead of one for each line.
 pub(crate) fn other_language(text: &str) -> Option<Diagnostic> {
-    let (what, help) = text.lines().find_map(|line| {
-        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| line.starts_with(prefix));
-        if starts(&["define ", "target triple", "target datalayout"]) {
-            Some(("LLVM IR", COMPILE_IT))
-        } else {
-            starts(&["#version "]).then_some(("GLSL", NEEDS_A_DRIVER))
-        }
-    })?;
-    Some(
-        Diagnostic::error(format!("this is {what}, not machine code or its assembly"))
-            .with_help(help),
-    )
+    let kind = FileKind::of_text(text.as_bytes()).filter(|&kind| kind != FileKind::GpuAssembly)?;
+    Some(mismatch(kind, "machine code or its assembly"))
+}
+
+pub(crate) fn mismatch(kind: FileKind, wanted: &str) -> Diagnostic {
+    Diagnostic::error(format!("this is {}, not {wanted}", kind.name())).with_help(kind.advice())
 }

@@ -1,9 +1,10 @@
 //! Machine code to assembly, from raw bytes, hex text or an ELF object.
 
-use texelc_isa::elf::{ElfError, Object, is_elf};
+use texelc_ir::FileKind;
+use texelc_isa::elf::{ElfError, Object};
 use texelc_isa::{Listing, Target};
 
-use crate::assemble::{compiler_input, other_language};
+use crate::assemble::{mismatch, other_language};
 use crate::{Diagnostic, decode_text};
 
 /// The most code that is disassembled at once, in bytes.
@@ -29,7 +30,7 @@ impl CodeFormat {
                 c.is_control() && !c.is_whitespace() && c != '\x1a' || c == '\u{fffd}'
             })
         };
-        if is_elf(input) {
+        if FileKind::of_binary(input) == Some(FileKind::Elf) {
             CodeFormat::Elf
         } else if decode_text(input)
             .is_ok_and(|text| is_text(&text) || parse_hex(&text).is_ok_and(|code| !code.is_empty()))
@@ -59,10 +60,23 @@ pub fn disassemble(
     format: CodeFormat,
     target: Option<Target>,
 ) -> Result<Vec<Listing>, Diagnostic> {
+    crate::guard(|| disassemble_unguarded(input, format, target))?
+}
+
+fn disassemble_unguarded(
+    input: &[u8],
+    format: CodeFormat,
+    target: Option<Target>,
+) -> Result<Vec<Listing>, Diagnostic> {
     let parsed;
     let code = match format {
         CodeFormat::Elf => return disassemble_object(input, target),
-        CodeFormat::Raw => compiler_input(input, "machine code").map_or(Ok(input), Err)?,
+        CodeFormat::Raw => match FileKind::of_binary(input) {
+            Some(kind @ (FileKind::Bitcode | FileKind::SpirV)) => {
+                return Err(mismatch(kind, "machine code"));
+            }
+            _ => input,
+        },
         CodeFormat::Hex => {
             let text = decode_text(input)?;
             parsed = parse_hex(&text).map_err(|error| other_language(&text).unwrap_or(error))?;

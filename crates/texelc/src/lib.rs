@@ -6,6 +6,7 @@ mod assemble;
 mod compile;
 mod diagnostic;
 mod disassemble;
+mod guard;
 #[doc(hidden)]
 pub mod parallel;
 mod text;
@@ -13,7 +14,7 @@ mod upgrade;
 #[cfg(feature = "emulator")]
 mod verify;
 
-pub use assemble::{Assembly, assemble, assemble_with_echo};
+pub use assemble::{Assembly, assemble, assemble_with_echo, wrong_kind};
 pub use compile::{
     Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics,
     compile, feature_warnings, os_of_triple,
@@ -22,10 +23,11 @@ pub use diagnostic::{Diagnostic, Location, Locator, Severity};
 pub use disassemble::{
     CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object_target, parse_hex,
 };
+pub use guard::guard;
 pub use texelc_isa::image::Dim;
 pub use texelc_isa::{Gpu, Target, TargetError};
 pub use texelc_isa::{Line, Listing};
 pub use text::{MAX_INPUT_BYTES, check_input_size, decode_text};
-pub use upgrade::upgrade;
+pub use upgrade::{upgrade, upgrade_with_warnings};
 #[cfg(feature = "emulator")]
 pub use verify::{Verdict, Verification, VerifyOptions, verify};

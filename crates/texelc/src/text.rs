@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use texelc_ir::FileKind;
+
 use crate::Diagnostic;
 
 /// The largest input accepted, in bytes: 256 MiB.
@@ -31,20 +33,11 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
         return Ok(text);
     }
     if text.contains('\0') {
-        return Err(Diagnostic::error(format!("expected text, found {}", binary_kind(bytes)))
+        let kind = FileKind::of_binary(bytes).map_or("binary data", FileKind::name);
+        return Err(Diagnostic::error(format!("expected text, found {kind}"))
             .with_help("check that this is the file you meant"));
     }
     Ok(Cow::Owned(tidy(&text)))
-}
-
-fn binary_kind(bytes: &[u8]) -> &'static str {
-    match bytes {
-        [0x7f, b'E', b'L', b'F', ..] => "an ELF object",
-        [b'B', b'C', 0xc0, 0xde, ..] => "LLVM bitcode",
-        [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => "SPIR-V",
-        [0x1f, 0x8b, ..] => "a gzip archive",
-        _ => "binary data",
-    }
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>, Diagnostic> {

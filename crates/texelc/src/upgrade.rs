@@ -16,7 +16,19 @@ use crate::{Diagnostic, DimHint, Source};
 /// assert!(new.contains("%texel = call float @llvm.amdgcn.image.load.2d."));
 /// ```
 pub fn upgrade(source: impl AsRef<[u8]>, hints: &[DimHint]) -> Result<String, Diagnostic> {
-    let source = Source::new(source.as_ref())?;
-    let text = if let Source::Text(text) = &source { text } else { "" };
-    Ok(source.read_upgraded(hints)?.display(text).to_string())
+    upgrade_with_warnings(source.as_ref(), hints).map(|(text, _)| text)
+}
+
+/// [`upgrade`], with a warning for each call that means little.
+#[doc(hidden)]
+pub fn upgrade_with_warnings(
+    source: &[u8],
+    hints: &[DimHint],
+) -> Result<(String, Vec<Diagnostic>), Diagnostic> {
+    crate::guard(|| {
+        let source = Source::new(source)?;
+        let text = if let Source::Text(text) = &source { text } else { "" };
+        let module = source.read_upgraded(hints)?;
+        Ok((module.display(text).to_string(), source.reader_warnings(&module)))
+    })?
 }

@@ -102,12 +102,13 @@ pub fn verify(
     options: &VerifyOptions,
 ) -> Result<Vec<Verification>, Vec<Diagnostic>> {
     let source = source.as_ref();
+    let check = |object: &[u8]| crate::guard(|| verify_object(source, object, options))?;
     let verifications = match object {
-        Some(object) => verify_object(source, object, options),
+        Some(object) => check(object),
         None => {
             let own =
                 crate::compile(source, &Options { emit: Emit::Object, ..options.compile.clone() })?;
-            verify_object(source, &own.bytes, options)
+            check(&own.bytes)
         }
     };
     verifications.map_err(|error| vec![error])

@@ -167,11 +167,24 @@ impl Args {
         }
         let jobs: Vec<Job> =
             self.files.iter().map(|input| Job { input, output: self.destination(input) }).collect();
+        // A path that cannot be resolved fails later, by itself.
+        let resolved = |path: &Path| output::destination(path).unwrap_or_else(|_| path.into());
+        let batch = if jobs.len() > 1 { &jobs[..] } else { &[] };
+        let inputs: HashMap<_, _> =
+            batch.iter().map(|job| (resolved(job.input), job.input)).collect();
         let mut writers = HashMap::new();
-        for job in &jobs {
-            if let Some(output) = &job.output
-                && let Some(other) = writers.insert(output, job.input)
-            {
+        for job in batch {
+            let Some(output) = &job.output else { continue };
+            let file = resolved(output);
+            if let Some(input) = inputs.get(&file).filter(|&&input| input != job.input) {
+                let message = format!(
+                    "the output of {} would replace the input {}",
+                    job.input.display(),
+                    input.display()
+                );
+                return Err(Failure::new(message, "name a folder with -o"));
+            }
+            if let Some(other) = writers.insert(file, job.input) {
                 let (first, second, output) =
                     (other.display(), job.input.display(), output.display());
                 return Err(Failure::new(
@@ -255,7 +268,6 @@ fn compile(
     measure: bool,
 ) -> Result<(Vec<Row>, Failure), Failure> {
     let input = Input::read(job.input)?;
-    crate::heap::expect_compilation(input.bytes.len());
     let compiled = compiler
         .compile(&input.bytes, options)
         .map_err(|errors| Failure::in_file(&input.name, errors))?;

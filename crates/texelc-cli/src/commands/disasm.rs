@@ -63,7 +63,6 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         gpu => gpu.map(Target::new),
     };
     let target = target.map(|target| args.features.apply(target)).transpose()?;
-    crate::heap::expect_listing(input.bytes.len());
     let listings =
         texelc::disassemble(&input.bytes, format, target).map_err(|error| input.failure(error))?;
     let Some(target) =

@@ -113,7 +113,6 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     }
     let options = args.options()?;
     let input = Input::read(&args.file)?;
-    crate::heap::expect_compilation(input.bytes.len());
     let compiled = Compiler::with_threads(0).compile(&input.bytes, &options);
     let compiled = compiled.map_err(|errors| Failure::in_file(&input.name, errors))?;
     Failure::in_file(&input.name, compiled.warnings).print(Style::Llvm);

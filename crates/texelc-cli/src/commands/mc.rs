@@ -70,9 +70,8 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     output::refuse_overwrite(&args.file, &args.output)?;
     let input = Input::read(&args.file)?;
     let (text, diagnostics) = if args.disassemble {
-        if texelc_isa::elf::is_elf(&input.bytes) {
-            let error = Diagnostic::error("this is an ELF object, not a list of bytes");
-            return Err(input.failure(error.with_help("list it with `texelc disasm`")));
+        if let Some(error) = texelc::wrong_kind(&input.bytes, "a list of bytes") {
+            return Err(input.failure(error));
         }
         disassemble(&input.text()?, target, args.show_encoding)
     } else {

@@ -12,7 +12,6 @@ mod run;
 mod upgrade;
 mod verify;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use crate::failure::Failure;
@@ -33,19 +32,9 @@ pub enum Command {
 }
 
 impl Command {
-    /// Reads a valid command line of the commands that builds run many times, without the cost of
-    /// describing all the others to clap. Help and errors are left to the whole parser.
-    pub fn parse_frequent(arguments: &[OsString]) -> Option<Self> {
-        fn parse<A: clap::Args>(words: &[OsString]) -> Option<A> {
-            let parser = A::augment_args(clap::Command::new("texelc"));
-            A::from_arg_matches_mut(&mut parser.try_get_matches_from(words).ok()?).ok()
-        }
-        let words = arguments.get(1..)?;
-        match words.first()?.to_str()? {
-            "compile" => parse(words).map(Self::Compile),
-            "llc" => parse(words).map(Self::Llc),
-            _ => None,
-        }
+    /// The exit status after an internal error. For `verify`, 1 would mean wrong code.
+    pub fn status_of_a_bug(&self) -> u8 {
+        if matches!(self, Self::Verify(_)) { 2 } else { 1 }
     }
 
     pub fn run(self) -> Result<ExitCode, Failure> {

@@ -69,6 +69,12 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     for path in args.output.iter().chain(&args.words) {
         inputs.borrow().iter().try_for_each(|input| output::refuse_overwrite(input, path))?;
     }
+    if let [Some(Ok(picture)), Some(Ok(words))] =
+        [&args.output, &args.words].map(|path| path.as_deref().map(output::destination))
+        && picture == words
+    {
+        return Err(Failure::new("-o and --words name the same file", "give each its own"));
+    }
     let shader_name = folder.join(&scene.shader_file).display().to_string();
     let shader = Shader::load(&scene).map_err(|errors| Failure::in_file(&shader_name, errors))?;
 

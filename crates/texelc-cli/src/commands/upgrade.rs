@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use texelc::DimHint;
 
 use crate::compiler_flags::dim_hint;
-use crate::failure::Failure;
+use crate::failure::{Failure, Style};
 use crate::input::Input;
 use crate::output;
 
@@ -33,8 +33,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     output::refuse_overwrite(&args.file, &args.output)?;
     let input = Input::read(&args.file)?;
-    let text =
-        texelc::upgrade(&input.bytes, &args.dim_hints).map_err(|error| input.failure(error))?;
+    let (text, warnings) = texelc::upgrade_with_warnings(&input.bytes, &args.dim_hints)
+        .map_err(|error| input.failure(error))?;
+    Failure::in_file(&input.name, warnings).print(Style::Annotated);
     output::write(&args.output, text)?;
     Ok(ExitCode::SUCCESS)
 }

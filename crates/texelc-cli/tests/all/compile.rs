@@ -152,3 +152,13 @@ fn every_command_has_examples_and_completions() {
         assert!(script.contains(&format!("texelc,{command})")), "{command}");
     }
 }
+
+#[test]
+fn a_batch_sees_through_other_spellings_of_a_file() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("b")).unwrap();
+    ["a.bc", "a.s"].iter().for_each(|name| sandbox.write(name, SHADER));
+    sandbox.run("compile a.ll b/../a.bc --gpu gfx900 --emit obj").fails(1, "would both be written");
+    sandbox.run("compile a.ll ./a.s --gpu gfx900").fails(1, "would replace the input ./a.s");
+    assert_eq!(sandbox.list("."), ["a.bc", "a.ll", "a.s", "b"]);
+}

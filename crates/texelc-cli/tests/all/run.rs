@@ -47,3 +47,27 @@ fn a_scene_that_does_not_fit_its_shader_writes_nothing() {
     sandbox.run("run s.toml --gpu gfx900 -o a.ll").fails(1, "a.ll");
     assert_eq!(sandbox.list("."), ["a.ll", "s.toml"]);
 }
+
+#[test]
+fn a_mesa_shader_finds_its_arguments_after_the_scratch_pointer() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "m.ll",
+        "target triple = \"amdgcn-mesa-mesa3d\"
+         define amdgpu_ps void @main(float inreg %grey) {
+           call void @llvm.amdgcn.exp.f32(i32 0, i32 15, float %grey, float %grey, float %grey, float %grey, i1 true, i1 true)
+           ret void
+         }",
+    );
+    for file in ["m.s", "m.o"] {
+        sandbox.run(&format!("compile m.ll --gpu gfx900 -o {file}")).ok();
+    }
+    for file in ["m.ll", "m.s", "m.o"] {
+        let scene =
+            format!("version = 1\nsize = [1, 1]\n[shader]\nfile = '{file}'\narguments = [0.25]\n");
+        sandbox.write("s.toml", scene);
+        sandbox.run("run s.toml --gpu gfx900 --words out").ok();
+        assert_eq!(sandbox.read("out"), 0.25f32.to_le_bytes().repeat(4), "{file}");
+    }
+    sandbox.run("run s.toml --gpu gfx900 -o out --words ./out").fails(1, "the same file");
+}

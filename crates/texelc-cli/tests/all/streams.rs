@@ -113,11 +113,18 @@ fn a_batch_shows_a_progress_bar_on_a_terminal_only() {
     assert!(shown.contains("/2 files"), "{shown:?}");
 }
 
+#[cfg(unix)]
 #[test]
-fn a_large_file_gives_what_a_small_one_does() {
+fn a_dangling_link_gets_its_target_and_a_loop_an_error() {
     let sandbox = Sandbox::new();
-    sandbox.write("large.ll", "; padding\n".repeat(200_000) + crate::sandbox::SHADER);
-    let [small, large] =
-        ["a", "large"].map(|name| sandbox.run(&format!("compile {name}.ll --gpu gfx900")).ok());
-    assert_eq!(small, large);
+    std::fs::create_dir(sandbox.path("sub")).unwrap();
+    for (target, link) in
+        [("sub/next.o", "link.o"), ("../real.o", "sub/next.o"), ("loop.o", "loop.o")]
+    {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    sandbox.run("compile a.ll --gpu gfx900 -o link.o").ok();
+    assert!(sandbox.path("link.o").is_symlink() && sandbox.path("sub/next.o").is_symlink());
+    assert!(sandbox.read("real.o").starts_with(b"\x7fELF"));
+    sandbox.run("compile a.ll --gpu gfx900 -o loop.o").fails(1, "form a loop");
 }

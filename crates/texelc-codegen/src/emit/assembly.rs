@@ -6,8 +6,8 @@ use crate::finish::{CompiledFunction, Reference, Symbol};
 use crate::{Error, Options, Os, Result};
 use std::fmt::Write;
 use texelc_ir::{Linkage, Module, Visibility};
-use texelc_isa::listing::{print_symbolic, push_encoding_comment, push_name};
-use texelc_isa::{Inst, Opcode, Target, decode, encode, parse, print};
+use texelc_isa::listing::{print_symbolic, push_encoding_comment, push_name, push_operand_name};
+use texelc_isa::{Inst, Opcode, Target, decode, encode, print};
 
 /// Writing to a `String` cannot fail.
 macro_rules! line {
@@ -40,7 +40,12 @@ pub fn assembly(
         let usage = function.usage;
         line!(out, "; codeLenInByte = {}", function.binary.code.len());
         line!(out, "; TotalNumSgprs: {}\n; NumVgprs: {}", usage.sgprs, usage.vgprs);
-        line!(out, "; ScratchSize: {}\n; Occupancy: {}", usage.scratch_bytes, function.occupancy());
+        line!(
+            out,
+            "; ScratchSize: {}\n; Occupancy: {}",
+            usage.scratch_bytes,
+            function.occupancy(module)
+        );
     }
     if let Some(padding) = padding(options).filter(|_| !functions.is_empty()) {
         line!(out, "\t.p2alignl {}, {}", padding.align.ilog2(), padding.word);
@@ -187,7 +192,8 @@ impl Listing<'_> {
     }
 
     fn expression(&self, Reference { symbol, kind, addend }: Reference) -> String {
-        let mut text = operand_name(symbol_name(symbol, self.module), self.function.info.target);
+        let mut text = String::new();
+        push_operand_name(symbol_name(symbol, self.module), &mut text);
         if let Symbol::Global(_) = symbol {
             text.push_str(kind.suffix());
         }
@@ -202,28 +208,4 @@ fn quoted(name: &str) -> String {
     let mut text = String::new();
     push_name(name, &mut text);
     text
-}
-
-/// A symbol as a source operand, where a register's name needs quotes too.
-fn operand_name(name: &str, target: Target) -> String {
-    let text = quoted(name);
-    let is_register = |start| parse(&format!("{start}, {text}"), target).is_ok();
-    if ["v_mov_b32 v0", "s_mov_b64 s[0:1]"].into_iter().any(is_register) {
-        format!("\"{text}\"")
-    } else {
-        text
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_stay_symbols() {
-        let target = Target::from_name("gfx900").unwrap();
-        let names =
-            ["a.b", "v0", "vcc", "1st", "a\"b\n\t.text"].map(|name| operand_name(name, target));
-        assert_eq!(names.join(" "), r#"a.b "v0" "vcc" "1st" "a\"b\012\011.text""#);
-    }
 }

@@ -3,7 +3,7 @@
 
 mod assembly;
 mod config;
-mod message_pack;
+mod document;
 mod object;
 mod pal;
 #[cfg(test)]

@@ -1,12 +1,14 @@
 //! PAL's pipeline metadata: what the module brings, with each shader's resources added.
 
 use super::config::{self, SPI_PS_INPUT_ADDR, SPI_PS_INPUT_ENA};
-use super::message_pack::Value;
+use super::document::{self, Document};
 use crate::finish::CompiledFunction;
 use crate::{Error, Result};
+use rmpv::Value;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use texelc_ir::{self as ir, CallConv, Module};
-use texelc_isa::elf::Object;
+use texelc_isa::elf::{Object, message_pack};
 use texelc_isa::{Feature, Generation};
 
 /// The note that holds plain pairs of register and value.
@@ -31,7 +33,7 @@ impl Metadata {
         let mut metadata = Metadata { root: Value::Nil, is_legacy: false };
         match &module.pal_metadata[..] {
             [ir::Metadata::Bytes(bytes), ..] => {
-                metadata.root = Value::read(bytes).ok_or_else(|| {
+                metadata.root = document::read(bytes).ok_or_else(|| {
                     Error::new("`!amdgpu.pal.metadata.msgpack` cannot be read").with_remedy(
                         "it must be MessagePack of maps, arrays, strings, integers and booleans",
                     )
@@ -39,11 +41,15 @@ impl Metadata {
             }
             pairs => {
                 metadata.is_legacy = !pairs.is_empty();
+                let mut registers = BTreeMap::<u32, u32>::new();
                 for pair in pairs.chunks(2) {
                     if let &[ir::Metadata::Int(register), ir::Metadata::Int(value)] = pair {
-                        metadata.set_bits(register as u32, value as u32);
+                        *registers.entry(register as u32).or_default() |= value as u32;
                     }
                 }
+                registers
+                    .into_iter()
+                    .for_each(|(register, bits)| metadata.set_bits(register, bits));
             }
         }
         for (source, function) in module.functions.iter().zip(functions) {
@@ -59,19 +65,14 @@ impl Metadata {
     /// Registers are numbered in dwords.
     fn set_bits(&mut self, register: u32, bits: u32) {
         let value = self.pipeline().entry(".registers").entry(register);
-        let old = if let Value::Unsigned(old) = *value { old } else { 0 };
-        *value = Value::Unsigned(old | u64::from(bits));
+        *value = (value.as_u64().unwrap_or_default() | u64::from(bits)).into();
     }
 
     fn version(&self) -> (u64, u64) {
-        let Value::Map(root) = &self.root else { return (2, 6) };
-        match root.get(&"amdpal.version".into()) {
-            Some(Value::Array(parts))
-                if let [Value::Unsigned(major), Value::Unsigned(minor)] = parts[..] =>
-            {
-                (major, minor)
-            }
-            _ => (2, 6),
+        const DEFAULT: (u64, u64) = (2, 6);
+        match self.root["amdpal.version"].as_array().map(Vec::as_slice) {
+            Some([major, minor]) => major.as_u64().zip(minor.as_u64()).unwrap_or(DEFAULT),
+            _ => DEFAULT,
         }
     }
 
@@ -180,19 +181,17 @@ impl Metadata {
     /// Register, value, register, value.
     fn legacy_words(mut self) -> Vec<u32> {
         let Value::Map(registers) = self.pipeline().entry(".registers") else { return Vec::new() };
-        let word =
-            |value: &Value| if let Value::Unsigned(number) = *value { number as u32 } else { 0 };
+        let word = |value: &Value| value.as_u64().unwrap_or_default() as u32;
         registers.iter().flat_map(|(register, value)| [word(register), word(value)]).collect()
     }
 
     pub fn add_note(self, object: &mut Object) {
-        let mut bytes = Vec::new();
         if self.is_legacy {
-            bytes.extend(self.legacy_words().into_iter().flat_map(u32::to_le_bytes));
+            let bytes: Vec<u8> =
+                self.legacy_words().into_iter().flat_map(u32::to_le_bytes).collect();
             object.add_note("AMD", LEGACY_NOTE, &bytes);
         } else if self.root != Value::Nil {
-            self.root.write(&mut bytes);
-            object.add_metadata_note(&bytes);
+            object.add_metadata_note(&message_pack(&self.root));
         }
     }
 
@@ -203,7 +202,7 @@ impl Metadata {
             _ = writeln!(out, "\t.amd_amdgpu_pal_metadata {}", words.join(","));
         } else if self.root != Value::Nil {
             out.push_str("\t.amdgpu_pal_metadata\n---\n");
-            self.root.write_yaml(out, 0);
+            document::write_yaml(&self.root, out, 0);
             out.push_str("\n...\n\t.end_amdgpu_pal_metadata\n");
         }
     }

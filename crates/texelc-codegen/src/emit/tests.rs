@@ -1,6 +1,6 @@
 //! Objects and text for functions whose bytes and resources are given.
 
-use super::message_pack::Value;
+use super::document::{self, Document};
 use super::{assembly, config, object};
 use crate::abi::Abi;
 use crate::finish::{Binary, CompiledFunction, Reference, Symbol, Usage};
@@ -109,7 +109,7 @@ fn pal_note(metadata: &str, owner_bytes: usize) -> Vec<u8> {
 fn pal_metadata_adds_to_the_modules_own() {
     let given = r#"!amdgpu.pal.metadata.msgpack = !{!0}
         !0 = !{!"\81\B0amdpal.pipelines\91\81\AA.registers\81\CD\2E\13\06"}"#;
-    let mut root = Value::read(&pal_note(given, 8)).unwrap();
+    let mut root = document::read(&pal_note(given, 8)).unwrap();
     let pipeline = root.entry("amdpal.pipelines").first();
     assert_eq!(*pipeline.entry(".registers").entry(0x2e13), 0x1_0007.into());
     let stage = pipeline.entry(".hardware_stages").entry(".cs");

@@ -33,6 +33,7 @@ use crate::abi::FunctionInfo;
 use crate::{Error, OptLevel, Options, PassTimer, Result, machine};
 use code::Code;
 use registers::{RegSet, VCC};
+use std::collections::BTreeSet;
 use texelc_isa::{Feature, Generation, Opcode, Operand, Target};
 
 /// The most that the scratch size fields of every GPU can say, for 64 lanes.
@@ -62,9 +63,23 @@ pub struct CompiledFunction {
 }
 
 impl CompiledFunction {
-    /// Waves per SIMD that the function's registers leave room for.
-    pub fn occupancy(&self) -> u32 {
-        self.info.target.occupancy(self.usage.sgprs, self.usage.vgprs)
+    /// Waves per SIMD that the function's registers, LDS and workgroup leave room for. `module` has
+    /// the sizes of the LDS globals that the loader places.
+    pub fn occupancy(&self, module: &texelc_ir::Module) -> u32 {
+        let global = |(_, reference): &(u32, Reference)| match reference.symbol {
+            Symbol::Global(index) => Some(index as usize),
+            Symbol::ScratchDescriptor(_) => None,
+        };
+        let used: BTreeSet<usize> = self.binary.references.iter().filter_map(global).collect();
+        let loaded = used.into_iter().map(|index| &module.globals[index]);
+        let loaded =
+            loaded.filter(|global| global.address_space == texelc_ir::address_space::LOCAL);
+        let lds_bytes = loaded
+            .map(|global| module.types.size(global.ty))
+            .fold(self.usage.lds_bytes.into(), u64::saturating_add);
+        let (target, (least, most)) = (self.info.target, self.info.workgroup_size);
+        let by_groups = target.workgroup_occupancy(lds_bytes, least..=most);
+        target.occupancy(self.usage.sgprs, self.usage.vgprs).min(by_groups)
     }
 
     /// Decodes the function to count its instructions and estimate its cycles.

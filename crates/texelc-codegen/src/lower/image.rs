@@ -13,7 +13,8 @@ use texelc_isa::{Feature, Flags, Generation, Modifiers, cache};
 impl Lowerer<'_> {
     pub(super) fn image(&mut self, inst: &Inst, index: u32) -> Result<()> {
         let (mut image, operands) = self.function.image(index, inst);
-        if image.op.gathers() && !image.dmask.is_power_of_two() {
+        let is_retired = image.flags.contains(ImageFlags::RETIRED);
+        if image.op.gathers() && !image.dmask.is_power_of_two() && !is_retired {
             return Err(Error::new(format!(
                 "a gather reads one channel, but dmask is {:#x}",
                 image.dmask

@@ -1,7 +1,7 @@
 //! The resources that an object declares, from `.AMDGPU.config` or from PAL's metadata.
 
 use crate::float::{Denormals, FloatMode};
-use rmp::Marker;
+use rmpv::Value;
 use texelc_isa::{Feature, Generation, Target};
 
 /// The first resource register of each hardware stage, and the stage's name in PAL's metadata.
@@ -122,7 +122,8 @@ impl Config {
 
     /// From the MessagePack of PAL's note; `None` if that is damaged.
     pub(super) fn from_pal(note: &[u8], function: &str, target: Target) -> Option<Config> {
-        let tokens = tokens(note)?;
+        let document = texelc_isa::elf::read_message_pack(note)?;
+        let tokens = tokens(&document);
         let stage_of =
             |token: &Token| STAGES.iter().find(|s| *token == Token::Text(s.1.as_bytes()));
         let entry = [Token::Text(b".entry_point_symbol"), Token::Text(function.as_bytes())];
@@ -215,26 +216,25 @@ enum Token<'a> {
 }
 
 /// The values in the order of the file. Nesting is not needed to find the keys.
-fn tokens(mut bytes: &[u8]) -> Option<Vec<Token<'_>>> {
-    let mut tokens = Vec::new();
-    while let Some(&first) = bytes.first() {
-        tokens.push(match Marker::from_u8(first) {
-            Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32 => {
-                let length = rmp::decode::read_str_len(&mut bytes).ok()?;
-                Token::Text(bytes.split_off(..length as usize)?)
+fn tokens(document: &Value) -> Vec<Token<'_>> {
+    let (mut tokens, mut rest) = (Vec::new(), vec![document]);
+    while let Some(value) = rest.pop() {
+        tokens.push(match value {
+            Value::String(text) => Token::Text(text.as_bytes()),
+            Value::Boolean(flag) => Token::Number((*flag).into()),
+            Value::Integer(number) => {
+                number.as_u64().map_or(Token::Other, |n| Token::Number(n as u32))
             }
-            Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => {
-                Token::Map(rmp::decode::read_map_len(&mut bytes).ok()?)
+            Value::Map(entries) => {
+                rest.extend(entries.iter().rev().flat_map(|(key, value)| [value, key]));
+                Token::Map(entries.len() as u32)
             }
-            Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
-                rmp::decode::read_array_len(&mut bytes).ok().map(|_| Token::Other)?
+            Value::Array(items) => {
+                rest.extend(items.iter().rev());
+                Token::Other
             }
-            Marker::Null => rmp::decode::read_nil(&mut bytes).ok().map(|()| Token::Other)?,
-            Marker::True | Marker::False => {
-                Token::Number(rmp::decode::read_bool(&mut bytes).ok()?.into())
-            }
-            _ => Token::Number(rmp::decode::read_int::<i128, _>(&mut bytes).ok()? as u32),
+            _ => Token::Other,
         });
     }
-    Some(tokens)
+    tokens
 }

@@ -64,11 +64,6 @@ struct Reader<'a, 'b> {
     labels: Vec<Operand>,
 }
 
-/// Whether `input` starts as bitcode does.
-pub(crate) fn is_bitcode(input: &[u8]) -> bool {
-    input.starts_with(MAGIC) || input.starts_with(WRAPPER_MAGIC)
-}
-
 /// Reads `input` into `builder`.
 pub(crate) fn read(input: &[u8], builder: &mut Builder) -> Result<()> {
     let (module, strings) = find_parts(input)?;

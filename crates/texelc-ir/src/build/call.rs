@@ -3,7 +3,7 @@
 use super::retired::RetiredCallee;
 use super::{Builder, Operand};
 use crate::error::{Result, ensure};
-use crate::intrinsic::{signature, stems};
+use crate::intrinsic::{lacking, signature, stems};
 use crate::{CastOp, Constant, Error, Flags, InstId, Intrinsic, Op, TypeId};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -77,6 +77,14 @@ impl Builder {
             _ => None,
         });
         hint.ok_or_else(|| {
+            if lacking::is_lacking(name) || lacking::is_disguised(name) {
+                return self
+                    .error(format!(
+                        "texelc does not support the intrinsic `{}`",
+                        name.escape_debug()
+                    ))
+                    .help("write it with other operations, or compile this file with llc");
+            }
             let error =
                 self.error(format!("unknown or unsupported intrinsic `{}`", name.escape_debug()));
             match Intrinsic::suggest(name) {

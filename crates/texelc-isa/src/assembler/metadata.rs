@@ -1,7 +1,7 @@
 //! PAL's metadata: turns the YAML that compilers write (block maps and lists, one-line `[ ]`
 //! lists, plain and quoted scalars) into the MessagePack of the ELF note.
 
-use rmp::encode::{self, ByteBuf};
+use rmpv::Value;
 
 use super::source::{Statement, name_of, next_line};
 use super::{Outcome, fail};
@@ -32,17 +32,16 @@ pub(super) fn to_message_pack(source: &str, mut start: usize) -> Outcome<Vec<u8>
         }
     }
     lines.reverse();
-    let mut bytes = ByteBuf::new();
-    block(&mut lines, 0, &mut bytes)?;
+    let document = block(&mut lines, 0)?;
     match lines.last() {
         Some(line) => fail(line.content.span(), "this line is not indented like any above it"),
-        None => Ok(bytes.into_vec()),
+        None => Ok(crate::elf::message_pack(&document)),
     }
 }
 
 /// Converts the map, list or scalar that starts at the next line. `lines` is in reverse order.
-fn block(lines: &mut Vec<Line>, depth: usize, out: &mut ByteBuf) -> Outcome {
-    let Some(&first) = lines.last() else { return value(Statement { text: "{}", start: 0 }, out) };
+fn block(lines: &mut Vec<Line>, depth: usize) -> Outcome<Value> {
+    let Some(&first) = lines.last() else { return Ok(Value::Map(Vec::new())) };
     if depth == MAX_DEPTH {
         return fail(
             first.content.span(),
@@ -51,13 +50,12 @@ fn block(lines: &mut Vec<Line>, depth: usize, out: &mut ByteBuf) -> Outcome {
     }
     if !first.is_item() && key_length(first.content.text).is_none() {
         lines.pop();
-        return value(first.content, out);
+        return value(first.content);
     }
-    let (mut count, mut members) = (0, ByteBuf::new());
+    let (mut keys, mut members) = (Vec::new(), Vec::new());
     while let Some(mut line) =
         lines.pop_if(|line| line.indent == first.indent && line.is_item() == first.is_item())
     {
-        count += 1;
         let start = line.content.start;
         if first.is_item() {
             line.content.take(1);
@@ -65,42 +63,30 @@ fn block(lines: &mut Vec<Line>, depth: usize, out: &mut ByteBuf) -> Outcome {
             let Some(length) = key_length(line.content.text) else {
                 return line.content.expected("`key: value`");
             };
-            key(line.content.take(length).text.trim_end(), &mut members);
+            keys.push(key(line.content.take(length).text.trim_end()));
             line.content.eat(':');
         }
         let nested = |next: &Line| {
             next.indent > line.indent
                 || next.indent == line.indent && next.is_item() && !first.is_item()
         };
-        if line.content.text.is_empty() && lines.last().is_some_and(nested) {
-            block(lines, depth + 1, &mut members)?;
+        members.push(if line.content.text.is_empty() && lines.last().is_some_and(nested) {
+            block(lines, depth + 1)?
         } else if first.is_item() {
             lines.push(Line {
                 indent: line.indent + line.content.start - start,
                 content: line.content,
             });
-            block(lines, depth + 1, &mut members)?;
+            block(lines, depth + 1)?
         } else {
-            value(line.content, &mut members)?;
-        }
+            value(line.content)?
+        });
     }
-    let Ok(_) = if first.is_item() {
-        encode::write_array_len(out, count)
+    Ok(if first.is_item() {
+        Value::Array(members)
     } else {
-        encode::write_map_len(out, count)
-    }
-    .map_err(infallible);
-    out.as_mut_vec().extend(members.as_slice());
-    Ok(())
-}
-
-/// Writing to a buffer cannot fail.
-fn infallible(
-    error: encode::ValueWriteError<std::convert::Infallible>,
-) -> std::convert::Infallible {
-    let (encode::ValueWriteError::InvalidMarkerWrite(never)
-    | encode::ValueWriteError::InvalidDataWrite(never)) = error;
-    never
+        Value::Map(keys.into_iter().zip(members).collect())
+    })
 }
 
 /// Where the colon after a map's key stands.
@@ -115,30 +101,27 @@ fn key_length(text: &str) -> Option<usize> {
 }
 
 /// A register is written as `'0x2e12 (COMPUTE_PGM_RSRC1)'` and stored as its number.
-fn key(text: &str, out: &mut ByteBuf) {
+fn key(text: &str) -> Value {
     let register = text.trim_start_matches(['\'', '"']).split_once(" (").map(|(number, _)| number);
-    scalar(register.filter(|number| unsigned(number).is_some()).unwrap_or(text), out);
+    scalar(register.filter(|number| unsigned(number).is_some()).unwrap_or(text))
 }
 
-fn value(content: Statement, out: &mut ByteBuf) -> Outcome {
+fn value(content: Statement) -> Outcome<Value> {
     let text = content.text;
     if text == "{}" {
-        let Ok(_) = encode::write_map_len(out, 0).map_err(infallible);
+        Ok(Value::Map(Vec::new()))
     } else if let Some(inside) = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'))
         && !inside.contains(['[', '{', '"', '\''])
     {
-        let items = inside.split(',').map(str::trim).filter(|item| !item.is_empty());
-        let Ok(_) = encode::write_array_len(out, items.clone().count() as u32).map_err(infallible);
-        items.for_each(|item| scalar(item, out));
+        Ok(inside.split(',').map(str::trim).filter(|item| !item.is_empty()).map(scalar).collect())
     } else if text.starts_with(['[', '{', '&', '*', '|', '>']) {
-        return fail(
+        fail(
             content.span(),
             "this YAML form is not supported; write one `key: value` or `- item` to a line",
-        );
+        )
     } else {
-        scalar(text, out);
+        Ok(scalar(text))
     }
-    Ok(())
 }
 
 fn unsigned(text: &str) -> Option<u64> {
@@ -147,7 +130,7 @@ fn unsigned(text: &str) -> Option<u64> {
         .ok()
 }
 
-fn scalar(text: &str, out: &mut ByteBuf) {
+fn scalar(text: &str) -> Value {
     let tagged = text.strip_prefix("!str ");
     let quoted = |text: &str| match text.as_bytes() {
         [b'\'', .., b'\''] => Some(text[1..text.len() - 1].replace("''", "'")),
@@ -155,17 +138,13 @@ fn scalar(text: &str, out: &mut ByteBuf) {
         _ => None,
     };
     let plain = text.split(" #").next().unwrap_or(text).trim_end();
-    let Ok(()) = if let Some(string) = quoted(tagged.unwrap_or(text)).or(tagged.map(str::to_owned))
-    {
-        encode::write_str(out, &string)
+    if let Some(string) = quoted(tagged.unwrap_or(text)).or(tagged.map(str::to_owned)) {
+        string.into()
     } else if let Some(number) = unsigned(plain) {
-        encode::write_uint(out, number).map(drop)
-    } else if let Ok(number) = plain.parse() {
-        encode::write_sint(out, number).map(drop)
-    } else if let Ok(truth) = plain.parse() {
-        encode::write_bool(out, truth).map_err(encode::ValueWriteError::InvalidMarkerWrite)
+        number.into()
+    } else if let Ok(number) = plain.parse::<i64>() {
+        number.into()
     } else {
-        encode::write_str(out, plain)
+        plain.parse::<bool>().map_or_else(|_| plain.into(), Value::from)
     }
-    .map_err(infallible);
 }

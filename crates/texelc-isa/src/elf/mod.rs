@@ -303,6 +303,20 @@ impl<'a> Symbol<'a> {
     }
 }
 
+/// A metadata document as the bytes of its note.
+pub fn message_pack(document: &rmpv::Value) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    // Writing to a `Vec` cannot fail.
+    _ = rmpv::encode::write_value(&mut bytes, document);
+    bytes
+}
+
+/// The document in a metadata note; `None` if it is malformed or nests more than 32 deep.
+pub fn read_message_pack(mut bytes: &[u8]) -> Option<rmpv::Value> {
+    // The reader counts two levels for each container.
+    rmpv::decode::read_value_with_max_depth(&mut bytes, 2 * 32 + 2).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -60,7 +60,11 @@ pub(crate) fn decode(words: &[u32], target: Target) -> Result<(Inst, usize), Dec
     }
     set_data(&mut inst, op, data(&fields, data_width));
     inst.addresses = addresses(&fields, op, address_width, &target).ok_or(DecodeError::Invalid)?;
-    rules::check(ImageInst { inst: &inst, op }, &target).map_err(|_| DecodeError::Invalid)?;
+    // Old compilers gave gathers any dmask.
+    let is_old = target.generation() < Generation::Gfx10;
+    let lenient =
+        inst.with_mods(inst.mods.with(if is_old { Flags::ANY_DMASK } else { Flags::empty() }));
+    rules::check(ImageInst { inst: &lenient, op }, &target).map_err(|_| DecodeError::Invalid)?;
     Ok((inst, length))
 }
 

@@ -89,14 +89,15 @@ pub(super) fn check(image: ImageInst, target: &Target) -> Result<(), Fault> {
     let (op, mods) = (image.op, image.inst.mods);
     require(op.exists_on(target), Fault::Operation)?;
     let (flags, cache) = allowed_modifiers(op, target);
-    require(flags.contains(mods.flags), Fault::Flag(mods.flags - flags))?;
+    let surplus = mods.flags - flags - Flags::ANY_DMASK;
+    require(surplus.is_empty(), Fault::Flag(surplus))?;
     require(mods.cache() & !cache == 0, Fault::Cache)?;
     let dmask_fits = match op.kind() {
         ImageKind::Atomic(atomic) => {
             matches!((mods.dmask(), atomic.compares()), (3, _) | (1, false) | (15, true))
                 || mods.dmask() == 1 && image.has(Flags::TFE)
         }
-        _ if op.gathers() => matches!(mods.dmask(), 1 | 2 | 4 | 8),
+        _ if op.gathers() && !mods.has(Flags::ANY_DMASK) => matches!(mods.dmask(), 1 | 2 | 4 | 8),
         _ => mods.dmask() <= 15,
     };
     require(dmask_fits, Fault::Dmask)?;

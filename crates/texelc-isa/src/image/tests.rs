@@ -132,6 +132,11 @@ fn whatever_decodes_survives_printing_and_parsing() {
             let _ = decode_like_llvm(&bytes(&words), target).map(|(inst, ..)| text(&inst, target));
             let Ok((inst, _)) = decode(&bytes(&words), target) else { continue };
             let line = text(&inst, target);
+            if inst.image().unwrap().op().gathers() && !inst.mods.dmask().is_power_of_two() {
+                // Only old compilers wrote these, and a listing shows them as data.
+                assert!(crate::encode(&inst, target).is_err(), "{line}");
+                continue;
+            }
             assert_eq!(decode(&assembled(&line, target), target).unwrap().0, inst, "{line}");
             decoded += 1;
         }

@@ -6,7 +6,7 @@ mod common;
 mod symbols;
 mod write;
 
-pub use symbols::{print_symbolic, push_name};
+pub use symbols::{print_symbolic, push_name, push_operand_name};
 pub use write::push_encoding_comment;
 
 use std::fmt;

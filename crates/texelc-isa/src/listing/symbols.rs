@@ -27,6 +27,17 @@ pub fn push_name(name: &str, out: &mut String) {
     out.push('"');
 }
 
+/// [`push_name`] for an operand, where a word that could start a register or a modifier needs quotes
+/// too. It does not matter whether the GPU has that register.
+pub fn push_operand_name(name: &str, out: &mut String) {
+    let start = out.len();
+    push_name(name, out);
+    if !out[start..].starts_with('"') && crate::syntax::is_operand_word(name) {
+        out.insert(start, '"');
+        out.push('"');
+    }
+}
+
 /// Prints an instruction with `expression` in place of its branch offset or its literal.
 pub fn print_symbolic(inst: &Inst, target: Target, expression: &str, out: &mut String) {
     let start = out.len();
@@ -57,7 +68,7 @@ pub(super) fn reference(relocation: &Relocation, object: &Object) -> String {
     };
     let mut text = String::new();
     // A name that is used many times must not multiply the listing's size without bound.
-    push_name(&name[..name.floor_char_boundary(1024)], &mut text);
+    push_operand_name(&name[..name.floor_char_boundary(1024)], &mut text);
     text.push_str(relocation.kind.suffix());
     if relocation.addend != 0 {
         let _ = write!(text, "{:+}", relocation.addend);

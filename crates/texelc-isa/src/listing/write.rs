@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Listing, push_name};
+use super::{Listing, push_name, push_operand_name};
 
 /// The column at which a line's comment starts, with a tab counted as 8.
 const ENCODING_COLUMN: usize = 40;
@@ -51,7 +51,9 @@ impl Listing {
             match line.branch_target.and_then(|target| Some((target, line.text.rfind(' ')?))) {
                 Some((target, blank)) => {
                     out.extend_from_slice(&line.text.as_bytes()[..=blank]);
-                    append_name(&self.labels_from(target)[0], name, out);
+                    name.clear();
+                    push_operand_name(&self.labels_from(target)[0], name);
+                    out.extend_from_slice(name.as_bytes());
                 }
                 None => out.extend_from_slice(line.text.as_bytes()),
             }

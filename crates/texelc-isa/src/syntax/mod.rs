@@ -22,3 +22,4 @@ pub use cursor::ParseError;
 pub use parse::parse;
 pub(crate) use parse::parse_with;
 pub use print::print;
+pub(crate) use register::is_operand_word;

@@ -59,7 +59,8 @@ fn start_sdwa(inst: &mut Inst) {
     if inst.form != Form::Sdwa {
         inst.form = Form::Sdwa;
         let has_result = inst.opcode.def_type().is_some() && !inst.opcode.is_compare();
-        inst.mods = inst.mods.with_dst_unused(if has_result { 2 } else { 0 });
+        inst.mods =
+            inst.mods.with_dst_unused(if has_result && !inst.opcode.widens_fp8() { 2 } else { 0 });
     }
 }
 

@@ -133,7 +133,8 @@ fn packed(inst: &Inst, out: &mut String) {
 
 fn sub_dword(inst: &Inst, out: &mut String) {
     let (mods, sources) = (inst.mods, inst.opcode.src_types().len());
-    let has_result = sources > 0 && !inst.opcode.is_compare();
+    let is_whole = inst.opcode.widens_fp8() && (mods.dst_sel(), mods.dst_unused()) == (6, 0);
+    let has_result = sources > 0 && !inst.opcode.is_compare() && !is_whole;
     let fields = [
         (has_result, " dst_sel:", &SELECTS[..], mods.dst_sel()),
         (has_result, " dst_unused:", &UNUSED, mods.dst_unused()),

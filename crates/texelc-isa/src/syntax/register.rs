@@ -17,6 +17,18 @@ const SPECIALS: [(&str, &str); Special::ALL.len()] = [
     ("src_pops_exiting_wave_id", ""), ("src_lds_direct", ""),
 ];
 
+/// Whether an operand that starts with `name` is, on any GPU, something other than a symbol.
+pub(crate) fn is_operand_word(name: &str) -> bool {
+    let word = name.split(['.', '$', '@']).next().unwrap_or(name);
+    let is_special = |&(single, pair): &(&str, &str)| {
+        word == single || Some(word) == single.strip_prefix("src_") || word == pair
+    };
+    let stem = word.trim_end_matches(|character: char| character.is_ascii_digit());
+    stem != word && matches!(stem, "v" | "s" | "a" | "acc" | "ttmp")
+        || matches!(word, "off" | "abs" | "neg" | "sext" | "lit" | "pc")
+        || !word.is_empty() && SPECIALS.iter().any(is_special)
+}
+
 /// Prints a register without its modifiers, or `off` for anything else.
 #[inline]
 pub fn print(operand: Operand, out: &mut String) {

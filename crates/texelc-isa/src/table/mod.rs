@@ -139,6 +139,12 @@ impl Opcode {
         self.is_compare() && self.writes_exec() && target.has(Feature::NoSdstCmpx)
     }
 
+    /// Whether it converts from 8-bit floats. LLVM's SDWA syntax names no part of their result.
+    pub(crate) fn widens_fp8(self) -> bool {
+        use Opcode::*;
+        matches!(self, v_cvt_f32_fp8 | v_cvt_f32_bf8 | v_cvt_pk_f32_fp8 | v_cvt_pk_f32_bf8)
+    }
+
     /// The bits of VOP3's `op_sel` that choose a half: one for each source, and 8 for the result.
     pub(crate) fn selectable_halves(self, target: Target) -> u32 {
         let shape = self.shape();

@@ -4,6 +4,8 @@ mod feature;
 mod gpu;
 mod table;
 
+use std::ops::RangeInclusive;
+
 pub use feature::Feature;
 use feature::Features;
 pub use gpu::{Generation, Gpu};
@@ -286,6 +288,22 @@ impl Target {
             self.total_sgprs() / sgprs.max(1).next_multiple_of(self.sgpr_alloc_granule())
         };
         by_vgprs.min(by_sgprs).clamp(1, self.max_waves())
+    }
+
+    /// Waves per SIMD that whole workgroups leave room for, at the best of their possible `sizes`.
+    /// The workgroups of a compute unit, or of a pair of them, share its LDS and its barriers.
+    pub fn workgroup_occupancy(&self, lds_bytes: u64, sizes: RangeInclusive<u32>) -> u32 {
+        let is_rdna = self.generation >= Generation::Gfx10;
+        let units = if is_rdna && !self.has(Feature::CuMode) { 2 } else { 1 };
+        let simds = units * if is_rdna { 2 } else { 4 };
+        let by_lds = (u64::from(units * self.lds_size()) / lds_bytes.max(1)) as u32;
+        let waves_of = |size: &u32| size.div_ceil(self.wave_size()).max(1);
+        let resident = (waves_of(sizes.start())..=waves_of(sizes.end())).map(|waves| {
+            // A workgroup of one wave needs no barrier.
+            let barriers = if waves == 1 { u32::MAX } else { 16 * units };
+            waves * (simds * self.max_waves() / waves).min(barriers).min(by_lds)
+        });
+        resident.max().unwrap_or_default().div_ceil(simds).clamp(1, self.max_waves())
     }
 
     /// The most vector registers that leave room for `waves` waves per SIMD.

@@ -5,7 +5,6 @@ mod output;
 mod source;
 
 use std::cmp::Reverse;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
@@ -15,6 +14,7 @@ use texelc_codegen::{self as codegen, PassTimer, generic};
 use texelc_codegen::{CompiledFunction, Context, emit};
 use texelc_ir as ir;
 
+use crate::guard::{guard, guard_list};
 use crate::{Diagnostic, parallel};
 
 /// Fewer IR instructions than this do not pay for starting a thread.
@@ -85,7 +85,7 @@ impl Compiler {
         source: impl AsRef<[u8]>,
         options: &Options,
     ) -> Result<Output, Vec<Diagnostic>> {
-        self.compile_bytes(source.as_ref(), options)
+        guard_list(|| self.compile_bytes(source.as_ref(), options))
     }
 
     fn compile_bytes(
@@ -120,11 +120,16 @@ impl Compiler {
         };
         timer.lap("emit");
         let ir_instructions = instruction_count(&module);
-        let shaders = module.functions.into_iter().zip(compiled);
+        let occupancies: Vec<u32> = compiled.iter().map(|each| each.occupancy(&module)).collect();
+        let shaders = module.functions.into_iter().zip(compiled).zip(occupancies);
         Ok(Output {
             bytes: bytes.map_err(|error| failure(vec![error]))?,
             shaders: shaders
-                .map(|(function, compiled)| Shader { name: function.name, compiled })
+                .map(|((function, compiled), occupancy)| Shader {
+                    name: function.name,
+                    compiled,
+                    occupancy,
+                })
                 .collect(),
             warnings,
             pass_times: timer.take(),
@@ -148,11 +153,11 @@ impl Compiler {
         let mut results =
             parallel::map(&mut self.contexts[..threads], &order, |context, &(index, function)| {
                 // A bug met in one function must not take down a batch, or the driver around it.
-                let compile =
-                    AssertUnwindSafe(|| context.compile_function(module, function, options));
-                let result = catch_unwind(compile).unwrap_or_else(|_| {
+                let result = guard(|| context.compile_function(module, function, options));
+                let result = result.unwrap_or_else(|panic| {
                     *context = Context::default();
-                    Err(codegen::Error::internal(format_args!("a panic in {:?}", function.name)))
+                    let cause = format!("{}, in {:?}", panic.message, function.name);
+                    Err(codegen::Error::new(cause).with_remedy(panic.help.unwrap_or_default()))
                 });
                 (index, result.map_err(|error| error.or_at(function.offset)))
             });

@@ -27,6 +27,7 @@ pub struct Output {
 pub struct Shader {
     pub(super) name: String,
     pub(super) compiled: CompiledFunction,
+    pub(super) occupancy: u32,
 }
 
 impl Shader {
@@ -53,7 +54,7 @@ impl Shader {
             instructions: figures.instructions,
             sgprs: resources.sgprs,
             vgprs: resources.vgprs,
-            occupancy: self.compiled.occupancy(),
+            occupancy: self.occupancy,
             cycles: figures.cycles,
             scratch_bytes: resources.scratch_bytes,
             lds_bytes: resources.lds_bytes,
@@ -79,7 +80,7 @@ pub struct Statistics {
     pub sgprs: u32,
     /// Vector registers.
     pub vgprs: u32,
-    /// Waves that one SIMD can hold at once.
+    /// Waves that one SIMD can hold at once, given the registers, the LDS and the workgroup.
     pub occupancy: u32,
     /// A static estimate of one wave's cycles. It compares code, and predicts no frame time.
     pub cycles: u64,

@@ -27,9 +27,7 @@ pub(crate) struct Prepared {
 impl<'a> Source<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
         check_input_size(bytes.len())?;
-        let bitcode_or_spirv =
-            [b"BC\xc0\xde", b"\xde\xc0\x17\x0b", b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"];
-        if bitcode_or_spirv.iter().any(|magic| bytes.starts_with(*magic)) {
+        if let Some(ir::FileKind::Bitcode | ir::FileKind::SpirV) = ir::FileKind::of_binary(bytes) {
             return Ok(Self::Binary(bytes));
         }
         decode_text(bytes).map(Self::Text)
@@ -70,8 +68,19 @@ impl<'a> Source<'a> {
             warnings.push(codegen::Error::new("the input defines no function"));
         }
         let mut warnings = self.diagnostics(warnings, Diagnostic::warning);
+        warnings.extend(self.reader_warnings(&module));
         warnings.extend(feature_warnings(&options.features));
         Ok(Prepared { module, settled, warnings })
+    }
+
+    /// What the reader took although it means little.
+    pub fn reader_warnings(&self, module: &ir::Module) -> Vec<Diagnostic> {
+        let mut locator = self.locator();
+        let convert = |ir::Error { offset, message, help }| {
+            let warning = Diagnostic::warning(message).with_help(Option::unwrap_or_default(help));
+            self.place(&mut locator, warning, offset)
+        };
+        module.warnings.iter().cloned().map(convert).collect()
     }
 
     fn reader_error(&self, error: ir::Error) -> Diagnostic {

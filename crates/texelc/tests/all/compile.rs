@@ -133,3 +133,52 @@ fn a_retired_call_takes_its_dimension_from_a_hint() {
     let assembly = String::from_utf8(compile(source, &options).unwrap().bytes).unwrap();
     assert!(assembly.contains("dim:SQ_RSRC_IMG_2D"));
 }
+
+#[test]
+fn occupancy_counts_lds_and_whole_workgroups() {
+    // The figures are llc's, but for the last: llc leaves out a variable that the loader places.
+    for (gpu, linkage, bytes, threads, waves) in [
+        ("gfx1030", "internal", 32768, 64, 2),
+        ("gfx1030", "internal", 4, 64, 16),
+        ("gfx900", "internal", 16384, 256, 4),
+        ("gfx900", "internal", 4, 1024, 8),
+        ("gfx1030", "external", 32768, 64, 2),
+    ] {
+        let initializer = if linkage == "internal" { "poison" } else { "" };
+        let source = format!(
+            "@shared = {linkage} addrspace(3) global [{bytes} x i8] {initializer}
+             define amdgpu_cs void @main(i8 %x) \"amdgpu-flat-work-group-size\"=\"{threads},{threads}\" {{
+               store i8 %x, ptr addrspace(3) @shared
+               ret void
+             }}"
+        );
+        let shader = &compile(&source, &options(gpu)).unwrap().shaders[0];
+        assert_eq!(shader.statistics().occupancy, waves, "{gpu} {source}");
+    }
+}
+
+#[test]
+fn a_listing_reassembles_whatever_its_symbols_are_called() {
+    for name in ["v0", "exec", "s200", "vcc_lo", "ttmp1", "off", "lit", "scc", "v1.l", "v", "a b"] {
+        let source = format!(
+            "@\"{name}\" = external addrspace(4) constant i32
+             define amdgpu_ps i32 @main() {{
+               %v = load i32, ptr addrspace(4) @\"{name}\"
+               ret i32 %v
+             }}"
+        );
+        let mut options = options("gfx900");
+        options.emit = texelc::Emit::Object;
+        let output = compile(&source, &options).unwrap();
+        let listed = texelc::disassemble(&output.bytes, texelc::CodeFormat::Elf, None).unwrap();
+        options.emit = texelc::Emit::Assembly;
+        for text in [listed[0].to_string().into_bytes(), compile(&source, &options).unwrap().bytes]
+        {
+            let target = output.shaders[0].target();
+            let again = texelc::assemble(&text, target)
+                .unwrap_or_else(|errors| panic!("{name}: {errors:?}"));
+            assert!(again.needs_relocation(), "{name}");
+            assert_eq!(again.code().len(), output.shaders[0].code().len(), "{name}");
+        }
+    }
+}

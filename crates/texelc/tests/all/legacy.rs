@@ -61,3 +61,27 @@ fn a_query_can_have_half_results() {
     let line = image_instruction(source, "gfx900", &[]);
     assert!(line.ends_with("dmask:0x1 unorm query_d16"), "{line}");
 }
+
+#[test]
+fn an_odd_dmask_is_taken_with_a_warning() {
+    let compiled = |operation: &str, dmask: &str, gpu: &str| {
+        let source = format!(
+            "define amdgpu_ps <4 x float> @main(<8 x i32> inreg %image, <4 x i32> inreg %sampler, <2 x float> %at, i32 %x) {{
+               %r = call <4 x float> @llvm.amdgcn.image.{operation}.v4f32.v2f32.v8i32(<2 x float> %at, <8 x i32> %image,
+                   <4 x i32> %sampler, i32 {dmask}, i1 false, i1 false, i1 false, i1 false, i1 false)
+               ret <4 x float> %r
+             }}"
+        );
+        let mut options = Options::new(Gpu::from_name(gpu).unwrap());
+        (options.emit, options.dim_hints) = (Emit::Assembly, vec![DimHint::new(None, Dim::D2)]);
+        let output = texelc::compile(source, &options).unwrap();
+        assert_eq!(output.warnings.len(), 1);
+        assert_eq!(output.warnings[0].location.as_ref().unwrap().line, 2);
+        String::from_utf8(output.bytes).unwrap()
+    };
+    assert!(compiled("gather4", "15", "tonga").contains("dmask:0xf"));
+    assert!(compiled("gather4", "6", "gfx1030").contains("dmask:0x2"));
+    for dmask in ["%x", "undef"] {
+        assert!(!compiled("sample", dmask, "tonga").contains("image_"));
+    }
+}

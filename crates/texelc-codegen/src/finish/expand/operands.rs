@@ -11,7 +11,7 @@ use crate::{Error, Result};
 use texelc_isa::elf::RelocationKind;
 use texelc_isa::image::{Dim, Packing};
 use texelc_isa::{
-    Addresses, Class, Form, Generation, Inst, Opcode, Operand, OperandFlags, OperandType,
+    Addresses, Class, Flags, Form, Generation, Inst, Opcode, Operand, OperandFlags, OperandType,
 };
 
 /// `dwords` registers from `register` on.
@@ -129,6 +129,8 @@ impl Expander<'_> {
             let length = slots(sources).take(count).map(<[_]>::len).sum();
             built.addresses = self.addresses(built, &sources[..length], inst.flags)?;
             (first, sources) = (1, &sources[length..]);
+            // Only retired calls have open addresses, and their gathers keep any dmask.
+            built.mods.flags.set(Flags::ANY_DMASK, self.function.resources.has_open_addresses);
         }
         let types = opcode.src_types();
         // The VCC that `v_div_fmas` reads follows the three sources that it names.

@@ -87,20 +87,16 @@ fn each_way_to_find_scratch_memory_works() {
 
 #[test]
 fn pal_metadata_gives_the_resources() {
-    use rmp::encode::{write_map_len, write_str, write_uint};
-    let mut note = Vec::new();
-    for (key, entries) in [(".hardware_stages", 2), (".ps", 1)] {
-        write_map_len(&mut note, entries).unwrap();
-        write_str(&mut note, key).unwrap();
-    }
-    write_map_len(&mut note, 1).unwrap();
-    write_str(&mut note, ".scratch_memory_size").unwrap();
-    write_uint(&mut note, 1616).unwrap();
-    write_str(&mut note, ".registers").unwrap();
-    write_map_len(&mut note, 3).unwrap();
-    for number in [0x2c0a, 0x2f0001, 0x2c4a, 9, 0xa1b3, 2] {
-        write_uint(&mut note, number).unwrap();
-    }
+    use rmpv::Value;
+    let map = |key: &str, value: Value| Value::Map(vec![(key.into(), value)]);
+    let registers = [(0x2c0a, 0x2f0001), (0x2c4a, 9), (0xa1b3, 2)];
+    let note = texelc_isa::elf::message_pack(&Value::Map(vec![
+        (".hardware_stages".into(), map(".ps", map(".scratch_memory_size", 1616.into()))),
+        (
+            ".registers".into(),
+            Value::Map(registers.map(|(key, value)| (key.into(), value.into())).into()),
+        ),
+    ]));
     let mut object = object("s_endpgm", OsAbi::Pal);
     object.add_metadata_note(&note);
     let config = *load(&object).unwrap().config();

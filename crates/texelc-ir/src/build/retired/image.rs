@@ -102,7 +102,19 @@ impl Builder {
         ty: TypeId,
         args: &Arguments,
     ) -> Result<Operand> {
-        let call = self.describe(image, name, args)?;
+        let mut call = self.describe(image, name, args)?;
+        if call.op.gathers() && call.dmask.count_ones() > 1 {
+            let cause = format!("a gather reads one channel, but dmask is {:#x}", call.dmask);
+            if self.dim_hints.is_some() {
+                call.dmask = 1 << call.dmask.trailing_zeros();
+                self.warn(cause, "pass 1, 2, 4 or 8; the lowest bit is taken");
+            } else {
+                self.warn(
+                    cause,
+                    "pass 1, 2, 4 or 8; it is emitted as given, and no assembler reads that",
+                );
+            }
+        }
         if self.dim_hints.is_some() {
             return self.upgrade_image(call, ty);
         }

@@ -79,17 +79,26 @@ impl Builder {
                     &format!("is a retired intrinsic that {cause}"),
                 )
             })?;
-        if let Some(index) = self.first_variable(immediates, args) {
+        let names: Vec<_> = signature::split(signature).1.map(|parameter| parameter.name).collect();
+        let dmask = names.iter().position(|&name| name == "dmask").filter(|_| ty != TypeId::VOID);
+        let dmask = dmask.map_or(0, |index| 1 << index);
+        if let Some(index) = self.first_variable(immediates & !dmask, args) {
             return Err(self.not_immediate(name, signature, index, offsets));
         }
-        let args = Arguments {
-            names: signature::split(signature).1.map(|parameter| parameter.name).collect(),
-            values: args,
-        };
+        if self.first_variable(dmask, args).is_some() {
+            let cause = format!("the dmask of `{name}` is no constant, so its result is undefined");
+            self.warn(cause, "write a number; as in the old compilers, no instruction is emitted");
+            return Ok(self.undef(ty));
+        }
+        let args = Arguments { names, values: args };
         match *kind {
             Kind::Image(image) => self.retired_image(image, name, ty, &args),
             Kind::Helper(helper) => self.retired_helper(helper, ty, &args),
         }
+    }
+
+    fn warn(&mut self, cause: String, remedy: &str) {
+        self.module.warnings.push(*self.error(cause).help(remedy));
     }
 
     /// An immediate's value; 0 if the intrinsic has no such argument.
