@@ -7,6 +7,7 @@ mod input;
 mod llvm_flags;
 mod output;
 mod progress;
+mod spirv_flags;
 mod statistics;
 mod target;
 

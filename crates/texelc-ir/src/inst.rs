@@ -18,7 +18,7 @@ pub struct Inst {
 }
 
 /// An operation. The operands are listed in brackets; arithmetic works lane by lane on vectors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// `[]`: the parameter with this instruction's index. It is in no block.
     Param,
@@ -206,7 +206,7 @@ keywords! {
 }
 
 /// How memory is accessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     /// The address is a multiple of `1 << align_log2`.
     pub align_log2: u8,

@@ -15,20 +15,43 @@ pub enum FileKind {
     LlvmIr,
     /// Machine instructions as text.
     GpuAssembly,
-    /// A shader in a language that another compiler must translate first, with the language's name.
-    ShaderSource(&'static str),
+    /// A shader in a language that another compiler must translate first, with the language's name and
+    /// the way to do that.
+    ShaderSource(&'static str, &'static str),
 }
 
 /// Words that start a line in each language, the surest sign first.
 const LANGUAGES: [(FileKind, &[&str]); 6] = [
     (FileKind::LlvmIr, &["define ", "declare ", "target triple", "target datalayout"]),
-    (FileKind::ShaderSource("SPIR-V assembly"), &["OpCapability", "; SPIR-V"]),
     (
-        FileKind::ShaderSource("GLSL source"),
+        FileKind::ShaderSource(
+            "SPIR-V assembly",
+            "make SPIR-V of it with `spirv-as shader.spvasm -o shader.spv`",
+        ),
+        &["OpCapability", "; SPIR-V"],
+    ),
+    (
+        FileKind::ShaderSource(
+            "GLSL source",
+            "make SPIR-V of it with `glslangValidator -V shader.frag -o shader.spv`",
+        ),
         &["#version", "layout(", "layout (", "void main", "uniform "],
     ),
-    (FileKind::ShaderSource("HLSL source"), &["cbuffer ", "Texture2D", "[numthreads", "float4 "]),
-    (FileKind::ShaderSource("WGSL source"), &["@fragment", "@vertex", "@compute ", "@group("]),
+    (
+        FileKind::ShaderSource(
+            "HLSL source",
+            "make SPIR-V of it with `dxc -spirv -T ps_6_0 -E main shader.hlsl -Fo shader.spv`, \
+             or of Slang with `slangc shader.slang -target spirv -o shader.spv`",
+        ),
+        &["cbuffer ", "Texture2D", "[numthreads", "float4 "],
+    ),
+    (
+        FileKind::ShaderSource(
+            "WGSL source",
+            "make SPIR-V of it with `naga shader.wgsl shader.spv`",
+        ),
+        &["@fragment", "@vertex", "@compute ", "@group("],
+    ),
     (FileKind::GpuAssembly, &["s_", "v_", "image_", ".text", ".amdgcn_target"]),
 ];
 
@@ -62,7 +85,7 @@ impl FileKind {
             Self::Gzip => "a gzip archive",
             Self::LlvmIr => "LLVM IR",
             Self::GpuAssembly => "GPU assembly",
-            Self::ShaderSource(name) => name,
+            Self::ShaderSource(name, _) => name,
         }
     }
 
@@ -70,12 +93,10 @@ impl FileKind {
     pub fn advice(self) -> &'static str {
         match self {
             Self::Elf => "list it with `texelc disasm`",
-            Self::Bitcode | Self::LlvmIr => "compile it with `texelc compile`",
+            Self::Bitcode | Self::LlvmIr | Self::SpirV => "compile it with `texelc compile`",
             Self::Gzip => "unpack it first",
             Self::GpuAssembly => "assemble it with `texelc asm`",
-            Self::SpirV | Self::ShaderSource(_) => {
-                "texelc starts from LLVM IR: a driver's front end, such as Mesa's RADV or AMD's LLPC, makes that from SPIR-V"
-            }
+            Self::ShaderSource(_, advice) => advice,
         }
     }
 }

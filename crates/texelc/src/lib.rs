@@ -14,6 +14,15 @@ mod upgrade;
 #[cfg(feature = "emulator")]
 mod verify;
 
+/// The options for SPIR-V input, and what a driver must know to run the result.
+pub mod spirv {
+    pub use texelc_spirv::{
+        Attribute, Binding, ColorFormat, ColorTarget, DESCRIPTOR_BYTES, DescriptorKind, Options,
+        Reflection, Register, Semantic, SpecConstant, SpecValue, Stage, UserData, UserValue,
+        Varying,
+    };
+}
+
 pub use assemble::{Assembly, assemble, assemble_with_echo, wrong_kind};
 pub use compile::{
     Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics,

@@ -9,20 +9,22 @@ use texelc::{Compiler, Emit, Gpu, Options, Os, parallel};
 use crate::compiler_flags::CompilerFlags;
 use crate::failure::{Failure, Style};
 use crate::input::{Input, is_stream};
+use crate::spirv_flags::SpirvFlags;
 use crate::statistics::{self, Row};
 use crate::target::Features;
 use crate::{output, progress};
 
-/// Compile LLVM IR shaders to machine code
+/// Compile SPIR-V or LLVM IR shaders to machine code
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  texelc compile shader.ll --gpu gfx1030                     print the assembly
+  texelc compile shader.spv --gpu gfx1030                    print the assembly
+  texelc compile shader.spv --gpu gfx900 --reflect           say where its resources go, as JSON
   texelc compile shader.bc --gpu gfx1100 -o shader.o         write an ELF object
   texelc compile *.ll --gpu gfx900 --emit obj -o objects     compile a batch on all cores
   texelc compile *.ll --gpu gfx1201 --stats                  show registers, occupancy and spills")]
 pub struct Args {
-    /// LLVM IR as text or bitcode; `-` is standard input
+    /// SPIR-V, or LLVM IR as text or bitcode; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -63,12 +65,21 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
+    /// Print, as JSON, where a SPIR-V shader's resources go; code is then written only where -o says
+    ///
+    /// In a batch, each file's JSON goes beside its code, or else beside the input.
+    #[arg(long, conflicts_with_all = ["stats", "json"])]
+    reflect: bool,
+
     /// Run the compiler's own checkers between its passes
     #[arg(long)]
     self_check: bool,
 
     #[command(flatten)]
     flags: CompilerFlags,
+
+    #[command(flatten)]
+    spirv: SpirvFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -86,6 +97,8 @@ enum Form {
     Obj,
     /// Legalized generic MIR, for llc
     Mir,
+    /// LLVM IR, before any optimization
+    Ir,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -98,6 +111,7 @@ enum Report {
 struct Job<'a> {
     input: &'a Path,
     output: Option<PathBuf>,
+    reflection: Option<PathBuf>,
 }
 
 impl Args {
@@ -107,6 +121,7 @@ impl Args {
         self.emit.unwrap_or(match extension {
             Some("o" | "obj" | "elf" | "co") => Form::Obj,
             Some("mir") => Form::Mir,
+            Some("ll") => Form::Ir,
             _ => Form::Asm,
         })
     }
@@ -117,7 +132,7 @@ impl Args {
 
     fn options(&self) -> Options {
         let mut options = self.flags.options();
-        options.gpu = self.gpu;
+        (options.gpu, options.spirv) = (self.gpu, self.spirv.options());
         options.features = self.features.list();
         options.self_check = self.self_check;
         options.os = self.os.map(|driver| match driver {
@@ -129,6 +144,7 @@ impl Args {
             Form::Asm if self.show_encoding => Emit::AssemblyWithEncoding,
             Form::Asm => Emit::Assembly,
             Form::Obj => Emit::Object,
+            Form::Ir => Emit::Ir,
             Form::Mir => Emit::Mir(self.flags.llvm_compat),
         };
         options
@@ -147,14 +163,24 @@ impl Args {
             Form::Asm => "s",
             Form::Obj => "o",
             Form::Mir => "mir",
+            Form::Ir => "ll",
         });
         let to_stream = self.files.len() == 1 && (self.form() != Form::Obj || is_stream(input));
         match (self.folder(), &self.output) {
             (Some(folder), _) => Some(folder.join(beside.file_name().unwrap_or_default())),
             (None, Some(file)) => Some(file.clone()),
-            (None, None) if self.report().is_some() => None,
+            (None, None) if self.report().is_some() || self.reflect => None,
             (None, None) => Some(if to_stream { "-".into() } else { beside }),
         }
+    }
+
+    fn job<'a>(&self, input: &'a Path) -> Job<'a> {
+        let output = self.destination(input);
+        let reflection = self.reflect.then(|| match self.files.len() {
+            1 => "-".into(),
+            _ => output.as_deref().unwrap_or(input).with_extension("json"),
+        });
+        Job { input, output, reflection }
     }
 
     /// Refuses, before any work, a batch in which one result would replace another.
@@ -165,8 +191,16 @@ impl Args {
                 "leave out --stats, or emit asm or obj",
             ));
         }
-        let jobs: Vec<Job> =
-            self.files.iter().map(|input| Job { input, output: self.destination(input) }).collect();
+        let has_no_code = matches!(self.form(), Form::Mir | Form::Ir);
+        if has_no_code && (self.reflect || self.report().is_some()) {
+            let message = "statistics and reflection describe machine code";
+            return Err(Failure::new(message, "emit asm or obj"));
+        }
+        if self.reflect && self.output.as_deref().is_some_and(is_stream) {
+            let message = "the code and the reflection cannot share standard output";
+            return Err(Failure::new(message, "name a file with -o"));
+        }
+        let jobs: Vec<Job> = self.files.iter().map(|input| self.job(input)).collect();
         // A path that cannot be resolved fails later, by itself.
         let resolved = |path: &Path| output::destination(path).unwrap_or_else(|_| path.into());
         let batch = if jobs.len() > 1 { &jobs[..] } else { &[] };
@@ -271,10 +305,19 @@ fn compile(
     let compiled = compiler
         .compile(&input.bytes, options)
         .map_err(|errors| Failure::in_file(&input.name, errors))?;
+    let reflection = compiled.shaders.first().and_then(|shader| shader.reflection());
+    if job.reflection.is_some() && reflection.is_none() {
+        let message = format!("{} is not SPIR-V, so it has no resources to reflect", input.name);
+        return Err(Failure::new(message, "leave out --reflect"));
+    }
     if let Some(path) = &job.output {
         output::refuse_overwrite(job.input, path)?;
         let write = if options.emit == Emit::Object { output::write_binary } else { output::write };
         write(path, &compiled.bytes)?;
+    }
+    if let Some((path, reflection)) = job.reflection.as_ref().zip(reflection) {
+        output::refuse_overwrite(job.input, path)?;
+        output::write(path, reflection.to_json().as_bytes())?;
     }
     let rows = compiled
         .shaders

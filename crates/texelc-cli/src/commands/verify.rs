@@ -9,11 +9,12 @@ use crate::compiler_flags::CompilerFlags;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
+use crate::spirv_flags::SpirvFlags;
 
 const WRONG: u8 = 1;
 const UNDECIDED: u8 = 2;
 
-/// Check machine code against its LLVM IR by running both, without a GPU
+/// Check machine code against its SPIR-V or LLVM IR by running both, without a GPU
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exit status: 0 if the code does what the IR says, 1 if it does not, 2 if undecided or on bad input.
@@ -23,7 +24,7 @@ Examples:
   texelc verify shader.ll --gpu gfx1030 --object from-llc.o
   texelc verify shader.ll --gpu gfx1030 --seed 5 --trials 1 --trace")]
 pub struct Args {
-    /// The LLVM IR, or - for standard input
+    /// SPIR-V or LLVM IR, or - for standard input
     file: PathBuf,
     /// The GPU that the code is for; `texelc gpus` lists them [default: the object's]
     #[arg(long, value_parser = Gpu::from_name)]
@@ -48,6 +49,8 @@ pub struct Args {
     trace: bool,
     #[command(flatten)]
     flags: CompilerFlags,
+    #[command(flatten)]
+    spirv: SpirvFlags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
@@ -61,7 +64,7 @@ fn verify(args: Args) -> Result<ExitCode, Failure> {
     options.compile = args.flags.options();
     (options.compile.gpu, options.compile.features) = (args.gpu, args.features.join(","));
     (options.seed, options.trials, options.trace) = (args.seed, args.trials, args.trace);
-    options.function = args.function;
+    (options.function, options.compile.spirv) = (args.function, args.spirv.options());
     let verifications =
         texelc::verify(&input.bytes, object.as_ref().map(|object| &object.bytes[..]), &options)
             .map_err(|errors| Failure::in_file(&input.name, errors))?;

@@ -10,6 +10,7 @@ mod pal;
 mod tests;
 
 pub use assembly::assembly;
+pub use config::{first_resource_word, second_resource_word};
 pub use object::object;
 
 use crate::finish::{CompiledFunction, Symbol};

@@ -3,7 +3,7 @@
 use crate::{AtomicOp, Function, InstId, Module, Value};
 
 /// What a buffer intrinsic does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BufferOp {
     /// Gives data, or `{ data, i32 status }` for a load with TFE.
     Load,
@@ -16,7 +16,7 @@ pub enum BufferOp {
 }
 
 /// How a buffer's bytes become values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BufferFormat {
     /// As they are.
     Plain,
@@ -27,7 +27,7 @@ pub enum BufferFormat {
 }
 
 /// A buffer intrinsic.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferIntrinsic {
     /// What it does.
     pub op: BufferOp,

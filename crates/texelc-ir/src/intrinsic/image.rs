@@ -4,7 +4,7 @@ use crate::{Function, InstId, Module, Value};
 use texelc_isa::image::{AddressArg, Dim, ImageKind, ImageMods, ImageOp, Packing, RayOp};
 
 /// An image intrinsic of any age.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageIntrinsic {
     /// The operation; never a `_g16` form.
     pub op: ImageOp,
@@ -17,7 +17,7 @@ pub struct ImageIntrinsic {
 /// What only a retired intrinsic says. Its address is already laid out: each argument is one
 /// 32-bit register, padding included, and goes to the hardware untouched. Its result is never a
 /// structure, even with TFE or LWE, and may be narrower or wider than the dmask.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Retired {
     /// The instruction's `da` bit.
     pub da: bool,

@@ -14,7 +14,7 @@ macro_rules! intrinsics {
         ///
         /// The readers drop calls that only inform an optimizer or a debugger (`llvm.lifetime.*`,
         /// `llvm.assume`, `llvm.dbg.*`), and replace `llvm.expect` with its argument.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
             /// `llvm.amdgcn.image.*` and its retired forms; see [`Module::image_call`](crate::Module::image_call).
             Image(ImageIntrinsic),

@@ -118,6 +118,7 @@ fn wrong_control_flow() {
 fn wrong_files() {
     check("^target triple = \"x86_64-pc-linux-gnu\"", "LLVM IR for \"x86_64\"");
     check("#version 450\nvoid main() {}", "this is GLSL source");
+    check("@fragment fn main() {}", "`naga shader.wgsl shader.spv`");
     check("\x03\x02\x23\x07\0\0\x01\0", "this is SPIR-V");
     check("main:\n  s_endpgm", "texelc asm");
     check("define ^amdgpu_fs void @f() { ret void }", "unknown calling convention");

@@ -3,6 +3,7 @@
 mod options;
 mod output;
 mod source;
+mod spirv;
 
 use std::cmp::Reverse;
 
@@ -20,7 +21,7 @@ use crate::{Diagnostic, parallel};
 /// Fewer IR instructions than this do not pay for starting a thread.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
 
-/// Compiles LLVM IR, as text or bitcode, on the calling thread. See [`Compiler`] for many inputs.
+/// Compiles SPIR-V, or LLVM IR as text or bitcode, on the calling thread. See [`Compiler`] for many inputs.
 ///
 /// ```
 /// use texelc::{Emit, Gpu, Options};
@@ -78,7 +79,7 @@ impl Compiler {
         Self { threads, contexts: Vec::new() }
     }
 
-    /// Compiles LLVM IR, as text or bitcode. A failure gives the reader's error, or one for each
+    /// Compiles SPIR-V, or LLVM IR as text or bitcode. A failure gives the reader's error, or one for each
     /// function that cannot be compiled.
     pub fn compile(
         &mut self,
@@ -96,11 +97,21 @@ impl Compiler {
         let mut timer = PassTimer::default();
         timer.start(options.time_passes);
         let source = Source::new(bytes).map_err(|error| vec![error])?;
-        let Prepared { module, settled, mut warnings } = source.prepare(options)?;
+        let Prepared { mut module, settled, mut reflection, mut warnings } =
+            source.prepare(options)?;
         timer.lap("read");
+        // The MIR of LLVM IR is to be what llc makes of it.
+        let is_mir_of_ir = matches!(options.emit, Emit::Mir(_)) && reflection.is_none();
+        if options.emit != Emit::Ir && !is_mir_of_ir {
+            let optimized = spirv::optimize(&mut module, reflection.is_some(), options);
+            optimized.map_err(|error| vec![source.reader_error(error)])?;
+            timer.lap("optimize");
+        }
         let failure = |errors| source.diagnostics(errors, Diagnostic::error);
         let mut compiled = Vec::new();
-        let bytes = if let Emit::Mir(_) = options.emit {
+        let bytes = if options.emit == Emit::Ir {
+            Ok(module.display(source.text()).to_string().into_bytes())
+        } else if let Emit::Mir(_) = options.emit {
             generic::print_mir(&module, &settled).map(|mir| {
                 warnings.extend(source.diagnostics(mir.warnings, Diagnostic::warning));
                 mir.text.into_bytes()
@@ -127,6 +138,7 @@ impl Compiler {
             shaders: shaders
                 .map(|((function, compiled), occupancy)| Shader {
                     name: function.name,
+                    reflection: reflection.take().map(|own| spirv::completed(own, &compiled)),
                     compiled,
                     occupancy,
                 })

@@ -18,6 +18,8 @@ pub enum Emit {
     AssemblyWithEncoding,
     /// Legalized generic MIR for this release of llc, and no machine code.
     Mir(Dialect),
+    /// LLVM IR as text, as it was read or made from SPIR-V, before any optimization.
+    Ir,
 }
 
 /// The dimension of the retired image calls that do not name theirs.
@@ -53,6 +55,8 @@ pub struct Options {
     pub emit: Emit,
     /// GFX10 and later need these for retired image calls whose dimension cannot be inferred.
     pub dim_hints: Vec<DimHint>,
+    /// The entry point and the pipeline's state, for SPIR-V input.
+    pub spirv: crate::spirv::Options,
     /// Runs the compiler's own checkers between its passes.
     pub self_check: bool,
     #[doc(hidden)]

@@ -6,6 +6,7 @@ use super::CompiledFunction;
 use texelc_isa::Target;
 
 use crate::Diagnostic;
+use crate::spirv::Reflection;
 
 /// The result of a compilation.
 #[derive(Debug)]
@@ -13,7 +14,7 @@ use crate::Diagnostic;
 pub struct Output {
     /// The object, the assembly or the MIR, as [`Options::emit`](crate::Options::emit) asks. Text is UTF-8.
     pub bytes: Vec<u8>,
-    /// The input's functions, in its order. Empty for MIR.
+    /// The input's functions, in its order. Empty for MIR and IR.
     pub shaders: Vec<Shader>,
     /// Problems that did not stop the work.
     pub warnings: Vec<Diagnostic>,
@@ -27,6 +28,7 @@ pub struct Output {
 pub struct Shader {
     pub(super) name: String,
     pub(super) compiled: CompiledFunction,
+    pub(super) reflection: Option<Box<Reflection>>,
     pub(super) occupancy: u32,
 }
 
@@ -45,6 +47,11 @@ impl Shader {
     /// relocations to it.
     pub fn code(&self) -> &[u8] {
         &self.compiled.binary.code
+    }
+
+    /// For SPIR-V input: where the shader's resources go, and which registers to program.
+    pub fn reflection(&self) -> Option<&Reflection> {
+        self.reflection.as_deref()
     }
 
     /// Measures the code.

@@ -21,6 +21,8 @@ pub enum Source<'a> {
 pub(crate) struct Prepared {
     pub module: ir::Module,
     pub settled: codegen::Options,
+    /// Present for SPIR-V.
+    pub reflection: Option<crate::spirv::Reflection>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -52,6 +54,9 @@ impl<'a> Source<'a> {
 
     /// Reads the module as `options` compile it.
     pub(crate) fn prepare(&self, options: &Options) -> Result<Prepared, Vec<Diagnostic>> {
+        if let Some(bytes) = self.spirv() {
+            return self.prepare_spirv(bytes, options);
+        }
         let mut module = self.read().map_err(|error| vec![error])?;
         let mut warnings = Vec::new();
         let settled = settle(&module, options, &mut warnings).map_err(|error| {
@@ -60,7 +65,8 @@ impl<'a> Source<'a> {
             let refusals = module.functions.iter().filter_map(refusal);
             self.diagnostics([error].into_iter().chain(refusals), Diagnostic::error)
         })?;
-        if module.calls_retired_images && settled.target.generation() >= Generation::Gfx10 {
+        let upgrades = settled.target.generation() >= Generation::Gfx10 || options.emit == Emit::Ir;
+        if module.calls_retired_images && upgrades {
             module = self.read_upgraded(&options.dim_hints).map_err(|error| vec![error])?;
         }
         append_features(&mut module, &options.features);
@@ -70,7 +76,32 @@ impl<'a> Source<'a> {
         let mut warnings = self.diagnostics(warnings, Diagnostic::warning);
         warnings.extend(self.reader_warnings(&module));
         warnings.extend(feature_warnings(&options.features));
-        Ok(Prepared { module, settled, warnings })
+        Ok(Prepared { module, settled, reflection: None, warnings })
+    }
+
+    fn spirv(&self) -> Option<&'a [u8]> {
+        match *self {
+            Self::Binary(bytes) if texelc_spirv::is_spirv(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    fn prepare_spirv(&self, bytes: &[u8], options: &Options) -> Result<Prepared, Vec<Diagnostic>> {
+        let settled = settle(&ir::Module::default(), options, &mut Vec::new());
+        let mut settled = settled.map_err(|error| self.diagnostics([error], Diagnostic::error))?;
+        settled.os = Os::Mesa3d;
+        let translation = super::spirv::translate(bytes, settled.target, options);
+        let texelc_spirv::Translation { mut module, reflection, warnings } =
+            translation.map_err(|error| vec![self.reader_error(error)])?;
+        append_features(&mut module, &options.features);
+        let mut warnings: Vec<_> = warnings.into_iter().map(Diagnostic::warning).collect();
+        warnings.extend(feature_warnings(&options.features));
+        Ok(Prepared { module, settled, reflection: Some(reflection), warnings })
+    }
+
+    /// The text that the module's values have their names from.
+    pub(crate) fn text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
     }
 
     /// What the reader took although it means little.
@@ -83,7 +114,7 @@ impl<'a> Source<'a> {
         module.warnings.iter().cloned().map(convert).collect()
     }
 
-    fn reader_error(&self, error: ir::Error) -> Diagnostic {
+    pub(crate) fn reader_error(&self, error: ir::Error) -> Diagnostic {
         let diagnostic = Diagnostic::error(error.message).with_help(error.help.unwrap_or_default());
         self.place(&mut self.locator(), diagnostic, error.offset)
     }
@@ -98,6 +129,11 @@ impl<'a> Source<'a> {
         diagnostic: Diagnostic,
         offset: Option<u32>,
     ) -> Diagnostic {
+        if let Some((bytes, offset)) = self.spirv().zip(offset) {
+            let message =
+                format!("{}: {}", texelc_spirv::locate(bytes, offset), diagnostic.message);
+            return Diagnostic { message, ..diagnostic };
+        }
         match locator.as_mut().zip(offset) {
             Some((locator, offset)) => locator.place(diagnostic, offset as usize..offset as usize),
             None => diagnostic,

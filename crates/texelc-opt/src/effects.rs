@@ -1,0 +1,114 @@
+//! What may be done with an instruction.
+
+use texelc_ir::{BinaryOp, BufferOp, Flags, FunctionBuilder, InstId, Intrinsic, Op, Ordering};
+
+/// Each allows all that those before it do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Freedom {
+    /// It changes something, and stays.
+    None,
+    /// It may go if nothing uses it. Its result depends on memory, or on which lanes run.
+    Remove,
+    /// An equal instruction that dominates it may stand for it.
+    Share,
+    /// It may also run where the program did not ask for it.
+    Speculate,
+}
+
+#[inline]
+pub fn freedom(b: &FunctionBuilder, id: InstId) -> Freedom {
+    let inst = &b[id];
+    let read =
+        || if inst.flags.contains(Flags::INVARIANT) { Freedom::Share } else { Freedom::Remove };
+    // The top bit of a cache policy means `volatile`.
+    let is_volatile = || {
+        b.args(id).last().and_then(|&policy| b.bits_of(policy)).is_some_and(|bits| bits >> 31 != 0)
+    };
+    match inst.op {
+        Op::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem) => {
+            let is_safe = b.signed_of(b.arg(id, 1)).is_some_and(|divisor| divisor > 0);
+            if is_safe { Freedom::Speculate } else { Freedom::Share }
+        }
+        Op::Binary(_)
+        | Op::FNeg
+        | Op::Cast(_)
+        | Op::Freeze
+        | Op::ICmp(_)
+        | Op::FCmp(_)
+        | Op::Select
+        | Op::ExtractElement
+        | Op::InsertElement
+        | Op::Shuffle(_)
+        | Op::ExtractValue(_)
+        | Op::InsertValue(_)
+        | Op::PtrAdd { .. } => Freedom::Speculate,
+        Op::Alloca { .. } | Op::Phi(_) | Op::Param => Freedom::Remove,
+        Op::Load(access)
+            if access.ordering == Ordering::NotAtomic && !inst.flags.contains(Flags::VOLATILE) =>
+        {
+            read()
+        }
+        Op::Call(Intrinsic::Image(image))
+            if !image.op.writes_memory() && has_result(b, id) && !is_volatile() =>
+        {
+            read()
+        }
+        Op::Call(Intrinsic::Buffer(buffer)) if buffer.op == BufferOp::Load && !is_volatile() => {
+            read()
+        }
+        Op::Call(Intrinsic::SBufferLoad) if !is_volatile() => Freedom::Share,
+        Op::Call(intrinsic) => freedom_of_intrinsic(intrinsic),
+        _ => Freedom::None,
+    }
+}
+
+fn has_result(b: &FunctionBuilder, id: InstId) -> bool {
+    b[id].ty != texelc_ir::TypeId::VOID
+}
+
+#[rustfmt::skip]
+fn freedom_of_intrinsic(intrinsic: Intrinsic) -> Freedom {
+    use Intrinsic::*;
+    match intrinsic {
+        Fabs | CopySign | Canonicalize | Floor | Ceil | Trunc | Rint | Round | Sqrt | Exp2 | Exp
+        | Exp10 | Log2 | Log | Log10 | Sin | Cos | Pow | Powi | Fma | FMulAdd | MinNum | MaxNum
+        | Minimum | Maximum | MinimumNum | MaximumNum | Ldexp | Frexp | IsFpClass | FpToSiSat
+        | FpToUiSat | Abs | SMin | SMax | UMin | UMax | Ctpop | Ctlz | Cttz | BitReverse | Bswap
+        | Fshl | Fshr | UAddSat | USubSat | SAddSat | SSubSat | UAddOverflow | USubOverflow
+        | UMulOverflow | SAddOverflow | SSubOverflow | SMulOverflow | Rcp | Rsq | RsqClamp | HwSqrt
+        | HwExp2 | HwLog2 | HwSin | HwCos | Fract | FMed3 | FMulLegacy | FmaLegacy | FMadFtz
+        | FDivFast | FrexpMant | FrexpExp | Class | CubeId | CubeMa | CubeSc | CubeTc | CvtPkRtz
+        | CvtPkNormI16 | CvtPkNormU16 | CvtPkI16 | CvtPkU16 | CvtPkU8F32 | Ubfe | Sbfe | Sffbh
+        | MulU24 | MulI24 | MulHiU24 | MulHiI24 | AlignByte | Perm | MbcntLo | MbcntHi
+        | InterpMov | InterpP1 | InterpP2 | WorkitemIdX | WorkitemIdY | WorkitemIdZ | WorkgroupIdX
+        | WorkgroupIdY | WorkgroupIdZ | WavefrontSize => Freedom::Speculate,
+        LdsParamLoad | InterpInregP10 | InterpInregP2 => Freedom::Share,
+        PsLive | LiveMask | Wqm | SoftWqm | StrictWqm | StrictWwm | WqmVote | SetInactive | Ballot
+        | InverseBallot | ICmpMask | FCmpMask | ReadFirstLane | ReadLane | WriteLane | MovDpp
+        | UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16 | Permlane64 | DsSwizzle | DsPermute
+        | DsBpermute => Freedom::Remove,
+        _ => Freedom::None,
+    }
+}
+
+/// Roughly how many machine instructions it becomes.
+pub fn cost(b: &FunctionBuilder, id: InstId) -> usize {
+    use texelc_ir::CastOp;
+    let lanes = b.module.types.lanes(b[id].ty) as usize;
+    match b[id].op {
+        Op::FNeg
+        | Op::Freeze
+        | Op::Cast(CastOp::Bitcast | CastOp::Trunc)
+        | Op::Call(Intrinsic::Fabs)
+        | Op::ExtractValue(_)
+        | Op::InsertValue(_)
+        | Op::Shuffle(_) => 0,
+        Op::ExtractElement | Op::InsertElement | Op::PtrAdd { .. } => usize::from(
+            b.args(id).last().is_some_and(|&index| b.resolve(index).as_const().is_none()),
+        ),
+        Op::Binary(BinaryOp::FDiv | BinaryOp::FRem) => 8 * lanes,
+        Op::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem) => 4 * lanes,
+        Op::Binary(_) | Op::Select | Op::Cast(_) => lanes,
+        _ => 1,
+    }
+}

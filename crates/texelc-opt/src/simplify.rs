@@ -1,0 +1,157 @@
+//! One walk that propagates constants, applies identities, numbers values (common subexpression
+//! elimination) and decides branches. It assumes nothing about what comes along back edges.
+
+use crate::effects::{Freedom, freedom};
+use crate::fold::fold;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
+use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Op, Value};
+
+struct Simplifier<'b, 'm> {
+    b: &'b mut FunctionBuilder<'m>,
+    flow: Flow,
+    /// For each block that has been passed, whether it can still be reached.
+    is_reached: Vec<bool>,
+    /// The block of each instruction that has been passed.
+    homes: Vec<Option<BlockId>>,
+    /// For each block, the last block that it was found to lead to.
+    leads_to: Vec<Option<BlockId>>,
+    /// The latest instruction with each hash.
+    numbered: FxHashMap<u64, InstId>,
+}
+
+/// Whether a branch has been decided.
+pub fn simplify(b: &mut FunctionBuilder) -> bool {
+    let (flow, blocks, insts) = (b.flow(), b.block_count(), b.inst_count());
+    let size = flow.order.iter().map(|&block| b[block].body.len()).sum();
+    let mut simplifier = Simplifier {
+        b,
+        flow,
+        is_reached: vec![false; blocks],
+        homes: vec![None; insts],
+        leads_to: vec![None; blocks],
+        numbered: FxHashMap::with_capacity_and_hasher(size, FxBuildHasher),
+    };
+    let mut has_decided = false;
+    for position in 0..simplifier.flow.order.len() {
+        let block = simplifier.flow.order[position];
+        if simplifier.enter(block) {
+            simplifier.phis(block);
+            simplifier.body(block);
+            has_decided |= simplifier.branch(block);
+        }
+    }
+    has_decided
+}
+
+impl Simplifier<'_, '_> {
+    /// Marks the edges that may still lead here, and says whether the block can be reached.
+    fn enter(&mut self, block: BlockId) -> bool {
+        let mut is_reached = block == BlockId::ENTRY;
+        for &from in self.flow.predecessors(block) {
+            let is_later = self.flow.position(from) >= self.flow.position(block);
+            // A branch that has been decided has one successor.
+            let is_open = !matches!(self.b[from].successors[..], [only] if only != block);
+            if is_later || self.is_reached[from.index()] && is_open {
+                self.leads_to[from.index()] = Some(block);
+                is_reached |= !self.flow.dominates(block, from);
+            }
+        }
+        self.is_reached[block.index()] = is_reached;
+        is_reached
+    }
+
+    fn is_known_at(&self, value: Value, block: BlockId) -> bool {
+        value.as_inst().is_none_or(|id| match self.homes.get(id.index()) {
+            Some(&Some(home)) => home != block && self.flow.dominates(home, block),
+            _ => self.b[id].op == Op::Param,
+        })
+    }
+
+    fn phis(&mut self, block: BlockId) {
+        let mut phis = std::mem::take(&mut self.b[block].phis);
+        phis.retain(|&phi| !self.b.is_replaced(phi) && self.keeps_phi(block, phi));
+        self.b[block].phis = phis;
+    }
+
+    fn keeps_phi(&mut self, block: BlockId, phi: InstId) -> bool {
+        let live =
+            self.b.incoming(phi).filter(|entry| self.leads_to[entry.0.index()] == Some(block));
+        let entries: SmallVec<[(BlockId, Value); 8]> = live.collect();
+        let others = entries.iter().map(|entry| entry.1).filter(|&value| value != phi.into());
+        let mut defined = others.clone().filter(|&value| !self.b.is_undef(value));
+        let has_undefined = others.clone().any(|value| self.b.is_undef(value));
+        let only = match defined.next() {
+            None => Some(self.b.undef(self.b[phi].ty)),
+            Some(first) => Some(first).filter(|_| {
+                defined.all(|value| value == first)
+                    && (!has_undefined || self.is_known_at(first, block))
+            }),
+        };
+        match only {
+            Some(value) => self.b.replace(phi, value),
+            None if entries.len() < self.b.args(phi).len() => self.b.set_incoming(phi, &entries),
+            None => {}
+        }
+        self.homes[phi.index()] = Some(block);
+        only.is_none()
+    }
+
+    fn body(&mut self, block: BlockId) {
+        let old = std::mem::take(&mut self.b[block].body);
+        self.b[block].body.reserve(old.len());
+        self.b.block = block;
+        for id in old {
+            if self.b.is_replaced(id) {
+                continue;
+            }
+            self.b.refresh(id);
+            self.b.offset = self.b[id].offset;
+            match fold(self.b, id).or_else(|| self.equal(id, block)) {
+                Some(simpler) => self.b.replace(id, simpler),
+                None => {
+                    self.homes[id.index()] = Some(block);
+                    self.b[block].body.push(id);
+                }
+            }
+        }
+    }
+
+    /// An equal instruction that dominates this one.
+    fn equal(&mut self, id: InstId, block: BlockId) -> Option<Value> {
+        if freedom(self.b, id) < Freedom::Share {
+            return None;
+        }
+        let key = |id: InstId| (self.b[id].op, self.b[id].ty, self.b.args(id));
+        let earlier = self.numbered.entry(FxBuildHasher.hash_one(key(id))).or_insert(id);
+        let dominates =
+            self.homes[earlier.index()].is_some_and(|home| self.flow.dominates(home, block));
+        if !dominates || key(*earlier) != key(id) {
+            *earlier = id;
+            return None;
+        }
+        // Each flag is a promise, which must now hold for both.
+        let flags = self.b[id].flags;
+        self.b[*earlier].flags &= flags;
+        Some((*earlier).into())
+    }
+
+    fn branch(&mut self, block: BlockId) -> bool {
+        let Some(end) = self.b[block].terminator else { return false };
+        self.b.refresh(end);
+        let (args, successors) = (self.b.args(end), &self.b[block].successors);
+        let taken = match self.b[end].op {
+            Op::CondBr | Op::Switch if successors.iter().all(|&next| next == successors[0]) => 0,
+            Op::CondBr if let Some(bits) = self.b.bits_of(args[0]) => usize::from(bits == 0),
+            Op::Switch if self.b.bits_of(args[0]).is_some() => {
+                (1..args.len()).find(|&case| args[case] == args[0]).unwrap_or(0)
+            }
+            _ => return false,
+        };
+        let target = successors[taken];
+        self.b.offset = self.b[end].offset;
+        self.b.branch(target);
+        true
+    }
+}

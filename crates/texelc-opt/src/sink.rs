@@ -1,0 +1,116 @@
+//! Moves the instructions that read inputs and constants down to their first use (sinking).
+//!
+//! A front end reads these early, and a variable holds them until they are needed. Their operands
+//! are in registers anyway, so the later they run, the fewer registers are held. Nothing moves into
+//! a loop.
+
+use crate::effects::{Freedom, freedom};
+use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Intrinsic, Op};
+
+/// How many steps up the dominator tree a common dominator is looked for.
+const REACH: usize = 64;
+
+fn sinks(b: &FunctionBuilder, id: InstId) -> bool {
+    match b[id].op {
+        Op::Call(Intrinsic::InterpP1 | Intrinsic::InterpP2 | Intrinsic::InterpMov) => true,
+        Op::Load(_) | Op::Call(Intrinsic::SBufferLoad) => {
+            let is_fixed = |index| b.arg(id, index).as_const().is_some();
+            freedom(b, id) == Freedom::Share
+                && (1..b.args(id).len()).all(is_fixed)
+                && has_fixed_address(b, id)
+        }
+        _ => false,
+    }
+}
+
+fn has_fixed_address(b: &FunctionBuilder, id: InstId) -> bool {
+    match b.definition(b.arg(id, 0)) {
+        Some((step, Op::PtrAdd { .. })) => b.arg(step, 1).as_const().is_some(),
+        _ => true,
+    }
+}
+
+fn common_dominator(flow: &Flow, mut x: BlockId, mut y: BlockId) -> Option<BlockId> {
+    for _ in 0..REACH {
+        match flow.position(x).cmp(&flow.position(y)) {
+            std::cmp::Ordering::Equal => return Some(x),
+            std::cmp::Ordering::Less => y = flow.dominator(y),
+            std::cmp::Ordering::Greater => x = flow.dominator(x),
+        }
+    }
+    None
+}
+
+/// For each position in the order, the first position of the outermost cycle that spans it.
+fn cycle_starts(b: &FunctionBuilder, flow: &Flow) -> Vec<Option<u32>> {
+    let mut starts = vec![None; flow.order.len()];
+    let mut open: Option<u32> = None;
+    for (position, &block) in flow.order.iter().enumerate().rev() {
+        let back = b[block].successors.iter().map(|&next| flow.position(next));
+        open = back.chain(open).filter(|&start| start as usize <= position).min();
+        starts[position] = open;
+    }
+    starts
+}
+
+/// It needs blocks without replaced instructions.
+pub fn sink(b: &mut FunctionBuilder) -> bool {
+    let flow = b.flow();
+    let cycles = cycle_starts(b, &flow);
+    // For each instruction, a block that dominates the uses seen so far.
+    let mut needed: Vec<Option<BlockId>> = vec![None; b.inst_count()];
+    let mut is_waiting = vec![false; b.inst_count()];
+    let need = |b: &FunctionBuilder, needed: &mut [Option<BlockId>], value, block| {
+        if let Some(id) = b.resolve(value).as_inst().filter(|&id| sinks(b, id)) {
+            let both = needed[id.index()]
+                .map_or(Some(block), |other| common_dominator(&flow, block, other));
+            needed[id.index()] = both.or(Some(BlockId::ENTRY));
+        }
+    };
+    for &block in &flow.order {
+        let entries = b[block].phis.iter().flat_map(|&phi| b.incoming(phi));
+        for (from, value) in entries.filter(|entry| flow.position(entry.0) != u32::MAX) {
+            need(b, &mut needed, value, from);
+        }
+    }
+    let mut arrivals: Vec<Vec<InstId>> = vec![Vec::new(); b.block_count()];
+    for &block in flow.order.iter().rev() {
+        for &id in b[block].terminator.iter().chain(b[block].body.iter().rev()) {
+            let mut place =
+                needed[id.index()].filter(|&place| flow.dominates(block, place)).unwrap_or(block);
+            while let Some(start) = cycles[flow.position(place) as usize].filter(|_| place != block)
+            {
+                let outside = flow.dominator(flow.order[start as usize]);
+                place = if flow.dominates(block, outside) && flow.dominates(outside, place) {
+                    outside
+                } else {
+                    block
+                };
+            }
+            if needed[id.index()].is_some() {
+                is_waiting[id.index()] = true;
+                arrivals[place.index()].push(id);
+            }
+            b.args(id).iter().for_each(|&arg| need(b, &mut needed, arg, place));
+        }
+    }
+    let stays: Vec<bool> = is_waiting.iter().map(|&moves| !moves).collect();
+    let mut stack = Vec::new();
+    for &block in &flow.order {
+        let own = std::mem::take(&mut b[block].body).into_iter().filter(|id| stays[id.index()]);
+        // What no instruction here uses comes last, for the blocks that follow.
+        for id in own.chain(arrivals[block.index()].iter().rev().copied()) {
+            stack.extend(
+                (stays[id.index()] || std::mem::take(&mut is_waiting[id.index()])).then_some(id),
+            );
+            while let Some(&top) = stack.last() {
+                let mut operands = b.args(top).iter().filter_map(|&arg| b.resolve(arg).as_inst());
+                match operands.find(|arg| std::mem::take(&mut is_waiting[arg.index()])) {
+                    Some(operand) => stack.push(operand),
+                    None => b[block].body.extend(stack.pop()),
+                }
+            }
+        }
+    }
+    false
+}

@@ -1,0 +1,173 @@
+//! Names and decorations.
+
+use crate::error::{Result, ensure, unsupported};
+use crate::words::{Inst, known};
+use rustc_hash::FxHashMap;
+use spirv::{BuiltIn, Decoration, FPRoundingMode, Op};
+
+bitflags::bitflags! {
+    /// The decorations that take no operand.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u16 {
+        const BUFFER_BLOCK = 1;
+        const ROW_MAJOR = 1 << 1;
+        const FLAT = 1 << 2;
+        const NO_PERSPECTIVE = 1 << 3;
+        const CENTROID = 1 << 4;
+        const SAMPLE = 1 << 5;
+        const COHERENT = 1 << 6;
+        const VOLATILE = 1 << 7;
+        const NON_WRITABLE = 1 << 8;
+        const ALIASED = 1 << 9;
+        const NO_CONTRACTION = 1 << 10;
+        const ROUND_TO_ZERO = 1 << 11;
+        /// Not a decoration: the variable part of an offset may be negative.
+        const MAY_GO_BACK = 1 << 12;
+        /// Other invocations may change the memory while this one runs.
+        const SHARED = Self::COHERENT.bits() | Self::VOLATILE.bits();
+    }
+}
+
+impl Marks {
+    /// Whether nothing writes the memory while the shader runs.
+    pub fn is_read_only(self) -> bool {
+        self & (Self::NON_WRITABLE | Self::SHARED | Self::ALIASED) == Self::NON_WRITABLE
+    }
+}
+
+/// What decorates an id or a member of a structure.
+#[derive(Clone, Copy, Default)]
+pub struct Decorated {
+    pub marks: Marks,
+    pub built_in: Option<BuiltIn>,
+    pub location: Option<u32>,
+    pub component: Option<u32>,
+    pub index: Option<u32>,
+    pub set: Option<u32>,
+    pub binding: Option<u32>,
+    pub spec_id: Option<u32>,
+    pub offset: Option<u32>,
+    /// `ArrayStride` or `MatrixStride`.
+    pub stride: Option<u32>,
+}
+
+impl Decorated {
+    fn or(self, other: Self) -> Self {
+        Self {
+            marks: self.marks | other.marks,
+            built_in: self.built_in.or(other.built_in),
+            location: self.location.or(other.location),
+            component: self.component.or(other.component),
+            index: self.index.or(other.index),
+            set: self.set.or(other.set),
+            binding: self.binding.or(other.binding),
+            spec_id: self.spec_id.or(other.spec_id),
+            offset: self.offset.or(other.offset),
+            stride: self.stride.or(other.stride),
+        }
+    }
+}
+
+const WHOLE: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Decorations<'a> {
+    /// By id and member.
+    all: FxHashMap<(u32, u32), Decorated>,
+    names: FxHashMap<u32, Inst<'a>>,
+    /// The union of every decoration's marks.
+    pub seen: Marks,
+    /// Some output must come out the same in every shader that computes it alike.
+    pub has_invariant: bool,
+}
+
+impl<'a> Decorations<'a> {
+    pub fn of(&self, id: u32) -> Decorated {
+        self.of_member(id, WHOLE)
+    }
+
+    pub fn of_member(&self, id: u32, member: u32) -> Decorated {
+        self.all.get(&(id, member)).copied().unwrap_or_default()
+    }
+
+    /// Whether `id` has a mark that few modules use.
+    #[inline]
+    pub fn has(&self, id: u32, mark: Marks) -> bool {
+        self.seen.contains(mark) && self.of(id).marks.contains(mark)
+    }
+
+    pub fn name(&self, id: u32) -> String {
+        self.names.get(&id).map(|inst| inst.string(1).0).unwrap_or_default()
+    }
+
+    pub fn read(&mut self, inst: Inst<'a>) -> Result<()> {
+        let id = inst.at(0)?;
+        match inst.op {
+            Op::Name => drop(self.names.insert(id, inst)),
+            Op::MemberDecorate => self.add((id, inst.at(1)?), inst.at(2)?, inst.from(3))?,
+            Op::GroupDecorate => inst.from(1).iter().for_each(|&to| self.copy(id, (to, WHOLE))),
+            Op::GroupMemberDecorate => {
+                let pairs = inst.from(1).as_chunks().0;
+                pairs.iter().for_each(|&[to, member]| self.copy(id, (to, member)));
+            }
+            _ => self.add((id, WHOLE), inst.at(1)?, inst.from(2))?,
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, group: u32, to: (u32, u32)) {
+        let added = self.of(group);
+        let entry = self.all.entry(to).or_default();
+        *entry = entry.or(added);
+    }
+
+    fn add(&mut self, to: (u32, u32), number: u32, operands: &[u32]) -> Result<()> {
+        use Decoration::*;
+        let decoration = known(Decoration::from_u32, number, "decoration")?;
+        let operand = || {
+            ensure!(!operands.is_empty(), "the decoration {decoration:?} needs an operand");
+            Ok(operands[0])
+        };
+        let mut new = Decorated::default();
+        match decoration {
+            BufferBlock => new.marks = Marks::BUFFER_BLOCK,
+            RowMajor => new.marks = Marks::ROW_MAJOR,
+            Flat => new.marks = Marks::FLAT,
+            NoPerspective => new.marks = Marks::NO_PERSPECTIVE,
+            Centroid => new.marks = Marks::CENTROID,
+            Sample => new.marks = Marks::SAMPLE,
+            Coherent => new.marks = Marks::COHERENT,
+            Volatile => new.marks = Marks::VOLATILE,
+            NonWritable => new.marks = Marks::NON_WRITABLE,
+            Aliased => new.marks = Marks::ALIASED,
+            NoContraction => new.marks = Marks::NO_CONTRACTION,
+            FPRoundingMode => {
+                match known(self::FPRoundingMode::from_u32, operand()?, "rounding")? {
+                    self::FPRoundingMode::RTE => {}
+                    self::FPRoundingMode::RTZ => new.marks = Marks::ROUND_TO_ZERO,
+                    other => return Err(unsupported(format_args!("the rounding mode {other:?}"))),
+                }
+            }
+            BuiltIn => new.built_in = Some(known(self::BuiltIn::from_u32, operand()?, "built-in")?),
+            Location => new.location = Some(operand()?),
+            Component => new.component = Some(operand()?),
+            Index => new.index = Some(operand()?),
+            DescriptorSet => new.set = Some(operand()?),
+            Binding => new.binding = Some(operand()?),
+            SpecId => new.spec_id = Some(operand()?),
+            Offset => new.offset = Some(operand()?),
+            ArrayStride | MatrixStride => new.stride = Some(operand()?),
+            Invariant => self.has_invariant = true,
+            // Defaults, promises and hints. Every index of a descriptor counts as non-uniform.
+            RelaxedPrecision | Block | ColMajor | GLSLShared | GLSLPacked | Patch | Restrict
+            | NonReadable | Uniform | UniformId | InputAttachmentIndex | Alignment
+            | AlignmentId | NoSignedWrap | NoUnsignedWrap | NonUniform | RestrictPointer
+            | AliasedPointer | CounterBuffer | UserSemantic | UserTypeGOOGLE => return Ok(()),
+            other => return Err(unsupported(format_args!("the decoration {other:?}"))),
+        }
+        self.seen |= new.marks;
+        let entry = self.all.entry(to).or_default();
+        *entry = new.or(*entry);
+        Ok(())
+    }
+}

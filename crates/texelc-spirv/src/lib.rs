@@ -1,0 +1,67 @@
+//! Translates one entry point of a SPIR-V module for Vulkan to one shader in LLVM IR.
+//!
+//! The translation is a single walk. Every composite value is a flat list of scalars, a call is
+//! translated in place, and a variable is an `alloca` that the optimizer promotes. An image or a
+//! sampler is the address of its descriptor. The IR leaves no rounding open: it fuses a multiply
+//! and an add itself, and names the hardware's approximations, so `verify` can compare bits. The
+//! `offset` of an instruction or an error counts words; [`locate`] puts it in the user's terms.
+
+#![warn(missing_docs)]
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+
+mod arithmetic;
+mod atomic;
+mod composite;
+mod control;
+mod declare;
+mod decorations;
+mod error;
+mod glsl;
+mod image;
+mod json;
+pub mod limits;
+mod math;
+mod memory;
+mod options;
+mod outline;
+mod pointer;
+mod reflection;
+mod stage;
+mod subgroup;
+mod translator;
+mod types;
+mod words;
+
+pub use options::{ColorFormat, Options, SpecValue};
+pub use reflection::{
+    Attribute, Binding, ColorTarget, DESCRIPTOR_BYTES, DescriptorKind, Reflection, Register,
+    Resources, Semantic, SpecConstant, Stage, UserData, UserValue, Varying,
+};
+pub use words::{is_spirv, locate};
+
+use texelc_ir::{Error, Module};
+use texelc_isa::Target;
+
+/// What [`translate`] gives.
+pub struct Translation {
+    /// One function, named after the entry point, that has passed the IR's checker.
+    pub module: Module,
+    /// Its interface. [`Reflection::complete`] adds what only the machine code can tell.
+    pub reflection: Reflection,
+    /// Options that name nothing in the module.
+    pub warnings: Vec<String>,
+}
+
+/// Translates the entry point that `options` choose, for `target`.
+pub fn translate(bytes: &[u8], target: Target, options: &Options) -> Result<Translation, Error> {
+    let words = words::decode(bytes).map_err(|error| *error)?;
+    let mut module = Module { triple: "amdgcn-mesa-mesa3d".into(), ..Module::default() };
+    let outline = outline::Outline::read(&words, options).map_err(|error| *error)?;
+    let translator = translator::Translator::new(&mut module, &words, &outline, target, options);
+    let (function, reflection) = translator.run().map_err(|error| *error)?;
+    module.functions.push(function);
+    let is_unknown = |id: &u32| reflection.spec_constants.iter().all(|known| known.id != *id);
+    let unknown = options.spec_constants.iter().map(|given| given.0).filter(is_unknown);
+    let warnings = unknown.map(|id| format!("the module has no specialisation constant {id}"));
+    Ok(Translation { warnings: warnings.collect(), module, reflection })
+}

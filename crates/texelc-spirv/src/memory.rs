@@ -1,0 +1,342 @@
+//! Variables, loads and stores.
+
+use crate::decorations::Marks;
+use crate::error::{Result, ensure, error, invalid};
+use crate::pointer::{Pointer, Space};
+use crate::translator::{Scalars, Translator};
+use crate::types::{Kind, Place, Ty};
+use crate::words::Inst;
+use spirv::MemoryAccess;
+use texelc_ir::{
+    Access, BinaryOp, BlockId, BufferFormat, BufferIntrinsic, BufferOp, Constant, EntityRef, Flags,
+    Global, GlobalId, Intrinsic, Linkage, Ordering, Scope, Type, TypeId, Value, Visibility,
+    address_space,
+};
+use texelc_isa::{Generation, cache};
+
+/// A larger variable in a loop is not marked undefined where it starts to live.
+const SMALL_VARIABLE: u32 = 64;
+/// The bit of a cache policy that keeps an access in its place.
+const VOLATILE: u32 = 1 << 31;
+
+/// A variable in scratch memory.
+#[derive(Clone, Copy)]
+pub struct Variable {
+    pub alloca: Value,
+    /// The bytes from one scalar to the next.
+    pub unit: u32,
+    pub first_slot: u32,
+    pub scalars: u32,
+    /// How many stores with a variable index there have been.
+    pub generation: u32,
+}
+
+/// One scalar of a variable.
+#[derive(Clone, Copy, Default)]
+pub struct Slot {
+    address: Option<Value>,
+    /// What it was last seen to hold, in which block and generation. Sparing those loads keeps
+    /// the IR small, and shows which products go on to a sum.
+    known: Option<(Value, BlockId, u32)>,
+    pub is_written: bool,
+}
+
+pub fn buffer_intrinsic(op: BufferOp, format: BufferFormat, indexed: bool) -> Intrinsic {
+    Intrinsic::Buffer(BufferIntrinsic { op, format, indexed, pointer: false })
+}
+
+impl Translator<'_, '_> {
+    pub fn stack_variable(&mut self, ty: Ty, initializer: Option<u32>) -> Result<Pointer> {
+        let place = Place::whole(self.pointee(ty)?.1, Marks::empty());
+        let (scalars, unit) = (self.scalar_count(place.ty)? as u32, self.types[place.ty].unit);
+        let (alloca, first_slot) =
+            (self.b.alloca(scalars.max(1) * unit, unit), self.slots.len() as u32);
+        self.slots.resize((first_slot + scalars) as usize, Slot::default());
+        self.steps += scalars as usize;
+        let space = Space::Stack(self.variables.len() as u32);
+        self.variables.push(Variable { alloca, unit, first_slot, scalars, generation: 0 });
+        let pointer = Pointer { space, base: alloca, place, ty };
+        if let Some(initializer) = initializer {
+            let value = self.get(initializer)?;
+            self.write(pointer, &value)?;
+        }
+        Ok(pointer)
+    }
+
+    pub fn local_variable(&mut self, inst: Inst) -> Result<()> {
+        let initializer = inst.from(3).first().copied();
+        let pointer = self.stack_variable(self.ty(inst.at(0)?)?, initializer)?;
+        // Otherwise its value from the last round of the loop would seem to be needed.
+        let is_small = self.types[pointer.place.ty].scalars <= SMALL_VARIABLE;
+        if initializer.is_none() && !self.calls.loops.is_empty() && is_small {
+            let undefined = self.filled(pointer.place.ty, false)?;
+            self.write(pointer, &undefined)?;
+        }
+        self.add_pointer(inst.at(1)?, pointer)
+    }
+
+    /// Gives its address.
+    pub fn workgroup_variable(&mut self, id: u32, ty: Ty, is_zeroed: bool) -> Result<Value> {
+        let (info, limit) = (self.types[ty], self.target.lds_size());
+        ensure!(self.reflection.workgroup_size.is_some(), "only a compute shader has a workgroup");
+        if info.size > limit {
+            let message = format!("workgroup memory holds at most {limit} bytes on this GPU");
+            return Err(error(
+                message,
+                format!("this variable has {}; make it smaller", info.size),
+            ));
+        }
+        let (module, words) = (&mut *self.b.module, info.size.div_ceil(4).max(1));
+        let array = module.types.intern(Type::Array(TypeId::I32, words));
+        module.globals.push(Global {
+            name: format!("{}.workgroup.{id}", self.outline.name),
+            offset: self.b.offset,
+            ty: array,
+            address_space: address_space::LOCAL,
+            align: info.align.max(4),
+            is_constant: false,
+            fixed_address: None,
+            linkage: Linkage::Internal,
+            visibility: Visibility::Default,
+            initializer: Some(module.constants.intern(array, Constant::Undef)),
+        });
+        let pointer = module.types.intern(Type::Ptr(address_space::LOCAL));
+        let global = Constant::Address(GlobalId::new(module.globals.len() - 1), 0);
+        let address = module.constants.intern(pointer, global).into();
+        if is_zeroed {
+            let (own, last, zero) = (self.local_index(), self.b.i32(words - 1), self.b.i32(0));
+            for first in (0..words).step_by(self.workgroup_invocations() as usize) {
+                let index = self.with(BinaryOp::Add, own, first.into());
+                let index = self.apply(Intrinsic::UMin, [index, last]);
+                let word = self.b.ptr_add(address, index, 4);
+                self.b.store(zero, word, Access::plain(4));
+            }
+            self.workgroup_barrier(Scope::Workgroup, Flags::ORDERS_ONLY_LDS);
+        }
+        Ok(address)
+    }
+
+    /// A pointer, with what the memory operands from `index` on say of the access.
+    fn accessed(&mut self, id: u32, inst: Inst, index: usize) -> Result<Pointer> {
+        let mut pointer = self.pointer(id)?;
+        let access = MemoryAccess::from_bits_retain(inst.from(index).first().copied().unwrap_or(0));
+        pointer.place.marks |=
+            self.types[pointer.place.ty].marks & (Marks::SHARED | Marks::ALIASED);
+        if access.contains(MemoryAccess::VOLATILE) {
+            pointer.place.marks |= Marks::VOLATILE;
+        }
+        if access
+            .intersects(MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE)
+        {
+            pointer.place.marks |= Marks::COHERENT;
+        }
+        Ok(pointer)
+    }
+
+    pub fn load(&mut self, inst: Inst) -> Result<Scalars> {
+        let pointer = self.accessed(inst.at(2)?, inst, 3)?;
+        self.read(pointer)
+    }
+
+    pub fn store(&mut self, inst: Inst) -> Result<()> {
+        let (pointer, value) = (self.accessed(inst.at(0)?, inst, 2)?, self.get(inst.at(1)?)?);
+        self.write(pointer, &value)
+    }
+
+    pub fn copy_memory(&mut self, inst: Inst) -> Result<()> {
+        let (to, mut from) =
+            (self.accessed(inst.at(0)?, inst, 2)?, self.accessed(inst.at(1)?, inst, 2)?);
+        // The source may have operands of its own, after the target's.
+        if inst.operands.len() > 3 && !from.place.marks.is_read_only() {
+            from.place.marks |= Marks::COHERENT;
+        }
+        let value = self.read(from)?;
+        self.write(to, &value)
+    }
+
+    /// The cache policy of a buffer or image access.
+    pub fn cache_policy(&self, marks: Marks, is_store: bool) -> u32 {
+        let past_near_caches = match self.generation() {
+            _ if !marks.intersects(Marks::SHARED) => 0,
+            Generation::Gfx12 => 2 << cache::SCOPE_SHIFT,
+            // Stores go through to the device's cache.
+            _ if is_store => 0,
+            Generation::Gfx10 => cache::GLC | cache::DLC,
+            _ => cache::GLC,
+        };
+        u32::from(past_near_caches) | if marks.contains(Marks::VOLATILE) { VOLATILE } else { 0 }
+    }
+
+    /// The byte offset of a scalar in a buffer.
+    pub fn buffer_offset(&mut self, pointer: Pointer, offset: i64) -> Value {
+        if self.b.bits_of(pointer.base) == Some(0) {
+            return self.b.i32(offset as u32);
+        }
+        let sum = self.with(BinaryOp::Add, pointer.base, offset as u64);
+        let may_wrap = offset < 0 || pointer.place.marks.contains(Marks::MAY_GO_BACK);
+        self.b.flagged(sum, if may_wrap { Flags::empty() } else { Flags::NUW })
+    }
+
+    /// The type in which a scalar lies in memory that others see.
+    fn stored_type(&mut self, space: Space, ty: TypeId) -> TypeId {
+        match (space, ty) {
+            (_, TypeId::I1) => TypeId::I32,
+            (Space::Buffer(_), TypeId::HALF) => TypeId::I16,
+            (Space::Buffer(_), TypeId::I64 | TypeId::DOUBLE) => self.b.vector_type(TypeId::I32, 2),
+            _ => ty,
+        }
+    }
+
+    /// How a scalar behind a pointer of the IR is accessed.
+    fn access(&self, pointer: Pointer, ty: TypeId) -> (Access, Flags) {
+        let (mut access, marks) = (Access::plain(self.width(ty) / 8), pointer.place.marks);
+        if pointer.space == Space::Physical && marks.contains(Marks::COHERENT) {
+            (access.ordering, access.scope) = (Ordering::Monotonic, Scope::Agent);
+        }
+        match pointer.space {
+            Space::PushConstants => (access, Flags::INVARIANT),
+            _ if marks.contains(Marks::VOLATILE) => (access, Flags::VOLATILE),
+            _ => (access, Flags::empty()),
+        }
+    }
+
+    /// The slot at a constant offset, and the address of the scalar in any case.
+    fn stack_place(
+        &mut self,
+        pointer: Pointer,
+        variable: Variable,
+        offset: i64,
+    ) -> (Option<usize>, Value) {
+        let bytes = offset.wrapping_mul(variable.unit.into());
+        if pointer.base != variable.alloca || !(0..variable.scalars.into()).contains(&offset) {
+            return (None, self.advance(pointer.base, bytes));
+        }
+        let slot = variable.first_slot as usize + offset as usize;
+        let address = match self.slots[slot].address {
+            Some(address) => address,
+            None => self.in_block(BlockId::ENTRY, |this| this.advance(variable.alloca, bytes)),
+        };
+        self.slots[slot].address = Some(address);
+        (Some(slot), address)
+    }
+
+    pub fn read(&mut self, pointer: Pointer) -> Result<Scalars> {
+        let (ty, marks) = (pointer.place.ty, pointer.place.marks);
+        match pointer.space {
+            Space::Handle => {
+                self.descriptors.marks.insert(pointer.base, marks);
+                Ok(Scalars::from_elem(pointer.base, self.scalar_count(ty)?))
+            }
+            Space::Descriptors { .. } => Err(error(
+                "loading a whole array of descriptors is not supported",
+                "index the array, and load its elements",
+            )),
+            space => {
+                if let (Kind::Pointer(..), 0) = (self.types[ty].kind, self.types[ty].scalars) {
+                    return Err(crate::pointer::variable_pointer());
+                }
+                let leaves = self.leaves_at(space.layout(), pointer.place)?;
+                leaves.iter().map(|&(ty, offset)| self.read_scalar(pointer, ty, offset)).collect()
+            }
+        }
+    }
+
+    pub fn read_scalar(&mut self, pointer: Pointer, ty: TypeId, offset: i64) -> Result<Value> {
+        let (stored, marks) = (self.stored_type(pointer.space, ty), pointer.place.marks);
+        let value = match pointer.space {
+            Space::Input(input) => return self.read_input(input, pointer.base, ty, offset),
+            Space::Stack(variable) => {
+                let variable = self.variables[variable as usize];
+                let (slot, address) = self.stack_place(pointer, variable, offset);
+                let now = (self.b.block, variable.generation);
+                let known = slot.and_then(|slot| self.slots[slot].known);
+                if let Some((value, ..)) = known.filter(|known| (known.1, known.2) == now) {
+                    return Ok(value);
+                }
+                let value = self.b.load(ty, address, Access::plain(variable.unit));
+                slot.into_iter()
+                    .for_each(|slot| self.slots[slot].known = Some((value, now.0, now.1)));
+                return Ok(value);
+            }
+            Space::Buffer(address) => {
+                let descriptor = self.descriptor(address, 0, TypeId::V4I32);
+                let (offset, zero) = (self.buffer_offset(pointer, offset), self.b.i32(0));
+                // Before GFX8 a scalar load's offset escapes the check of the bounds.
+                let is_unchecked =
+                    self.options.robust_buffer_access && self.generation() < Generation::Gfx8;
+                if marks.is_read_only() && self.width(stored) >= 32 && !is_unchecked {
+                    self.b.call(Intrinsic::SBufferLoad, stored, &[descriptor, offset, zero])
+                } else {
+                    let policy = self.b.i32(self.cache_policy(marks, false));
+                    let load = buffer_intrinsic(BufferOp::Load, BufferFormat::Plain, false);
+                    let value = self.b.call(load, stored, &[descriptor, offset, zero, policy]);
+                    self.b.flagged(
+                        value,
+                        if marks.is_read_only() { Flags::INVARIANT } else { Flags::empty() },
+                    )
+                }
+            }
+            _ => {
+                let (address, (access, flags)) =
+                    (self.advance(pointer.base, offset), self.access(pointer, stored));
+                let value = self.b.load(stored, address, access);
+                self.b.flagged(value, flags)
+            }
+        };
+        Ok(match ty {
+            TypeId::I1 => self.compare(texelc_ir::IntPredicate::Ne, value, 0),
+            _ => self.bitcast(value, ty),
+        })
+    }
+
+    pub fn write(&mut self, pointer: Pointer, value: &[Value]) -> Result<()> {
+        if !matches!(
+            pointer.space,
+            Space::Stack(_) | Space::Workgroup | Space::Physical | Space::Buffer(_)
+        ) {
+            return Err(invalid("this memory cannot be written"));
+        }
+        self.check_type(pointer.place.ty, value)?;
+        for (&(ty, offset), &scalar) in
+            self.leaves_at(pointer.space.layout(), pointer.place)?.iter().zip(value)
+        {
+            if let Space::Stack(index) = pointer.space {
+                self.write_stack(pointer, index as usize, offset, scalar);
+                continue;
+            }
+            self.interface.writes_memory |= pointer.space != Space::Workgroup;
+            let stored = self.stored_type(pointer.space, ty);
+            let scalar = if ty == TypeId::I1 {
+                self.resize(scalar, stored, false)
+            } else {
+                self.bitcast(scalar, stored)
+            };
+            if let Space::Buffer(address) = pointer.space {
+                let descriptor = self.descriptor(address, 0, TypeId::V4I32);
+                let (offset, zero) = (self.buffer_offset(pointer, offset), self.b.i32(0));
+                let policy = self.b.i32(self.cache_policy(pointer.place.marks, true));
+                let store = buffer_intrinsic(BufferOp::Store, BufferFormat::Plain, false);
+                self.b.call(store, TypeId::VOID, &[scalar, descriptor, offset, zero, policy]);
+            } else {
+                let (address, (access, flags)) =
+                    (self.advance(pointer.base, offset), self.access(pointer, stored));
+                let store = self.b.store(scalar, address, access);
+                self.b.flagged(store, flags);
+            }
+        }
+        Ok(())
+    }
+
+    fn write_stack(&mut self, pointer: Pointer, index: usize, offset: i64, value: Value) {
+        let variable = self.variables[index];
+        let (slot, address) = self.stack_place(pointer, variable, offset);
+        self.b.store(value, address, Access::plain(variable.unit));
+        match slot {
+            Some(slot) => {
+                self.slots[slot].known = Some((value, self.b.block, variable.generation));
+                self.slots[slot].is_written = true;
+            }
+            None => self.variables[index].generation += 1,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The steps before the code generator: the SPIR-V front end, and the optimizer.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use texelc_codegen::{CompiledFunction, emit};
+use texelc_ir as ir;
+use texelc_isa::{Feature, Target};
+use texelc_spirv::{Reflection, Resources, Translation};
+
+use super::{OptLevel, Options, Os};
+
+fn refusal(message: &str, help: &str) -> ir::Error {
+    ir::Error { offset: None, message: message.into(), help: Some(help.into()) }
+}
+
+/// A bug met in one input must not take down a batch, or the driver around it.
+fn guarded<T>(work: impl FnOnce() -> Result<T, ir::Error>) -> Result<T, ir::Error> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(refusal(
+            "internal compiler error: a panic before code generation",
+            "this is a bug in texelc; please report it with the input",
+        ))
+    })
+}
+
+pub(super) fn translate(
+    bytes: &[u8],
+    target: Target,
+    options: &Options,
+) -> Result<Translation, ir::Error> {
+    if options.os.is_some_and(|os| os != Os::Mesa3d) {
+        let help = "leave the driver out; the reflection tells how to load the code";
+        return Err(refusal("SPIR-V has an ABI of its own, in an object for mesa3d", help));
+    }
+    if !target.has(Feature::Export) {
+        let message = format!("{} has no graphics pipeline, and takes no SPIR-V", target.gpu());
+        return Err(refusal(&message, "name another GPU; `texelc gpus` lists all"));
+    }
+    guarded(|| texelc_spirv::translate(bytes, target, &options.spirv))
+}
+
+pub(super) fn optimize(
+    module: &mut ir::Module,
+    is_raw: bool,
+    options: &Options,
+) -> Result<(), ir::Error> {
+    let is_minimal = options.opt_level == OptLevel::O0;
+    let options = texelc_opt::Options { is_raw, is_minimal, checks: options.self_check };
+    guarded(|| texelc_opt::optimize(module, options))
+}
+
+/// Adds what only the machine code can tell.
+pub(super) fn completed(
+    mut reflection: Reflection,
+    compiled: &CompiledFunction,
+) -> Box<Reflection> {
+    reflection.complete(&Resources {
+        words: [emit::first_resource_word(compiled), emit::second_resource_word(compiled)],
+        ps_input_enable: compiled.info.ps_input_enable,
+        ps_input_addr: compiled.info.ps_input_addr,
+        scratch_bytes: compiled.usage.scratch_bytes,
+        needs_scratch_address: !compiled.info.target.has(Feature::ArchitectedFlatScratch),
+    });
+    Box::new(reflection)
+}
