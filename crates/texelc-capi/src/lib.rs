@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code)]
 #![warn(clippy::undocumented_unsafe_blocks)]
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 mod options;
 mod result;

@@ -90,6 +90,8 @@ pub struct Options {
     pub register_limits: RegisterLimits,
     /// Keep the time of each pass in the context's [`PassTimer`](crate::PassTimer).
     pub time_passes: bool,
+    /// Take no short cut. A test holds the code equal to what the short cuts give.
+    pub general_paths: bool,
 }
 
 impl Options {
@@ -102,6 +104,7 @@ impl Options {
             verify: false,
             register_limits: RegisterLimits::default(),
             time_passes: false,
+            general_paths: false,
         }
     }
 

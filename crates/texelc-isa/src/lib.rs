@@ -59,6 +59,7 @@
 //! supported. Encodings are checked against LLVM 22's assembler, not on hardware.
 
 #![warn(missing_docs)]
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 #[doc(hidden)]
 pub mod assembler;

@@ -5,6 +5,7 @@
 //! unit sees nothing of the scene but memory and the descriptors' bits.
 
 #![warn(clippy::print_stdout, clippy::print_stderr)]
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 mod memory;
 mod picture;

@@ -23,14 +23,12 @@ impl Picture {
         self.pixels.as_flattened().iter().enumerate().map(byte).collect()
     }
 
-    pub fn to_png(&self) -> Vec<u8> {
+    pub fn to_png(&self) -> Result<Vec<u8>, png::EncodingError> {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Rgba);
-        let written =
-            encoder.write_header().and_then(|mut writer| writer.write_image_data(&self.bytes()));
-        written.expect("the picture has as many pixels as its size says");
-        file
+        encoder.write_header()?.write_image_data(&self.bytes())?;
+        Ok(file)
     }
 
     /// Every channel's 32 bits, little-endian.

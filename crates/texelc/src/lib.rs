@@ -1,6 +1,7 @@
 //! AMD GPU shader compiler, assembler, disassembler and verifier, with no LLVM inside.
 
 #![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 mod assemble;
 mod compile;

@@ -14,13 +14,14 @@ pub fn thread_count(limit: usize, useful: usize) -> usize {
 }
 
 /// Does `work` on every item, with one thread for each worker, and keeps the items' order.
-/// The first worker runs on the calling thread.
+/// The first worker, which must exist, runs on the calling thread.
 pub fn map<W: Send, T: Sync, R: Send>(
     workers: &mut [W],
     items: &[T],
     work: impl Fn(&mut W, &T) -> R + Sync,
 ) -> Vec<R> {
-    let (first, others) = workers.split_first_mut().expect("there is a worker");
+    let (first, others) = workers.split_at_mut(1);
+    let first = &mut first[0];
     if others.is_empty() {
         return items.iter().map(|item| work(first, item)).collect();
     }

@@ -93,7 +93,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         })?;
     }
     if let Some(path) = &args.output {
-        output::write_binary(path, rendering.picture.to_png())?;
+        let png = rendering.picture.to_png();
+        let png = png.map_err(|error| Failure::new(format!("cannot make the PNG: {error}"), ""))?;
+        output::write_binary(path, png)?;
     }
     if let Some(path) = &args.words {
         output::write_binary(path, rendering.picture.to_words())?;

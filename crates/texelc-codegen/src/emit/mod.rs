@@ -1,6 +1,8 @@
 //! Writes a module's compiled functions as assembly text or as an ELF object, with the symbols,
 //! sections and notes that llc gives them.
 
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+
 mod assembly;
 mod config;
 mod document;

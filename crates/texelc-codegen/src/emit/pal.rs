@@ -53,7 +53,7 @@ impl Metadata {
             }
         }
         for (source, function) in module.functions.iter().zip(functions) {
-            metadata.add_shader(&source.name, function);
+            metadata.add_shader(&source.name, function)?;
         }
         Ok(metadata)
     }
@@ -76,7 +76,7 @@ impl Metadata {
         }
     }
 
-    fn add_shader(&mut self, name: &str, function: &CompiledFunction) {
+    fn add_shader(&mut self, name: &str, function: &CompiledFunction) -> Result<()> {
         const STAGES: [(CallConv, &str); 7] = [
             (CallConv::Ls, "ls"),
             (CallConv::Hs, "hs"),
@@ -87,7 +87,8 @@ impl Metadata {
             (CallConv::Cs, "cs"),
         ];
         let CompiledFunction { info, usage, .. } = function;
-        let index = STAGES.iter().position(|stage| stage.0 == info.call_conv).unwrap_or(6);
+        let index = STAGES.iter().position(|stage| stage.0 == info.call_conv);
+        let index = index.ok_or_else(|| Error::internal("a shader has no hardware stage"))?;
         let (short, version) = (STAGES[index].1, self.version());
         let scratch_bytes = usage.scratch_bytes.next_multiple_of(16);
         if version.0 < 3 {
@@ -103,7 +104,7 @@ impl Metadata {
             ] {
                 self.set_bits(first + index as u32, value);
             }
-            return;
+            return Ok(());
         }
         let stage = self.pipeline().entry(".hardware_stages").entry(format!(".{short}").as_str());
         let mut set = |key: &str, value: Value| *stage.entry(key) = value;
@@ -133,6 +134,7 @@ impl Metadata {
                 set(".excp_en", 0.into());
             }
         }
+        Ok(())
     }
 
     /// Up to version 2, the metadata holds whole registers.

@@ -95,6 +95,9 @@ fn is_harmless(node: &Node) -> bool {
     is_vector || node.unit == super::node::Unit::ScalarAlu && !node.writes.is_empty()
 }
 
+/// Removes an `s_cbranch_execz` over a short run of harmless instructions. The run may span several
+/// blocks if each jumps forward to the next. The walk goes backwards, so that the inner skip of
+/// `if a { if b { x } y }` is gone, and no longer ends the run, when the outer one is looked at.
 fn drop_short_skips(code: &mut Code) {
     for id in (0..code.blocks.len()).rev() {
         let Exit::Branch { test: s_cbranch_execz, taken, otherwise } = code.blocks[id].exit else {

@@ -25,6 +25,7 @@ fn kind(node: &Node, target: Target) -> Option<Kind> {
         Unit::ScalarMemory => Kind::Scalar(node.inst.srcs[0]),
         Unit::Flat if node.inst.opcode.class() == Class::Flat => Kind::Flat,
         Unit::Buffer | Unit::Flat => Kind::Memory,
+        // *nsa-clause*
         Unit::Image if target.has(Feature::NsaClauseBug) && node.inst.addresses.len() > 1 => {
             return None;
         }

@@ -14,6 +14,13 @@ pub trait State: Clone + Default {
     /// Says what the instruction needs, and moves past both.
     fn step(&mut self, node: &Node, target: Target) -> Self::Need;
 
+    /// A short cut for [`State::step`]: if it is plain that the instruction needs nothing, moves past
+    /// it and returns true. `tests/short_cuts.rs` holds the two equal.
+    #[inline(always)]
+    fn step_quickly(&mut self, _node: &Node, _target: Target) -> bool {
+        false
+    }
+
     /// Adds what is in flight on another path. Returns whether that is news.
     fn merge(&mut self, other: &Self) -> bool;
 
@@ -41,7 +48,7 @@ pub struct Solver<S: State> {
 }
 
 impl<S: State> Solver<S> {
-    pub fn solve(&mut self, code: &Code, target: Target) {
+    pub fn solve(&mut self, code: &Code, target: Target, general_paths: bool) {
         self.needs.clear();
         self.needs.resize(code.nodes.len(), S::Need::default());
         self.progress.clear();
@@ -59,7 +66,10 @@ impl<S: State> Solver<S> {
             }
             self.state.clone_from(&self.entries[block as usize]);
             for &id in code.ids(block) {
-                self.needs[id as usize] = self.state.step(&code[id], target);
+                let node = &code[id];
+                let is_quick = !general_paths && self.state.step_quickly(node, target);
+                self.needs[id as usize] =
+                    if is_quick { S::Need::default() } else { self.state.step(node, target) };
             }
             code.blocks[block as usize].exit.successors().for_each(|next| self.flow_into(next));
         }

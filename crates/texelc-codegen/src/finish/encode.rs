@@ -160,7 +160,7 @@ impl Encoder {
         });
     }
 
-    /// *Branch offset 0x3f* (GFX10.1): puts an `s_nop` after each such branch. Going backwards,
+    /// *branch-offset-3f* (GFX10.1): puts an `s_nop` after each such branch. Going backwards,
     /// each is settled once, since it only lengthens those before it.
     fn avoid_offset_3f(&mut self, code: &mut Code, target: Target) -> bool {
         let mut padded: Vec<u32> = Vec::new();

@@ -194,7 +194,8 @@ fn tidy_block(code: &mut Code, block: BlockId, mut live: Scalars, target: Target
 }
 
 /// Turns a branch on the SCC of `vcc & exec` into one on VCC, where a compare under the same exec
-/// has cleared the other lanes already. On GFX6 and GFX7 scalar loads corrupt that test.
+/// has cleared the other lanes already. On GFX6 and GFX7 scalar loads corrupt that test
+/// (*smem-vccz*).
 fn branches_on_vcc(code: &mut Code, block: BlockId, live: Scalars, target: Target) -> bool {
     let mut nodes = code.block_nodes(block).rev().take(WINDOW);
     let (vcc, exec) = (Operand::vcc(target), exec(target));
@@ -268,6 +269,9 @@ impl Site<'_> {
     }
 
     /// Merges a write of exec with the move that saved the old mask.
+    ///
+    /// `s_mov_b64 s[0:1], exec; ..; s_and_b64 exec, exec, vcc` becomes `..; s_and_saveexec_b64 s[0:1], vcc`.
+    /// The save moves down, so nothing between may touch its registers or change exec.
     fn form_saveexec(&mut self) {
         let (exec, target) = (exec(self.target), self.target);
         let Inst { opcode, defs: [def, _], srcs: [first, second, ..], .. } = self.node().inst;

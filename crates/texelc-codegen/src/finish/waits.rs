@@ -1,7 +1,17 @@
 //! Wait counts: each instruction waits for the results that it needs, and for no later ones.
 //!
 //! Accesses fall into queues. One that completes in order is done once its counter is at most the
-//! number of later accesses in the same queue, whatever else shares the counter.
+//! number of later accesses in the same queue, whatever else shares the counter. On GFX10:
+//!
+//! ```text
+//! ds_read_b32 v1, v0            LDS queue: v1 has age 0
+//! s_load_dword s4, s[0:1]       scalar queue, on the same counter, in any order
+//! ds_read_b32 v2, v0            LDS queue: v1 has age 1, v2 age 0
+//! s_waitcnt lgkmcnt(1)          were v1 still out, v2 would be too, and the counter at least 2
+//! v_mov_b32 v3, v1
+//! s_waitcnt lgkmcnt(0)          an unordered queue's accesses keep the age 0
+//! v_mov_b32 v3, s4
+//! ```
 
 use super::code::Code;
 use super::counters::{Counter, Counts};
@@ -20,8 +30,14 @@ pub struct Waits(Solver<InFlight>);
 
 impl Waits {
     /// With `release_vgprs`, a wave that ends with stores outstanding gives up its VGPRs at once.
-    pub fn insert(&mut self, code: &mut Code, target: Target, release_vgprs: bool) {
-        self.0.solve(code, target);
+    pub fn insert(
+        &mut self,
+        code: &mut Code,
+        target: Target,
+        release_vgprs: bool,
+        general_paths: bool,
+    ) {
+        self.0.solve(code, target, general_paths);
         let needs = &self.0.needs;
         code.rewrite_marked(
             |_, id| needs[id as usize] != Counts::NONE,
@@ -117,13 +133,13 @@ impl State for InFlight {
 
     #[inline(always)]
     fn step(&mut self, node: &Node, target: Target) -> Counts {
-        let is_clear =
-            || self.accesses.is_empty() || !self.registers.overlaps(&(node.reads | node.writes));
-        if node.unit.is_alu() && is_clear() {
-            Counts::NONE
-        } else {
-            self.wait_and_start(node, target)
-        }
+        self.wait_and_start(node, target)
+    }
+
+    #[inline(always)]
+    fn step_quickly(&mut self, node: &Node, _: Target) -> bool {
+        node.unit.is_alu()
+            && (self.accesses.is_empty() || !self.registers.overlaps(&(node.reads | node.writes)))
     }
 
     fn merge(&mut self, other: &InFlight) -> bool {
@@ -195,6 +211,7 @@ impl InFlight {
         let has_old_geometry = target.generation() < Generation::Gfx11;
         let request = match node.inst.opcode {
             Opcode::s_barrier | Opcode::s_barrier_signal => self.mutable_reads(),
+            // *gs-done*
             Opcode::s_sendmsg | Opcode::s_sendmsghalt
                 if has_old_geometry && node.inst.mods.simm16() & 0xf == GS_DONE =>
             {

@@ -24,6 +24,8 @@
 //! most with other readers between. M0 and exec are [`OperandKind::Fixed`] operands where they are
 //! explicit, and otherwise implied by the opcode.
 
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+
 mod inst;
 mod operand;
 mod print;
@@ -161,6 +163,24 @@ impl Function {
         defs.iter().for_each(|&def| self.operands.push(def));
         sources.iter().for_each(|&source| self.operands.push(source));
         Inst::new(op.into(), first, defs.len() as u32, sources.len() as u32)
+    }
+
+    /// Keeps the instructions that `keep` accepts, given their position.
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, &Inst) -> bool) {
+        let mut kept = 0;
+        for block in &mut self.blocks {
+            let start = kept;
+            for position in block.insts.start as usize..block.insts.end as usize {
+                if keep(position, &self.insts[position]) {
+                    if kept != position {
+                        self.insts[kept] = self.insts[position];
+                    }
+                    kept += 1;
+                }
+            }
+            block.insts = start as u32..kept as u32;
+        }
+        self.insts.truncate(kept);
     }
 
     #[inline]

@@ -1,10 +1,6 @@
-//! Deletes instructions that nothing depends on, cycles of phis included, and gives each of the
-//! others its summary.
+//! Dead-code elimination: deletes instructions that nothing depends on, cycles of phis included.
 
-use super::summarize::{self, Occurring};
-use super::traits::{traits_of, traits_of_opcode};
-use crate::machine::{Condition, Exit, Function, Inst, Op, OperandKind, Register, Summary, Traits};
-use texelc_isa::Target;
+use crate::machine::{Condition, Exit, Function, Inst, OperandKind, Register, Traits};
 
 const USED: u32 = u32::MAX;
 const UNSEEN: u32 = u32::MAX - 1;
@@ -19,92 +15,66 @@ pub struct DeadCode {
 }
 
 impl DeadCode {
-    pub fn run(&mut self, function: &mut Function, target: Target) {
+    /// The instructions must have their summaries.
+    ///
+    /// One backward walk meets every use before its definition, but for a phi's source along a back
+    /// edge. In `i = phi(0, next); next = i + 1; export i`, the walk takes `next` for dead. It then
+    /// finds the phi needed, and revives `next` from there.
+    pub fn run(&mut self, function: &mut Function) {
         super::reset(&mut self.temps, function.temps.len(), UNSEEN);
         super::reset(&mut self.needed, function.insts.len(), true);
-        let mut wants_scc = false;
-        for block in (0..function.blocks.len()).rev() {
-            let block = &function.blocks[block];
+        let (mut wants_scc, mut any_dead) = (false, false);
+        for block in function.blocks.iter().rev() {
             wants_scc |= matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
-            for position in block.insts.clone().rev() {
-                let inst = &function.insts[position as usize];
-                let summary = self
-                    .visit_ordinary(function, inst, target)
-                    .or_else(|| self.visit(function, position, &mut wants_scc, target));
-                function.insts[position as usize].summary = summary.unwrap_or_default();
+            for (offset, inst) in function.block_insts(block).iter().enumerate().rev() {
+                if !self.is_needed(function, inst, wants_scc) {
+                    any_dead = true;
+                    self.set_aside(function, block.insts.start + offset as u32);
+                    continue;
+                }
+                wants_scc = inst.summary.has(Traits::READS_SCC)
+                    || wants_scc && !inst.summary.has(Traits::WRITES_SCC);
+                self.use_sources(function, inst);
                 while let Some(position) = self.missed.pop() {
-                    self.revive(function, position as usize, target);
+                    self.revive(function, position as usize);
                 }
             }
         }
-        retain(function, |position, _| self.needed[position]);
-    }
-
-    /// A short way for vector arithmetic that is needed.
-    #[inline(always)]
-    fn visit_ordinary(
-        &mut self,
-        function: &Function,
-        inst: &Inst,
-        target: Target,
-    ) -> Option<Summary> {
-        let Op::Real(opcode) = inst.op else { return None };
-        let (traits, def) =
-            (traits_of_opcode(opcode), *function.operands.get(inst.first as usize)?);
-        if !summarize::is_ordinary(function, inst, traits, def)
-            || self.temps[def.value as usize] != USED
-        {
-            return None;
+        if any_dead {
+            function.retain(|position, _| self.needed[position]);
         }
-        summarize::ordinary(inst, traits, self.use_sources(function, inst), target)
     }
 
-    /// Gives the summary of an instruction that is needed, as far as is known.
     #[inline(always)]
-    fn visit(
-        &mut self,
-        function: &Function,
-        position: u32,
-        wants_scc: &mut bool,
-        target: Target,
-    ) -> Option<Summary> {
-        let inst = &function.insts[position as usize];
-        let traits = traits_of(inst);
-        let is_needed = traits.intersects(Traits::SIDE_EFFECTS | Traits::WRITES_EXEC)
-            || *wants_scc && traits.contains(Traits::WRITES_SCC)
-            || function.defs(inst).iter().any(|def| match def.kind {
-                OperandKind::Temp => self.temps[def.value as usize] == USED,
-                kind => kind == OperandKind::Fixed && def.register != Register::NULL,
-            });
-        if !is_needed {
-            self.needed[position as usize] = false;
-            for temp in function.defs(inst).iter().filter_map(|def| def.temp()) {
-                self.temps[temp.index()] = position;
-            }
-            return None;
+    fn is_needed(&self, function: &Function, inst: &Inst, wants_scc: bool) -> bool {
+        function.defs(inst).iter().any(|def| match def.kind {
+            OperandKind::Temp => self.temps[def.value as usize] == USED,
+            kind => kind == OperandKind::Fixed && def.register != Register::NULL,
+        }) || inst.summary.has(Traits::SIDE_EFFECTS | Traits::WRITES_EXEC)
+            || wants_scc && inst.summary.has(Traits::WRITES_SCC)
+    }
+
+    fn set_aside(&mut self, function: &Function, position: u32) {
+        self.needed[position as usize] = false;
+        let defs = function.defs(&function.insts[position as usize]);
+        for temp in defs.iter().filter_map(|def| def.temp()) {
+            self.temps[temp.index()] = position;
         }
-        *wants_scc = traits.contains(Traits::READS_SCC)
-            || *wants_scc && !traits.contains(Traits::WRITES_SCC);
-        Some(summarize::any(function, inst, traits, self.use_sources(function, inst), target))
     }
 
     #[inline(always)]
-    fn use_sources(&mut self, function: &Function, inst: &Inst) -> Occurring {
-        let (mut occurring, temps) = (Occurring::default(), &mut self.temps[..]);
-        for &source in function.sources(inst) {
-            occurring.add(source);
-            if let Some(temp) = source.temp()
-                && let definition @ ..UNSEEN = std::mem::replace(&mut temps[temp.index()], USED)
-            {
+    fn use_sources(&mut self, function: &Function, inst: &Inst) {
+        let temps = &mut self.temps[..];
+        for temp in function.sources(inst).iter().filter_map(|source| source.temp()) {
+            if let definition @ ..UNSEEN = std::mem::replace(&mut temps[temp.index()], USED) {
                 self.missed.push(definition);
             }
         }
-        occurring
     }
 
     /// Keeps an instruction whose result reaches a phi along a back edge.
     #[inline(never)]
-    fn revive(&mut self, function: &mut Function, position: usize, target: Target) {
+    fn revive(&mut self, function: &Function, position: usize) {
         if std::mem::replace(&mut self.needed[position], true) {
             return;
         }
@@ -112,38 +82,11 @@ impl DeadCode {
         for temp in function.defs(inst).iter().filter_map(|def| def.temp()) {
             self.temps[temp.index()] = USED;
         }
-        let summary = self.visit_ordinary(function, inst, target).unwrap_or_else(|| {
-            summarize::any(
-                function,
-                inst,
-                traits_of(inst),
-                self.use_sources(function, inst),
-                target,
-            )
-        });
-        function.insts[position].summary = summary;
-        if summary.has(Traits::READS_SCC) {
-            let writes_scc = |inst: &Inst| traits_of(inst).contains(Traits::WRITES_SCC);
+        self.use_sources(function, inst);
+        if inst.summary.has(Traits::READS_SCC) {
+            let writes_scc = |inst: &Inst| inst.summary.has(Traits::WRITES_SCC);
             let writer = function.insts[..position].iter().rposition(writes_scc);
             self.missed.extend(writer.map(|writer| writer as u32));
         }
     }
-}
-
-/// Keeps the instructions that `keep` accepts, given their position.
-pub fn retain(function: &mut Function, mut keep: impl FnMut(usize, &Inst) -> bool) {
-    let mut kept = 0;
-    for block in &mut function.blocks {
-        let start = kept;
-        for position in block.insts.start as usize..block.insts.end as usize {
-            if keep(position, &function.insts[position]) {
-                if kept != position {
-                    function.insts[kept] = function.insts[position];
-                }
-                kept += 1;
-            }
-        }
-        block.insts = start as u32..kept as u32;
-    }
-    function.insts.truncate(kept);
 }

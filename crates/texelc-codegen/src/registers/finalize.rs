@@ -1,7 +1,6 @@
 //! Turns checked, allocated code into what expansion reads.
 
 use super::Pressure;
-use super::dead_code::retain;
 use super::slot::{bank_of, first_register};
 use super::spill::Lanes;
 use crate::machine::{Bank, Function, OperandFlags, OperandKind, Pseudo, Register};
@@ -58,7 +57,6 @@ fn drop_idle_copies(function: &mut Function) {
         operands.copy_within(count..count + kept, kept);
         (inst.def_count, inst.source_count) = (kept as u32, kept as u32);
     }
-    retain(function, |_, inst| {
-        !(inst.is(Pseudo::Phi) || inst.is(Pseudo::Copy) && inst.def_count == 0)
-    });
+    function
+        .retain(|_, inst| !(inst.is(Pseudo::Phi) || inst.is(Pseudo::Copy) && inst.def_count == 0));
 }

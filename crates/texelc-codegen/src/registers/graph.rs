@@ -80,8 +80,11 @@ pub fn edge_inputs(
     let preds = graph.preds(&function.blocks[to as usize]);
     let mut position = None;
     phis(function, to).filter(move |phi| Graph::of_phi(function, phi) == graph).map(move |phi| {
-        let position = *position
-            .get_or_insert_with(|| preds.iter().position(|&pred| pred == from).unwrap_or(0));
+        let position = *position.get_or_insert_with(|| {
+            let position = preds.iter().take_while(|&&pred| pred != from).count();
+            assert!(position < preds.len(), "an edge is missing among its target's predecessors");
+            position
+        });
         let def = phi.first as usize;
         PhiInput { def, source: def + 1 + position, has_next: position + 1 < preds.len() }
     })

@@ -7,7 +7,10 @@
 //! ```
 //!
 //! Nearly every shader takes the upper path once. One that does not fit is spilled to a little below
-//! its limits, and further below them if tuples still find no room.
+//! its limits, and further below them if tuples still find no room. `docs/registers.md` says where the
+//! tuning constants of this folder come from.
+
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 mod assign;
 mod bit_set;
@@ -63,7 +66,8 @@ impl Allocator {
         let limits = options.register_limits;
         let mut budget = Budget::new(target, workgroup_size, limits, &function.resources);
         m0::merge_writes(function);
-        self.dead_code.run(function, target);
+        summarize::run(function, target, options.general_paths);
+        self.dead_code.run(function);
         timer.lap("dead code");
         let analysed = self.liveness.run(function)?;
         timer.lap("liveness");
@@ -92,7 +96,8 @@ impl Allocator {
                 None => unspilled = Some(function.clone()),
             }
             lanes = spill::run(function, target, &mut budget);
-            self.dead_code.run(function, target);
+            summarize::run(function, target, options.general_paths);
+            self.dead_code.run(function);
             let analysed = self.liveness.run(function)?;
             timer.lap("spill");
             outcome = self.assign(function, target, &mut budget, analysed);

@@ -1,6 +1,6 @@
-//! Works out an instruction's [`Summary`].
+//! Works out each instruction's [`Summary`], which all later passes of this folder go by.
 
-use super::traits::{is_exec, touches_vectors};
+use super::traits::{is_exec, touches_vectors, traits_of, traits_of_opcode};
 use crate::machine::{
     Bank, Effects, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo,
     Register, State, Summary, Traits,
@@ -10,16 +10,31 @@ use texelc_isa::Target;
 const BOUND: OperandFlags =
     OperandFlags::JOINED.union(OperandFlags::PINNED).union(OperandFlags::TIED);
 
+/// With `general_paths` no instruction is [`Traits::UNCONSTRAINED`], which turns off the short cuts
+/// that liveness, scheduling and allocation take for that trait.
+pub fn run(function: &mut Function, target: Target, general_paths: bool) {
+    let mut insts = std::mem::take(&mut function.insts);
+    for inst in &mut insts {
+        let mut sources = Occurring::default();
+        function.sources(inst).iter().for_each(|&source| sources.add(source));
+        inst.summary = match unconstrained(function, inst, sources, target) {
+            Some(summary) if !general_paths => summary,
+            _ => any(function, inst, sources, target),
+        };
+    }
+    function.insts = insts;
+}
+
 /// The kinds and the flags that occur among some operands.
 #[derive(Clone, Copy, Default)]
-pub struct Occurring {
+struct Occurring {
     kinds: u8,
     flags: OperandFlags,
 }
 
 impl Occurring {
     #[inline(always)]
-    pub fn add(&mut self, operand: Operand) {
+    fn add(&mut self, operand: Operand) {
         self.kinds |= operand.kind as u8;
         self.flags |= operand.flags;
     }
@@ -29,30 +44,27 @@ impl Occurring {
     }
 }
 
-/// Whether it is vector arithmetic into one VGPR that nothing else is true of.
+/// A short cut for vector arithmetic into one VGPR that nothing else is true of.
 #[inline(always)]
-pub fn is_ordinary(function: &Function, inst: &Inst, traits: Traits, def: Operand) -> bool {
-    const WANTED: Traits = Traits::VECTOR_ALU.union(Traits::READS_EXEC).union(Traits::LANE_WISE);
-    let harmless = Traits::TRANSCENDENTAL | Traits::NAMES_MASK | Traits::ACCUMULATES;
-    traits.difference(harmless) == WANTED
-        && inst.flags.is_empty() & inst.effects.is_empty() & (inst.def_count == 1)
-        && (def.kind == OperandKind::Temp) & def.flags.difference(OperandFlags::LAST).is_empty()
-        && function.temps[def.value as usize].bank == Bank::Vector
-}
-
-/// The summary of an instruction that [`is_ordinary`], if its sources are too.
-#[inline(always)]
-pub fn ordinary(
+fn unconstrained(
+    function: &Function,
     inst: &Inst,
-    traits: Traits,
     sources: Occurring,
     target: Target,
 ) -> Option<Summary> {
+    const WANTED: Traits = Traits::VECTOR_ALU.union(Traits::READS_EXEC).union(Traits::LANE_WISE);
+    let Op::Real(opcode) = inst.op else { return None };
+    let (traits, def) = (traits_of_opcode(opcode), *function.operands.get(inst.first as usize)?);
+    let harmless = Traits::TRANSCENDENTAL | Traits::NAMES_MASK | Traits::ACCUMULATES;
     let is_odd = sources.has(OperandKind::Fixed)
         | sources.has(OperandKind::Undefined)
         | sources.flags.intersects(BOUND);
-    let Op::Real(opcode) = inst.op else { return None };
-    (!is_odd && !opcode.reads_m0(target)).then_some(Summary {
+    let applies = traits.difference(harmless) == WANTED
+        && inst.flags.is_empty() & inst.effects.is_empty() & (inst.def_count == 1) & !is_odd
+        && (def.kind == OperandKind::Temp) & def.flags.difference(OperandFlags::LAST).is_empty()
+        && function.temps[def.value as usize].bank == Bank::Vector
+        && !opcode.reads_m0(target);
+    applies.then_some(Summary {
         traits: traits | Traits::UNCONSTRAINED,
         reads: State::REST | State::EXEC,
         changes: State::empty(),
@@ -60,13 +72,8 @@ pub fn ordinary(
 }
 
 #[inline(never)]
-pub fn any(
-    function: &Function,
-    inst: &Inst,
-    mut traits: Traits,
-    sources: Occurring,
-    target: Target,
-) -> Summary {
+fn any(function: &Function, inst: &Inst, sources: Occurring, target: Target) -> Summary {
+    let mut traits = traits_of(inst);
     let (mut reads, mut changes) = (State::REST, State::empty());
     reads.set(State::EXEC, traits.contains(Traits::READS_EXEC));
     changes.set(State::EXEC, traits.contains(Traits::WRITES_EXEC));

@@ -192,6 +192,7 @@ impl Assembler<'_> {
                         object.add_symbol(Symbol::section_start(home as usize))
                     })
                 }
+                #[expect(clippy::unreachable, reason = "the loop above made such symbols global")]
                 (None, None) => unreachable!("a symbol that is no label is shared"),
             };
             object.sections[section].relocations.push(relocation);

@@ -43,7 +43,10 @@ pub(super) fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError
     let mut ports = [[None; 3]; 2];
     for (half, opcode) in [inst.opcode, second].into_iter().enumerate() {
         let (fields, shape) = (&HALVES[half], opcode.shape());
-        all |= fields.opcode.put(opcode.dual_number().unwrap_or_default());
+        let Some(number) = opcode.dual_number() else {
+            return Place::Opcode.refuse("the instruction cannot be half of a pair");
+        };
+        all |= fields.opcode.put(number);
         for (at, port) in ports[half].iter_mut().enumerate() {
             let (src, place) = (inst.srcs[3 * half + at], Place::Src((3 * half + at) as u8));
             match shape.srcs().get(at) {

@@ -172,7 +172,9 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
         Place::Def(0).require(inst.defs[0].is_some() == (result_dwords(inst) > 0), reason)?;
     }
     let kind = registers::data_kind_of([inst.defs[0], inst.srcs[2]], target);
-    let segment = SEGMENTS.iter().position(|&class| class == shape.class).unwrap_or_default();
+    let Some(segment) = SEGMENTS.iter().position(|&class| class == shape.class) else {
+        return Place::Opcode.refuse("this is no flat, global or scratch instruction");
+    };
     let (offset, is_signed) = offset_field(inst, layout, target);
     all |= u128::from(layout.prefix)
         | layout.opcode.put(number)

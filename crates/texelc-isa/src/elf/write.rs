@@ -66,6 +66,7 @@ impl Object<'_> {
             e_entry: 0,
             e_flags: self.flags,
         };
+        #[expect(clippy::expect_used, reason = "it fails only where its buffer cannot grow")]
         writer.write_file_header(&header).expect("a vector can grow");
         for section in &self.sections {
             writer.write_align(file_alignment(section));

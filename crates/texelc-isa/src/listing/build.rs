@@ -90,6 +90,7 @@ impl Listing {
         labels.extend(targets.into_iter().map(|offset| (offset, format!("{prefix}{offset:x}"))));
         labels.sort_by_key(|&(offset, _)| offset);
         let (label_offsets, label_names) = labels.into_iter().unzip();
+        #[expect(clippy::expect_used, reason = "a listing cannot fail, and takes any bytes")]
         let text = String::from_utf8(text).expect("the text is made of strings");
         Listing {
             section: None,

@@ -12,6 +12,7 @@ const PIECE_BYTES: usize = 48 << 10;
 
 impl Listing {
     /// Appends the assembly. `with_bytes` puts each line's offset and dwords in a comment.
+    #[expect(clippy::expect_used, reason = "a listing cannot fail, and takes any bytes")]
     pub fn write_to(&self, out: &mut String, with_bytes: bool) {
         out.reserve(
             self.text.len() + self.entries.len() * if with_bytes { OFFSET_COLUMN } else { 2 },

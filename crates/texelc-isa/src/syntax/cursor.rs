@@ -78,7 +78,8 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
         // Not `at += usize::from(found)`: when optimizing, rustc 1.95 drops a comparison with a
-        // constant that is both converted to a number and branched on.
+        // constant that is both converted to a number and branched on. texelc-dev's
+        // `tests/all/toolchain.rs` shows it.
         if self.peek() != byte {
             return false;
         }

@@ -242,7 +242,9 @@ impl Binder<'_> {
             .or("stride", format.map_or(0, Format::block_bytes), |item| item.count(0..=16383))?;
         let address = self.memory.allocate(size).ok_or_else(|| no_room(item))?;
         self.memory.write(address, &bytes);
-        let format = format.or(Format::from_name("r32_float")).expect("the table has the format");
+        let format = format
+            .or(Format::from_name("r32_float"))
+            .ok_or_else(|| item.error("needs a format"))?;
         Ok(Buffer::new(address, size, stride, format, self.generation))
     }
 

@@ -15,7 +15,7 @@ const ASSEMBLY: &str = "main:
 
 fn png() -> Vec<u8> {
     let pixels = vec![[255, 0, 0, 255], [0, 0, 51, 255]];
-    Picture { size: [2, 1], pixels, integers: true, srgb: false }.to_png()
+    Picture { size: [2, 1], pixels, integers: true, srgb: false }.to_png().unwrap()
 }
 
 /// Two levels of a two-texel `r8_uint` line, with the smallest data format descriptor.

@@ -1,4 +1,5 @@
-//! A short way for most instructions: vector arithmetic whose operands are all 32 bits wide.
+//! Two short cuts for [`Expander::real`], which serve most instructions. `tests/short_cuts.rs` holds
+//! them equal to it on every ALU opcode.
 
 use super::super::node::{Unit, lanes};
 use super::super::shrink;

@@ -1,4 +1,8 @@
 //! Orders the moves of a parallel copy. None of the instructions used here writes SCC.
+//!
+//! A move is ready once no pending move reads its destination. In `v0, v1, v2, v3 = v1, v0, v0, v2`
+//! nothing reads v3, so `v3 = v2` goes first, which frees `v2 = v0`. What is then left is the cycle
+//! of v0 and v1, which takes a swap or a spare register.
 
 use super::super::encode::PLACEHOLDER;
 use super::operands::{hardware, lds_address};

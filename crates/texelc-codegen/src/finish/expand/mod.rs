@@ -12,7 +12,7 @@ use super::node::{AND_SAVEEXEC, MOV, Node, Note, Reference, Symbol, exec, for_ma
 use super::registers::RegSet;
 use crate::abi::FunctionInfo;
 use crate::machine::{self, Condition, InstFlags, Op, Pseudo, slots};
-use crate::{Error, Os, Result};
+use crate::{Error, Options, Os, Result};
 use texelc_ir::CallConv;
 use texelc_isa::elf::RelocationKind;
 use texelc_isa::{Feature, Flags, Form, Generation, Inst, Modifiers, Opcode, Operand, Target};
@@ -44,6 +44,7 @@ struct Expander<'a> {
     info: &'a FunctionInfo,
     target: Target,
     os: Os,
+    general_paths: bool,
     code: &'a mut Code,
     buffers: &'a mut Buffers,
     lanes: Lanes,
@@ -55,7 +56,7 @@ struct Expander<'a> {
 pub fn run(
     function: &machine::Function,
     info: &FunctionInfo,
-    os: Os,
+    options: &Options,
     code: &mut Code,
     buffers: &mut Buffers,
 ) -> Result<()> {
@@ -69,7 +70,8 @@ pub fn run(
         function,
         info,
         target,
-        os,
+        os: options.os,
+        general_paths: options.general_paths,
         code,
         buffers,
         lanes,
@@ -132,7 +134,7 @@ impl Expander<'_> {
         for inst in self.function.block_insts(block) {
             match inst.op {
                 Op::Real(opcode)
-                    if inst.flags.is_empty()
+                    if inst.flags.is_empty() & !self.general_paths
                         && matches!(self.lanes, Lanes::Own)
                         && (self.plain_arithmetic(opcode, inst)
                             || self.simple_alu(opcode, inst)) => {}
@@ -271,7 +273,10 @@ impl Expander<'_> {
             Op::Pseudo(pseudo) => pseudo,
         };
         self.set_lanes(lanes)?;
-        let constant = |index: usize| sources.get(index).map_or(0, |source| source.value);
+        let constant = |index: usize| match sources.get(index) {
+            Some(source) if source.kind == machine::OperandKind::Constant => Ok(source.value),
+            _ => Err(Error::internal(format_args!("{pseudo:?} lacks its constant {index}"))),
+        };
         match pseudo {
             Pseudo::Arguments | Pseudo::Copy => {}
             Pseudo::Phi => return Err(Error::internal("a phi outlived register allocation")),
@@ -285,16 +290,16 @@ impl Expander<'_> {
                 self.no_lanes_exit = Some(exit);
                 self.branch(Opcode::s_cbranch_scc0, exit);
             }
-            Pseudo::GlobalAddress => self.global_address(self.registers(defs), constant(0)),
+            Pseudo::GlobalAddress => self.global_address(self.registers(defs), constant(0)?),
             Pseudo::ScratchLoad | Pseudo::ScratchStore => {
                 self.scratch_access(defs, sources, inst.modifiers)?
             }
-            Pseudo::Fence => self.fence(constant(0) != 0, constant(1) != 0, constant(2)),
+            Pseudo::Fence => self.fence(constant(0)? != 0, constant(1)? != 0, constant(2)?),
             Pseudo::SetDestination => {
                 self.emit(
                     Opcode::v_mov_b32,
                     self.destinations()?,
-                    &[Operand::int(constant(0) as i32)],
+                    &[Operand::int(constant(0)? as i32)],
                 );
             }
             Pseudo::LanesBoundFor => {
@@ -305,7 +310,7 @@ impl Expander<'_> {
                 );
             }
             Pseudo::Barrier => self.barrier(),
-            Pseudo::Wait => self.explicit_wait([0, 1, 2].map(constant)),
+            Pseudo::Wait => self.explicit_wait([constant(0)?, constant(1)?, constant(2)?]),
         }
         Ok(())
     }

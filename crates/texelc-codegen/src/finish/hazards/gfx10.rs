@@ -43,7 +43,7 @@ fn is_long_nsa(node: &Node) -> bool {
     node.inst.addresses.len() > 5
 }
 
-/// GFX10.3 has only two, and few shaders have the instruction that either needs.
+/// A short cut. GFX10.3 has only two, and few shaders have the instruction that either needs.
 pub fn may_have_hazards(code: &Code, target: Target) -> bool {
     target.has(Feature::VmemToScalarWriteHazard)
         || target.has(Feature::Xnack)
@@ -58,16 +58,16 @@ impl Recent {
     fn overtaking(&mut self, node: &Node, cure: &mut Cure, target: Target) {
         let (reads, writes) = (node.reads.scalars(), node.writes.scalars());
         if node.unit.is_vector_alu() {
-            // Scalar load, then vector write.
+            // *smem-vector-write*
             cure.steps.set(Steps::SCALAR_FILLER, writes & self.read_by_scalar_memory != 0);
-            // Exec read, then vector write of exec.
+            // *exec-read-vector-write*
             if node.writes_exec() && self.exec_read_outside_vector_alu {
                 cure.depctr |= Depctr::SA_SDST;
             }
             self.exec_read_outside_vector_alu &= writes == 0;
             self.read_by_vector_memory = 0;
         } else {
-            // Vector memory, then scalar write.
+            // *vmem-scalar-write*
             if writes & self.read_by_vector_memory != 0 {
                 cure.depctr |= Depctr::VM_VSRC;
                 self.read_by_vector_memory = 0;
@@ -95,12 +95,13 @@ impl Recent {
             _ => return,
         };
         self.read_by_vector_memory |= reads;
-        // LDS and vector memory across a branch.
+        // *lds-branch-vmem*
         cure.steps.set(Steps::DRAIN_STORES, self.memory_before_branch.intersects(!memory));
         (self.last_memory, self.memory_before_branch) = (memory, Memory::empty());
     }
 
-    /// The hazards between a scattered-address instruction and its neighbour.
+    /// The hazards between a scattered-address instruction and its neighbour: *exec-nsa* on
+    /// GFX10.3, and before it *nsa-buffer* and *writelane-nsa*.
     fn next_to_nsa(&self, node: &Node, target: Target) -> bool {
         if !target.has(Feature::NsaToVmemBug) {
             return self.previous.contains(Previous::SCALAR_EXEC_WRITE) && is_long_nsa(node);
@@ -125,7 +126,7 @@ impl State for Recent {
             );
         }
         cure.wait_states = (!self.previous.is_empty() && self.next_to_nsa(node, target)).into();
-        // Float atomic, then denormal mode. Any store is taken for one.
+        // *float-atomic-denorm-mode*. Any store is taken for a float atomic.
         if node.inst.opcode == Opcode::s_denorm_mode {
             cure.wait_states = self.atomic_shadow;
         }

@@ -41,7 +41,7 @@ impl Recent {
         self.outstanding >> age & 1 != 0 && self.written(age).overlaps(&node.reads)
     }
 
-    /// *Transcendental use*: its result is read within five vector instructions, of which at most
+    /// *trans-use*: its result is read within five vector instructions, of which at most
     /// one is another transcendental.
     #[inline(always)]
     fn uses_transcendental(&self, node: &Node) -> bool {
@@ -57,8 +57,11 @@ impl Recent {
         false
     }
 
-    /// *Partial forwarding* (wave64): two sources were written on either side of a scalar write of
+    /// *partial-forwarding* (wave64): two sources were written on either side of a scalar write of
     /// exec, at most two vector instructions apart and the later at most four ago.
+    ///
+    /// After `v0 = ..; exec = ..; v1 = ..`, the write of v1 has age 0 and that of v0 age 1, and bit 1
+    /// of `before_exec_write` is set. A reader of both has `later` 0 and `earlier` 1, and is at risk.
     fn is_partly_forwarded(&self, node: &Node) -> bool {
         let separated = |later: usize, earlier: usize| {
             self.before_exec_write >> (later + 1) & ((1 << (earlier - later)) - 1) != 0
@@ -121,7 +124,7 @@ impl Recent {
         cure
     }
 
-    /// *Lane mask rewritten* (wave64): an SGPR is read as a mask, written, and read again.
+    /// *lane-mask-write* (wave64): an SGPR is read as a mask, written, and read again.
     fn mask_rewrite(&mut self, node: &Node) -> Depctr {
         let depctr = self.scalar_writes.before_read(node);
         let mut at_risk = self.read_as_mask;
@@ -144,16 +147,21 @@ impl State for Recent {
 
     #[inline(always)]
     fn step(&mut self, node: &Node, target: Target) -> Cure {
+        self.any_step(node, target)
+    }
+
+    #[inline(always)]
+    fn step_quickly(&mut self, node: &Node, _: Target) -> bool {
         let is_harmless = (node.unit == Unit::VectorAlu)
             & (node.reads.scalars() & !EXEC | node.writes.scalars() == 0)
             & (self.before_exec_write <= 1)
-            & !self.shared.follows_cmpx();
-        if !is_harmless || self.uses_transcendental(node) {
-            return self.any_step(node, target);
+            & !self.shared.follows_cmpx()
+            && !self.uses_transcendental(node);
+        if is_harmless {
+            self.shared = Shared::default();
+            self.record_vector(node);
         }
-        self.shared = Shared::default();
-        self.record_vector(node);
-        Cure::default()
+        is_harmless
     }
 
     fn merge(&mut self, other: &Recent) -> bool {

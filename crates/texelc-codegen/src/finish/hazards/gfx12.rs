@@ -32,7 +32,7 @@ impl Shared {
             Unit::Buffer | Unit::Image | Unit::Flat | Unit::Lds => {
                 self.used_by_memory |= node.reads | node.writes;
             }
-            // LDS-direct after memory: the load may overtake a read of its destination.
+            // *lds-direct-vmem*: the load may overtake a read of its destination.
             Unit::ParamLoad if self.used_by_memory.overlaps(&node.writes) => {
                 cure.depctr = Depctr::VM_VSRC;
                 self.used_by_memory = RegSet::EMPTY;
@@ -121,7 +121,7 @@ pub struct Recent {
 impl State for Recent {
     type Need = Cure;
 
-    /// *SGPR read by VALU*: from then on, each write of the register needs a wait before a read.
+    /// *sgpr-read-write*: once a vector instruction has read an SGPR, each write of it needs a wait before a read.
     #[inline]
     fn step(&mut self, node: &Node, target: Target) -> Cure {
         const EVEN: Scalars = Scalars::MAX / 3;

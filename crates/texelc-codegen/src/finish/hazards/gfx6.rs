@@ -61,7 +61,7 @@ impl Recent {
         let gfx940 = target.has(Feature::Gfx940Insts);
         let sources = node.reads.vectors();
         let source_written = |slot: &Slot| slot.vector_writes.overlaps(&sources);
-        // Store data overwritten.
+        // *store-data-overwrite*
         let mut states = if self.store_shadow > 0 && self.store_data.overlaps(&node.writes) {
             self.store_shadow
         } else {
@@ -70,13 +70,13 @@ impl Recent {
         let mut need = |missing: u8| states = states.max(missing);
         let reads_lane = matches!(inst.opcode, v_readlane_b32 | v_readfirstlane_b32);
         match inst.opcode {
-            // Lane select.
+            // *valu-sgpr-lane-select*
             v_readlane_b32 | v_writelane_b32 => {
                 need(self.after_vector_write(4, RegSet::of(inst.srcs[1]).scalars()));
             }
-            // Division flag.
+            // *valu-vcc-div-fmas*
             v_div_fmas_f32 | v_div_fmas_f64 => need(self.after_vector_write(4, VCC)),
-            // DPP source and DPP exec.
+            // *valu-vgpr-dpp* and *valu-exec-dpp*
             _ if inst.form == Form::Dpp16 => {
                 let moved = RegSet::of(inst.srcs[0]);
                 need(
@@ -86,12 +86,13 @@ impl Recent {
             }
             _ => {}
         }
-        // Interpolation, then readlane (GFX6); transcendental or partial result (gfx942).
+        // *interp-readlane* (GFX6); *trans-forwarding* and *partial-write-forwarding* (gfx942).
         if gfx940 || reads_lane && target.generation() == Generation::Gfx6 {
             let used = sources | node.writes;
             need(self.missing(1, |slot| slot.slow_result && slot.vector_writes.overlaps(&used)));
         }
         if gfx940 {
+            // *valu-sgpr-valu*
             need(self.after_vector_write(2, node.reads.scalars() & !EXEC));
             if reads_lane || inst.opcode == v_writelane_b32 {
                 need(self.missing(1, source_written).max(self.after_vector_write(4, EXEC)));
@@ -138,15 +139,16 @@ impl Recent {
         let scalars = node.reads.scalars();
         let states = match node.unit {
             Unit::VectorAlu | Unit::Transcendental => self.before_vector_alu(node, target),
-            // SGPR into vector memory.
+            // *valu-sgpr-vmem*
             Unit::Buffer | Unit::Image | Unit::Flat => self.after_vector_write(5, scalars),
-            // SGPR into scalar memory.
+            // *valu-sgpr-smem* and *salu-descriptor-smem*
             Unit::ScalarMemory if generation == Generation::Gfx6 => {
                 let is_buffer = node.inst.srcs[0].dwords == 4;
                 let by_scalar =
                     self.missing(4, |slot| is_buffer && slot.scalar_writes & scalars != 0);
                 self.after_vector_write(4, scalars).max(by_scalar)
             }
+            // *setreg-getreg*
             _ if is_setreg(node) || node.inst.opcode == s_getreg_b32 => {
                 self.missing(2, |slot| slot.set_register)
             }
@@ -163,7 +165,7 @@ fn is_setreg(node: &Node) -> bool {
     matches!(node.inst.opcode, s_setreg_b32 | s_setreg_imm32_b32)
 }
 
-/// M0 into a message, GDS, a relative move or interpolation.
+/// *salu-m0*: M0 into a message, GDS, a relative move or interpolation.
 fn reads_m0_early(node: &Node, generation: Generation) -> bool {
     if node.is_message() || node.unit == Unit::Lds && node.inst.mods.has(Flags::GDS) {
         return generation >= Generation::Gfx8;
@@ -195,6 +197,11 @@ impl State for Recent {
 
     #[inline(always)]
     fn step(&mut self, node: &Node, target: Target) -> Cure {
+        self.any_step(node, target)
+    }
+
+    #[inline(always)]
+    fn step_quickly(&mut self, node: &Node, target: Target) -> bool {
         // The rules that are left concern lanes, VCC and M0.
         let is_harmless = node.unit.is_vector_alu()
             & (node.reads.scalars() & (VCC | M0) == 0)
@@ -202,12 +209,11 @@ impl State for Recent {
             & (node.inst.form != Form::Dpp16)
             & !matches!(node.inst.opcode, v_readlane_b32 | v_readfirstlane_b32 | v_writelane_b32)
             & !target.has(Feature::Gfx940Insts);
-        if !is_harmless {
-            return self.any_step(node, target);
+        if is_harmless {
+            self.run.end();
+            self.advance().vector_writes = node.writes;
         }
-        self.run.end();
-        self.advance().vector_writes = node.writes;
-        Cure::default()
+        is_harmless
     }
 
     fn merge(&mut self, other: &Recent) -> bool {

@@ -1,7 +1,7 @@
 //! Hazards: sequences that the hardware gets wrong unless something separates them.
 //!
 //! Each generation has a state machine that runs over all paths. `docs/output.md` lists the
-//! triggers and cures.
+//! triggers and cures, under the names that stand in italics here and that the emulator reports.
 
 mod gfx10;
 mod gfx11;
@@ -45,22 +45,27 @@ pub struct Hazards {
 }
 
 impl Hazards {
-    pub fn insert(&mut self, code: &mut Code, target: Target) {
+    pub fn insert(&mut self, code: &mut Code, target: Target, general_paths: bool) {
         if target.has(Feature::RequiredExportPriority) {
             set_export_priority(code, target);
         }
         match target.generation() {
-            Generation::Gfx12 => cure_all(&mut self.gfx12, code, target),
-            Generation::Gfx11 => cure_all(&mut self.gfx11, code, target),
-            Generation::Gfx10 if !gfx10::may_have_hazards(code, target) => {}
-            Generation::Gfx10 => cure_all(&mut self.gfx10, code, target),
-            _ => cure_all(&mut self.gfx6, code, target),
+            Generation::Gfx12 => cure_all(&mut self.gfx12, code, target, general_paths),
+            Generation::Gfx11 => cure_all(&mut self.gfx11, code, target, general_paths),
+            Generation::Gfx10 if !general_paths && !gfx10::may_have_hazards(code, target) => {}
+            Generation::Gfx10 => cure_all(&mut self.gfx10, code, target, general_paths),
+            _ => cure_all(&mut self.gfx6, code, target, general_paths),
         }
     }
 }
 
-fn cure_all<S: State<Need = Cure>>(solver: &mut Solver<S>, code: &mut Code, target: Target) {
-    solver.solve(code, target);
+fn cure_all<S: State<Need = Cure>>(
+    solver: &mut Solver<S>,
+    code: &mut Code,
+    target: Target,
+    general_paths: bool,
+) {
+    solver.solve(code, target, general_paths);
     let needs = &solver.needs;
     code.rewrite_marked(
         |_, id| needs[id as usize] != Cure::default(),
@@ -112,7 +117,7 @@ fn apply(mut cure: Cure, code: &mut Code, id: NodeId, target: Target) {
     }
 }
 
-/// *LDS-direct after VALU* (GFX11 and later): a parameter load may overtake a vector instruction
+/// *lds-direct-valu* (GFX11 and later): a parameter load may overtake a vector instruction
 /// that uses its destination. Gives how many of those since `start` may still be outstanding.
 fn vector_use_distance(code: &Code, start: usize, load: &Node, is_entry: bool) -> u8 {
     const UNLIMITED: u8 = 15;
@@ -135,7 +140,7 @@ fn vector_use_distance(code: &Code, start: usize, load: &Node, is_entry: bool) -
     if is_entry && earlier.len() <= WINDOW { UNLIMITED } else { 0 }
 }
 
-/// *Export priority* (GFX11.5): a shader that exports runs at raised priority, and drops it after
+/// *export-priority* (GFX11.5): a shader that exports runs at raised priority, and drops it after
 /// each run of exports until they are done. The program's own priorities rise with it.
 fn set_export_priority(code: &mut Code, target: Target) {
     const NORMAL: u16 = 2;
@@ -175,7 +180,7 @@ fn set_export_priority(code: &mut Code, target: Target) {
     });
 }
 
-/// *`v_cmpx`, then `v_permlane`* (GFX10.1, GFX11, GFX12): the permutation may see the old exec mask.
+/// *vcmpx-permlane* (GFX10.1, GFX11, GFX12): the permutation may see the old exec mask.
 /// `exposed` is whether the last vector instruction wrote exec. Gives whether to put another between.
 #[inline(always)]
 fn permlane_follows_cmpx(exposed: &mut bool, node: &Node, target: Target) -> bool {

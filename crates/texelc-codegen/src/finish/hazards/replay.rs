@@ -1,4 +1,4 @@
-//! *XNACK replay*: after a page fault the hardware repeats a whole run of memory instructions, so
+//! *xnack-clause*: after a page fault the hardware repeats a whole run of memory instructions, so
 //! none of them may overwrite an input of the run, and a store may not follow a load in it.
 
 use super::super::node::{Node, Unit};

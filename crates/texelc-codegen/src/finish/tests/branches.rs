@@ -91,3 +91,18 @@ fn far_branches_go_through_the_program_counter() {
         assert_eq!(carries, [0, -1].map(Operand::int));
     }
 }
+
+#[test]
+fn empty_blocks_are_threaded_and_unreachable_ones_dropped() {
+    simplifies(&format!(
+        "-s_cbranch_scc1 L2; L1:; L2:; -s_branch L4; L3:; -{STORE}; L4:; s_endpgm"
+    ));
+}
+
+#[test]
+fn nested_short_skips_go_together() {
+    let step = "v_mov_b32 v0, 0";
+    simplifies(&format!(
+        "-s_cbranch_execz L4; L1:; -s_cbranch_execz L3; L2:; {step}; L3:; {step}; L4:; s_endpgm"
+    ));
+}

@@ -11,7 +11,7 @@ use crate::{Options, Os, PassTimer};
 use std::collections::HashMap;
 use texelc_isa::{Opcode, OperandKind, OperandType, Target};
 
-fn info(target: Target, os: Os) -> FunctionInfo {
+pub fn info(target: Target, os: Os) -> FunctionInfo {
     let module =
         texelc_ir::read(b"define amdgpu_ps void @main(i32 inreg %a) {\n ret void\n}").unwrap();
     let options = Options { os, ..Options::new(target) };
@@ -37,7 +37,9 @@ impl Shader {
 
     fn expand(&self, target: Target, os: Os) -> Code {
         let mut code = Code::default();
-        expand::run(&self.0, &info(target, os), os, &mut code, &mut Default::default()).unwrap();
+        let options = Options { os, ..Options::new(target) };
+        expand::run(&self.0, &info(target, os), &options, &mut code, &mut Default::default())
+            .unwrap();
         branches::place(&mut code, target);
         code
     }
@@ -234,7 +236,7 @@ fn fences_wait_and_control_each_generations_caches() {
         shader.add(Opcode::global_store_dword, &[], &[v(0, 2), Operand::ABSENT, v(2, 1)]);
         shader.add(Pseudo::Fence, &[], &[1, 1, scope].map(Operand::constant));
         let mut code = shader.expand(target, Os::None);
-        super::super::waits::Waits::default().insert(&mut code, target, false);
+        super::super::waits::Waits::default().insert(&mut code, target, false, false);
         assert_lists(
             &code,
             target,

@@ -6,7 +6,7 @@ use super::super::{branches, hazards::Hazards};
 fn check(gpu: &str, listing: &str) {
     super::check(gpu, listing, |code, target| {
         branches::place(code, target);
-        Hazards::default().insert(code, target);
+        Hazards::default().insert(code, target, false);
     });
 }
 
@@ -21,7 +21,7 @@ fn valu(count: usize) -> String {
 }
 
 #[test]
-fn sgpr_into_vector_memory() {
+fn valu_sgpr_vmem() {
     for gpu in ["tahiti", "gfx900"] {
         check(gpu, &format!("{TO_S0}; s_mov_b32 s9, 0; +s_nop 3; {LOAD}"));
     }
@@ -36,20 +36,20 @@ fn hazards_follow_branches_and_back_edges() {
 }
 
 #[test]
-fn lane_select_and_division_flag() {
+fn valu_sgpr_lane_select_and_valu_vcc_div_fmas() {
     check("tonga", &format!("{TO_S0}; +s_nop 3; v_readlane_b32 s1, v0, s0"));
     check("tonga", "v_cmp_eq_u32 vcc, 0, v0; +s_nop 3; v_div_fmas_f32 v0, v0, v1, v2");
 }
 
 #[test]
-fn dpp_source_and_exec() {
+fn valu_vgpr_dpp_and_valu_exec_dpp() {
     let dpp = "v_mov_b32_dpp v1, v0 row_shl:1";
     check("tonga", &format!("v_mov_b32 v0, 0; +s_nop 1; {dpp}"));
     check("tonga", &format!("v_cmpx_eq_u32 vcc, 0, v2; +s_nop 4; {dpp}"));
 }
 
 #[test]
-fn setreg_then_getreg() {
+fn setreg_getreg() {
     check(
         "tonga",
         "s_setreg_b32 hwreg(HW_REG_MODE), s0; +s_nop 1; s_getreg_b32 s1, hwreg(HW_REG_MODE)",
@@ -57,7 +57,7 @@ fn setreg_then_getreg() {
 }
 
 #[test]
-fn m0_read_early() {
+fn salu_m0() {
     let interpolate = "v_interp_p1_f32 v1, v0, attr0.x";
     check("tonga", "s_mov_b32 m0, s0; +s_nop 0; s_sendmsg sendmsg(MSG_INTERRUPT)");
     check("gfx900", &format!("s_mov_b32 m0, s0; +s_nop 0; {interpolate}"));
@@ -65,7 +65,7 @@ fn m0_read_early() {
 }
 
 #[test]
-fn store_data_overwritten() {
+fn store_data_overwrite() {
     let store = "buffer_store_dwordx4 v[0:3], off, s[0:3], 0";
     check("bonaire", &format!("{store}; +s_nop 0; v_mov_b32 v2, 0"));
     check("gfx942", &format!("{store}; +s_nop 1; v_mov_b32 v2, 0"));
@@ -88,7 +88,7 @@ fn gfx942_forwarding() {
 }
 
 #[test]
-fn xnack_replay() {
+fn xnack_clause() {
     let (first, second) = ("s_load_dword s4, s[0:1], 0", "s_load_dwordx2 s[0:1], s[0:1], 8");
     for gpu in ["gfx900", "gfx1010"] {
         check(gpu, &format!("{first}; +s_nop 0; {second}"));
@@ -107,7 +107,7 @@ fn gfx10_writes_that_overtake_reads() {
 }
 
 #[test]
-fn cmpx_then_permlane() {
+fn vcmpx_permlane() {
     let listing = "v_cmpx_eq_u32 0, v0; v_nop; +v_mov_b32 v2, v2; v_permlane16_b32 v1, v2, s0, s1";
     check("gfx1010", listing);
     check("gfx1200", listing);
@@ -115,7 +115,7 @@ fn cmpx_then_permlane() {
 }
 
 #[test]
-fn lds_and_memory_across_a_branch() {
+fn lds_branch_vmem() {
     check(
         "gfx1010",
         &format!(
@@ -125,7 +125,7 @@ fn lds_and_memory_across_a_branch() {
 }
 
 #[test]
-fn scattered_addresses_and_their_neighbours() {
+fn writelane_nsa_nsa_buffer_and_exec_nsa() {
     let short = "image_load v0, [v3, v1], s[4:11] dmask:0x1 dim:SQ_RSRC_IMG_2D";
     let long =
         "image_sample_d v0, [v9, v8, v7, v6, v5, v4], s[4:11], s[0:3] dmask:0x1 dim:SQ_RSRC_IMG_2D";
@@ -138,12 +138,12 @@ fn scattered_addresses_and_their_neighbours() {
 }
 
 #[test]
-fn float_atomic_then_denormal_mode() {
+fn float_atomic_denorm_mode() {
     check("gfx1030", "buffer_atomic_fmax v0, off, s[0:3], 0; +s_nop 2; s_denorm_mode 0");
 }
 
 #[test]
-fn transcendental_use() {
+fn trans_use() {
     let (rcp, read) = ("v_rcp_f32 v0, v1", "v_mov_b32 v2, v0");
     check("gfx1100", &format!("{rcp}; {} {VA_VDST}; {read}", valu(5)));
     check("gfx1100", &format!("{rcp}; {} {read}", valu(6)));
@@ -167,7 +167,7 @@ fn partial_forwarding() {
 }
 
 #[test]
-fn lane_mask_rewritten() {
+fn lane_mask_write() {
     let select = "v_cndmask_b32 v0, v1, v2, vcc";
     check(WAVE64, &format!("{select}; s_mov_b64 vcc, 0; {SA_SDST}; s_mov_b64 s[0:1], vcc"));
     check(
@@ -178,7 +178,7 @@ fn lane_mask_rewritten() {
 }
 
 #[test]
-fn parameter_load_after_a_use() {
+fn lds_direct_valu_and_lds_direct_vmem() {
     let load =
         |fields| format!("-lds_param_load v1, attr0.x; +lds_param_load v1, attr0.x {fields}");
     check("gfx1100", &load("wait_vdst:15"));
@@ -210,7 +210,7 @@ fn export_priority() {
 }
 
 #[test]
-fn sgpr_read_by_the_vector_unit() {
+fn sgpr_read_write() {
     let read = "v_mov_b32 v1, s1";
     check(
         "gfx1200",

@@ -4,6 +4,7 @@
 mod branches;
 mod expand;
 mod hazards;
+mod short_cuts;
 mod shorten;
 mod waits;
 

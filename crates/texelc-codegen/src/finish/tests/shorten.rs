@@ -3,7 +3,7 @@
 use super::super::peephole::Peephole;
 use super::super::{branches, clauses, delays, dual, measure, shrink};
 use super::{check, lines, target};
-use texelc_isa::{encode, parse};
+use texelc_isa::{Form, Inst, Opcode, Operand, encode, parse};
 
 #[track_caller]
 fn shortens(gpu: &str, long: &str, short: &str) {
@@ -174,4 +174,91 @@ fn the_estimate_rewards_hidden_latency() {
     let hidden = measured(&format!("{load}; {other}; {wait}"));
     assert_eq!((hidden.instructions, hidden.vgprs, hidden.cycles), (3, 8, 320 + 4));
     assert_eq!(measured(&format!("{load}; {wait}; {other}")).cycles, 320 + 4 + 16);
+}
+
+#[test]
+fn every_literal_and_lane_form_is_chosen() {
+    let shortens_built = |gpu, built: Inst, short: &str| {
+        let (target, mut inst) = (target(gpu), built);
+        shrink::shorten(&mut inst, target);
+        assert_eq!(
+            encode(&inst, target),
+            encode(&parse(short, target).unwrap(), target),
+            "{short}"
+        );
+    };
+    let ([v0, v1, v2], constant) = ([0, 1, 2].map(Operand::vgpr), Operand::literal(0x1234));
+    let mad = |sources: [Operand; 3]| Inst::new(Opcode::v_mad_f32, &[v0], &sources);
+    shortens_built("gfx900", mad([v1, v2, constant]), "v_madak_f32 v0, v1, v2, 0x1234");
+    shortens_built("gfx900", mad([constant, v1, v2]), "v_madmk_f32 v0, v1, 0x1234, v2");
+    let inline = Inst::new(Opcode::v_madak_f32, &[v0], &[v1, v2, Operand::int(2)]);
+    shortens_built("gfx900", inline, "v_madak_f32 v0, v1, v2, 0x2");
+    let lanes = "row_shl:1 row_mask:0xf bank_mask:0xf";
+    let dpp = |line: &str| {
+        parse(&format!("{line} {lanes}"), target("gfx1100")).unwrap().with_form(Form::Dpp16)
+    };
+    shortens_built(
+        "gfx1100",
+        dpp("v_add_f32_e64_dpp v0, -v1, v2"),
+        &format!("v_add_f32_dpp v0, -v1, v2 {lanes}"),
+    );
+    let clamped = "v_add_f32_e64_dpp v0, v1, v2 clamp";
+    shortens_built("gfx1100", dpp(clamped), &format!("{clamped} {lanes}"));
+    shortens("gfx900", "s_mul_i32 s0, s0, 0x100", "s_mulk_i32 s0, 0x100");
+    for test in ["eq", "lg", "gt", "ge", "lt", "le"] {
+        for sign in ["i32", "u32"] {
+            let operands = format!("{test}_{sign} s0, 0x100");
+            shortens("gfx900", &format!("s_cmp_{operands}"), &format!("s_cmpk_{operands}"));
+        }
+    }
+}
+
+#[test]
+fn every_operation_on_exec_takes_its_save_along() {
+    for (write, merged) in [
+        ("s_and_b64 exec, vcc, s[0:1]", "s_and_saveexec_b64 s[0:1], vcc"),
+        ("s_or_b64 exec, exec, vcc", "s_or_saveexec_b64 s[0:1], vcc"),
+        ("s_xor_b64 exec, exec, vcc", "s_xor_saveexec_b64 s[0:1], vcc"),
+        ("s_andn2_b64 exec, exec, vcc", "s_andn1_saveexec_b64 s[0:1], vcc"),
+        ("s_andn2_b64 exec, vcc, exec", "s_andn2_saveexec_b64 s[0:1], vcc"),
+        ("s_mov_b64 exec, -1", "s_or_saveexec_b64 s[0:1], -1"),
+    ] {
+        tidies(
+            "gfx900",
+            &format!("-s_mov_b64 s[0:1], exec; -{write}; +{merged}; v_mov_b32 v0, s0"),
+        );
+    }
+    // GFX8 has no `s_andn1`, and a move that becomes an `or` would overwrite SCC.
+    tidies("tonga", "s_mov_b64 s[0:1], exec; s_andn2_b64 exec, exec, vcc; v_mov_b32 v0, s0");
+    tidies(
+        "gfx900",
+        "s_mov_b64 s[0:1], exec; s_mov_b64 exec, -1; s_cselect_b32 s2, s0, 0; v_mov_b32 v0, s2",
+    );
+}
+
+#[test]
+fn a_logic_instruction_does_the_work_of_the_next() {
+    let (logic, read) = ("s_or_b32 s2, s0, s1", "v_mov_b32 v0, s3");
+    tidies("gfx900", &format!("-{logic}; -s_mov_b32 s3, s2; +s_or_b32 s3, s0, s1; {read}"));
+    tidies("gfx900", &format!("{logic}; s_mov_b32 s3, s2; {read}; v_mov_b32 v1, s2"));
+    let select = format!("s_cselect_b32 s3, 1, 2; {read}");
+    tidies("gfx900", &format!("{logic}; -s_cmp_lg_u32 s2, 0; {select}"));
+    tidies("gfx900", &format!("{logic}; s_cmp_lg_u32 s2, 1; {select}"));
+    tidies("gfx900", &format!("s_add_u32 s2, s0, s1; s_cmp_lg_u32 s2, 0; {select}"));
+}
+
+#[test]
+fn a_move_onto_itself_goes() {
+    tidies("gfx900", "-s_mov_b32 s0, s0; v_mov_b32 v0, s0");
+}
+
+#[test]
+fn a_branch_on_no_lane_tests_vcc_too() {
+    tidies(
+        "gfx1030",
+        &format!(
+            "v_cmp_eq_u32 vcc_lo, 0, v0; -s_and_b32 s0, exec_lo, vcc_lo; -s_cbranch_scc0 L2; +s_cbranch_vccz L2
+            L1:; {STORE}; L2:; s_endpgm"
+        ),
+    );
 }

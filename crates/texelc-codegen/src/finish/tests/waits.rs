@@ -6,7 +6,12 @@ use super::super::{branches, waits::Waits};
 fn check(gpu: &str, listing: &str) {
     super::check(gpu, listing, |code, target| {
         branches::place(code, target);
-        Waits::default().insert(code, target, target.generation() >= texelc_isa::Generation::Gfx11);
+        Waits::default().insert(
+            code,
+            target,
+            target.generation() >= texelc_isa::Generation::Gfx11,
+            false,
+        );
     });
 }
 

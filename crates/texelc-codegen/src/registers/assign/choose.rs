@@ -40,7 +40,7 @@ impl Walk<'_> {
         self.cheapest_window(shape, |first, _| self.eviction_cost(first, shape, end))
     }
 
-    /// The same as [`Self::find_free`] for a result of one register, in fewer steps.
+    /// [`Self::find_free`] for a result of one register, with an eye to dual issue.
     #[inline(always)]
     pub(super) fn find_single(&mut self, temp: Temp, bank: Bank, hint: Option<u16>) -> Option<u16> {
         let shape = Shape { bank, size: 1, align: 1 };
@@ -214,6 +214,10 @@ impl Walk<'_> {
     }
 
     /// Decides where a tuple will lie, when the first of its members is defined or the plan fails.
+    ///
+    /// If `y` of `(x, y, z)` is defined first, the cheapest three registers are chosen, say v[4:6].
+    /// `y` gets v5 now, and v4 and v6 are reserved until `x` and `z` are defined: meanwhile they
+    /// only go to values that end sooner.
     fn plan(&mut self, id: usize, offset: u16, request: Request) -> Option<u16> {
         let tuple = self.wishes.tuples[id].clone();
         let wished = tuple.planned.or_else(|| self.wished_register(tuple.tied_to?));

@@ -6,7 +6,9 @@
 //!
 //! Each instruction is handled in three steps, whose moves form one parallel copy before it: its
 //! constrained sources are put in place, its results get registers, and whatever was in the way gets
-//! a new home.
+//! a new home. For `r = image_load (x, y)` with `x` in v0, a live `z` in v1 and `y` in v2, the tuple
+//! takes v[0:1], which lifts `z` out; `r` takes v0 if `x` dies; and `z` finds v2 free. The copy before
+//! the load is `v1, v2 = v2, v1`.
 
 mod carrier;
 mod choose;

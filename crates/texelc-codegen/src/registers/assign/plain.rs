@@ -1,4 +1,5 @@
-//! The short way through an instruction that needs no move, which is nearly every one.
+//! The first attempt at an instruction, which moves nothing and serves nearly every one. It is a
+//! policy of its own rather than a short cut: only it alternates even and odd registers for dual issue.
 
 use super::Walk;
 use super::file::File;
@@ -6,7 +7,7 @@ use crate::machine::{Bank, Inst, OperandFlags, OperandKind, Register, Temp};
 use crate::registers::slot::{bank_of, clobbers_early, width};
 
 impl Walk<'_> {
-    /// Like [`Self::plain_instruction`], for one that is unconstrained.
+    /// A short cut for [`Self::plain_instruction`], for one that is unconstrained.
     #[inline(always)]
     pub(super) fn unconstrained_instruction(&mut self, inst: &Inst) -> bool {
         let first = inst.first as usize;

@@ -1,4 +1,5 @@
-//! Where each temporary would best be defined, so that its first constrained use needs no move.
+//! Where each temporary would best be defined, so that its first constrained use needs no move. Other
+//! allocators call these affinities, or coalescing hints.
 
 use crate::machine::{
     Bank, BlockId, Function, Inst, InstFlags, Operand, OperandFlags, Pseudo, Temp, Traits,

@@ -3,6 +3,10 @@
 //! A temporary has a bit in the live sets only for the blocks that it spans, so a set's size does
 //! not grow with the function. One backward pass and one over the loops then suffice (Brandner and
 //! others, "Computing Liveness Sets for SSA-Form Programs").
+//!
+//! With a loop over blocks 1 to 3, a temporary of block 0 that block 2 uses spans blocks 0 to 3: the
+//! next iteration needs it again. The backward pass makes it live into blocks 2 and 1, and the pass
+//! over the loops, since it is live into the header, into block 3. From block 4 on its bit is free.
 
 use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NONE, Origin, Span};
 use crate::machine::{Bank, Block, BlockId, Function, Pseudo, Temp, TempInfo};

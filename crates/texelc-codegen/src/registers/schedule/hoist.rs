@@ -82,6 +82,20 @@ impl Hoister {
             .swap_with_slice(&mut self.order);
     }
 
+    /// List scheduling that keeps to the old order: `cursor` is the first instruction not yet
+    /// issued, and others pass it only as loads that start early, or to fill a wait before it.
+    ///
+    /// ```text
+    /// old order        at the cursor                                   new order
+    /// a = load p       a look ahead is due: `a` starts, and so does    a = load p
+    /// x = a * a          `b`, with the `q` that it needs               q = p + 4
+    /// y = k + 1        `x` awaits memory: `y` is ready, and fills      b = load q
+    /// q = p + 4        the clock jumps to where `a` arrives            y = k + 1
+    /// b = load q       `y`, `q` and `b` are issued, and passed over    x = a * a
+    /// ```
+    ///
+    /// If `b` needed a result that arrives before `a` does, `look_at` would hold that time. The clock
+    /// then stops there first, and `b` starts during the wait for `a`.
     fn issue_all(&mut self, insts: &[Inst]) {
         (self.cursor, self.next_load, self.clock, self.look_at, self.changed) = (0, 0, 0, 0, false);
         let mut looked_from = 0;

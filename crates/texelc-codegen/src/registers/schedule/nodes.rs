@@ -51,7 +51,8 @@ fn add(a: [i16; 2], b: [i16; 2]) -> [i16; 2] {
     [a[0].saturating_add(b[0]), a[1].saturating_add(b[1])]
 }
 
-/// For each state, the index after its last change.
+/// For each state, the index after its last change. With a store to LDS at index 3 and a write of M0
+/// at 5, an LDS load that reads M0 has the floor 6, one that does not has 4, and a buffer load has 0.
 #[derive(Default)]
 struct Floors {
     changed: State,
@@ -158,6 +159,10 @@ impl Nodes {
     }
 
     /// Joins readers of SCC to its writer, and nodes to the first load that needs them.
+    ///
+    /// In `p = ..; q = p + 4; a = load p; b = load q`, the list of `a` is `p, a` and that of `b` is
+    /// `q, b`: `p` is issued by the time that `b` is looked at. The walk goes backwards, so each node
+    /// has heard from all its users, and the earliest load has the highest number.
     fn group(&mut self, branches_on_scc: bool) {
         self.loads.clear();
         let mut reader: Option<Node> = None;

@@ -3,6 +3,10 @@
 //! An instruction is put off if it, with the instructions put off for it alone, defines more
 //! registers than it frees. It still comes before the last use of each of its sources, so no other
 //! lifetime grows.
+//!
+//! In `a = k + 1; b = a * 2; ..; use b, k`, the first defines a register and frees none, so it is put
+//! off. The second frees `a`, but `a` is put off for it alone and holds nothing, so it follows. Both
+//! come out just before the use.
 
 use crate::machine::{Bank, Condition, Exit, Function, Inst, OperandFlags, Traits};
 use crate::registers::reset;

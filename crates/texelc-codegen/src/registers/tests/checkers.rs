@@ -16,7 +16,8 @@ fn target() -> Target {
 fn assign(function: &mut Function) -> Option<Assigned> {
     let mut allocator = Allocator::default();
     let mut budget = Budget::new(target(), 0, RegisterLimits::default(), &function.resources);
-    allocator.dead_code.run(function, target());
+    crate::registers::summarize::run(function, target(), false);
+    allocator.dead_code.run(function);
     let analysed = allocator.liveness.run(function).unwrap();
     allocator.assign(function, target(), &mut budget, analysed).ok()
 }
