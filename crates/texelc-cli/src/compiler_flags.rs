@@ -1,6 +1,11 @@
 //! The flags that `compile` and `llc` share.
 
-use texelc::{Dialect, Dim, DimHint, OptLevel, Options};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use texelc::{
+    Compiler, Diagnostic, Dialect, Dim, DimHint, OptLevel, Options, Output, Pass, PassSet,
+};
+
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct CompilerFlags {
@@ -15,6 +20,18 @@ pub struct CompilerFlags {
     /// The LLVM release whose MIR is printed
     #[arg(long, value_name = "14|19|22", env = "TEXELC_LLVM_COMPAT", default_value = "22", value_parser = dialect)]
     pub llvm_compat: Dialect,
+
+    /// List each function on standard error after these passes
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names(false), help_heading = "Debugging")]
+    print_after: Vec<String>,
+
+    /// Leave out these optional passes
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names(true), help_heading = "Debugging")]
+    skip: Vec<String>,
+
+    /// Show on standard error how long each pass took
+    #[arg(long, help_heading = "Debugging")]
+    time_passes: bool,
 }
 
 impl CompilerFlags {
@@ -22,8 +39,42 @@ impl CompilerFlags {
         let mut options = Options::default();
         options.opt_level = self.opt_level;
         options.dim_hints = self.dim_hints.clone();
+        (options.print_after, options.skip) = (passes(&self.print_after), passes(&self.skip));
+        options.time_passes = self.time_passes;
         options
     }
+}
+
+/// Compiles, and shows the listings and the times that the options ask for.
+pub fn compile(
+    compiler: &mut Compiler,
+    input: &[u8],
+    options: &Options,
+) -> Result<Output, Vec<Diagnostic>> {
+    let result = compiler.compile(input, options);
+    let mut report = compiler.trace().to_owned();
+    if let Some(times) =
+        result.as_ref().ok().filter(|_| options.time_passes).map(|output| &output.pass_times)
+    {
+        let total = times.iter().map(|pass| pass.1).sum();
+        for (name, time) in times.iter().copied().chain([("total", total)]) {
+            let (micros, share) = (time.as_secs_f64() * 1e6, time.div_duration_f64(total) * 100.0);
+            report += &format!("{name:16}{micros:>12.1} us{share:>7.1}%\n");
+        }
+    }
+    output::note(&report);
+    result
+}
+
+fn pass_names(only_optional: bool) -> PossibleValuesParser {
+    let passes = Pass::ALL.iter().filter(|pass| pass.is_optional() || !only_optional);
+    let values = passes.map(|pass| PossibleValue::new(pass.name()).help(pass.job()));
+    PossibleValuesParser::new(values.chain([PossibleValue::new("all")]))
+}
+
+fn passes(names: &[String]) -> PassSet {
+    let is_named = |pass: &Pass| names.iter().any(|name| name == "all" || name == pass.name());
+    Pass::ALL.iter().copied().filter(is_named).collect()
 }
 
 fn opt_level(text: &str) -> Result<OptLevel, &'static str> {

@@ -40,6 +40,13 @@ impl Error {
         self
     }
 
+    /// Names the pass whose result a checker refused.
+    #[must_use]
+    pub(crate) fn after(mut self, pass: crate::Pass) -> Self {
+        self.0.cause += &format!(" (after the pass {})", pass.name());
+        self
+    }
+
     /// Gives the error a place, unless it has one.
     #[must_use]
     pub fn or_at(mut self, offset: u32) -> Self {

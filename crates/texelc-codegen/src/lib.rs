@@ -1,28 +1,36 @@
 //! Internal to texelc, with no stable interface: LLVM IR to AMD GPU machine code.
 //!
 //! ```text
-//! IR -> generic MIR -> scalar SSA ----------> machine SSA -> registers ---> bytes, text, ELF
-//!       generic        lower, flow, scalar    select         registers      finish, emit
+//! IR --> scalar SSA ---------> machine SSA --> registers ---> bytes, text, ELF
+//!  |     lower, flow, scalar   select          registers      finish, emit
+//!  +---> LLVM's generic MIR, an export (generic)
 //! ```
+//!
+//! `pipeline.rs` runs the passes; `abi` and `image_plan.rs` say where things lie.
 
 pub mod abi;
 pub mod emit;
 mod error;
 pub mod finish;
 mod flow;
+mod forms;
 pub mod generic;
+mod image_plan;
 mod lower;
 pub mod machine;
 mod options;
+mod pass;
 mod pipeline;
 pub mod registers;
 mod scalar;
 mod select;
+mod table;
 mod timer;
 mod types;
 
 pub use error::{Error, Result};
 pub use finish::CompiledFunction;
 pub use options::{Dialect, OptLevel, Options, Os, RegisterLimits};
+pub use pass::{Pass, PassSet};
 pub use pipeline::Context;
 pub use timer::PassTimer;

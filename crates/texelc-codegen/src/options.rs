@@ -3,7 +3,7 @@
 use texelc_isa::Target;
 use texelc_isa::elf::OsAbi;
 
-use crate::{Error, Result};
+use crate::{Error, PassSet, Result};
 
 /// The operating-system part of the triple. It sets the calling convention and the object's notes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,6 +90,10 @@ pub struct Options {
     pub register_limits: RegisterLimits,
     /// Keep the time of each pass in the context's [`PassTimer`](crate::PassTimer).
     pub time_passes: bool,
+    /// The passes after which the function is listed in the context's trace.
+    pub print_after: PassSet,
+    /// The optional passes to leave out.
+    pub skip: PassSet,
     /// Take no short cut. A test holds the code equal to what the short cuts give.
     pub general_paths: bool,
 }
@@ -104,6 +108,8 @@ impl Options {
             verify: false,
             register_limits: RegisterLimits::default(),
             time_passes: false,
+            print_after: PassSet::EMPTY,
+            skip: PassSet::EMPTY,
             general_paths: false,
         }
     }

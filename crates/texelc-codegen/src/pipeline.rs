@@ -2,29 +2,28 @@
 
 use crate::abi::Abi;
 use crate::finish::{CompiledFunction, Finisher};
-use crate::flow::{
-    self, divergence::Divergence, dominators::Dominators, layout::Layout, masks::Masks,
-};
-use crate::generic::Translator;
+use crate::flow::dominators::Dominators;
+use crate::flow::{divergence, shape, whole_quads};
+use crate::forms::Scalar;
 use crate::lower::{Input, Lowering};
+use crate::pass::{Pass, Runner};
 use crate::registers::Allocator;
-use crate::scalar::{self, Graph, prune::Pruner};
-use crate::select::{Plan, Selection};
-use crate::{OptLevel, Options, PassTimer, Result, machine};
+use crate::scalar::{Numbering, combine, frame, merge, prune::Pruner, whole_wave};
+use crate::select::Selection;
+use crate::{Options, PassTimer, Result, machine};
 use texelc_ir as ir;
 
 /// Every pass's buffers, which are kept from one function to the next.
 #[derive(Default)]
 pub struct Context {
     pub timer: PassTimer,
-    translator: Translator,
+    /// The listings that [`Options::print_after`] asks for, also of a function that then fails.
+    pub trace: String,
     lowering: Lowering,
-    graph: Graph,
+    numbering: Numbering,
     dominators: Dominators,
-    layout: Layout,
     pruner: Pruner,
-    divergence: Divergence,
-    masks: Masks,
+    scalar: Scalar,
     selection: Selection,
     machine: machine::Function,
     allocator: Allocator,
@@ -47,56 +46,74 @@ impl Context {
         function: &ir::Function,
         options: &Options,
     ) -> Result<CompiledFunction> {
-        let (timer, graph) = (&mut self.timer, &mut self.graph);
+        let Context {
+            timer, trace, lowering, numbering, dominators, pruner, scalar, machine, ..
+        } = self;
         timer.start(options.time_passes);
         let abi = Abi::new(module, function, options)?;
-        let info = abi.info;
-        let function = self.translator.translate(module, function, &abi, options)?;
-        timer.lap("translate and legalize");
-        self.lowering.run(
-            Input { module, function, abi: &abi, options },
-            &mut self.dominators,
-            graph,
+        let (info, target) = (&abi.info, abi.info.target);
+        let mut runner = Runner { function_name: &function.name, options, timer, trace };
+
+        runner.run(Pass::Lower, scalar, |Scalar { graph, .. }| {
+            lowering.run(
+                Input { module, function, abi: &abi, options },
+                numbering,
+                dominators,
+                graph,
+            )
+        })?;
+        runner.run(Pass::Shape, scalar, |Scalar { graph, layout, .. }| {
+            shape::shape(graph, dominators);
+            layout.run(graph, dominators);
+            Ok(())
+        })?;
+        runner.run(Pass::Prune, scalar, |Scalar { graph, .. }| {
+            pruner.run(graph);
+            whole_wave::mark_sections(graph);
+            Ok(())
+        })?;
+        if frame::has_frame(&scalar.graph) {
+            runner.run(Pass::Frame, scalar, |Scalar { graph, layout, .. }| {
+                frame::place_slots(graph, layout, numbering, dominators)?;
+                pruner.run_again(graph);
+                whole_wave::mark_sections(graph);
+                Ok(())
+            })?;
+        }
+        runner.run(Pass::Divergence, scalar, |Scalar { graph, layout, flow, .. }| {
+            divergence::classify(graph, layout, flow, target);
+            Ok(())
+        })?;
+        runner.run(Pass::Combine, scalar, |Scalar { graph, .. }| {
+            combine::combine(graph, target, info.float_mode);
+            Ok(())
+        })?;
+        runner.run(Pass::Merge, scalar, |Scalar { graph, .. }| {
+            merge::merge_accesses(graph);
+            Ok(())
+        })?;
+        runner.run(
+            Pass::Masks,
+            scalar,
+            |Scalar { graph, layout, flow, masks, whole_quad_end }| {
+                masks.run(graph, layout, flow);
+                *whole_quad_end = whole_quads::plan(graph, masks);
+                Ok(())
+            },
         )?;
-        timer.lap("lower");
-        flow::shape::shape(graph, &mut self.dominators);
-        self.layout.run(graph, &mut self.dominators);
-        if let Some(&(_, offset)) = graph.allocas.iter().find(|(block, _)| {
-            self.layout.places.get(*block as usize).is_some_and(|place| place.in_loop != flow::NONE)
-        }) {
-            return Err(crate::Error::at(offset, "an alloca inside a loop is not supported")
-                .with_remedy("move it to the entry block"));
-        }
-        timer.lap("shape control flow");
-        self.pruner.run(graph);
-        timer.lap("prune");
-        self.divergence.run(graph, &self.layout, info.target);
-        timer.lap("divergence");
-        if options.opt_level > OptLevel::O0 {
-            scalar::combine::combine(graph, info.target, info.float_mode);
-            scalar::merge::merge_accesses(graph);
-            timer.lap("combine");
-        }
-        self.masks.run(graph, &self.layout, &self.divergence);
-        let plan = Plan { graph, layout: &self.layout, flow: &self.divergence, masks: &self.masks };
-        self.selection.run(plan, &abi, &mut self.machine)?;
-        timer.lap("select");
+        runner.run(Pass::Select, machine, |machine| {
+            self.selection.run(scalar, &abi, options, machine)
+        })?;
 
         let mut options = *options;
         let limits = &mut options.register_limits;
         limits.sgprs = limits.sgprs.into_iter().chain(info.max_sgprs).min();
         limits.vgprs = limits.vgprs.into_iter().chain(info.max_vgprs).min();
-        self.allocator.run(
-            &mut self.machine,
-            info.target,
-            info.workgroup_size.1,
-            &options,
-            timer,
-        )?;
-        abi.check_scratch(self.machine.resources.scratch_bytes)?;
-        let compiled = self.finisher.run(&self.machine, &info, &options, timer)?;
+        self.allocator.run(machine, target, info.workgroup_size.1, &options, runner.timer)?;
+        abi.check_scratch(machine.resources.scratch_bytes)?;
+        let compiled = self.finisher.run(machine, info, &options, runner.timer)?;
         let mut warnings = abi.warnings;
-        warnings.append(&mut self.lowering.warnings);
+        warnings.append(&mut lowering.warnings);
         Ok(CompiledFunction { warnings, ..compiled })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::scalar::Kind;
 use smallvec::SmallVec;
 use texelc_ir::address_space::pointer_bits;
 use texelc_ir::{self as ir, TypeId};
@@ -65,6 +66,21 @@ impl Type {
 
     pub const fn bits(self) -> u32 {
         self.element_bits() * self.lanes()
+    }
+
+    /// How many values of scalar SSA hold it: its words, or one for each boolean.
+    #[inline]
+    pub fn words(self) -> usize {
+        (if self.element_bits == 1 { self.lanes() } else { self.bits().div_ceil(32) }) as usize
+    }
+
+    pub fn kind(self) -> Kind {
+        if self.element_bits == 1 { Kind::Bool } else { Kind::Word }
+    }
+
+    /// Whether none of its values is shared with a neighbour in a vector.
+    pub fn is_whole_words(self) -> bool {
+        self.element_bits == 1 || self.bits().is_multiple_of(32)
     }
 
     /// The address space of a pointer or a vector of pointers.

@@ -34,6 +34,8 @@ pub use disassemble::{
     CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object_target, parse_hex,
 };
 pub use guard::guard;
+#[doc(hidden)]
+pub use texelc_codegen::{Pass, PassSet};
 pub use texelc_isa::image::Dim;
 pub use texelc_isa::{Gpu, Target, TargetError};
 pub use texelc_isa::{Line, Listing};

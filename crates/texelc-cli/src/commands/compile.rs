@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use texelc::{Compiler, Emit, Gpu, Options, Os, parallel};
 
-use crate::compiler_flags::CompilerFlags;
+use crate::compiler_flags::{self, CompilerFlags};
 use crate::failure::{Failure, Style};
 use crate::input::{Input, is_stream};
 use crate::spirv_flags::SpirvFlags;
@@ -302,8 +302,7 @@ fn compile(
     measure: bool,
 ) -> Result<(Vec<Row>, Failure), Failure> {
     let input = Input::read(job.input)?;
-    let compiled = compiler
-        .compile(&input.bytes, options)
+    let compiled = compiler_flags::compile(compiler, &input.bytes, options)
         .map_err(|errors| Failure::in_file(&input.name, errors))?;
     let reflection = compiled.shaders.first().and_then(|shader| shader.reflection());
     if job.reflection.is_some() && reflection.is_none() {

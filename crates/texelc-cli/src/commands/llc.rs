@@ -7,7 +7,7 @@ use clap::builder::BoolishValueParser;
 use texelc::{Compiler, Emit, Gpu, Options};
 
 use super::gpus;
-use crate::compiler_flags::CompilerFlags;
+use crate::compiler_flags::{self, CompilerFlags};
 use crate::failure::{Failure, Style};
 use crate::input::{Input, is_stream};
 use crate::output;
@@ -113,7 +113,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     }
     let options = args.options()?;
     let input = Input::read(&args.file)?;
-    let compiled = Compiler::with_threads(0).compile(&input.bytes, &options);
+    let compiled = compiler_flags::compile(&mut Compiler::with_threads(0), &input.bytes, &options);
     let compiled = compiled.map_err(|errors| Failure::in_file(&input.name, errors))?;
     Failure::in_file(&input.name, compiled.warnings).print(Style::Llvm);
     if args.filetype != FileType::Null {

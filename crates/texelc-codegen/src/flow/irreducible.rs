@@ -1,23 +1,22 @@
 //! Gives every cycle one entry. The edges into a cycle's entries are led to a new header, with a
 //! number that says which entry each was meant for. No code is copied.
 
-use super::NONE;
 use crate::scalar::{BlockId, End, Graph, Kind, Op, Value};
+use crate::table::Table;
 use texelc_isa::Opcode;
 
 /// `blocks` are the reachable ones.
 pub fn make_reducible(graph: &mut Graph, blocks: &[BlockId]) {
     let mut regions = vec![blocks.to_vec()];
-    let mut member = Vec::new();
+    let mut member = Table::default();
     while let Some(region) = regions.pop() {
         for mut cycle in cycles(graph, &region, &mut member) {
-            member.resize(graph.blocks.len(), false);
-            cycle.iter().for_each(|&block| member[block as usize] = true);
-            let is_entry = |block: &BlockId| {
-                graph.blocks[*block as usize].preds.iter().any(|&pred| !member[pred as usize])
-            };
+            member.grow(graph.blocks.len(), false);
+            cycle.iter().for_each(|&block| member[block] = true);
+            let is_entry =
+                |block: &BlockId| graph.blocks[*block].preds.iter().any(|&pred| !member[pred]);
             let entries: Vec<BlockId> = cycle.iter().copied().filter(is_entry).collect();
-            cycle.iter().for_each(|&block| member[block as usize] = false);
+            cycle.iter().for_each(|&block| member[block] = false);
             if entries.len() > 1 {
                 dispatch(graph, &entries);
             }
@@ -29,36 +28,40 @@ pub fn make_reducible(graph: &mut Graph, blocks: &[BlockId]) {
 
 /// The strongly connected components of `region` that have several blocks (Kosaraju).
 /// `member` is all false before and after.
-fn cycles(graph: &Graph, region: &[BlockId], member: &mut Vec<bool>) -> Vec<Vec<BlockId>> {
-    member.resize(graph.blocks.len(), false);
-    region.iter().for_each(|&block| member[block as usize] = true);
+fn cycles(
+    graph: &Graph,
+    region: &[BlockId],
+    member: &mut Table<BlockId, bool>,
+) -> Vec<Vec<BlockId>> {
+    member.grow(graph.blocks.len(), false);
+    region.iter().for_each(|&block| member[block] = true);
     let (mut finished, mut stack) = (Vec::new(), Vec::new());
     for &root in region {
-        if std::mem::take(&mut member[root as usize]) {
+        if std::mem::take(&mut member[root]) {
             stack.push((root, 0));
         }
         while let Some((block, next)) = stack.pop() {
-            let Some(&target) = graph.blocks[block as usize].end.targets().get(next) else {
+            let Some(&target) = graph.blocks[block].end.targets().get(next) else {
                 finished.push(block);
                 continue;
             };
             stack.push((block, next + 1));
-            if std::mem::take(&mut member[target as usize]) {
+            if std::mem::take(&mut member[target]) {
                 stack.push((target, 0));
             }
         }
     }
 
-    region.iter().for_each(|&block| member[block as usize] = true);
+    region.iter().for_each(|&block| member[block] = true);
     let mut found = Vec::new();
     for &root in finished.iter().rev() {
-        if !std::mem::take(&mut member[root as usize]) {
+        if !std::mem::take(&mut member[root]) {
             continue;
         }
         let (mut component, mut next) = (vec![root], 0);
         while let Some(&block) = component.get(next) {
-            let preds = graph.blocks[block as usize].preds.iter();
-            component.extend(preds.filter(|&&pred| std::mem::take(&mut member[pred as usize])));
+            let preds = graph.blocks[block].preds.iter();
+            component.extend(preds.filter(|&&pred| std::mem::take(&mut member[pred])));
             next += 1;
         }
         if component.len() > 1 {
@@ -69,17 +72,17 @@ fn cycles(graph: &Graph, region: &[BlockId], member: &mut Vec<bool>) -> Vec<Vec<
 }
 
 fn dispatch(graph: &mut Graph, entries: &[BlockId]) {
-    let header = graph.add_empty_block(End::Return);
+    let header = graph.add_block(End::Return);
     let mut numbers = Vec::new();
     let mut first_edge = Vec::new();
     for (number, &entry) in entries.iter().enumerate() {
         first_edge.push(numbers.len());
-        let number = graph.add(Op::Const, Kind::Word, number as u32, &[]);
-        for index in 0..graph.blocks[entry as usize].preds.len() {
+        let number = graph.add(Op::Const(number as u32), Kind::Word, &[]);
+        for index in 0..graph.blocks[entry].preds.len() {
             // One block may branch to two entries, and phis need an edge for each.
             let edge = graph.split_edge(entry, index);
             graph.redirect(edge, entry, header);
-            graph.blocks[header as usize].preds.push(edge);
+            graph.blocks[header].preds.push(edge);
             numbers.push(number);
         }
     }
@@ -87,7 +90,7 @@ fn dispatch(graph: &mut Graph, entries: &[BlockId]) {
     let mut shared: [Vec<Value>; 2] = Default::default();
     for (&entry, &first) in entries.iter().zip(&first_edge) {
         let mut taken = [0, 0];
-        for phi in graph.blocks[entry as usize].phis.clone() {
+        for phi in graph.blocks[entry].phis.clone() {
             let kind = graph[phi].kind;
             let (shared, taken) = (
                 &mut shared[usize::from(kind == Kind::Bool)],
@@ -101,7 +104,7 @@ fn dispatch(graph: &mut Graph, entries: &[BlockId]) {
                 ));
             }
             let merged = shared[std::mem::replace(taken, *taken + 1)];
-            let (from, to) = (graph[phi].arg_range(), graph[merged].first as usize + first);
+            let (from, to) = (graph[phi].arg_range(), graph[merged].arg_range().start + first);
             graph.arg_pool.copy_within(from, to);
             graph.set_args(phi, &[merged]);
         }
@@ -111,16 +114,15 @@ fn dispatch(graph: &mut Graph, entries: &[BlockId]) {
     let (mut test, last) = (header, entries.len() - 1);
     for (number, &entry) in entries[..last].iter().enumerate() {
         let args = [selector, numbers[first_edge[number]]];
-        let condition = graph.add(Op::Alu(Opcode::v_cmp_eq_u32), Kind::Bool, 0, &args);
+        let condition = graph.add(Op::Alu(Opcode::v_cmp_eq_u32), Kind::Bool, &args);
         let next = match number + 1 == last {
             true => entries[last],
-            false => graph.add_empty_block(End::Jump(NONE)),
+            false => graph.add_block(End::Jump(BlockId::NONE)),
         };
-        let block = &mut graph.blocks[test as usize];
-        block.nodes = condition.0..condition.0 + 1;
-        block.end = End::Branch { condition, targets: [entry, next] };
+        graph.insert_after(graph.blocks[test].start, condition);
+        graph.blocks[test].end = End::Branch { condition, targets: [entry, next] };
         for target in [entry, next] {
-            graph.blocks[target as usize].preds = [test].into_iter().collect();
+            graph.blocks[target].preds = [test].into_iter().collect();
         }
         test = next;
     }

@@ -1,18 +1,17 @@
-//! How each masked block gets its lanes, and where a pixel shader leaves whole-quad mode.
+//! How each masked block gets its lanes (exec mask insertion).
 
-use super::NONE;
-use super::divergence::Divergence;
+use super::lanes::LaneFlow;
 use super::layout::Layout;
-use crate::scalar::{BlockId, Graph, Marks, Op, Value};
+use crate::scalar::{BlockId, Graph};
+use crate::table::Table;
 
 /// Each mask that is being collected takes SGPRs, and a phi wherever the wave's paths meet, so *n*
-/// of them cost *n*² in code. No shader of the corpus comes near this many.
+/// of them cost *n*² in code. Eight take 16 SGPRs in wave64, and real shaders seldom have three.
 const MAX_COLLECTED: i32 = 8;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mask {
     /// The block is not masked.
-    #[default]
     Unchanged,
     /// The first side of the branch just before: exec and its condition.
     FirstSide,
@@ -30,7 +29,7 @@ pub enum Mask {
     Addressed,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct BlockMask {
     pub mask: Mask,
     /// A later block needs the lanes that this one ends with.
@@ -46,69 +45,82 @@ pub struct BlockMask {
 #[derive(Default)]
 pub struct Masks {
     /// One entry per block, and one after them.
-    pub blocks: Vec<BlockMask>,
-    /// Whole-quad mode lasts from the entry to just after this node; without a node, to the
-    /// block's start.
-    pub whole_quad_end: Option<(BlockId, Option<Value>)>,
+    pub blocks: Table<BlockId, BlockMask>,
     /// Blocks and their furthest successor, which falls from the bottom of the stack to its top.
     reaches: Vec<(BlockId, BlockId)>,
 }
 
 impl Masks {
-    pub fn run(&mut self, graph: &mut Graph, layout: &Layout, flow: &Divergence) {
+    pub fn run(&mut self, graph: &Graph, layout: &Layout, flow: &LaneFlow) {
         self.blocks.clear();
         self.reaches.clear();
         let mut kills_before = 0;
-        for (id, block) in (0..).zip(&graph.blocks) {
+        for (id, block) in graph.blocks.iter() {
             while self.reaches.pop_if(|&mut (_, furthest)| furthest <= id).is_some() {}
-            let top_level = layout.places[id as usize].in_loop == NONE
-                && flow.blocks[id as usize].next_waiting == NONE
+            let top_level = layout.places[id].in_loop == BlockId::NONE
+                && flow.blocks[id].next_waiting == BlockId::NONE
                 && self.reaches.is_empty();
             self.blocks.push(BlockMask {
+                mask: Mask::Unchanged,
+                saved: false,
                 top_level,
                 kills_before,
                 leader: id,
-                ..Default::default()
             });
             self.choose(graph, layout, flow, id);
             self.reaches.extend(block.end.targets().iter().max().map(|&furthest| (id, furthest)));
             kills_before += u32::from(block.kills);
         }
-        self.blocks.push(BlockMask { kills_before, ..Default::default() });
+        self.blocks.push(BlockMask { kills_before, ..self.blocks[BlockId::ENTRY] });
         self.address_crowded_blocks(graph, layout);
-        self.plan_whole_quad_mode(graph);
     }
 
     /// Whether a block from `first` up to, but without, `end` kills or demotes lanes.
     pub fn kills_in(&self, first: BlockId, end: BlockId) -> bool {
-        self.blocks[first as usize].kills_before != self.blocks[end as usize].kills_before
+        self.blocks[first].kills_before != self.blocks[end].kills_before
     }
 
-    fn choose(&mut self, graph: &Graph, layout: &Layout, flow: &Divergence, id: BlockId) {
-        let place = layout.places[id as usize];
+    /// Picks the cheapest way to a block's lanes. A block's *twin* is an earlier one that exactly the
+    /// same lanes run: its dominator, or the block before the loops that it follows, if no edge from
+    /// between the two passes it.
+    ///
+    /// ```text
+    /// A: divergent branch to B or C     saved, for C and G
+    /// B: jump to D                      FirstSide:  exec = exec & condition
+    /// C: divergent branch to E or F     RestOf(A):  exec = A's lanes & ~exec
+    /// E: jump to D                      FirstSide
+    /// F: jump to G                      RestOf(C)
+    /// D: jump to G                      Collected: B and E add their lanes to a mask
+    /// G:                                SameAs(A):  exec = A's lanes
+    /// ```
+    ///
+    /// Had B ended with fewer lanes than it began with, C would be `SecondSide(A)`: A's lanes and
+    /// not its condition.
+    fn choose(&mut self, graph: &Graph, layout: &Layout, flow: &LaneFlow, id: BlockId) {
+        let place = layout.places[id];
         let mut twin = place.dominator;
         if let Some(outermost) = layout.loops_left(twin, id).last() {
-            twin = outermost - 1;
+            twin = outermost.previous();
         }
         // No edge from between the two may pass this block.
-        let is_twin = id > 0
-            && layout.places[twin as usize].in_loop == place.in_loop
+        let is_twin = id != BlockId::ENTRY
+            && layout.places[twin].in_loop == place.in_loop
             && self.reaches.last().is_none_or(|&(passer, _)| passer < twin);
         if is_twin {
-            self.blocks[id as usize].leader = self.blocks[twin as usize].leader;
+            self.blocks[id].leader = self.blocks[twin].leader;
         }
-        if !flow.blocks[id as usize].masked {
+        if !flow.blocks[id].masked {
             return;
         }
 
-        let mask = match graph.blocks[id as usize].preds[..] {
+        let mask = match graph.blocks[id].preds[..] {
             _ if is_twin => Mask::SameAs(twin),
-            [pred] if flow.blocks[pred as usize].parts_lanes && pred + 1 == id => Mask::FirstSide,
-            [pred] if flow.blocks[pred as usize].parts_lanes && pred == twin => {
-                let first_side_ends_whole =
-                    self.blocks[id as usize - 1].leader == pred + 1 && !self.kills_in(pred + 1, id);
+            [pred] if flow.blocks[pred].parts_lanes && pred.next() == id => Mask::FirstSide,
+            [pred] if flow.blocks[pred].parts_lanes && pred == twin => {
+                let first_side_ends_whole = self.blocks[id.previous()].leader == pred.next()
+                    && !self.kills_in(pred.next(), id);
                 // An empty first side often needs no exec of its own.
-                if first_side_ends_whole && !graph.blocks[pred as usize + 1].nodes.is_empty() {
+                if first_side_ends_whole && !graph.is_empty(pred.next()) {
                     Mask::RestOf(pred)
                 } else {
                     Mask::SecondSide(pred)
@@ -117,69 +129,35 @@ impl Masks {
             _ => Mask::Collected,
         };
         if let Mask::SameAs(source) | Mask::RestOf(source) | Mask::SecondSide(source) = mask {
-            self.blocks[source as usize].saved = true;
+            self.blocks[source].saved = true;
         }
-        self.blocks[id as usize].mask = mask;
+        self.blocks[id].mask = mask;
     }
 
     /// Keeps the masks that are collected at once to [`MAX_COLLECTED`]. Among any more, the first to
     /// end would have seen them all.
     fn address_crowded_blocks(&mut self, graph: &Graph, layout: &Layout) {
         let is_collected = |block: &BlockMask| block.mask == Mask::Collected;
-        if self.blocks.iter().filter(|block| is_collected(block)).count() <= MAX_COLLECTED as usize
+        if self.blocks.values().filter(|block| is_collected(block)).count()
+            <= MAX_COLLECTED as usize
         {
             return;
         }
-        let mut starting = vec![0; self.blocks.len()];
-        for (id, block) in (0..).zip(&graph.blocks) {
+        let mut starting = Table::<BlockId, i32>::filled(self.blocks.len(), 0);
+        for (id, block) in graph.blocks.iter() {
             let start = |&pred: &BlockId| layout.loops_left(pred, id).last().unwrap_or(pred);
             let first = block.preds.iter().map(start).min();
-            if let Some(first) = first.filter(|_| is_collected(&self.blocks[id as usize])) {
-                starting[first as usize] += 1;
+            if let Some(first) = first.filter(|_| is_collected(&self.blocks[id])) {
+                starting[first] += 1;
             }
         }
         let mut open = 0;
-        for (block, starting) in self.blocks.iter_mut().zip(starting) {
+        for (block, starting) in self.blocks.values_mut().zip(starting.values()) {
             if is_collected(block) {
                 block.mask = if open > MAX_COLLECTED { Mask::Addressed } else { Mask::Collected };
                 open -= 1;
             }
             open += starting;
         }
-    }
-
-    fn plan_whole_quad_mode(&mut self, graph: &mut Graph) {
-        self.whole_quad_end = None;
-        if !graph.may_need_whole_quads {
-            return;
-        }
-        let (mut quads_are_whole, has_quad_data) = (true, graph.has_quad_data);
-        let mut last = None;
-        for id in 0..graph.blocks.len() {
-            let mut rest = graph.blocks[id].nodes.clone();
-            while let Some(value) = graph
-                .next_in(&mut rest, |node| has_quad_data || node.marks.contains(Marks::WHOLE_QUAD))
-            {
-                let node = &graph[value];
-                quads_are_whole &= node.op != Op::Kill;
-                let mut needs_quads = node.marks.contains(Marks::WHOLE_QUAD);
-                for slot in if has_quad_data { node.arg_range() } else { 0..0 } {
-                    let arg = &mut graph.nodes[graph.arg_pool[slot].index()];
-                    if arg.marks.contains(Marks::QUAD_DATA) {
-                        needs_quads = true;
-                        if !(quads_are_whole && self.blocks[id].top_level) {
-                            arg.marks |= Marks::WHOLE_WAVE;
-                        }
-                    }
-                }
-                if needs_quads {
-                    last = Some((id, value));
-                }
-            }
-        }
-        self.whole_quad_end = last.map(|(id, value)| {
-            let later = self.blocks[id..].iter().position(|block| block.top_level).unwrap_or(0);
-            ((id + later) as BlockId, (later == 0).then_some(value))
-        });
     }
 }

@@ -10,11 +10,11 @@
 pub mod divergence;
 pub mod dominators;
 mod edit;
+mod escapes;
 mod irreducible;
+pub mod lanes;
 pub mod layout;
 pub mod masks;
 pub mod shape;
 mod waiting;
-
-/// No block, or no loop.
-pub const NONE: u32 = u32::MAX;
+pub mod whole_quads;

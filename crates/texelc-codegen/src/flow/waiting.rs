@@ -1,14 +1,13 @@
 //! Sets of blocks that lanes may be waiting for, as sorted lists that share their tails, so that
 //! deep nesting costs a link per block and not a copy of the set.
 
-use super::NONE;
 use crate::scalar::BlockId;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Waiting(u32);
 
 impl Waiting {
-    pub const EMPTY: Waiting = Waiting(NONE);
+    pub const EMPTY: Waiting = Waiting(u32::MAX);
 }
 
 #[derive(Default)]
@@ -22,9 +21,9 @@ impl WaitingSets {
         self.links.clear();
     }
 
-    /// The first block and the rest; [`NONE`], which sorts last, for an empty set.
+    /// The first block and the rest; [`BlockId::NONE`], which sorts last, for an empty set.
     pub fn split_first(&self, set: Waiting) -> (BlockId, Waiting) {
-        self.links.get(set.0 as usize).copied().unwrap_or((NONE, Waiting::EMPTY))
+        self.links.get(set.0 as usize).copied().unwrap_or((BlockId::NONE, Waiting::EMPTY))
     }
 
     pub fn with(&mut self, set: Waiting, block: BlockId) -> Waiting {

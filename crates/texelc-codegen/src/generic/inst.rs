@@ -7,7 +7,6 @@ use texelc_ir::{
     Access, AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, GlobalId, IntPredicate, Intrinsic,
     Ordering, Scope,
 };
-use texelc_isa::image::{Dim, ImageOp};
 
 use super::Reg;
 use crate::machine::Register;
@@ -137,47 +136,6 @@ pub enum Op {
     Return,
     /// `[]`
     Unreachable,
-}
-
-/// An image instruction that the GPU has, decoded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Image {
-    /// The intrinsic's operation: never a `_g16` form.
-    pub op: ImageOp,
-    /// `None` for a ray, and before GFX10 for a retired intrinsic.
-    pub dim: Option<Dim>,
-    /// 0 only on an operation without results.
-    pub dmask: u8,
-    pub flags: ImageFlags,
-    /// Before GFX12: 1 glc, 2 slc, 4 dlc. From GFX12: the temporal hint and the scope. The bit that
-    /// makes an atomic return its value is selection's to add.
-    pub cache_policy: u32,
-}
-
-bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct ImageFlags: u16 {
-        /// Coordinates, bias and level are 16-bit; or a ray's direction is.
-        const A16 = 1 << 0;
-        /// The operation has gradients, and they are 16-bit.
-        const G16 = 1 << 1;
-        const D16 = 1 << 2;
-        const TFE = 1 << 3;
-        const LWE = 1 << 4;
-        const UNORM = 1 << 5;
-        const DA = 1 << 6;
-        /// The descriptor has 128 bits, or a retired call asks for the bit.
-        const R128 = 1 << 7;
-        /// From a retired intrinsic: the address is as the caller padded it.
-        const RETIRED = 1 << 8;
-    }
-}
-
-impl Image {
-    /// Whether a status dword follows the data.
-    pub fn has_status(self) -> bool {
-        self.flags.intersects(ImageFlags::TFE | ImageFlags::LWE)
-    }
 }
 
 /// An image instruction's operands. Each is whole dwords as the hardware reads them, or one `s16`

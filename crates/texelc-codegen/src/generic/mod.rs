@@ -1,5 +1,8 @@
-//! Generic MIR: a function as operations on typed virtual registers, with the calling convention
-//! and the image instructions laid out for one GPU. Selection reads it, and `print` spells it for llc.
+//! The export to LLVM's generic MIR, for `-stop-after=legalizer`. No machine code is made from it.
+//!
+//! `translate` makes a function of operations on typed virtual registers, with the calling convention
+//! and the image instructions laid out by the same [`Abi`](crate::abi::Abi) and [`ImagePlan`] that
+//! lowering follows, and `print` spells it for llc.
 //!
 //! - [`Function::prologue`] runs first. It holds every argument and constant.
 //! - Blocks are the reachable ones, in reverse post-order, so a definition comes before all its
@@ -15,11 +18,12 @@ mod legalize;
 mod print;
 mod translate;
 
-pub(crate) use crate::types::Type;
-pub use inst::{Image, ImageFlags, ImageOperands, Inst, Op, PhysReg};
+use crate::types::Type;
+use inst::{ImageOperands, Inst, Op, PhysReg};
 pub use print::{PrintedMir, print_mir};
-pub use translate::Translator;
+use translate::Translator;
 
+use crate::image_plan::ImagePlan;
 use std::ops::Range;
 
 /// A virtual register: an index into [`Function::regs`].
@@ -72,7 +76,7 @@ pub struct Function {
     /// Successors of blocks, and predecessors named by phis.
     targets: Vec<BlockId>,
     masks: Vec<u32>,
-    images: Vec<Image>,
+    images: Vec<ImagePlan>,
     /// The undefined pointers that the IR calls `poison`; a memory operand repeats the word.
     poison_pointers: Vec<Reg>,
     /// The addresses of image calls that an empty dmask removed; llc keeps their copies.
@@ -151,7 +155,7 @@ impl Function {
     }
 
     /// The descriptor and the operands of `inst`, whose operation is `Op::Image(index)`.
-    pub fn image(&self, index: u32, inst: &Inst) -> (Image, ImageOperands<'_>) {
+    pub fn image(&self, index: u32, inst: &Inst) -> (ImagePlan, ImageOperands<'_>) {
         let image = self.images[index as usize];
         let (data, rest) = self.operands(inst).split_at(image.op.writes_memory().into());
         let (address, descriptors) =

@@ -1,13 +1,13 @@
 //! Atomics and fences.
 
 use super::memory::Place;
-use super::values::word_count;
-use super::{Lowerer, Words};
-use crate::generic::{Inst, Reg, Type};
+
+use super::{Inst, Lowerer, Words};
 use crate::machine::Pseudo;
 use crate::scalar::{Access, AccessFlags, Action, MachineOp, Need, Space, Value, VectorMemory};
+use crate::types::Type;
 use crate::{Error, Result};
-use texelc_ir::{self as ir, AtomicOp, Flags, IntPredicate, Ordering, Scope};
+use texelc_ir::{self as ir, AtomicOp, EntityRef, Flags, IntPredicate, Ordering, Scope};
 use texelc_isa::Feature;
 use texelc_isa::Opcode::{self, *};
 
@@ -129,22 +129,21 @@ impl Lowerer<'_> {
                 works
                     && (self.target.has(Feature::AtomicFaddDenormals)
                         || has(Flags::IGNORES_DENORMALS)
-                        || self.b.graph.flushes_f32)
+                        || self.float_mode.flushes_f32())
             }
             Some(FAdd | FSub | FMax | FMin | FMaximum | FMinimum) => works,
             Some(_) => works || has(Flags::NO_REMOTE),
         }
     }
 
-    /// Whether any instruction reads `reg`.
-    fn is_read(&self, reg: Reg) -> bool {
-        let function = self.function;
-        self.read_regs.get_or_init(|| {
-            let mut is_read = vec![false; function.regs.len()];
-            let operands = function.insts.iter().flat_map(|inst| function.operands(inst));
-            operands.for_each(|operand| is_read[operand.index()] = true);
+    /// Whether any instruction reads the result.
+    fn is_read(&self, inst: &Inst) -> bool {
+        self.read_results.get_or_init(|| {
+            let mut is_read = vec![false; self.function.insts.len()];
+            let results = self.function.all_args().iter().filter_map(|operand| operand.as_inst());
+            results.for_each(|id| is_read[id.index()] = true);
             is_read
-        })[reg.index()]
+        })[inst.id.index()]
     }
 
     /// `op` is `None` for `cmpxchg`.
@@ -154,7 +153,7 @@ impl Lowerer<'_> {
         op: Option<AtomicOp>,
         access: ir::Access,
     ) -> Result<()> {
-        let (operands, ty) = (self.function.operands(inst), self.function.ty(inst.def));
+        let (operands, ty) = (inst.operands, inst.ty);
         if !matches!(ty.bits(), 8 | 16 | 32 | 64) || access.align() < ty.bits() / 8 {
             return Err(Error::new(format!(
                 "an atomic on {ty} with alignment {} is not supported",
@@ -166,7 +165,7 @@ impl Lowerer<'_> {
         let mut pointer = self.words(operands[0]);
         let byte = if access.align() < 4 { self.b.zero_extend(pointer[0], 2) } else { Value::ZERO };
         pointer[0] = self.b.alu(v_xor_b32, &[pointer[0], byte]);
-        let mut place = self.place_of_words(operands[0], &pointer, access.align().max(4))?;
+        let mut place = self.place(self.space_of(operands[0]), &pointer, access.align().max(4))?;
         if !matches!(place.access.space, Space::Lds | Space::Scratch) {
             place.access.cache = self.atomic_policy(access);
         }
@@ -174,32 +173,31 @@ impl Lowerer<'_> {
         operands[1..].iter().rev().for_each(|&operand| self.push_words(&mut data, operand));
         self.before_ordered(&place, access, true);
         let is_sound = self.instruction_is_sound(op, ty, place.access.space, access.scope);
-        let direct = is_sound.then(|| self.atomic_instruction(&place, op, ty, data, inst.def));
-        let old = match direct.flatten() {
+        let direct = is_sound.then(|| self.atomic_instruction(&place, op, ty, data, inst));
+        let mut old = match direct.flatten() {
             Some(old) => old,
             None => self.atomic_by_loop(inst, op, &place, byte)?,
         };
-        self.define(inst.def, &old);
         self.after_ordered(&place, access);
-        if let Some(succeeded) = inst.defs().nth(1) {
-            let [old, expected] = [inst.def, operands[1]].map(|reg| self.lane(reg, 0));
-            let is_equal = self.compare_integers(IntPredicate::Eq, ty.bits(), old, expected);
-            self.define(succeeded, &[is_equal]);
+        if op.is_none() {
+            let (found, expected) = (self.split_lanes(ty, &old)?[0], self.lane(operands[1], 0));
+            old.push(self.compare_integers(IntPredicate::Eq, ty.bits(), found, expected));
         }
+        self.define(inst, &old);
         Ok(())
     }
 
     /// Gives the old value, if the target has the instruction. For compare-and-swap, `data` is the
-    /// new value and then the expected one. `result` is the register that is to take the old value.
+    /// new value and then the expected one.
     pub(super) fn atomic_instruction(
         &mut self,
         place: &Place,
         mut op: Option<AtomicOp>,
         ty: Type,
         mut data: Words,
-        result: Reg,
+        inst: &Inst,
     ) -> Option<Words> {
-        let (space, words) = (place.access.space, word_count(ty));
+        let (space, words) = (place.access.space, ty.words());
         if op == Some(AtomicOp::FSub) && !ty.is_vector() {
             data[words - 1] = self.b.neg(data[words - 1], 1 << 31);
             op = Some(AtomicOp::FAdd);
@@ -227,7 +225,7 @@ impl Lowerer<'_> {
         let cannot_return = op == Some(AtomicOp::FAdd)
             && space != Space::Lds
             && !self.target.has(Feature::AtomicFaddReturn);
-        if !opcodes[0].is_available(self.target) || cannot_return && self.is_read(result) {
+        if !opcodes[0].is_available(self.target) || cannot_return && self.is_read(inst) {
             return None;
         }
         let must_return = matches!(op, Some(AtomicOp::SubCond | AtomicOp::SubSat));
@@ -241,8 +239,6 @@ impl Lowerer<'_> {
             &place.address,
             &data,
         );
-        data.clear();
-        self.push_parts(&mut data, node, words as u32);
-        Some(data)
+        Some(self.parts(node, words as u32))
     }
 }

@@ -2,10 +2,10 @@
 
 use super::float::{ADD, MAX, MIN};
 use super::memory::Place;
-use super::{Lowerer, Pair, Words};
+use super::{Inst, Lowerer, Pair, Words};
 use crate::Result;
-use crate::generic::{Inst, Type};
 use crate::scalar::{AccessFlags, End, Kind, Op, Space, Value, low_bits};
+use crate::types::Type;
 use texelc_ir::{AtomicOp, BinaryOp, IntPredicate};
 use texelc_isa::Opcode::*;
 
@@ -18,7 +18,7 @@ impl Lowerer<'_> {
         place: &Place,
         byte: Value,
     ) -> Result<Words> {
-        let whole = Type::scalar(self.function.ty(inst.def).bits().max(32));
+        let whole = Type::scalar(inst.ty.bits().max(32));
         let shift = self.b.shift(v_lshlrev_b32, byte, 3);
         let mut plain = place.clone();
         plain.access.flags = AccessFlags::empty();
@@ -31,19 +31,18 @@ impl Lowerer<'_> {
             let (body, after) = (self.add_continuation(), self.add_continuation());
             self.end_block(End::Jump(body));
             let guess: Words =
-                old.iter().map(|_| self.b.unique(Op::Phi, Kind::Word, 0, &[])).collect();
-            self.b.graph.blocks[body as usize].phis.extend_from_slice(&guess);
+                old.iter().map(|_| self.b.graph.add_phi(body, Kind::Word, &[])).collect();
             self.b.start_block(body);
             let mut data = self.updated_words(inst, op, &guess, shift)?;
             data.extend_from_slice(&guess);
             let found = self
-                .atomic_instruction(place, None, whole, data, inst.def)
+                .atomic_instruction(place, None, whole, data, inst)
                 .ok_or_else(|| self.lacks("compare-and-swap"))?;
             let [expected, actual] =
                 [&guess, &found].map(|words| [words[0], words[words.len() - 1]]);
             let missed = self.compare_integers(IntPredicate::Ne, whole.bits(), expected, actual);
             // A helper lane takes no part, and would never succeed.
-            let is_live = self.b.unique(Op::IsLive, Kind::Bool, 0, &[]);
+            let is_live = self.b.unique(Op::IsLive, Kind::Bool, &[]);
             let condition = self.b.and(missed, is_live);
             self.end_block(End::Branch { condition, targets: [body, after] });
             for (index, &phi) in guess.iter().enumerate() {
@@ -56,7 +55,7 @@ impl Lowerer<'_> {
         Ok(old)
     }
 
-    /// What memory holds after the operation, if it held `words`. It uses the result's register.
+    /// What memory holds after the operation, if it held `words`.
     fn updated_words(
         &mut self,
         inst: &Inst,
@@ -64,11 +63,10 @@ impl Lowerer<'_> {
         words: &[Value],
         shift: Value,
     ) -> Result<Words> {
-        let (operands, ty) = (self.function.operands(inst), self.function.ty(inst.def));
+        let (operands, ty) = (inst.operands, inst.ty);
         let mut value = Words::from_slice(words);
         value[0] = self.b.alu(v_lshrrev_b32, &[shift, value[0]]);
-        self.define(inst.def, &value);
-        let (mut lanes, first) = (self.lanes(inst.def)?, self.lanes(operands[1])?);
+        let (mut lanes, first) = (self.split_lanes(ty, &value)?, self.lanes(operands[1])?);
         let last = self.lanes(operands[operands.len() - 1])?;
         for ((lane, first), last) in lanes.iter_mut().zip(first).zip(last) {
             *lane = match op {
@@ -80,8 +78,7 @@ impl Lowerer<'_> {
                 }
             };
         }
-        self.define_lanes(inst.def, &lanes);
-        let mut new = self.words(inst.def);
+        let mut new = self.join_lanes(ty, &lanes);
         if ty.bits() < 32 {
             let field = self.b.word(low_bits(ty.bits()));
             let [field, moved] =

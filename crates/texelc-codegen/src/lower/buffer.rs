@@ -3,9 +3,9 @@
 use super::cache::VOLATILE;
 use super::memory::Place;
 use super::values::Lanes;
-use super::{Lowerer, Words, narrow};
-use crate::generic::{Inst, Reg};
+use super::{Inst, Lowerer, Words, narrow};
 use crate::scalar::{Access, AccessFlags, Action, Space, Value, VectorMemory};
+use crate::types::Type;
 use crate::{Error, Result};
 use texelc_ir::{AtomicOp, BufferFormat, BufferIntrinsic, BufferOp, address_space};
 use texelc_isa::Opcode::{self, *};
@@ -32,7 +32,7 @@ impl Lowerer<'_> {
         offset: Value,
         scalar_offset: Value,
     ) -> Place {
-        let (variable, constant) = self.peel_offset(offset, true);
+        let (variable, constant) = self.b.peel_offset(offset, true);
         let address = [
             descriptor[0],
             descriptor[1],
@@ -45,9 +45,9 @@ impl Lowerer<'_> {
         Place::new(Space::Buffer, &address, constant)
     }
 
-    pub(super) fn scalar_buffer_load(&mut self, inst: &Inst) {
-        let descriptor = self.words(self.function.operands(inst)[0]);
-        let (variable, constant) = self.peel_offset(self.operand(inst, 1), false);
+    pub(super) fn scalar_buffer_load(&mut self, inst: &Inst) -> Result<()> {
+        let descriptor = self.words(inst.operands[0]);
+        let (variable, constant) = self.b.peel_offset(self.operand(inst, 1), false);
         let address = [
             descriptor[0],
             descriptor[1],
@@ -58,8 +58,7 @@ impl Lowerer<'_> {
             Value::ZERO,
         ];
         let mut place = Place::new(Space::Buffer, &address, constant);
-        let (policy, bytes) =
-            (self.immediate(inst, 2), self.function.ty(inst.def).bits().div_ceil(8));
+        let (policy, bytes) = (self.immediate(inst, 2), inst.ty.bits().div_ceil(8));
         place.access.flags = match bytes {
             _ if policy & VOLATILE != 0 => AccessFlags::VOLATILE,
             4.. => AccessFlags::INVARIANT | AccessFlags::SCALAR,
@@ -67,7 +66,8 @@ impl Lowerer<'_> {
         };
         place.access.cache = self.intrinsic_policy(policy, false);
         let words = self.read(&place, bytes);
-        self.define_raw(inst.def, &words);
+        self.define_raw(inst, &words);
+        Ok(())
     }
 
     /// If a typed load just copies words, the formats that do so for one to four of them. Loads of
@@ -79,16 +79,16 @@ impl Lowerer<'_> {
             Generation::Gfx11 | Generation::Gfx12 => ([20, 48, 58, 61], [0, 1, 2]),
             _ => ([0x44, 0x4b, 0x4d, 0x4e], [0, 0x10, 0x30]),
         };
-        let ty = self.function.ty(inst.def);
+        let ty = inst.ty;
         let own = unsigned
             .get(ty.lanes() as usize - 1)
-            .filter(|_| ty.element_bits() == 32 && inst.def_count == 1)?;
+            .filter(|_| ty.element_bits() == 32 && self.second_type(inst).is_none())?;
         let step = steps.into_iter().find(|step| own + step == format)?;
         Some(unsigned.map(|format| format + step))
     }
 
     pub(super) fn buffer(&mut self, inst: &Inst, mut buffer: BufferIntrinsic) -> Result<()> {
-        let operands = self.function.operands(inst);
+        let operands = inst.operands;
         let data_count = match buffer.op {
             BufferOp::Load => 0,
             BufferOp::CmpSwap => 2,
@@ -127,34 +127,33 @@ impl Lowerer<'_> {
 
         let mut data = Words::new();
         operands[..data_count].iter().for_each(|&operand| data.extend(self.raw_words(operand)));
-        let moved = if data_count == 0 { inst.def } else { operands[0] };
-        let bytes = self.function.ty(moved).bits().div_ceil(8);
+        let ty = if data_count == 0 { inst.ty } else { self.ty(operands[0]) };
+        let bytes = ty.bits().div_ceil(8);
         match buffer.op {
             BufferOp::Atomic(_) | BufferOp::CmpSwap => {
                 place.access.cache = self.named_policy(policy) & !cache::GLC;
                 let op = if let BufferOp::Atomic(op) = buffer.op { Some(op) } else { None };
-                let ty = self.function.ty(moved);
-                let old =
-                    self.atomic_instruction(&place, op, ty, data, inst.def).ok_or_else(|| {
-                        let lacks_only_result = op == Some(AtomicOp::FAdd)
-                            && ty.bits() == 32
-                            && self.target.has(Feature::AtomicFaddNoReturn)
-                            && !self.target.has(Feature::AtomicFaddReturn);
-                        self.lacks(format_args!(
-                            "buffer atomic {} on {ty}{}",
-                            op.map_or("cmpswap", AtomicOp::name),
-                            if lacks_only_result { " that returns the old value" } else { "" }
-                        ))
-                    })?;
-                self.define(inst.def, &old);
+
+                let old = self.atomic_instruction(&place, op, ty, data, inst).ok_or_else(|| {
+                    let lacks_only_result = op == Some(AtomicOp::FAdd)
+                        && ty.bits() == 32
+                        && self.target.has(Feature::AtomicFaddNoReturn)
+                        && !self.target.has(Feature::AtomicFaddReturn);
+                    self.lacks(format_args!(
+                        "buffer atomic {} on {ty}{}",
+                        op.map_or("cmpswap", AtomicOp::name),
+                        if lacks_only_result { " that returns the old value" } else { "" }
+                    ))
+                })?;
+                self.define(inst, &old);
             }
-            _ if buffer.format != BufferFormat::Plain || inst.def_count == 2 => {
-                return self.single_instruction(inst, buffer, place, moved);
+            _ if buffer.format != BufferFormat::Plain || self.second_type(inst).is_some() => {
+                return self.single_instruction(inst, buffer, place, ty);
             }
             BufferOp::Store => self.write(&place, &data, bytes),
             BufferOp::Load => {
                 let words = self.read(&place, bytes);
-                self.define_raw(inst.def, &words);
+                self.define_raw(inst, &words);
             }
         }
         Ok(())
@@ -166,9 +165,9 @@ impl Lowerer<'_> {
         inst: &Inst,
         buffer: BufferIntrinsic,
         mut place: Place,
-        moved: Reg,
+        ty: Type,
     ) -> Result<()> {
-        let (ty, is_store) = (self.function.ty(moved), buffer.op == BufferOp::Store);
+        let is_store = buffer.op == BufferOp::Store;
         let is_half = ty.element_bits() == 16 && buffer.format != BufferFormat::Plain;
         let channels = if is_half { ty.lanes() } else { ty.bits() / 32 };
         let opcode = match (buffer.format, ty.bits() / 8) {
@@ -190,14 +189,14 @@ impl Lowerer<'_> {
             }
         };
         let is_unpacked = is_half && self.target.has(Feature::UnpackedD16);
-        let has_status = inst.def_count == 2;
+        let has_status = self.second_type(inst).is_some();
         if has_status && self.target.has(Feature::Gfx90aInsts) {
             return Err(self.lacks("status word (TFE)"));
         }
         place.access.flags.set(AccessFlags::STATUS, has_status);
-        let mut words: Words = match (is_store, is_unpacked) {
-            (true, true) => self.lanes(moved)?.iter().map(|lane| lane[0]).collect(),
-            (true, false) => self.words(moved),
+        let data: Words = match (is_store, is_unpacked) {
+            (true, true) => self.lanes(inst.operands[0])?.iter().map(|lane| lane[0]).collect(),
+            (true, false) => self.words(inst.operands[0]),
             (false, _) => Words::new(),
         };
         let results =
@@ -205,37 +204,36 @@ impl Lowerer<'_> {
         let node = self.access(
             Access { action: Action::Single { opcode, results }, ..place.access },
             &place.address,
-            &words,
+            &data,
         );
         if is_store {
             return Ok(());
         }
-        self.push_parts(&mut words, node, results.into());
-        if let Some(status) = inst.defs().nth(1) {
-            self.define(status, &words.pop().into_iter().collect::<Words>());
-        }
-        if is_unpacked {
-            self.define_lanes(moved, &words.into_iter().map(narrow).collect::<Lanes>());
-        } else {
-            self.define_raw(moved, &words);
-        }
+        let mut parts = self.parts(node, results.into());
+        let status = if has_status { parts.pop() } else { None };
+        let mut words = match is_unpacked {
+            true => self.join_lanes(ty, &parts.into_iter().map(narrow).collect::<Lanes>()),
+            false => self.unpack_raw(ty, &parts),
+        };
+        words.extend(status);
+        self.define(inst, &words);
         Ok(())
     }
 
     pub(super) fn make_descriptor(&mut self, inst: &Inst) -> Result<()> {
-        let base = self.words(self.function.operands(inst)[0]);
+        let base = self.words(inst.operands[0]);
         let &[low, high] = &base[..] else {
             return Err(Error::new("a buffer's base must be a 64-bit pointer")
                 .with_remedy("cast it to address space 1"));
         };
-        let space = self.function.ty(inst.def).address_space();
+        let space = inst.ty.address_space();
         if !matches!(space, Some(address_space::BUFFER_FAT | address_space::BUFFER_RESOURCE)) {
             return Err(Error::new("the result must be a buffer pointer or a buffer resource")
                 .with_remedy("return `ptr addrspace(7)` or `ptr addrspace(8)`"));
         }
         let second = self.b.pack(high, self.operand(inst, 1));
         let words = [Value::ZERO, low, second, self.operand(inst, 2), self.operand(inst, 3)];
-        self.define(inst.def, &words[words.len().saturating_sub(self.word_count(inst.def))..]);
+        self.define(inst, &words[words.len().saturating_sub(inst.ty.words())..]);
         Ok(())
     }
 }

@@ -1,11 +1,10 @@
 //! Conversions between integers, floats and pointers.
 
 use super::float::{ADD, FMA, LDEXP, MUL};
-use super::values::kind_of;
-use super::{Lowerer, Pair, Words, narrow};
-use crate::generic::Inst;
-use crate::scalar::{Kind, Value};
-use crate::{Error, Result};
+
+use super::{Inst, Lowerer, Pair, narrow};
+use crate::Result;
+use crate::scalar::Value;
 use texelc_ir::{CastOp, FloatPredicate, address_space};
 use texelc_isa::Opcode::*;
 
@@ -13,11 +12,15 @@ const TWO_TO_32: f64 = 4_294_967_296.0;
 
 impl Lowerer<'_> {
     pub(super) fn cast(&mut self, inst: &Inst, cast: CastOp) -> Result<()> {
-        let to = self.function.ty(inst.def).element_bits();
+        let to = inst.ty.element_bits();
         match cast {
+            CastOp::Bitcast if self.ty(inst.operands[0]) == inst.ty => {
+                self.map_words(inst, |_, [word]| word);
+                Ok(())
+            }
             CastOp::Bitcast => {
-                let words = self.raw_words(self.function.operands(inst)[0]);
-                self.define_raw(inst.def, &words);
+                let words = self.raw_words(inst.operands[0]);
+                self.define_raw(inst, &words);
                 Ok(())
             }
             CastOp::Trunc => self.resize(inst, None),
@@ -36,14 +39,20 @@ impl Lowerer<'_> {
             CastOp::UiToFp | CastOp::SiToFp => self.map_lanes(inst, |this, from, [x, ..]| {
                 Ok(this.integer_to_float(x, from, to, cast == CastOp::SiToFp))
             }),
-            CastOp::AddrSpaceCast => self.change_space(inst),
+            CastOp::AddrSpaceCast => {
+                let [from, to] = [self.ty(inst.operands[0]), inst.ty]
+                    .map(|ty| ty.address_space().unwrap_or(address_space::FLAT));
+                let words = self.change_space(self.words(inst.operands[0]), from, to)?;
+                self.define(inst, &words);
+                Ok(())
+            }
         }
     }
 
     /// Truncates or extends integers. `is_signed` is `None` if the new bits do not matter.
     pub(super) fn resize(&mut self, inst: &Inst, is_signed: Option<bool>) -> Result<()> {
-        let source = self.function.operands(inst)[0];
-        let (from, to) = (self.function.ty(source), self.function.ty(inst.def));
+        let source = inst.operands[0];
+        let (from, to) = (self.ty(source), inst.ty);
         if !from.is_vector() && from.bits().max(to.bits()) > 64 {
             let mut words = self.raw_words(source);
             let (last, mut fill) = (words.len() - 1, Value::UNDEFINED);
@@ -52,46 +61,31 @@ impl Lowerer<'_> {
                     self.extend64(narrow(words[last]), (from.bits() - 1) % 32 + 1, is_signed);
             }
             words.resize(to.bits().div_ceil(32) as usize, fill);
-            self.define_raw(inst.def, &words);
+            self.define_raw(inst, &words);
             return Ok(());
         }
         self.map_lanes(inst, |this, from, [x, ..]| {
-            Ok(match is_signed.filter(|_| to.element_bits() > from) {
-                _ if kind_of(to) == Kind::Bool && from > 1 => narrow(this.as_bool(x[0])),
-                Some(true) if from == 1 => {
-                    let ones = this.constant(!0);
-                    this.choose(x[0], ones, [Value::ZERO; 2])
-                }
-                Some(is_signed) if to.element_bits() > 32 => this.extend64(x, from, is_signed),
-                Some(is_signed) => this.extend(x, from, is_signed),
-                None => [this.as_word(x[0]), x[1]],
-            })
+            Ok(this.resize_lane(x, from, to.element_bits(), is_signed))
         })
     }
 
-    fn change_space(&mut self, inst: &Inst) -> Result<()> {
-        use address_space::*;
-        let source = self.function.operands(inst)[0];
-        let spaces =
-            [source, inst.def].map(|reg| self.function.ty(reg).address_space().unwrap_or(FLAT));
-        let mut words: Words = self.words(source);
-        match spaces {
-            [FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT] => {}
-            [FLAT | GLOBAL | CONSTANT, CONSTANT_32BIT] => {
-                words = words.iter().copied().step_by(2).collect()
+    pub(super) fn resize_lane(
+        &mut self,
+        x: Pair,
+        from: u32,
+        to: u32,
+        is_signed: Option<bool>,
+    ) -> Pair {
+        match is_signed.filter(|_| to > from) {
+            _ if to == 1 && from > 1 => narrow(self.as_bool(x[0])),
+            Some(true) if from == 1 => {
+                let ones = self.constant(!0);
+                self.choose(x[0], ones, [Value::ZERO; 2])
             }
-            [CONSTANT_32BIT, FLAT | GLOBAL | CONSTANT] => {
-                let high = self.b.word(self.abi.settings.address_high_bits);
-                words = words.iter().flat_map(|&low| [low, high]).collect();
-            }
-            [BUFFER_RESOURCE, BUFFER_FAT] if words.len() == 4 => words.insert(0, Value::ZERO),
-            [from, to] => {
-                return Err(Error::new(format!("a cast from address space {from} to {to} is not supported"))
-                    .with_remedy("keep LDS and scratch pointers in their own address spaces; `opt -passes=infer-address-spaces` does that"));
-            }
+            Some(is_signed) if to > 32 => self.extend64(x, from, is_signed),
+            Some(is_signed) => self.extend(x, from, is_signed),
+            None => [self.as_word(x[0]), x[1]],
         }
-        self.define(inst.def, &words);
-        Ok(())
     }
 
     pub(super) fn widen_float(&mut self, mut x: Pair, from: u32, to: u32) -> Pair {
@@ -151,7 +145,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn saturating_to_integer(&mut self, inst: &Inst, is_signed: bool) -> Result<()> {
-        let to = self.function.ty(inst.def).element_bits();
+        let to = inst.ty.element_bits();
         let largest =
             u64::MAX.checked_shr(64u32.saturating_sub(to) + u32::from(is_signed)).unwrap_or(0);
         let least = if is_signed { !largest } else { 0 };

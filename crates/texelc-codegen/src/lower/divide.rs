@@ -142,7 +142,7 @@ impl Lowerer<'_> {
 
     /// Correctly rounded, unless the flags allow less.
     pub(super) fn divide_floats(&mut self, bits: u32, a: Pair, b: Pair) -> Pair {
-        let flushes = self.b.graph.flushes_f32;
+        let flushes = self.float_mode.flushes_f32();
         let divisor = self.b.graph.constant(b[0]).map(f32::from_bits).filter(|_| bits == 32);
         if let Some(divisor) =
             divisor.filter(|divisor| divisor.is_normal() && divisor.recip().is_normal())
@@ -169,7 +169,7 @@ impl Lowerer<'_> {
             32 if flushes && self.flags.contains(Flags::ULP_2_5) => {
                 narrow(self.divide_fast(a[0], b[0]))
             }
-            32 if !self.info.float_mode.f32.input || !self.info.float_mode.f32.output => {
+            32 if !self.float_mode.f32.input || !self.float_mode.f32.output => {
                 self.divide_significands(a, b)
             }
             _ => self.divide_scaled(bits, a, b),

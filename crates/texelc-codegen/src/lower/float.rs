@@ -1,12 +1,12 @@
 //! Basic float arithmetic in all three widths. Without 16-bit instructions, halves are computed as
 //! floats.
 
-use super::{Lowerer, Pair, narrow};
+use super::{Inst, Lowerer, Pair, narrow};
 use crate::Result;
-use crate::generic::{self, Inst, Type};
 use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS, UNORDERED};
 use crate::scalar::{Op, Value};
-use texelc_ir::{BinaryOp, FloatPredicate};
+use crate::types::Type;
+use texelc_ir::{self as ir, BinaryOp, FloatPredicate};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Generation, OperandType};
 
@@ -85,17 +85,17 @@ impl Lowerer<'_> {
         x
     }
 
-    /// `op` is [`Op::Neg`] or [`Op::Abs`].
-    pub(super) fn change_sign(&mut self, inst: &Inst, op: Op) -> Result<()> {
-        let ty = self.function.ty(inst.def);
+    /// A negation, or else an absolute value.
+    pub(super) fn change_sign(&mut self, inst: &Inst, negates: bool) -> Result<()> {
+        let ty = inst.ty;
         if ty.is_vector() && ty.element_bits() == 16 && self.target.has(Feature::PackedMath) {
             let (opcode, mask) =
-                if op == Op::Neg { (v_xor_b32, 0x8000_8000) } else { (v_and_b32, 0x7fff_7fff) };
+                if negates { (v_xor_b32, 0x8000_8000) } else { (v_and_b32, 0x7fff_7fff) };
             self.map_words(inst, |this, [pair]| this.b.alu_imm(opcode, pair, mask));
             return Ok(());
         }
         self.map_lanes(inst, |this, bits, [x, ..]| {
-            Ok(if op == Op::Neg { this.negate(bits, x) } else { this.absolute(bits, x) })
+            Ok(if negates { this.negate(bits, x) } else { this.absolute(bits, x) })
         })
     }
 
@@ -107,28 +107,26 @@ impl Lowerer<'_> {
         self.float(ADD, bits, &[a, negated])
     }
 
-    /// A short way for half of all instructions: adding and multiplying 32-bit floats. Returns
+    /// A short cut for half of all instructions: adding and multiplying 32-bit floats. Returns
     /// whether it is one.
     #[inline(always)]
-    pub(super) fn common_float(&mut self, inst: &Inst) -> bool {
-        let opcode = match inst.op {
-            generic::Op::Binary(BinaryOp::FAdd) => v_add_f32,
-            generic::Op::Binary(BinaryOp::FSub) => v_sub_f32,
-            generic::Op::Binary(BinaryOp::FMul) => v_mul_f32,
+    pub(super) fn common_float(&mut self, id: ir::InstId, source: &ir::Inst) -> bool {
+        let opcode = match source.op {
+            ir::Op::Binary(BinaryOp::FAdd) => v_add_f32,
+            ir::Op::Binary(BinaryOp::FSub) => v_sub_f32,
+            ir::Op::Binary(BinaryOp::FMul) => v_mul_f32,
             _ => return false,
         };
-        let (Type::S32, &[a, b]) = (self.function.ty(inst.def), self.function.operands(inst))
-        else {
+        let (ir::TypeId::FLOAT, &[a, b]) = (source.ty, self.function.args(id)) else {
             return false;
         };
-        let homes = &mut self.homes[..];
-        homes[inst.def.index()] =
-            self.b.float_alu(opcode, [a, b].map(|reg| Value(homes[reg.index()]))).0;
+        let result = self.b.float_alu(opcode, [a, b].map(|operand| self.homes.only_word(operand)));
+        self.homes.define(id, Type::S32, &[result]);
         true
     }
 
     pub(super) fn float_binary(&mut self, inst: &Inst, op: BinaryOp) -> Result<()> {
-        let ty = self.function.ty(inst.def);
+        let ty = inst.ty;
         match op {
             BinaryOp::FAdd => self.map_float::<2>(inst, ADD, Some(v_pk_add_f16)),
             BinaryOp::FMul => self.map_float::<2>(inst, MUL, Some(v_pk_mul_f16)),
@@ -153,21 +151,20 @@ impl Lowerer<'_> {
         }
     }
 
-    /// An operation on `N` operands that is one instruction per lane, or per two.
+    /// An operation on `N` floats that is one instruction per lane, or per two.
     pub(super) fn map_float<const N: usize>(
         &mut self,
         inst: &Inst,
         op: FloatOp,
         packed: Option<Opcode>,
     ) -> Result<()> {
-        let operands = self.function.operands(inst).first_chunk::<N>();
-        if let Some(operands) =
-            operands.filter(|regs| regs.iter().all(|&reg| self.function.ty(reg) == Type::S32))
-            && self.function.ty(inst.def) == Type::S32
-            && op[1].def_type() == Some(OperandType::F32)
+        if let Some(operands) = inst.operands.first_chunk::<N>()
+            && inst.ty == Type::S32
+            && !self.options.general_paths
         {
-            let args = operands.map(|reg| Value(self.homes[reg.index()]));
-            self.homes[inst.def.index()] = self.b.float_alu(op[1], args).0;
+            let result =
+                self.b.float_alu(op[1], operands.map(|operand| self.homes.only_word(operand)));
+            self.define(inst, &[result]);
             return Ok(());
         }
         if packed.is_some_and(|packed| self.packed::<N>(inst, packed)) {
@@ -236,11 +233,11 @@ impl Lowerer<'_> {
         };
         let selects_only = self.target.generation() < Generation::Gfx9;
         match node.op {
-            Op::Const => f32::from_bits(node.imm).is_normal() || node.imm << 1 == 0,
-            Op::Neg | Op::Abs => node.imm == 1 << 31 && passes_on(1),
+            Op::Const(bits) => f32::from_bits(bits).is_normal() || bits << 1 == 0,
+            Op::Neg(sign) | Op::Abs(sign) => sign == 1 << 31 && passes_on(1),
             Op::Alu(v_cndmask_b32) => passes_on(2),
             Op::Alu(v_min_f32 | v_max_f32 | v_med3_f32) if selects_only => {
-                passes_on(node.count as usize)
+                passes_on(graph.args(x).len())
             }
             Op::Alu(v_cubesc_f32 | v_cubetc_f32) => false,
             Op::Alu(opcode) => opcode.def_type() == Some(OperandType::F32),

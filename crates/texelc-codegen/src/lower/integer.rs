@@ -1,11 +1,10 @@
 //! Integer arithmetic of any width up to 64 bits, done in one word or two.
 
-use super::{Lowerer, Pair, narrow};
-use crate::generic::Inst;
+use super::{Inst, Lowerer, Pair, narrow};
 use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS};
-use crate::scalar::{Marks, Mods, Value, low_bits};
+use crate::scalar::{Mods, Value, low_bits};
 use crate::{Error, Result};
-use texelc_ir::{BinaryOp, Flags, IntPredicate, Intrinsic};
+use texelc_ir::{BinaryOp, Flags, IntPredicate};
 use texelc_isa::Feature;
 use texelc_isa::Opcode::{self, *};
 
@@ -30,7 +29,7 @@ impl Lowerer<'_> {
 
     /// Does the operation on both halves of each word at once, if the target can.
     pub(super) fn packed<const N: usize>(&mut self, inst: &Inst, opcode: Opcode) -> bool {
-        let ty = self.function.ty(inst.def);
+        let ty = inst.ty;
         let packs =
             ty.is_vector() && ty.element_bits() == 16 && self.target.has(Feature::PackedMath);
         if packs {
@@ -41,7 +40,7 @@ impl Lowerer<'_> {
 
     pub(super) fn integer_binary(&mut self, inst: &Inst, op: BinaryOp) -> Result<()> {
         use BinaryOp::*;
-        let is_boolean = self.function.ty(inst.def).element_bits() == 1;
+        let is_boolean = inst.ty.element_bits() == 1;
         match op {
             And | Mul if is_boolean => self.map_words(inst, |this, [a, b]| this.b.and(a, b)),
             Or if is_boolean => self.map_words(inst, |this, [a, b]| this.b.or(a, b)),
@@ -61,7 +60,7 @@ impl Lowerer<'_> {
     }
 
     /// [`Self::map_lanes`] for a result like the operands, with booleans as 1-bit numbers.
-    fn map_integers(
+    pub(super) fn map_integers(
         &mut self,
         inst: &Inst,
         mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Pair,
@@ -76,13 +75,6 @@ impl Lowerer<'_> {
         })
     }
 
-    pub(super) fn add32(&mut self, a: Value, b: Value, never_wraps: bool) -> Value {
-        self.b.marks.set(Marks::NO_WRAP, never_wraps);
-        let sum = self.b.alu(v_add_nc_u32, &[a, b]);
-        self.b.marks.remove(Marks::NO_WRAP);
-        sum
-    }
-
     pub(super) fn arithmetic(&mut self, op: BinaryOp, bits: u32, a: Pair, b: Pair) -> Pair {
         use BinaryOp::*;
         let is_wide = bits > 32;
@@ -90,7 +82,7 @@ impl Lowerer<'_> {
             Add if is_wide => self.add64(a, b),
             Sub if is_wide => self.sub64(a, b),
             Mul if is_wide => self.mul64(a, b),
-            Add => narrow(self.add32(a[0], b[0], bits == 32 && self.flags.contains(Flags::NUW))),
+            Add => narrow(self.b.add(a[0], b[0], bits == 32 && self.flags.contains(Flags::NUW))),
             Sub => narrow(self.b.alu(v_sub_nc_u32, &[a[0], b[0]])),
             Mul if bits <= 24 => narrow(self.b.alu(v_mul_u32_u24, &[a[0], b[0]])),
             Mul => narrow(self.b.alu(v_mul_lo_u32, &[a[0], b[0]])),
@@ -138,82 +130,56 @@ impl Lowerer<'_> {
         compared.opcode(outcomes).map_or(Value::FALSE, |opcode| self.b.alu(opcode, args))
     }
 
-    /// Returns `None` for any other intrinsic.
-    pub(super) fn integer_intrinsic(
+    pub(super) fn integer_bound(
         &mut self,
         inst: &Inst,
-        intrinsic: Intrinsic,
-    ) -> Option<Result<()>> {
-        use Intrinsic::*;
-        let mut bound = |packed, opcode, predicate| match self.packed::<2>(inst, packed) {
-            true => Ok(()),
-            false => self.map_integers(inst, |this, bits, [a, b, _]| {
-                this.bound(opcode, predicate, bits, a, b)
-            }),
-        };
-        Some(match intrinsic {
-            SMin => bound(v_pk_min_i16, v_min_i32, IntPredicate::Slt),
-            SMax => bound(v_pk_max_i16, v_max_i32, IntPredicate::Sgt),
-            UMin => bound(v_pk_min_u16, v_min_u32, IntPredicate::Ult),
-            UMax => bound(v_pk_max_u16, v_max_u32, IntPredicate::Ugt),
-            Abs => self.map_integers(inst, |this, bits, [x, ..]| {
-                let x = this.extend(x, bits, true);
-                let negated = this.arithmetic(BinaryOp::Sub, bits, [Value::ZERO; 2], x);
-                this.bound(v_max_i32, IntPredicate::Sgt, bits.next_multiple_of(32), x, negated)
-            }),
-            Ctpop => self.map_integers(inst, |this, bits, [x, ..]| {
-                let words = this.extend(x, bits, false);
-                let words = &words[..bits.div_ceil(32) as usize];
-                [
-                    words
-                        .iter()
-                        .fold(Value::ZERO, |sum, &word| this.b.alu(v_bcnt_u32_b32, &[word, sum])),
-                    Value::ZERO,
-                ]
-            }),
-            Ctlz | Cttz => {
-                let may_be_zero = self.immediate(inst, 1) == 0;
-                self.map_integers(inst, |this, bits, [x, ..]| {
-                    [this.count_zeros(x, bits, intrinsic == Ctlz, may_be_zero), Value::ZERO]
-                })
-            }
-            Bswap if !self.function.ty(inst.def).element_bits().is_multiple_of(16) => {
-                Err(Error::new("llvm.bswap needs an even number of bytes")
-                    .with_remedy("use i16, i32 or i64"))
-            }
-            BitReverse | Bswap => self.map_integers(inst, |this, bits, [x, ..]| {
-                this.reverse(x, bits, intrinsic == Bswap)
-            }),
-            Fshl | Fshr => self.map_integers(inst, |this, bits, args| {
-                this.funnel_shift(intrinsic == Fshl, bits, args)
-            }),
-            UAddSat | USubSat | SAddSat | SSubSat => {
-                self.map_integers(inst, |this, bits, [a, b, _]| {
-                    let op = if matches!(intrinsic, UAddSat | SAddSat) {
-                        BinaryOp::Add
-                    } else {
-                        BinaryOp::Sub
-                    };
-                    this.saturating(op, matches!(intrinsic, SAddSat | SSubSat), bits, a, b)
-                })
-            }
-            UAddOverflow | USubOverflow | UMulOverflow | SAddOverflow | SSubOverflow
-            | SMulOverflow => {
-                let is_signed = matches!(intrinsic, SAddOverflow | SSubOverflow | SMulOverflow);
-                let op = match intrinsic {
-                    UAddOverflow | SAddOverflow => BinaryOp::Add,
-                    USubOverflow | SSubOverflow => BinaryOp::Sub,
-                    _ => BinaryOp::Mul,
-                };
-                self.map_many_lanes(inst, &mut |this, bits, [a, b, _]| {
-                    let (result, overflows) = this.with_overflow(op, is_signed, bits, a, b);
-                    Ok([
-                        if bits == 1 { narrow(this.as_bool(result[0])) } else { result },
-                        narrow(overflows),
-                    ])
-                })
-            }
-            _ => return None,
+        packed: Opcode,
+        opcode: Opcode,
+        keeps_first: IntPredicate,
+    ) -> Result<()> {
+        if self.packed::<2>(inst, packed) {
+            return Ok(());
+        }
+        self.map_integers(inst, |this, bits, [a, b, _]| this.bound(opcode, keeps_first, bits, a, b))
+    }
+
+    pub(super) fn magnitude(&mut self, bits: u32, x: Pair) -> Pair {
+        let x = self.extend(x, bits, true);
+        let negated = self.arithmetic(BinaryOp::Sub, bits, [Value::ZERO; 2], x);
+        self.bound(v_max_i32, IntPredicate::Sgt, bits.next_multiple_of(32), x, negated)
+    }
+
+    pub(super) fn count_ones(&mut self, bits: u32, x: Pair) -> Pair {
+        let words = self.extend(x, bits, false);
+        let words = words[..bits.div_ceil(32) as usize].iter();
+        [
+            words.fold(Value::ZERO, |sum, &word| self.b.alu(v_bcnt_u32_b32, &[word, sum])),
+            Value::ZERO,
+        ]
+    }
+
+    pub(super) fn zeros_at_end(&mut self, inst: &Inst, leading: bool) -> Result<()> {
+        let may_be_zero = self.immediate(inst, 1) == 0;
+        self.map_integers(inst, |this, bits, [x, ..]| {
+            [this.count_zeros(x, bits, leading, may_be_zero), Value::ZERO]
+        })
+    }
+
+    pub(super) fn reversal(&mut self, inst: &Inst, by_bytes: bool) -> Result<()> {
+        if by_bytes && !inst.ty.element_bits().is_multiple_of(16) {
+            return Err(Error::new("llvm.bswap needs an even number of bytes")
+                .with_remedy("use i16, i32 or i64"));
+        }
+        self.map_integers(inst, |this, bits, [x, ..]| this.reverse(x, bits, by_bytes))
+    }
+
+    pub(super) fn overflowing(&mut self, inst: &Inst, op: BinaryOp, is_signed: bool) -> Result<()> {
+        self.map_many_lanes(inst, &mut |this, bits, [a, b, _]| {
+            let (result, overflows) = this.with_overflow(op, is_signed, bits, a, b);
+            Ok([
+                if bits == 1 { narrow(this.as_bool(result[0])) } else { result },
+                narrow(overflows),
+            ])
         })
     }
 
@@ -272,7 +238,12 @@ impl Lowerer<'_> {
         self.arithmetic(BinaryOp::LShr, whole, reversed, excess)
     }
 
-    fn funnel_shift(&mut self, left: bool, bits: u32, [high, low, amount]: [Pair; 3]) -> Pair {
+    pub(super) fn funnel_shift(
+        &mut self,
+        left: bool,
+        bits: u32,
+        [high, low, amount]: [Pair; 3],
+    ) -> Pair {
         if bits == 32 && !left {
             return narrow(self.b.alu(v_alignbit_b32, &[high[0], low[0], amount[0]]));
         }

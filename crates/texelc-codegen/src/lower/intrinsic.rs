@@ -1,214 +1,198 @@
-//! Sends each intrinsic to its lowering, and lowers those that are one instruction.
+//! Sends each intrinsic to its lowering. The match has no default arm, so a new intrinsic does not
+//! compile until it has one here.
 
-use super::{Lowerer, Words};
-use crate::generic::{Inst, PhysReg};
-use crate::machine::Pseudo;
-use crate::scalar::{MachineOp, Marks, Mods, Need};
+use super::float::{FMA, MAX, MIN, RCP, RSQ};
+use super::{Inst, Lowerer, narrow};
+use crate::scalar::Need::{M0, Sgpr, SgprOrInline, Vgpr};
+use crate::scalar::{MachineOp, Op};
 use crate::{Error, Os, Result};
+use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
+use texelc_ir::BinaryOp::{Add, Mul, Sub};
+use texelc_ir::IntPredicate::{Sgt, Slt, Ugt, Ult};
 use texelc_ir::Intrinsic::{self, *};
-use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Generation, Modifiers, Waitcnt};
-
-/// The instruction that takes the same operands as the intrinsic, but for a last `clamp`.
-fn same_as(intrinsic: Intrinsic) -> Option<Opcode> {
-    Some(match intrinsic {
-        FMulLegacy => v_mul_legacy_f32,
-        FmaLegacy => v_fma_legacy_f32,
-        CubeId => v_cubeid_f32,
-        CubeMa => v_cubema_f32,
-        CubeSc => v_cubesc_f32,
-        CubeTc => v_cubetc_f32,
-        CvtPkRtz => v_cvt_pkrtz_f16_f32,
-        CvtPkNormI16 => v_cvt_pknorm_i16_f32,
-        CvtPkNormU16 => v_cvt_pknorm_u16_f32,
-        CvtPkI16 => v_cvt_pk_i16_i32,
-        CvtPkU16 => v_cvt_pk_u16_u32,
-        CvtPkU8F32 => v_cvt_pk_u8_f32,
-        Ubfe => v_bfe_u32,
-        Sbfe => v_bfe_i32,
-        Sffbh => v_ffbh_i32,
-        MulU24 => v_mul_u32_u24,
-        MulI24 => v_mul_i32_i24,
-        MulHiU24 => v_mul_hi_u32_u24,
-        MulHiI24 => v_mul_hi_i32_i24,
-        AlignByte => v_alignbyte_b32,
-        Perm => v_perm_b32,
-        Lerp => v_lerp_u8,
-        SadU8 => v_sad_u8,
-        SadHiU8 => v_sad_hi_u8,
-        SadU16 => v_sad_u16,
-        MsadU8 => v_msad_u8,
-        MbcntLo => v_mbcnt_lo_u32_b32,
-        MbcntHi => v_mbcnt_hi_u32_b32,
-        FDot2 => v_dot2_f32_f16,
-        SDot2 => v_dot2_i32_i16,
-        UDot2 => v_dot2_u32_u16,
-        SDot4 => v_dot4_i32_i8,
-        UDot4 => v_dot4_u32_u8,
-        SDot8 => v_dot8_i32_i4,
-        UDot8 => v_dot8_u32_u4,
-        _ => return None,
-    })
-}
+use texelc_isa::Generation;
+use texelc_isa::Opcode::*;
 
 impl Lowerer<'_> {
+    #[rustfmt::skip]
     pub(super) fn intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
         match intrinsic {
+            Image(call) => self.image(inst, call),
+            Buffer(buffer) => self.buffer(inst, buffer),
             SBufferLoad => self.scalar_buffer_load(inst),
-            Buffer(buffer) => self.buffer(inst, buffer)?,
-            MakeBufferRsrc => self.make_descriptor(inst)?,
-            MemCpy | MemMove | MemSet => self.block_transfer(inst, intrinsic)?,
-            FpToSiSat | FpToUiSat => self.saturating_to_integer(inst, intrinsic == FpToSiSat)?,
-            SDot4 | SDot8 if !v_dot4_i32_i8.is_available(self.target) => {
-                self.mixed_dot(inst, intrinsic == SDot4, [0, 1, 2, 3], 3)?
-            }
-            SuDot4 | SuDot8 => self.mixed_dot(
-                inst,
-                intrinsic == SuDot4,
-                [1, 3, 4, 5],
-                (self.immediate(inst, 0) | self.immediate(inst, 2) << 1) as u8,
-            )?,
-            _ => {
-                let lowered = self
-                    .float_intrinsic(inst, intrinsic)
-                    .or_else(|| Some(self.one_instruction(inst, same_as(intrinsic)?)))
-                    .or_else(|| self.stage_intrinsic(inst, intrinsic))
-                    .or_else(|| self.integer_intrinsic(inst, intrinsic))
-                    .or_else(|| self.lane_intrinsic(inst, intrinsic));
-                return lowered.unwrap_or_else(|| self.scalar_unit_intrinsic(inst, intrinsic));
-            }
-        }
-        Ok(())
-    }
+            MakeBufferRsrc => self.make_descriptor(inst),
+            MemCpy | MemMove | MemSet => self.block_transfer(inst, intrinsic),
 
-    fn one_instruction(&mut self, inst: &Inst, opcode: Opcode) -> Result<()> {
-        let count = self.require(opcode)?.src_types().len();
-        let clamp = self.function.operands(inst).len() > count && self.immediate(inst, count) != 0;
-        let args: Words = (0..count).map(|index| self.operand(inst, index)).collect();
-        let low = self.b.alu_with(opcode, &args, Mods { clamp, ..Mods::NONE });
-        match (self.function.ty(inst.def).bits(), opcode) {
-            (32, _) => self.define(inst.def, &[low]),
-            (64, v_mul_u32_u24 | v_mul_i32_i24) => {
-                let high = self.b.alu(
-                    if opcode == v_mul_u32_u24 { v_mul_hi_u32_u24 } else { v_mul_hi_i32_i24 },
-                    &args,
-                );
-                self.define(inst.def, &[low, high]);
-            }
-            _ => {
-                return Err(Error::new("this intrinsic is supported only on 32 bits")
-                    .with_remedy("use i32, or shifts and masks"));
-            }
-        }
-        Ok(())
-    }
+            // Floats.
+            Fabs => self.change_sign(inst, false),
+            CopySign => self.map_lanes(inst, |this, bits, [x, from, _]| Ok(this.copy_sign(bits, x, from))),
+            Canonicalize => self.unary(inst, Self::canonicalize),
+            Floor => self.unary(inst, |this, bits, x| this.round_toward(false, bits, x)),
+            Ceil => self.unary(inst, |this, bits, x| this.round_toward(true, bits, x)),
+            Trunc => self.unary(inst, Self::truncate),
+            Rint => self.unary(inst, Self::round_to_even),
+            Round => self.unary(inst, Self::round),
+            Sqrt => self.unary(inst, Self::square_root),
+            Fma => self.map_float::<3>(inst, FMA, Some(v_pk_fma_f16)),
+            FMulAdd | FMadFtz => self.multiply_add(inst, intrinsic == FMulAdd),
+            MinNum | MinimumNum => self.number_bound(inst, MIN, v_pk_min_f16),
+            MaxNum | MaximumNum => self.number_bound(inst, MAX, v_pk_max_f16),
+            Minimum => self.map_lanes(inst, |this, bits, [a, b, _]| Ok(this.bound_or_nan(MIN, bits, a, b))),
+            Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| Ok(this.bound_or_nan(MAX, bits, a, b))),
+            Exp2 if self.has_native_halves(inst) => self.up_to_32_bits::<1>(inst, v_exp_f16, v_exp_f32),
+            Log2 if self.has_native_halves(inst) => self.up_to_32_bits::<1>(inst, v_log_f16, v_log_f32),
+            Exp2 => self.in_floats(inst, |this, x, _| this.exp2(x)),
+            Log2 => self.in_floats(inst, |this, x, _| this.log2(x)),
+            Exp => self.in_floats(inst, |this, x, _| this.exponential(x, LOG2_E)),
+            Exp10 => self.in_floats(inst, |this, x, _| this.exponential(x, LOG2_10)),
+            Log => self.in_floats(inst, |this, x, _| this.logarithm(x, LN_2)),
+            Log10 => self.in_floats(inst, |this, x, _| this.logarithm(x, LOG10_2)),
+            Sin => self.in_floats(inst, |this, x, _| this.circular(v_sin_f32, x)),
+            Cos => self.in_floats(inst, |this, x, _| this.circular(v_cos_f32, x)),
+            Pow => self.in_floats(inst, Self::power),
+            Powi => self.integer_power(inst),
+            Ldexp => self.scale_by_exponent(inst),
+            Frexp => self.significand_and_exponent(inst),
+            FrexpMant => self.unary(inst, |this, bits, x| this.split_float(bits, x)[0]),
+            FrexpExp => self.exponent(inst),
+            IsFpClass | Class => self.map_lanes(inst, |this, bits, [x, classes, _]| Ok(narrow(this.is_in_class(bits, x, classes[0])))),
+            FpToSiSat | FpToUiSat => self.saturating_to_integer(inst, intrinsic == FpToSiSat),
 
-    /// `positions` are those of both factors, the addend and `clamp`; `signed` has a bit per factor.
-    fn mixed_dot(
-        &mut self,
-        inst: &Inst,
-        of_bytes: bool,
-        positions: [usize; 4],
-        signed: u8,
-    ) -> Result<()> {
-        let opcode = self.require(if of_bytes { v_dot4_i32_iu8 } else { v_dot8_i32_iu4 })?;
-        let args = [0, 1, 2].map(|index| self.operand(inst, positions[index]));
-        let mods =
-            Mods { neg: signed, clamp: self.immediate(inst, positions[3]) != 0, ..Mods::NONE };
-        let sum = self.b.alu_with(opcode, &args, mods);
-        self.define(inst.def, &[sum]);
-        Ok(())
-    }
+            // Float instructions of the hardware.
+            Rcp => self.map_float::<1>(inst, RCP, None),
+            Rsq => self.map_float::<1>(inst, RSQ, None),
+            RsqClamp => self.unary(inst, Self::finite_inverse_root),
+            HwSqrt => self.map_float::<1>(inst, [v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], None),
+            Fract => self.map_float::<1>(inst, [v_fract_f16, v_fract_f32, v_fract_f64], None),
+            HwExp2 => self.up_to_32_bits::<1>(inst, v_exp_f16, v_exp_f32),
+            HwLog2 => self.up_to_32_bits::<1>(inst, v_log_f16, v_log_f32),
+            HwSin => self.up_to_32_bits::<1>(inst, v_sin_f16, v_sin_f32),
+            HwCos => self.up_to_32_bits::<1>(inst, v_cos_f16, v_cos_f32),
+            FMed3 => self.up_to_32_bits::<3>(inst, v_med3_f16, v_med3_f32),
+            FDivFast => self.map_lanes(inst, |this, _, [a, b, _]| Ok(narrow(this.divide_fast(a[0], b[0])))),
+            FMulLegacy => self.one_instruction(inst, v_mul_legacy_f32),
+            FmaLegacy => self.one_instruction(inst, v_fma_legacy_f32),
+            CubeId => self.one_instruction(inst, v_cubeid_f32),
+            CubeMa => self.one_instruction(inst, v_cubema_f32),
+            CubeSc => self.one_instruction(inst, v_cubesc_f32),
+            CubeTc => self.one_instruction(inst, v_cubetc_f32),
+            CvtPkRtz => self.one_instruction(inst, v_cvt_pkrtz_f16_f32),
+            CvtPkNormI16 => self.one_instruction(inst, v_cvt_pknorm_i16_f32),
+            CvtPkNormU16 => self.one_instruction(inst, v_cvt_pknorm_u16_f32),
+            CvtPkI16 => self.one_instruction(inst, v_cvt_pk_i16_i32),
+            CvtPkU16 => self.one_instruction(inst, v_cvt_pk_u16_u32),
+            CvtPkU8F32 => self.one_instruction(inst, v_cvt_pk_u8_f32),
+            FDot2 => self.one_instruction(inst, v_dot2_f32_f16),
 
-    fn scalar_unit_intrinsic(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
-        let is_gfx12 = self.target.generation() >= Generation::Gfx12;
-        let (opcode, needs, results): (_, &'static [Need], _) = match intrinsic {
-            SBarrier => {
-                self.barrier();
-                return Ok(());
-            }
-            WaveBarrier => (s_nop, &[], 0),
-            SWaitcnt => {
-                let counts = Waitcnt::unpack(self.immediate(inst, 0) as u16, self.target);
-                let args =
-                    [counts.vm, counts.exp, counts.lgkm].map(|count| self.b.word(count.into()));
-                self.machine(MachineOp::barrier(Pseudo::Wait, &[Need::Constant; 3]), &args);
-                return Ok(());
-            }
-            WavefrontSize => {
-                self.define_constant(inst.def, self.target.wave_size().into());
-                return Ok(());
-            }
-            GroupStaticSize => {
-                self.define_constant(inst.def, self.abi.lds.static_size()?.into());
-                return Ok(());
-            }
-            ImplicitBufferPtr if self.options.os == Os::Mesa3d => {
-                let words = [0, 1].map(|index| self.argument(PhysReg::Sgpr(index)));
-                self.define(inst.def, &words);
-                return Ok(());
-            }
-            SBarrierSignal => {
-                let op = MachineOp::barrier(self.require(s_barrier_signal)?, &[Need::Constant]);
-                let barrier = self.immediate(inst, 0) as i32;
-                if !(-16..=64).contains(&barrier) {
-                    return Err(Error::new(format!("there is no barrier {barrier}"))
-                        .with_remedy("pass -1 for the workgroup's barrier"));
-                }
-                self.machine(op, &[self.operand(inst, 0)]);
-                return Ok(());
-            }
-            SBarrierWait => (s_barrier_wait, &[], 0),
-            SSendMsg => (s_sendmsg, &[Need::M0], 0),
-            SSendMsgHalt => (s_sendmsghalt, &[Need::M0], 0),
-            SSendMsgRtn => {
-                self.immediate_up_to(inst, 0, "message", u8::MAX)?;
-                match self.word_count(inst.def) {
-                    1 => (s_sendmsg_rtn_b32, &[], 1),
-                    _ => (s_sendmsg_rtn_b64, &[], 2),
-                }
-            }
-            SSleep => (s_sleep, &[], 0),
-            SNop => (s_nop, &[], 0),
-            SSetPrio => (s_setprio, &[], 0),
-            SGetReg => (s_getreg_b32, &[], 1),
-            SSetReg => (s_setreg_b32, &[Need::Sgpr], 0),
-            SGetPc if !is_gfx12 => (s_getpc_b64, &[], 2),
-            SMemTime | ReadCycleCounter => (s_memtime, &[], 2),
-            SMemRealTime => (s_memrealtime, &[], 2),
-            _ => {
-                return Err(Error::new(format!(
-                    "llvm.{} is not supported in a shader for this target",
-                    intrinsic.name()
-                ))
-                .with_remedy(
-                    "a shader gets its system values as parameters, and ends with `ret`",
-                ));
-            }
-        };
-        let operands = self.function.operands(inst);
-        let immediate = if operands.is_empty() { 0 } else { self.immediate(inst, 0) };
-        let op = MachineOp { results, ..MachineOp::barrier(self.require(opcode)?, needs) };
-        let args: Words = (1..=needs.len()).map(|index| self.operand(inst, index)).collect();
-        let node = self.machine(op.with(Modifiers::NONE.with_simm16(immediate as u16)), &args);
-        self.b.graph[node].marks |= Marks::ROOT;
-        match results {
-            0 => {}
-            1 => self.define(inst.def, &[node]),
-            _ => {
-                let words = node.pair();
-                self.define(inst.def, &words);
-            }
-        }
-        Ok(())
-    }
+            // Integers.
+            SMin => self.integer_bound(inst, v_pk_min_i16, v_min_i32, Slt),
+            SMax => self.integer_bound(inst, v_pk_max_i16, v_max_i32, Sgt),
+            UMin => self.integer_bound(inst, v_pk_min_u16, v_min_u32, Ult),
+            UMax => self.integer_bound(inst, v_pk_max_u16, v_max_u32, Ugt),
+            Abs => self.map_integers(inst, |this, bits, [x, ..]| this.magnitude(bits, x)),
+            Ctpop => self.map_integers(inst, |this, bits, [x, ..]| this.count_ones(bits, x)),
+            Ctlz | Cttz => self.zeros_at_end(inst, intrinsic == Ctlz),
+            BitReverse | Bswap => self.reversal(inst, intrinsic == Bswap),
+            Fshl | Fshr => self.map_integers(inst, |this, bits, args| this.funnel_shift(intrinsic == Fshl, bits, args)),
+            UAddSat | SAddSat => self.map_integers(inst, |this, bits, [a, b, _]| this.saturating(Add, intrinsic == SAddSat, bits, a, b)),
+            USubSat | SSubSat => self.map_integers(inst, |this, bits, [a, b, _]| this.saturating(Sub, intrinsic == SSubSat, bits, a, b)),
+            UAddOverflow | SAddOverflow => self.overflowing(inst, Add, intrinsic == SAddOverflow),
+            USubOverflow | SSubOverflow => self.overflowing(inst, Sub, intrinsic == SSubOverflow),
+            UMulOverflow | SMulOverflow => self.overflowing(inst, Mul, intrinsic == SMulOverflow),
 
-    /// A workgroup of one wave has nothing to wait for.
-    fn barrier(&mut self) {
-        let is_one_wave = self.info.call_conv == texelc_ir::CallConv::Cs
-            && self.info.workgroup_size.1 <= self.target.wave_size();
-        if !is_one_wave {
-            self.machine(MachineOp::barrier(Pseudo::Barrier, &[]), &[]);
+            // Integer instructions of the hardware.
+            Ubfe => self.one_instruction(inst, v_bfe_u32),
+            Sbfe => self.one_instruction(inst, v_bfe_i32),
+            Sffbh => self.one_instruction(inst, v_ffbh_i32),
+            MulU24 => self.one_instruction(inst, v_mul_u32_u24),
+            MulI24 => self.one_instruction(inst, v_mul_i32_i24),
+            MulHiU24 => self.one_instruction(inst, v_mul_hi_u32_u24),
+            MulHiI24 => self.one_instruction(inst, v_mul_hi_i32_i24),
+            AlignByte => self.one_instruction(inst, v_alignbyte_b32),
+            Perm => self.one_instruction(inst, v_perm_b32),
+            Lerp => self.one_instruction(inst, v_lerp_u8),
+            SadU8 => self.one_instruction(inst, v_sad_u8),
+            SadHiU8 => self.one_instruction(inst, v_sad_hi_u8),
+            SadU16 => self.one_instruction(inst, v_sad_u16),
+            MsadU8 => self.one_instruction(inst, v_msad_u8),
+            SDot2 => self.one_instruction(inst, v_dot2_i32_i16),
+            UDot2 => self.one_instruction(inst, v_dot2_u32_u16),
+            UDot4 => self.one_instruction(inst, v_dot4_u32_u8),
+            UDot8 => self.one_instruction(inst, v_dot8_u32_u4),
+            SDot4 => self.signed_dot(inst, v_dot4_i32_i8, v_dot4_i32_iu8),
+            SDot8 => self.signed_dot(inst, v_dot8_i32_i4, v_dot8_i32_iu4),
+            SuDot4 => self.mixed_dot(inst, v_dot4_i32_iu8),
+            SuDot8 => self.mixed_dot(inst, v_dot8_i32_iu4),
+
+            // Inputs and outputs of a stage.
+            InterpMov => self.interpolate(inst, v_interp_mov_f32, 1),
+            InterpP1 => self.interpolate(inst, v_interp_p1_f32, 1),
+            InterpP2 => self.interpolate(inst, v_interp_p2_f32, 2),
+            InterpP1F16 => self.interpolate(inst, v_interp_p1ll_f16, 1),
+            InterpP2F16 => self.interpolate(inst, v_interp_p2_f16, 2),
+            LdsParamLoad => self.interpolate(inst, lds_param_load, 0),
+            InterpInregP10 => self.interpolate_registers(inst, v_interp_p10_f32, 0),
+            InterpInregP2 => self.interpolate_registers(inst, v_interp_p2_f32_inreg, 0),
+            InterpInregP10F16 => self.interpolate_registers(inst, v_interp_p10_f16_f32, 0b101),
+            InterpInregP2F16 => self.interpolate_registers(inst, v_interp_p2_f16_f32, 0b001),
+            InterpP10RtzF16 => self.interpolate_registers(inst, v_interp_p10_rtz_f16_f32, 0b101),
+            InterpP2RtzF16 => self.interpolate_registers(inst, v_interp_p2_rtz_f16_f32, 0b001),
+            Export | ExportCompressed | ExportRow => self.export(inst, intrinsic),
+            WavefrontSize => self.known_word(inst, self.target.wave_size()),
+            GroupStaticSize => self.known_word(inst, self.abi.lds.static_size()?),
+            ImplicitBufferPtr if self.options.os == Os::Mesa3d => self.implicit_buffer(inst),
+
+            // Which lanes run.
+            Kill => self.kill(inst, Op::Kill),
+            WqmDemote => self.kill(inst, Op::Demote),
+            PsLive | LiveMask => self.lane_query(inst, Op::IsLive),
+            WqmVote => self.lane_query(inst, Op::QuadAny),
+            Wqm | SoftWqm => self.whole_quad_value(inst, intrinsic == Wqm),
+            StrictWwm | StrictWqm => self.strict_value(inst, intrinsic == StrictWqm),
+            SetInactive => self.set_inactive(inst),
+            InitExec | InitExecFromInput => self.check_exec_set_up(),
+
+            // Across lanes.
+            Ballot => self.ballot(inst, self.operand(inst, 0)),
+            InverseBallot => self.lane_query(inst, Op::FromMask),
+            ICmpMask | FCmpMask => self.compare_mask(inst, intrinsic == FCmpMask),
+            MbcntLo => self.one_instruction(inst, v_mbcnt_lo_u32_b32),
+            MbcntHi => self.one_instruction(inst, v_mbcnt_hi_u32_b32),
+            ReadFirstLane => self.read_first_lane(inst),
+            ReadLane => self.exchange(inst, MachineOp::scalar(v_readlane_b32, &[Vgpr, SgprOrInline], 1), &[0, 1]),
+            WriteLane => self.write_lane(inst),
+            MovDpp => self.exchange(inst, self.dpp(inst, 1)?, &[0, 0]),
+            UpdateDpp => self.exchange(inst, self.dpp(inst, 2)?, &[1, 0]),
+            MovDpp8 => self.exchange(inst, self.dpp8(inst)?, &[0]),
+            Permlane16 => self.permute_rows(inst, v_permlane16_b32),
+            PermlaneX16 => self.permute_rows(inst, v_permlanex16_b32),
+            Permlane64 => self.swap_halves(inst),
+            DsSwizzle => self.swizzle(inst),
+            DsPermute => self.exchange(inst, MachineOp::vector(self.require(ds_permute_b32)?, &[Vgpr, Vgpr]), &[0, 1]),
+            DsBpermute => self.exchange(inst, MachineOp::vector(self.require(ds_bpermute_b32)?, &[Vgpr, Vgpr]), &[0, 1]),
+
+            // The scalar unit.
+            SBarrier => self.barrier(),
+            SBarrierSignal => self.signal_barrier(inst),
+            SBarrierWait => self.scalar_instruction(inst, s_barrier_wait, &[]),
+            WaveBarrier | SNop => self.scalar_instruction(inst, s_nop, &[]),
+            SWaitcnt => self.wait(inst),
+            SSendMsg => self.scalar_instruction(inst, s_sendmsg, &[M0]),
+            SSendMsgHalt => self.scalar_instruction(inst, s_sendmsghalt, &[M0]),
+            SSendMsgRtn => self.returning_message(inst),
+            SSleep => self.scalar_instruction(inst, s_sleep, &[]),
+            SSetPrio => self.scalar_instruction(inst, s_setprio, &[]),
+            SGetReg => self.scalar_instruction(inst, s_getreg_b32, &[]),
+            SSetReg => self.scalar_instruction(inst, s_setreg_b32, &[Sgpr]),
+            SGetPc if self.target.generation() < Generation::Gfx12 => self.scalar_instruction(inst, s_getpc_b64, &[]),
+            SMemTime | ReadCycleCounter => self.scalar_instruction(inst, s_memtime, &[]),
+            SMemRealTime => self.scalar_instruction(inst, s_memrealtime, &[]),
+
+            SGetPc | ImplicitBufferPtr | Trap | EndPgm | WaveId
+            | WorkitemIdX | WorkitemIdY | WorkitemIdZ | WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ => {
+                let cause = format!("llvm.{} is not supported in a shader for this target", intrinsic.name());
+                Err(Error::new(cause).with_remedy("a shader gets its system values as parameters, and ends with `ret`"))
+            }
         }
     }
 }

@@ -1,13 +1,13 @@
 //! The float intrinsics. Exponentials, logarithms and sines come from the hardware's own
 //! approximations, in 32 bits.
 
-use super::float::{ADD, FMA, FloatOp, LDEXP, MAX, MIN, MUL, RCP, RSQ};
-use super::{Lowerer, Pair, narrow};
-use crate::generic::Inst;
-use crate::scalar::{Op, Value};
+use super::float::{ADD, FMA, FloatOp, LDEXP, MAX, MIN, MUL, RSQ};
+use super::{Inst, Lowerer, Pair, narrow};
+use crate::scalar::Value;
+use crate::types::Type;
 use crate::{Error, Result};
-use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
-use texelc_ir::{Flags, FloatPredicate, Intrinsic};
+use std::f64::consts::{LN_2, TAU};
+use texelc_ir::{Flags, FloatPredicate};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Generation};
 
@@ -15,98 +15,38 @@ const FREXP_MANT: FloatOp = [v_frexp_mant_f16, v_frexp_mant_f32, v_frexp_mant_f6
 const FREXP_EXP: FloatOp = [v_frexp_exp_i16_f16, v_frexp_exp_i32_f32, v_frexp_exp_i32_f64];
 const FINITE: u32 = 0x1f8;
 
+fn check_exponent(ty: Type) -> Result<()> {
+    match ty.element_bits() {
+        1 => Err(Error::new("an exponent does not fit in i1").with_remedy("return i32")),
+        _ => Ok(()),
+    }
+}
+
 impl Lowerer<'_> {
-    /// Returns `None` for any other intrinsic.
-    #[inline]
-    pub(super) fn float_intrinsic(
-        &mut self,
-        inst: &Inst,
-        intrinsic: Intrinsic,
-    ) -> Option<Result<()>> {
-        use Intrinsic::*;
-        if matches!(intrinsic, Frexp | FrexpExp)
-            && inst.defs().any(|def| self.function.ty(def).element_bits() == 1)
-        {
-            return Some(Err(
-                Error::new("an exponent does not fit in i1").with_remedy("return i32")
-            ));
-        }
-        let mut unary = |compute: fn(&mut Self, u32, Pair) -> Pair| {
-            self.map_lanes(inst, |this, bits, [x, ..]| Ok(compute(this, bits, x)))
+    pub(super) fn finite_inverse_root(&mut self, bits: u32, x: Pair) -> Pair {
+        let largest = match bits {
+            16 => half::f16::MAX.into(),
+            32 => f32::MAX.into(),
+            _ => f64::MAX,
         };
-        Some(match intrinsic {
-            Canonicalize => unary(Self::canonicalize),
-            Floor => unary(|this, bits, x| this.round_toward(false, bits, x)),
-            Ceil => unary(|this, bits, x| this.round_toward(true, bits, x)),
-            Trunc => unary(Self::truncate),
-            Rint => unary(Self::round_to_even),
-            Round => unary(Self::round),
-            Sqrt => unary(Self::square_root),
-            FrexpMant => unary(|this, bits, x| this.split_float(bits, x)[0]),
-            FrexpExp => unary(|this, bits, x| this.split_float(bits, x)[1]),
-            RsqClamp => unary(|this, bits, x| {
-                let largest = match bits {
-                    16 => half::f16::MAX.into(),
-                    32 => f32::MAX.into(),
-                    _ => f64::MAX,
-                };
-                let largest = this.float_constant(bits, largest);
-                let (root, least) = (this.float(RSQ, bits, &[x]), this.negate(bits, largest));
-                let root = this.float(MIN, bits, &[root, largest]);
-                this.float(MAX, bits, &[root, least])
-            }),
-            Fabs => self.change_sign(inst, Op::Abs),
-            CopySign => {
-                self.map_lanes(inst, |this, bits, [x, from, _]| Ok(this.copy_sign(bits, x, from)))
-            }
-            Fma => self.map_float::<3>(inst, FMA, Some(v_pk_fma_f16)),
-            FMulAdd | FMadFtz => self.multiply_add(inst),
-            MinNum | MinimumNum => self.number_bound(inst, MIN, v_pk_min_f16),
-            MaxNum | MaximumNum => self.number_bound(inst, MAX, v_pk_max_f16),
-            Minimum | Maximum => self.map_lanes(inst, |this, bits, [a, b, _]| {
-                Ok(this.bound_or_nan(if intrinsic == Minimum { MIN } else { MAX }, bits, a, b))
-            }),
-            Rcp => self.map_float::<1>(inst, RCP, None),
-            Rsq => self.map_float::<1>(inst, RSQ, None),
-            HwSqrt => self.map_float::<1>(inst, [v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], None),
-            Fract => self.map_float::<1>(inst, [v_fract_f16, v_fract_f32, v_fract_f64], None),
-            HwExp2 => self.up_to_32_bits::<1>(inst, v_exp_f16, v_exp_f32),
-            HwLog2 => self.up_to_32_bits::<1>(inst, v_log_f16, v_log_f32),
-            HwSin => self.up_to_32_bits::<1>(inst, v_sin_f16, v_sin_f32),
-            HwCos => self.up_to_32_bits::<1>(inst, v_cos_f16, v_cos_f32),
-            FMed3 => self.up_to_32_bits::<3>(inst, v_med3_f16, v_med3_f32),
-            Exp2 if self.has_native_halves(inst) => {
-                self.up_to_32_bits::<1>(inst, v_exp_f16, v_exp_f32)
-            }
-            Log2 if self.has_native_halves(inst) => {
-                self.up_to_32_bits::<1>(inst, v_log_f16, v_log_f32)
-            }
-            Exp2 => self.in_floats(inst, |this, x, _| this.exp2(x)),
-            Log2 => self.in_floats(inst, |this, x, _| this.log2(x)),
-            Exp => self.in_floats(inst, |this, x, _| this.exponential(x, LOG2_E)),
-            Exp10 => self.in_floats(inst, |this, x, _| this.exponential(x, LOG2_10)),
-            Log => self.in_floats(inst, |this, x, _| this.logarithm(x, LN_2)),
-            Log10 => self.in_floats(inst, |this, x, _| this.logarithm(x, LOG10_2)),
-            Sin => self.in_floats(inst, |this, x, _| this.circular(v_sin_f32, x)),
-            Cos => self.in_floats(inst, |this, x, _| this.circular(v_cos_f32, x)),
-            Pow => self.in_floats(inst, Self::power),
-            Powi => self.integer_power(inst),
-            Ldexp => self.scale_by_exponent(inst),
-            Frexp => {
-                self.map_many_lanes(inst, &mut |this, bits, [x, ..]| Ok(this.split_float(bits, x)))
-            }
-            IsFpClass | Class => self.map_lanes(inst, |this, bits, [x, classes, _]| {
-                Ok(narrow(this.is_in_class(bits, x, classes[0])))
-            }),
-            FDivFast => {
-                self.map_lanes(inst, |this, _, [a, b, _]| Ok(narrow(this.divide_fast(a[0], b[0]))))
-            }
-            _ => return None,
-        })
+        let largest = self.float_constant(bits, largest);
+        let (root, least) = (self.float(RSQ, bits, &[x]), self.negate(bits, largest));
+        let root = self.float(MIN, bits, &[root, largest]);
+        self.float(MAX, bits, &[root, least])
     }
 
-    fn number_bound(&mut self, inst: &Inst, op: FloatOp, packed: Opcode) -> Result<()> {
-        match self.info.float_mode.ieee {
+    pub(super) fn exponent(&mut self, inst: &Inst) -> Result<()> {
+        check_exponent(inst.ty)?;
+        self.unary(inst, |this, bits, x| this.split_float(bits, x)[1])
+    }
+
+    pub(super) fn significand_and_exponent(&mut self, inst: &Inst) -> Result<()> {
+        self.second_type(inst).map_or(Ok(()), check_exponent)?;
+        self.map_many_lanes(inst, &mut |this, bits, [x, ..]| Ok(this.split_float(bits, x)))
+    }
+
+    pub(super) fn number_bound(&mut self, inst: &Inst, op: FloatOp, packed: Opcode) -> Result<()> {
+        match self.float_mode.ieee {
             true => self
                 .map_lanes(inst, |this, bits, [a, b, _]| Ok(this.bound_of_numbers(op, bits, a, b))),
             false => self.map_float::<2>(inst, op, Some(packed)),
@@ -115,7 +55,7 @@ impl Lowerer<'_> {
 
     /// The minimum or the maximum, passing over a NaN. IEEE mode passes over only quiet ones.
     pub(super) fn bound_of_numbers(&mut self, op: FloatOp, bits: u32, a: Pair, b: Pair) -> Pair {
-        let is_ieee = self.info.float_mode.ieee;
+        let is_ieee = self.float_mode.ieee;
         let args = [a, b].map(|x| if is_ieee { self.canonicalize(bits, x) } else { x });
         self.float(op, bits, &args)
     }
@@ -127,19 +67,19 @@ impl Lowerer<'_> {
         self.choose(has_nan, nan, bound)
     }
 
-    fn has_native_halves(&self, inst: &Inst) -> bool {
-        self.function.ty(inst.def).element_bits() == 16 && self.target.has(Feature::Insts16Bit)
+    pub(super) fn has_native_halves(&self, inst: &Inst) -> bool {
+        inst.ty.element_bits() == 16 && self.target.has(Feature::Insts16Bit)
     }
 
     fn refuse_doubles(&self, inst: &Inst) -> Result<()> {
-        match self.function.ty(inst.def).element_bits() {
+        match inst.ty.element_bits() {
             64 => Err(Error::new("the hardware has no such operation on doubles")
                 .with_remedy("compute it in float, or link a math library")),
             _ => Ok(()),
         }
     }
 
-    fn up_to_32_bits<const N: usize>(
+    pub(super) fn up_to_32_bits<const N: usize>(
         &mut self,
         inst: &Inst,
         half: Opcode,
@@ -150,7 +90,7 @@ impl Lowerer<'_> {
     }
 
     /// A function of one or two operands, computed in 32 bits.
-    fn in_floats(
+    pub(super) fn in_floats(
         &mut self,
         inst: &Inst,
         compute: impl Fn(&mut Self, Value, Value) -> Value,
@@ -164,13 +104,12 @@ impl Lowerer<'_> {
     }
 
     /// The unfused form, where the fused one is slow; `v_mad_f32` may then take its place.
-    fn multiply_add(&mut self, inst: &Inst) -> Result<()> {
-        let (has_fused, has_unfused) = match self.function.ty(inst.def).element_bits() {
+    pub(super) fn multiply_add(&mut self, inst: &Inst, may_fuse: bool) -> Result<()> {
+        let (has_fused, has_unfused) = match inst.ty.element_bits() {
             16 => (self.target.has(Feature::Insts16Bit), self.target.has(Feature::Insts16Bit)),
             32 => (self.target.has(Feature::FastFmaF32), true),
             _ => (true, false),
         };
-        let may_fuse = inst.op == crate::generic::Op::Intrinsic(Intrinsic::FMulAdd);
         if !may_fuse && !has_unfused {
             return Err(self.lacks("unfused multiply-add of this width; use llvm.fmuladd"));
         }
@@ -191,8 +130,8 @@ impl Lowerer<'_> {
     }
 
     /// The instruction flushes denormals in every mode.
-    fn exp2(&mut self, x: Value) -> Value {
-        if !self.info.float_mode.f32.output || self.flags.contains(Flags::AFN) {
+    pub(super) fn exp2(&mut self, x: Value) -> Value {
+        if !self.float_mode.f32.output || self.flags.contains(Flags::AFN) {
             return self.b.alu(v_exp_f32, &[x]);
         }
         let (raise, lower) =
@@ -202,8 +141,8 @@ impl Lowerer<'_> {
         self.b.alu(v_ldexp_f32, &[power, lower])
     }
 
-    fn log2(&mut self, x: Value) -> Value {
-        if !self.info.float_mode.f32.input || self.flags.contains(Flags::AFN) {
+    pub(super) fn log2(&mut self, x: Value) -> Value {
+        if !self.float_mode.f32.input || self.flags.contains(Flags::AFN) {
             return self.b.alu(v_log_f32, &[x]);
         }
         let (raise, lower) = (
@@ -225,7 +164,7 @@ impl Lowerer<'_> {
         [product, self.b.alu(v_fma_f32, &[x, tail, rest])]
     }
 
-    fn exponential(&mut self, x: Value, log2_base: f64) -> Value {
+    pub(super) fn exponential(&mut self, x: Value, log2_base: f64) -> Value {
         let [product, rest] = self.long_product(x, log2_base);
         let rough = self.exp2(product);
         if self.flags.contains(Flags::AFN) {
@@ -239,7 +178,7 @@ impl Lowerer<'_> {
         self.b.select(is_finite, refined, rough)
     }
 
-    fn logarithm(&mut self, x: Value, factor: f64) -> Value {
+    pub(super) fn logarithm(&mut self, x: Value, factor: f64) -> Value {
         let binary = self.log2(x);
         let [product, rest] = self.long_product(binary, factor);
         if self.flags.contains(Flags::AFN) {
@@ -250,7 +189,7 @@ impl Lowerer<'_> {
         self.b.select(is_finite, refined, binary)
     }
 
-    fn circular(&mut self, opcode: Opcode, radians: Value) -> Value {
+    pub(super) fn circular(&mut self, opcode: Opcode, radians: Value) -> Value {
         let mut turns = self.b.alu_imm(v_mul_f32, radians, (TAU.recip() as f32).to_bits());
         if self.target.has(Feature::TrigReducedRange) {
             turns = self.b.alu(v_fract_f32, &[turns]);
@@ -259,14 +198,14 @@ impl Lowerer<'_> {
     }
 
     /// As shading languages define it: a negative base gives NaN.
-    fn power(&mut self, x: Value, y: Value) -> Value {
+    pub(super) fn power(&mut self, x: Value, y: Value) -> Value {
         let logarithm = self.log2(x);
         let exponent = self.b.alu(v_mul_legacy_f32, &[logarithm, y]);
         self.exp2(exponent)
     }
 
-    fn integer_power(&mut self, inst: &Inst) -> Result<()> {
-        let exponent_bits = self.function.ty(self.function.operands(inst)[1]).element_bits();
+    pub(super) fn integer_power(&mut self, inst: &Inst) -> Result<()> {
+        let exponent_bits = self.ty(inst.operands[1]).element_bits();
         self.refuse_doubles(inst)?;
         self.map_lanes(inst, |this, bits, [x, n, _]| {
             let (x, n) = (this.widen_float(x, bits, 32)[0], this.extend(n, exponent_bits, true)[0]);
@@ -278,8 +217,8 @@ impl Lowerer<'_> {
         })
     }
 
-    fn scale_by_exponent(&mut self, inst: &Inst) -> Result<()> {
-        let exponent_bits = self.function.ty(self.function.operands(inst)[1]).element_bits();
+    pub(super) fn scale_by_exponent(&mut self, inst: &Inst) -> Result<()> {
+        let exponent_bits = self.ty(inst.operands[1]).element_bits();
         if exponent_bits > 32 {
             return Err(Error::new("an exponent wider than 32 bits is not supported")
                 .with_remedy("truncate it to i32"));
@@ -296,7 +235,7 @@ impl Lowerer<'_> {
     }
 
     /// The significand and the exponent.
-    fn split_float(&mut self, bits: u32, x: Pair) -> [Pair; 2] {
+    pub(super) fn split_float(&mut self, bits: u32, x: Pair) -> [Pair; 2] {
         let (mut significand, mut exponent) =
             (self.float(FREXP_MANT, bits, &[x]), self.float(FREXP_EXP, bits, &[x]));
         if self.target.generation() == Generation::Gfx6 {

@@ -1,10 +1,11 @@
 //! Addresses, loads and stores.
 
-use super::{Lowerer, Pair, Words, narrow};
-use crate::generic::{Inst, Reg};
+use super::{Inst, Lowerer, Pair, Words};
 use crate::scalar::{
-    Access, AccessFlags, Action, Class, Kind, Marks, Op, Space, Value, VectorMemory,
+    Access, AccessFlags, Action, Class, Kind, MAX_OFFSET, Marks, Node, Op, Space, Value,
+    VectorMemory,
 };
+use crate::types::{Type, leaves};
 use crate::{Error, Result};
 use texelc_ir::{self as ir, Flags, Intrinsic, Ordering, address_space};
 use texelc_isa::Opcode::*;
@@ -14,10 +15,6 @@ use texelc_isa::{Feature, Generation};
 const MAX_WORDS: usize = 16;
 /// The longest copy that is unrolled.
 const MAX_COPY_BYTES: u64 = 4096;
-/// Constant offsets stay below this, so that adding a position within the access cannot overflow.
-const MAX_OFFSET: u32 = 1 << 29;
-/// Operations through which a constant offset is sought.
-const PEEL_DEPTH: u32 = 4;
 
 /// Where an access goes, before its action is known.
 #[derive(Clone)]
@@ -43,6 +40,11 @@ impl Place {
         Place { address: address.into(), access }
     }
 
+    /// The place of a structure's member.
+    fn member(&self, offset: u64) -> Place {
+        Place { address: self.address.clone(), access: self.at(offset as u32, self.access.action) }
+    }
+
     /// The access, `bytes` further on.
     fn at(&self, bytes: u32, action: Action) -> Access {
         let align = 1 << (self.access.align | bytes).trailing_zeros();
@@ -51,54 +53,6 @@ impl Place {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn pointer_add(&mut self, inst: &Inst) -> Result<()> {
-        let never_wraps = self.flags.contains(Flags::NUW);
-        if self.function.ty(inst.def).address_space() == Some(address_space::BUFFER_FAT) {
-            let mut words = self.words(self.function.operands(inst)[0]);
-            words[0] = self.add32(words[0], self.operand(inst, 1), never_wraps);
-            self.define(inst.def, &words);
-            return Ok(());
-        }
-        self.map_lanes(inst, |this, bits, [base, offset, _]| {
-            if bits > 32 {
-                return Ok(this.add64(base, offset));
-            }
-            let goes_forward = this.flags.contains(Flags::INBOUNDS)
-                && this.b.graph.possible_bits(offset[0]) >> 31 == 0;
-            Ok(narrow(this.add32(base[0], offset[0], never_wraps || goes_forward)))
-        })
-    }
-
-    /// Splits off the constant part of a 32-bit address. `may_wrap` if the hardware adds in 32 bits.
-    pub(super) fn peel_offset(&mut self, address: Value, may_wrap: bool) -> (Value, u32) {
-        self.peel_within(address, may_wrap, PEEL_DEPTH)
-    }
-
-    fn peel_within(&mut self, address: Value, may_wrap: bool, depth: u32) -> (Value, u32) {
-        let (base, offset, fits) = self.b.graph.split_offset(address);
-        if depth == 0 || !(may_wrap || fits) || offset >= MAX_OFFSET >> (PEEL_DEPTH + 1) {
-            return (address, 0);
-        }
-        if base != address {
-            let (base, more) = self.peel_within(base, may_wrap, depth - 1);
-            return (base, offset + more);
-        }
-        if let Some(addends) = self.b.graph.plain(address, v_add_nc_u32).filter(|_| may_wrap) {
-            let [(a, first), (b, second)] =
-                addends.map(|addend| self.peel_within(addend, true, depth - 1));
-            if first + second > 0 {
-                return (self.add32(a, b, false), first + second);
-            }
-        }
-        if let Some([amount, x]) = self.b.graph.plain(address, v_lshlrev_b32).filter(|_| may_wrap)
-            && let Some(by @ ..=6) = self.b.graph.constant(amount)
-            && let (x, offset @ 1..=0xffff) = self.peel_within(x, true, depth - 1)
-        {
-            return (self.b.alu(v_lshlrev_b32, &[amount, x]), offset << by);
-        }
-        (address, 0)
-    }
-
     fn global_place(&mut self, space: Space, mut base: Pair) -> Place {
         let (mut variable, mut offset) = (Value::ZERO, 0);
         if let Some([inner, addend]) = self.addends(base)
@@ -110,25 +64,19 @@ impl Lowerer<'_> {
         if space == Space::Global
             && let Some([inner, [addend, Value::ZERO]]) = self.addends(base)
         {
-            let (addend, more) = self.peel_offset(addend, false);
+            let (addend, more) = self.b.peel_offset(addend, false);
             (base, variable, offset) = (inner, addend, offset + more);
         }
         Place::new(space, &[base[0], base[1], variable][..space.address_args()], offset)
     }
 
-    pub(super) fn place(&mut self, pointer: Reg, align: u32) -> Result<Place> {
-        self.place_of_words(pointer, &self.words(pointer), align)
+    pub(super) fn space_of(&self, pointer: ir::Value) -> u32 {
+        self.ty(pointer).address_space().unwrap_or(address_space::FLAT)
     }
 
-    /// The place that `words` give as a pointer like `pointer`.
-    pub(super) fn place_of_words(
-        &mut self,
-        pointer: Reg,
-        words: &[Value],
-        align: u32,
-    ) -> Result<Place> {
+    /// The place that `words` give as a pointer into `space`.
+    pub(super) fn place(&mut self, space: u32, words: &[Value], align: u32) -> Result<Place> {
         use address_space::*;
-        let space = self.function.ty(pointer).address_space().unwrap_or(FLAT);
         let mut place = match space {
             GLOBAL | CONSTANT => self.global_place(Space::Global, [words[0], words[1]]),
             FLAT if self.target.has(Feature::Flat) => {
@@ -139,29 +87,19 @@ impl Lowerer<'_> {
             }
             CONSTANT_32BIT => {
                 let ((low, offset), high) = (
-                    self.peel_offset(words[0], false),
+                    self.b.peel_offset(words[0], false),
                     self.b.word(self.abi.settings.address_high_bits),
                 );
                 Place::new(Space::Global, &[low, high, Value::ZERO], offset)
             }
-            LOCAL | PRIVATE => {
-                if space == PRIVATE {
-                    // A pointer that no alloca made still needs the memory set up.
-                    self.b.graph.scratch_bytes = self.b.graph.scratch_bytes.max(4);
-                }
-                // Scratch memory, and LDS on GFX6, check the base alone against the bounds.
-                let is_lenient = space == LOCAL && self.target.generation() > Generation::Gfx6;
-                let (base, offset) = self.peel_offset(words[0], true);
-                let (base, offset) = if is_lenient || self.b.graph.possible_bits(base) >> 31 == 0 {
-                    (base, offset)
-                } else {
-                    (words[0], 0)
+            // Its offset is split off once the frame is laid out.
+            PRIVATE => Place::new(Space::Scratch, words, 0),
+            LOCAL => {
+                let (base, offset) = match self.target.generation() {
+                    Generation::Gfx6 => self.b.peel_checked_offset(words[0]),
+                    _ => self.b.peel_offset(words[0], true),
                 };
-                Place::new(
-                    if space == LOCAL { Space::Lds } else { Space::Scratch },
-                    &[base],
-                    offset,
-                )
+                Place::new(Space::Lds, &[base], offset)
             }
             BUFFER_FAT => self.buffer_place(&words[1..], Value::ABSENT, words[0], Value::ZERO),
             _ => {
@@ -172,8 +110,10 @@ impl Lowerer<'_> {
         place.access.align = align;
         let graph = &mut *self.b.graph;
         if place.access.space == Space::Global
-            && (graph[place.address[0]].op, graph[place.address[0]].class)
-                == (Op::Argument, Class::Scalar)
+            && matches!(
+                graph[place.address[0]],
+                Node { op: Op::Argument(_), class: Class::Scalar, .. }
+            )
             && let Some(high) = graph.constant(place.address[1])
             && !graph.short_pointers.contains(&(place.address[0], high))
             && graph.short_pointers.len() < graph.arguments.len()
@@ -198,11 +138,11 @@ impl Lowerer<'_> {
 
     fn accessed_place(
         &mut self,
-        pointer: Reg,
+        pointer: ir::Value,
         access: ir::Access,
         is_store: bool,
     ) -> Result<Place> {
-        let mut place = self.place(pointer, access.align())?;
+        let mut place = self.place(self.space_of(pointer), &self.words(pointer), access.align())?;
         let (space, is_volatile) = (place.access.space, self.flags.contains(Flags::VOLATILE));
         if is_volatile {
             place.access.flags = AccessFlags::VOLATILE;
@@ -219,43 +159,53 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load(&mut self, inst: &Inst, access: ir::Access) -> Result<()> {
-        let place = self.accessed_place(self.function.operands(inst)[0], access, false)?;
+        let (place, types) =
+            (self.accessed_place(inst.operands[0], access, false)?, &self.module.types);
         self.before_ordered(&place, access, false);
-        let words = self.read(&place, self.function.ty(inst.def).bits().div_ceil(8));
+        let mut words = Words::new();
+        for (ty, offset) in leaves(types, self.function[inst.id].ty) {
+            let ty = Type::of(types, ty);
+            let raw = self.read(&place.member(offset), ty.bits().div_ceil(8));
+            words.extend(self.unpack_raw(ty, &raw));
+        }
         self.after_ordered(&place, access);
-        self.define_raw(inst.def, &words);
+        self.define(inst, &words);
         Ok(())
     }
 
     pub(super) fn store(&mut self, inst: &Inst, access: ir::Access) -> Result<()> {
-        let &[value, pointer] = self.function.operands(inst) else { return Ok(()) };
-        let place = self.accessed_place(pointer, access, true)?;
-        let (mut words, bits) = (self.raw_words(value), self.function.ty(value).bits());
-        if let Some(last) = words.last_mut().filter(|_| !bits.is_multiple_of(8)) {
-            *last = self.b.zero_extend(*last, bits % 32);
-        }
+        let (value, types) = (inst.operands[0], &self.module.types);
+        let (place, all) =
+            (self.accessed_place(inst.operands[1], access, true)?, self.words(value));
         self.before_ordered(&place, access, true);
-        self.write(&place, &words, bits.div_ceil(8));
+        let mut rest = &all[..];
+        for (ty, offset) in leaves(types, self.module.type_of(self.function, value)) {
+            let (ty, leaf) = (Type::of(types, ty), rest);
+            rest = &leaf[ty.words()..];
+            let mut words = self.pack_raw(ty, leaf[..ty.words()].into());
+            if let Some(last) = words.last_mut().filter(|_| !ty.bits().is_multiple_of(8)) {
+                *last = self.b.zero_extend(*last, ty.bits() % 32);
+            }
+            self.write(&place.member(offset), &words, ty.bits().div_ceil(8));
+        }
         Ok(())
     }
 
     /// Adds a memory node. One with data, or that is ordered, is kept.
     pub(super) fn access(&mut self, access: Access, address: &[Value], data: &[Value]) -> Value {
-        let index = self.b.graph.accesses.len() as u32;
-        self.b.graph.accesses.push(access);
-        let node = self.b.unique(Op::Memory, Kind::Tuple, index, address);
-        self.b.graph.arg_pool.extend_from_slice(data);
-        self.b.graph[node].count += data.len() as u32;
+        let op = Op::Memory(self.b.graph.accesses.push(access));
+        let node = match data {
+            [] => self.b.unique(op, Kind::Tuple, address),
+            _ => self.b.unique(
+                op,
+                Kind::Tuple,
+                &address.iter().chain(data).copied().collect::<Words>(),
+            ),
+        };
         if !data.is_empty() || access.flags.contains(AccessFlags::ORDERED) {
             self.b.graph[node].marks |= Marks::ROOT;
         }
         node
-    }
-
-    /// Gives the node just made its parts, and appends them to `words`.
-    pub(super) fn push_parts(&mut self, words: &mut Words, tuple: Value, count: u32) {
-        self.b.add_parts(tuple, count);
-        words.extend((0..count).map(|index| tuple.part(index)));
     }
 
     /// An access of one or two bytes, `position` bytes on.
@@ -297,14 +247,15 @@ impl Lowerer<'_> {
                     &place.address,
                     &[],
                 );
-                self.push_parts(&mut words, node, count);
+                self.b.add_parts(node, count);
+                words.extend((0..count).map(|index| node.part(index)));
             }
         }
         for (position, size) in Self::short_pieces(place, bytes) {
             let mut access = self.short(place, position, size, false);
             access.least_words = 1;
             let node = self.access(access, &place.address, &[]);
-            self.push_parts(&mut words, node, 1);
+            words.extend(self.parts(node, 1));
             if let (offset @ 1.., [.., word, piece]) = (8 * (position % 4), &mut words[..]) {
                 let shifted = self.b.shift(v_lshlrev_b32, *piece, offset);
                 *word = self.b.alu(v_or_b32, &[*word, shifted]);
@@ -327,9 +278,8 @@ impl Lowerer<'_> {
 
     /// `memcpy`, `memmove` and `memset`. All is read before anything is written.
     pub(super) fn block_transfer(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
-        let operands = self.function.operands(inst);
-        let Some(bytes) =
-            self.function.constant(operands[2]).filter(|&bytes| bytes <= MAX_COPY_BYTES)
+        let operands = inst.operands;
+        let Some(bytes) = self.module.bits_of(operands[2]).filter(|&bytes| bytes <= MAX_COPY_BYTES)
         else {
             return Err(Error::new(format!(
                 "llvm.{} needs a constant length of at most {MAX_COPY_BYTES} bytes",
@@ -340,7 +290,7 @@ impl Lowerer<'_> {
         if self.immediate(inst, 3) != 0 {
             self.flags |= Flags::VOLATILE;
         }
-        let mut place_of = |pointer: Reg, is_store| {
+        let mut place_of = |pointer: ir::Value, is_store| {
             let low_bits = self.b.graph.possible_bits(self.word_at(pointer, 0)) | 4;
             let align_log2 = low_bits.trailing_zeros().max(self.flags.transfer_align().ilog2());
             let (ordering, scope) = (Ordering::NotAtomic, ir::Scope::System);

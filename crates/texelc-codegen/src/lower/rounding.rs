@@ -79,13 +79,13 @@ impl Lowerer<'_> {
     /// Correctly rounded by Goldschmidt's iteration, unless the flags allow less.
     pub(super) fn square_root(&mut self, bits: u32, x: Pair) -> Pair {
         let is_loose = self.flags.contains(Flags::AFN)
-            || self.flags.contains(Flags::ULP_1) && self.b.graph.flushes_f32;
+            || self.flags.contains(Flags::ULP_1) && self.float_mode.flushes_f32();
         if bits == 16 || bits == 32 && is_loose {
             return self.float([v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], bits, &[x]);
         }
         // The residuals of a tiny number would underflow, so it is scaled up first.
         let (least, scale): (i32, i32) = if bits == 32 {
-            (-96, if self.b.graph.flushes_f32 { 32 } else { 64 })
+            (-96, if self.float_mode.flushes_f32() { 32 } else { 64 })
         } else {
             (-767, 256)
         };

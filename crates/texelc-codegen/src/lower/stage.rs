@@ -1,7 +1,6 @@
 //! A graphics stage's inputs and outputs: interpolation and exports.
 
-use super::{Lowerer, Words};
-use crate::generic::Inst;
+use super::{Inst, Lowerer, Words};
 use crate::machine::{Effects, InstFlags};
 use crate::scalar::Need::{M0, Tied, Vgpr};
 use crate::scalar::{MachineOp, Marks, Value};
@@ -11,36 +10,12 @@ use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Flags, Generation, Modifiers, encode};
 
 impl Lowerer<'_> {
-    /// Returns `None` for any other intrinsic.
-    pub(super) fn stage_intrinsic(
-        &mut self,
-        inst: &Inst,
-        intrinsic: Intrinsic,
-    ) -> Option<Result<()>> {
-        Some(match intrinsic {
-            InterpMov => self.interpolate(inst, v_interp_mov_f32, 1),
-            InterpP1 => self.interpolate(inst, v_interp_p1_f32, 1),
-            InterpP2 => self.interpolate(inst, v_interp_p2_f32, 2),
-            InterpP1F16 => self.interpolate(inst, v_interp_p1ll_f16, 1),
-            InterpP2F16 => self.interpolate(inst, v_interp_p2_f16, 2),
-            LdsParamLoad => self.interpolate(inst, lds_param_load, 0),
-            InterpInregP10 => self.interpolate_registers(inst, v_interp_p10_f32, 0),
-            InterpInregP2 => self.interpolate_registers(inst, v_interp_p2_f32_inreg, 0),
-            InterpInregP10F16 => self.interpolate_registers(inst, v_interp_p10_f16_f32, 0b101),
-            InterpInregP2F16 => self.interpolate_registers(inst, v_interp_p2_f16_f32, 0b001),
-            InterpP10RtzF16 => self.interpolate_registers(inst, v_interp_p10_rtz_f16_f32, 0b101),
-            InterpP2RtzF16 => self.interpolate_registers(inst, v_interp_p2_rtz_f16_f32, 0b001),
-            Export | ExportCompressed | ExportRow => self.export(inst, intrinsic),
-            _ => return None,
-        })
-    }
-
     /// The channel is operand number `at`, the attribute follows it, and M0 is the last.
-    fn interpolate(&mut self, inst: &Inst, opcode: Opcode, at: usize) -> Result<()> {
+    pub(super) fn interpolate(&mut self, inst: &Inst, opcode: Opcode, at: usize) -> Result<()> {
         self.require(opcode)?;
         let channel = self.immediate_up_to(inst, at, "channel", 3)?;
         let attribute = self.immediate_up_to(inst, at + 1, "attribute", 32)?;
-        let count = self.function.operands(inst).len();
+        let count = inst.operands.len();
         let mut modifiers = Modifiers::NONE.with_attr(attribute).with_attr_chan(channel);
         modifiers.flags.set(Flags::HIGH, count == at + 4 && self.immediate(inst, at + 2) != 0);
         let [first, second, m0] = [0, 1, count - 1].map(|index| self.operand(inst, index));
@@ -67,8 +42,7 @@ impl Lowerer<'_> {
             _ => (MachineOp::vector(opcode, &[M0]), &[m0][..]),
         };
         if opcode == v_interp_mov_f32 {
-            let Some(vertex @ ..=2) = self.function.constant(self.function.operands(inst)[0])
-            else {
+            let Some(vertex @ ..=2) = self.module.bits_of(inst.operands[0]) else {
                 return Err(Error::new("the parameter must be the constant 0, 1 or 2")
                     .with_remedy("pass 0 for P10, 1 for P20, or 2 for P0"));
             };
@@ -80,22 +54,27 @@ impl Lowerer<'_> {
             self.b.graph[result].marks |= Marks::QUAD_DATA;
             (self.b.graph.may_need_whole_quads, self.b.graph.has_quad_data) = (true, true);
         }
-        self.define(inst.def, &[result]);
+        self.define(inst, &[result]);
         Ok(())
     }
 
     /// `halves` has a bit for each operand whose high half the `high` flag picks.
-    fn interpolate_registers(&mut self, inst: &Inst, opcode: Opcode, halves: u8) -> Result<()> {
+    pub(super) fn interpolate_registers(
+        &mut self,
+        inst: &Inst,
+        opcode: Opcode,
+        halves: u8,
+    ) -> Result<()> {
         let mut op = MachineOp::vector(self.require(opcode)?, &[Vgpr; 3]);
         if halves != 0 && self.immediate(inst, 3) != 0 {
             op.high_halves = halves;
         }
         let result = self.machine(op, &[0, 1, 2].map(|index| self.operand(inst, index)));
-        self.define(inst.def, &[result]);
+        self.define(inst, &[result]);
         Ok(())
     }
 
-    fn export(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
+    pub(super) fn export(&mut self, inst: &Inst, intrinsic: Intrinsic) -> Result<()> {
         let has_old_flags = self.target.generation() < Generation::Gfx11;
         let (count, is_row) =
             (if intrinsic == ExportCompressed { 2 } else { 4 }, intrinsic == ExportRow);

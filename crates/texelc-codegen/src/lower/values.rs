@@ -1,24 +1,86 @@
-//! The words behind each generic register. Lanes narrower than a word are packed as in memory,
-//! but a vector of booleans has one value per lane.
+//! The words behind each IR value. Lanes narrower than a word are packed as in memory, but a vector
+//! of booleans has one value per lane.
 
-use super::{Lowerer, Pair, Words, narrow};
-use crate::generic::{Inst, Reg, Type};
+use super::{Inst, Lowerer, Pair, Words, narrow};
 use crate::scalar::{Kind, Value};
+use crate::table::Table;
+use crate::types::Type;
 use crate::{Error, Result};
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
+use texelc_ir::{self as ir, ValueKind};
 use texelc_isa::Opcode::*;
 
-pub(super) const NOT_LOWERED: u32 = u32::MAX;
+/// One line of IR on a large structure can stand for a thousand words, so they have a limit too.
+const MAX_WORDS: usize = 1 << 23;
 
 pub(super) type Lanes = SmallVec<[Pair; 8]>;
 
-#[inline]
-pub(super) fn word_count(ty: Type) -> usize {
-    (if ty.element_bits() == 1 { ty.lanes() } else { ty.bits().div_ceil(32) }) as usize
+/// Where an IR value's words are.
+#[derive(Clone, Copy)]
+struct Home {
+    ty: Type,
+    /// The only word, or where the words start in [`Homes::words`].
+    at: u32,
 }
 
-pub(super) fn kind_of(ty: Type) -> Kind {
-    if ty.element_bits() == 1 { Kind::Bool } else { Kind::Word }
+const NOWHERE: Home = Home { ty: Type::S32, at: u32::MAX };
+
+#[derive(Default)]
+pub(super) struct Homes {
+    of_insts: Table<ir::InstId, Home>,
+    /// For all of the module's constants, so only those in `used_constants` are reset.
+    of_constants: Table<ir::ConstId, Home>,
+    used_constants: Vec<ir::ConstId>,
+    words: Vec<Value>,
+}
+
+impl Homes {
+    pub fn reset(&mut self, module: &ir::Module, function: &ir::Function) {
+        self.of_insts.reset(function.insts.len(), NOWHERE);
+        self.used_constants.drain(..).for_each(|id| self.of_constants[id] = NOWHERE);
+        self.of_constants.grow(module.constants.count(), NOWHERE);
+        self.words.clear();
+    }
+
+    #[inline(always)]
+    fn of(&self, value: ir::Value) -> Home {
+        match value.kind() {
+            ValueKind::Inst(id) => self.of_insts[id],
+            ValueKind::Const(id) => self.of_constants[id],
+        }
+    }
+
+    /// The word of a value that has one.
+    #[inline(always)]
+    pub fn only_word(&self, value: ir::Value) -> Value {
+        Value::new(self.of(value).at as usize)
+    }
+
+    #[inline(always)]
+    fn hold(&mut self, ty: Type, words: &[Value]) -> Home {
+        debug_assert_eq!(ty.words(), words.len());
+        if let &[only] = words {
+            return Home { ty, at: only.as_u32() };
+        }
+        self.words.extend_from_slice(words);
+        Home { ty, at: (self.words.len() - words.len()) as u32 }
+    }
+
+    #[inline(always)]
+    pub fn define(&mut self, id: ir::InstId, ty: Type, words: &[Value]) {
+        self.of_insts[id] = self.hold(ty, words);
+    }
+
+    #[inline]
+    pub fn has_constant(&self, id: ir::ConstId) -> bool {
+        self.of_constants[id].at != NOWHERE.at
+    }
+
+    pub fn define_constant(&mut self, id: ir::ConstId, ty: Type, words: &[Value]) {
+        self.of_constants[id] = self.hold(ty, words);
+        self.used_constants.push(id);
+    }
 }
 
 /// Fails unless the lanes can be taken apart.
@@ -34,82 +96,227 @@ pub(super) fn check_lanes(ty: Type) -> Result<()> {
 
 impl Lowerer<'_> {
     #[inline]
-    pub(super) fn word_count(&self, reg: Reg) -> usize {
-        word_count(self.function.ty(reg))
+    pub(super) fn check_size(&self) -> Result<()> {
+        if self.homes.words.len() <= MAX_WORDS {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the function has more than {MAX_WORDS} words once its structures are split"
+        ))
+        .with_remedy("keep large structures and arrays in memory"))
     }
 
     #[inline]
-    pub(super) fn word_at(&self, reg: Reg, index: usize) -> Value {
-        let home = self.homes[reg.index()];
-        if self.word_count(reg) == 1 { Value(home) } else { self.words[home as usize + index] }
+    pub(super) fn ty(&self, value: ir::Value) -> Type {
+        self.homes.of(value).ty
+    }
+
+    #[inline]
+    pub(super) fn word_at(&self, value: ir::Value, index: usize) -> Value {
+        let Home { ty, at } = self.homes.of(value);
+        if ty.words() == 1 { Value::from_u32(at) } else { self.homes.words[at as usize + index] }
     }
 
     /// The first word of the instruction's operand number `index`.
     #[inline]
     pub(super) fn operand(&self, inst: &Inst, index: usize) -> Value {
-        self.word_at(self.function.operands(inst)[index], 0)
+        self.word_at(inst.operands[index], 0)
     }
 
     #[inline]
-    pub(super) fn push_words(&self, list: &mut Words, reg: Reg) {
-        let home = self.homes[reg.index()];
-        match self.word_count(reg) {
-            1 => list.push(Value(home)),
-            count => list.extend(self.words[home as usize..][..count].iter().copied()),
+    pub(super) fn push_words(&self, list: &mut Words, value: ir::Value) {
+        let Home { ty, at } = self.homes.of(value);
+        match ty.words() {
+            1 => list.push(Value::from_u32(at)),
+            count => list.extend(self.homes.words[at as usize..][..count].iter().copied()),
         }
     }
 
     #[inline]
-    pub(super) fn words(&self, reg: Reg) -> Words {
+    pub(super) fn words(&self, value: ir::Value) -> Words {
         let mut list = Words::new();
-        self.push_words(&mut list, reg);
+        self.push_words(&mut list, value);
         list
     }
 
     #[inline]
-    pub(super) fn define(&mut self, reg: Reg, words: &[Value]) {
-        if let &[only] = words {
-            self.homes[reg.index()] = only.0;
-        } else {
-            self.homes[reg.index()] = self.words.len() as u32;
-            self.words.extend_from_slice(words);
-        }
+    pub(super) fn define(&mut self, inst: &Inst, words: &[Value]) {
+        self.homes.define(inst.id, inst.whole, words);
     }
 
-    pub(super) fn define_undefined(&mut self, reg: Reg) {
-        let word = Value::undefined(kind_of(self.function.ty(reg)));
-        self.define(reg, &Words::from_elem(word, self.word_count(reg)));
-    }
-
-    pub(super) fn define_constant(&mut self, reg: Reg, bits: u64) {
-        match self.function.ty(reg).bits() {
-            1 => self.define(reg, &[if bits & 1 == 0 { Value::FALSE } else { Value::TRUE }]),
-            ..=32 => self.homes[reg.index()] = self.b.word(bits as u32).0,
-            _ => {
-                let mut words = Words::from_slice(&self.constant(bits));
-                words.resize(self.word_count(reg), Value::ZERO);
-                self.define(reg, &words);
-            }
-        }
-    }
-
-    pub(super) fn constant(&mut self, bits: u64) -> Pair {
-        [self.b.word(bits as u32), self.b.word((bits >> 32) as u32)]
+    /// Gives the node just made its parts.
+    pub(super) fn parts(&mut self, tuple: Value, count: u32) -> Words {
+        self.b.add_parts(tuple, count);
+        (0..count).map(|index| tuple.part(index)).collect()
     }
 
     /// The type must have passed [`check_lanes`].
     #[inline]
-    pub(super) fn lane(&mut self, reg: Reg, index: u32) -> Pair {
-        let (bits, index) = (self.function.ty(reg).element_bits() as usize, index as usize);
-        match bits {
-            1 | 32 => narrow(self.word_at(reg, index)),
-            33.. => [self.word_at(reg, 2 * index), self.word_at(reg, 2 * index + 1)],
-            _ => narrow(self.bits_from(
-                self.word_at(reg, index * bits / 32),
+    pub(super) fn lane(&mut self, value: ir::Value, index: u32) -> Pair {
+        self.lane_among(self.ty(value), index, |this, word| this.word_at(value, word))
+    }
+
+    #[inline(always)]
+    fn lane_among(&mut self, ty: Type, index: u32, word: impl Fn(&Self, usize) -> Value) -> Pair {
+        match (ty.element_bits() as usize, index as usize) {
+            (1 | 32, index) => narrow(word(self, index)),
+            (33.., index) => [word(self, 2 * index), word(self, 2 * index + 1)],
+            (bits, index) => narrow(self.bits_from(
+                word(self, index * bits / 32),
                 (index * bits % 32) as u32,
                 bits as u32,
             )),
         }
+    }
+
+    pub(super) fn lanes(&mut self, value: ir::Value) -> Result<Lanes> {
+        let ty = self.ty(value);
+        check_lanes(ty)?;
+        Ok((0..ty.lanes()).map(|index| self.lane(value, index)).collect())
+    }
+
+    pub(super) fn split_lanes(&mut self, ty: Type, words: &[Value]) -> Result<Lanes> {
+        check_lanes(ty)?;
+        Ok((0..ty.lanes()).map(|index| self.lane_among(ty, index, |_, word| words[word])).collect())
+    }
+
+    /// The inverse of [`Self::split_lanes`].
+    pub(super) fn join_lanes(&mut self, ty: Type, lanes: &[Pair]) -> Words {
+        match ty.element_bits() {
+            33.. => lanes.as_flattened().into(),
+            bits @ (8 | 16) => lanes
+                .chunks(32 / bits as usize)
+                .map(|lanes| self.join_narrow(lanes, bits))
+                .collect(),
+            _ => lanes.iter().map(|lane| lane[0]).collect(),
+        }
+    }
+
+    pub(super) fn define_lanes(&mut self, inst: &Inst, lanes: &[Pair]) {
+        let words = self.join_lanes(inst.ty, lanes);
+        self.define(inst, &words);
+    }
+
+    /// Defines the result lane by lane. `compute` gets the width of the first operand's lanes, and
+    /// that lane of the first three operands; a scalar operand is the same for every lane.
+    #[inline]
+    pub(super) fn map_lanes(
+        &mut self,
+        inst: &Inst,
+        mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Result<Pair>,
+    ) -> Result<()> {
+        if inst.ty.bits() <= 32 && !inst.ty.is_vector() {
+            let (bits, args) = self.lane_of_operands(inst, 0)?;
+            let [word, _] = compute(self, bits, args)?;
+            self.define(inst, &[word]);
+            return Ok(());
+        }
+        self.map_many_lanes(inst, &mut |this, bits, args| {
+            Ok([compute(this, bits, args)?, narrow(Value::UNDEFINED)])
+        })
+    }
+
+    /// [`Self::map_lanes`] for a function of one operand.
+    pub(super) fn unary(
+        &mut self,
+        inst: &Inst,
+        compute: fn(&mut Self, u32, Pair) -> Pair,
+    ) -> Result<()> {
+        self.map_lanes(inst, |this, bits, [x, ..]| Ok(compute(this, bits, x)))
+    }
+
+    /// Like [`Self::map_lanes`], for one or two results.
+    pub(super) fn map_many_lanes(
+        &mut self,
+        inst: &Inst,
+        compute: &mut LaneFunction<'_, Self>,
+    ) -> Result<()> {
+        let mut results = [Lanes::new(), Lanes::new()];
+        for index in 0..inst.ty.lanes() {
+            let (bits, args) = self.lane_of_operands(inst, index)?;
+            let lane = compute(self, bits, args)?;
+            results.iter_mut().zip(lane).for_each(|(lanes, lane)| lanes.push(lane));
+        }
+        let mut words = Words::new();
+        for (ty, lanes) in [inst.ty].into_iter().chain(self.second_type(inst)).zip(&results) {
+            check_lanes(ty)?;
+            words.extend(self.join_lanes(ty, lanes));
+        }
+        self.define(inst, &words);
+        Ok(())
+    }
+
+    fn lane_of_operands(&mut self, inst: &Inst, index: u32) -> Result<(u32, [Pair; 3])> {
+        let mut args = [narrow(Value::UNDEFINED); 3];
+        for (arg, &operand) in args.iter_mut().zip(inst.operands) {
+            let Home { ty, at } = self.homes.of(operand);
+            if ty == Type::S32 {
+                arg[0] = Value::from_u32(at);
+                continue;
+            }
+            check_lanes(ty)?;
+            *arg = self.lane(operand, if ty.is_vector() { index } else { 0 });
+        }
+        Ok((self.ty(inst.operands[0]).element_bits(), args))
+    }
+
+    /// Defines the result word by word, from the same word of the first `N` operands. An operand of
+    /// one word serves for all.
+    pub(super) fn map_words<const N: usize>(
+        &mut self,
+        inst: &Inst,
+        mut compute: impl FnMut(&mut Self, [Value; N]) -> Value,
+    ) {
+        if inst.whole.words() == 1 {
+            let args = std::array::from_fn(|operand| self.homes.only_word(inst.operands[operand]));
+            let word = compute(self, args);
+            return self.define(inst, &[word]);
+        }
+        let result = (0..inst.whole.words()).map(|index| {
+            let args = std::array::from_fn(|operand| self.word_at(inst.operands[operand], index));
+            compute(self, args)
+        });
+        let words: Words = result.collect();
+        self.define(inst, &words);
+    }
+
+    /// A value's bits as they lie in memory.
+    pub(super) fn raw_words(&mut self, value: ir::Value) -> Words {
+        self.pack_raw(self.ty(value), self.words(value))
+    }
+
+    pub(super) fn pack_raw(&mut self, ty: Type, words: Words) -> Words {
+        if ty.kind() == Kind::Word {
+            return words;
+        }
+        let mut join = |booleans: &[Value]| {
+            booleans.iter().zip(0..).fold(Value::ZERO, |word, (&boolean, bit)| {
+                let bit = self.b.word(1 << bit);
+                let bit = self.b.select(boolean, bit, Value::ZERO);
+                self.b.alu(v_or_b32, &[word, bit])
+            })
+        };
+        words.chunks(32).map(&mut join).collect()
+    }
+
+    /// The inverse of [`Self::pack_raw`].
+    pub(super) fn unpack_raw(&mut self, ty: Type, words: &[Value]) -> Words {
+        if ty.kind() == Kind::Word {
+            return words.into();
+        }
+        let booleans = (0..ty.lanes()).map(|lane| {
+            let bit = self.b.alu_imm(v_and_b32, words[lane as usize / 32], 1 << (lane % 32));
+            self.b.alu(v_cmp_ne_u32, &[bit, Value::ZERO])
+        });
+        booleans.collect()
+    }
+
+    pub(super) fn define_raw(&mut self, inst: &Inst, words: &[Value]) {
+        if inst.ty.kind() == Kind::Word {
+            return self.define(inst, words);
+        }
+        let booleans = self.unpack_raw(inst.ty, words);
+        self.define(inst, &booleans);
     }
 
     /// A word whose low `bits` are those of `word` from `offset` on.
@@ -119,25 +326,6 @@ impl Lowerer<'_> {
             16 => self.b.high_half(word),
             _ => self.b.shift(v_lshrrev_b32, word, offset),
         }
-    }
-
-    pub(super) fn lanes(&mut self, reg: Reg) -> Result<Lanes> {
-        let ty = self.function.ty(reg);
-        check_lanes(ty)?;
-        Ok((0..ty.lanes()).map(|index| self.lane(reg, index)).collect())
-    }
-
-    pub(super) fn define_lanes(&mut self, reg: Reg, lanes: &[Pair]) {
-        let ty = self.function.ty(reg);
-        let words: Words = match ty.element_bits() {
-            33.. => lanes.as_flattened().into(),
-            bits @ (8 | 16) => lanes
-                .chunks(32 / bits as usize)
-                .map(|lanes| self.join_narrow(lanes, bits))
-                .collect(),
-            _ => lanes.iter().map(|lane| lane[0]).collect(),
-        };
-        self.define(reg, &words);
     }
 
     /// One word from up to two halves or four bytes.
@@ -165,79 +353,6 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Defines the result lane by lane. `compute` gets the width of the first operand's lanes, and
-    /// that lane of the first three operands; a scalar operand is the same for every lane.
-    #[inline]
-    pub(super) fn map_lanes(
-        &mut self,
-        inst: &Inst,
-        mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Result<Pair>,
-    ) -> Result<()> {
-        let result = self.function.ty(inst.def);
-        if result.bits() <= 32 && !result.is_vector() {
-            let (bits, args) = self.lane_of_operands(inst, 0)?;
-            self.homes[inst.def.index()] = compute(self, bits, args)?[0].0;
-            return Ok(());
-        }
-        self.map_many_lanes(inst, &mut |this, bits, args| {
-            Ok([compute(this, bits, args)?, narrow(Value::UNDEFINED)])
-        })
-    }
-
-    /// Like [`Self::map_lanes`], for one or two results.
-    pub(super) fn map_many_lanes(
-        &mut self,
-        inst: &Inst,
-        compute: &mut LaneFunction<'_, Self>,
-    ) -> Result<()> {
-        let mut results = [Lanes::new(), Lanes::new()];
-        for index in 0..self.function.ty(inst.def).lanes() {
-            let (bits, args) = self.lane_of_operands(inst, index)?;
-            let lane = compute(self, bits, args)?;
-            results.iter_mut().zip(lane).for_each(|(lanes, lane)| lanes.push(lane));
-        }
-        for (def, lanes) in inst.defs().zip(&results) {
-            check_lanes(self.function.ty(def))?;
-            self.define_lanes(def, lanes);
-        }
-        Ok(())
-    }
-
-    fn lane_of_operands(&mut self, inst: &Inst, index: u32) -> Result<(u32, [Pair; 3])> {
-        let operands = self.function.operands(inst);
-        let mut args = [narrow(Value::UNDEFINED); 3];
-        for (arg, &reg) in args.iter_mut().zip(operands) {
-            let ty = self.function.ty(reg);
-            if ty.bits() == 32 && !ty.is_vector() {
-                arg[0] = Value(self.homes[reg.index()]);
-                continue;
-            }
-            check_lanes(ty)?;
-            *arg = self.lane(reg, if ty.is_vector() { index } else { 0 });
-        }
-        Ok((self.function.ty(operands[0]).element_bits(), args))
-    }
-
-    /// Defines the result word by word, from the same word of the first `N` operands.
-    pub(super) fn map_words<const N: usize>(
-        &mut self,
-        inst: &Inst,
-        mut compute: impl FnMut(&mut Self, [Value; N]) -> Value,
-    ) {
-        let operands = self.function.operands(inst);
-        if self.word_count(inst.def) == 1 {
-            let args = std::array::from_fn(|operand| Value(self.homes[operands[operand].index()]));
-            self.homes[inst.def.index()] = compute(self, args).0;
-            return;
-        }
-        let result = (0..self.word_count(inst.def)).map(|index| {
-            let args = std::array::from_fn(|operand| self.word_at(operands[operand], index));
-            compute(self, args)
-        });
-        let words: Words = result.collect();
-        self.define(inst.def, &words);
-    }
-
     /// 1 or 0 for a boolean; any other value as it is.
     pub(super) fn as_word(&mut self, value: Value) -> Value {
         if self.b.graph[value].kind != Kind::Bool {
@@ -251,36 +366,6 @@ impl Lowerer<'_> {
     pub(super) fn as_bool(&mut self, word: Value) -> Value {
         let bit = self.b.zero_extend(word, 1);
         self.b.alu(v_cmp_ne_u32, &[bit, Value::ZERO])
-    }
-
-    /// The register's bits as they lie in memory.
-    pub(super) fn raw_words(&mut self, reg: Reg) -> Words {
-        let words = self.words(reg);
-        if kind_of(self.function.ty(reg)) == Kind::Word {
-            return words;
-        }
-        let mut join = |booleans: &[Value]| {
-            booleans.iter().zip(0..).fold(Value::ZERO, |word, (&boolean, bit)| {
-                let bit = self.b.word(1 << bit);
-                let bit = self.b.select(boolean, bit, Value::ZERO);
-                self.b.alu(v_or_b32, &[word, bit])
-            })
-        };
-        words.chunks(32).map(&mut join).collect()
-    }
-
-    /// The inverse of [`Self::raw_words`].
-    pub(super) fn define_raw(&mut self, reg: Reg, words: &[Value]) {
-        let ty = self.function.ty(reg);
-        if kind_of(ty) == Kind::Word {
-            return self.define(reg, words);
-        }
-        let booleans = (0..ty.lanes()).map(|lane| {
-            let bit = self.b.alu_imm(v_and_b32, words[lane as usize / 32], 1 << (lane % 32));
-            self.b.alu(v_cmp_ne_u32, &[bit, Value::ZERO])
-        });
-        let booleans: Words = booleans.collect();
-        self.define(reg, &booleans);
     }
 
     pub(super) fn choose(&mut self, condition: Value, a: Pair, b: Pair) -> Pair {

@@ -14,9 +14,8 @@ impl Lowerer<'_> {
     /// The operands of the 64-bit addition that gives `pair`.
     pub(super) fn addends(&self, [low, high]: Pair) -> Option<[Pair; 2]> {
         let graph = &*self.b.graph;
-        let sum = |word: Value, part| {
-            (graph[word].op == Op::Part && graph[word].imm == part).then(|| graph.arg(word, 0))
-        };
+        let sum =
+            |word: Value, part| (graph[word].op == Op::Part(part)).then(|| graph.arg(word, 0));
         let sum = sum(low, 0)
             .filter(|&tuple| Some(tuple) == sum(high, 1) && graph[tuple].op == Op::Add64)?;
         let args = graph.args(sum);
@@ -40,7 +39,7 @@ impl Lowerer<'_> {
         if b[0] == Value::ZERO || a[0] == Value::ZERO {
             return self.each_half(v_add_nc_u32, a, b);
         }
-        let sum = self.b.pure(Op::Add64, Kind::Tuple, 0, [a, b].as_flattened());
+        let sum = self.b.pure(Op::Add64, Kind::Tuple, [a, b].as_flattened());
         sum.pair()
     }
 
@@ -49,7 +48,7 @@ impl Lowerer<'_> {
             let negated = self.constant(b.wrapping_neg());
             return self.add64(a, negated);
         }
-        let difference = self.b.pure(Op::Sub64, Kind::Tuple, 1, [a, b].as_flattened());
+        let difference = self.b.pure(Op::Sub64, Kind::Tuple, [a, b].as_flattened());
         difference.pair()
     }
 

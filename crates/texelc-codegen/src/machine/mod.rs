@@ -28,7 +28,7 @@
 
 mod inst;
 mod operand;
-mod print;
+pub(crate) mod print;
 mod summary;
 
 pub use inst::{Effects, Inst, InstFlags, Op, Pseudo};

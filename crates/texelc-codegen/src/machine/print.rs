@@ -1,7 +1,10 @@
 //! A listing of machine IR, for checkers' messages and for debugging.
 
-use super::{Bank, Function, Inst, Op, Operand, OperandFlags, OperandKind, Temp, slots};
+use super::{
+    Bank, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Register, Temp, slots,
+};
 use std::fmt::{Display, Formatter, Result};
+use texelc_isa::{Class, Modifiers};
 
 impl Function {
     fn write_operand(&self, out: &mut Formatter, operand: Operand) -> Result {
@@ -63,4 +66,71 @@ impl Function {
     pub fn show<'a>(&'a self, inst: &'a Inst) -> impl Display + 'a {
         std::fmt::from_fn(move |out| self.write_inst(out, inst))
     }
+}
+
+impl Display for Register {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        match (*self, self.vgpr_index()) {
+            (_, Some(index)) => write!(out, "v{index}"),
+            (Register::VCC, _) => out.write_str("vcc"),
+            (Register::M0, _) => out.write_str("m0"),
+            (Register::NULL, _) => out.write_str("null"),
+            (Register::EXEC, _) => out.write_str("exec"),
+            (Register::EXEC_HI, _) => out.write_str("exec_hi"),
+            (Register(index), _) => write!(out, "s{index}"),
+        }
+    }
+}
+
+impl Display for Op {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        match self {
+            Op::Real(opcode) => out.write_str(opcode.name()),
+            Op::Pseudo(pseudo) => write!(out, "{pseudo:?}"),
+        }
+    }
+}
+
+/// The fields that an instruction of this kind has, unless they are 0, and its flags. Each follows a
+/// space.
+pub fn modifiers(op: Op, flags: InstFlags, all: Modifiers) -> String {
+    let class = if let Op::Real(opcode) = op { Some(opcode.class()) } else { None };
+    let fields: Vec<(&str, i64)> = match class {
+        _ if flags.contains(InstFlags::DPP) => vec![
+            ("control", all.dpp_ctrl().into()),
+            ("rows", all.row_mask().into()),
+            ("banks", all.bank_mask().into()),
+        ],
+        _ if flags.contains(InstFlags::DPP8) => vec![("lanes", all.dpp8().into())],
+        Some(Class::Valu | Class::Vop3p) => vec![("omod", all.omod().into())],
+        Some(Class::Image) => vec![
+            ("dmask", all.dmask().into()),
+            ("dim", all.dim().into()),
+            ("cache", all.cache().into()),
+        ],
+        Some(Class::Export) => {
+            vec![("target", all.export_target().into()), ("gaps", all.export_gaps().into())]
+        }
+        Some(Class::Interp | Class::LdsDirect) => vec![
+            ("attribute", all.attr().into()),
+            ("channel", all.attr_chan().into()),
+            ("vertex", all.interp_param().into()),
+        ],
+        Some(Class::Ds) => vec![("offset", all.offset().into()), ("offset1", all.offset1().into())],
+        _ if matches!(op, Op::Real(opcode) if opcode.is_salu()) => {
+            vec![("immediate", all.simm16().into())]
+        }
+        _ => vec![
+            ("offset", all.offset().into()),
+            ("format", all.format().into()),
+            ("cache", all.cache().into()),
+        ],
+    };
+    let fields = fields
+        .into_iter()
+        .filter(|field| field.1 != 0)
+        .map(|(name, value)| format!(" {name}:{value}"));
+    let names =
+        all.flags.iter_names().map(|flag| flag.0).chain(flags.iter_names().map(|flag| flag.0));
+    fields.chain(names.map(|name| format!(" {}", name.to_lowercase().replace('_', "-")))).collect()
 }

@@ -15,7 +15,7 @@
 mod assign;
 mod bit_set;
 mod budget;
-mod check;
+pub(crate) mod check;
 mod dead_code;
 mod finalize;
 mod graph;

@@ -1,9 +1,12 @@
 //! What is known about a word's bits, from a bounded look at how it is made.
 
-use super::{Action, Graph, Marks, Mods, Op, Value};
+use super::{Action, Graph, Mods, Op, Value};
 use texelc_isa::Opcode::*;
 
+/// Enough to see through an address made of an id, a mask, a shift and an addition.
 const DEPTH: u32 = 4;
+/// Neither LDS nor a lane's scratch memory reaches 256 KiB.
+const SMALL_ADDRESS: u32 = 0x3ffff;
 
 /// The lowest `count` bits.
 pub fn low_bits(count: u32) -> u32 {
@@ -19,10 +22,13 @@ impl Graph {
     fn possible_within(&self, value: Value, depth: u32) -> u32 {
         let node = &self[value];
         let opcode = match node.op {
-            Op::Const => return node.imm,
-            Op::LdsSymbol => return 0x3ffff << (node.imm >> 24) & 0x3ffff,
+            Op::Const(bits) => return bits,
+            Op::LdsSymbol { align_log2, .. } => {
+                return SMALL_ADDRESS & !low_bits(align_log2.into());
+            }
+            Op::StackSlot(slot) => return SMALL_ADDRESS & !(self.slots[slot].align.max(4) - 1),
             Op::Alu(opcode) if depth > 0 && node.mods == Mods::NONE => opcode,
-            Op::Part => return self.possible_in_part(self.arg(value, 0)),
+            Op::Part(_) => return self.possible_in_part(self.arg(value, 0)),
             _ => return !0,
         };
         let arg = |index| self.possible_within(self.arg(value, index), depth - 1);
@@ -55,35 +61,12 @@ impl Graph {
     }
 
     fn possible_in_part(&self, tuple: Value) -> u32 {
-        let node = &self[tuple];
-        let action = (node.op == Op::Memory).then(|| self.accesses[node.imm as usize].action);
-        let Some(Action::Single { opcode, results: 1 }) = action else { return !0 };
+        let Op::Memory(access) = self[tuple].op else { return !0 };
+        let Action::Single { opcode, results: 1 } = self.accesses[access].action else { return !0 };
         match opcode {
             ds_read_u8 | buffer_load_ubyte | global_load_ubyte | flat_load_ubyte => 0xff,
             ds_read_u16 | buffer_load_ushort | global_load_ushort | flat_load_ushort => 0xffff,
             _ => !0,
         }
-    }
-
-    /// Splits a word into a base and a constant that is added to it, and tells whether that sum is
-    /// known not to wrap.
-    pub fn split_offset(&self, value: Value) -> (Value, u32, bool) {
-        if let Some(offset) = self.constant(value) {
-            return (Value::ZERO, offset, true);
-        }
-        if let Some([base, offset]) = self.plain(value, v_add_nc_u32)
-            && let Some(offset) = self.constant(offset)
-        {
-            let fits = self[value].marks.contains(Marks::NO_WRAP)
-                || self.possible_bits(base).checked_add(offset).is_some();
-            return (base, offset, fits);
-        }
-        if let Some([base, offset]) = self.plain(value, v_or_b32)
-            && let Some(offset) = self.constant(offset)
-            && self.possible_bits(base) & offset == 0
-        {
-            return (base, offset, true);
-        }
-        (value, 0, true)
     }
 }

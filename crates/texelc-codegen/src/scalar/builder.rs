@@ -1,109 +1,131 @@
-//! Adds nodes to a graph, simplified and numbered: an equal node that dominates is used again.
+//! Makes nodes at any place in a graph, folded and numbered: an equal node that dominates the place
+//! is used again.
 
 use super::bits::low_bits;
-use super::{Block, BlockId, Graph, Kind, Marks, Mods, Node, Op, Value};
+use super::numbering::Key;
+use super::{BlockId, Graph, Kind, Marks, Mods, Node, Numbering, Op, Value};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::OperandType;
 
-/// The value-numbering table. A slot keeps only the latest node that hashes to it, so a collision
-/// costs a duplicate node and no search.
-#[derive(Default)]
-pub struct Numbering {
-    /// Each node with more bits of its hash.
-    slots: Vec<(Value, u32)>,
-    /// Whether each block dominates the one being built.
-    visible: Vec<bool>,
-}
-
 pub struct Builder<'a> {
     pub graph: &'a mut Graph,
-    pub block: BlockId,
     /// Given to the arithmetic nodes made from now on.
     pub marks: Marks,
     numbering: &'a mut Numbering,
+    block: BlockId,
+    /// The node that new ones follow.
+    position: Value,
 }
 
 impl<'a> Builder<'a> {
+    /// A builder that knows no node yet, and stands nowhere.
     pub fn new(graph: &'a mut Graph, numbering: &'a mut Numbering, expected_nodes: usize) -> Self {
-        graph.clear();
-        numbering.slots.clear();
-        numbering
-            .slots
-            .resize((expected_nodes * 2).next_power_of_two().max(1024), (Value::UNDEFINED, 0));
-        numbering.visible.clear();
-        Builder { graph, block: 0, marks: Marks::empty(), numbering }
+        numbering.reset(expected_nodes);
+        Builder {
+            graph,
+            marks: Marks::empty(),
+            numbering,
+            block: BlockId::NONE,
+            position: Value::ABSENT,
+        }
     }
 
-    pub fn add_block(&mut self) -> BlockId {
-        self.graph.blocks.push(Block::default());
-        self.numbering.visible.push(false);
-        self.graph.blocks.len() as BlockId - 1
+    pub fn block(&self) -> BlockId {
+        self.block
     }
 
+    pub fn position(&self) -> Value {
+        self.position
+    }
+
+    /// Goes to the start of a block. Those that were started before, and not hidden since, must
+    /// dominate it.
     pub fn start_block(&mut self, block: BlockId) {
-        self.block = block;
-        self.numbering.visible[block as usize] = true;
-        let next = self.graph.nodes.len() as u32;
-        self.graph.blocks[block as usize].nodes = next..next;
+        self.numbering.set_visible(block, true);
+        self.move_after(self.graph.blocks[block].start);
     }
 
     /// The block's nodes may no longer be used again.
     pub fn hide_block(&mut self, block: BlockId) {
-        self.numbering.visible[block as usize] = false;
+        self.numbering.set_visible(block, false);
+    }
+
+    /// Goes on after `value`. Every node that the builder knows must dominate that place.
+    pub fn move_after(&mut self, value: Value) {
+        (self.block, self.position) = (self.graph[value].block, value);
+    }
+
+    #[inline(always)]
+    fn place(&mut self, node: Node, args: &[Value]) -> Value {
+        let value = self.graph.nodes.next_key();
+        let previous = std::mem::replace(&mut self.position, value);
+        let next = std::mem::replace(&mut self.graph[previous].next, value);
+        self.graph.add_node(Node { block: self.block, next, ..node }, args)
     }
 
     /// A node that is never merged with another.
     #[inline]
-    pub fn unique(&mut self, op: Op, kind: Kind, imm: u32, args: &[Value]) -> Value {
-        self.graph.add_node(Node { block: self.block, ..Node::new(op, kind, imm) }, args)
+    pub fn unique(&mut self, op: Op, kind: Kind, args: &[Value]) -> Value {
+        let marks = if self.graph.is_convergent(op) { Marks::CONVERGENT } else { Marks::empty() };
+        self.place(Node { marks, ..Node::new(op, kind) }, args)
     }
 
-    pub fn root(&mut self, op: Op, imm: u32, args: &[Value]) -> Value {
-        let value = self.unique(op, Kind::Tuple, imm, args);
+    /// A node that has an effect and no result.
+    pub fn root(&mut self, op: Op, args: &[Value]) -> Value {
+        let value = self.unique(op, Kind::Tuple, args);
         self.graph[value].marks |= Marks::ROOT;
         value
     }
 
-    pub fn pure(&mut self, op: Op, kind: Kind, imm: u32, args: &[Value]) -> Value {
-        self.numbered(op, kind, imm, Mods::NONE, args)
+    pub fn pure(&mut self, op: Op, kind: Kind, args: &[Value]) -> Value {
+        self.numbered(op, kind, Mods::NONE, Marks::empty(), args)
     }
 
     #[inline(always)]
-    fn numbered(&mut self, op: Op, kind: Kind, imm: u32, mods: Mods, args: &[Value]) -> Value {
-        let mix =
-            |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let (code, marks) = match op {
-            Op::Alu(opcode) => (opcode as u32 ^ u32::from(mods.neg) << 16, self.marks),
-            _ => (imm ^ (args.len() as u32) << 29, Marks::empty()),
+    fn numbered(&mut self, op: Op, kind: Kind, mods: Mods, marks: Marks, args: &[Value]) -> Value {
+        let vacancy = match self.numbering.find(self.graph, Key { op, mods, args }) {
+            Ok(known) => return self.shared(known, marks),
+            Err(vacancy) => vacancy,
         };
-        let hash = args.iter().fold(mix(0, code), |hash, arg| mix(hash.rotate_left(23), arg.0));
-        let slot = (hash >> 36) as usize & (self.numbering.slots.len() - 1);
-        let (known, known_tag) = self.numbering.slots[slot];
-        // The tag spares nearly every search that would fail a look at the node.
-        let tag = (hash >> 32) as u32;
-        if known_tag == tag
-            && let node = &self.graph[known]
-            && node.op == op
-            && node.imm == imm
-            && node.mods == mods
-            && (op.is_constant() || self.numbering.visible[node.block as usize])
-            && self.graph.args(known).iter().eq(args)
-        {
-            self.graph[known].marks &= marks;
-            return known;
-        }
-        let value = self
-            .graph
-            .add_node(Node { mods, marks, block: self.block, ..Node::new(op, kind, imm) }, args);
-        self.numbering.slots[slot] = (value, tag);
+        let value = self.place(Node { mods, marks, ..Node::new(op, kind) }, args);
+        self.numbering.fill(vacancy, value);
         if kind == Kind::Tuple {
             self.add_arithmetic_parts(value);
         }
         value
     }
 
+    /// `known` now also stands for a node with these marks.
+    fn shared(&mut self, known: Value, marks: Marks) -> Value {
+        self.graph[known].marks &= marks | !Marks::PROMISES;
+        known
+    }
+
+    /// An earlier node that equals one which is in the graph already. Without one, that node may be
+    /// used again from here on.
+    pub(super) fn number(&mut self, value: Value) -> Option<Value> {
+        let Node { op, mods, marks, .. } = self.graph[value];
+        match self.numbering.find(self.graph, Key { op, mods, args: self.graph.args(value) }) {
+            Ok(known) => return Some(self.shared(known, marks)),
+            Err(vacancy) => self.numbering.fill(vacancy, value),
+        }
+        None
+    }
+
+    /// A word that [`Op::is_constant`].
+    #[inline(always)]
+    pub fn constant(&mut self, op: Op) -> Value {
+        self.numbering.find(self.graph, Key { op, mods: Mods::NONE, args: &[] }).unwrap_or_else(
+            |vacancy| {
+                let value = self.graph.add(op, Kind::Word, &[]);
+                self.numbering.fill(vacancy, value);
+                value
+            },
+        )
+    }
+
     pub fn word(&mut self, bits: u32) -> Value {
-        if bits == 0 { Value::ZERO } else { self.pure(Op::Const, Kind::Word, bits, &[]) }
+        if bits == 0 { Value::ZERO } else { self.constant(Op::Const(bits)) }
     }
 
     pub fn float(&mut self, value: f32) -> Value {
@@ -113,7 +135,7 @@ impl<'a> Builder<'a> {
     /// Follows the node just made with its parts, where [`Value::part`] finds them.
     pub fn add_parts(&mut self, tuple: Value, words: u32) {
         for index in 0..words {
-            self.unique(Op::Part, Kind::Word, index, &[tuple]);
+            self.place(Node::new(Op::Part(index as u8), Kind::Word), &[tuple]);
         }
     }
 
@@ -126,7 +148,7 @@ impl<'a> Builder<'a> {
         };
         self.add_parts(tuple, words);
         if has_flag {
-            self.unique(Op::Part, Kind::Bool, words, &[tuple]);
+            self.place(Node::new(Op::Part(words as u8), Kind::Bool), &[tuple]);
         }
     }
 
@@ -134,19 +156,27 @@ impl<'a> Builder<'a> {
         self.alu_with(opcode, args, Mods::NONE)
     }
 
-    /// [`Self::alu`] for an operation on 32-bit floats, without its general steps where they would
-    /// find nothing.
+    /// A short cut of [`Self::alu`] for an operation on 32-bit floats, where no rule would apply.
     #[inline(always)]
     pub fn float_alu<const N: usize>(&mut self, opcode: Opcode, args: [Value; N]) -> Value {
-        let ops = args.map(|arg| self.graph[arg].op);
         // No rule applies to a constant that is the second of two operands.
-        let may_fold = |(at, op): (usize, &Op)| {
-            matches!(op, Op::Neg | Op::Abs) || matches!(op, Op::Const) && (at, N) != (1, 2)
+        let may_fold = |(at, &arg): (usize, &Value)| match self.graph[arg].op {
+            Op::Const(_) => (at, N) != (1, 2),
+            op => matches!(op, Op::Neg(_) | Op::Abs(_)),
         };
-        if ops.iter().enumerate().any(may_fold) {
+        if args.iter().enumerate().any(may_fold) {
             return self.alu(opcode, &args);
         }
-        self.numbered(Op::Alu(opcode), Kind::Word, 0, Mods::NONE, &args)
+        self.numbered(Op::Alu(opcode), Kind::Word, Mods::NONE, self.marks, &args)
+    }
+
+    /// A 32-bit addition that makes no promise but, maybe, that it does not wrap.
+    pub fn add(&mut self, a: Value, b: Value, never_wraps: bool) -> Value {
+        let promise = if never_wraps { Marks::NO_WRAP } else { Marks::empty() };
+        let marks = std::mem::replace(&mut self.marks, promise);
+        let sum = self.alu(v_add_nc_u32, &[a, b]);
+        self.marks = marks;
+        sum
     }
 
     /// An operation whose second operand is a constant.
@@ -162,15 +192,15 @@ impl<'a> Builder<'a> {
         for (own, &arg) in own.iter_mut().zip(args) {
             *own = arg;
             let op = self.graph[arg].op;
-            any_constant |= matches!(op, Op::Const);
-            any_sign |= matches!(op, Op::Neg | Op::Abs);
+            any_constant |= matches!(op, Op::Const(_));
+            any_sign |= matches!(op, Op::Neg(_) | Op::Abs(_));
         }
         if any_sign {
             self.absorb_signs(opcode, own, &mut mods);
         }
         if any_constant && mods == Mods::NONE {
             if own.len() == 2
-                && self.graph[own[0]].op == Op::Const
+                && self.graph.constant(own[0]).is_some()
                 && opcode.commuted() == Some(opcode)
             {
                 own.swap(0, 1);
@@ -185,7 +215,7 @@ impl<'a> Builder<'a> {
             _ if opcode.has_carry_out() => Kind::Tuple,
             _ => Kind::Word,
         };
-        self.numbered(Op::Alu(opcode), kind, 0, mods, own)
+        self.numbered(Op::Alu(opcode), kind, mods, self.marks, own)
     }
 
     /// Turns negations and absolute values of the arguments into modifiers.
@@ -206,10 +236,10 @@ impl<'a> Builder<'a> {
                 _ => continue,
             };
             let (arg, bit) = (&mut args[end - 1], 1 << index);
-            while self.graph[*arg].imm == sign {
+            loop {
                 match self.graph[*arg].op {
-                    Op::Neg => mods.neg ^= bit & !mods.abs,
-                    Op::Abs => mods.abs |= bit,
+                    Op::Neg(own) if own == sign => mods.neg ^= bit & !mods.abs,
+                    Op::Abs(own) if own == sign => mods.abs |= bit,
                     _ => break,
                 }
                 *arg = self.graph.arg(*arg, 0);
@@ -219,20 +249,20 @@ impl<'a> Builder<'a> {
 
     /// `sign` is the sign bit.
     pub fn neg(&mut self, x: Value, sign: u32) -> Value {
-        match self.graph[x] {
-            node if node.op == Op::Const => self.word(node.imm ^ sign),
-            node if node.op == Op::Neg && node.imm == sign => self.graph.arg(x, 0),
-            _ => self.pure(Op::Neg, Kind::Word, sign, &[x]),
+        match self.graph[x].op {
+            Op::Const(bits) => self.word(bits ^ sign),
+            op if op == Op::Neg(sign) => self.graph.arg(x, 0),
+            _ => self.pure(Op::Neg(sign), Kind::Word, &[x]),
         }
     }
 
     pub fn abs(&mut self, mut x: Value, sign: u32) -> Value {
-        while matches!(self.graph[x].op, Op::Neg | Op::Abs) && self.graph[x].imm == sign {
+        while matches!(self.graph[x].op, Op::Neg(own) | Op::Abs(own) if own == sign) {
             x = self.graph.arg(x, 0);
         }
         match self.graph.constant(x) {
             Some(bits) => self.word(bits & !sign),
-            None => self.pure(Op::Abs, Kind::Word, sign, &[x]),
+            None => self.pure(Op::Abs(sign), Kind::Word, &[x]),
         }
     }
 
@@ -262,7 +292,7 @@ impl<'a> Builder<'a> {
     pub fn low_half(&mut self, x: Value) -> Value {
         match self.graph[x].op {
             Op::Pack => self.graph.arg(x, 0),
-            Op::Const => self.word(self.graph[x].imm & 0xffff),
+            Op::Const(bits) => self.word(bits & 0xffff),
             _ => x,
         }
     }
@@ -289,75 +319,7 @@ impl<'a> Builder<'a> {
         match (self.graph.constant(low), self.graph.constant(high)) {
             (Some(low), Some(high)) => self.word(low | high << 16),
             _ if low == Value::UNDEFINED => self.shift(v_lshlrev_b32, high, 16),
-            _ => self.pure(Op::Pack, Kind::Word, 0, &[low, high]),
-        }
-    }
-
-    /// The words or booleans `a` where `condition` holds, and otherwise `b`.
-    pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
-        if condition == Value::TRUE || a == b || b == Value::UNDEFINED {
-            return a;
-        }
-        if condition == Value::FALSE || a == Value::UNDEFINED {
-            return b;
-        }
-        if self.graph[condition].op == Op::Not {
-            return self.select(self.graph.arg(condition, 0), b, a);
-        }
-        if self.graph[a].kind != Kind::Bool {
-            return self.alu(v_cndmask_b32, &[b, a, condition]);
-        }
-        match (a, b) {
-            (Value::TRUE, _) => self.or(condition, b),
-            (_, Value::TRUE) => {
-                let otherwise = self.not(condition);
-                self.or(otherwise, a)
-            }
-            _ => {
-                let otherwise = self.not(condition);
-                let (a, b) = (self.and(condition, a), self.and(otherwise, b));
-                self.or(a, b)
-            }
-        }
-    }
-
-    pub fn not(&mut self, x: Value) -> Value {
-        match x {
-            Value::TRUE => Value::FALSE,
-            Value::FALSE => Value::TRUE,
-            _ if self.graph[x].op == Op::Not => self.graph.arg(x, 0),
-            _ => self.pure(Op::Not, Kind::Bool, 1, &[x]),
-        }
-    }
-
-    pub fn and(&mut self, a: Value, b: Value) -> Value {
-        match (a, b) {
-            (Value::FALSE, _) | (_, Value::FALSE) => Value::FALSE,
-            (Value::TRUE, other) | (other, Value::TRUE) => other,
-            _ if a == b => a,
-            _ if self.graph[b].op == Op::Not => {
-                self.pure(Op::AndNot, Kind::Bool, 2, &[a, self.graph.arg(b, 0)])
-            }
-            _ if self.graph[a].op == Op::Not => self.and(b, a),
-            _ => self.pure(Op::And, Kind::Bool, 3, &[a, b]),
-        }
-    }
-
-    pub fn or(&mut self, a: Value, b: Value) -> Value {
-        match (a, b) {
-            (Value::TRUE, _) | (_, Value::TRUE) => Value::TRUE,
-            (Value::FALSE, other) | (other, Value::FALSE) => other,
-            _ if a == b => a,
-            _ => self.pure(Op::Or, Kind::Bool, 4, &[a, b]),
-        }
-    }
-
-    pub fn xor(&mut self, a: Value, b: Value) -> Value {
-        match (a, b) {
-            (Value::TRUE, other) | (other, Value::TRUE) => self.not(other),
-            (Value::FALSE, other) | (other, Value::FALSE) => other,
-            _ if a == b => Value::FALSE,
-            _ => self.pure(Op::Xor, Kind::Bool, 5, &[a, b]),
+            _ => self.pure(Op::Pack, Kind::Word, &[low, high]),
         }
     }
 }

@@ -24,13 +24,13 @@ impl Graph {
                 Some(_) => Class::Scalar,
                 None => Class::Uniform,
             },
-            Op::Argument => node.class,
+            Op::Argument(_) => node.class,
             Op::Ballot | Op::ReadFirstLane => Class::Scalar,
             Op::FromMask | Op::IsLive | Op::SetInactive => Class::Divergent,
             Op::QuadAny => args.max(Class::Uniform),
-            Op::Machine => self.machine_ops[node.imm as usize].class,
-            Op::Memory => {
-                let access = &self.accesses[node.imm as usize];
+            Op::Machine(record) => self.machine_ops[record].class,
+            Op::Memory(access) => {
+                let access = &self.accesses[access];
                 match (access.space, access.action) {
                     (Space::Scratch | Space::Flat, _) | (_, Action::Atomic { .. }) => {
                         Class::Divergent
@@ -42,7 +42,7 @@ impl Graph {
                     _ => Class::Uniform,
                 }
             }
-            Op::Image => match self.images[node.imm as usize].op {
+            Op::Image(image) => match self.images[image].op {
                 op if op.writes_memory() || op.takes_derivatives() => Class::Divergent,
                 _ => args.max(Class::Uniform),
             },

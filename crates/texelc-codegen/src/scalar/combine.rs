@@ -2,10 +2,10 @@
 //! does the work of both. Runs once classes are known, since the scalar unit has few such forms.
 
 use super::prune::release;
-use super::{Class, End, Graph, Marks, Mods, Node, Op, Value, compare};
+use super::{BlockId, Class, End, Graph, Marks, Mods, Node, Op, Value, compare};
 use crate::abi::FloatMode;
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Feature, Operand, OperandType, Target};
+use texelc_isa::{Feature, Form, Operand, OperandType, Target};
 
 /// An outer and an inner operation, and the instruction for both, whose last operand is the outer
 /// operation's other one.
@@ -60,16 +60,16 @@ struct Combiner<'a> {
 }
 
 pub fn combine(graph: &mut Graph, target: Target, float_mode: FloatMode) {
-    let mad_is_exact = graph.flushes_f32 && target.has(Feature::MadMacF32);
+    let mad_is_exact = float_mode.flushes_f32() && target.has(Feature::MadMacF32);
     let mut combiner = Combiner { graph, target, float_mode, mad_is_exact, work: Vec::new() };
     let may_combine = |node: &Node| match node.op {
         Op::Alu(v_mul_f32) => node.marks.contains(Marks::NO_SIGNED_ZERO),
         Op::Alu(v_add_f32 | v_sub_f32) => mad_is_exact || node.marks.contains(Marks::CONTRACT),
         op => matches!(op, Op::Alu(_) | Op::Not),
     };
-    for id in 0..combiner.graph.blocks.len() {
-        let mut rest = combiner.graph.blocks[id].nodes.clone();
-        while let Some(value) = combiner.graph.next_in(&mut rest, may_combine) {
+    for id in combiner.graph.blocks.keys() {
+        let mut cursor = combiner.graph.blocks[id].start;
+        while let Some(value) = combiner.graph.advance(&mut cursor, may_combine) {
             let node = &combiner.graph[value];
             match node.op {
                 _ if node.marks.contains(Marks::WHOLE_WAVE) => None,
@@ -161,21 +161,31 @@ impl Combiner<'_> {
     }
 
     fn fits(&self, opcode: Opcode, sources: &[Source]) -> bool {
-        let (mut on_bus, mut literals) = (0, 0);
+        let (mut registers, mut literals) = (0, 0);
         for (index, source) in sources.iter().enumerate() {
             let node = &self.graph[source.value];
-            let ty = opcode.src_types()[index];
-            let is_inline =
-                node.op == Op::Const && Operand::inline(node.imm.into(), ty, self.target).is_some();
             let is_repeat = sources[..index].iter().any(|other| other.value == source.value);
-            if node.class == Class::Scalar && !is_inline && !is_repeat {
-                on_bus += 1;
-                literals += u32::from(node.op.is_constant());
+            if node.class == Class::Scalar
+                && !is_repeat
+                && !self.is_inline(source.value, opcode.src_types()[index])
+            {
+                *(if node.op.is_constant() { &mut literals } else { &mut registers }) += 1;
             }
         }
-        let has_literal_form = self.target.has(Feature::Vop3Literal)
-            || opcode == v_mad_f32 && sources.iter().all(|source| !source.neg && !source.abs);
-        on_bus <= self.target.constant_bus_limit() && literals <= u32::from(has_literal_form)
+        let has_literal_form =
+            opcode == v_mad_f32 && sources.iter().all(|source| !source.neg && !source.abs);
+        let (opcode, form) = if has_literal_form && literals > 0 {
+            (v_madak_f32, Form::E32)
+        } else {
+            (opcode, Form::E64)
+        };
+        opcode.bus_room(form, self.target).holds(registers, literals)
+    }
+
+    fn is_inline(&self, value: Value, ty: OperandType) -> bool {
+        self.graph
+            .constant(value)
+            .is_some_and(|bits| Operand::inline(bits.into(), ty, self.target).is_some())
     }
 
     fn triple(&mut self, value: Value, outer: Opcode) -> Option<()> {
@@ -259,6 +269,7 @@ impl Combiner<'_> {
         }
         self.rewrite(value, v_max_f32, &[x, x])?;
         self.graph[value].mods.clamp = true;
+        // Both operands count as one reader here.
         self.graph[x.value].uses -= 1;
         let moved = self.float_producer(value, x).filter(|opcode| opcode.takes_clamp(self.target));
         match moved {
@@ -275,11 +286,9 @@ impl Combiner<'_> {
         let args = self.graph.args(x.value);
         let is_vector = self.graph[x.value].class != Class::Scalar;
         let is_plain = is_vector && !x.neg && !x.abs && opcode.def_type() == Some(OperandType::F32);
-        let keeps_form = self.target.has(Feature::Vop3Literal)
+        let keeps_form = opcode.bus_room(Form::E64, self.target).literal
             || args.iter().all(|&arg| {
-                self.graph.constant(arg).is_none_or(|bits| {
-                    Operand::inline(bits.into(), OperandType::F32, self.target).is_some()
-                })
+                self.graph.constant(arg).is_none() || self.is_inline(arg, OperandType::F32)
             });
         (is_plain && keeps_form && self.absorbs(user, x.value)).then_some(opcode)
     }
@@ -293,13 +302,15 @@ impl Combiner<'_> {
 
     /// The hardware scales only while it flushes denormals outside IEEE mode, and turns -0 into +0.
     fn output_scale(&mut self, value: Value) -> Option<()> {
-        let may_scale = self.graph.flushes_f32
+        let may_scale = self.float_mode.flushes_f32()
             && !self.float_mode.ieee
             && self.graph[value].marks.contains(Marks::NO_SIGNED_ZERO);
         let [x, factor] = self.graph.plain(value, v_mul_f32).filter(|_| may_scale)?;
         let factor = f32::from_bits(self.graph.constant(factor)?);
         let omod = 1 + [2.0, 4.0, 0.5].iter().position(|&scale| scale == factor)? as u8;
         self.float_producer(value, x.into()).filter(|opcode| opcode.takes_omod())?;
+        let factor = self.graph.arg(value, 1);
+        release(self.graph, factor, &mut self.work);
         self.become_copy(value, x, Mods { omod, ..Mods::NONE });
         Some(())
     }
@@ -325,7 +336,7 @@ impl Combiner<'_> {
             self.graph.constant(mask).filter(|&mask| mask != !0 && mask & (mask + 1) == 0)?;
         let [amount, x] = self.only_use(value, shifted, v_lshrrev_b32)?;
         self.constant(amount)?;
-        let width = self.graph.add(Op::Const, super::Kind::Word, mask.count_ones(), &[]);
+        let width = self.graph.add(Op::Const(mask.count_ones()), super::Kind::Word, &[]);
         self.rewrite(value, v_bfe_u32, &[x, amount, width.into()])
     }
 
@@ -360,7 +371,7 @@ impl Combiner<'_> {
 
     /// Narrowing exec to the lanes where a condition holds takes one instruction; before GFX9, to
     /// the others takes two.
-    fn face_first_side(&mut self, id: usize) {
+    fn face_first_side(&mut self, id: BlockId) {
         if let End::Branch { condition, targets: [taken, otherwise] } = self.graph.blocks[id].end
             && otherwise < taken
             && self.invert(condition).is_some()

@@ -2,7 +2,7 @@
 
 use super::bits::low_bits;
 use super::compare::{self, Compared, EQUAL, GREATER, LESS};
-use super::{Builder, Marks, Value};
+use super::{Builder, Value};
 use texelc_isa::Opcode::{self, *};
 
 impl Builder<'_> {
@@ -48,11 +48,9 @@ impl Builder<'_> {
     }
 
     /// An addition that the instruction being lowered makes no promise about.
-    pub fn wrapping_add(&mut self, x: Value, constant: u32) -> Value {
-        let marks = std::mem::replace(&mut self.marks, Marks::empty());
-        let sum = self.alu_imm(v_add_nc_u32, x, constant);
-        self.marks = marks;
-        sum
+    fn wrapping_add(&mut self, x: Value, constant: u32) -> Value {
+        let constant = self.word(constant);
+        self.add(x, constant, false)
     }
 
     fn fold_and(&mut self, x: Value, mask: u32) -> Option<Value> {

@@ -2,23 +2,32 @@
 //! words in use with the widest instructions that it can.
 
 use super::prune::release;
-use super::{Access, AccessFlags, Action, Class, Graph, Marks, Node, Op, Space, Value};
+use super::{Access, AccessFlags, AccessId, Action, Class, Graph, Marks, Op, Space, Value};
 use crate::machine::Effects;
 use smallvec::SmallVec;
 
-/// Words that a joined access may span.
+/// Words that a joined access may span: the widest scalar load.
 const WINDOW: i64 = 16;
-/// Nodes over which a load may be hoisted; its result holds a register all that way.
+/// Nodes of the order over which a load may be hoisted. Its result holds a register all that way,
+/// and SGPRs are the cheaper ones. Both figures are round guesses.
 const SCALAR_REACH: u32 = 200;
 const VECTOR_REACH: u32 = 48;
-/// Accesses that wait for a partner at any one time.
+/// Accesses that wait for a partner at any one time. A bound keeps the pass linear.
 const OPEN_LIMIT: usize = 12;
+
+/// A load or a store, and its position in the block.
+#[derive(Clone, Copy)]
+struct Site {
+    value: Value,
+    access: AccessId,
+    position: u32,
+}
 
 struct Merger<'a> {
     graph: &'a mut Graph,
-    open: SmallVec<[Value; OPEN_LIMIT]>,
-    /// Pairs of a load that others were joined to, and one of its parts.
-    moved_parts: Vec<(Value, Value)>,
+    open: SmallVec<[Site; OPEN_LIMIT]>,
+    /// Each part that went to another load: that load, the part, and the position that it is from.
+    moved_parts: Vec<(Value, Value, u32)>,
     work: Vec<Value>,
 }
 
@@ -28,81 +37,80 @@ pub fn merge_accesses(graph: &mut Graph) {
     }
     let mut merger =
         Merger { graph, open: SmallVec::new(), moved_parts: Vec::new(), work: Vec::new() };
-    for id in 0..merger.graph.blocks.len() {
+    for id in merger.graph.blocks.keys() {
         merger.open.clear();
         merger.moved_parts.clear();
-        let mut rest = merger.graph.blocks[id].nodes.clone();
-        let matters = |node: &Node| {
-            matches!(
-                node.op,
-                Op::Memory | Op::Image | Op::Machine | Op::Kill | Op::Demote | Op::InitExec
-            )
-        };
-        while let Some(value) = merger.graph.next_in(&mut rest, matters) {
-            let node = &merger.graph[value];
+        let (mut value, mut position) = (merger.graph[merger.graph.blocks[id].start].next, 0);
+        while value != Value::ABSENT {
+            let (graph, node) = (&*merger.graph, &merger.graph[value]);
+            let next = node.next;
             match node.op {
-                Op::Memory => merger.visit(value),
-                Op::Image => merger.close(merger.graph.images[node.imm as usize].effects),
-                Op::Machine => merger.close(merger.graph.machine_ops[node.imm as usize].effects),
-                _ => merger.close(Effects::all()),
+                Op::Memory(access) if node.uses > 0 => {
+                    merger.visit(Site { value, access, position })
+                }
+                Op::Image(image) if node.uses > 0 => merger.close(graph.images[image].effects),
+                Op::Machine(record) if node.uses > 0 => {
+                    merger.close(graph.machine_ops[record].effects)
+                }
+                Op::Kill | Op::Demote | Op::InitExec => merger.close(Effects::all()),
+                _ => {}
             }
+            (value, position) = (next, position + 1);
         }
     }
 }
 
-fn access(graph: &Graph, value: Value) -> Access {
-    graph.accesses[graph[value].imm as usize]
-}
-
-fn effects(graph: &Graph, value: Value) -> Effects {
-    let access = access(graph, value);
-    access.effects(graph.args(value).len() > access.space.address_args())
+fn effects(graph: &Graph, site: Site) -> Effects {
+    let access = graph.accesses[site.access];
+    access.effects(graph.args(site.value).len() > access.space.address_args())
 }
 
 impl Merger<'_> {
     /// Forgets the accesses that may not cross an instruction with these effects.
     fn close(&mut self, crossed: Effects) {
         if !crossed.is_empty() {
-            self.open.retain(|&mut value| !effects(self.graph, value).conflicts_with(crossed));
+            self.open.retain(|&mut site| !effects(self.graph, site).conflicts_with(crossed));
         }
     }
 
-    fn visit(&mut self, value: Value) {
-        let own = access(self.graph, value);
+    fn visit(&mut self, site: Site) {
+        let own = self.graph.accesses[site.access];
         let may_join = matches!(own.action, Action::Load | Action::Store)
-            && !own.flags.contains(AccessFlags::ALONE);
+            && !own.flags.contains(AccessFlags::ALONE)
+            && own.space != Space::Scratch
+            && !self.graph[site.value].marks.contains(Marks::WHOLE_WAVE);
         let partner =
-            may_join.then(|| self.open.iter().rposition(|&other| self.joins(other, value)));
+            may_join.then(|| self.open.iter().rposition(|&other| self.joins(other, site)));
         if let Some(index) = partner.flatten() {
             if own.action == Action::Load {
                 // It moves up, and so cannot pass an open store: that closed its partner.
                 let earlier = self.open[index];
-                self.close(effects(self.graph, value));
-                return self.join_loads(earlier, value);
+                self.close(effects(self.graph, site));
+                return self.join_loads(earlier, site);
             }
             let earlier = self.open.remove(index);
-            self.join_stores(earlier, value);
+            self.join_stores(earlier, site);
         }
-        self.close(effects(self.graph, value));
+        self.close(effects(self.graph, site));
         if may_join {
             if self.open.len() == OPEN_LIMIT {
                 self.open.remove(0);
             }
-            self.open.push(value);
+            self.open.push(site);
         }
     }
 
-    fn words(&self, value: Value) -> i64 {
-        let (node, access) = (&self.graph[value], access(self.graph, value));
+    fn words(&self, site: Site) -> i64 {
+        let (node, access) = (&self.graph[site.value], &self.graph.accesses[site.access]);
         match access.action {
-            Action::Load => (32 - node.used_parts().leading_zeros()).into(),
+            Action::Load => (32 - node.used_parts.leading_zeros()).into(),
             _ => i64::from(node.count) - access.space.address_args() as i64,
         }
     }
 
-    fn joins(&self, earlier: Value, later: Value) -> bool {
-        let (a, b) = (access(self.graph, earlier), access(self.graph, later));
-        let address = |value| &self.graph.args(value)[..a.space.address_args()];
+    fn joins(&self, earlier: Site, later: Site) -> bool {
+        let (a, b) = (&self.graph.accesses[earlier.access], &self.graph.accesses[later.access]);
+        let address = |site: Site| &self.graph.args(site.value)[..a.space.address_args()];
         if (a.space, a.action, a.flags, a.cache, a.formats)
             != (b.space, b.action, b.flags, b.cache, b.formats)
         {
@@ -110,75 +118,87 @@ impl Merger<'_> {
         }
         let (start_a, start_b) = (i64::from(a.offset), i64::from(b.offset));
         let end = (start_a + 4 * self.words(earlier)).max(start_b + 4 * self.words(later));
-        let reach =
-            if self.graph[later].class == Class::Scalar { SCALAR_REACH } else { VECTOR_REACH };
+        let reach = if self.graph[later.value].class == Class::Scalar {
+            SCALAR_REACH
+        } else {
+            VECTOR_REACH
+        };
         (start_a - start_b) % 4 == 0
             && end - start_a.min(start_b) <= 4 * WINDOW
-            && later.0 - earlier.0 <= reach
-            && a.space != Space::Scratch
+            && later.position - earlier.position <= reach
             && address(earlier) == address(later)
-            && !(self.graph[earlier].marks | self.graph[later].marks).contains(Marks::WHOLE_WAVE)
     }
 
     /// Makes `kept` start where the first of the two does. Returns the words by which each lies
     /// beyond that start.
-    fn widen(&mut self, kept: Value, other: Value) -> (u32, u32) {
-        let (a, b) = (access(self.graph, kept), access(self.graph, other));
+    fn widen(&mut self, kept: Site, other: Site) -> (u8, u8) {
+        let (a, b) = (self.graph.accesses[kept.access], self.graph.accesses[other.access]);
         let offset = a.offset.min(b.offset);
         let (shift_a, shift_b) = (a.offset.abs_diff(offset), b.offset.abs_diff(offset));
         let align_at_start = |align: u32, shift: u32| 1 << (align | shift).trailing_zeros();
         let align = align_at_start(a.align, shift_a).max(align_at_start(b.align, shift_b));
-        let index = self.graph[kept].imm as usize;
-        self.graph.accesses[index] = Access { offset, align, ..a };
-        (shift_a / 4, shift_b / 4)
+        self.graph.accesses[kept.access] = Access { offset, align, ..a };
+        ((shift_a / 4) as u8, (shift_b / 4) as u8)
     }
 
-    /// The parts that follow a load and still belong to it.
+    /// The parts that were made with a load.
     fn own_parts(&self, load: Value) -> SmallVec<[Value; 16]> {
-        let following = (load.0 + 1..self.graph.nodes.len() as u32).map(Value);
-        following.take_while(|&part| self.graph[part].op == Op::Part).collect()
+        let is_part = |&part: &Value| {
+            self.graph.nodes.get(part).is_some_and(|node| matches!(node.op, Op::Part(_)))
+        };
+        (0..).map(|index| load.part(index)).take_while(is_part).collect()
     }
 
-    fn join_loads(&mut self, earlier: Value, later: Value) {
+    fn shift_part(&mut self, part: Value, words: u8) {
+        if let Op::Part(index) = &mut self.graph[part].op {
+            *index += words;
+        }
+    }
+
+    fn join_loads(&mut self, earlier: Site, later: Site) {
         let (shift, later_shift) = self.widen(earlier, later);
         if shift > 0 {
-            let moved = self.moved_parts.iter().rev().take_while(|(_, part)| *part > earlier);
-            let moved = moved.filter(|(load, _)| *load == earlier).map(|&(_, part)| part);
-            for part in self.own_parts(earlier).into_iter().chain(moved) {
-                self.graph[part].imm += shift;
-            }
+            let moved =
+                self.moved_parts.iter().rev().take_while(|moved| moved.2 > earlier.position);
+            let mut parts = self.own_parts(earlier.value);
+            parts.extend(moved.filter(|moved| moved.0 == earlier.value).map(|moved| moved.1));
+            parts.into_iter().for_each(|part| self.shift_part(part, shift));
         }
-        for part in self.own_parts(later) {
-            let slot = self.graph[part].first as usize;
-            self.graph.arg_pool[slot] = earlier;
-            self.graph[part].imm += later_shift;
-            self.moved_parts.push((earlier, part));
+        for part in self.own_parts(later.value) {
+            self.graph.args_mut(part)[0] = earlier.value;
+            self.shift_part(part, later_shift);
+            self.moved_parts.push((earlier.value, part, later.position));
         }
-        self.graph[earlier].uses =
-            self.graph[earlier].uses << shift | self.graph[later].uses << later_shift;
-        self.remove(later);
+        let (gone, kept) = (self.graph[later.value], &mut self.graph[earlier.value]);
+        kept.uses += gone.uses;
+        kept.used_parts = kept.used_parts << shift | gone.used_parts << later_shift;
+        self.remove(later.value);
     }
 
-    fn join_stores(&mut self, earlier: Value, later: Value) {
+    fn join_stores(&mut self, earlier: Site, later: Site) {
         let (later_shift, shift) = self.widen(later, earlier);
-        let address = access(self.graph, later).space.address_args();
-        let mut args: SmallVec<[Value; 24]> = self.graph.args(later)[..address].into();
-        for (store, shift) in [(earlier, shift), (later, later_shift)] {
-            let (data, start) = (&self.graph.args(store)[address..], address + shift as usize);
+        let address = self.graph.accesses[later.access].space.address_args();
+        let mut args: SmallVec<[Value; 24]> = self.graph.args(later.value)[..address].into();
+        for (store, shift) in [(earlier.value, shift), (later.value, later_shift)] {
+            let (data, start) = (&self.graph.args(store)[address..], address + usize::from(shift));
             args.resize(args.len().max(start + data.len()), Value::ABSENT);
             for (slot, &word) in args[start..].iter_mut().zip(data) {
                 *slot = if word == Value::ABSENT { *slot } else { word };
             }
         }
         args.iter().for_each(|&arg| self.graph[arg].uses += 1);
-        self.remove(earlier);
-        self.remove(later);
-        self.graph.set_args(later, &args);
-        self.graph[later].uses = Node::KEPT;
+        self.release_args(later.value);
+        self.graph.set_args(later.value, &args);
+        self.remove(earlier.value);
     }
 
     fn remove(&mut self, value: Value) {
         self.graph[value].uses = 0;
+        self.graph[value].marks.remove(Marks::ROOT);
+        self.release_args(value);
+    }
+
+    fn release_args(&mut self, value: Value) {
         for slot in self.graph[value].arg_range() {
             release(self.graph, self.graph.arg_pool[slot], &mut self.work);
         }

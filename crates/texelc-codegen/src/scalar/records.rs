@@ -1,7 +1,7 @@
 //! What a node needs beyond its arguments: memory accesses, image operations, and instructions
 //! that selection takes as they are.
 
-use super::Class;
+use super::{Class, Value};
 use crate::machine::{self, Effects, InstFlags};
 use bitflags::bitflags;
 use texelc_isa::Opcode::{self, *};
@@ -223,4 +223,14 @@ pub struct Image {
     /// The call has no dimension, so the descriptor's may need more address words than there are.
     pub has_open_address: bool,
     pub effects: Effects,
+}
+
+impl Image {
+    /// A node's arguments as the data, the address, the descriptor and the sampler.
+    pub fn split<'a>(&self, args: &'a [Value]) -> [&'a [Value]; 4] {
+        let (data, rest) = args.split_at(self.data_words.into());
+        let (address, rest) = rest.split_at(self.address_words.into());
+        let (resource, sampler) = rest.split_at(self.descriptor_words.into());
+        [data, address, resource, sampler]
+    }
 }

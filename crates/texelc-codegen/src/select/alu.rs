@@ -41,7 +41,7 @@ impl Bus {
 }
 
 impl Selector<'_> {
-    /// Most instructions are float arithmetic whose operands fit as they are. Emits such a one, and
+    /// A short cut: most instructions are float arithmetic whose operands fit as they are. Emits such a one, and
     /// returns whether it was.
     #[inline(always)]
     pub(super) fn plain_float_alu(&mut self, value: Value, node: &Node) -> bool {
@@ -59,7 +59,7 @@ impl Selector<'_> {
                 value,
                 opcode,
                 [a, b, c],
-                self.target.has(Feature::Vop3Literal),
+                opcode.bus_room(Form::E64, self.target).literal,
             ),
             (v_rcp_f32 | v_rsq_f32, &[a]) => self.emit_if_fitting(value, opcode, [a], true),
             _ => false,
@@ -74,10 +74,10 @@ impl Selector<'_> {
         args: [Value; N],
         takes_literal: bool,
     ) -> bool {
-        let (places, out) = (&mut self.state.places[..], &mut *self.out);
+        let (places, out) = (&mut self.state.places, &mut *self.out);
         let (mut operands, mut on_bus) = ([Operand::from(Temp(out.temps.len() as u32)); 4], 0);
         for (source, arg) in operands[1..].iter_mut().zip(args) {
-            *source = places[arg.index()];
+            *source = places[arg];
             on_bus += match source.kind {
                 OperandKind::Temp => {
                     u32::from(out.temps[source.value as usize].bank == Bank::Scalar)
@@ -89,7 +89,7 @@ impl Selector<'_> {
         if on_bus > 1 {
             return false;
         }
-        places[value.index()] = operands[0];
+        places[value] = operands[0];
         out.insts.push(Inst::new(opcode.into(), out.operands.len() as u32, 1, N as u32));
         out.operands.extend_from_slice(&operands[..=N]);
         out.new_temp(Bank::Vector, 1);
@@ -134,7 +134,7 @@ impl Selector<'_> {
                 let mask = self.new_mask();
                 self.emit_with(opcode, &[mask], sources, mods);
                 self.define(value, mask);
-                self.state.within_exec[value.index()] =
+                self.state.within_exec[value] =
                     if self.in_whole_wave { 0 } else { self.exec_epoch };
             }
             Some(ty) if is_wide(ty) || opcode.has_carry_out() || opcode.reads_vcc() => {
@@ -235,7 +235,7 @@ impl Selector<'_> {
     /// Before GFX10, only these forms of a multiply-add hold a literal.
     fn with_literal_form(&self, opcode: Opcode, sources: &mut [Operand]) -> Option<Opcode> {
         if opcode != v_mad_f32
-            || self.target.has(Feature::Vop3Literal)
+            || opcode.bus_room(Form::E64, self.target).literal
             || sources.iter().any(|s| s.has(SIGNS))
         {
             return None;
@@ -265,10 +265,9 @@ impl Selector<'_> {
         is_long: bool,
     ) -> usize {
         let types = opcode.src_types();
-        let is_wide_shift = matches!(opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64);
-        let limit = if is_wide_shift { 1 } else { self.target.constant_bus_limit() as usize };
-        let takes_literal = self.target.has(Feature::Vop3Literal)
-            || !is_long && self.is_short(opcode, defs, sources);
+        let room = opcode.bus_room(Form::E64, self.target);
+        let limit = room.values as usize;
+        let takes_literal = room.literal || !is_long && self.is_short(opcode, defs, sources);
         let mut bus = Bus::default();
         if let Some(&mask) = sources
             .last()
@@ -362,18 +361,12 @@ impl Selector<'_> {
         })
     }
 
-    pub(super) fn sign_bit(&mut self, value: Value) {
-        let node = &self.graph[value];
-        let x = self.defined(self.graph.arg(value, 0));
-        let (vector, scalar, bits) = match node.op {
-            Op::Neg => (v_xor_b32, s_xor_b32, node.imm),
-            _ => (v_and_b32, s_and_b32, !node.imm),
-        };
-        let sources = [Operand::constant(bits), x];
-        let result = if node.class == Class::Scalar {
-            self.scalar(scalar, sources)
-        } else {
-            self.vector(vector, sources)
+    /// `opcodes` are the vector and the scalar one.
+    pub(super) fn sign_bit(&mut self, value: Value, [vector, scalar]: [Opcode; 2], bits: u32) {
+        let sources = [Operand::constant(bits), self.defined(self.graph.arg(value, 0))];
+        let result = match self.graph[value].class {
+            Class::Scalar => self.scalar(scalar, sources),
+            _ => self.vector(vector, sources),
         };
         self.define(value, result);
     }

@@ -7,10 +7,10 @@ use super::masks::{NO_LANES, NOWHERE};
 use super::variables::{LIVE, RUNNING, Variable, Variables};
 use super::{Operands, Selector};
 use crate::Result;
-use crate::flow::NONE;
 use crate::flow::masks::Mask;
 use crate::machine::{self, Condition, Exit, InstFlags, Operand, OperandKind, Pseudo};
 use crate::scalar::{BlockId, Class, End, Graph, Kind, Marks, Value};
+use crate::table::Table;
 use smallvec::SmallVec;
 use texelc_isa::Opcode::v_cmp_ne_u32;
 
@@ -37,15 +37,14 @@ struct BlockState {
 
 #[derive(Default)]
 pub(super) struct State {
-    blocks: Vec<BlockState>,
+    blocks: Table<BlockId, BlockState>,
     /// The source of each phi argument, by its place in the graph's pool.
     incoming: Vec<Option<Operand>>,
 }
 
 impl State {
     pub fn reset(&mut self, graph: &Graph) {
-        self.blocks.clear();
-        self.blocks.resize_with(graph.blocks.len(), BlockState::default);
+        self.blocks.refill(graph.blocks.keys().map(|_| BlockState::default()));
         self.incoming.clear();
         if graph.blocks.len() > 1 {
             self.incoming.resize(graph.arg_pool.len(), None);
@@ -55,12 +54,12 @@ impl State {
 
 /// Stands in an exit for the entry of a block that has no machine block yet.
 fn pending(block: BlockId) -> machine::BlockId {
-    !block
+    !block.as_u32()
 }
 
 impl Selector<'_> {
     pub(super) fn function(&mut self) -> Result<()> {
-        for id in 0..self.graph.blocks.len() as BlockId {
+        for id in self.graph.blocks.keys() {
             self.block = id;
             self.enter_block();
             self.nodes()?;
@@ -74,12 +73,12 @@ impl Selector<'_> {
     }
 
     fn block_state(&mut self, block: BlockId) -> &mut BlockState {
-        &mut self.state.control.blocks[block as usize]
+        &mut self.state.control.blocks[block]
     }
 
     fn open(&mut self, logical: bool, linear_preds: SmallVec<[machine::BlockId; 2]>) {
         let next = self.out.insts.len() as u32;
-        let loop_depth = self.layout.places[self.block as usize].loop_depth;
+        let loop_depth = self.layout.places[self.block].loop_depth;
         self.out.blocks.push(machine::Block {
             insts: next..next,
             linear_preds,
@@ -104,7 +103,7 @@ impl Selector<'_> {
 
     /// Records a linear edge from the current block, and returns what to name in its exit.
     fn depart(&mut self, target: BlockId) -> machine::BlockId {
-        let pred_index = self.layout.places[self.block as usize].pred_index;
+        let pred_index = self.layout.places[self.block].pred_index;
         let arrival =
             Arrival { from: self.current(), pred_index, variables: self.variables.clone() };
         self.block_state(target).arrivals.push(arrival);
@@ -127,8 +126,8 @@ impl Selector<'_> {
     /// Ends the current machine block, and goes on in a new logical one. If `may_be_empty`, the
     /// wave skips ahead when it has no lanes.
     fn fall_into_body(&mut self, may_be_empty: bool) {
-        let (from, waiting) = (self.current(), self.flow.blocks[self.block as usize].next_waiting);
-        let exit = match may_be_empty && waiting != NONE {
+        let (from, waiting) = (self.current(), self.flow.blocks[self.block].next_waiting);
+        let exit = match may_be_empty && waiting != BlockId::NONE {
             true => Exit::Branch {
                 condition: Condition::ExecZero,
                 taken: self.depart(waiting),
@@ -142,16 +141,16 @@ impl Selector<'_> {
 
     /// For the middle of a block, after lanes have gone.
     pub(super) fn skip_if_empty(&mut self) {
-        if self.flow.blocks[self.block as usize].next_waiting != NONE {
+        if self.flow.blocks[self.block].next_waiting != BlockId::NONE {
             self.fall_into_body(true);
             self.link_logical(self.current() - 1, self.current());
         }
     }
 
     fn enter_block(&mut self) {
-        let (id, block) = (self.block, &self.graph.blocks[self.block as usize]);
-        let is_masked = self.flow.blocks[id as usize].masked;
-        let is_header = self.layout.places[id as usize].latch != NONE;
+        let (id, block) = (self.block, &self.graph.blocks[self.block]);
+        let is_masked = self.flow.blocks[id].masked;
+        let is_header = self.layout.places[id].is_header();
         let mut arrivals = std::mem::take(&mut self.block_state(id).arrivals);
         if !is_masked {
             arrivals.sort_unstable_by_key(|arrival| arrival.pred_index);
@@ -171,7 +170,7 @@ impl Selector<'_> {
             self.link_logical(last, self.current());
         }
         block.phis.iter().for_each(|&phi| self.phi(phi));
-        if self.masks.blocks[id as usize].mask == Mask::Addressed {
+        if self.masks.blocks[id].mask == Mask::Addressed {
             self.phis_as_masks();
         }
         if !is_masked {
@@ -180,10 +179,10 @@ impl Selector<'_> {
         if is_header {
             self.carry_variables();
         }
-        if id == 0 {
+        if id == BlockId::ENTRY {
             self.enter_function();
         }
-        if self.masks.whole_quad_end == Some((id, None)) {
+        if self.whole_quad_end == Some(block.start) {
             self.leave_whole_quads();
         }
         for &phi in block.phis.iter().filter(|&&phi| self.graph[phi].marks.contains(Marks::ESCAPES))
@@ -193,10 +192,9 @@ impl Selector<'_> {
     }
 
     fn is_only_a_jump_to_a_gate(&self) -> bool {
-        let (block, flow) = (&self.graph.blocks[self.block as usize], &self.flow.blocks);
+        let (block, flow) = (&self.graph.blocks[self.block], &self.flow.blocks);
         let End::Jump(target) = block.end else { return false };
-        block.nodes.is_empty()
-            && flow[target.min(flow[self.block as usize].next_waiting) as usize].masked
+        self.graph.is_empty(self.block) && flow[target.min(flow[self.block].next_waiting)].masked
     }
 
     /// Sets exec for a masked block. Returns whether it may have no lanes.
@@ -204,18 +202,18 @@ impl Selector<'_> {
         let (id, ops, exec) = (self.block, self.mask_ops, self.exec());
         let saved = |this: &mut Self, block| this.block_state(block).saved.unwrap_or(NO_LANES);
         let side_of = |this: &mut Self, pred: BlockId| {
-            let is_taken = this.graph.blocks[pred as usize].end.targets()[0] == id;
+            let is_taken = this.graph.blocks[pred].end.targets()[0] == id;
             (
                 if is_taken { ops.and } else { ops.and_not },
                 this.block_state(pred).condition.unwrap_or(NO_LANES),
             )
         };
-        match self.masks.blocks[id as usize].mask {
+        match self.masks.blocks[id].mask {
             Mask::FirstSide => {
-                if self.masks.blocks[id as usize - 1].saved {
-                    self.block_state(id - 1).saved = Some(self.copy_of_exec());
+                if self.masks.blocks[id.previous()].saved {
+                    self.block_state(id.previous()).saved = Some(self.copy_of_exec());
                 }
-                let (opcode, condition) = side_of(self, id - 1);
+                let (opcode, condition) = side_of(self, id.previous());
                 self.write_exec(opcode, &[exec, condition]);
             }
             Mask::RestOf(pred) => {
@@ -226,7 +224,7 @@ impl Selector<'_> {
                 let (lanes, (opcode, condition)) = (saved(self, pred), side_of(self, pred));
                 self.write_exec(opcode, &[lanes, condition]);
             }
-            Mask::SameAs(twin) if self.masks.kills_in(twin + 1, id) => {
+            Mask::SameAs(twin) if self.masks.kills_in(twin.next(), id) => {
                 let lanes = saved(self, twin);
                 self.write_exec(ops.and, &[lanes, self.running_lanes()]);
             }
@@ -236,7 +234,8 @@ impl Selector<'_> {
                 return false;
             }
             Mask::Addressed => {
-                let (lanes, number) = (self.new_mask(), self.fresh_sgpr(Operand::constant(id)));
+                let (lanes, number) =
+                    (self.new_mask(), self.fresh_sgpr(Operand::constant(id.as_u32())));
                 self.emit(Pseudo::LanesBoundFor, &[lanes], &[number]).flags = InstFlags::WHOLE_WAVE;
                 self.write_exec(ops.mov, &[lanes]);
                 self.emit(Pseudo::SetDestination, &[], &[NOWHERE]);
@@ -274,16 +273,16 @@ impl Selector<'_> {
     /// Makes a header's phis for the variables that its loop changes.
     fn carry_variables(&mut self) {
         let (id, mut carried) = (self.block, SmallVec::<[Variable; 4]>::new());
-        if self.masks.kills_in(id, self.layout.places[id as usize].latch + 1) {
+        if self.masks.kills_in(id, self.layout.places[id].latch.next()) {
             carried.extend(
                 self.variables.listed().filter(|&listed| listed == LIVE || listed == RUNNING),
             );
         }
-        for exit in self.flow.exits(id).filter(|_| self.flow.blocks[id as usize].divergent_loop) {
-            if self.masks.blocks[exit as usize].mask == Mask::Collected {
+        for exit in self.flow.exits(id).filter(|_| self.flow.blocks[id].divergent_loop) {
+            if self.masks.blocks[exit].mask == Mask::Collected {
                 carried.push(Variable::arrived_at(exit));
             }
-            let phis = self.graph.blocks[exit as usize].phis.iter().copied();
+            let phis = self.graph.blocks[exit].phis.iter().copied();
             carried.extend(phis.filter(|&phi| self.is_collected(phi)).map(Variable::true_in));
         }
         for &variable in &carried {
@@ -296,14 +295,13 @@ impl Selector<'_> {
 
     /// Whether a phi is a boolean whose true lanes the edges collect.
     fn is_collected(&self, phi: Value) -> bool {
-        let (kind, mask) =
-            (self.graph[phi].kind, self.masks.blocks[self.graph[phi].block as usize].mask);
+        let (kind, mask) = (self.graph[phi].kind, self.masks.blocks[self.graph[phi].block].mask);
         kind == Kind::Bool && !matches!(mask, Mask::Unchanged | Mask::Addressed)
     }
 
     /// The booleans of an addressed block arrive as numbers, so that they need no mask either.
     fn phis_as_masks(&mut self) {
-        let phis = &self.graph.blocks[self.block as usize].phis;
+        let phis = &self.graph.blocks[self.block].phis;
         for &phi in phis.iter().filter(|&&phi| self.graph[phi].kind == Kind::Bool) {
             let mask = self.new_mask();
             self.emit_vector(v_cmp_ne_u32, &[mask], &mut [Operand::constant(0), self.word(phi)]);
@@ -312,12 +310,12 @@ impl Selector<'_> {
     }
 
     fn phi(&mut self, phi: Value) {
-        let is_masked = self.flow.blocks[self.block as usize].masked;
+        let is_masked = self.flow.blocks[self.block].masked;
         let node = &self.graph[phi];
         let result = match node.kind {
             Kind::Bool if self.is_collected(phi) => {
                 let lanes = self.variables.take(Variable::true_in(phi));
-                self.state.within_exec[phi.index()] =
+                self.state.within_exec[phi] =
                     if self.out.resources.kills { 0 } else { self.exec_epoch };
                 return self.define(phi, lanes);
             }
@@ -333,8 +331,8 @@ impl Selector<'_> {
     }
 
     fn leave_block(&mut self) {
-        let (id, flow) = (self.block, self.flow.blocks[self.block as usize]);
-        let end = self.graph.blocks[id as usize].end;
+        let (id, flow) = (self.block, self.flow.blocks[self.block]);
+        let end = self.graph.blocks[id].end;
         match end {
             End::Jump(target) => self.feed_phis(target),
             End::Branch { condition, targets } if flow.parts_lanes => {
@@ -343,16 +341,16 @@ impl Selector<'_> {
             _ => {}
         }
         // A gate saves exec next to its own write, where one instruction does both.
-        if self.masks.blocks[id as usize].saved && !flow.parts_lanes {
+        if self.masks.blocks[id].saved && !flow.parts_lanes {
             self.block_state(id).saved = Some(self.copy_of_exec());
         }
         self.block_state(id).last = self.current();
         let exit = match end {
-            End::Return if self.graph.result_registers.is_empty() => Exit::EndProgram,
+            End::Return if self.abi.signature.result_registers.is_empty() => Exit::EndProgram,
             End::Return => Exit::Epilog,
             End::Jump(header) if header <= id => Exit::Jump(self.close_loop(header)),
             End::Jump(target) => Exit::Jump(self.depart(target.min(flow.next_waiting))),
-            End::Branch { .. } if flow.parts_lanes => Exit::Jump(self.depart(id + 1)),
+            End::Branch { .. } if flow.parts_lanes => Exit::Jump(self.depart(id.next())),
             End::Branch { condition, targets } => {
                 self.set_scc(condition);
                 let [taken, otherwise] = targets.map(|target| self.depart(target));
@@ -374,16 +372,17 @@ impl Selector<'_> {
 
     /// Hands the active lanes, with their values, to the block that this one jumps to.
     fn feed_phis(&mut self, target: BlockId) {
-        let index = self.layout.places[self.block as usize].pred_index as usize;
-        for &phi in &self.graph.blocks[target as usize].phis {
-            let (arg, slot) = (self.graph.arg(phi, index), self.graph[phi].first as usize + index);
+        let index = self.layout.places[self.block].pred_index as usize;
+        for &phi in &self.graph.blocks[target].phis {
+            let (arg, slot) =
+                (self.graph.arg(phi, index), self.graph[phi].arg_range().start + index);
             let source = match self.graph[phi].kind {
                 Kind::Bool if self.is_collected(phi) => {
                     let lanes = self.active_lanes_where(arg, true);
                     self.collect(Variable::true_in(phi), lanes);
                     continue;
                 }
-                Kind::Bool if self.flow.blocks[target as usize].masked => self.as_number(arg),
+                Kind::Bool if self.flow.blocks[target].masked => self.as_number(arg),
                 Kind::Bool => self.mask(arg),
                 _ if self.state.control.incoming[slot].is_some() => continue,
                 _ => match self.word(arg) {
@@ -399,7 +398,7 @@ impl Selector<'_> {
 
     /// Notes that the active lanes in which `condition` is `wanted` now wait for `target`.
     fn send(&mut self, target: BlockId, condition: Value, wanted: bool) {
-        match self.masks.blocks[target as usize].mask {
+        match self.masks.blocks[target].mask {
             Mask::Collected => {
                 let lanes = self.active_lanes_where(condition, wanted);
                 self.collect(Variable::arrived_at(target), lanes);
@@ -407,10 +406,10 @@ impl Selector<'_> {
             Mask::Addressed => match self.active_lanes_where(condition, wanted) {
                 NO_LANES => {}
                 lanes if lanes == self.exec() => {
-                    self.emit(Pseudo::SetDestination, &[], &[Operand::constant(target)]);
+                    self.emit(Pseudo::SetDestination, &[], &[Operand::constant(target.as_u32())]);
                 }
                 lanes => {
-                    let sources = [Operand::constant(target), lanes];
+                    let sources = [Operand::constant(target.as_u32()), lanes];
                     self.emit(Pseudo::SetDestination, &[], &sources).flags = InstFlags::EXACT;
                 }
             },
@@ -429,13 +428,11 @@ impl Selector<'_> {
     /// Moves constants and scalars for the phis behind an empty block before the branch to it. If
     /// no copy is then left in that block, exec need not be set for it.
     fn feed_phis_early(&mut self, edge: BlockId) {
-        let block = &self.graph.blocks[edge as usize];
-        let (End::Jump(join), true) = (block.end, block.nodes.is_empty()) else { return };
-        let (place, own) =
-            (self.layout.places[edge as usize], self.layout.places[self.block as usize]);
-        let phis = &self.graph.blocks[join as usize].phis;
-        if place.in_loop != own.in_loop || self.layout.places[join as usize].in_loop != own.in_loop
-        {
+        let block = &self.graph.blocks[edge];
+        let (End::Jump(join), true) = (block.end, self.graph.is_empty(edge)) else { return };
+        let (place, own) = (self.layout.places[edge], self.layout.places[self.block]);
+        let phis = &self.graph.blocks[join].phis;
+        if place.in_loop != own.in_loop || self.layout.places[join].in_loop != own.in_loop {
             return;
         }
         for &phi in phis.iter().filter(|&&phi| {
@@ -443,8 +440,8 @@ impl Selector<'_> {
         }) {
             let word = self.word(self.graph.arg(phi, place.pred_index as usize));
             let source = if self.is_vgpr(word) { continue } else { self.own_vgpr(word) };
-            self.state.control.incoming[(self.graph[phi].first + place.pred_index) as usize] =
-                Some(source);
+            self.state.control.incoming
+                [self.graph[phi].arg_range().start + place.pred_index as usize] = Some(source);
         }
     }
 
@@ -456,14 +453,12 @@ impl Selector<'_> {
         block.linear_preds.push(latch);
         block.loop_end = Some(latch);
         let control = &self.state.control;
-        let phis = self.graph.blocks[header as usize].phis.iter();
+        let phis = self.graph.blocks[header].phis.iter();
         let values = phis.map(|&phi| {
-            control.incoming[self.graph[phi].first as usize + 1].unwrap_or(Operand::UNDEFINED)
+            control.incoming[self.graph[phi].arg_range().start + 1].unwrap_or(Operand::UNDEFINED)
         });
-        let masks = control.blocks[header as usize]
-            .carried
-            .iter()
-            .map(|&variable| self.variables.get(variable));
+        let masks =
+            control.blocks[header].carried.iter().map(|&variable| self.variables.get(variable));
         for (phi, source) in
             self.out.insts[block.insts.start as usize..].iter().zip(values.chain(masks))
         {

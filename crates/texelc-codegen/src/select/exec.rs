@@ -4,8 +4,8 @@ use super::masks::NOWHERE;
 use super::variables::{LIVE, RUNNING};
 use super::{Operands, Selector};
 use crate::flow::masks::Mask;
-use crate::machine::{self, Bank, Effects, InstFlags, Operand, OperandKind, Pseudo, Register};
-use crate::scalar::{Class, Marks, Op, Value};
+use crate::machine::{self, Bank, Effects, InstFlags, Operand, OperandKind, Pseudo};
+use crate::scalar::{Class, Marks, Node, Op, Value};
 use crate::{Error, Result};
 use texelc_isa::Opcode::{self, *};
 
@@ -31,13 +31,13 @@ impl Selector<'_> {
 
     pub(super) fn enter_function(&mut self) {
         let mut defs = Operands::new();
-        for &argument in
-            self.graph.arguments.iter().filter(|&&argument| self.graph[argument].uses > 0)
-        {
-            let node = &self.graph[argument];
-            let temp = if node.class == Class::Scalar { self.new_sgpr() } else { self.new_vgpr() };
-            self.define(argument, temp);
-            defs.push(temp.pinned(Register(node.imm as u16)));
+        for &argument in &self.graph.arguments {
+            if let Node { op: Op::Argument(register), class, uses: 1.., .. } = self.graph[argument]
+            {
+                let temp = if class == Class::Scalar { self.new_sgpr() } else { self.new_vgpr() };
+                self.define(argument, temp);
+                defs.push(temp.pinned(register));
+            }
         }
         self.emit(Pseudo::Arguments, &defs, &[]);
         for &(_, high) in &self.graph.short_pointers {
@@ -53,7 +53,7 @@ impl Selector<'_> {
                 self.define(argument, copy);
             }
         }
-        if self.masks.blocks.iter().any(|block| block.mask == Mask::Addressed) {
+        if self.masks.blocks.values().any(|block| block.mask == Mask::Addressed) {
             (self.out.resources.has_destinations, self.out.resources.needs_exec_save) =
                 (true, true);
             self.emit(Pseudo::SetDestination, &[], &[NOWHERE]).flags = InstFlags::WHOLE_WAVE;
@@ -65,8 +65,8 @@ impl Selector<'_> {
     /// under strict whole-quad mode a load or an exchange keeps to its quads.
     pub(super) fn whole_wave_node(&mut self, value: Value) -> Result<()> {
         let (node, first) = (&self.graph[value], self.out.insts.len());
-        self.node(value);
-        if !matches!(node.op, Op::Memory | Op::Image | Op::Machine) {
+        self.node(value)?;
+        if !matches!(node.op, Op::Memory(_) | Op::Image(_) | Op::Machine(_)) {
             return Ok(());
         }
         let mut flags = InstFlags::WHOLE_WAVE;
@@ -88,7 +88,7 @@ impl Selector<'_> {
 
     /// Takes exec as the living lanes, and adds the helpers if they are needed.
     fn track_lanes(&mut self) {
-        self.in_whole_quads = self.masks.whole_quad_end.is_some();
+        self.in_whole_quads = self.whole_quad_end.is_some();
         if self.in_whole_quads || self.out.resources.kills {
             let live = self.copy_of_exec();
             self.variables.set(LIVE, live);
@@ -139,7 +139,7 @@ impl Selector<'_> {
 
     pub(super) fn kill(&mut self, value: Value) {
         let (keep, ops) = (self.graph.arg(value, 0), self.mask_ops);
-        let is_top_level = self.masks.blocks[self.block as usize].top_level;
+        let is_top_level = self.masks.blocks[self.block].top_level;
         let kept = self.mask(keep);
         let (live, gone) = if is_top_level {
             (self.mask_op(ops.and, self.variables.get(LIVE), kept), None)

@@ -3,18 +3,16 @@
 use super::memory::Descriptors;
 use super::operands::joined;
 use super::{Operands, Selector};
+use crate::image_plan::{address_groups, has_ray_operands};
 use crate::machine::{InstFlags, Operand, OperandFlags, Register};
 use crate::scalar::{Image, Value};
 use texelc_isa::image::{ImageKind, RayOp};
-use texelc_isa::{Feature, Flags, Generation, Opcode, cache};
+use texelc_isa::{Feature, Flags, Opcode, cache};
 
 impl Selector<'_> {
-    pub(super) fn image(&mut self, value: Value) {
+    pub(super) fn image(&mut self, value: Value, mut image: Image) {
         let node = &self.graph[value];
-        let mut image = self.graph.images[node.imm as usize];
-        let (data, rest) = self.graph.args(value).split_at(image.data_words.into());
-        let (address, rest) = rest.split_at(image.address_words.into());
-        let (resource, sampler) = rest.split_at(image.descriptor_words.into());
+        let [data, address, resource, sampler] = image.split(self.graph.args(value));
         let (mut defs, mut sources) = (Operands::new(), Operands::new());
         let mut flags = self.push_address(&mut sources, &image, address);
         self.out.resources.has_open_addresses |= image.has_open_address;
@@ -24,7 +22,7 @@ impl Selector<'_> {
 
         if image.op.writes_memory() {
             let returns = image.op.is_atomic()
-                && (node.used_parts() != 0 || image.modifiers.cache() & cache::GLC != 0);
+                && (node.used_parts != 0 || image.modifiers.cache() & cache::GLC != 0);
             if returns {
                 image.modifiers = image.modifiers.with_cache(image.modifiers.cache() | cache::GLC);
                 self.push_tied(&mut sources, data);
@@ -53,33 +51,18 @@ impl Selector<'_> {
         &mut self,
         sources: &mut Operands,
         image: &Image,
-        address: &[Value],
+        mut address: &[Value],
     ) -> InstFlags {
-        let slots = self.target.nsa_max_size(image.op.uses_sampler_unit()) as usize;
-        if image.op.is_ray() && slots > 0 && self.target.generation() >= Generation::Gfx11 {
-            let mut rest = address;
-            for &size in image.op.ray_operand_dwords(image.modifiers.has(Flags::A16)) {
-                let operand;
-                (operand, rest) = rest.split_at(size.into());
-                self.push_vgprs(sources, operand);
-            }
-            return InstFlags::empty();
+        let (a16, threshold) = (image.modifiers.has(Flags::A16), self.abi.settings.nsa_threshold);
+        let groups = address_groups(image.op, a16, address.len(), self.target, threshold);
+        for &size in &groups {
+            let group;
+            (group, address) = address.split_at(size.into());
+            self.push_vgprs(sources, group);
         }
-        let least = if self.target.generation() >= Generation::Gfx12 {
-            2
-        } else {
-            self.abi.settings.nsa_threshold as usize
-        };
-        let scattered = match address.len() {
-            count if slots == 0 || count < least => 0,
-            count if count <= slots => count - 1,
-            _ if self.target.has(Feature::PartialNsa) => slots - 1,
-            _ => 0,
-        };
-        for word in address[..scattered].chunks(1).chain([&address[scattered..]]) {
-            self.push_vgprs(sources, word);
-        }
-        if scattered > 0 { InstFlags::SCATTERED } else { InstFlags::empty() }
+        // A ray's operands stay apart even where they are neighbours.
+        let may_join = groups.len() > 1 && !has_ray_operands(image.op, self.target);
+        if may_join { InstFlags::SCATTERED } else { InstFlags::empty() }
     }
 
     /// Defines the registers that a load or a sample writes, and pushes its data slot.
@@ -98,7 +81,7 @@ impl Selector<'_> {
         if !d16 && !op.gathers() && !op.is_ray() && !image.keeps_dmask {
             let channels = (0..4).filter(|channel| dmask >> channel & 1 != 0);
             let status_bit = u32::from(status) << (words - 1);
-            let used = self.graph[value].used_parts() & kept & !status_bit;
+            let used = self.graph[value].used_parts & kept & !status_bit;
             let narrowed = channels.enumerate().filter(|&(part, _)| used >> part & 1 != 0);
             image.modifiers = image
                 .modifiers

@@ -104,7 +104,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn is_within_exec(&self, value: Value) -> bool {
-        self.state.within_exec[value.index()] == self.exec_epoch
+        self.state.within_exec[value] == self.exec_epoch
     }
 
     /// The active lanes in which `value` equals `wanted`. It may be exec itself.
@@ -145,7 +145,7 @@ impl Selector<'_> {
             (self.mask_op(self.mask_ops.and_not, self.exec(), a), true)
         };
         self.define(value, result);
-        self.state.within_exec[value.index()] = if is_within { self.exec_epoch } else { 0 };
+        self.state.within_exec[value] = if is_within { self.exec_epoch } else { 0 };
         if node.class == Class::Scalar || is_within {
             self.scc = Some(value);
         }

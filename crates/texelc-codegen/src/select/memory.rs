@@ -37,8 +37,7 @@ const TYPED_LOADS: [Opcode; 4] = [
 ];
 
 impl Selector<'_> {
-    pub(super) fn memory(&mut self, value: Value) {
-        let access = self.graph.accesses[self.graph[value].imm as usize];
+    pub(super) fn memory(&mut self, value: Value, access: Access) {
         match access.space {
             Space::Lds => self.lds(value, access),
             Space::Scratch => self.scratch(value, access),
@@ -53,7 +52,7 @@ impl Selector<'_> {
             Action::Load | Action::Store => None,
             Action::Single { opcode, results } => Some((opcode, results.into())),
             Action::Atomic { opcodes, .. }
-                if self.graph[value].used_parts() == 0 && access.least_words == 0 =>
+                if self.graph[value].used_parts == 0 && access.least_words == 0 =>
             {
                 Some((opcodes[1], 0))
             }
@@ -65,7 +64,7 @@ impl Selector<'_> {
         let data = &self.graph.args(value)[access.space.address_args()..];
         let stored =
             data.iter().rev().fold(0, |mask, &word| mask << 1 | u32::from(word != Value::ABSENT));
-        let left = stored | self.graph[value].used_parts() | low_bits(access.least_words.into());
+        let left = stored | self.graph[value].used_parts | low_bits(access.least_words.into());
         Words { left, first_part: self.define_tuple(value, 32 - left.leading_zeros()) }
     }
 

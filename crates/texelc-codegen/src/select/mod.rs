@@ -12,36 +12,30 @@ mod scalar_alu;
 mod special;
 mod variables;
 
-use crate::Result;
 use crate::abi::Abi;
-use crate::flow::{divergence::Divergence, layout::Layout, masks::Masks};
+use crate::flow::{lanes::LaneFlow, layout::Layout, masks::Masks};
+use crate::forms::Scalar;
 use crate::machine::{self, Bank, Inst, InstFlags, Operand, Register, Temp};
 use crate::scalar::{BlockId, Class, Graph, Kind, Marks, Op, Value};
+use crate::table::Table;
+use crate::{Error, Options, Result};
 use masks::MaskOpcodes;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use texelc_isa::Opcode::{s_and_b32, s_xor_b32, v_and_b32, v_xor_b32};
 use texelc_isa::Target;
 use variables::Variables;
 
 type Operands = SmallVec<[Operand; 24]>;
 
-/// What the analyses found.
-#[derive(Clone, Copy)]
-pub struct Plan<'a> {
-    pub graph: &'a Graph,
-    pub layout: &'a Layout,
-    pub flow: &'a Divergence,
-    pub masks: &'a Masks,
-}
-
 /// Buffers that last from one function to the next.
 #[derive(Default)]
 pub struct Selection {
     /// Where each value is. A tuple's parts are found at `parts[place.value..]`.
-    places: Vec<Operand>,
+    places: Table<Value, Operand>,
     parts: Vec<Operand>,
     /// For a boolean, the [`Selector::exec_epoch`] during which its mask has no inactive lane set.
-    within_exec: Vec<u32>,
+    within_exec: Table<Value, u32>,
     /// The per-lane copies that [`Op::Escape`] reads.
     escaped: FxHashMap<Value, Temp>,
     copies: operands::Copies,
@@ -53,9 +47,11 @@ pub struct Selection {
 struct Selector<'a> {
     graph: &'a Graph,
     layout: &'a Layout,
-    flow: &'a Divergence,
+    flow: &'a LaneFlow,
     masks: &'a Masks,
+    whole_quad_end: Option<Value>,
     abi: &'a Abi,
+    takes_short_cuts: bool,
     target: Target,
     mask_ops: &'static MaskOpcodes,
     out: &'a mut machine::Function,
@@ -75,18 +71,22 @@ struct Selector<'a> {
 }
 
 impl Selection {
-    pub fn run(&mut self, plan: Plan, abi: &Abi, out: &mut machine::Function) -> Result<()> {
-        let Plan { graph, layout, flow, masks } = plan;
+    pub fn run(
+        &mut self,
+        scalar: &Scalar,
+        abi: &Abi,
+        options: &Options,
+        out: &mut machine::Function,
+    ) -> Result<()> {
+        let &Scalar { ref graph, ref layout, ref flow, ref masks, whole_quad_end } = scalar;
         out.clear();
         out.resources.input_sgprs = abi.input_sgprs();
         out.resources.input_vgprs = abi.signature.vgprs;
         out.resources.scratch_bytes = graph.scratch_bytes;
-        out.resources.lds_bytes = graph.lds_bytes;
-        out.resources.kills = masks.kills_in(0, graph.blocks.len() as BlockId);
-        self.places.clear();
-        self.places.extend(graph.nodes.iter().map(operands::first_place));
-        self.within_exec.clear();
-        self.within_exec.resize(graph.nodes.len(), 0);
+        out.resources.lds_bytes = abi.lds.bytes;
+        out.resources.kills = masks.kills_in(BlockId::ENTRY, graph.blocks.next_key());
+        self.places.refill(graph.nodes.values().map(operands::first_place));
+        self.within_exec.reset(graph.nodes.len(), 0);
         self.parts.clear();
         self.escaped.clear();
         self.address_highs.clear();
@@ -97,12 +97,14 @@ impl Selection {
             layout,
             flow,
             masks,
+            whole_quad_end,
             abi,
+            takes_short_cuts: !options.general_paths,
             target: abi.info.target,
             mask_ops: MaskOpcodes::of(abi.info.target),
             out,
             state: self,
-            block: 0,
+            block: BlockId::ENTRY,
             variables: Variables::default(),
             exec_epoch: 1,
             exec_copy: None,
@@ -116,31 +118,30 @@ impl Selection {
 
 impl Selector<'_> {
     fn nodes(&mut self) -> Result<()> {
-        let last_in_quads = self.masks.whole_quad_end.and_then(|(_, node)| node);
-        let range = self.graph.blocks[self.block as usize].nodes.clone();
-        let nodes = &self.graph.nodes[range.start as usize..range.end as usize];
-        for (node, value) in nodes.iter().zip(range.map(Value)) {
+        let (graph, last_in_quads) = (self.graph, self.whole_quad_end);
+        for value in graph.order(self.block) {
+            let node = &graph[value];
+            let is_last_in_quads = last_in_quads == Some(value);
             if node.uses == 0
-                || node.op.is_constant()
-                || last_in_quads != Some(value) && self.plain_float_alu(value, node)
+                || self.takes_short_cuts & !is_last_in_quads && self.plain_float_alu(value, node)
             {
                 continue;
             }
             self.in_whole_wave =
                 node.marks.contains(Marks::WHOLE_WAVE) && node.class != Class::Scalar;
             match node.op {
-                Op::Part => {
-                    let tuple = self.state.places[self.graph.arg(value, 0).index()];
-                    self.define(value, self.state.parts[(tuple.value + node.imm) as usize]);
+                Op::Part(index) => {
+                    let tuple = self.state.places[graph.arg(value, 0)];
+                    self.define(value, self.state.parts[tuple.value as usize + usize::from(index)]);
                 }
                 _ if self.in_whole_wave => self.whole_wave_node(value)?,
-                _ => self.node(value),
+                _ => self.node(value)?,
             }
             self.in_whole_wave = false;
             if node.marks.contains(Marks::ESCAPES) {
                 self.keep_per_lane(value);
             }
-            if last_in_quads == Some(value) {
+            if is_last_in_quads {
                 self.leave_whole_quads();
             }
         }
@@ -148,13 +149,14 @@ impl Selector<'_> {
     }
 
     #[inline(never)]
-    fn node(&mut self, value: Value) {
+    fn node(&mut self, value: Value) -> Result<()> {
         let node = &self.graph[value];
         match node.op {
             Op::Alu(_) if node.class == Class::Scalar => self.scalar_alu(value),
             Op::Alu(opcode) => self.vector_alu(value, opcode),
             Op::Copy => self.copy(value),
-            Op::Neg | Op::Abs => self.sign_bit(value),
+            Op::Neg(sign) => self.sign_bit(value, [v_xor_b32, s_xor_b32], sign),
+            Op::Abs(sign) => self.sign_bit(value, [v_and_b32, s_and_b32], !sign),
             Op::Pack => self.pack(value),
             Op::Add64 | Op::Sub64 => self.wide_sum(value),
             Op::And | Op::Or | Op::Xor | Op::AndNot | Op::Not => self.logic(value),
@@ -163,24 +165,29 @@ impl Selector<'_> {
             Op::Kill | Op::Demote => self.kill(value),
             Op::InitExec => self.init_exec(value),
             Op::Return => self.return_values(value),
-            Op::Machine => self.machine_op(value),
-            Op::Memory => self.memory(value),
-            Op::Image => self.image(value),
-            Op::Const
+            Op::Machine(record) => self.machine_op(value, self.graph.machine_ops[record]),
+            Op::Memory(access) => self.memory(value, self.graph.accesses[access]),
+            Op::Image(image) => self.image(value, self.graph.images[image]),
+            Op::Argument(_) => {}
+            Op::Const(_)
             | Op::Undefined
-            | Op::LdsSymbol
-            | Op::Argument
+            | Op::LdsSymbol { .. }
+            | Op::Start
+            | Op::StackSlot(_)
             | Op::Phi
-            | Op::Part
-            | Op::Escape => {}
+            | Op::Part(_)
+            | Op::Escape => {
+                return Err(Error::internal(format_args!("{:?} is left to select", node.op)));
+            }
         }
+        Ok(())
     }
 
     fn copy(&mut self, value: Value) {
         let source = self.graph.arg(value, 0);
         if self.graph[value].kind == Kind::Bool {
             let mask = self.mask(source);
-            self.state.within_exec[value.index()] = self.state.within_exec[source.index()];
+            self.state.within_exec[value] = self.state.within_exec[source];
             return self.define(value, mask);
         }
         let word = self.word(source);
@@ -189,7 +196,7 @@ impl Selector<'_> {
 
     #[inline]
     fn define(&mut self, value: Value, place: Operand) {
-        self.state.places[value.index()] = place;
+        self.state.places[value] = place;
     }
 
     /// Makes room for a tuple's parts, and returns where they start.

@@ -7,8 +7,10 @@ use texelc_isa::Opcode::*;
 use texelc_isa::OperandType;
 
 /// Instructions for which a copy is used again. Longer, and it would hold a register for too long.
+/// These three are round guesses.
 const VGPR_COPY_LIFE: u32 = 40;
 const SGPR_COPY_LIFE: u32 = 150;
+const REMEMBERED_COPIES: usize = 24;
 
 /// What a remembered copy is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +38,8 @@ impl Copies {
 /// A node's place before it is selected. An [`Op::Escape`] has none of its own.
 pub(super) fn first_place(node: &Node) -> Operand {
     match node.op {
-        Op::Const => Operand::constant(node.imm),
-        Op::LdsSymbol => Operand::new(OperandKind::LdsSymbol, node.imm & Op::LDS_SYMBOL_INDEX),
+        Op::Const(bits) => Operand::constant(bits),
+        Op::LdsSymbol { global, .. } => Operand::new(OperandKind::LdsSymbol, global),
         Op::Escape => Operand::ABSENT,
         _ => Operand::UNDEFINED,
     }
@@ -51,7 +53,7 @@ impl Selector<'_> {
     /// A word, wherever it is.
     #[inline]
     pub(super) fn word(&self, value: Value) -> Operand {
-        let place = self.state.places[value.index()];
+        let place = self.state.places[value];
         if place.kind == OperandKind::Absent { self.escaped(value) } else { place }
     }
 
@@ -102,7 +104,7 @@ impl Selector<'_> {
                 return copy;
             }
         }
-        if copies.len() == 24 {
+        if copies.len() == REMEMBERED_COPIES {
             copies.remove(0);
         }
         let copy = make(self);

@@ -2,12 +2,11 @@
 
 use super::{Operands, Selector};
 use crate::machine::{InstFlags, Operand, OperandFlags, OperandKind, Pseudo, Register};
-use crate::scalar::{Class, Need, Value};
+use crate::scalar::{Class, MachineOp, Need, Value};
 use texelc_isa::OperandType;
 
 impl Selector<'_> {
-    pub(super) fn machine_op(&mut self, value: Value) {
-        let record = self.graph.machine_ops[self.graph[value].imm as usize];
+    pub(super) fn machine_op(&mut self, value: Value, record: MachineOp) {
         let (mut defs, mut sources, mut m0) = (Operands::new(), Operands::new(), None);
         for (&arg, need) in self.graph.args(value).iter().zip(record.needs) {
             let word = self.word(arg);
@@ -41,7 +40,9 @@ impl Selector<'_> {
 
     pub(super) fn return_values(&mut self, value: Value) {
         let mut sources = Operands::new();
-        for (&arg, &register) in self.graph.args(value).iter().zip(&self.graph.result_registers) {
+        for (&arg, &register) in
+            self.graph.args(value).iter().zip(&self.abi.signature.result_registers)
+        {
             let word = self.word(arg);
             let source = match word.kind {
                 OperandKind::Undefined => continue,

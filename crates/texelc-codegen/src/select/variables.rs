@@ -17,12 +17,12 @@ pub(super) const RUNNING: Variable = Variable(1);
 impl Variable {
     /// The lanes that have reached a masked block.
     pub fn arrived_at(block: BlockId) -> Variable {
-        Variable(1 << 31 | block)
+        Variable(1 << 31 | block.as_u32())
     }
 
     /// Those among them for which a boolean phi is true.
     pub fn true_in(phi: Value) -> Variable {
-        Variable(phi.0)
+        Variable(phi.as_u32())
     }
 }
 

@@ -11,7 +11,7 @@ pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
 pub(crate) use source::Prepared;
 pub use source::{Source, feature_warnings, os_of_triple};
-use texelc_codegen::{self as codegen, PassTimer, generic};
+use texelc_codegen::{self as codegen, Pass, PassTimer, generic};
 use texelc_codegen::{CompiledFunction, Context, emit};
 use texelc_ir as ir;
 
@@ -59,6 +59,7 @@ pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Output, Ve
 pub struct Compiler {
     threads: usize,
     contexts: Vec<Context>,
+    trace: String,
 }
 
 impl Default for Compiler {
@@ -76,7 +77,7 @@ impl Compiler {
     /// A compiler that spreads a large input's functions over at most `threads` threads, the calling
     /// one included; 0 means one for each core. No thread outlives a call.
     pub fn with_threads(threads: usize) -> Self {
-        Self { threads, contexts: Vec::new() }
+        Self { threads, contexts: Vec::new(), trace: String::new() }
     }
 
     /// Compiles SPIR-V, or LLVM IR as text or bitcode. A failure gives the reader's error, or one for each
@@ -89,11 +90,18 @@ impl Compiler {
         guard_list(|| self.compile_bytes(source.as_ref(), options))
     }
 
+    /// The listings that the last compilation's `print_after` asked for, even if it failed.
+    #[doc(hidden)]
+    pub fn trace(&self) -> &str {
+        &self.trace
+    }
+
     fn compile_bytes(
         &mut self,
         bytes: &[u8],
         options: &Options,
     ) -> Result<Output, Vec<Diagnostic>> {
+        self.trace.clear();
         let mut timer = PassTimer::default();
         timer.start(options.time_passes);
         let source = Source::new(bytes).map_err(|error| vec![error])?;
@@ -105,7 +113,12 @@ impl Compiler {
         if options.emit != Emit::Ir && !is_mir_of_ir {
             let optimized = spirv::optimize(&mut module, reflection.is_some(), options);
             optimized.map_err(|error| vec![source.reader_error(error)])?;
-            timer.lap("optimize");
+            timer.lap(Pass::Optimize.name());
+            // A retired image call has no text.
+            if options.print_after.contains(Pass::Optimize) && !module.calls_retired_images {
+                self.trace += &Pass::Optimize.heading("the module");
+                self.trace += &format!("{}\n", module.display(source.text()));
+            }
         }
         let failure = |errors| source.diagnostics(errors, Diagnostic::error);
         let mut compiled = Vec::new();
@@ -166,14 +179,16 @@ impl Compiler {
             parallel::map(&mut self.contexts[..threads], &order, |context, &(index, function)| {
                 // A bug met in one function must not take down a batch, or the driver around it.
                 let result = guard(|| context.compile_function(module, function, options));
+                let trace = std::mem::take(&mut context.trace);
                 let result = result.unwrap_or_else(|panic| {
                     *context = Context::default();
                     let cause = format!("{}, in {:?}", panic.message, function.name);
                     Err(codegen::Error::new(cause).with_remedy(panic.help.unwrap_or_default()))
                 });
-                (index, result.map_err(|error| error.or_at(function.offset)))
+                (index, result.map_err(|error| error.or_at(function.offset)), trace)
             });
         results.sort_by_cached_key(|result| result.0);
+        self.trace.extend(results.iter().map(|result| result.2.as_str()));
         for (pass, time) in self.contexts.iter_mut().flat_map(|context| context.timer.take()) {
             timer.add(pass, time);
         }

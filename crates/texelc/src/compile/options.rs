@@ -1,7 +1,7 @@
 //! What the caller chooses about a compilation.
 
-use texelc_codegen::RegisterLimits;
 pub use texelc_codegen::{Dialect, OptLevel, Os};
+use texelc_codegen::{PassSet, RegisterLimits};
 use texelc_isa::Gpu;
 use texelc_isa::image::Dim;
 
@@ -63,6 +63,13 @@ pub struct Options {
     pub register_limits: RegisterLimits,
     #[doc(hidden)]
     pub time_passes: bool,
+    /// Passes come and go, so these three are for debugging and make no promise.
+    #[doc(hidden)]
+    pub print_after: PassSet,
+    #[doc(hidden)]
+    pub skip: PassSet,
+    #[doc(hidden)]
+    pub general_paths: bool,
 }
 
 impl Options {

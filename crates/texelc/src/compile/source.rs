@@ -204,6 +204,9 @@ fn settle(
         verify: options.self_check,
         register_limits: options.register_limits,
         time_passes: options.time_passes,
+        print_after: options.print_after,
+        skip: options.skip,
+        general_paths: options.general_paths,
         ..codegen::Options::new(target)
     })
 }

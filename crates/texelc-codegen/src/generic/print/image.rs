@@ -6,7 +6,8 @@ use texelc_isa::image::{AtomicOp, Dim, ImageKind, ImageMods, Packing};
 use super::body::Speller;
 use super::lines::{Operand, Value};
 use super::memory::Direction;
-use crate::generic::{Image, ImageFlags, ImageOperands, Inst, Type};
+use crate::generic::{ImageOperands, Inst, Type};
+use crate::image_plan::{ImageFlags, ImagePlan};
 use crate::{Dialect, Error};
 
 impl Speller<'_> {
@@ -58,7 +59,7 @@ impl Speller<'_> {
     }
 
     /// The intrinsic's arguments keep their places; those that were packed away become `$noreg`.
-    fn image_operands(&self, image: Image, registers: ImageOperands) -> Vec<Operand> {
+    fn image_operands(&self, image: ImagePlan, registers: ImageOperands) -> Vec<Operand> {
         let (op, dim) = (image.op, image.dim.unwrap_or(Dim::D1));
         let has = |flag| i32::from(image.flags.contains(flag));
         let register = |reg| Operand::Typed(self.value(reg));
@@ -92,7 +93,7 @@ impl Speller<'_> {
     }
 
     /// What llc gets wrong when it finishes this instruction, from its own MIR too.
-    fn fault_of_llc(&self, image: Image, registers: ImageOperands) -> Option<&'static str> {
+    fn fault_of_llc(&self, image: ImagePlan, registers: ImageOperands) -> Option<&'static str> {
         let op = image.op;
         let gathers = op.kind() == ImageKind::Gather4;
         if gathers && op.mods() == ImageMods::BIAS | ImageMods::CLAMP | ImageMods::OFFSET {
@@ -109,7 +110,7 @@ impl Speller<'_> {
         }
     }
 
-    fn has_float_bias(&self, image: Image, registers: ImageOperands) -> bool {
+    fn has_float_bias(&self, image: ImagePlan, registers: ImageOperands) -> bool {
         let function = self.function;
         let dwords = match registers.address {
             &[tuple] => function.operands(function.def(tuple)),

@@ -30,7 +30,7 @@ pub struct PrintedMir {
 /// Translates and legalizes every function of `module`, and prints one MIR file.
 pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
     let mut translator = Translator::default();
-    translator.accepts_missing_operations = true;
+
     let (mut stubs, mut functions, mut warnings) = (String::new(), String::new(), Vec::new());
     for source in &module.functions {
         let abi = Abi::new(module, source, options).map_err(|error| error.or_at(source.offset))?;

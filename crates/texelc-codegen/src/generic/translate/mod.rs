@@ -20,8 +20,6 @@ const MAX_OPERANDS: usize = 1 << 23;
 /// The translator's buffers, which it keeps between functions.
 #[derive(Default)]
 pub struct Translator {
-    /// Lays out image operations that the GPU lacks, too. llc refuses them only when it selects.
-    pub(super) accepts_missing_operations: bool,
     builder: Builder,
     /// For each IR instruction, where its registers start in `leaves`, or its only register.
     values: Vec<u32>,

@@ -5,7 +5,8 @@ use texelc_ir::{self as ir, Access, CastOp, EntityRef, Flags, InstId, Intrinsic,
 use super::Walk;
 use crate::generic::builder::Regs;
 use crate::generic::legalize::{Call, Legalizer};
-use crate::generic::{Image, ImageFlags, Op, Reg, StackSlot, Type};
+use crate::generic::{Op, Reg, StackSlot, Type};
+use crate::image_plan::ImagePlan;
 use crate::{Error, Result};
 
 impl Walk<'_> {
@@ -220,14 +221,11 @@ impl Walk<'_> {
     #[inline(never)]
     fn image(&mut self, id: InstId, intrinsic: ir::ImageIntrinsic) -> Result<()> {
         let call = self.module.image_call(self.source, id, intrinsic);
-        let mut flags = ImageFlags::empty();
-        flags.set(ImageFlags::UNORM, call.unorm);
-        flags.set(ImageFlags::TFE, call.tfe);
-        flags.set(ImageFlags::LWE, call.lwe);
-        if let Some(retired) = intrinsic.retired {
-            flags |= ImageFlags::RETIRED;
-            flags.set(ImageFlags::DA, retired.da);
-            flags.set(ImageFlags::R128, retired.r128);
+        let target = self.abi.info.target;
+        let plan = ImagePlan::new(self.module, self.source, id, intrinsic, &call, target)?;
+        // llc refuses an operation that the GPU lacks only when it selects.
+        if plan.op.exists_on(&target) {
+            plan.check_operation(target)?;
         }
         let mut address = Regs::new();
         for &argument in call.address {
@@ -235,13 +233,7 @@ impl Walk<'_> {
         }
         let results: &[Type] = &self.leaf_types(self.source[id].ty);
         let call = Call {
-            image: Image {
-                op: intrinsic.op,
-                dim: intrinsic.dim,
-                dmask: (call.dmask & 0xf) as u8,
-                flags,
-                cache_policy: call.cache_policy,
-            },
+            plan,
             flags: self.source[id].flags,
             data: call.data.map(|data| self.reg(data)),
             compare: call.compare.map(|compare| self.reg(compare)),
@@ -249,10 +241,9 @@ impl Walk<'_> {
             resource: self.reg(call.resource),
             sampler: call.sampler.map(|sampler| self.reg(sampler)),
             results,
-            may_be_missing: self.state.accepts_missing_operations,
         };
         let regs =
-            Legalizer::new(&mut self.state.builder, self.abi, self.options.dialect).image(&call)?;
+            Legalizer::new(&mut self.state.builder, self.abi, self.options.dialect).image(&call);
         self.define(id, &regs);
         Ok(())
     }

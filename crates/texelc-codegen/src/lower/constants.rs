@@ -1,0 +1,129 @@
+//! The IR's constants, which are all lowered at the start of the entry block.
+
+use super::values::{Lanes, check_lanes};
+use super::{Lowerer, Pair, Words, narrow};
+use crate::abi::LdsPlace;
+use crate::machine::Pseudo;
+use crate::scalar::{MachineOp, Need, Op, Value};
+use crate::types::{Type, leaves};
+use crate::{Error, Result};
+use smallvec::SmallVec;
+use texelc_ir::{self as ir, Constant, EntityRef, GlobalId, Scalar, address_space};
+
+impl Lowerer<'_> {
+    pub(super) fn constants(&mut self) -> Result<()> {
+        for &operand in self.function.all_args() {
+            if let Some(id) = operand.as_const().filter(|&id| !self.homes.has_constant(id)) {
+                self.lower_constant(id).map_err(|error| self.at_first_use(error, operand))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn at_first_use(&self, error: Error, constant: ir::Value) -> Error {
+        let mut ids = (0..self.function.insts.len()).map(ir::InstId::new);
+        let user = ids.find(|&id| self.function.args(id).contains(&constant));
+        error.or_at(user.map_or(self.function.offset, |id| self.function[id].offset))
+    }
+
+    #[inline(never)]
+    fn lower_constant(&mut self, id: ir::ConstId) -> Result<()> {
+        let ir::Module { constants, types, .. } = self.module;
+        let whole = self.whole_type(constants.ty(id));
+        if let (Constant::Bits(bits), 2..=32) = (constants[id], whole.bits()) {
+            let word = self.b.word(bits as u32);
+            self.homes.define_constant(id, whole, &[word]);
+            return Ok(());
+        }
+        let mut scalars = SmallVec::<[Scalar; 16]>::new();
+        constants.for_each_scalar(types, id, &mut |_, _, scalar| scalars.push(scalar));
+        let (mut rest, mut words) = (&scalars[..], Words::new());
+        for (ty, _) in leaves(types, constants.ty(id)) {
+            let (ty, leaf) = (Type::of(types, ty), rest.split_at(types.lanes(ty) as usize));
+            words.extend(self.leaf_constant(ty, leaf.0)?);
+            rest = leaf.1;
+        }
+        self.homes.define_constant(id, whole, &words);
+        self.check_size()
+    }
+
+    fn leaf_constant(&mut self, ty: Type, scalars: &[Scalar]) -> Result<Words> {
+        if scalars.iter().all(|&scalar| scalar == Scalar::Undef) {
+            return Ok(Words::from_elem(Value::undefined(ty.kind()), ty.words()));
+        }
+        let mut words = Words::new();
+        for &scalar in scalars {
+            words.extend(self.scalar_constant(ty.element(), scalar)?);
+        }
+        if words.len() == ty.words() && ty.element().is_whole_words() || !ty.is_vector() {
+            return Ok(words);
+        }
+        check_lanes(ty)?;
+        let lanes: Lanes = words.into_iter().map(narrow).collect();
+        Ok(self.join_lanes(ty, &lanes))
+    }
+
+    fn scalar_constant(&mut self, ty: Type, scalar: Scalar) -> Result<Words> {
+        let mut words = match scalar {
+            Scalar::Undef => return Ok(Words::from_elem(Value::undefined(ty.kind()), ty.words())),
+            Scalar::Bits(bits) if ty.bits() == 1 => {
+                return Ok(Words::from_elem(
+                    if bits & 1 == 0 { Value::FALSE } else { Value::TRUE },
+                    1,
+                ));
+            }
+            Scalar::Bits(bits) => (0..ty.words().min(4))
+                .map(|word| self.b.word((bits >> (32 * word)) as u32))
+                .collect(),
+            Scalar::Address(global, offset) => {
+                let space = self.module[global].address_space;
+                let address = self.global_address(global)?;
+                let mut words =
+                    self.offset_pointer(Type::pointer(space), &address, offset as u64)?;
+                if let Some(to) = ty.address_space().filter(|&to| to != space) {
+                    words = self.change_space(words, space, to)?;
+                }
+                words
+            }
+        };
+        words.resize(ty.words(), Value::ZERO);
+        if ty.bits() == 1 {
+            words[0] = self.as_bool(words[0]);
+        }
+        Ok(words)
+    }
+
+    pub(super) fn constant(&mut self, bits: u64) -> Pair {
+        [self.b.word(bits as u32), self.b.word((bits >> 32) as u32)]
+    }
+
+    fn global_address(&mut self, id: GlobalId) -> Result<Words> {
+        let (variable, global) = (&self.module[id], id.index() as u32);
+        let word = match variable.address_space {
+            address_space::LOCAL => match self.abi.lds.place(id)? {
+                LdsPlace::At(address) => self.b.word(address),
+                LdsPlace::Symbol => self
+                    .b
+                    .constant(Op::LdsSymbol { global, align_log2: variable.align.ilog2() as u8 }),
+            },
+            space @ (address_space::GLOBAL
+            | address_space::CONSTANT
+            | address_space::CONSTANT_32BIT) => {
+                let (op, index) = (
+                    MachineOp::scalar(Pseudo::GlobalAddress, &[Need::Constant], 2),
+                    self.b.word(global),
+                );
+                return Ok(self.machine(op, &[index]).pair()[..Type::pointer(space).words()].into());
+            }
+            space => {
+                return Err(Error::new(format!(
+                    "the global {:?} is in address space {space}",
+                    variable.name
+                ))
+                .with_remedy("put it in address space 1 (global), 3 (LDS) or 4 (constant)"));
+            }
+        };
+        Ok(Words::from_elem(word, 1))
+    }
+}

@@ -1,0 +1,210 @@
+//! A function's arguments and results, in the places that its [`Signature`](crate::abi::Signature)
+//! gives them.
+
+use super::values::{Lanes, check_lanes};
+use super::{Lowerer, Words, narrow};
+use crate::abi::{Argument, Passing, Source};
+use crate::machine::Register;
+use crate::scalar::{BlockId, Class, Kind, Op, Value};
+use crate::types::Type;
+use crate::{Error, Result};
+use texelc_ir::{self as ir, CastOp, EntityRef, Intrinsic, address_space};
+use texelc_isa::Opcode::{v_lshlrev_b32, v_lshrrev_b32};
+
+impl Lowerer<'_> {
+    /// The start of the entry block.
+    pub(super) fn prologue(&mut self) -> Result<()> {
+        let signature = &self.abi.signature;
+        let mut received = Words::new();
+        for argument in &signature.arguments {
+            if let Source::Registers(first, passing) = argument.source {
+                let registers = (first.0..).take(passing.registers(argument.ty) as usize);
+                received.extend(registers.map(|register| self.new_argument(Register(register))));
+            }
+        }
+        self.set_up_exec()?;
+        let (mut arguments, mut rest) = (signature.arguments.iter().peekable(), &received[..]);
+        for parameter in (0..self.function.params.len()).map(ir::InstId::new) {
+            let mut words = Words::new();
+            while let Some(argument) = arguments.next_if(|next| next.parameter == parameter) {
+                self.push_argument(&mut words, argument, &mut rest)?;
+            }
+            let whole = self.whole_type(self.function[parameter].ty);
+            self.homes.define(parameter, whole, &words);
+        }
+        self.constants()
+    }
+
+    fn new_argument(&mut self, register: Register) -> Value {
+        let argument = self.b.unique(Op::Argument(register), Kind::Word, &[]);
+        if register.vgpr_index().is_some() {
+            self.b.graph[argument].class = Class::Divergent;
+        }
+        self.b.graph.arguments.push(argument);
+        argument
+    }
+
+    /// What an SGPR holds at entry. Its node stands first, so that any block may ask.
+    pub(super) fn entry_sgpr(&mut self, index: u16) -> Value {
+        let (graph, op) = (&mut *self.b.graph, Op::Argument(Register::sgpr(index)));
+        if let Some(&known) = graph.arguments.iter().find(|&&argument| graph[argument].op == op) {
+            return known;
+        }
+        let (argument, start) =
+            (graph.add(op, Kind::Word, &[]), graph.blocks[BlockId::ENTRY].start);
+        graph.insert_after(start, argument);
+        graph.arguments.push(argument);
+        if self.b.position() == start {
+            self.b.move_after(argument);
+        }
+        argument
+    }
+
+    /// Exec is set before anything else runs, wherever in the first block the call stands.
+    fn set_up_exec(&mut self) -> Result<()> {
+        for id in self.function.block_insts(ir::BlockId::ENTRY) {
+            match self.function[id].op {
+                ir::Op::Call(Intrinsic::InitExec) => {
+                    let lanes = self.module.bits_of(self.function.args(id)[0]);
+                    let lanes = self
+                        .constant(lanes.ok_or_else(|| Error::internal("a mask is no constant"))?);
+                    self.init_exec(lanes);
+                }
+                ir::Op::Call(Intrinsic::InitExecFromInput) => {
+                    let args = self.function.args(id);
+                    let input = self.lane_count_input(args[0]).ok_or_else(|| {
+                        Error::at(
+                            self.function[id].offset,
+                            "the lane count must come straight from an `inreg` parameter",
+                        )
+                        .with_remedy("pass the parameter itself, and its bit position")
+                    })?;
+                    let lanes = self.first_lanes(input, self.module.immediate(args[1]));
+                    self.init_exec(lanes);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn lane_count_input(&mut self, mut input: ir::Value) -> Option<Value> {
+        while let Some(cast) =
+            input.as_inst().filter(|&id| self.function[id].op == ir::Op::Cast(CastOp::Bitcast))
+        {
+            input = self.function.args(cast)[0];
+        }
+        if let Some(bits) = self.module.bits_of(input) {
+            return Some(self.b.word(bits as u32));
+        }
+        let argument = self
+            .abi
+            .signature
+            .arguments
+            .iter()
+            .find(|argument| input == argument.parameter.into())?;
+        match argument.source {
+            Source::Registers(register, _)
+                if register.vgpr_index().is_none() && argument.ty == Type::S32 =>
+            {
+                Some(self.entry_sgpr(register.0))
+            }
+            _ => None,
+        }
+    }
+
+    /// Appends an argument's words. `received` are the registers that no argument has taken yet.
+    fn push_argument(
+        &mut self,
+        words: &mut Words,
+        argument: &Argument,
+        received: &mut &[Value],
+    ) -> Result<()> {
+        let ty = argument.ty;
+        match argument.source {
+            Source::Skipped => {
+                words.extend(std::iter::repeat_n(Value::undefined(ty.kind()), ty.words()))
+            }
+            Source::Registers(_, passing) => {
+                let registers;
+                (registers, *received) = received.split_at(passing.registers(ty) as usize);
+                match passing {
+                    Passing::Lanes if ty.element_bits().is_multiple_of(32) => {
+                        words.extend_from_slice(registers)
+                    }
+                    _ => words.extend(self.unpack_argument(ty, passing, registers)?),
+                }
+            }
+            Source::Address(offset) => words.extend(self.kernel_address(offset)?),
+            Source::Memory(offset) => {
+                let (address, align) =
+                    (self.kernel_address(offset)?, 1 << offset.trailing_zeros().min(4));
+                let place = self.place(address_space::CONSTANT, &address, align)?;
+                let raw = self.read(&place, ty.bits().div_ceil(8));
+                words.extend(self.unpack_raw(ty, &raw));
+            }
+        }
+        Ok(())
+    }
+
+    fn kernel_address(&mut self, offset: u32) -> Result<Words> {
+        let segment = [0, 1].map(|index| self.entry_sgpr(index));
+        self.offset_pointer(Type::pointer(address_space::CONSTANT), &segment, offset.into())
+    }
+
+    fn unpack_argument(
+        &mut self,
+        ty: Type,
+        passing: Passing,
+        registers: &[Value],
+    ) -> Result<Words> {
+        let lane = |this: &mut Self, word: Value| match passing {
+            Passing::HalfAsFloat => this.narrow_float(narrow(word), 32, 16),
+            Passing::BfloatAsFloat => narrow(this.b.shift(v_lshrrev_b32, word, 16)),
+            _ if ty.kind() == Kind::Bool => narrow(this.as_bool(word)),
+            _ => narrow(word),
+        };
+        if passing == Passing::Pairs
+            || ty.element_bits() > 32 && (!ty.is_vector() || ty.element().is_whole_words())
+        {
+            let word = |index| registers[passing.register_of_word(ty, index) as usize];
+            return Ok((0..registers.len() as u32).map(word).collect());
+        }
+        check_lanes(ty)?;
+        let lanes: Lanes = registers.iter().map(|&word| lane(self, word)).collect();
+        Ok(self.join_lanes(ty, &lanes))
+    }
+
+    /// A word for each of the result registers.
+    pub(super) fn results(&mut self, value: ir::Value) -> Result<Words> {
+        let (words, mut results) = (self.words(value), Words::new());
+        let mut rest = &words[..];
+        for &(ty, passing) in &self.abi.signature.results {
+            let leaf;
+            (leaf, rest) = rest.split_at(ty.words());
+            if passing == Passing::Pairs || ty.element_bits().is_multiple_of(32) {
+                results.extend(passing.in_register_order(ty, leaf));
+            } else if ty.is_vector() {
+                for lane in self.split_lanes(ty, leaf)? {
+                    results.push(self.widen_result(ty.element_bits(), passing, lane[0]));
+                }
+            } else if let [low @ .., last] = leaf {
+                results.extend_from_slice(low);
+                results.push(self.widen_result(ty.bits() % 32, passing, *last));
+            }
+        }
+        Ok(results)
+    }
+
+    /// A whole register from the low `bits` of a word.
+    fn widen_result(&mut self, bits: u32, passing: Passing, word: Value) -> Value {
+        match passing {
+            Passing::HalfAsFloat => self.widen_float(narrow(word), 16, 32)[0],
+            Passing::BfloatAsFloat => self.b.shift(v_lshlrev_b32, word, 16),
+            _ => {
+                let is_signed = self.function.return_extension.map(|cast| cast == CastOp::SExt);
+                self.resize_lane(narrow(word), bits, 32, is_signed)[0]
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Pointers: their arithmetic, their casts, and the addresses of stack slots.
+
+use super::values::check_lanes;
+use super::{Inst, Lowerer, Pair, Words, narrow};
+use crate::abi::StackSlot;
+use crate::scalar::{Kind, Op, Value};
+use crate::types::Type;
+use crate::{Error, Result};
+use texelc_ir::{BinaryOp, Flags, address_space};
+
+/// The width in which a pointer's offsets are computed.
+fn offset_bits(pointer: Type) -> u32 {
+    if pointer.bits() == 64 { 64 } else { 32 }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn stack_slot(&mut self, inst: &Inst, size: u32, align: u32) {
+        let slot = self.b.graph.slots.push(StackSlot {
+            size,
+            align,
+            offset: self.function[inst.id].offset,
+        });
+        let address = self.b.unique(Op::StackSlot(slot), Kind::Word, &[]);
+        self.define(inst, &[address]);
+    }
+
+    /// `pointer + index * stride`, with a signed index of any width.
+    pub(super) fn pointer_add(&mut self, inst: &Inst, stride: u32) -> Result<()> {
+        let (pointer, index) = (self.words(inst.operands[0]), inst.operands[1]);
+        let index_bits = self.ty(index).bits();
+        let sum = if let Some(bits) = self.module.bits_of(index) {
+            let unused = 64u32.saturating_sub(index_bits);
+            let index = (bits << unused).cast_signed() >> unused;
+            self.offset_pointer(inst.ty, &pointer, index.wrapping_mul(stride.into()) as u64)?
+        } else {
+            let (words, bits) = (self.words(index), offset_bits(inst.ty));
+            let index = [words[0], words.get(1).copied().unwrap_or(Value::UNDEFINED)];
+            let index = self.resize_lane(index, index_bits, bits, Some(true));
+            let (op, factor) = match stride.is_power_of_two() {
+                true => (BinaryOp::Shl, stride.ilog2()),
+                false => (BinaryOp::Mul, stride),
+            };
+            let factor = self.constant(factor.into());
+            let bytes = self.arithmetic(op, bits, index, factor);
+            self.add_to_pointer(inst.ty, &pointer, bytes)?
+        };
+        self.define(inst, &sum);
+        Ok(())
+    }
+
+    pub(super) fn offset_pointer(
+        &mut self,
+        ty: Type,
+        pointer: &[Value],
+        bytes: u64,
+    ) -> Result<Words> {
+        if bytes == 0 {
+            return Ok(pointer.into());
+        }
+        let bytes = if offset_bits(ty) == 64 {
+            self.constant(bytes)
+        } else {
+            narrow(self.b.word(bytes as u32))
+        };
+        self.add_to_pointer(ty, pointer, bytes)
+    }
+
+    fn add_to_pointer(&mut self, ty: Type, pointer: &[Value], bytes: Pair) -> Result<Words> {
+        let (mut sum, mut never_wraps) =
+            (Words::from_slice(pointer), self.flags.contains(Flags::NUW));
+        if ty.address_space() != Some(address_space::BUFFER_FAT) {
+            check_lanes(ty)?;
+            if let &[low, high] = pointer {
+                return Ok(self.add64([low, high], bytes)[..].into());
+            }
+            never_wraps |= self.flags.contains(Flags::INBOUNDS)
+                && self.b.graph.possible_bits(bytes[0]) >> 31 == 0;
+        }
+        sum[0] = self.b.add(pointer[0], bytes[0], never_wraps);
+        Ok(sum)
+    }
+
+    /// `addrspacecast`, of one pointer or a vector of them.
+    pub(super) fn change_space(&mut self, mut words: Words, from: u32, to: u32) -> Result<Words> {
+        use address_space::*;
+        match [from, to] {
+            [FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT] => {}
+            [FLAT | GLOBAL | CONSTANT, CONSTANT_32BIT] => {
+                words = words.iter().copied().step_by(2).collect()
+            }
+            [CONSTANT_32BIT, FLAT | GLOBAL | CONSTANT] => {
+                let high = self.b.word(self.abi.settings.address_high_bits);
+                words = words.iter().flat_map(|&low| [low, high]).collect();
+            }
+            [BUFFER_RESOURCE, BUFFER_FAT] if words.len() == 4 => words.insert(0, Value::ZERO),
+            _ => {
+                return Err(Error::new(format!("a cast from address space {from} to {to} is not supported")).with_remedy(
+                    "keep LDS and scratch pointers in their own address spaces; `opt -passes=infer-address-spaces` does that",
+                ));
+            }
+        }
+        Ok(words)
+    }
+}

@@ -1,0 +1,138 @@
+//! The passes by name, and the one wrapper that skips, times, lists and checks them.
+
+use crate::{Error, OptLevel, Options, PassTimer, Result};
+use std::fmt::{self, Write};
+
+macro_rules! passes {
+    ($($variant:ident $name:literal $is_optional:literal $job:literal;)*) => {
+        /// A step of the compiler. They stand in the order in which they run.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Pass {
+            $(#[doc = $job] $variant,)*
+        }
+
+        impl Pass {
+            pub const ALL: &[Pass] = &[$(Pass::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                [$($name,)*][self as usize]
+            }
+
+            pub fn job(self) -> &'static str {
+                [$($job,)*][self as usize]
+            }
+
+            /// Whether the code is right without it. `-O0` leaves these out.
+            pub fn is_optional(self) -> bool {
+                [$($is_optional,)*][self as usize]
+            }
+        }
+    };
+}
+
+passes! {
+    Optimize "optimize" false "calls are inlined, and variables become values";
+    Lower "lower" false "IR to scalar SSA";
+    Shape "shape" false "regular loops, and the order of the blocks";
+    Prune "prune" false "dead nodes go, and uses are counted";
+    Frame "frame" false "stack slots get addresses";
+    Divergence "divergence" false "which values differ between lanes";
+    Combine "combine" true "several operations become one instruction";
+    Merge "merge" true "neighbouring loads and stores are joined";
+    Masks "masks" false "how each block gets its lanes";
+    Select "select" false "scalar SSA to machine SSA";
+    DeadCode "dead-code" false "unused instructions go";
+    Schedule "schedule" true "loads move up, and register pressure down";
+    Allocate "allocate" false "temporaries get registers, or are spilled";
+    Expand "expand" false "pseudo-instructions become real ones";
+    Peephole "peephole" true "shorter sequences";
+    DualIssue "dual-issue" true "two vector instructions become one";
+    Branches "branches" false "branches are simplified and placed";
+    Waits "waits" false "waits for memory results";
+    Hazards "hazards" false "cures for the hardware's hazards";
+    Clauses "clauses" true "loads are grouped";
+    Delays "delays" true "hints for the issue of dependent instructions";
+    Encode "encode" false "instructions become bytes";
+}
+
+impl Pass {
+    pub fn from_name(name: &str) -> Option<Pass> {
+        Pass::ALL.iter().copied().find(|pass| pass.name() == name)
+    }
+
+    /// The line above a listing of `subject`.
+    pub fn heading(self, subject: impl fmt::Display) -> String {
+        format!("== {subject} after {}: {}\n", self.name(), self.job())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PassSet(u32);
+
+impl PassSet {
+    pub const EMPTY: PassSet = PassSet(0);
+
+    pub fn contains(self, pass: Pass) -> bool {
+        self.0 >> pass as u32 & 1 != 0
+    }
+}
+
+impl FromIterator<Pass> for PassSet {
+    fn from_iter<I: IntoIterator<Item = Pass>>(passes: I) -> PassSet {
+        PassSet(passes.into_iter().fold(0, |bits, pass| bits | 1 << pass as u32))
+    }
+}
+
+/// One of the forms that a function takes on its way, as a pass has left it.
+pub(crate) trait Form {
+    fn print(&self, after: Pass, out: &mut String) -> fmt::Result;
+    fn check(&self, after: Pass) -> Result<()>;
+}
+
+/// Runs one function's passes.
+pub(crate) struct Runner<'a> {
+    pub function_name: &'a str,
+    pub options: &'a Options,
+    pub timer: &'a mut PassTimer,
+    /// Takes the listings that [`Options::print_after`] asks for.
+    pub trace: &'a mut String,
+}
+
+impl Runner<'_> {
+    #[inline(always)]
+    pub fn run<F: Form>(
+        &mut self,
+        pass: Pass,
+        form: &mut F,
+        work: impl FnOnce(&mut F) -> Result<()>,
+    ) -> Result<()> {
+        let Options { skip, opt_level, print_after, .. } = *self.options;
+        if pass.is_optional() && (skip.contains(pass) || opt_level == OptLevel::O0) {
+            return Ok(());
+        }
+        work(form)?;
+        self.timer.lap(pass.name());
+        if print_after.contains(pass) || self.options.checks() {
+            self.inspect(pass, form)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The listing comes first, so that it shows what a failed check speaks of.
+    #[cold]
+    fn inspect(&mut self, pass: Pass, form: &dyn Form) -> Result<()> {
+        if self.options.print_after.contains(pass) {
+            let name = texelc_ir::quoted_name(self.function_name);
+            self.trace.push_str(&pass.heading(format_args!("@{name}")));
+            form.print(pass, self.trace)
+                .and_then(|()| writeln!(self.trace))
+                .map_err(Error::internal)?;
+        }
+        if self.options.checks() {
+            form.check(pass).map_err(|error| error.after(pass))?;
+        }
+        self.timer.lap("print and check");
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! The value-numbering table: finds the node that equals a new one, among those that dominate it.
+
+use super::{BlockId, Graph, Mods, Op, Value};
+use crate::table::Table;
+use cranelift_entity::EntityRef;
+
+const EMPTY: Entry = Entry { value: Value::UNDEFINED, hash: 0 };
+
+#[derive(Clone, Copy)]
+struct Entry {
+    value: Value,
+    hash: u32,
+}
+
+/// What makes two nodes equal.
+#[derive(Clone, Copy)]
+pub(super) struct Key<'a> {
+    pub op: Op,
+    pub mods: Mods,
+    pub args: &'a [Value],
+}
+
+impl Key<'_> {
+    #[inline(always)]
+    fn hash(self) -> u32 {
+        let mix =
+            |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let code = match self.op {
+            Op::Alu(opcode) => opcode as u32 ^ u32::from(self.mods.neg) << 16,
+            Op::Const(bits) | Op::LdsSymbol { global: bits, .. } => bits,
+            _ => 1 << 31,
+        };
+        let words = self.args.iter().map(|arg| arg.index() as u32);
+        (words.fold(mix(0, code), |hash, word| mix(hash.rotate_left(23), word)) >> 32) as u32
+    }
+}
+
+/// Where a node that was not found belongs.
+pub(super) struct Vacancy {
+    slot: usize,
+    hash: u32,
+}
+
+/// An open-addressed hash table, at most half full. Blocks must be visited in a preorder of the
+/// dominator tree, and hidden on the way back up.
+#[derive(Default)]
+pub struct Numbering {
+    entries: Vec<Entry>,
+    room: usize,
+    /// Whether each block dominates the one being built.
+    visible: Table<BlockId, bool>,
+}
+
+impl Numbering {
+    pub(super) fn reset(&mut self, expected_nodes: usize) {
+        self.entries.clear();
+        self.entries.resize((expected_nodes * 2).next_power_of_two().max(256), EMPTY);
+        self.room = self.entries.len() / 2;
+        self.visible.clear();
+    }
+
+    pub(super) fn set_visible(&mut self, block: BlockId, is_visible: bool) {
+        self.visible.grow(block.index() + 1, false);
+        self.visible[block] = is_visible;
+    }
+
+    #[inline(always)]
+    pub(super) fn find(&self, graph: &Graph, key: Key) -> Result<Value, Vacancy> {
+        let (hash, mask) = (key.hash(), self.entries.len() - 1);
+        let mut slot = hash as usize & mask;
+        loop {
+            let entry = self.entries[slot];
+            if entry.value == EMPTY.value {
+                return Err(Vacancy { slot, hash });
+            }
+            // The hash spares nearly every search that would fail a look at the node.
+            if entry.hash == hash
+                && let node = &graph[entry.value]
+                && (node.op == key.op && node.mods == key.mods)
+                && graph.args(entry.value).iter().eq(key.args)
+            {
+                // A hidden block never shows again, so its node gives way.
+                let is_visible = key.op.is_constant() || self.visible[node.block];
+                return if is_visible { Ok(entry.value) } else { Err(Vacancy { slot, hash }) };
+            }
+            slot = (slot + 1) & mask;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fill(&mut self, Vacancy { slot, hash }: Vacancy, value: Value) {
+        self.entries[slot] = Entry { value, hash };
+        self.room -= 1;
+        if self.room == 0 {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let size = self.entries.len() * 2;
+        let old = std::mem::replace(&mut self.entries, vec![EMPTY; size]);
+        self.room = size / 2;
+        for entry in old.into_iter().filter(|entry| entry.value != EMPTY.value) {
+            let mut slot = entry.hash as usize & (size - 1);
+            while self.entries[slot].value != EMPTY.value {
+                slot = (slot + 1) & (size - 1);
+            }
+            self.entries[slot] = entry;
+            self.room -= 1;
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Finds the sections that run in inactive lanes too (whole-wave mode, and strict whole-quad mode):
+//! all that feeds an [`Op::FromWholeWave`], back to an [`Op::SetInactive`] or to what cannot.
+
+use super::{Class, Graph, Marks, Op, Value};
+
+pub fn mark_sections(graph: &mut Graph) {
+    let mut work = graph.whole_wave_results.clone();
+    work.retain(|&result| graph[result].uses > 0);
+    // The whole wave comes first: it serves a node that both kinds of section need.
+    work.sort_by_key(|&result| !graph[result].marks.contains(Marks::IN_QUADS));
+    while let Some(user) = work.pop() {
+        let in_quads = graph[user].marks & Marks::IN_QUADS;
+        for slot in graph[user].arg_range() {
+            let arg = graph.arg_pool[slot];
+            let is_new = !graph[arg].marks.contains(Marks::WHOLE_WAVE);
+            if is_new && may_run_in_more_lanes(graph, arg, !in_quads.is_empty()) {
+                graph[arg].marks |= Marks::WHOLE_WAVE | Marks::CONVERGENT | in_quads;
+                work.push(arg);
+            }
+        }
+    }
+}
+
+fn may_run_in_more_lanes(graph: &Graph, value: Value, in_quads: bool) -> bool {
+    let node = &graph[value];
+    match node.op {
+        Op::Machine(record) => graph.machine_ops[record].effects.is_empty(),
+        Op::Memory(_) | Op::Image(_) => !node.marks.contains(Marks::ROOT),
+        Op::Part(_) => may_run_in_more_lanes(graph, graph.arg(value, 0), in_quads),
+        // A helper lane has inputs, and a lane that was never launched has none.
+        Op::Argument(_) => in_quads && node.class != Class::Scalar,
+        op => op.is_arithmetic() || op == Op::Copy,
+    }
+}

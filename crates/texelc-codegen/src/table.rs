@@ -1,0 +1,115 @@
+//! A vector that only one kind of id can index.
+
+use cranelift_entity::EntityRef;
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+/// Unlike `cranelift_entity`'s maps it can be refilled in place, so a pass keeps its buffer, and a
+/// missing entry is a panic rather than a default.
+#[derive(Clone, Debug)]
+pub struct Table<K, V> {
+    entries: Vec<V>,
+    key: PhantomData<K>,
+}
+
+impl<K, V> Default for Table<K, V> {
+    fn default() -> Self {
+        Table { entries: Vec::new(), key: PhantomData }
+    }
+}
+
+impl<K: EntityRef, V> Table<K, V> {
+    pub fn filled(len: usize, value: V) -> Self
+    where
+        V: Clone,
+    {
+        Table { entries: vec![value; len], key: PhantomData }
+    }
+
+    /// Replaces the contents by `len` copies of `value`.
+    pub fn reset(&mut self, len: usize, value: V)
+    where
+        V: Clone,
+    {
+        self.entries.clear();
+        self.entries.resize(len, value);
+    }
+
+    /// Replaces the contents.
+    pub fn refill(&mut self, values: impl IntoIterator<Item = V>) {
+        self.entries.clear();
+        self.entries.extend(values);
+    }
+
+    /// Adds copies of `value` up to a length of `len`.
+    pub fn grow(&mut self, len: usize, value: V)
+    where
+        V: Clone,
+    {
+        self.entries.resize(len.max(self.entries.len()), value);
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The id that the next entry gets.
+    #[inline]
+    pub fn next_key(&self) -> K {
+        K::new(self.entries.len())
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: V) -> K {
+        let key = self.next_key();
+        self.entries.push(value);
+        key
+    }
+
+    #[inline]
+    pub fn get(&self, key: K) -> Option<&V> {
+        self.entries.get(key.index())
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
+        self.entries.get_mut(key.index())
+    }
+
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = K> + use<K, V> {
+        (0..self.entries.len()).map(K::new)
+    }
+
+    pub fn values(&self) -> std::slice::Iter<'_, V> {
+        self.entries.iter()
+    }
+
+    pub fn values_mut(&mut self) -> std::slice::IterMut<'_, V> {
+        self.entries.iter_mut()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> {
+        self.entries.iter().enumerate().map(|(index, value)| (K::new(index), value))
+    }
+}
+
+impl<K: EntityRef, V> Index<K> for Table<K, V> {
+    type Output = V;
+
+    #[inline(always)]
+    fn index(&self, key: K) -> &V {
+        &self.entries[key.index()]
+    }
+}
+
+impl<K: EntityRef, V> IndexMut<K> for Table<K, V> {
+    #[inline(always)]
+    fn index_mut(&mut self, key: K) -> &mut V {
+        &mut self.entries[key.index()]
+    }
+}
