@@ -15,8 +15,9 @@ pub use lds::{Lds, LdsPlace};
 pub use scratch::{DescriptorSource, ScratchSetup};
 
 use crate::{Error, Options, Os, Result};
+use std::ops::Range;
 use texelc_ir::{self as ir, CallConv};
-use texelc_isa::Target;
+use texelc_isa::{Feature, Target};
 
 /// What stays with a function's code, for the last passes and for the object's notes.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +43,15 @@ pub struct FunctionInfo {
     pub ps_input_addr: u32,
     /// SPI_PS_INPUT_ENA: those that the hardware fills.
     pub ps_input_enable: u32,
+}
+
+/// What the hardware tells a compute shader about its place in the grid.
+#[derive(Clone, Copy, Debug)]
+pub enum SystemValue {
+    /// Along axis 0, 1 or 2.
+    WorkgroupId(u8),
+    /// The wave's number in its workgroup.
+    WaveId,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +93,19 @@ impl Abi {
     /// The SGPRs that hold something at entry. One more may hold the wave's scratch offset.
     pub fn input_sgprs(&self) -> u16 {
         self.signature.sgprs.max(self.info.scratch.last_sgpr())
+    }
+
+    /// The trap temporary, and the bits of it, in which GFX12 passes a system value. Before, the
+    /// driver chooses its SGPR.
+    pub fn architected(&self, value: SystemValue) -> Option<(u32, Range<u32>)> {
+        let is_passed =
+            self.info.target.has(Feature::ArchitectedSgprs) && self.info.call_conv == CallConv::Cs;
+        is_passed.then_some(match value {
+            SystemValue::WorkgroupId(0) => (9, 0..32),
+            SystemValue::WorkgroupId(1) => (7, 0..16),
+            SystemValue::WorkgroupId(_) => (7, 16..32),
+            SystemValue::WaveId => (8, 25..30),
+        })
     }
 
     /// Refuses scratch memory that the function's features lay out in another way. Spills decide

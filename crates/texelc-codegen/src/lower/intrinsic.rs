@@ -3,6 +3,7 @@
 
 use super::float::{FMA, MAX, MIN, RCP, RSQ};
 use super::{Inst, Lowerer, narrow};
+use crate::abi::SystemValue;
 use crate::scalar::Need::{M0, Sgpr, SgprOrInline, Vgpr};
 use crate::scalar::{MachineOp, Op};
 use crate::{Error, Os, Result};
@@ -140,6 +141,10 @@ impl Lowerer<'_> {
             Export | ExportCompressed | ExportRow => self.export(inst, intrinsic),
             WavefrontSize => self.known_word(inst, self.target.wave_size()),
             GroupStaticSize => self.known_word(inst, self.abi.lds.static_size()?),
+            WorkgroupIdX => self.architected(inst, SystemValue::WorkgroupId(0)),
+            WorkgroupIdY => self.architected(inst, SystemValue::WorkgroupId(1)),
+            WorkgroupIdZ => self.architected(inst, SystemValue::WorkgroupId(2)),
+            WaveId => self.architected(inst, SystemValue::WaveId),
             ImplicitBufferPtr if self.options.os == Os::Mesa3d => self.implicit_buffer(inst),
 
             // Which lanes run.
@@ -188,8 +193,7 @@ impl Lowerer<'_> {
             SMemTime | ReadCycleCounter => self.scalar_instruction(inst, s_memtime, &[]),
             SMemRealTime => self.scalar_instruction(inst, s_memrealtime, &[]),
 
-            SGetPc | ImplicitBufferPtr | Trap | EndPgm | WaveId
-            | WorkitemIdX | WorkitemIdY | WorkitemIdZ | WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ => {
+            SGetPc | ImplicitBufferPtr | Trap | EndPgm | WorkitemIdX | WorkitemIdY | WorkitemIdZ => {
                 let cause = format!("llvm.{} is not supported in a shader for this target", intrinsic.name());
                 Err(Error::new(cause).with_remedy("a shader gets its system values as parameters, and ends with `ret`"))
             }

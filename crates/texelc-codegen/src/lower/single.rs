@@ -1,6 +1,7 @@
 //! Intrinsics that are one instruction of the vector or the scalar unit, or a known value.
 
 use super::{Inst, Lowerer, Words};
+use crate::abi::SystemValue;
 use crate::machine::Pseudo;
 use crate::scalar::{MachineOp, Marks, Mods, Need};
 use crate::{Error, Result};
@@ -66,6 +67,21 @@ impl Lowerer<'_> {
     pub(super) fn known_word(&mut self, inst: &Inst, bits: u32) -> Result<()> {
         let word = self.b.word(bits);
         self.define(inst, &[word]);
+        Ok(())
+    }
+
+    /// A system value that lies in a field of a trap temporary.
+    pub(super) fn architected(&mut self, inst: &Inst, value: SystemValue) -> Result<()> {
+        let Some((index, bits)) = self.abi.architected(value) else {
+            return Err(Error::new("this id is an intrinsic only in a compute shader for GFX12")
+                .with_remedy("take it as an `inreg` parameter, from the register in which the driver puts it"));
+        };
+        let index = self.b.word(index);
+        let op = MachineOp::scalar(s_mov_b32, &[Need::TrapTemporary], 1);
+        let word = self.machine(op, &[index]);
+        let field = self.b.shift(v_lshrrev_b32, word, bits.start);
+        let field = self.b.zero_extend(field, bits.end - bits.start);
+        self.define(inst, &[field]);
         Ok(())
     }
 

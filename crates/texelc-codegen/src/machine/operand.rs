@@ -45,6 +45,11 @@ impl Register {
         Register(index)
     }
 
+    /// A trap temporary, in which GFX12 passes some system values.
+    pub const fn ttmp(index: u16) -> Register {
+        Register(108 + index)
+    }
+
     pub fn vgpr(index: u16) -> Register {
         Register(Self::FIRST_VGPR + index)
     }

@@ -77,6 +77,7 @@ impl Display for Register {
             (Register::NULL, _) => out.write_str("null"),
             (Register::EXEC, _) => out.write_str("exec"),
             (Register::EXEC_HI, _) => out.write_str("exec_hi"),
+            (Register(index @ 108..), _) => write!(out, "ttmp{}", index - 108),
             (Register(index), _) => write!(out, "s{index}"),
         }
     }

@@ -76,7 +76,8 @@ impl Printer<'_> {
     fn lines(&self, id: BlockId) -> impl Iterator<Item = Value> {
         let is_shown = |value: &Value| {
             let node = &self.graph[*value];
-            !matches!(node.op, Op::Part(_) | Op::Argument(_)) && (self.known < Known::Uses || node.uses > 0)
+            !matches!(node.op, Op::Part(_) | Op::Argument(_))
+                && (self.known < Known::Uses || node.uses > 0)
         };
         self.graph.blocks[id].phis.iter().copied().chain(self.graph.order(id).filter(is_shown))
     }
@@ -95,7 +96,7 @@ impl Printer<'_> {
                 (value == Value::TRUE).to_string()
             }
             (Op::Argument(register), _) => format!("%{register}"),
-(Op::Undefined, _) => "undefined".into(),
+            (Op::Undefined, _) => "undefined".into(),
             (Op::Const(bits), Some(OperandType::F32)) if f32::from_bits(bits).is_finite() => {
                 format!("{:?}", f32::from_bits(bits))
             }
@@ -136,7 +137,7 @@ impl Printer<'_> {
         let (graph, node, args) = (self.graph, &self.graph[value], self.graph.args(value));
         let text = match node.op {
             Op::Alu(opcode) => self.arithmetic(value, opcode),
-            
+
             Op::StackSlot(slot) => format!(
                 "stack_slot size:{} align:{}",
                 graph.slots[slot].size, graph.slots[slot].align

@@ -17,6 +17,8 @@ pub enum Need {
     Sgpr,
     SgprOrInline,
     Constant,
+    /// A constant, which numbers the trap temporary that is read instead.
+    TrapTemporary,
     /// In M0, and not an operand.
     M0,
     /// In M0, and named as an operand.

@@ -17,6 +17,7 @@ impl Selector<'_> {
                 Need::SgprOrInline if self.is_inline(word, OperandType::B32) => word,
                 Need::Sgpr | Need::SgprOrInline => self.in_sgpr(word),
                 Need::Constant => word,
+                Need::TrapTemporary => Operand::fixed(Register::ttmp(word.value as u16), 1),
                 Need::M0 | Need::M0Operand => {
                     m0 = Some(word);
                     if *need == Need::M0 { continue } else { Operand::fixed(Register::M0, 1) }

@@ -6,4 +6,5 @@ mod inputs;
 mod judge;
 mod memory_model;
 mod random;
+mod short_cuts;
 mod toolchain;

@@ -4,6 +4,7 @@
 
 mod abi;
 mod control_flow;
+mod files;
 mod growth;
 mod memory;
 mod modes;

@@ -25,6 +25,11 @@ pub fn hardware(register: Register, dwords: u8) -> Operand {
         Register::NULL => return Operand::NULL,
         Register::EXEC => Operand::EXEC_LO,
         Register::EXEC_HI => Operand::EXEC_HI,
+        Register(index @ 108..) => {
+            let mut temporary = Operand::sgpr(u32::from(index) - 108);
+            temporary.kind = texelc_isa::OperandKind::Ttmp;
+            temporary
+        }
         Register(index) => Operand::sgpr(index.into()),
     };
     operand.dwords = dwords;

@@ -1,0 +1,19 @@
+//! Every short cut of the compiler gives the code of its general path.
+
+use texelc::{Compiler, Gpu, Options};
+use texelc_dev::random::{Case, Features, GPUS};
+
+#[test]
+fn random_shaders_compile_alike_without_short_cuts() {
+    let gpus: Vec<Gpu> = GPUS.split(',').map(|name| Gpu::from_name(name).unwrap()).collect();
+    let mut compiler = Compiler::new();
+    for seed in 0..150 {
+        let case = Case::new(seed, &gpus, Features::all());
+        let [quick, general] = [false, true].map(|general_paths| {
+            let mut options = Options::new(case.gpu);
+            options.general_paths = general_paths;
+            compiler.compile(case.text(), &options).unwrap().bytes
+        });
+        assert!(quick == general, "seed {seed}:\n{}", case.text());
+    }
+}

@@ -1,0 +1,50 @@
+; Bit fields, bytes and narrow products.
+; The pass must change each function but those whose name starts with `not_`.
+; CHANGES gfx1030 combine
+
+define amdgpu_ps float @field(i32 %a, i32 %b, i32 %c) {
+  %x = lshr i32 %a, 5
+  %r = and i32 %x, 63
+  %f = bitcast i32 %r to float
+  ret float %f
+}
+
+define amdgpu_ps float @not_a_mask_with_a_hole(i32 %a, i32 %b, i32 %c) {
+  %x = lshr i32 %a, 5
+  %r = and i32 %x, 61
+  %f = bitcast i32 %r to float
+  ret float %f
+}
+
+define amdgpu_ps float @lowest_byte(i32 %a) {
+  %x = and i32 %a, 255
+  %r = uitofp i32 %x to float
+  ret float %r
+}
+
+define amdgpu_ps float @second_byte(i32 %a) {
+  %y = lshr i32 %a, 8
+  %x = and i32 %y, 255
+  %r = uitofp i32 %x to float
+  ret float %r
+}
+
+define amdgpu_ps float @highest_byte(i32 %a) {
+  %x = lshr i32 %a, 24
+  %r = uitofp i32 %x to float
+  ret float %r
+}
+
+define amdgpu_ps float @narrow_product(i32 %a, i32 %b, i32 %c) {
+  %x = lshr i32 %a, 8
+  %r = mul i32 %x, 1000
+  %f = bitcast i32 %r to float
+  ret float %f
+}
+
+define amdgpu_ps float @not_a_wide_product(i32 %a, i32 %b, i32 %c) {
+  %x = lshr i32 %a, 7
+  %r = mul i32 %x, 1000
+  %f = bitcast i32 %r to float
+  ret float %f
+}

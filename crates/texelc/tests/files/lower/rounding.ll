@@ -1,0 +1,14 @@
+; Rounding, which GFX6 cannot do for doubles.
+; RUN gfx600 prune
+; RUN gfx700 prune
+
+define amdgpu_cs void @to_even(ptr addrspace(1) inreg %out, double %a) {
+  %r = call double @llvm.rint.f64(double %a)
+  store double %r, ptr addrspace(1) %out
+  ret void
+}
+
+define amdgpu_ps float @away_from_zero(float %a) {
+  %r = call float @llvm.round.f32(float %a)
+  ret float %r
+}
