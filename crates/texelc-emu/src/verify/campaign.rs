@@ -9,12 +9,16 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 /// Enough trials to draw from every style of values.
 const FIRST_TRIALS: u64 = 8;
-/// Further seeds are tried while no trial agrees, up to this many in all.
-const MAX_SEEDS: u64 = 32;
+/// A function gets this many seeds, and one more for every few steps: an input that is the same in
+/// all lanes changes only from trial to trial, and a long function needs many of those to agree
+/// before a mistake shows.
+const MIN_SEEDS: u64 = 20;
+const STEPS_PER_SEED: u64 = 4;
+const MAX_SEEDS: u64 = 128;
 /// The work that the walk through the edge values may take. A small function gets all of it.
-const EDGE_WORK: u64 = 600_000;
-/// The work for further seeds, which a small function gets for next to nothing.
-const SPARE_WORK: u64 = 300_000;
+const EDGE_WORK: u64 = 1_500_000;
+/// The work after which no further seed is tried, once the first have run.
+const SPARE_WORK: u64 = 24_000_000;
 /// What a trial costs beside its steps.
 const FIXED_WORK: u64 = 10_000;
 /// The seed of a trial on the search's `n`th find has `n + 1` above this bit.
@@ -59,19 +63,22 @@ impl Campaign<'_> {
     fn by_default(&mut self, first: u64) -> ControlFlow<Verdict> {
         let max_work = self.subject.max_work;
         let seeds = (0..).map(|index| first.wrapping_add(index));
-        for (index, seed) in (0..MAX_SEEDS).zip(seeds.clone()) {
+        let count =
+            MAX_SEEDS.min(MIN_SEEDS + self.subject.program.steps.len() as u64 / STEPS_PER_SEED);
+        for (index, seed) in (0..count).zip(seeds.clone()) {
             let (has_agreed, work) = (self.report.agreed > 0, self.log.work);
             if work > max_work * if has_agreed { 6 } else { 16 }
                 || has_agreed && index >= FIRST_TRIALS && work > SPARE_WORK
             {
                 break;
             } else if index < FIRST_TRIALS || !Style::walks_edges(seed) {
-                self.seeded(seed, max_work)?;
+                // Once the function is known to end, a run that does not is cut short.
+                let is_extra = has_agreed && index >= FIRST_TRIALS;
+                self.seeded(seed, if is_extra { self.short_run() } else { max_work })?;
             }
         }
         // A loop that an edge value bounds would never end.
-        let (end, limit) =
-            (self.log.work + EDGE_WORK, max_work.min(4 * self.log.longest + EDGE_WORK / 8));
+        let (end, limit) = (self.log.work + EDGE_WORK, self.short_run());
         let edge_seeds = seeds.skip(FIRST_TRIALS as usize).filter(|&seed| Style::walks_edges(seed));
         for seed in edge_seeds.take(Style::EDGE_SEEDS as usize) {
             if self.log.work < end {
@@ -82,6 +89,11 @@ impl Campaign<'_> {
             self.steer(first % (1 << FIND_SHIFT))?;
         }
         Continue(())
+    }
+
+    /// The work in which a run like the earlier ones ends.
+    fn short_run(&self) -> u64 {
+        self.subject.max_work.min(4 * self.log.longest + 8 * FIXED_WORK)
     }
 
     /// Tries the search's finds, first those that reach most of the blocks that are left.

@@ -169,7 +169,13 @@ impl Comparison<'_> {
             let name =
                 || format!("the result in {}{number}", if register.scalar { 's' } else { 'v' });
             for &piece in &register.pieces {
-                let expected = |lane: usize| piece.place(ours.returned[piece.slot][lane]);
+                let expected = |lane: usize| {
+                    let value = ours.returned[piece.slot][lane];
+                    piece.place(value).or(piece.place(Word {
+                        bits: piece.carried(value.bits, self.program.mode),
+                        ..value
+                    }))
+                };
                 if register.scalar {
                     // A scalar result that differs between lanes is undefined.
                     let Some(value) = lanes_of(lanes).map(expected).reduce(Word::or) else {

@@ -1,6 +1,6 @@
 //! Which registers hold a shader's parameters and results, as llc's calling conventions have it.
 
-use crate::float::{Float, Half};
+use crate::float::{Denormals, Float, FloatMode, Half, flush};
 use crate::interpret::{is_extended, part_widths};
 use crate::word::{Word, ones};
 use texelc_ir::address_space::BUFFER_FAT;
@@ -27,6 +27,14 @@ impl Piece {
         match self.promoted {
             true => half::f16::from_bits(value as u16).to_f32().raw(),
             false => self.place(Word::known(value)).bits,
+        }
+    }
+
+    /// What is left of a value that has made the trip. A promoted denormal may be flushed.
+    pub fn carried(self, value: u64, mode: FloatMode) -> u64 {
+        match self.promoted && mode.half_and_double != Denormals::KEEP {
+            true => flush(Half::from_raw(value)).raw(),
+            false => value,
         }
     }
 

@@ -165,6 +165,14 @@ impl Subject<'_> {
                 }
                 start.values.push((slot, values));
             }
+            for piece in registers
+                .iter()
+                .flat_map(|register| &register.pieces)
+                .filter(|piece| piece.promoted)
+            {
+                let values = &mut start.values[first + piece.slot].1;
+                *values = values.map(|value| piece.carried(value, program.mode));
+            }
             // A merged stage names the register that holds its scratch offset.
             let offset = self.convention.scratch_wave_offset;
             for register in registers

@@ -5,7 +5,7 @@
 //! invalidated, which in turn must follow the last atomic read or barrier.
 
 use super::demands::Control;
-use super::{Checked, Checker, Key};
+use super::{Checked, Checker, Key, Pairing};
 use crate::interpret::{Event, Order};
 use crate::seeded::Space;
 use crate::wave::{Deed, Entry};
@@ -75,7 +75,14 @@ impl Checker<'_> {
                 Event::Access(access, at, order) => {
                     let key = (at, access != Access::Load);
                     let count = seen.entry(key).or_default();
-                    let span = self.span(key, *count);
+                    // A compare-and-swap loop starts with a load of its own.
+                    let is_atomic = |pairing: &Pairing| {
+                        pairing.orders.iter().any(|each| each.0 == Access::Atomic)
+                    };
+                    let is_mixed = order.is_plain()
+                        && !key.1
+                        && self.pairings.get(&(at, true)).is_some_and(is_atomic);
+                    let span = self.span(key, *count).filter(|_| !is_mixed);
                     *count += 1;
                     self.access(&mut state, access, at.space, order, span)?;
                 }

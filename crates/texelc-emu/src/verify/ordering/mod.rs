@@ -160,9 +160,9 @@ impl Checker<'_> {
                 .map(|&(access, order)| self.bits(access, at, order))
                 .reduce(Bits::common)
                 .unwrap_or_default();
-            let is_met =
-                entries.iter().any(|&position| self.demands.are_met(bits, &self.entries[position]));
-            if let Some(position) = starting.filter(|_| !is_met) {
+            let covering = entries.iter().map(|&position| &self.entries[position]);
+            let mut fitting = covering.filter(|entry| self.demands.are_met(bits, entry)).peekable();
+            if let Some(position) = starting.filter(|_| fitting.peek().is_none()) {
                 return self.lacks(position, bits);
             }
             if writes {
@@ -174,8 +174,8 @@ impl Checker<'_> {
             if self.demands.target.generation() == Generation::Gfx12
                 && bits.scope == SYSTEM
                 && orders.iter().all(is_plain)
-                && let Some(position) =
-                    starting.filter(|&position| self.entries[position].overtakes)
+                && fitting.all(|entry| entry.overtakes)
+                && let Some(position) = *starting
             {
                 return self.blame(
                     position,
