@@ -79,7 +79,10 @@ fn replay_files(args: &Args, compiler: &Compiler) -> Result<bool, Box<dyn Error>
 
 /// Passes if no shader is refused or wrong, and at most one in a hundred is undecided.
 fn explore(args: &Args, compiler: &Compiler) -> Result<bool, Box<dyn Error>> {
-    let allowed = Features::all() - args.without.iter().copied().collect();
+    let mut allowed = Features::all() - args.without.iter().copied().collect();
+    // llc inlines nothing, and the emulator runs no calls.
+    allowed
+        .set(Features::UNOPTIMIZED, allowed.contains(Features::UNOPTIMIZED) && args.llc.is_none());
     let case = |seed: u64| Case::new(seed, &args.gpus, allowed);
     if args.print {
         print!("{}", case(args.seed.into()).text());

@@ -1,5 +1,6 @@
 //! Draws a shader: its interface, its variables, its control flow and its outputs.
 
+use super::helpers::HELPERS;
 use super::interface::{Argument, interface};
 use super::shader::{Block, Exit, Operand, Shader, Statement, Type};
 use super::templates::{BOOL, CONDITION, Features, INT, TYPES};
@@ -121,6 +122,10 @@ impl Generator {
         for Argument { ty, uniform, text } in arguments {
             let variable = self.define(ty, &text, &[]);
             self.pool.push((variable, uniform));
+        }
+        if self.features.contains(Features::UNOPTIMIZED) {
+            self.shader.helpers = HELPERS.map(|text| self.choose(text)).into();
+            self.add("store i32 {#99}, ptr addrspace(5) %variable", &[], None);
         }
         let crowded = self.features.contains(Features::PRESSURE);
         for (ty, needs, text) in TYPES {

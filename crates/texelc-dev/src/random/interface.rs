@@ -123,6 +123,7 @@ fn prelude(features: Features, wave: u32) -> Vec<String> {
     };
     let mut prelude: Vec<String> = [
         "%stack = alloca [16 x i32], align 16, addrspace(5)",
+        "%variable = alloca i32, addrspace(5)",
         "%lower = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)",
         thread,
         "%mine = shl i32 %thread, 6",

@@ -1,6 +1,7 @@
 //! Random shaders: drawn from a seed, compiled, verified and, if they fail, reduced.
 
 mod generate;
+mod helpers;
 mod interface;
 mod print;
 mod reduce;

@@ -211,6 +211,14 @@ impl fmt::Display for Shader {
                 text.insert_str(0, &format!("  {line}\n"));
             }
         }
-        write!(f, "{}\nblock0:\n{text}}}\n", self.header.replace("RESULT", &self.return_type()))
+        text += "}\n";
+        for helper in &self.helpers {
+            let name =
+                helper.find('@').zip(helper.find('(')).map(|(start, end)| &helper[start..=end]);
+            if name.is_some_and(|name| text.contains(name)) {
+                text += &format!("\n{helper}\n");
+            }
+        }
+        write!(f, "{}\nblock0:\n{text}", self.header.replace("RESULT", &self.return_type()))
     }
 }

@@ -67,6 +67,8 @@ pub struct Shader {
     pub header: String,
     /// Definitions at the top of the function, each printed only if something uses it.
     pub prelude: Vec<String>,
+    /// Other functions, each printed only if something calls it.
+    pub helpers: Vec<String>,
     pub variables: Vec<Type>,
     /// The variables that the function returns, as the members of a structure.
     pub returned: Vec<usize>,

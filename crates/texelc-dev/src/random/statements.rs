@@ -136,9 +136,12 @@ impl Generator {
         let result =
             if template.result.is_empty() { None } else { Some(resolve(self, template.result)?) };
         let top = own.text[1..].parse().map_or(0, |bits: u32| bits - 1).to_string();
-        let text = self.choose(
+        let mut text = self.choose(
             &template.text.replace("TY", own.text).replace("MG", own.mangled).replace("TOP", &top),
         );
+        while text.contains("$[T]") {
+            text = text.replacen("$[T]", &self.constant(own), 1);
+        }
         let mut parts = text.split("$(");
         let mut statement =
             Statement { text: parts.next()?.into(), operands: Vec::new(), result: None };

@@ -2,6 +2,7 @@
 //!
 //! A row is a weight, the features that it needs, the types that `T` may stand for, the result's
 //! type, and the text. In the text, `$(i32)` is a new operand and `$0` is the first one again;
+//! `$[T]` is a constant,
 //! `{a|b}` is a choice and `{#8}` a number below 8. `TY` is `T` as a type, `MG` as it is mangled,
 //! and `TOP` the number of its highest bit. `[[` and `]]` are the braces of a structure.
 
@@ -43,6 +44,8 @@ bitflags::bitflags! {
         const CONVENTIONS = 1 << 25;
         /// Infinities, NaNs, denormals and the ends of the integers' ranges as constants.
         const EDGES = 1 << 26;
+        /// Calls, variables in allocas, and code that folds.
+        const UNOPTIMIZED = 1 << 27;
 
         // These follow from the stage, the GPU and the place in the shader.
         const PIXEL = 1 << 32;
@@ -271,6 +274,17 @@ pub const TEMPLATES: &[Template] = &[
     row(2, &[F::ATOMICS], "i32", "", "%a = call i32 @llvm.amdgcn.raw.buffer.atomic.umax.i32(i32 $(T), <4 x i32> %shared, i32 65536, i32 0, i32 0)"),
 
     row(2, &[F::ATOMICS], "i32 i8 i16", "T", "%a = getelementptr TY, ptr addrspace(1) %own, i32 {#4}; %r = atomicrmw {add|nand|min|umax|xchg} ptr addrspace(1) %a, TY $(T) syncscope(\"agent\") monotonic"),
+
+    // What the optimizer is for.
+    row(6, &[F::UNOPTIMIZED], "i32", "T", "%r = call i32 @{table|scan|repack}(i32 $(T), i32 {$(T)|$(T)|{#8}})"),
+    row(4, &[F::UNOPTIMIZED], "f32", "T", "%a = and i32 $(i32), 3; %r = call float @apply(i32 {%a|{#4}}, float $(T), float $(T))"),
+    row(2, &[F::UNOPTIMIZED, F::MEMORY], "i32", "", "call void @put(ptr addrspace(1) %own, i32 $(T), i1 $(i1))"),
+    row(3, &[F::UNOPTIMIZED, F::ALLOCA], "i32", "", "%a = getelementptr i8, ptr addrspace(5) %stack, i32 {0|16|20}; call void @bump(ptr addrspace(5) %a, i32 $(T))"),
+    row(6, &[F::UNOPTIMIZED], "i32", "T", "%r = load i32, ptr addrspace(5) %variable; store i32 $(T), ptr addrspace(5) %variable"),
+    row(6, &[F::UNOPTIMIZED], INTS, "T", "%a = {add|sub|mul|and|or|xor} TY $[T], $[T]; %b = icmp {eq|ult|slt|sge} TY %a, $[T]; %c = {shl|lshr|ashr} TY %a, {0|1|TOP}; %r = select i1 %b, TY %c, TY $(T)"),
+    row(3, &[F::UNOPTIMIZED], INTS, "T", "%a = call TY @llvm.{smin|umax|uadd.sat|ssub.sat}.MG(TY $[T], TY $[T]); %b = {udiv|sdiv|urem|srem} TY %a, {1|3|-7}; %r = xor TY %b, $(T)"),
+    row(6, &[F::UNOPTIMIZED], FLOATS, "T", "%a = {fadd|fsub|fmul|fdiv} TY $[T], $[T]; %b = call TY @llvm.{fabs|floor|rint|canonicalize}.MG(TY %a); %c = call TY @llvm.{minnum|maxnum}.MG(TY %b, TY $[T]); %d = fcmp {olt|uge|oeq|une} TY {%a|%c}, $[T]; %r = select i1 %d, TY {%a|%b|%c}, TY $(T)"),
+    row(3, &[F::UNOPTIMIZED], INTS, "i1", "%r = icmp {eq|ne|ult|sgt} TY $[T], $[T]"),
 
     // Images.
     row(6, &[F::IMAGES], "f32", "v4f32", "%r = call <4 x float> @llvm.amdgcn.image.sample.l.2d.v4f32.f32(i32 15, float $(T), float $(T), float $(T), <8 x i32> %plane, <4 x i32> %sampler, i1 false, i32 0, i32 0)"),
