@@ -98,7 +98,7 @@ impl FloatMode {
     }
 
     /// The mode of the single-precision instructions that never see denormals.
-    fn flushing_single(self) -> Self {
+    pub fn flushing_single(self) -> Self {
         Self { single: Denormals::FLUSH, ..self }
     }
 }

@@ -10,12 +10,15 @@
 mod memory;
 mod picture;
 mod render;
+mod results;
 mod scene;
 mod shader;
 mod texture;
 mod unit;
+mod vulkan;
 
 pub use picture::Picture;
 pub use render::{Rendering, render};
+pub use results::results;
 pub use scene::{ReadFile, Scene};
 pub use shader::Shader;

@@ -1,18 +1,21 @@
 //! Runs a shader over a scene's picture, on all cores.
 
 use crate::picture::Picture;
+use crate::results::POSITION;
 use crate::scene::{Argument, Scene};
 use crate::shader::Shader;
 use crate::unit::Unit;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use texelc::parallel;
+use texelc::spirv::Stage;
 use texelc_emu::wave::{
     End, FIRST_TTMP, Lanes, Launch, Outcome, SCRATCH_POINTER, SCRATCH_WAVE_OFFSET, WaveLaunch,
 };
 use texelc_isa::Feature;
 
 /// How many instructions the waves of one workgroup may run.
-const MAX_STEPS: u64 = 10_000_000;
+pub(crate) const MAX_STEPS: u64 = 10_000_000;
 /// A wave of pixels is this wide.
 const WAVE_WIDTH: u32 = 8;
 
@@ -23,14 +26,30 @@ pub struct Rendering {
     pub pixel_report: String,
     /// What the emulator's checks found in the first workgroup, or in the watched pixel's.
     pub findings: Vec<String>,
+    /// By target, what each pixel or vertex exported.
+    pub(crate) exports: BTreeMap<u8, Vec<[u32; 4]>>,
 }
 
-/// The results of one row of workgroups.
-#[derive(Default)]
-struct Band {
-    pixels: Vec<[u32; 4]>,
-    pixel_report: String,
-    findings: Vec<String>,
+impl Rendering {
+    pub(crate) fn new(scene: &Scene) -> Self {
+        let picture =
+            Picture { size: scene.size, pixels: Vec::new(), integers: false, srgb: scene.srgb };
+        Rendering {
+            picture,
+            pixel_report: String::new(),
+            findings: Vec::new(),
+            exports: BTreeMap::new(),
+        }
+    }
+
+    /// Adds the results of the pixels or vertices that come next.
+    pub(crate) fn append(&mut self, part: Rendering) {
+        self.pixel_report += &part.pixel_report;
+        self.findings.extend(part.findings);
+        for (target, texels) in part.exports {
+            self.exports.entry(target).or_default().extend(texels);
+        }
+    }
 }
 
 struct Job<'a> {
@@ -54,28 +73,14 @@ pub fn render(
             "pixel {x},{y} lies outside the picture, which is {width} by {height}"
         ));
     }
-    let tile =
-        scene.workgroup.unwrap_or([WAVE_WIDTH, shader.program.target().wave_size() / WAVE_WIDTH]);
-    let job = Job { scene, shader, tile, watched };
-    let rows: Vec<u32> = (0..height.div_ceil(tile[1])).collect();
-    let failure = OnceLock::new();
-    let bands =
-        parallel::map(&mut vec![(); parallel::thread_count(0, rows.len())], &rows, |(), &row| {
-            let band = if failure.get().is_some() { Ok(Band::default()) } else { job.band(row) };
-            progress(tile[1].min(height - row * tile[1]));
-            band.map_err(|reason| failure.set(reason)).unwrap_or_default()
-        });
-    if let Some(reason) = failure.into_inner() {
-        return Err(reason);
-    }
-    let picture =
-        Picture { size: scene.size, pixels: Vec::new(), integers: false, srgb: scene.srgb };
-    let mut all = Rendering { picture, pixel_report: String::new(), findings: Vec::new() };
-    for band in bands {
-        all.picture.pixels.extend(band.pixels);
-        all.pixel_report += &band.pixel_report;
-        all.findings.extend(band.findings);
-    }
+    let mut all = match &shader.reflection {
+        Some(reflection) if reflection.stage != Stage::Fragment => {
+            crate::vulkan::launch(scene, shader, reflection, watched)?
+        }
+        _ => draw_bands(scene, shader, watched, progress)?,
+    };
+    let first = all.exports.get(&0).or(all.exports.get(&POSITION));
+    all.picture.pixels = first.cloned().unwrap_or_else(|| vec![[0; 4]; (width * height) as usize]);
     if let Some(view) = &scene.output {
         let (image, picture) = (&view.image, &mut all.picture);
         let pixel = |at: u32| {
@@ -92,6 +97,43 @@ pub fn render(
     Ok(all)
 }
 
+fn draw_bands(
+    scene: &Scene,
+    shader: &Shader,
+    watched: Option<[u32; 2]>,
+    progress: &(dyn Fn(u32) + Sync),
+) -> Result<Rendering, String> {
+    let height = scene.size[1];
+    let tile =
+        scene.workgroup.unwrap_or([WAVE_WIDTH, shader.program.target().wave_size() / WAVE_WIDTH]);
+    let job = Job { scene, shader, tile, watched };
+    let rows: Vec<u32> = (0..height.div_ceil(tile[1])).collect();
+    let failure = OnceLock::new();
+    let bands =
+        parallel::map(&mut vec![(); parallel::thread_count(0, rows.len())], &rows, |(), &row| {
+            let band =
+                if failure.get().is_some() { Ok(Rendering::new(scene)) } else { job.band(row) };
+            progress(tile[1].min(height - row * tile[1]));
+            band.map_err(|reason| failure.set(reason)).ok()
+        });
+    if let Some(reason) = failure.into_inner() {
+        return Err(reason);
+    }
+    let mut all = Rendering::new(scene);
+    for (row, band) in (0..).zip(bands.into_iter().flatten()) {
+        // A band whose pixels were all killed may lack a target.
+        let start = (scene.size[0] * tile[1] * row) as usize;
+        band.exports
+            .keys()
+            .for_each(|&target| all.exports.entry(target).or_default().resize(start, [0; 4]));
+        all.append(band);
+    }
+    all.exports
+        .values_mut()
+        .for_each(|texels| texels.resize((scene.size[0] * height) as usize, [0; 4]));
+    Ok(all)
+}
+
 impl Job<'_> {
     /// Where a thread lies in its tile. Pixels come quad by quad.
     fn position(&self, thread: u32) -> [u32; 2] {
@@ -101,13 +143,11 @@ impl Job<'_> {
         }
     }
 
-    fn band(&self, row: u32) -> Result<Band, String> {
+    fn band(&self, row: u32) -> Result<Rendering, String> {
         let Job { scene, shader, tile, .. } = *self;
         let [width, height] = scene.size;
-        let (mut band, threads) = (Band::default(), tile[0] * tile[1]);
-        if scene.workgroup.is_none() {
-            band.pixels = vec![[0; 4]; (width * tile[1].min(height - row * tile[1])) as usize];
-        }
+        let (mut band, threads) = (Rendering::new(scene), tile[0] * tile[1]);
+        let pixels = (width * tile[1].min(height - row * tile[1])) as usize;
         for column in 0..width.div_ceil(tile[0]) {
             let corner = [column * tile[0], row * tile[1]];
             let pixel_of = |thread| [0, 1].map(|axis| corner[axis] + self.position(thread)[axis]);
@@ -131,32 +171,19 @@ impl Job<'_> {
             }
             band.findings.extend(outcome.findings.iter().map(ToString::to_string));
             if let Some(thread) = watched {
-                band.pixel_report = self.report(&outcome, thread, &unit.descriptions);
+                band.pixel_report = report(shader, &outcome, thread, &unit.descriptions);
             }
-            if launch.pixel_shader {
+            for (&target, lanes) in unit.exports.iter().filter(|_| launch.pixel_shader) {
+                let texels = band.exports.entry(target).or_insert_with(|| vec![[0; 4]; pixels]);
                 for lane in
                     texelc_emu::wave::lanes_of(launch.waves[0].exec & !outcome.waves[0].killed)
                 {
                     let [x, y] = pixel_of(lane as u32);
-                    band.pixels[((y - corner[1]) * width + x) as usize] = unit.colours[lane];
+                    texels[((y - corner[1]) * width + x) as usize] = lanes[lane];
                 }
             }
         }
         Ok(band)
-    }
-
-    /// Pairs the image instructions in the trace with the unit's descriptions of them.
-    fn report(&self, outcome: &Outcome, thread: u32, descriptions: &[Option<String>]) -> String {
-        let program = &self.shader.program;
-        let wave = thread / program.target().wave_size();
-        let steps = outcome.trace.iter().filter(|step| step.wave == wave && step.exec != 0);
-        let images = steps
-            .map(|step| (step.offset, program.disassemble(step.offset)))
-            .filter(|step| step.1.starts_with("image_"));
-        let entry = |((offset, text), description): ((u32, String), &Option<String>)| {
-            Some(format!("{offset:#06x}: {text}\n{}", description.as_ref()?))
-        };
-        images.zip(descriptions).filter_map(entry).collect()
     }
 
     fn waves(&self, group: [u32; 2], corner: [u32; 2]) -> Vec<WaveLaunch> {
@@ -221,7 +248,26 @@ impl Job<'_> {
     }
 }
 
-fn failure(end: &End) -> Option<String> {
+/// Pairs the image instructions in the trace with the unit's descriptions of them.
+pub(crate) fn report(
+    shader: &Shader,
+    outcome: &Outcome,
+    thread: u32,
+    descriptions: &[Option<String>],
+) -> String {
+    let program = &shader.program;
+    let wave = thread / program.target().wave_size();
+    let steps = outcome.trace.iter().filter(|step| step.wave == wave && step.exec != 0);
+    let images = steps
+        .map(|step| (step.offset, program.disassemble(step.offset)))
+        .filter(|step| step.1.starts_with("image_"));
+    let entry = |((offset, text), description): ((u32, String), &Option<String>)| {
+        Some(format!("{offset:#06x}: {text}\n{}", description.as_ref()?))
+    };
+    images.zip(descriptions).filter_map(entry).collect()
+}
+
+pub(crate) fn failure(end: &End) -> Option<String> {
     match end {
         End::Finished => None,
         End::OutOfSteps => Some(format!(

@@ -1,6 +1,7 @@
-//! Gets a scene's machine code: from IR, from assembly or from an object.
+//! Gets a scene's machine code: from SPIR-V or IR, from assembly or from an object.
 
 use crate::scene::Scene;
+use texelc::spirv::Reflection;
 use texelc::{Diagnostic, Emit, Options, Source};
 use texelc_emu::float::FloatMode;
 use texelc_emu::wave::Program;
@@ -11,6 +12,8 @@ use texelc_isa::elf::{Object, OsAbi, is_elf};
 pub struct Shader {
     pub(crate) program: Program,
     pub(crate) float_mode: FloatMode,
+    /// Present for SPIR-V.
+    pub(crate) reflection: Option<Reflection>,
     /// Mesa passes a pointer to scratch memory before the arguments, used or not.
     pub(crate) takes_scratch_pointer: bool,
 }
@@ -21,7 +24,11 @@ fn error(message: impl ToString, help: &str) -> Vec<Diagnostic> {
 
 impl Shader {
     /// The diagnostics concern the file [`Scene::shader_file`].
-    pub fn load(scene: &Scene) -> Result<Shader, Vec<Diagnostic>> {
+    /// For SPIR-V, it also lays out the scene's descriptor sets.
+    pub fn load(scene: &mut Scene) -> Result<Shader, Vec<Diagnostic>> {
+        if scene.is_spirv {
+            return Self::load_spirv(scene);
+        }
         let (bytes, mut target, mut float_mode) =
             (&scene.shader_bytes, scene.target, FloatMode::IEEE);
         let object = if is_elf(bytes) {
@@ -50,7 +57,28 @@ impl Shader {
             .map_err(|cause| error(cause, ""))?;
         let takes_scratch_pointer =
             Object::read(&object).is_ok_and(|object| object.os_abi == OsAbi::Mesa3d);
-        Ok(Shader { program, float_mode, takes_scratch_pointer })
+        Ok(Shader { program, float_mode, reflection: None, takes_scratch_pointer })
+    }
+
+    fn load_spirv(scene: &mut Scene) -> Result<Shader, Vec<Diagnostic>> {
+        let mut options = Options::new(scene.target.gpu());
+        (options.features, options.spirv) =
+            (scene.features.clone(), scene.pipeline.options.clone());
+        let output = texelc::compile(&scene.shader_bytes, &options)?;
+        let shader = &output.shaders[0];
+        let reflection = shader.reflection().cloned();
+        reflection
+            .iter()
+            .try_for_each(|each| crate::vulkan::bind(scene, each))
+            .map_err(|error| vec![error])?;
+        let program = Program::from_elf(&output.bytes, shader.name(), shader.target())
+            .map_err(|cause| error(cause, ""))?;
+        // A graphics stage's object leaves the float mode to the first resource word.
+        let keeps_denormals =
+            reflection.as_ref().is_some_and(|each| each.registers[0].value >> 16 & 3 != 0);
+        let float_mode =
+            if keeps_denormals { FloatMode::IEEE } else { FloatMode::IEEE.flushing_single() };
+        Ok(Shader { program, float_mode, reflection, takes_scratch_pointer: true })
     }
 }
 

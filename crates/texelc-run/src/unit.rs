@@ -1,8 +1,11 @@
 //! The world that a scene's shader runs in.
 
 use crate::memory::Memory;
+use crate::results::FIRST_PARAMETER;
 use crate::scene::Scene;
 use crate::texture::{self, Buffer, Format, Image, Swizzle, TexelRead, from_register, to_register};
+use crate::vulkan::RING_ADDRESS;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use texelc_emu::float::{Float, Half};
 use texelc_emu::wave::lanes_of;
@@ -17,8 +20,8 @@ pub struct Unit<'a> {
     scene: &'a Scene,
     memory: &'a Memory,
     target: Target,
-    /// What each lane exported to the first colour target.
-    pub colours: [[u32; 4]; 64],
+    /// What each lane exported, by target.
+    pub exports: BTreeMap<u8, [[u32; 4]; 64]>,
     /// The first thing that the unit could not do.
     pub refusal: Option<String>,
     /// The thread whose image operations are described.
@@ -29,8 +32,8 @@ pub struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     pub fn new(scene: &'a Scene, target: Target, watched: Option<u32>) -> Self {
-        let (memory, colours) = (&scene.memory, [[0; 4]; 64]);
-        Unit { scene, memory, target, colours, refusal: None, watched, descriptions: Vec::new() }
+        let (memory, exports) = (&scene.memory, BTreeMap::new());
+        Unit { scene, memory, target, exports, refusal: None, watched, descriptions: Vec::new() }
     }
 
     fn refuse(&mut self, reason: impl Into<String>) {
@@ -82,6 +85,19 @@ impl World for Unit<'_> {
     }
 
     fn store(&mut self, _: u32, place: Place, bytes: &[u8]) {
+        if let Place::Buffer(BufferPlace { descriptor, index: Some(vertex), offset }) = place
+            && self.scene.is_spirv
+            && Buffer::decode(&descriptor, self.target.generation()).address == RING_ADDRESS
+        {
+            for (word, &bytes) in (offset / 4..).zip(bytes.as_chunks().0) {
+                let lanes = self
+                    .exports
+                    .entry(FIRST_PARAMETER + (word / 4 % 32) as u8)
+                    .or_insert([[0; 4]; 64]);
+                lanes[vertex as usize % 64][word as usize % 4] = u32::from_le_bytes(bytes);
+            }
+            return;
+        }
         let (address, room) = self.locate(place);
         self.memory.write(address, &bytes[..in_bounds(bytes.len(), room)]);
     }
@@ -145,16 +161,14 @@ impl World for Unit<'_> {
     }
 
     fn export(&mut self, export: &Export, active: u64, lanes: &[[u32; 4]]) {
-        if export.target != 0 {
-            return;
-        }
+        let results = self.exports.entry(export.target).or_insert([[0; 4]; 64]);
         // From GFX11 on only the colour buffer's format tells that an export is packed.
-        let packed = export.compressed || self.scene.half_export;
+        let packed = export.compressed || self.scene.half_export && export.target == 0;
         for lane in lanes_of(active) {
             let half = |at: usize| {
                 (Half((lanes[lane][at / 2] >> (16 * (at % 2))) as u16).widen() as f32).to_bits()
             };
-            self.colours[lane] = std::array::from_fn(|at| {
+            results[lane] = std::array::from_fn(|at| {
                 let bit = if packed && !export.compressed { at / 2 } else { at };
                 match export.enabled >> bit & 1 {
                     0 if at == 3 => 1f32.to_bits(),

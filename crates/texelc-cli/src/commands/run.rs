@@ -12,7 +12,7 @@ use crate::input::Input;
 use crate::target::Features;
 use crate::{output, progress};
 
-/// Run a fragment or compute shader on real textures, without a GPU
+/// Run a shader on real textures, without a GPU
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -23,7 +23,7 @@ pub struct Args {
     /// The scene: a TOML file that names the shader and what to bind to it
     scene: PathBuf,
     /// The PNG file to write
-    #[arg(short, long, value_name = "OUT.png", required_unless_present_any = ["pixel", "words"])]
+    #[arg(short, long, value_name = "OUT.png", required_unless_present_any = ["pixel", "words", "dump"])]
     output: Option<PathBuf>,
     /// The GPU to emulate; `texelc gpus` lists them [default: the scene's]
     #[arg(long, value_parser = Gpu::from_name)]
@@ -34,6 +34,9 @@ pub struct Args {
     /// Also write the unrounded picture: four little-endian 32-bit words for each pixel
     #[arg(long, value_name = "FILE")]
     words: Option<PathBuf>,
+    /// Also write every export, buffer and texture, as raw bytes, into this folder
+    #[arg(long, value_name = "FOLDER")]
+    dump: Option<PathBuf>,
     #[command(flatten)]
     features: Features,
 }
@@ -64,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     for warning in texelc::feature_warnings(&features) {
         Failure::from(warning).print(Style::Annotated);
     }
-    let scene = Scene::read(&input.bytes, args.gpu, &features, &read_file)
+    let mut scene = Scene::read(&input.bytes, args.gpu, &features, &read_file)
         .map_err(|error| input.failure(error))?;
     for path in args.output.iter().chain(&args.words) {
         inputs.borrow().iter().try_for_each(|input| output::refuse_overwrite(input, path))?;
@@ -76,7 +79,8 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         return Err(Failure::new("-o and --words name the same file", "give each its own"));
     }
     let shader_name = folder.join(&scene.shader_file).display().to_string();
-    let shader = Shader::load(&scene).map_err(|errors| Failure::in_file(&shader_name, errors))?;
+    let shader =
+        Shader::load(&mut scene).map_err(|errors| Failure::in_file(&shader_name, errors))?;
 
     let bar = progress::bar(scene.size[1] as usize, "rows");
     let rendering = texelc_run::render(&scene, &shader, args.pixel, &|rows| bar.inc(rows.into()));
@@ -91,6 +95,21 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         } else {
             report
         })?;
+    }
+    if let Some(folder) = &args.dump {
+        let results = texelc_run::results(&scene, &shader, &rendering);
+        for (name, _) in &results {
+            inputs
+                .borrow()
+                .iter()
+                .try_for_each(|input| output::refuse_overwrite(input, &folder.join(name)))?;
+        }
+        std::fs::create_dir_all(folder).map_err(|error| {
+            Failure::new(format!("cannot create the folder {}: {error}", folder.display()), "")
+        })?;
+        for (name, bytes) in results {
+            output::write_binary(&folder.join(name), bytes)?;
+        }
     }
     if let Some(path) = &args.output {
         let png = rendering.picture.to_png();

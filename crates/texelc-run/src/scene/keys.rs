@@ -98,7 +98,7 @@ impl<'a> Item<'a> {
         self.value.as_bool().ok_or_else(|| self.error("must be true or false"))
     }
 
-    fn as_integer(&self) -> Option<i64> {
+    pub fn as_integer(&self) -> Option<i64> {
         self.value
             .as_integer()
             .and_then(|integer| i64::from_str_radix(integer.as_str(), integer.radix()).ok())

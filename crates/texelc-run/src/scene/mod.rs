@@ -1,16 +1,20 @@
 //! The scene file: which shader to run, and what to bind to it. `docs/run.md` has the format.
 
+mod bindings;
 mod files;
 mod keys;
 #[cfg(test)]
 mod tests;
 mod textures;
 
+pub(crate) use bindings::{Element, Pipeline};
+
 use crate::memory::{MAX_BYTES, Memory};
 use crate::texture::{Buffer, Format, View};
 use keys::{Item, Result, Table, advice};
 use std::collections::BTreeMap;
 use texelc::Diagnostic;
+use texelc_ir::FileKind;
 use texelc_isa::{Feature, Generation, Gpu, Target};
 use toml::de::{DeTable, DeValue};
 
@@ -22,6 +26,9 @@ const MAX_WORKGROUP: u32 = 1024;
 /// Arguments must leave room for the scratch pointer and offset among the scalar registers.
 const MAX_ARGUMENT_WORDS: usize = 96;
 const WORKGROUP_IDS: [&str; 3] = ["workgroup.x", "workgroup.y", "workgroup.z"];
+
+/// The keys of `[shader]` for what a SPIR-V module says itself.
+const MACHINE_KEYS: [&str; 3] = ["arguments", "workgroup", "half_export"];
 
 /// Reads a file that a scene names.
 pub type ReadFile<'a> = &'a dyn Fn(&str) -> std::io::Result<Vec<u8>>;
@@ -53,12 +60,18 @@ pub struct Scene {
     pub(crate) half_export: bool,
     pub(crate) srgb: bool,
     pub(crate) memory: Memory,
+    pub(crate) resources: BTreeMap<String, Resource>,
+    /// Empty unless the shader is SPIR-V.
+    pub(crate) pipeline: Pipeline,
+    pub(crate) is_spirv: bool,
 }
 
-struct Resource {
+pub(crate) struct Resource {
     descriptor: Vec<u32>,
-    address: Option<u64>,
-    view: Option<View>,
+    pub address: Option<u64>,
+    /// A buffer's size.
+    pub bytes: u64,
+    pub view: Option<View>,
 }
 
 /// Puts resources into memory and remembers their names.
@@ -116,6 +129,7 @@ impl Scene {
             "textures",
             "samplers",
             "buffers",
+            "bindings",
         ])?;
         let target = target(&root, gpu, features)?;
         let size = root.need("size")?.array(|side| side.count(1..=MAX_PICTURE_SIDE))?;
@@ -127,14 +141,9 @@ impl Scene {
         };
         binder.bind_all(&root)?;
 
-        let shader = root.need("shader")?.table(&[
-            "file",
-            "function",
-            "arguments",
-            "workgroup",
-            "output",
-            "half_export",
-        ])?;
+        let keys =
+            [&["file", "function", "output"][..], &MACHINE_KEYS, &bindings::SHADER_KEYS].concat();
+        let shader = root.need("shader")?.table(&keys)?;
         let workgroup = shader.or("workgroup", None, |item| {
             match item.array(|side| side.count(1..=MAX_WORKGROUP))? {
                 [x, y] if x * y > MAX_WORKGROUP => {
@@ -150,10 +159,14 @@ impl Scene {
         }
         let output =
             if workgroup.is_some() { Some(shader.need("output")?) } else { shader.get("output") };
-        let corners = |item: &Item| {
-            item.array(|corner| corner.array(|value| value.number(f32::MIN..=f32::MAX)))
-        };
-        Ok(Scene {
+        // A whole number in quotes is the bits of an integer.
+        let channel =
+            |value: &Item| match value.value.as_str().and_then(|text| text.parse::<i32>().ok()) {
+                Some(integer) => Ok(f32::from_bits(integer as u32)),
+                None => value.number(f32::MIN..=f32::MAX),
+            };
+        let corners = |item: &Item| item.array(|corner| corner.array(channel));
+        let mut scene = Scene {
             size,
             shader_file: shader.need("file")?.text()?.to_owned(),
             function: shader.or("function", "main", Item::text)?.to_owned(),
@@ -168,7 +181,24 @@ impl Scene {
             half_export: shader.or("half_export", false, Item::flag)?,
             srgb: root.or("srgb", false, Item::flag)?,
             shader_bytes: binder.file(shader.need("file")?)?,
+            pipeline: binder.pipeline(&root, &shader)?,
+            is_spirv: false,
             memory: binder.memory,
+            resources: binder.resources,
+        };
+        scene.is_spirv = FileKind::of_binary(&scene.shader_bytes) == Some(FileKind::SpirV);
+        let (foreign, rule) = match scene.is_spirv {
+            true => (MACHINE_KEYS.iter().find_map(|key| shader.get(key)), "is not for"),
+            false => (
+                bindings::SHADER_KEYS
+                    .iter()
+                    .find_map(|key| shader.get(key))
+                    .or(root.get("bindings")),
+                "is only for",
+            ),
+        };
+        foreign.map_or(Ok(scene), |item| {
+            Err(item.error(format!("{rule} a SPIR-V shader")).with_help("remove the key"))
         })
     }
 }
@@ -200,11 +230,17 @@ impl Binder<'_> {
                     "textures" => {
                         let view = self.texture(&item)?;
                         let descriptor = view.image.encode(self.generation).into();
-                        Resource { descriptor, address: Some(view.image.address), view: Some(view) }
+                        Resource {
+                            descriptor,
+                            address: Some(view.image.address),
+                            bytes: 0,
+                            view: Some(view),
+                        }
                     }
                     "samplers" => Resource {
                         descriptor: self.sampler(&item)?.encode(self.generation).into(),
                         address: None,
+                        bytes: 0,
                         view: None,
                     },
                     _ => {
@@ -212,6 +248,7 @@ impl Binder<'_> {
                         Resource {
                             descriptor: buffer.encode(self.generation).into(),
                             address: Some(buffer.address),
+                            bytes: buffer.bytes,
                             view: None,
                         }
                     }

@@ -117,8 +117,10 @@ fn assembly_reads_a_buffer_within_its_bounds() {
         let text = format!(
             "{HEAD}shader = {{ file = 'a.s', arguments = ['b'] }}\nbuffers.b = {{ data = [0.5, 0x4000], format = 'rg16_float' }}\nbuffers.after.data = [7]"
         );
-        let scene = Scene::read(text.as_bytes(), Gpu::from_name(gpu).ok(), "", &read_file).unwrap();
-        let rendering = render(&scene, &Shader::load(&scene).unwrap(), None, &|_| {}).unwrap();
+        let mut scene =
+            Scene::read(text.as_bytes(), Gpu::from_name(gpu).ok(), "", &read_file).unwrap();
+        let shader = Shader::load(&mut scene).unwrap();
+        let rendering = render(&scene, &shader, None, &|_| {}).unwrap();
         assert_eq!(rendering.picture.pixels, [[0.5, 2.0, 0.0, 1.0].map(f32::to_bits); 2]);
     }
 }

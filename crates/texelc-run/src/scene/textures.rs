@@ -198,23 +198,12 @@ fn upload(
     levels: u32,
     bytes: &[u8],
 ) -> std::result::Result<(), usize> {
-    let format = view.image.format;
-    let rows = || {
-        (0..levels).map(|level| view.level(level)).flat_map(|level| {
-            let length = level.size[0].div_ceil(format.block_size())
-                * format.block_bytes()
-                * view.image.samples;
-            (level.address..level.end())
-                .step_by(level.row_bytes as usize)
-                .map(move |address| (address, length as usize))
-        })
-    };
-    let wanted = rows().map(|row| row.1).sum();
+    let wanted = view.rows(levels).map(|row| row.1).sum();
     if wanted != bytes.len() {
         return Err(wanted);
     }
     let mut start = 0;
-    for (address, length) in rows() {
+    for (address, length) in view.rows(levels) {
         memory.write(address, &bytes[start..][..length]);
         start += length;
     }

@@ -66,6 +66,17 @@ impl View {
         &self.levels[level as usize]
     }
 
+    /// The address and the bytes of each row of the first `levels` levels, without padding.
+    pub fn rows(&self, levels: u32) -> impl Iterator<Item = (u64, usize)> + '_ {
+        let Image { format, samples, .. } = self.image;
+        self.levels[..levels as usize].iter().flat_map(move |level| {
+            let length =
+                level.size[0].div_ceil(format.block_size()) * format.block_bytes() * samples;
+            let starts = (level.address..level.end()).step_by(level.row_bytes as usize);
+            starts.map(move |address| (address, length as usize))
+        })
+    }
+
     /// The address of a texel's block, if the texel exists.
     #[inline]
     pub fn address(&self, level: u32, [x, y, z]: [u32; 3], sample: u32) -> Option<u64> {

@@ -1,0 +1,250 @@
+"""Runs every SPIR-V module of a folder on lavapipe and through texelc's machine code, and compares the results.
+
+A float must agree within 2^-12 of its size, or 2^-7 if the module filters or has halves, since Vulkan leaves
+weights and levels that coarse. A result that lavapipe itself does not hold steady when the inputs move in
+their last places is left out, as is one that it makes infinite or NaN. A module that differs
+is tried again with 0 for its undefined values.
+"""
+
+import argparse
+import collections
+import json
+import math
+import os
+import random
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from compare import LAVAPIPE
+from jobs import Job, Output, Skipped
+
+CAPABILITY, EXECUTION_MODE, DECORATE, LOAD, ACCESS_CHAIN, COPY, SAMPLED_IMAGE = 17, 16, 71, 61, 65, 83, 86
+UNDEF, TYPE_POINTER, CONSTANT_NULL, FUNCTION, VARIABLE = 1, 32, 46, 54, 59
+# Output, Private and Function.
+OWN_STORAGE = (3, 6, 7)
+BINDING, DESCRIPTOR_SET, DEPTH_REPLACING, FLOAT16 = 33, 34, 12, 9
+SAMPLES, IMPLICIT, COMPARISONS = range(87, 95), (87, 89, 91, 93), (89, 90, 93, 94, 97)
+# What the lavapipe of Mesa 22.3 lacks, or has in another form.
+LACKING = {
+    41: "sparse residency",
+    42: "a least level",
+    61: "subgroups, which have 8 lanes in lavapipe",
+    5009: "gathers with a level",
+    5013: "stencil export",
+    5015: "storage images with a level",
+    5016: "64-bit images",
+    5301: "non-uniform descriptor indices",
+    5302: "arrays of descriptors with no length",
+    5347: "buffer addresses",
+}
+# Opcodes that a planted fault exchanges: addition and subtraction, multiplication and addition.
+FAULTS = {128: 130, 130: 128, 129: 131, 131: 129, 133: 129, 132: 128}
+NOISY_RUNS = 4
+
+
+class Failed(Exception):
+    """texelc's result is not lavapipe's."""
+
+
+@dataclass
+class Module:
+    words: list[int]
+
+    def instructions(self) -> Iterator[tuple[int, int, list[int]]]:
+        at = 5
+        while at < len(self.words):
+            count = max(1, self.words[at] >> 16)
+            yield at, self.words[at] & 0xFFFF, self.words[at + 1 : at + count]
+            at += count
+
+    def operands(self, *opcodes: int) -> list[list[int]]:
+        return [operands for _, opcode, operands in self.instructions() if opcode in opcodes]
+
+    def compared(self) -> set[tuple[int, int]]:
+        """The sets and bindings of the images and samplers that depth comparisons use."""
+        sources = {each[1]: each[2:3] for each in self.operands(LOAD, ACCESS_CHAIN, COPY)}
+        sources |= {each[1]: each[2:4] for each in self.operands(SAMPLED_IMAGE)}
+        numbers = {(each[0], each[1]): each[2] for each in self.operands(DECORATE) if len(each) > 2}
+        work = [each[2] for each in self.operands(*COMPARISONS)]
+        for value in work:
+            work += sources.pop(value, [])
+        return {(numbers[id, DESCRIPTOR_SET], numbers[id, BINDING]) for id in work if (id, BINDING) in numbers}
+
+    def zeroed(self) -> "Module":
+        """The same with 0 in place of OpUndef, and in the variables that have no initial value."""
+        pointees = {each[0]: each[2] for each in self.operands(TYPE_POINTER)}
+        bound, head, body, nulls = self.words[3], list[int](), list[int](), list[int]()
+        for at, opcode, operands in self.instructions():
+            words = self.words[at : at + 1 + len(operands)]
+            if opcode == UNDEF:
+                nulls, words = [*nulls, 3 << 16 | CONSTANT_NULL, *operands], []
+            elif opcode == VARIABLE and len(operands) == 3 and operands[2] in OWN_STORAGE:
+                nulls += [3 << 16 | CONSTANT_NULL, pointees[operands[0]], bound]
+                words, bound = [5 << 16 | VARIABLE, *operands, bound], bound + 1
+            in_function = bool(body) or opcode == FUNCTION
+            head, nulls = head + nulls + words * (not in_function), []
+            body += words * in_function
+        return Module([*self.words[:3], bound, 0, *head, *body])
+
+    def data(self) -> bytes:
+        return struct.pack(f"<{len(self.words)}I", *self.words)
+
+    def planted(self, rng: random.Random) -> "Module":
+        places = [at for at, opcode, _ in self.instructions() if opcode in FAULTS]
+        if not places:
+            raise Skipped("no place for a fault")
+        words, at = list(self.words), rng.choice(places)
+        words[at] += FAULTS[words[at] & 0xFFFF] - (words[at] & 0xFFFF)
+        return Module(words)
+
+
+def run(folder: Path, *command: str | Path, job: str = "") -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command, input=job, cwd=folder, env=os.environ | LAVAPIPE, capture_output=True, text=True, check=False, timeout=60
+    )
+
+
+def values(data: bytes, output: Output) -> list[float]:
+    return [struct.unpack_from("<" + code, data, at)[0] for at, code in output.layout]
+
+
+class Comparison:
+    def __init__(self, path: Path, folder: Path, runner: Path, options: argparse.Namespace) -> None:
+        self.path, self.folder, self.runner, self.options = path, folder, runner, options
+        data = path.read_bytes()
+        self.module = Module(list(struct.unpack(f"<{len(data) // 4}I", data)))
+        capabilities = [each[0] for each in self.module.operands(CAPABILITY)]
+        for number in set(capabilities) & LACKING.keys():
+            raise Skipped(LACKING[number])
+        self.tolerance = 2**-7 if self.module.operands(*SAMPLES) or FLOAT16 in capabilities else 2**-12
+        self.reflection = json.loads(run(folder, "spirv-cross", path, "--reflect").stdout)
+
+    def lavapipe(self, noise: random.Random | None) -> tuple[Job, list[list[float]]]:
+        job = Job(self.reflection, self.folder, self.module.compared(), bool(self.module.operands(*IMPLICIT)), noise)
+        text = job.make(any(mode[1] == DEPTH_REPLACING for mode in self.module.operands(EXECUTION_MODE)))
+        if job.partner:
+            (self.folder / f"partner.{job.partner[1]}").write_text(job.partner[0])
+            done = run(self.folder, "glslangValidator", "-V", f"partner.{job.partner[1]}", "-o", "partner.spv")
+            if done.returncode:
+                raise Skipped("no other stage could be made for it")
+        try:
+            if run(self.folder, self.runner, job=text).returncode:
+                raise Skipped("lavapipe fails")
+        except subprocess.TimeoutExpired:
+            raise Skipped("lavapipe does not end") from None
+
+        def read(output: Output) -> list[float]:
+            name, _, start = output.theirs.partition(":")
+            data = (self.folder / f"{name}.out").read_bytes()[int(start or 0) :]
+            if name == "depth":
+                data = b"".join(data[at : at + 4] * 4 for at in range(0, len(data) // 4, 4))
+            return values(data, output)
+
+        return job, [read(output) for output in job.outputs]
+
+    def texelc(self, job: Job, gpu: str) -> list[list[float] | None]:
+        """None for an output that the shader never writes."""
+        name, _, wave = gpu.partition(":")
+        shutil.rmtree(self.folder / "dump", ignore_errors=True)
+        flags = ["--wave-size", wave] if wave else []
+        done = run(self.folder, self.options.texelc, "run", "scene.toml", "--gpu", name, "--dump", "dump", *flags)
+        if "does a loop never end" in done.stderr:
+            raise Skipped("it does not end on these inputs")
+        if done.returncode:
+            raise Failed(f"{gpu}: {done.stderr.strip().splitlines()[0]}")
+        paths = [self.folder / "dump" / output.ours for output in job.outputs]
+        found = [values(at.read_bytes(), each) if at.exists() else None for at, each in zip(paths, job.outputs, strict=True)]
+        for output, numbers in zip(job.outputs, found, strict=True):
+            if numbers and output.ours == "depth":
+                numbers[:] = [min(max(number, 0), 1) for number in numbers]
+        return found
+
+    def differ(self, output: Output, value: float, reference: float) -> bool:
+        allowed = self.tolerance * max(1, abs(reference)) if isinstance(reference, float) else output.slack
+        return math.isfinite(reference) and not abs(value - reference) <= allowed
+
+    def check(self) -> None:
+        try:
+            self.compare(self.module)
+        except Failed:
+            # What a module leaves undefined may come out differently.
+            self.compare(self.module.zeroed())
+
+    def compare(self, module: Module) -> None:
+        ours = module.planted(random.Random(self.path.name)) if self.options.plant else module
+        (self.folder / "module.spv").write_bytes(module.data())
+        (self.folder / "ours.spv").write_bytes(ours.data())
+        job, theirs = self.lavapipe(None)
+        differences, compared = [], 0
+        for gpu in self.options.gpus:
+            for index, (output, found) in enumerate(zip(job.outputs, self.texelc(job, gpu), strict=True)):
+                for at, (mine, other) in enumerate(zip(found, theirs[index], strict=True) if found else []):
+                    compared += math.isfinite(other)
+                    if self.differ(output, mine, other):
+                        differences.append((gpu, index, at, mine))
+        if not compared:
+            raise Skipped("it has no result")
+        count = len(differences)
+        for seed in range(NOISY_RUNS if differences else 0):
+            moved = self.lavapipe(random.Random(seed))[1]
+            differences = [
+                (gpu, index, at, mine)
+                for gpu, index, at, mine in differences
+                if 16 * abs(moved[index][at] - theirs[index][at]) < abs(mine - theirs[index][at])
+                or moved[index][at] == theirs[index][at]
+                or math.isnan(mine) and math.isfinite(moved[index][at])
+            ]
+            if not differences:
+                break
+            runs = zip(job.outputs, moved, theirs, strict=True)
+            unsteady = sum(self.differ(output, *pair) for output, *both in runs for pair in zip(*both, strict=True))
+            if 2 * unsteady * len(self.options.gpus) >= count:
+                raise Skipped("lavapipe differs from itself as much, when the inputs move in their last places")
+        for gpu, index, at, mine in differences[:1]:
+            output = job.outputs[index]
+            raise Failed(
+                f"{gpu}: {output.ours}, byte {output.layout[at][0]}: {mine}, but lavapipe gives {theirs[index][at]} "
+                f"({len(differences)} of {compared} differ)"
+            )
+        if 4 * count > compared:
+            raise Skipped("over a quarter of its results hang on rounding")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("paths", nargs="+", type=Path, metavar="FOLDER", help="folders of .spv files, or files")
+    parser.add_argument("--texelc", default="target/release/texelc", type=lambda text: Path(text).absolute())
+    parser.add_argument("--gpus", default="gfx803,gfx900,gfx1030:64,gfx1100,gfx1200", type=lambda text: text.split(","))
+    parser.add_argument("--plant", action="store_true", help="give texelc each module with one operation changed")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep each module's files")
+    parser.add_argument("--jobs", default=os.cpu_count(), type=int)
+    options = parser.parse_args()
+    paths = [each.absolute() for path in options.paths for each in (sorted(path.glob("*.spv")) if path.is_dir() else [path])]
+    with tempfile.TemporaryDirectory() as temporary:
+        root, runner = (options.keep or Path(temporary)).absolute(), Path(temporary, "module")
+        subprocess.run(["gcc", "-O1", "-Wall", Path(__file__).with_name("module.c"), "-o", runner, "-lvulkan"], check=True)
+
+        def verdict(path: Path) -> str:
+            (root / path.stem).mkdir(parents=True, exist_ok=True)
+            try:
+                Comparison(path, root / path.stem, runner, options).check()
+            except (Failed, Skipped) as reason:
+                word = type(reason).__name__.lower()
+                print(f"{path.name}: {word}: {reason}", flush=True)
+                return word
+            return "passed"
+
+        counts = collections.Counter(ThreadPoolExecutor(options.jobs).map(verdict, paths))
+    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+    sys.exit(bool(counts["failed"] or not counts["passed"]))
+
+
+if __name__ == "__main__":
+    main()
