@@ -67,6 +67,9 @@ def shape(name: str) -> tuple[str, int, int]:
 
 def storage_format(name: str) -> tuple[str, int, str, int]:
     """texelc's name, Vulkan's number, the code and the channels of a GLSL image format."""
+    if name == "r11f_g11f_b10f":
+        # The two sides may round differently, so this one is only read.
+        return "rg11b10_float", 122, "I", 1
     if not (match := re.fullmatch(r"(r|rg|rgba)(8|16|32)(f|i|ui|_snorm|)", name)):
         raise Skipped(f"the image format {name}")
     channels, bits = len(match[1]), int(match[2])
@@ -210,8 +213,9 @@ class Job:
         levels = 1 if kind == 3 or match[2] == "Buffer" or dim == "cube" and self.has_implicit_levels else 3
         values = self.texels(size, levels, channels, code, dim == "3d")
         self.write(name, packed(code, len(values)), values)
+        is_result = kind == 3 and ours != "rg11b10_float"
         kept = "buffer" if match[2] == "Buffer" else "texture"
-        self.outputs += [Output(name, f"{kept}.{name}", packed(code, len(values)), "norm" in ours)] * (kind == 3)
+        self.outputs += [Output(name, f"{kept}.{name}", packed(code, len(values)), "norm" in ours)] * is_result
         if match[2] == "Buffer":
             self.lines.append(f"buffer {name} {place} {5 if kind == 3 else 4} {number}")
             self.tables.append(f'[buffers.{name}]\nfile = "{name}"\nformat = "{ours}"')

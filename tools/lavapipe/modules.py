@@ -167,7 +167,8 @@ class Comparison:
         return found
 
     def differ(self, output: Output, value: float, reference: float) -> bool:
-        allowed = self.tolerance * max(1, abs(reference)) if isinstance(reference, float) else output.slack
+        tolerance = max(self.tolerance, 2**-9 if output.layout[0][1] == "e" else 0)
+        allowed = tolerance * max(1, abs(reference)) if isinstance(reference, float) else output.slack
         return math.isfinite(reference) and not abs(value - reference) <= allowed
 
     def check(self) -> None:

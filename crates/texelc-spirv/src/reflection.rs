@@ -252,7 +252,9 @@ impl Reflection {
     #[doc(hidden)]
     pub fn complete(&mut self, resources: &Resources) {
         let has_scratch = resources.scratch_bytes > 0;
-        let words = [resources.words[0], resources.words[1] | u32::from(has_scratch)];
+        // The code generator counts only the user SGPRs that it claims itself.
+        let second = resources.words[1] & !(31 << 1) | u32::from(has_scratch);
+        let words = [resources.words[0], second];
         self.registers.iter_mut().zip(words).for_each(|(register, bits)| register.value |= bits);
         self.scratch_bytes = resources.scratch_bytes;
         if has_scratch && resources.needs_scratch_address {

@@ -2,6 +2,9 @@
 
 use super::keys::{Item, Result, Table};
 use super::{Binder, MAX_SCENE_BYTES};
+use crate::texture::Image;
+use texelc_isa::Generation;
+use texelc_isa::image::Dim;
 use std::collections::BTreeMap;
 use texelc::spirv::{self, SpecValue};
 
@@ -41,6 +44,15 @@ impl Binder<'_> {
             (None, None) => &mut element.sampler,
         };
         *place = Some(resource.descriptor.clone());
+        // The ABI has a one-dimensional image as one row of a two-dimensional one on GFX9.
+        if let (Some(view), Generation::Gfx9) = (&resource.view, self.generation) {
+            let dim = match view.image.dim {
+                Dim::D1 => Dim::D2,
+                Dim::D1Array => Dim::D2Array,
+                dim => dim,
+            };
+            *place = Some(Image { dim, ..view.image }.encode(self.generation).into());
+        }
     }
 
     /// A name, or a table of a texture and a sampler.
