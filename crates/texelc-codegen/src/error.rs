@@ -5,8 +5,22 @@
 #[error("{}", .0.cause)]
 pub struct Error(Box<Details>);
 
+/// Whose fault an error is, which tells the caller what may help.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The input or the options are wrong, or ask for what the GPU lacks.
+    Invalid,
+    /// The input is valid, and another compiler may take it.
+    Unsupported,
+    /// The function needs more registers, memory or code than there can be.
+    Limit,
+    /// A bug in texelc.
+    Internal,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
+    kind: ErrorKind,
     offset: Option<u32>,
     cause: String,
     remedy: Option<String>,
@@ -15,22 +29,28 @@ struct Details {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// An error at a byte offset of the source.
+    /// An error is reported at its function, unless [`Self::or_at`] gives it a place.
     #[cold]
-    pub fn at(offset: u32, cause: impl Into<String>) -> Self {
-        Self::new(cause).or_at(offset)
+    pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, offset: None, cause: cause.into(), remedy: None }))
     }
 
-    /// An error with no place of its own. It is reported at the function.
-    #[cold]
-    pub fn new(cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { offset: None, cause: cause.into(), remedy: None }))
+    pub fn invalid(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, cause)
+    }
+
+    pub fn unsupported(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, cause)
+    }
+
+    pub fn limit(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, cause)
     }
 
     /// A broken invariant: the fault is the compiler's, not the input's.
     #[cold]
     pub fn internal(cause: impl std::fmt::Display) -> Self {
-        Self::new(format!("internal compiler error: {cause}"))
+        Self::new(ErrorKind::Internal, format!("internal compiler error: {cause}"))
             .with_remedy("this is a bug in texelc; please report it with the input")
     }
 
@@ -47,11 +67,15 @@ impl Error {
         self
     }
 
-    /// Gives the error a place, unless it has one.
+    /// Places the error at a byte offset of the source, unless it has a place.
     #[must_use]
     pub fn or_at(mut self, offset: u32) -> Self {
         self.0.offset.get_or_insert(offset);
         self
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
     }
 
     pub fn offset(&self) -> Option<u32> {

@@ -146,7 +146,7 @@ impl ImagePlan {
             }
             _ => return Ok(()),
         };
-        Err(Error::new(cause).with_remedy(remedy))
+        Err(Error::invalid(cause).with_remedy(remedy))
     }
 
     /// Refuses an operation, or a width of its operands, that the GPU lacks.
@@ -158,7 +158,7 @@ impl ImagePlan {
         let status = u32::from(self.has(ImageFlags::TFE)) | u32::from(lwe) << 1;
         let usage =
             ImageUse::new(self.has(ImageFlags::A16), self.has(ImageFlags::G16), d16, status);
-        self.op.check(usage, &target).map_err(|illegal| Error::new(illegal.to_string()))
+        self.op.check(usage, &target).map_err(|illegal| Error::invalid(illegal.to_string()))
     }
 
     pub fn has(self, flags: ImageFlags) -> bool {

@@ -8,6 +8,8 @@
 //!
 //! `pipeline.rs` runs the passes; `abi` and `image_plan.rs` say where things lie.
 
+#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+
 pub mod abi;
 pub mod emit;
 mod error;
@@ -28,7 +30,7 @@ mod table;
 mod timer;
 mod types;
 
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use finish::CompiledFunction;
 pub use options::{Dialect, OptLevel, Options, Os, RegisterLimits};
 pub use pass::{Pass, PassSet};

@@ -24,7 +24,7 @@ impl Os {
     pub fn from_triple(triple: &str) -> Result<Self> {
         let remedy = "use amdgcn, amdgcn-mesa-mesa3d or amdgcn-amd-amdpal";
         if !matches!(triple.split('-').next(), Some("amdgcn" | "")) {
-            return Err(Error::new(format!(
+            return Err(Error::invalid(format!(
                 "the triple {triple:?} is not for AMD GCN or RDNA GPUs"
             ))
             .with_remedy(remedy));
@@ -34,7 +34,7 @@ impl Os {
             OsAbi::Mesa3d => Ok(Self::Mesa3d),
             OsAbi::Pal => Ok(Self::AmdPal),
             OsAbi::Hsa => {
-                Err(Error::new("HSA runs kernels, and only shaders are supported")
+                Err(Error::unsupported("HSA runs kernels, and only shaders are supported")
                     .with_remedy(remedy))
             }
         }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use texelc_codegen::ErrorKind;
+
 /// How much of a very long line a [`Location`] keeps on each side of the fault, in bytes.
 const EXCERPT_REACH: usize = 300;
 
@@ -56,17 +58,27 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Absent for binary input, and for problems that have no one place.
     pub location: Option<Box<Location>>,
+    /// Present for a problem that the code generator found, or a panic.
+    #[doc(hidden)]
+    pub kind: Option<ErrorKind>,
 }
 
 impl Diagnostic {
     /// An error with no place and no remedy.
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), help: None, location: None }
+        let (severity, message) = (Severity::Error, message.into());
+        Self { severity, message, help: None, location: None, kind: None }
     }
 
     /// A warning with no place and no remedy.
     pub fn warning(message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    /// The code generator's error, without its place.
+    pub(crate) fn of_codegen(error: &texelc_codegen::Error, new: fn(String) -> Self) -> Self {
+        let plain = new(error.cause().into()).with_help(error.remedy().unwrap_or_default());
+        Self { kind: Some(error.kind()), ..plain }
     }
 
     /// Adds the remedy. An empty one is left out.

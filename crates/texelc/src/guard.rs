@@ -12,7 +12,7 @@ pub fn guard<T>(work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
         let error = texelc_codegen::Error::internal(text.lines().next().unwrap_or_default());
-        Diagnostic::error(error.cause()).with_help(error.remedy().unwrap_or_default())
+        Diagnostic::of_codegen(&error, Diagnostic::error)
     })
 }
 
@@ -32,6 +32,7 @@ mod tests {
         let work = |(): &mut (), &item: &u32| assert!(item != 7, "no {item}");
         let error = guard(|| crate::parallel::map(&mut [(); 3], &[7; 9], work)).unwrap_err();
         assert_eq!(error.message, "internal compiler error: no 7");
+        assert_eq!(error.kind, Some(crate::ErrorKind::Internal));
         assert_eq!(
             guard(|| panic!("fixed")).unwrap_err().message,
             "internal compiler error: fixed"

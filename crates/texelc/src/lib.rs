@@ -35,7 +35,7 @@ pub use disassemble::{
 };
 pub use guard::guard;
 #[doc(hidden)]
-pub use texelc_codegen::{Pass, PassSet};
+pub use texelc_codegen::{ErrorKind, Pass, PassSet};
 pub use texelc_isa::image::Dim;
 pub use texelc_isa::{Gpu, Target, TargetError};
 pub use texelc_isa::{Line, Listing};

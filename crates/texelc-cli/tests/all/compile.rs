@@ -162,3 +162,21 @@ fn a_batch_sees_through_other_spellings_of_a_file() {
     sandbox.run("compile a.ll ./a.s --gpu gfx900").fails(1, "would replace the input ./a.s");
     assert_eq!(sandbox.list("."), ["a.bc", "a.ll", "a.s", "b"]);
 }
+
+#[test]
+fn passes_can_be_listed_skipped_and_timed() {
+    let sandbox = Sandbox::new();
+    let body = "%p = fmul contract float %x, %y\n%s = fadd contract float %p, %y\nret float %s";
+    sandbox.write("b.ll", format!("define amdgpu_ps float @f(float %x, float %y) {{\n{body}\n}}"));
+    let run = |flags: &str| sandbox.run(&format!("compile b.ll --gpu gfx1030 {flags}"));
+
+    let listed = run("--print-after=combine");
+    assert_eq!(listed.stderr.matches("== ").count(), 1, "{}", listed.stderr);
+    assert!(listed.stderr.starts_with("== @f after combine") && listed.stderr.contains("v_fma"));
+    assert_eq!(listed.stdout, run("-O2").ok());
+    assert!(run("--print-after=all").stderr.contains("== @f after select"));
+
+    assert!(listed.stdout.contains("v_fma") && !run("--skip=combine").ok().contains("v_fma"));
+    run("--skip=select").fails(2, "combine");
+    assert!(run("--time-passes").stderr.contains("divergence"));
+}

@@ -167,7 +167,7 @@ impl Settings {
             // The reader has turned the second into each atomic's metadata.
             "amdgpu-dynamic-vgpr-block-size" | "amdgpu-unsafe-fp-atomics" => {}
             key if key.starts_with("amdgpu-") && !is_hint(key) => warnings.push(
-                Error::new(format!("the unknown attribute {key:?} is ignored"))
+                Error::invalid(format!("the unknown attribute {key:?} is ignored"))
                     .with_remedy("check its spelling; texelc knows the attributes of LLVM 22"),
             ),
             _ => {}
@@ -189,7 +189,7 @@ struct Attribute<'a> {
 impl Attribute<'_> {
     fn parse<T>(self, form: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
         read(self.value).ok_or_else(|| {
-            Error::new(format!("the attribute {:?} cannot be {:?}", self.key, self.value))
+            Error::invalid(format!("the attribute {:?} cannot be {:?}", self.key, self.value))
                 .with_remedy(format!("it takes {form}"))
         })
     }
@@ -220,8 +220,10 @@ impl Attribute<'_> {
         let (output, input) = self.value.split_once(',').unwrap_or((self.value, self.value));
         if input.trim() == "positive-zero" {
             warnings.push(
-                Error::new("the GPU cannot read denormals as +0, so they keep their values")
-                    .with_remedy("write preserve-sign to have them flushed"),
+                Error::unsupported(
+                    "the GPU cannot read denormals as +0, so they keep their values",
+                )
+                .with_remedy("write preserve-sign to have them flushed"),
             );
         }
         self.parse("\"output,input\", each ieee or preserve-sign", |_| {

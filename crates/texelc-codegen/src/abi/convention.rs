@@ -133,7 +133,7 @@ impl Registers {
             false => (&mut self.vgprs, MAX_VGPRS, "VGPRs"),
         };
         if u32::from(*used) + count > limit.into() {
-            return Err(Error::new(format!("the {purpose} need more than {limit} {file}"))
+            return Err(Error::limit(format!("the {purpose} need more than {limit} {file}"))
                 .with_remedy("pass some of them through memory"));
         }
         let first = std::mem::replace(used, *used + count as u16);
@@ -174,7 +174,7 @@ impl Signature {
             start = start.next_multiple_of(stated.unwrap_or(types.align(stored)).into());
             let end = start.saturating_add(types.size(stored));
             if end > MAX_BYTES {
-                return Err(Error::new("a kernel's arguments take at most 1 MiB")
+                return Err(Error::limit("a kernel's arguments take at most 1 MiB")
                     .with_remedy("pass a pointer to them instead"));
             }
             for (ty, offset) in leaves(types, param.ty) {
@@ -186,7 +186,7 @@ impl Signature {
                         Some(address_space::FLAT | address_space::GLOBAL | address_space::CONSTANT),
                     ) => Source::Address(offset),
                     (Some(_), _) => {
-                        return Err(Error::new("a `byref` parameter must be a 64-bit pointer")
+                        return Err(Error::invalid("a `byref` parameter must be a 64-bit pointer")
                             .with_remedy("make it `ptr addrspace(4)`"));
                     }
                 };

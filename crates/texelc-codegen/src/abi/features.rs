@@ -27,7 +27,7 @@ pub fn settle(
     warnings: &mut Vec<Error>,
 ) -> Result<(Target, Option<&'static str>)> {
     let asked =
-        options.target.with_features(list).map_err(|error| Error::new(error.to_string()))?;
+        options.target.with_features(list).map_err(|error| Error::invalid(error.to_string()))?;
     let target = within_gpu(asked, warnings)?;
     let is_on = |name: &str| {
         let mut switches = list.rsplit(',').map(str::trim);
@@ -69,8 +69,10 @@ fn within_gpu(mut target: Target, warnings: &mut Vec<Error>) -> Result<Target> {
             (true, false) => {
                 target = target.with_feature(feature, false);
                 warnings.push(
-                    Error::new(format!("{gpu} lacks the feature {name}, so +{name} is ignored"))
-                        .with_remedy("IR that is made for one GPU may not suit another"),
+                    Error::invalid(format!(
+                        "{gpu} lacks the feature {name}, so +{name} is ignored"
+                    ))
+                    .with_remedy("IR that is made for one GPU may not suit another"),
                 );
             }
             (false, has) => {
@@ -78,7 +80,7 @@ fn within_gpu(mut target: Target, warnings: &mut Vec<Error>) -> Result<Target> {
                     true => format!("code for {gpu} cannot be made without the feature {name}"),
                     false => format!("{gpu} cannot have the feature {name}"),
                 };
-                return Err(Error::new(cause).with_remedy(
+                return Err(Error::invalid(cause).with_remedy(
                     "leave the switch out, or choose another GPU; `texelc gpus --json` lists their features",
                 ));
             }
@@ -88,11 +90,11 @@ fn within_gpu(mut target: Target, warnings: &mut Vec<Error>) -> Result<Target> {
 }
 
 fn unsupported(name: &str) -> Error {
-    Error::new(format!("the feature {name} is not supported"))
+    Error::unsupported(format!("the feature {name} is not supported"))
         .with_remedy("leave it out, here and in the driver")
 }
 
 pub fn dynamic_vgprs() -> Error {
-    Error::new("dynamic VGPR allocation is not supported")
+    Error::unsupported("dynamic VGPR allocation is not supported")
         .with_remedy("leave it out, and have the driver allocate all of the shader's VGPRs")
 }

@@ -21,7 +21,9 @@ pub fn lay_out_frame(bytes: &mut u32, slot: StackSlot) -> Result<u32> {
     let end = address + u64::from(slot.size).next_multiple_of(4);
     if end > MAX_FRAME_BYTES.into() {
         let cause = format!("allocas take at most {MAX_FRAME_BYTES} bytes in all");
-        return Err(Error::at(slot.offset, cause).with_remedy("keep large arrays in a buffer"));
+        return Err(Error::limit(cause)
+            .or_at(slot.offset)
+            .with_remedy("keep large arrays in a buffer"));
     }
     *bytes = end as u32;
     Ok(address as u32)

@@ -64,7 +64,7 @@ impl Lds {
         let (gpu, limit) = (settings.target.gpu(), settings.target.lds_size());
         if end > limit.into() {
             let cause = format!("the shader needs {end} bytes of LDS, and {gpu} has {limit}");
-            return Err(Error::new(cause).with_remedy("make the shared variables smaller"));
+            return Err(Error::limit(cause).with_remedy("make the shared variables smaller"));
         }
         lds.bytes = end as u32;
         Ok(lds)
@@ -104,7 +104,7 @@ impl Lds {
     /// What `llvm.amdgcn.groupstaticsize` gives.
     pub fn static_size(&self) -> Result<u32> {
         if self.places.values().any(|&place| place == LdsPlace::Symbol) {
-            return Err(Error::new(
+            return Err(Error::invalid(
                 "the size of LDS is not known while the loader places a variable",
             )
             .with_remedy("give the variables internal linkage, or compile for amdpal"));
@@ -116,10 +116,11 @@ impl Lds {
 fn refuse_initial_value(module: &ir::Module, variable: &ir::Global) -> Result<()> {
     match variable.initializer.map(|id| module.constants[id]) {
         None | Some(Constant::Undef | Constant::Poison) => Ok(()),
-        Some(_) => Err(Error::at(
-            variable.offset,
-            format!("{:?} has an initial value, and nothing sets LDS up", variable.name),
-        )
+        Some(_) => Err(Error::unsupported(format!(
+            "{:?} has an initial value, and nothing sets LDS up",
+            variable.name
+        ))
+        .or_at(variable.offset)
         .with_remedy("write `poison`, and store the value from the shader")),
     }
 }

@@ -113,7 +113,7 @@ impl Abi {
     pub fn check_scratch(&self, bytes: u32) -> Result<()> {
         match self.settings.other_scratch_layout.filter(|_| bytes > 0) {
             None => Ok(()),
-            Some(feature) => Err(Error::new(format!(
+            Some(feature) => Err(Error::unsupported(format!(
                 "the function needs scratch memory, which is not supported with +{feature}"
             ))
             .with_remedy("leave the feature out, here and in the driver")),
@@ -134,5 +134,5 @@ pub fn require_entry_point(function: &ir::Function, os: Os) -> Result<()> {
         ),
     };
     let cause = format!("{:?} is {kind}, and only shaders are supported", function.name);
-    Err(Error::at(function.offset, cause).with_remedy(remedy))
+    Err(Error::unsupported(cause).or_at(function.offset).with_remedy(remedy))
 }

@@ -1,8 +1,6 @@
 //! Writes a module's compiled functions as assembly text or as an ELF object, with the symbols,
 //! sections and notes that llc gives them.
 
-#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
-
 mod assembly;
 mod config;
 mod document;
@@ -113,10 +111,11 @@ fn globals<'a>(
             Some(initializer) => {
                 let bytes =
                     module.constants.memory_image(&module.types, initializer).ok_or_else(|| {
-                        Error::at(
-                            global.offset,
-                            format!("the initializer of {:?} holds an address", global.name),
-                        )
+                        Error::unsupported(format!(
+                            "the initializer of {:?} holds an address",
+                            global.name
+                        ))
+                        .or_at(global.offset)
                         .with_remedy("store offsets instead, and add the address in the shader")
                     })?;
                 Storage::Data {

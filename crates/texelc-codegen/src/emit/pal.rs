@@ -34,7 +34,7 @@ impl Metadata {
         match &module.pal_metadata[..] {
             [ir::Metadata::Bytes(bytes), ..] => {
                 metadata.root = document::read(bytes).ok_or_else(|| {
-                    Error::new("`!amdgpu.pal.metadata.msgpack` cannot be read").with_remedy(
+                    Error::invalid("`!amdgpu.pal.metadata.msgpack` cannot be read").with_remedy(
                         "it must be MessagePack of maps, arrays, strings, integers and booleans",
                     )
                 })?;

@@ -62,7 +62,7 @@ impl Encoder {
             .any(|fixup| self.distance(fixup).unsigned_abs() + 4 * self.fixups.len() as u32 > REACH)
         {
             let spare = spare.ok_or_else(|| {
-                Error::new("a branch spans more than 128 KiB, and no two SGPRs are free for it")
+                Error::limit("a branch spans more than 128 KiB, and no two SGPRs are free for it")
                     .with_remedy("split the shader, or use fewer uniform values at once")
             })?;
             self.lengthen_branches(code, spare, target);

@@ -6,8 +6,6 @@
 //!
 //! Each pass from the waits on may only add instructions that leave the earlier ones' work intact.
 
-#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
-
 mod branches;
 mod clauses;
 mod code;
@@ -69,7 +67,7 @@ impl Finisher {
                 "allocas and spills take {} bytes per lane, and the limit is {MAX_SCRATCH_BYTES}",
                 resources.scratch_bytes
             );
-            return Err(Error::new(cause).with_remedy("keep large arrays in a buffer instead"));
+            return Err(Error::limit(cause).with_remedy("keep large arrays in a buffer instead"));
         }
         let optimizes = options.opt_level > OptLevel::O0;
         let code = &mut self.code;

@@ -10,7 +10,8 @@ use crate::scalar::{BlockId, Class, End, Graph, Node, Op, Value};
 use texelc_isa::Target;
 
 /// After this many walks, all that a loop carries is taken to diverge, which keeps the pass linear.
-/// A walk carries divergence through one more phi of a chain, and longer chains are rare.
+/// A walk carries divergence through one more phi of a chain. Past the limit the code is slower,
+/// not wrong, so any small number serves.
 const MAX_WALKS: u32 = 8;
 
 struct Walk<'a> {

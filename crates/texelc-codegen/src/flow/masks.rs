@@ -6,7 +6,7 @@ use crate::scalar::{BlockId, Graph};
 use crate::table::Table;
 
 /// Each mask that is being collected takes SGPRs, and a phi wherever the wave's paths meet, so *n*
-/// of them cost *n*² in code. Eight take 16 SGPRs in wave64, and real shaders seldom have three.
+/// of them cost *n*² in code. Eight take 16 SGPRs in wave64, about a sixth of the file.
 const MAX_COLLECTED: i32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

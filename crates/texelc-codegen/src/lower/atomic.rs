@@ -155,7 +155,7 @@ impl Lowerer<'_> {
     ) -> Result<()> {
         let (operands, ty) = (inst.operands, inst.ty);
         if !matches!(ty.bits(), 8 | 16 | 32 | 64) || access.align() < ty.bits() / 8 {
-            return Err(Error::new(format!(
+            return Err(Error::unsupported(format!(
                 "an atomic on {ty} with alignment {} is not supported",
                 access.align()
             ))

@@ -184,7 +184,7 @@ impl Lowerer<'_> {
                 )?
             }
             _ => {
-                return Err(Error::new(format!("one buffer instruction cannot move {ty}"))
+                return Err(Error::invalid(format!("one buffer instruction cannot move {ty}"))
                     .with_remedy("use one to four channels of 16 or 32 bits"));
             }
         };
@@ -223,12 +223,12 @@ impl Lowerer<'_> {
     pub(super) fn make_descriptor(&mut self, inst: &Inst) -> Result<()> {
         let base = self.words(inst.operands[0]);
         let &[low, high] = &base[..] else {
-            return Err(Error::new("a buffer's base must be a 64-bit pointer")
+            return Err(Error::invalid("a buffer's base must be a 64-bit pointer")
                 .with_remedy("cast it to address space 1"));
         };
         let space = inst.ty.address_space();
         if !matches!(space, Some(address_space::BUFFER_FAT | address_space::BUFFER_RESOURCE)) {
-            return Err(Error::new("the result must be a buffer pointer or a buffer resource")
+            return Err(Error::invalid("the result must be a buffer pointer or a buffer resource")
                 .with_remedy("return `ptr addrspace(7)` or `ptr addrspace(8)`"));
         }
         let second = self.b.pack(high, self.operand(inst, 1));

@@ -117,7 +117,7 @@ impl Lowerer<'_> {
                 return Ok(self.machine(op, &[index]).pair()[..Type::pointer(space).words()].into());
             }
             space => {
-                return Err(Error::new(format!(
+                return Err(Error::unsupported(format!(
                     "the global {:?} is in address space {space}",
                     variable.name
                 ))

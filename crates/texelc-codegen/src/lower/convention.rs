@@ -73,10 +73,10 @@ impl Lowerer<'_> {
                 ir::Op::Call(Intrinsic::InitExecFromInput) => {
                     let args = self.function.args(id);
                     let input = self.lane_count_input(args[0]).ok_or_else(|| {
-                        Error::at(
-                            self.function[id].offset,
+                        Error::invalid(
                             "the lane count must come straight from an `inreg` parameter",
                         )
+                        .or_at(self.function[id].offset)
                         .with_remedy("pass the parameter itself, and its bit position")
                     })?;
                     let lanes = self.first_lanes(input, self.module.immediate(args[1]));

@@ -271,7 +271,7 @@ impl Lowerer<'_> {
             return Ok(self.residual(bits, a, b, whole));
         }
         if bits == 64 {
-            return Err(Error::new("an exact `frem` of doubles is not supported")
+            return Err(Error::unsupported("an exact `frem` of doubles is not supported")
                 .with_remedy("add the `afn` flag to get a - b * trunc(a / b)"));
         }
         let [mut rest, divisor] = [a, b].map(|x| {

@@ -33,7 +33,7 @@ impl Lowerer<'_> {
             return Ok(());
         }
         if plan.op.gathers() && !plan.dmask.is_power_of_two() && !plan.has(ImageFlags::RETIRED) {
-            return Err(Error::new(format!(
+            return Err(Error::invalid(format!(
                 "a gather reads one channel, but dmask is {:#x}",
                 plan.dmask
             ))
@@ -67,7 +67,9 @@ impl Lowerer<'_> {
                 format!("{} has no LWE for {:?}, so it is ignored", self.target.gpu(), record.op);
             let remedy =
                 "clear bit 1 of texfailctrl; only sampler operations report a clamped level";
-            self.warnings.push(Error::at(self.function[inst.id].offset, cause).with_remedy(remedy));
+            self.warnings.push(
+                Error::invalid(cause).or_at(self.function[inst.id].offset).with_remedy(remedy),
+            );
         }
         let results = match reads && !plan.op.is_ray() {
             true => self.image_results(inst, plan, node),

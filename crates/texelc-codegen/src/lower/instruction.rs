@@ -93,7 +93,7 @@ impl<'a> Lowerer<'a> {
             I::Asm(index) => self.comment_assembly(inst, index),
             I::Phi(_) => self.start_phi(inst),
             I::CallFunction(_) => {
-                return Err(Error::new("calls between functions are not supported here")
+                return Err(Error::unsupported("calls between functions are not supported here")
                     .with_remedy("inline the callee first, as `opt -passes=always-inline` does"));
             }
             I::Param | I::Br | I::CondBr | I::Switch | I::Ret | I::Unreachable => {
@@ -116,11 +116,11 @@ impl<'a> Lowerer<'a> {
         let mut operands =
             inst.operands.iter().map(|&operand| self.module.type_of(self.function, operand));
         if operands.clone().chain([source.ty]).any(|ty| types.scalar(ty) == TypeId::BFLOAT) {
-            return Err(Error::new("this operation is not supported on bfloat")
+            return Err(Error::unsupported("this operation is not supported on bfloat")
                 .with_remedy("bitcast the value to i16, and shift it left by 16 to get a float"));
         }
         if operands.any(|ty| is_aggregate(types, ty)) {
-            return Err(Error::new("a structure or an array cannot be an argument here")
+            return Err(Error::unsupported("a structure or an array cannot be an argument here")
                 .with_remedy("make one call for each member"));
         }
         Ok(())
@@ -162,7 +162,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn lacks(&self, what: impl std::fmt::Display) -> Error {
-        Error::new(format!("{} has no {what}", self.target.gpu())).with_remedy(
+        Error::invalid(format!("{} has no {what}", self.target.gpu())).with_remedy(
             "choose a GPU that has it (`texelc gpus` lists them), or avoid the operation",
         )
     }
@@ -189,7 +189,7 @@ impl<'a> Lowerer<'a> {
     ) -> Result<u8> {
         let value = self.immediate(inst, index);
         u8::try_from(value).ok().filter(|&value| value <= most).ok_or_else(|| {
-            Error::new(format!("there is no {name} {}", value as i32))
+            Error::invalid(format!("there is no {name} {}", value as i32))
                 .with_remedy(format!("pass a number from 0 to {most}"))
         })
     }

@@ -167,7 +167,7 @@ impl Lowerer<'_> {
 
     pub(super) fn reversal(&mut self, inst: &Inst, by_bytes: bool) -> Result<()> {
         if by_bytes && !inst.ty.element_bits().is_multiple_of(16) {
-            return Err(Error::new("llvm.bswap needs an even number of bytes")
+            return Err(Error::invalid("llvm.bswap needs an even number of bytes")
                 .with_remedy("use i16, i32 or i64"));
         }
         self.map_integers(inst, |this, bits, [x, ..]| this.reverse(x, bits, by_bytes))

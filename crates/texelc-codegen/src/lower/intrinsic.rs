@@ -195,7 +195,7 @@ impl Lowerer<'_> {
 
             SGetPc | ImplicitBufferPtr | Trap | EndPgm | WorkitemIdX | WorkitemIdY | WorkitemIdZ => {
                 let cause = format!("llvm.{} is not supported in a shader for this target", intrinsic.name());
-                Err(Error::new(cause).with_remedy("a shader gets its system values as parameters, and ends with `ret`"))
+                Err(Error::unsupported(cause).with_remedy("a shader gets its system values as parameters, and ends with `ret`"))
             }
         }
     }

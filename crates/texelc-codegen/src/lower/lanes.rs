@@ -85,7 +85,7 @@ impl Lowerer<'_> {
 
     pub(super) fn kill(&mut self, inst: &Inst, op: Op) -> Result<()> {
         if op == Op::Demote && self.abi.info.call_conv != CallConv::Ps {
-            return Err(Error::new("only a pixel shader has helper lanes to demote to")
+            return Err(Error::invalid("only a pixel shader has helper lanes to demote to")
                 .with_remedy("make the function amdgpu_ps"));
         }
         let keep = self.operand(inst, 0);
@@ -115,7 +115,7 @@ impl Lowerer<'_> {
     pub(super) fn check_exec_set_up(&self) -> Result<()> {
         match self.is_in_entry() {
             true => Ok(()),
-            false => Err(Error::new("exec can be set up only in the first block")
+            false => Err(Error::unsupported("exec can be set up only in the first block")
                 .with_remedy("move the call there")),
         }
     }
@@ -142,7 +142,7 @@ impl Lowerer<'_> {
                 .map(|&predicate| self.compare_integers(predicate, bits, a, b))
         };
         let condition = condition.ok_or_else(|| {
-            Error::new(format!("{number} is not a predicate"))
+            Error::invalid(format!("{number} is not a predicate"))
                 .with_remedy("floats take 0 to 15, and integers 32 to 41")
         })?;
         self.ballot(inst, condition)

@@ -17,7 +17,7 @@ const FINITE: u32 = 0x1f8;
 
 fn check_exponent(ty: Type) -> Result<()> {
     match ty.element_bits() {
-        1 => Err(Error::new("an exponent does not fit in i1").with_remedy("return i32")),
+        1 => Err(Error::invalid("an exponent does not fit in i1").with_remedy("return i32")),
         _ => Ok(()),
     }
 }
@@ -73,7 +73,7 @@ impl Lowerer<'_> {
 
     fn refuse_doubles(&self, inst: &Inst) -> Result<()> {
         match inst.ty.element_bits() {
-            64 => Err(Error::new("the hardware has no such operation on doubles")
+            64 => Err(Error::invalid("the hardware has no such operation on doubles")
                 .with_remedy("compute it in float, or link a math library")),
             _ => Ok(()),
         }
@@ -220,7 +220,7 @@ impl Lowerer<'_> {
     pub(super) fn scale_by_exponent(&mut self, inst: &Inst) -> Result<()> {
         let exponent_bits = self.ty(inst.operands[1]).element_bits();
         if exponent_bits > 32 {
-            return Err(Error::new("an exponent wider than 32 bits is not supported")
+            return Err(Error::unsupported("an exponent wider than 32 bits is not supported")
                 .with_remedy("truncate it to i32"));
         }
         self.map_lanes(inst, |this, bits, [x, exponent, _]| {

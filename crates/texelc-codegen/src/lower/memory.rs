@@ -103,7 +103,7 @@ impl Lowerer<'_> {
             }
             BUFFER_FAT => self.buffer_place(&words[1..], Value::ABSENT, words[0], Value::ZERO),
             _ => {
-                return Err(Error::new(format!("memory in address space {space} is not supported"))
+                return Err(Error::unsupported(format!("memory in address space {space} is not supported"))
                     .with_remedy("use address space 1 (global), 3 (LDS), 4 or 6 (constant), 5 (scratch) or 7 (buffer)"));
             }
         };
@@ -281,7 +281,7 @@ impl Lowerer<'_> {
         let operands = inst.operands;
         let Some(bytes) = self.module.bits_of(operands[2]).filter(|&bytes| bytes <= MAX_COPY_BYTES)
         else {
-            return Err(Error::new(format!(
+            return Err(Error::limit(format!(
                 "llvm.{} needs a constant length of at most {MAX_COPY_BYTES} bytes",
                 intrinsic.name()
             ))

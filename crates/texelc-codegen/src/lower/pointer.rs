@@ -94,7 +94,7 @@ impl Lowerer<'_> {
             }
             [BUFFER_RESOURCE, BUFFER_FAT] if words.len() == 4 => words.insert(0, Value::ZERO),
             _ => {
-                return Err(Error::new(format!("a cast from address space {from} to {to} is not supported")).with_remedy(
+                return Err(Error::unsupported(format!("a cast from address space {from} to {to} is not supported")).with_remedy(
                     "keep LDS and scratch pointers in their own address spaces; `opt -passes=infer-address-spaces` does that",
                 ));
             }

@@ -24,7 +24,7 @@ impl Lowerer<'_> {
                 self.define(inst, &[low, high]);
             }
             _ => {
-                return Err(Error::new("this intrinsic is supported only on 32 bits")
+                return Err(Error::unsupported("this intrinsic is supported only on 32 bits")
                     .with_remedy("use i32, or shifts and masks"));
             }
         }
@@ -73,8 +73,12 @@ impl Lowerer<'_> {
     /// A system value that lies in a field of a trap temporary.
     pub(super) fn architected(&mut self, inst: &Inst, value: SystemValue) -> Result<()> {
         let Some((index, bits)) = self.abi.architected(value) else {
-            return Err(Error::new("this id is an intrinsic only in a compute shader for GFX12")
-                .with_remedy("take it as an `inreg` parameter, from the register in which the driver puts it"));
+            return Err(Error::invalid(
+                "this id is an intrinsic only in a compute shader for GFX12",
+            )
+            .with_remedy(
+                "take it as an `inreg` parameter, from the register in which the driver puts it",
+            ));
         };
         let index = self.b.word(index);
         let op = MachineOp::scalar(s_mov_b32, &[Need::TrapTemporary], 1);
@@ -143,7 +147,7 @@ impl Lowerer<'_> {
         let op = MachineOp::barrier(self.require(s_barrier_signal)?, &[Need::Constant]);
         let barrier = self.immediate(inst, 0) as i32;
         if !(-16..=64).contains(&barrier) {
-            return Err(Error::new(format!("there is no barrier {barrier}"))
+            return Err(Error::invalid(format!("there is no barrier {barrier}"))
                 .with_remedy("pass -1 for the workgroup's barrier"));
         }
         self.machine(op, &[self.operand(inst, 0)]);

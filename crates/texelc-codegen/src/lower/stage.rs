@@ -43,7 +43,7 @@ impl Lowerer<'_> {
         };
         if opcode == v_interp_mov_f32 {
             let Some(vertex @ ..=2) = self.module.bits_of(inst.operands[0]) else {
-                return Err(Error::new("the parameter must be the constant 0, 1 or 2")
+                return Err(Error::invalid("the parameter must be the constant 0, 1 or 2")
                     .with_remedy("pass 0 for P10, 1 for P20, or 2 for P0"));
             };
             modifiers = modifiers.with_interp_param(vertex as u8);

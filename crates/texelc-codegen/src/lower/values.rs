@@ -89,7 +89,7 @@ pub(super) fn check_lanes(ty: Type) -> Result<()> {
     match ty.element_bits() {
         1 | 8 | 16 | 32 | 64 => Ok(()),
         ..64 if !ty.is_vector() => Ok(()),
-        _ => Err(Error::new(format!("this operation is not supported on the type {ty}"))
+        _ => Err(Error::unsupported(format!("this operation is not supported on the type {ty}"))
             .with_remedy("use scalars of at most 64 bits, or lanes of 1, 8, 16, 32 or 64 bits")),
     }
 }
@@ -100,7 +100,7 @@ impl Lowerer<'_> {
         if self.homes.words.len() <= MAX_WORDS {
             return Ok(());
         }
-        Err(Error::new(format!(
+        Err(Error::limit(format!(
             "the function has more than {MAX_WORDS} words once its structures are split"
         ))
         .with_remedy("keep large structures and arrays in memory"))

@@ -24,8 +24,6 @@
 //! most with other readers between. M0 and exec are [`OperandKind::Fixed`] operands where they are
 //! explicit, and otherwise implied by the opcode.
 
-#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
-
 mod inst;
 mod operand;
 pub(crate) mod print;

@@ -122,7 +122,7 @@ impl Budget {
             return Ok(());
         }
         let kind = if bank == Bank::Scalar { "scalar" } else { "vector" };
-        Err(Error::new(format!(
+        Err(Error::limit(format!(
             "the function needs more {kind} registers at once than the GPU has"
         ))
         .with_remedy("use fewer arguments, results or whole-wave values, or a smaller workgroup"))

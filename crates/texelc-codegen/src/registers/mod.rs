@@ -10,8 +10,6 @@
 //! its limits, and further below them if tuples still find no room. `docs/registers.md` says where the
 //! tuning constants of this folder come from.
 
-#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
-
 mod assign;
 mod bit_set;
 mod budget;

@@ -28,11 +28,9 @@ pub fn place_slots(
             let Op::StackSlot(slot) = graph[value].op else { continue };
             if place.in_loop.some().is_some() {
                 // It would need new memory on every trip.
-                return Err(Error::at(
-                    graph.slots[slot].offset,
-                    "an alloca inside a loop is not supported",
-                )
-                .with_remedy("move it to the entry block"));
+                return Err(Error::unsupported("an alloca inside a loop is not supported")
+                    .or_at(graph.slots[slot].offset)
+                    .with_remedy("move it to the entry block"));
             }
             addresses[slot] = lay_out_frame(&mut graph.scratch_bytes, graph.slots[slot])?;
         }

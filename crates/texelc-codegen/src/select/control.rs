@@ -6,11 +6,11 @@
 use super::masks::{NO_LANES, NOWHERE};
 use super::variables::{LIVE, RUNNING, Variable, Variables};
 use super::{Operands, Selector};
-use crate::Result;
 use crate::flow::masks::Mask;
 use crate::machine::{self, Condition, Exit, InstFlags, Operand, OperandKind, Pseudo};
 use crate::scalar::{BlockId, Class, End, Graph, Kind, Marks, Value};
 use crate::table::Table;
+use crate::{Error, Result};
 use smallvec::SmallVec;
 use texelc_isa::Opcode::v_cmp_ne_u32;
 
@@ -64,8 +64,19 @@ impl Selector<'_> {
             self.enter_block();
             self.nodes()?;
             self.leave_block();
+            if let Some(what) = self.missing {
+                return Err(Error::internal(format_args!("{id} lacks {what}")));
+            }
         }
         Ok(())
+    }
+
+    /// An operand that must be there. Without it, selection fails at the end of the block.
+    fn required(&mut self, operand: Option<Operand>, what: &'static str) -> Operand {
+        operand.unwrap_or_else(|| {
+            self.missing = Some(what);
+            Operand::UNDEFINED
+        })
     }
 
     fn current(&self) -> machine::BlockId {
@@ -200,13 +211,13 @@ impl Selector<'_> {
     /// Sets exec for a masked block. Returns whether it may have no lanes.
     fn gate(&mut self) -> bool {
         let (id, ops, exec) = (self.block, self.mask_ops, self.exec());
-        let saved = |this: &mut Self, block| this.block_state(block).saved.unwrap_or(NO_LANES);
+        let saved = |this: &mut Self, block| {
+            this.required(this.state.control.blocks[block].saved, "a saved mask")
+        };
         let side_of = |this: &mut Self, pred: BlockId| {
             let is_taken = this.graph.blocks[pred].end.targets()[0] == id;
-            (
-                if is_taken { ops.and } else { ops.and_not },
-                this.block_state(pred).condition.unwrap_or(NO_LANES),
-            )
+            let condition = this.required(this.state.control.blocks[pred].condition, "a condition");
+            (if is_taken { ops.and } else { ops.and_not }, condition)
         };
         match self.masks.blocks[id].mask {
             Mask::FirstSide => {
@@ -323,9 +334,13 @@ impl Selector<'_> {
             _ if node.class == Class::Scalar => self.new_sgpr(),
             _ => self.new_vgpr(),
         };
-        let incoming = self.state.control.incoming[node.arg_range()].iter();
-        let sources: Operands =
-            incoming.map(|source| source.unwrap_or(Operand::UNDEFINED)).collect();
+        let edges = node.arg_range().zip(&self.graph.blocks[self.block].preds);
+        let sources: Operands = edges
+            .map(|(slot, &pred)| match pred < self.block {
+                true => self.required(self.state.control.incoming[slot], "a source for a phi"),
+                false => Operand::UNDEFINED, // Until the loop is closed.
+            })
+            .collect();
         self.emit(Pseudo::Phi, &[result], &sources);
         self.define(phi, result);
     }
@@ -452,16 +467,18 @@ impl Selector<'_> {
         let block = &mut self.out.blocks[body as usize];
         block.linear_preds.push(latch);
         block.loop_end = Some(latch);
-        let control = &self.state.control;
-        let phis = self.graph.blocks[header].phis.iter();
-        let values = phis.map(|&phi| {
-            control.incoming[self.graph[phi].arg_range().start + 1].unwrap_or(Operand::UNDEFINED)
-        });
-        let masks =
-            control.blocks[header].carried.iter().map(|&variable| self.variables.get(variable));
-        for (phi, source) in
-            self.out.insts[block.insts.start as usize..].iter().zip(values.chain(masks))
-        {
+        let (graph, first) = (self.graph, block.insts.start as usize);
+        let mut sources: Operands = graph.blocks[header]
+            .phis
+            .iter()
+            .map(|&phi| {
+                let source = self.state.control.incoming[graph[phi].arg_range().start + 1];
+                self.required(source, "a value for its loop's next turn")
+            })
+            .collect();
+        let carried = &self.state.control.blocks[header].carried;
+        sources.extend(carried.iter().map(|&variable| self.variables.get(variable)));
+        for (phi, source) in self.out.insts[first..].iter().zip(sources) {
             self.out.operands[phi.source_range().end - 1] = source;
         }
         body

@@ -73,7 +73,7 @@ impl Selector<'_> {
         flags.set(InstFlags::IN_QUADS, node.marks.contains(Marks::IN_QUADS));
         for inst in &mut self.out.insts[first..] {
             if inst.flags.contains(InstFlags::WATERFALL) {
-                return Err(Error::new(
+                return Err(Error::unsupported(
                     "a descriptor that differs between lanes feeds strict.wwm or strict.wqm",
                 )
                 .with_remedy("pass it through llvm.amdgcn.readfirstlane"));

@@ -68,6 +68,8 @@ struct Selector<'a> {
     in_whole_quads: bool,
     /// Whether the node being selected runs in every lane.
     in_whole_wave: bool,
+    /// What an earlier block should have left for this one, and has not.
+    missing: Option<&'static str>,
 }
 
 impl Selection {
@@ -111,6 +113,7 @@ impl Selection {
             scc: None,
             in_whole_quads: false,
             in_whole_wave: false,
+            missing: None,
         };
         selector.function()
     }

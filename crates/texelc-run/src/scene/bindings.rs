@@ -3,10 +3,10 @@
 use super::keys::{Item, Result, Table};
 use super::{Binder, MAX_SCENE_BYTES};
 use crate::texture::Image;
-use texelc_isa::Generation;
-use texelc_isa::image::Dim;
 use std::collections::BTreeMap;
 use texelc::spirv::{self, SpecValue};
+use texelc_isa::Generation;
+use texelc_isa::image::Dim;
 
 /// The most workgroups along an axis, as Vulkan promises it.
 const MAX_WORKGROUPS: u32 = 65535;

@@ -12,7 +12,7 @@ pub use output::{Output, Shader, Statistics};
 pub(crate) use source::Prepared;
 pub use source::{Source, feature_warnings, os_of_triple};
 use texelc_codegen::{self as codegen, Pass, PassTimer, generic};
-use texelc_codegen::{CompiledFunction, Context, emit};
+use texelc_codegen::{CompiledFunction, Context, ErrorKind, emit};
 use texelc_ir as ir;
 
 use crate::guard::{guard, guard_list};
@@ -183,7 +183,8 @@ impl Compiler {
                 let result = result.unwrap_or_else(|panic| {
                     *context = Context::default();
                     let cause = format!("{}, in {:?}", panic.message, function.name);
-                    Err(codegen::Error::new(cause).with_remedy(panic.help.unwrap_or_default()))
+                    Err(codegen::Error::new(ErrorKind::Internal, cause)
+                        .with_remedy(panic.help.unwrap_or_default()))
                 });
                 (index, result.map_err(|error| error.or_at(function.offset)), trace)
             });

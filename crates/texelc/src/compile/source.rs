@@ -71,7 +71,7 @@ impl<'a> Source<'a> {
         }
         append_features(&mut module, &options.features);
         if module.functions.is_empty() {
-            warnings.push(codegen::Error::new("the input defines no function"));
+            warnings.push(codegen::Error::invalid("the input defines no function"));
         }
         let mut warnings = self.diagnostics(warnings, Diagnostic::warning);
         warnings.extend(self.reader_warnings(&module));
@@ -148,8 +148,7 @@ impl<'a> Source<'a> {
     ) -> Vec<Diagnostic> {
         let mut locator = self.locator();
         let convert = |error: codegen::Error| {
-            let diagnostic =
-                new(error.cause().into()).with_help(error.remedy().unwrap_or_default());
+            let diagnostic = Diagnostic::of_codegen(&error, new);
             self.place(&mut locator, diagnostic, error.offset())
         };
         errors.into_iter().map(convert).collect()
@@ -192,7 +191,7 @@ fn settle(
 ) -> codegen::Result<codegen::Options> {
     let gpu = choose_gpu(module, options, warnings)?;
     let target = Target::new(gpu).with_features(&options.features);
-    let target = target.map_err(|error| codegen::Error::new(error.to_string()))?;
+    let target = target.map_err(|error| codegen::Error::invalid(error.to_string()))?;
     Ok(codegen::Options {
         os: options.os.map_or_else(|| Os::from_triple(&module.triple), Ok)?,
         opt_level: options.opt_level,
@@ -221,11 +220,10 @@ fn choose_gpu(
     });
     let gpu = match (options.gpu, named.clone().next()) {
         (Some(gpu), _) => gpu,
-        (None, Some((offset, name))) => {
-            Gpu::from_name(name).map_err(|error| codegen::Error::at(offset, error.to_string()))?
-        }
+        (None, Some((offset, name))) => Gpu::from_name(name)
+            .map_err(|error| codegen::Error::invalid(error.to_string()).or_at(offset))?,
         (None, None) => {
-            return Err(codegen::Error::new("no GPU is given").with_remedy(
+            return Err(codegen::Error::invalid("no GPU is given").with_remedy(
                 "name one with --gpu or -mcpu, such as tonga, gfx900, gfx1030, gfx1100 or gfx1201; \
                  `texelc gpus` lists all",
             ));
@@ -235,7 +233,8 @@ fn choose_gpu(
         let cause =
             format!("this function's \"target-cpu\" is {name:?}, but it is compiled for {gpu}");
         warnings.push(
-            codegen::Error::at(offset, cause)
+            codegen::Error::invalid(cause)
+                .or_at(offset)
                 .with_remedy("IR that is made for one GPU may not suit another"),
         );
     }

@@ -73,3 +73,22 @@ fn unsupported_operations_are_refused_at_their_line() {
         assert!(error.contains(cause) && error.contains("2:3"), "{instruction}: {error}");
     }
 }
+
+#[test]
+fn an_error_says_whose_fault_it_is() {
+    use texelc::ErrorKind::{Invalid, Limit, Unsupported};
+    let cases = [
+        ("call float @llvm.amdgcn.interp.mov(i32 3, i32 0, i32 0, i32 0)", Invalid),
+        ("store i32 0, ptr addrspace(3) @set", Unsupported),
+        ("store i32 0, ptr addrspace(3) @large", Limit),
+    ];
+    for (line, kind) in cases {
+        let source = format!(
+            "@set = internal addrspace(3) global i32 1
+             @large = internal addrspace(3) global [65537 x i8] poison
+             define amdgpu_ps void @f() {{\n{line}\nret void\n}}"
+        );
+        let options = texelc::Options::new(texelc::Gpu::from_name("gfx900").unwrap());
+        assert_eq!(texelc::compile(source, &options).unwrap_err()[0].kind, Some(kind), "{line}");
+    }
+}

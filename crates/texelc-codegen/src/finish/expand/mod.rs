@@ -212,10 +212,12 @@ impl Expander<'_> {
             None => self.target.addressable_sgprs(),
         };
         if first + u32::from(dwords) > end {
-            return Err(Error::new("the shader leaves no scalar register free for its spill code")
-                .with_remedy(
-                    "use fewer uniform values at once, or less than 4 KiB of scratch memory",
-                ));
+            return Err(Error::limit(
+                "the shader leaves no scalar register free for its spill code",
+            )
+            .with_remedy(
+                "use fewer uniform values at once, or less than 4 KiB of scratch memory",
+            ));
         }
         Ok(Operand::sgprs(first, dwords))
     }

@@ -53,7 +53,7 @@ impl Speller<'_> {
         };
         if let Some(fault) = self.fault_of_llc(image, registers) {
             let remedy = "texelc's own machine code does not have this fault";
-            self.warnings.push(Error::at(inst.offset, fault).with_remedy(remedy));
+            self.warnings.push(Error::invalid(fault).or_at(inst.offset).with_remedy(remedy));
         }
         values
     }

@@ -39,10 +39,7 @@ pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
         let kernel = (source.call_conv == ir::CallConv::Kernel)
             .then_some((source.offset, "its calling convention"));
         let unfinishable = kernel.or(speller.lines.first_illegal()).map(|(offset, what)| {
-            Error::at(
-                offset,
-                format!("llc cannot finish the MIR of {:?}, because of {what}", source.name),
-            )
+            Error::unsupported(format!("llc cannot finish the MIR of {:?}, because of {what}", source.name)).or_at(offset)
             .with_remedy(
                 "the function is marked failedISel, so that llc stops; compile it to machine code with texelc",
             )

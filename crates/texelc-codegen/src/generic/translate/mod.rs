@@ -121,7 +121,7 @@ impl Walk<'_> {
         if leaves.len() + builder.function.operands.len() <= MAX_OPERANDS {
             return Ok(());
         }
-        Err(Error::new(format!(
+        Err(Error::limit(format!(
             "the function has more than {MAX_OPERANDS} operands once its structures are split"
         ))
         .with_remedy("keep large structures and arrays in memory"))

@@ -83,7 +83,7 @@ impl Walk<'_> {
             ir::Op::Call(intrinsic) => Op::Intrinsic(intrinsic),
             ir::Op::Asm(index) => Op::InlineAsm(index),
             ir::Op::CallFunction(_) => {
-                return Err(Error::new("calls between functions are not supported here")
+                return Err(Error::unsupported("calls between functions are not supported here")
                     .with_remedy("inline the callee first, as `opt -passes=always-inline` does"));
             }
             ir::Op::Br => Op::Br,
@@ -149,14 +149,17 @@ impl Walk<'_> {
         let arg_types = args.iter().map(|&arg| self.type_of(arg));
         for ty in arg_types.clone().chain([inst.ty]) {
             if self.module.types.scalar(ty) == TypeId::BFLOAT {
-                return Err(Error::new("this operation is not supported on bfloat").with_remedy(
-                    "bitcast the value to i16, and shift it left by 16 to get a float",
-                ));
+                return Err(Error::unsupported("this operation is not supported on bfloat")
+                    .with_remedy(
+                        "bitcast the value to i16, and shift it left by 16 to get a float",
+                    ));
             }
             if ty != TypeId::VOID && self.is_aggregate(ty) && arg_types.clone().any(|arg| arg == ty)
             {
-                return Err(Error::new("a structure or an array cannot be an argument here")
-                    .with_remedy("make one call for each member"));
+                return Err(Error::unsupported(
+                    "a structure or an array cannot be an argument here",
+                )
+                .with_remedy("make one call for each member"));
             }
         }
         Ok(())
