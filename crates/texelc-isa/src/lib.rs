@@ -55,7 +55,7 @@
 //!
 //! # Limits
 //!
-//! Matrix instructions, gfx125x, and the scaled conversions and `v_bitop3` of gfx950 are not
+//! MFMA, sparse and 8-bit float matrices, gfx125x, and the scaled conversions and `v_bitop3` of gfx950 are not
 //! supported. Encodings are checked against LLVM 22's assembler, not on hardware.
 
 #![warn(missing_docs)]

@@ -19,7 +19,10 @@ fn result(inst: &Inst, code: u32, target: Target) -> Option<Operand> {
         Some(ty) if ty == OperandType::LaneMask || shape.has(SCALAR_RESULT) => {
             registers::scalar_at(code, ty.dwords(target), target)
         }
-        Some(ty) => registers::vector_at(shape.register_file(ACC_RESULT), code, ty.dwords(target)),
+        Some(ty) => {
+            let dwords = inst.opcode.operand_dwords(Place::Def(0), ty, target);
+            registers::vector_at(shape.register_file(ACC_RESULT), code, dwords)
+        }
     }
 }
 
@@ -176,7 +179,8 @@ fn long_operands(reader: &mut Reader, inst: &mut Inst, number: u32) -> Option<()
             LITERAL if !has_literal => return None,
             code => code,
         };
-        inst.srcs[at] = reader.source(code, ty.dwords(target), 2)?;
+        let dwords = inst.opcode.operand_dwords(Place::Src(at as u8), *ty, target);
+        inst.srcs[at] = reader.source(code, dwords, 2)?;
     }
     if inst.opcode.takes_clamp(target) {
         let clamp = long::clamp(shape.has(CARRY_OUT), target);

@@ -64,7 +64,8 @@ impl<'a> Checked<'a> {
     fn results(&mut self) -> Result<()> {
         let Self { inst, shape, target, .. } = *self;
         let Some(ty) = shape.def else { return Ok(()) };
-        let (def, dwords, place) = (inst.defs[0], ty.dwords(target), Place::Def(0));
+        let (def, place) = (inst.defs[0], Place::Def(0));
+        let dwords = inst.opcode.operand_dwords(place, ty, target);
         self.defs[0] = if inst.opcode.writes_only_exec(target) {
             let is_exec = def.is_none() || def.as_special() == Some(Special::ExecLo);
             place.require(is_exec, "on this GPU `v_cmpx` writes only `exec`")?;
@@ -90,7 +91,8 @@ impl<'a> Checked<'a> {
             sources.scalar(hidden, hidden.dwords, Place::Opcode)?;
         }
         for (at, &ty) in shape.srcs().iter().enumerate() {
-            let (src, dwords, place) = (inst.srcs[at], ty.dwords(target), Place::Src(at as u8));
+            let (src, place) = (inst.srcs[at], Place::Src(at as u8));
+            let dwords = inst.opcode.operand_dwords(place, ty, target);
             if at > 0 && src.kind == OperandKind::Special {
                 let reason = "`lds_direct` can only be the first source";
                 place.require(src.as_special() != Some(Special::LdsDirect), reason)?;
@@ -106,6 +108,10 @@ impl<'a> Checked<'a> {
                 sources.scalar(src, dwords, place)?
             } else if shape.has(if at == 0 { SCALAR_FIRST } else { SCALAR_REST }) {
                 sources.scalar(src, dwords, place)?
+            } else if shape.has(MATRIX)
+                && (at < 2 || src.kind == OperandKind::Literal || !src.is_constant())
+            {
+                FIRST_VGPR + registers::vector_of(OperandKind::Vgpr, src, dwords, place, target)?
             } else if at == 0 && shape.has(VECTOR_FIRST | ACC_SOURCE) && !is_lds_direct(src) {
                 let file = shape.register_file(ACC_SOURCE);
                 FIRST_VGPR + registers::vector_of(file, src, dwords, place, target)?

@@ -171,11 +171,12 @@ fn look_up(mnemonic: &str, target: Target) -> Option<(Opcode, Suffix)> {
 #[cold]
 fn unknown_mnemonic(mnemonic: &str, target: Target) -> String {
     let (name, gpu) = (split_suffix(mnemonic).0, target.gpu().name());
-    if ["v_mfma_", "v_smfmac_", "v_wmma_", "v_swmmac_"]
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
+    if ["v_mfma_", "v_smfmac_", "v_swmmac_"].iter().any(|prefix| name.starts_with(prefix))
+        || name.starts_with("v_wmma_") && (name.ends_with("fp8") || name.ends_with("bf8"))
     {
-        return format!("`{name}` is a matrix instruction, and those are not supported");
+        return format!(
+            "`{name}` is not supported: of the matrix instructions, only dense WMMA without 8-bit floats is"
+        );
     }
     let present = |opcode: &Opcode| opcode.number(target).is_some();
     if let Some(renamed) = by_name(name).find(present) {

@@ -1,6 +1,7 @@
 //! The instruction table, and the questions that it answers about an [`Opcode`].
 
 mod index;
+mod matrix;
 mod row;
 mod rows;
 mod shape;

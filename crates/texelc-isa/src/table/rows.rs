@@ -1552,6 +1552,23 @@ instructions! {
         v_dot8_i32_iu4                 [ __  __  __  __  __  __  24  24];
         v_dot8_u32_u4                  [ __  __  __  43  43  25  25  25] needs(Dot7);
     }
+    packed(F32, &[PackedF16, PackedF16, F32]).with(MATRIX) => {
+        v_wmma_f32_16x16x16_f16        [ __  __  __  __  __  __  64  64];
+    }
+    packed(F32, &[PackedBF16, PackedBF16, F32]).with(MATRIX) => {
+        v_wmma_f32_16x16x16_bf16       [ __  __  __  __  __  __  65  65];
+    }
+    packed(PackedF16, &[PackedF16, PackedF16, PackedF16]).with(MATRIX) => {
+        v_wmma_f16_16x16x16_f16        [ __  __  __  __  __  __  66  66];
+    }
+    packed(PackedB16, &[PackedBF16, PackedBF16, PackedB16]).with(MATRIX) => {
+        v_wmma_bf16_16x16x16_bf16      [ __  __  __  __  __  __  67  67];
+    }
+    packed(B32, &[B32, B32, B32]).with(MATRIX | CLAMP) => {
+        v_wmma_i32_16x16x16_iu8        [ __  __  __  __  __  __  68  68];
+        v_wmma_i32_16x16x16_iu4        [ __  __  __  __  __  __  69  69];
+        v_wmma_i32_16x16x32_iu4        [ __  __  __  __  __  __  __  74];
+    }
     packed(B32, &[B32]).with(ACC_RESULT) => {
         v_accvgpr_write_b32            [ __  __  __  89  89  __  __  __] needs(Mai);
     }

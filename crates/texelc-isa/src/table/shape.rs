@@ -135,6 +135,8 @@ pub(crate) mod traits {
     pub const HALF_CHANNELS: u64 = 1 << 39;
     /// Can load into LDS.
     pub const TO_LDS: u64 = 1 << 40;
+    /// The operands are matrices, and their types are those of each register.
+    pub const MATRIX: u64 = 1 << 41;
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -194,3 +194,21 @@ fn the_room_on_the_bus_is_what_the_encoder_takes() {
         }
     }
 }
+
+#[test]
+fn a_matrix_has_the_registers_of_its_generation_and_wave_size() {
+    let cases = [
+        ("gfx1100", 32, "v_wmma_f32_16x16x16_f16 v[16:23], v[0:7], v[8:15], v[16:23]", 0x40),
+        ("gfx1100", 64, "v_wmma_i32_16x16x16_iu8 v[16:19], v[0:3], v[8:11], v[16:19]", 0x44),
+        ("gfx1200", 32, "v_wmma_f16_16x16x16_f16 v[16:19], v[0:3], v[8:11], v[16:19]", 0x42),
+        ("gfx1200", 64, "v_wmma_i32_16x16x32_iu4 v[16:19], v0, v8, v[16:19]", 0x4a),
+    ];
+    for (gpu, lanes, text, number) in cases {
+        let target = target(gpu).with_wave_size(lanes).unwrap();
+        let inst = parse(text, target).unwrap();
+        let bytes = bytes_of(&encode(&inst, target).unwrap());
+        assert_eq!(bytes, [0x10, 0x40, number, 0xcc, 0x00, 0x11, 0x42, 0x1c], "{text}");
+        assert_eq!(decode(&bytes, target).unwrap().0, inst, "{text}");
+    }
+    assert!(parse(cases[0].2, target("gfx1200")).is_err());
+}
