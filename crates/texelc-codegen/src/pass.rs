@@ -35,9 +35,12 @@ passes! {
     Lower "lower" false "IR to scalar SSA";
     Shape "shape" false "regular loops, and the order of the blocks";
     Prune "prune" false "dead nodes go, and uses are counted";
+    Number "number" true "a load that repeats an earlier one goes";
     Frame "frame" false "stack slots get addresses";
     Divergence "divergence" false "which values differ between lanes";
     Combine "combine" true "several operations become one instruction";
+    Hoist "hoist" true "what a loop does not change moves before it";
+    Sink "sink" true "what one side of a branch needs moves there";
     Merge "merge" true "neighbouring loads and stores are joined";
     Masks "masks" false "how each block gets its lanes";
     Select "select" false "scalar SSA to machine SSA";

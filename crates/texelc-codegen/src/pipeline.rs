@@ -8,7 +8,9 @@ use crate::forms::Scalar;
 use crate::lower::{Input, Lowering};
 use crate::pass::{Pass, Runner};
 use crate::registers::Allocator;
-use crate::scalar::{Numbering, combine, frame, merge, prune::Pruner, whole_wave};
+use crate::scalar::{
+    Numbering, combine, frame, hoist, loads, merge, prune::Pruner, sink, whole_wave,
+};
 use crate::select::Selection;
 use crate::{Options, PassTimer, Result, machine};
 use texelc_ir as ir;
@@ -72,6 +74,15 @@ impl Context {
             whole_wave::mark_sections(graph);
             Ok(())
         })?;
+        if function.is_raw {
+            runner.run(Pass::Number, scalar, |Scalar { graph, layout, .. }| {
+                if loads::number_loads(graph, layout, numbering, dominators) {
+                    pruner.run_again(graph);
+                    whole_wave::mark_sections(graph);
+                }
+                Ok(())
+            })?;
+        }
         if frame::has_frame(&scalar.graph) {
             runner.run(Pass::Frame, scalar, |Scalar { graph, layout, .. }| {
                 frame::place_slots(graph, layout, numbering, dominators)?;
@@ -88,6 +99,16 @@ impl Context {
             combine::combine(graph, target, info.float_mode);
             Ok(())
         })?;
+        if function.is_raw {
+            runner.run(Pass::Hoist, scalar, |Scalar { graph, layout, .. }| {
+                hoist::hoist(graph, layout);
+                Ok(())
+            })?;
+            runner.run(Pass::Sink, scalar, |Scalar { graph, layout, .. }| {
+                sink::sink(graph, layout);
+                Ok(())
+            })?;
+        }
         runner.run(Pass::Merge, scalar, |Scalar { graph, .. }| {
             merge::merge_accesses(graph);
             Ok(())

@@ -175,6 +175,8 @@ pub struct Function {
     pub params: Vec<Param>,
     /// Its `"key"="value"` attributes, those of its groups included.
     pub attributes: Vec<(String, String)>,
+    /// No optimizer but texelc's has seen it, so the code generator numbers its loads and moves its code.
+    pub is_raw: bool,
     /// Parameters, then the instructions of each block.
     pub insts: Vec<Inst>,
     /// Its blocks; the first is the entry.
@@ -214,6 +216,7 @@ impl Function {
             return_extension: None,
             params: Vec::new(),
             attributes: Vec::new(),
+            is_raw: false,
             insts: Vec::new(),
             blocks: Vec::new(),
             args: Vec::new(),

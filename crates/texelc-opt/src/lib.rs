@@ -170,6 +170,7 @@ fn transform(
                     help: Some("this is a bug in texelc; please report it with the input".into()),
                     ..error
                 })?);
+                result.iter_mut().for_each(|function| function.is_raw = true);
             }
         }
         module.functions.push(result.unwrap_or_else(|| function.clone()));

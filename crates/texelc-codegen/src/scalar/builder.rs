@@ -50,6 +50,11 @@ impl<'a> Builder<'a> {
         self.numbering.set_visible(block, false);
     }
 
+    /// Whether a node that the builder has passed dominates its place.
+    pub fn sees(&self, value: Value) -> bool {
+        self.numbering.is_visible(self.graph[value].block)
+    }
+
     /// Goes on after `value`. Every node that the builder knows must dominate that place.
     pub fn move_after(&mut self, value: Value) {
         (self.block, self.position) = (self.graph[value].block, value);

@@ -64,6 +64,10 @@ impl Numbering {
         self.visible[block] = is_visible;
     }
 
+    pub(super) fn is_visible(&self, block: BlockId) -> bool {
+        self.visible[block]
+    }
+
     #[inline(always)]
     pub(super) fn find(&self, graph: &Graph, key: Key) -> Result<Value, Vacancy> {
         let (hash, mask) = (key.hash(), self.entries.len() - 1);

@@ -74,7 +74,7 @@ impl MachineOp {
 }
 
 /// A kind of memory. A node's first arguments are the address, and the rest the data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     Lds,
     Scratch,
@@ -131,7 +131,7 @@ impl VectorMemory {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     /// Part *n* is the word at the offset plus 4*n*. Selection reads only the parts in use.
     Load,

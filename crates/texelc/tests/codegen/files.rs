@@ -52,7 +52,10 @@ fn run(source: &str, command: &str, gpu: Gpu, stage: &str) -> String {
     let pass = Pass::from_name(stage).unwrap();
     let after = listings(source, gpu, pass);
     if command == "CHANGES" {
-        let before = listings(source, gpu, Pass::ALL[pass as usize - 1]);
+        // Some passes do not run on every function.
+        let mut earlier =
+            Pass::ALL[..pass as usize].iter().rev().map(|&pass| listings(source, gpu, pass));
+        let before = earlier.find(|listed| listed.len() == after.len()).unwrap();
         for ((name, old), (_, new)) in before.iter().zip(&after) {
             assert_eq!(old == new, name.starts_with("@not_"), "{name} after {stage}:\n{new}");
         }
@@ -98,4 +101,4 @@ macro_rules! folders {
     )*};
 }
 
-folders!(lower flow frame combine merge select);
+folders!(lower flow frame number combine motion merge select);

@@ -1,0 +1,112 @@
+//! Moves arithmetic down into the one side of a branch that needs it (code sinking), where that
+//! holds no more VGPRs on the way.
+
+use super::motion::VGPRS;
+use super::{BlockId, End, Graph, Marks, Op, Value};
+use crate::flow::layout::Layout;
+use crate::table::Table;
+
+/// Steps up the dominator tree for one use. A bound keeps the pass linear.
+const REACH: usize = 32;
+/// A node may lengthen the lives of this many SGPRs more than its result takes, such as one address.
+const SPARE_SGPRS: i32 = 2;
+
+/// What is known of the uses that the backward walk has passed.
+#[derive(Clone, Copy)]
+struct Uses {
+    /// A block that dominates them, or [`BlockId::NONE`]. The entry means that the node stays.
+    dominator: BlockId,
+    last: BlockId,
+}
+
+struct Sinker<'a> {
+    graph: &'a mut Graph,
+    layout: &'a Layout,
+    uses: Table<Value, Uses>,
+}
+
+pub fn sink(graph: &mut Graph, layout: &Layout) {
+    if !graph.blocks.values().any(|block| matches!(block.end, End::Branch { .. })) {
+        return;
+    }
+    let unused = Uses { dominator: BlockId::NONE, last: BlockId::ENTRY };
+    let mut sinker = Sinker { uses: Table::filled(graph.nodes.len(), unused), graph, layout };
+    sinker.note_edges();
+    let mut order = Vec::new();
+    for id in layout.places.keys().rev() {
+        order.push(sinker.graph.blocks[id].start);
+        order.extend(sinker.graph.order(id));
+        while let Some(value) = order.pop() {
+            if let Some(&previous) = order.last().filter(|_| sinker.graph[value].uses > 0) {
+                sinker.visit(previous, value);
+            }
+        }
+    }
+}
+
+impl Sinker<'_> {
+    fn note_edges(&mut self) {
+        for id in self.graph.blocks.keys() {
+            if let End::Branch { condition, .. } = self.graph.blocks[id].end {
+                self.note(condition, Uses { dominator: id, last: id });
+            }
+            for phi in self.graph.blocks[id].phis.clone() {
+                for index in 0..self.graph.args(phi).len() {
+                    let pred = self.graph.blocks[id].preds[index];
+                    self.note(self.graph.arg(phi, index), Uses { dominator: pred, last: pred });
+                }
+            }
+        }
+    }
+
+    fn note(&mut self, value: Value, new: Uses) {
+        let old = self.uses[value];
+        let (mut a, mut b) = (old.dominator.min(new.dominator), old.dominator.max(new.dominator));
+        for _ in 0..REACH {
+            if a == b || b == BlockId::NONE || a == BlockId::ENTRY {
+                break;
+            }
+            let above = self.layout.places[b].dominator;
+            (a, b) = (a.min(above), a.max(above));
+        }
+        let dominator = if a == b || b == BlockId::NONE { a } else { BlockId::ENTRY };
+        self.uses[value] = Uses { dominator, last: old.last.max(new.last) };
+    }
+
+    fn visit(&mut self, previous: Value, value: Value) {
+        if let Op::Part(_) = self.graph[value].op {
+            return self.note(self.graph.arg(value, 0), self.uses[value]);
+        }
+        if let Some(target) = self.target(value) {
+            self.graph.move_next(previous, self.graph.blocks[target].start);
+        }
+        // A node that reads other lanes, or runs in more of them, needs its arguments there too.
+        let node = self.graph[value];
+        let needs_all_lanes =
+            !(Marks::PROMISES | Marks::ROOT | Marks::ESCAPES).contains(node.marks);
+        let dominator = if needs_all_lanes { BlockId::ENTRY } else { node.block };
+        for slot in node.arg_range() {
+            self.note(self.graph.arg_pool[slot], Uses { dominator, last: node.block });
+        }
+    }
+
+    fn target(&self, value: Value) -> Option<BlockId> {
+        let (graph, places, own) = (&*self.graph, &self.layout.places, self.graph[value].block);
+        let needed = self.uses[value].dominator.some().filter(|_| graph.is_free_to_move(value))?;
+        let above = std::iter::successors(Some(needed), |&block| Some(places[block].dominator));
+        // An empty block often needs no exec of its own.
+        let suits = |&block: &BlockId| {
+            places[block].in_loop == places[own].in_loop && !graph.is_empty(block)
+        };
+        let target = above.take(REACH).take_while(|&block| block > own).find(suits)?;
+
+        let mut room = [SPARE_SGPRS, 0];
+        let (file, count) = graph.registers(value);
+        room[file] += count;
+        for &arg in graph.args(value).iter().filter(|&&arg| !graph[arg].op.is_constant()) {
+            let (file, count) = graph.registers(arg);
+            room[file] -= if self.uses[arg].last < target { count } else { 0 };
+        }
+        (room[VGPRS] >= 0 && room[1 - VGPRS] >= 0).then_some(target)
+    }
+}

@@ -1,0 +1,64 @@
+//! How many nodes may write each kind of memory, in any range of blocks.
+
+use super::{Access, BlockId, Graph, Op, Value};
+use crate::machine::Effects;
+use crate::table::Table;
+
+/// What reading, and what writing, each kind of memory is called.
+const KINDS: [(Effects, Effects); 3] = [
+    (Effects::READS_MEMORY, Effects::WRITES_MEMORY),
+    (Effects::READS_LDS, Effects::WRITES_LDS),
+    (Effects::READS_SCRATCH, Effects::WRITES_SCRATCH),
+];
+
+/// A number of writes for each of [`KINDS`]. A barrier, a fence and an atomic count as writes.
+#[derive(Clone, Copy)]
+pub struct Count([u32; 3]);
+
+impl Count {
+    pub fn plus(self, other: Count) -> Count {
+        Count([0, 1, 2].map(|kind| self.0[kind] + other.0[kind]))
+    }
+
+    /// With the writes of one more node.
+    pub fn after(self, graph: &Graph, value: Value) -> Count {
+        let effects = match graph[value].op {
+            Op::Memory(access) => {
+                let access = &graph.accesses[access];
+                access.effects(graph.args(value).len() > access.space.address_args())
+            }
+            Op::Image(image) => graph.images[image].effects,
+            Op::Machine(record) => graph.machine_ops[record].effects,
+            _ => return self,
+        };
+        self.plus(Count(KINDS.map(|(_, write)| effects.contains(write).into())))
+    }
+
+    /// The writes that may change what a load gives.
+    pub fn changing(self, load: &Access) -> u32 {
+        let reads = load.effects(false);
+        KINDS.iter().zip(self.0).filter(|(kind, _)| reads.contains(kind.0)).map(|kind| kind.1).sum()
+    }
+}
+
+/// The count before each block, and after the last.
+pub struct Writes(Table<BlockId, Count>);
+
+impl Writes {
+    pub const NONE: Count = Count([0; 3]);
+
+    pub fn new(graph: &Graph) -> Writes {
+        let (mut before, mut count) = (Table::filled(1, Self::NONE), Self::NONE);
+        for id in graph.blocks.keys() {
+            let live = graph.order(id).filter(|&value| graph[value].uses > 0);
+            count = live.fold(count, |count, value| count.after(graph, value));
+            before.push(count);
+        }
+        Writes(before)
+    }
+
+    /// In the blocks from `first` to `last`, both included.
+    pub fn within(&self, first: BlockId, last: BlockId) -> Count {
+        Count([0, 1, 2].map(|kind| self.0[last.next()].0[kind] - self.0[first].0[kind]))
+    }
+}
