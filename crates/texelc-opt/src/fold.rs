@@ -33,6 +33,7 @@ pub fn fold(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
             let (x, y) = constant_last(b, id, x, y);
             floats.fused(b, x, y, z)
         }
+        (Op::Call(Intrinsic::ReadFirstLane), &[x]) => b.bits_of(x).map(|_| x),
         (Op::FNeg, &[x]) => operand_of(b, x, Op::FNeg),
         (Op::Cast(cast), &[x]) => cast_of(b, cast, x, ty),
         (Op::Select, &[condition, x, y]) => match b.bits_of(condition) {

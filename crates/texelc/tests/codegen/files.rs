@@ -81,15 +81,18 @@ fn check_folder(name: &str) {
             }
         }
         assert!(!actual.is_empty(), "it runs nothing");
-        let (expectation, actual) =
-            (path.with_extension("out"), actual.trim_end().to_owned() + "\n");
-        if std::env::var_os("TEXELC_BLESS").is_some() {
-            std::fs::write(&expectation, &actual).unwrap();
-        }
-        let expected = std::fs::read_to_string(&expectation).unwrap();
-        let first_change = expected.lines().zip(actual.lines()).find(|(old, new)| old != new);
-        assert!(expected.lines().eq(actual.lines()), "first change: {first_change:#?}\n{actual}");
+        expect(&path.with_extension("out"), &actual);
     }
+}
+
+pub fn expect(expectation: &Path, actual: &str) {
+    let actual = actual.trim_end().to_owned() + "\n";
+    if std::env::var_os("TEXELC_BLESS").is_some() {
+        std::fs::write(expectation, &actual).unwrap();
+    }
+    let expected = std::fs::read_to_string(expectation).unwrap();
+    let first_change = expected.lines().zip(actual.lines()).find(|(old, new)| old != new);
+    assert!(expected.lines().eq(actual.lines()), "first change: {first_change:#?}\n{actual}");
 }
 
 macro_rules! folders {

@@ -9,6 +9,7 @@ mod growth;
 mod memory;
 mod modes;
 mod operations;
+mod optimizer;
 mod ordering;
 mod refusals;
 mod selection;

@@ -1,0 +1,36 @@
+; PASSES simplify dead
+
+define amdgpu_ps float @constants_decide_a_branch(float %x) {
+entry:
+  %six = mul i32 2, 3
+  %holds = icmp eq i32 %six, 6
+  br i1 %holds, label %then, label %join
+then:
+  %same = fmul float %x, 1.0
+  br label %join
+join:
+  %result = phi float [ 0.0, %entry ], [ %same, %then ]
+  %square = fmul float %result, %result
+  ret float %square
+}
+
+define amdgpu_ps float @equal_values(float %x, float %y) {
+  %first = fmul nsz float %x, %y
+  %second = fmul float %x, %y
+  %sum = fadd float %first, %second
+  ret float %sum
+}
+
+; -0 + 0 is +0.
+define amdgpu_ps float @not_adding_zero(float %x) {
+  %sum = fadd float %x, 0.0
+  ret float %sum
+}
+
+define amdgpu_ps float @not_loads_around_a_store(ptr addrspace(1) %from, ptr addrspace(1) %to) {
+  %first = load float, ptr addrspace(1) %from
+  store float 1.0, ptr addrspace(1) %to
+  %second = load float, ptr addrspace(1) %from
+  %sum = fadd float %first, %second
+  ret float %sum
+}
