@@ -52,12 +52,16 @@ static void report(const char *path, const TexelcResult *result) {
         const TexelcShader *s = result->shaders[i];
         printf("%s: %zu bytes, %u SGPRs, %u VGPRs, %u waves\n", s->name, s->code_size,
                (unsigned)s->sgprs, (unsigned)s->vgprs, (unsigned)s->occupancy);
+        for (size_t j = 0; s->reflection && j < s->reflection->binding_count; j++) {
+            const TexelcBinding *b = &s->reflection->bindings[j];
+            printf("set %u, binding %u: %s %s\n", (unsigned)b->set, (unsigned)b->binding, b->kind, b->name);
+        }
     }
 }
 
 int main(int argc, char **argv) {
     if (argc != 4) {
-        fprintf(stderr, "usage: %s SHADER.ll GPU OUTPUT.o   (texelc %s)\n", argv[0], texelc_version());
+        fprintf(stderr, "usage: %s SHADER GPU OUTPUT.o   (texelc %s)\n", argv[0], texelc_version());
         return 2;
     }
     size_t length;

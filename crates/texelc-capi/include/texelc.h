@@ -23,6 +23,11 @@
 #define TEXELC_EMIT_MIR 2
 
 /**
+ * LLVM IR as text, before any optimization.
+ */
+#define TEXELC_EMIT_IR 3
+
+/**
  * Do not optimize.
  */
 #define TEXELC_FLAG_NO_OPTIMIZE 1
@@ -42,6 +47,139 @@ typedef struct TexelcCompiler TexelcCompiler;
  * What a result's pointers point into.
  */
 typedef struct TexelcStorage TexelcStorage;
+
+/**
+ * A value that the driver puts in scalar registers.
+ */
+typedef struct TexelcUserData {
+  /**
+   * Such as "descriptor_set" or "push_constants".
+   */
+  const char *value;
+  /**
+   * For "descriptor_set", its number.
+   */
+  uint32_t set;
+  /**
+   * The first SGPR that holds it, and how many do. An address has its low word first.
+   */
+  uint32_t sgpr;
+  uint32_t words;
+} TexelcUserData;
+
+/**
+ * A variable that descriptors stand behind.
+ */
+typedef struct TexelcBinding {
+  const char *name;
+  /**
+   * Such as "combined_image_sampler" or "storage_buffer".
+   */
+  const char *kind;
+  uint32_t set;
+  /**
+   * Its 64 bytes start at `64 * binding` in the set.
+   */
+  uint32_t binding;
+  bool is_array;
+  /**
+   * 0 if the module leaves it open.
+   */
+  uint32_t array_length;
+} TexelcBinding;
+
+/**
+ * One location of a vertex shader's inputs.
+ */
+typedef struct TexelcAttribute {
+  const char *name;
+  /**
+   * Its descriptor lies at `16 * location` behind "vertex_attributes".
+   */
+  uint32_t location;
+  bool per_instance;
+} TexelcAttribute;
+
+/**
+ * Four words that pass from a vertex shader to a fragment shader.
+ */
+typedef struct TexelcVarying {
+  const char *name;
+  /**
+   * The stages are matched by this, such as "location", and by `index`.
+   */
+  const char *semantic;
+  uint32_t index;
+  /**
+   * The number of the parameter export, or of the SPI_PS_INPUT_CNTL register.
+   */
+  uint32_t parameter;
+  bool flat;
+} TexelcVarying;
+
+/**
+ * A colour that a fragment shader exports.
+ */
+typedef struct TexelcColorTarget {
+  const char *name;
+  const char *format;
+  uint32_t location;
+  /**
+   * 1 for the second source of a blend.
+   */
+  uint32_t index;
+  /**
+   * The export's target.
+   */
+  uint32_t target;
+} TexelcColorTarget;
+
+/**
+ * The bits of a hardware register that the shader decides.
+ */
+typedef struct TexelcRegister {
+  /**
+   * AMD's name, such as "SPI_PS_INPUT_ENA".
+   */
+  const char *name;
+  uint32_t value;
+} TexelcRegister;
+
+/**
+ * What a driver must know to run a shader that was compiled from SPIR-V; see docs/spirv.md.
+ * The elements of its arrays keep their sizes in later versions.
+ */
+typedef struct TexelcReflection {
+  /**
+   * All of this and the specialisation constants, as `texelc compile --reflect` prints them.
+   */
+  const char *json;
+  /**
+   * "vertex", "fragment" or "compute".
+   */
+  const char *stage;
+  /**
+   * Zeros unless it is a compute shader.
+   */
+  uint32_t workgroup_size[3];
+  /**
+   * The fragment shader must run once for each sample.
+   */
+  bool per_sample;
+  uint32_t push_constant_bytes;
+  const struct TexelcUserData *user_data;
+  size_t user_data_count;
+  const struct TexelcBinding *bindings;
+  size_t binding_count;
+  const struct TexelcAttribute *attributes;
+  size_t attribute_count;
+  const struct TexelcVarying *varyings;
+  size_t varying_count;
+  const struct TexelcColorTarget *color_targets;
+  size_t color_target_count;
+  const struct TexelcRegister *registers;
+  size_t register_count;
+} TexelcReflection;
 
 /**
  * One compiled function.
@@ -74,6 +212,10 @@ typedef struct TexelcShader {
   uint32_t lds_bytes;
   uint32_t spilled_sgprs;
   uint32_t spilled_vgprs;
+  /**
+   * NULL unless the input is SPIR-V.
+   */
+  const struct TexelcReflection *reflection;
 } TexelcShader;
 
 /**
@@ -126,6 +268,50 @@ typedef struct TexelcResult {
 } TexelcResult;
 
 /**
+ * The value of a specialisation constant.
+ */
+typedef struct TexelcSpecConstant {
+  uint32_t id;
+  /**
+   * As `VkSpecializationInfo` gives them, with zeros above. A boolean is true unless they are 0.
+   */
+  uint64_t bits;
+} TexelcSpecConstant;
+
+/**
+ * How to compile SPIR-V. Zero it, set `size`, and then the fields that you need.
+ */
+typedef struct TexelcSpirvOptions {
+  /**
+   * `sizeof(TexelcSpirvOptions)`, which lets later versions add fields.
+   */
+  size_t size;
+  /**
+   * NULL takes the only entry point.
+   */
+  const char *entry_point;
+  /**
+   * "vertex", "fragment" or "compute", where several entry points have one name; or NULL.
+   */
+  const char *stage;
+  const struct TexelcSpecConstant *spec_constants;
+  size_t spec_constant_count;
+  /**
+   * By location: "none", "r32", "rg32", "rgba32", "float16", "unorm16", "snorm16", "uint16" or
+   * "sint16". NULL is "rgba32".
+   */
+  const char *color_formats[8];
+  /**
+   * A bit for each location whose attribute advances with the instance.
+   */
+  uint32_t instance_attributes;
+  /**
+   * No index into a buffer, however large, wraps round to an offset within its bounds.
+   */
+  bool robust_buffer_access;
+} TexelcSpirvOptions;
+
+/**
  * How to compile. Zero it, set `size`, and then the fields that you need.
  */
 typedef struct TexelcOptions {
@@ -153,6 +339,10 @@ typedef struct TexelcOptions {
    * `TEXELC_FLAG_` bits.
    */
   uint32_t flags;
+  /**
+   * The entry point and the pipeline's state, for SPIR-V input; or NULL.
+   */
+  const struct TexelcSpirvOptions *spirv;
 } TexelcOptions;
 
 #ifdef __cplusplus
@@ -179,9 +369,9 @@ struct TexelcCompiler *texelc_compiler_new(size_t threads);
 void texelc_compiler_free(struct TexelcCompiler *compiler);
 
 /**
- * Compiles `length` bytes of LLVM IR, as text or bitcode. The result is never NULL, and is freed
- * with `texelc_result_free`. A NULL `compiler` compiles on the calling thread with new buffers;
- * NULL `options` are the defaults.
+ * Compiles `length` bytes of SPIR-V, or of LLVM IR as text or bitcode. The result is never NULL,
+ * and is freed with `texelc_result_free`. A NULL `compiler` compiles on the calling thread with new
+ * buffers; NULL `options` are the defaults.
  *
  * # Safety
  * `source` points to `length` bytes. Every other pointer, those in `options` too, is NULL or valid.

@@ -1,4 +1,4 @@
-//! The C interface of texelc: compile LLVM IR shaders from any thread, with no panic crossing over.
+//! The C interface of texelc: compile SPIR-V or LLVM IR from any thread, with no panic crossing over.
 //! The doc comments here become those of `include/texelc.h`.
 
 #![allow(unsafe_code)]
@@ -6,13 +6,17 @@
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 mod options;
+mod reflection;
 mod result;
+mod spirv;
 
 use std::ffi::c_char;
 use std::sync::{Mutex, PoisonError};
 
 pub use options::TexelcOptions;
+pub use reflection::TexelcReflection;
 pub use result::{TexelcDiagnostic, TexelcResult, TexelcShader};
+pub use spirv::{TexelcSpecConstant, TexelcSpirvOptions};
 use texelc::{Compiler, Diagnostic, Output};
 
 /// Buffers that are kept between compilations. Threads may share one, and then take turns; give
@@ -48,9 +52,9 @@ pub unsafe extern "C" fn texelc_compiler_free(compiler: *mut TexelcCompiler) {
     }
 }
 
-/// Compiles `length` bytes of LLVM IR, as text or bitcode. The result is never NULL, and is freed
-/// with `texelc_result_free`. A NULL `compiler` compiles on the calling thread with new buffers;
-/// NULL `options` are the defaults.
+/// Compiles `length` bytes of SPIR-V, or of LLVM IR as text or bitcode. The result is never NULL,
+/// and is freed with `texelc_result_free`. A NULL `compiler` compiles on the calling thread with new
+/// buffers; NULL `options` are the defaults.
 ///
 /// # Safety
 /// `source` points to `length` bytes. Every other pointer, those in `options` too, is NULL or valid.

@@ -4,12 +4,16 @@ use std::ffi::{CStr, c_char};
 
 use texelc::{Diagnostic, Dialect, Emit, Gpu, OptLevel, Options};
 
+use crate::TexelcSpirvOptions;
+
 /// A relocatable ELF object.
 pub const TEXELC_EMIT_OBJECT: u32 = 0;
 /// Assembly text.
 pub const TEXELC_EMIT_ASSEMBLY: u32 = 1;
 /// Legalized generic MIR for llc 22.
 pub const TEXELC_EMIT_MIR: u32 = 2;
+/// LLVM IR as text, before any optimization.
+pub const TEXELC_EMIT_IR: u32 = 3;
 
 /// Do not optimize.
 pub const TEXELC_FLAG_NO_OPTIMIZE: u32 = 1;
@@ -31,7 +35,12 @@ pub struct TexelcOptions {
     pub emit: u32,
     /// `TEXELC_FLAG_` bits.
     pub flags: u32,
+    /// The entry point and the pipeline's state, for SPIR-V input; or NULL.
+    pub spirv: *const TexelcSpirvOptions,
 }
+
+/// The size of the options before they had `spirv`.
+const FIRST_SIZE: usize = std::mem::offset_of!(TexelcOptions, spirv);
 
 /// # Safety
 /// `options` is NULL or points to `size` bytes, whose strings are NULL or end in a zero.
@@ -41,12 +50,19 @@ pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Options, Diag
         return Ok(settings);
     }
     // SAFETY: every version starts with the size.
-    if unsafe { options.cast::<usize>().read() } != size_of::<TexelcOptions>() {
+    let size = unsafe { options.cast::<usize>().read() };
+    if size != FIRST_SIZE && size != size_of::<TexelcOptions>() {
         return Err(Diagnostic::error("the options' size is not one that this library knows")
             .with_help("set `size` to sizeof(TexelcOptions), with the header of this version or an older one"));
     }
-    // SAFETY: the size shows that the whole structure is there.
-    let options = unsafe { &*options };
+    // SAFETY: `size` bytes are there, and zeros are the default of every field.
+    let options = unsafe {
+        let mut whole: TexelcOptions = std::mem::zeroed();
+        std::ptr::copy_nonoverlapping(options.cast(), (&raw mut whole).cast::<u8>(), size);
+        whole
+    };
+    // SAFETY: the caller vouches for the pointer.
+    settings.spirv = unsafe { crate::spirv::read(options.spirv) }?;
     let [gpu, features, triple] = [options.gpu, options.features, options.triple].map(|text| {
         // SAFETY: the caller's strings end in a zero.
         (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy())
@@ -59,6 +75,7 @@ pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Options, Diag
         TEXELC_EMIT_OBJECT => Emit::Object,
         TEXELC_EMIT_ASSEMBLY => Emit::Assembly,
         TEXELC_EMIT_MIR => Emit::Mir(Dialect::Llvm22),
+        TEXELC_EMIT_IR => Emit::Ir,
         other => return Err(Diagnostic::error(format!("{other} is no TEXELC_EMIT_ value"))),
     };
     if options.flags & !(TEXELC_FLAG_NO_OPTIMIZE | TEXELC_FLAG_SELF_CHECK) != 0 {

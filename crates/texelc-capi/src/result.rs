@@ -1,9 +1,12 @@
 //! A compilation's result as C reads it. The library allocates every structure here, and C reaches
 //! lists through pointers, so later versions can add fields at the end.
 
-use std::ffi::{CString, c_char};
+use std::any::Any;
+use std::ffi::c_char;
 
 use texelc::{Diagnostic, Output, Severity, Shader};
+
+use crate::TexelcReflection;
 
 /// One problem with the input or the options.
 #[repr(C)]
@@ -39,18 +42,49 @@ pub struct TexelcShader {
     pub lds_bytes: u32,
     pub spilled_sgprs: u32,
     pub spilled_vgprs: u32,
+    /// NULL unless the input is SPIR-V.
+    pub reflection: *const TexelcReflection,
+}
+
+/// Owns strings and arrays, which stay where they are until it is dropped.
+#[derive(Default)]
+pub(crate) struct Arena(Vec<Box<dyn Any>>);
+
+impl Arena {
+    fn keep<T: 'static>(&mut self, items: Vec<T>) -> *const T {
+        let start = items.as_ptr();
+        self.0.push(Box::new(items));
+        start
+    }
+
+    /// A zero in a name is spelled as the IR spells it.
+    pub(crate) fn text(&mut self, text: &str) -> *const c_char {
+        self.keep((text.replace('\0', "\\00") + "\0").into_bytes()).cast()
+    }
+
+    pub(crate) fn array<S, T: 'static>(
+        &mut self,
+        sources: &[S],
+        convert: impl Fn(&mut Self, &S) -> T,
+    ) -> *const T {
+        let items = sources.iter().map(|source| convert(self, source)).collect();
+        self.keep(items)
+    }
+
+    /// An array of pointers.
+    fn list<S, T: 'static>(
+        &mut self,
+        sources: &[S],
+        convert: impl Fn(&mut Self, &S) -> T,
+    ) -> *const *const T {
+        let first = self.array(sources, convert);
+        self.keep((0..sources.len()).map(|index| first.wrapping_add(index)).collect())
+    }
 }
 
 /// What a result's pointers point into.
-#[derive(Default)]
 pub struct TexelcStorage {
-    bytes: Vec<u8>,
-    compiled: Vec<Shader>,
-    strings: Vec<CString>,
-    shaders: Vec<TexelcShader>,
-    diagnostics: Vec<TexelcDiagnostic>,
-    shader_list: Vec<*const TexelcShader>,
-    diagnostic_list: Vec<*const TexelcDiagnostic>,
+    _arena: Arena,
 }
 
 /// The result of `texelc_compile`. It never changes, so any thread may read it.
@@ -72,66 +106,53 @@ pub struct TexelcResult {
 
 impl TexelcResult {
     pub(crate) fn new(result: Result<Output, Vec<Diagnostic>>) -> Box<Self> {
-        let ok = result.is_ok();
-        let mut storage = Box::<TexelcStorage>::default();
-        let diagnostics = result.map_or_else(
-            |errors| errors,
-            |output| {
-                (storage.bytes, storage.compiled) = (output.bytes, output.shaders);
-                output.warnings
-            },
-        );
-        storage.fill(&diagnostics);
+        let (ok, mut arena) = (result.is_ok(), Arena::default());
+        let (mut bytes, shaders, diagnostics) = match result {
+            Ok(output) => (output.bytes, output.shaders, output.warnings),
+            Err(errors) => (Vec::new(), Vec::new(), errors),
+        };
+        let size = bytes.len();
+        bytes.push(0);
         Box::new(Self {
             ok,
-            bytes: storage.bytes.as_ptr(),
-            size: storage.bytes.len() - 1,
-            shaders: storage.shader_list.as_ptr(),
-            shader_count: storage.shaders.len(),
-            diagnostics: storage.diagnostic_list.as_ptr(),
+            bytes: arena.keep(bytes),
+            size,
+            shaders: arena.list(&shaders, shader),
+            shader_count: shaders.len(),
+            diagnostics: arena.list(&diagnostics, diagnostic),
             diagnostic_count: diagnostics.len(),
-            storage,
+            storage: Box::new(TexelcStorage { _arena: arena }),
         })
     }
 }
 
-impl TexelcStorage {
-    fn fill(&mut self, diagnostics: &[Diagnostic]) {
-        self.bytes.push(0);
-        let mut keep = |text: &str| {
-            // A zero in a name is spelled as the IR spells it.
-            self.strings.push(CString::new(text.replace('\0', "\\00")).unwrap_or_default());
-            self.strings[self.strings.len() - 1].as_ptr()
-        };
-        for diagnostic in diagnostics {
-            let (line, column) =
-                diagnostic.location.as_ref().map_or((0, 0), |at| (at.line, at.column));
-            self.diagnostics.push(TexelcDiagnostic {
-                is_error: diagnostic.severity == Severity::Error,
-                line,
-                column,
-                message: keep(&diagnostic.message),
-                help: keep(diagnostic.help.as_deref().unwrap_or_default()),
-            });
-        }
-        for shader in &self.compiled {
-            let statistics = shader.statistics();
-            self.shaders.push(TexelcShader {
-                name: keep(shader.name()),
-                code: shader.code().as_ptr(),
-                code_size: shader.code().len(),
-                wave_size: shader.target().wave_size(),
-                instructions: statistics.instructions,
-                sgprs: statistics.sgprs,
-                vgprs: statistics.vgprs,
-                occupancy: statistics.occupancy,
-                scratch_bytes: statistics.scratch_bytes,
-                lds_bytes: statistics.lds_bytes,
-                spilled_sgprs: statistics.spilled_sgprs,
-                spilled_vgprs: statistics.spilled_vgprs,
-            });
-        }
-        self.shader_list = self.shaders.iter().map(std::ptr::from_ref).collect();
-        self.diagnostic_list = self.diagnostics.iter().map(std::ptr::from_ref).collect();
+fn diagnostic(arena: &mut Arena, own: &Diagnostic) -> TexelcDiagnostic {
+    let (line, column) = own.location.as_ref().map_or((0, 0), |at| (at.line, at.column));
+    TexelcDiagnostic {
+        is_error: own.severity == Severity::Error,
+        line,
+        column,
+        message: arena.text(&own.message),
+        help: arena.text(own.help.as_deref().unwrap_or_default()),
+    }
+}
+
+fn shader(arena: &mut Arena, own: &Shader) -> TexelcShader {
+    let statistics = own.statistics();
+    let reflection = own.reflection().map(|own| TexelcReflection::new(own, arena));
+    TexelcShader {
+        name: arena.text(own.name()),
+        code: arena.keep(own.code().to_vec()),
+        code_size: own.code().len(),
+        wave_size: own.target().wave_size(),
+        instructions: statistics.instructions,
+        sgprs: statistics.sgprs,
+        vgprs: statistics.vgprs,
+        occupancy: statistics.occupancy,
+        scratch_bytes: statistics.scratch_bytes,
+        lds_bytes: statistics.lds_bytes,
+        spilled_sgprs: statistics.spilled_sgprs,
+        spilled_vgprs: statistics.spilled_vgprs,
+        reflection: reflection.map_or(std::ptr::null(), |own| arena.keep(vec![own])),
     }
 }

@@ -28,6 +28,7 @@ fn bad_arguments_become_errors() {
         triple: null(),
         emit: 0,
         flags: 0,
+        spirv: null(),
     };
     let source = b"; empty".as_ptr();
     let cases = [
@@ -43,6 +44,52 @@ fn bad_arguments_become_errors() {
         // SAFETY: the pointers are NULL or valid, and the result is a box.
         let result = unsafe { Box::from_raw(texelc_compile(null(), &options, source, 7)) };
         assert!(first_message(&result).contains(expected), "{}", first_message(&result));
+    }
+}
+
+#[test]
+fn the_first_versions_options_are_still_read() {
+    #[repr(C)]
+    struct First(usize, [*const c_char; 3], [u32; 2], [u8; 8]);
+    let options =
+        First(size_of::<First>() - 8, [c"tonga".as_ptr(), null(), null()], [0; 2], [255; 8]);
+    let source = "define amdgpu_cs void @main() { ret void }";
+    // SAFETY: the options have the size that they state, and the result is a box.
+    unsafe {
+        let options = (&raw const options).cast();
+        let result = Box::from_raw(texelc_compile(null(), options, source.as_ptr(), source.len()));
+        assert!(result.ok && (**result.shaders).reflection.is_null());
+    }
+}
+
+#[test]
+fn spirv_takes_options_and_gives_its_interface() {
+    let source = include_bytes!("../../../examples/blur/blur.frag.spv");
+    let compile = |entry_point: &CStr, format: &CStr| {
+        // SAFETY: zeros are the defaults, the pointers are valid, and the result is a box.
+        unsafe {
+            let mut spirv: TexelcSpirvOptions = std::mem::zeroed();
+            (spirv.size, spirv.entry_point) = (size_of_val(&spirv), entry_point.as_ptr());
+            spirv.color_formats[0] = format.as_ptr();
+            let mut options: TexelcOptions = std::mem::zeroed();
+            (options.size, options.gpu) = (size_of_val(&options), c"gfx900".as_ptr());
+            options.spirv = &spirv;
+            Box::from_raw(texelc_compile(null(), &options, source.as_ptr(), source.len()))
+        }
+    };
+    assert!(first_message(&compile(c"other", c"r32")).contains("no entry point"));
+    assert!(first_message(&compile(c"main", c"r33")).contains("\"r33\" is unknown"));
+    let result = compile(c"main", c"float16");
+    // SAFETY: the result is alive, and the shader has a colour and a binding.
+    unsafe {
+        let reflection = &*(**result.shaders).reflection;
+        assert_eq!(CStr::from_ptr(reflection.stage), c"fragment");
+        assert_eq!(CStr::from_ptr((*reflection.color_targets).format), c"float16");
+        assert_eq!(CStr::from_ptr((*reflection.bindings).kind), c"combined_image_sampler");
+        let registers = std::slice::from_raw_parts(reflection.registers, reflection.register_count);
+        let formats =
+            registers.iter().find(|each| CStr::from_ptr(each.name) == c"SPI_SHADER_COL_FORMAT");
+        assert_eq!(formats.unwrap().value, 4);
     }
 }
 
