@@ -118,6 +118,9 @@ def values(data: bytes, output: Output) -> list[float]:
 class Comparison:
     def __init__(self, path: Path, folder: Path, runner: Path, options: argparse.Namespace) -> None:
         self.path, self.folder, self.runner, self.options = path, folder, runner, options
+        if path.suffix != ".spv":
+            source, path = path, folder / "source.spv"
+            run(folder, "glslangValidator", "--target-env", "vulkan1.2", source, "-o", path).check_returncode()
         data = path.read_bytes()
         self.module = Module(list(struct.unpack(f"<{len(data) // 4}I", data)))
         capabilities = [each[0] for each in self.module.operands(CAPABILITY)]
@@ -220,22 +223,26 @@ class Comparison:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("paths", nargs="+", type=Path, metavar="FOLDER", help="folders of .spv files, or files")
+    parser.add_argument("paths", nargs="+", type=Path, metavar="FOLDER", help="folders of SPIR-V or GLSL, or files")
     parser.add_argument("--texelc", default="target/release/texelc", type=lambda text: Path(text).absolute())
     parser.add_argument("--gpus", default="gfx803,gfx900,gfx1030:64,gfx1100,gfx1200", type=lambda text: text.split(","))
     parser.add_argument("--plant", action="store_true", help="give texelc each module with one operation changed")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep each module's files")
+    parser.add_argument("--sample", type=int, help="compare only this many modules")
+    parser.add_argument("--seed", default=1, type=int, help="chooses the sample")
     parser.add_argument("--jobs", default=os.cpu_count(), type=int)
     options = parser.parse_args()
-    paths = [each.absolute() for path in options.paths for each in (sorted(path.glob("*.spv")) if path.is_dir() else [path])]
+    found = [each for path in options.paths for each in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    paths = [each.absolute() for each in found if each.suffix in (".spv", ".vert", ".frag", ".comp")]
+    paths = sorted(random.Random(options.seed).sample(paths, min(options.sample or len(paths), len(paths))))
     with tempfile.TemporaryDirectory() as temporary:
         root, runner = (options.keep or Path(temporary)).absolute(), Path(temporary, "module")
         subprocess.run(["gcc", "-O1", "-Wall", Path(__file__).with_name("module.c"), "-o", runner, "-lvulkan"], check=True)
 
         def verdict(path: Path) -> str:
-            (root / path.stem).mkdir(parents=True, exist_ok=True)
+            (root / path.name).mkdir(parents=True, exist_ok=True)
             try:
-                Comparison(path, root / path.stem, runner, options).check()
+                Comparison(path, root / path.name, runner, options).check()
             except (Failed, Skipped) as reason:
                 word = type(reason).__name__.lower()
                 print(f"{path.name}: {word}: {reason}", flush=True)

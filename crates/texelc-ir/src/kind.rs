@@ -20,8 +20,13 @@ pub enum FileKind {
     ShaderSource(&'static str, &'static str),
 }
 
+const GLSL: FileKind = FileKind::ShaderSource(
+    "GLSL source",
+    "make SPIR-V of it with `glslangValidator -V shader.frag -o shader.spv`",
+);
+
 /// Words that start a line in each language, the surest sign first.
-const LANGUAGES: [(FileKind, &[&str]); 6] = [
+const LANGUAGES: [(FileKind, &[&str]); 7] = [
     (FileKind::LlvmIr, &["define ", "declare ", "target triple", "target datalayout"]),
     (
         FileKind::ShaderSource(
@@ -30,28 +35,36 @@ const LANGUAGES: [(FileKind, &[&str]); 6] = [
         ),
         &["OpCapability", "; SPIR-V"],
     ),
-    (
-        FileKind::ShaderSource(
-            "GLSL source",
-            "make SPIR-V of it with `glslangValidator -V shader.frag -o shader.spv`",
-        ),
-        &["#version", "layout(", "layout (", "void main", "uniform "],
-    ),
+    (GLSL, &["#version", "#extension"]),
     (
         FileKind::ShaderSource(
             "HLSL source",
             "make SPIR-V of it with `dxc -spirv -T ps_6_0 -E main shader.hlsl -Fo shader.spv`, \
              or of Slang with `slangc shader.slang -target spirv -o shader.spv`",
         ),
-        &["cbuffer ", "Texture2D", "[numthreads", "float4 "],
+        &[
+            "cbuffer ",
+            "Texture",
+            "RW",
+            "Sampler",
+            "StructuredBuffer",
+            "ConstantBuffer",
+            "[numthreads",
+            "[shader(",
+            "[[vk::",
+            "float4",
+            "float3",
+            "float2",
+        ],
     ),
     (
         FileKind::ShaderSource(
             "WGSL source",
             "make SPIR-V of it with `naga shader.wgsl shader.spv`",
         ),
-        &["@fragment", "@vertex", "@compute ", "@group("],
+        &["@fragment", "@vertex", "@compute", "@group(", "var<"],
     ),
+    (GLSL, &["layout(", "layout (", "void main", "uniform ", "vec4 ", "precision "]),
     (FileKind::GpuAssembly, &["s_", "v_", "image_", ".text", ".amdgcn_target"]),
 ];
 

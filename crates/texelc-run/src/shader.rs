@@ -3,7 +3,7 @@
 use crate::scene::Scene;
 use texelc::spirv::Reflection;
 use texelc::{Diagnostic, Emit, Options, Source};
-use texelc_emu::float::FloatMode;
+use texelc_emu::float::{Denormals, FloatMode};
 use texelc_emu::wave::Program;
 use texelc_ir::{CallConv, Function, Module};
 use texelc_isa::elf::{Object, OsAbi, is_elf};
@@ -74,10 +74,10 @@ impl Shader {
         let program = Program::from_elf(&output.bytes, shader.name(), shader.target())
             .map_err(|cause| error(cause, ""))?;
         // A graphics stage's object leaves the float mode to the first resource word.
-        let keeps_denormals =
-            reflection.as_ref().is_some_and(|each| each.registers[0].value >> 16 & 3 != 0);
-        let float_mode =
-            if keeps_denormals { FloatMode::IEEE } else { FloatMode::IEEE.flushing_single() };
+        let word = reflection.as_ref().map_or(0, |each| each.registers[0].value);
+        let [single, half_and_double] =
+            [16, 18].map(|at| if word >> at & 3 != 0 { Denormals::KEEP } else { Denormals::FLUSH });
+        let float_mode = FloatMode { single, half_and_double, ..FloatMode::IEEE };
         Ok(Shader { program, float_mode, reflection, takes_scratch_pointer: true })
     }
 }

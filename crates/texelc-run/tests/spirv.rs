@@ -107,6 +107,33 @@ fn layouts_atomics_and_addresses() {
 }
 
 #[test]
+fn pointers_that_are_chosen_at_run_time() {
+    let scene = "size = [1, 1]\nshader.file = 'pointers.spv'\n[buffers]
+        first.file = 'integers.8'\nsecond.data = [0, 10, 20, 30, 40]\nresults.bytes = 64";
+    for target in TARGETS {
+        let expected = [[1, 1, 1, 0], [30, 2, 100, 3], [6, 3, 1, 0], [100, 4, 100, 3]];
+        assert_eq!(
+            try_run(scene, target).unwrap()["buffer.results"],
+            expected.concat(),
+            "{target:?}"
+        );
+    }
+}
+
+#[test]
+fn robust_access_keeps_an_index_from_wrapping() {
+    for (is_robust, expected) in [(false, 101), (true, 100)] {
+        let scene = format!(
+            "size = [1, 1]\nbuffers.words.file = 'integers.4'
+             shader = {{ file = 'robust.comp.spv', robust_buffer_access = {is_robust} }}"
+        );
+        for target in TARGETS {
+            assert_eq!(try_run(&scene, target).unwrap()["buffer.words"][0], expected, "{target:?}");
+        }
+    }
+}
+
+#[test]
 fn images_and_fragment_inputs() {
     let textures = [
         ("rows", "floats.24", "dim = '1darray', size = [4, 1, 4], levels = 2"),

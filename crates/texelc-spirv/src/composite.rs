@@ -9,7 +9,11 @@ use spirv::Op;
 use std::ops::Range;
 use texelc_ir::IntPredicate;
 
+/// The longest chain of matrices that is taken apart again.
+const MOST_FACTORS: usize = 6;
+
 /// A matrix, or a vector as one column or one row.
+#[derive(Clone)]
 pub struct Matrix {
     pub scalars: Scalars,
     pub rows: usize,
@@ -115,20 +119,50 @@ impl Translator<'_, '_> {
     }
 
     pub fn product(&mut self, inst: Inst) -> Result<Scalars> {
-        let [_, _, a, b] = inst.first()?;
-        let a = self.matrix(a)?;
+        let [_, id, first, b] = inst.first()?;
+        let a = self.matrix(first)?;
         if let Op::VectorTimesScalar | Op::MatrixTimesScalar = inst.op {
             let factor = self.scalar(b)?;
             return Ok(a.scalars.iter().map(|&scalar| self.mul(scalar, factor)).collect());
         }
-        let (a, b) = match (inst.op, self.matrix(b)?) {
-            (Op::VectorTimesMatrix | Op::Dot, b) => (a.transposed(), b),
-            (Op::OuterProduct, b) => (a, b.transposed()),
-            (_, b) => (a, b),
-        };
+        let (mut left, mut right) = (self.factors_of(first, a), self.matrix(b)?);
+        if let Op::VectorTimesMatrix | Op::Dot = inst.op {
+            let row = left[0].transposed();
+            let factors = self.factors_of(b, right);
+            let product = factors.iter().try_fold(row, |row, next| self.multiply(&row, next));
+            return Ok(product?.scalars);
+        } else if inst.op == Op::MatrixTimesVector {
+            let product = left.iter().try_rfold(right, |column, next| self.multiply(next, &column));
+            return Ok(product?.scalars);
+        } else if inst.op == Op::OuterProduct {
+            right = right.transposed();
+        }
+        let whole = self.matrix(first)?;
+        let product = self.multiply(&whole, &right)?;
+        left.extend(self.factors_of(b, right));
+        if inst.op == Op::MatrixTimesMatrix && !self.float.is_exact && left.len() <= MOST_FACTORS {
+            self.products.insert(id, (self.b.block, left));
+        } else {
+            self.products.remove(&id);
+        }
+        Ok(product.scalars)
+    }
+
+    /// A vector goes through the factors of a product one by one, which takes a fraction of the
+    /// work. A product from another block may have been moved out of a loop, and stays whole.
+    fn factors_of(&self, id: u32, whole: Matrix) -> Vec<Matrix> {
+        match self.products.get(&id) {
+            Some((block, factors)) if *block == self.b.block && !self.float.is_exact => {
+                factors.clone()
+            }
+            _ => vec![whole],
+        }
+    }
+
+    fn multiply(&mut self, a: &Matrix, b: &Matrix) -> Result<Matrix> {
         ensure!(a.columns == b.rows, "the sizes of the factors do not match");
         let places = (0..b.columns).flat_map(|column| (0..a.rows).map(move |row| (row, column)));
         let entry = |(row, column)| self.dot((0..b.rows).map(|k| (a.at(row, k), b.at(k, column))));
-        Ok(places.map(entry).collect())
+        Ok(Matrix { scalars: places.map(entry).collect(), rows: a.rows, columns: b.columns })
     }
 }

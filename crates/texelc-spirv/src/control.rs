@@ -1,5 +1,6 @@
 //! Functions, blocks and branches, and the way from each instruction to its translation.
 
+use crate::convergence::Loops;
 use crate::decorations::Marks;
 use crate::error::{Result, at, ensure, error, invalid};
 use crate::limits;
@@ -25,9 +26,7 @@ pub struct Calls {
     labels: Vec<Label>,
     count: u32,
     depth: u32,
-    /// The merge blocks of the loops that seem to be open. Only a hint, since blocks need not come
-    /// in the order of their nesting.
-    pub loops: Vec<u32>,
+    pub loops: Loops,
 }
 
 /// One call that is being translated.
@@ -35,7 +34,8 @@ struct Frame<'a> {
     call: u32,
     /// The label whose instructions are being read.
     open: Option<usize>,
-    has_blocks: bool,
+    /// Its first block has ended.
+    has_branched: bool,
     phis: Vec<Inst<'a>>,
     /// The blocks that return, still without a terminator, and the ids that they return.
     returns: SmallVec<[(BlockId, Option<u32>); 2]>,
@@ -60,11 +60,11 @@ impl<'a> Translator<'a, '_> {
         }
         self.set(function, Item::Function(offset, true))?;
         (self.calls.count, self.calls.depth) = (self.calls.count + 1, self.calls.depth + 1);
-        let (call, loops) = (self.calls.count, self.calls.loops.len());
+        let (call, callers) = (self.calls.count, self.calls.loops.enter_call());
         let mut frame = Frame {
             call,
             open: None,
-            has_blocks: false,
+            has_branched: false,
             phis: Vec::new(),
             returns: SmallVec::new(),
         };
@@ -85,12 +85,15 @@ impl<'a> Translator<'a, '_> {
             done.and_then(|()| self.check_progress()).map_err(at(inst.offset))?;
         }
         ensure!(arguments.next().is_none(), "a call has too many arguments");
-        ensure!(frame.has_blocks && frame.open.is_none(), "%{function} ends without a terminator");
+        ensure!(
+            frame.has_branched && frame.open.is_none(),
+            "%{function} ends without a terminator"
+        );
         for &phi in &frame.phis {
             self.connect_phi(phi, call).map_err(at(phi.offset))?;
         }
         self.calls.depth -= 1;
-        self.calls.loops.truncate(loops);
+        self.leave_call(callers);
         self.set(function, Item::Function(offset, false))?;
         self.join_returns(self.ty(header.at(0)?)?, header.at(1)?, &frame.returns)
     }
@@ -187,7 +190,11 @@ impl<'a> Translator<'a, '_> {
         use Op::*;
         let open = match (inst.op, frame.open) {
             (Nop | Line | NoLine, _) => return Ok(()),
-            (ExtInst, _) if matches!(self.peek(inst.at(2)?), Item::NonSemantic) => return Ok(()),
+            (ExtInst | ExtInstWithForwardRefsKHR, _)
+                if matches!(self.peek(inst.at(2)?), Item::NonSemantic) =>
+            {
+                return Ok(());
+            }
             (Label, None) => return self.begin_block(inst.at(0)?, frame),
             (Label, _) | (_, None) => return Err(invalid("a terminator is missing or misplaced")),
             (_, Some(open)) => open,
@@ -195,6 +202,9 @@ impl<'a> Translator<'a, '_> {
         match inst.op {
             Branch => {
                 let target = self.target(inst.at(0)?, frame)?;
+                if self.calls.loops.is_left_by(inst.at(0)?) {
+                    self.stay_in_loop();
+                }
                 self.b.branch(target);
             }
             BranchConditional => {
@@ -205,13 +215,20 @@ impl<'a> Translator<'a, '_> {
             }
             Switch => self.switch(inst, frame)?,
             Return | ReturnValue => {
+                self.stay_in_loop();
                 frame.returns.push((self.b.block, inst.operands.first().copied()))
             }
             Kill | TerminateInvocation => {
+                self.stay_in_loop();
                 self.discard(Intrinsic::Kill)?;
                 self.b.branch(self.exit);
             }
             Unreachable => self.b.unreachable(),
+            LoopMerge => {
+                ensure!(frame.has_branched, "a function's first block cannot start a loop");
+                self.calls.loops.open(inst.at(0)?, self.calls.labels[open].first);
+                return Ok(());
+            }
             Phi => {
                 let (ty, is_first) =
                     (self.ty(inst.at(0)?)?, self.calls.labels[open].first == self.b.block);
@@ -223,7 +240,7 @@ impl<'a> Translator<'a, '_> {
             _ => return self.operation(inst),
         }
         self.calls.labels[open].last = Some(self.b.block);
-        frame.open = None;
+        (frame.open, frame.has_branched) = (None, true);
         Ok(())
     }
 
@@ -232,10 +249,10 @@ impl<'a> Translator<'a, '_> {
         let label = self.calls.labels[index];
         ensure!(label.last.is_none(), "%{id} is defined twice");
         // A function's first block goes on in its caller's.
-        if std::mem::replace(&mut frame.has_blocks, true) {
+        if frame.has_branched {
             self.b.block = label.first;
         }
-        self.calls.loops.pop_if(|merge| *merge == id);
+        self.calls.loops.reach(id);
         frame.open = Some(index);
         Ok(())
     }
@@ -262,7 +279,7 @@ impl<'a> Translator<'a, '_> {
             }
             Variable => self.local_variable(inst),
             SelectionMerge | LifetimeStart | LifetimeStop | AssumeTrueKHR => Ok(()),
-            LoopMerge => inst.at(0).map(|merge| self.calls.loops.push(merge)),
+
             CopyObject | ExpectKHR => {
                 let [_, id, source] = inst.first()?;
                 if let Item::Global(_) = self.item(source)? {
@@ -296,6 +313,7 @@ impl<'a> Translator<'a, '_> {
             Undef => self.filled(ty, false),
             ExtInst => self.glsl(inst, ty),
             ArrayLength => self.array_length(inst),
+            PtrEqual | PtrNotEqual | PtrDiff => self.compare_pointers(inst, ty),
             IsHelperInvocationEXT => Ok(Scalars::from_elem(self.is_helper()?, 1)),
             CopyLogical | CompositeConstructReplicateEXT => self.composite(inst, ty),
             _ if is_within(VectorExtractDynamic, Transpose) => self.composite(inst, ty),

@@ -68,6 +68,13 @@ impl Decorated {
     }
 }
 
+/// Whether fast-math flags allow all that is done to an instruction that has none.
+pub fn allows_everything(flags: u32) -> bool {
+    use spirv::FPFastMathMode as Mode;
+    let values = Mode::NOT_NAN | Mode::NOT_INF | Mode::NSZ;
+    Mode::from_bits_retain(flags).contains(values | Mode::ALLOW_CONTRACT | Mode::ALLOW_REASSOC)
+}
+
 const WHOLE: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -141,6 +148,8 @@ impl<'a> Decorations<'a> {
             NonWritable => new.marks = Marks::NON_WRITABLE,
             Aliased => new.marks = Marks::ALIASED,
             NoContraction => new.marks = Marks::NO_CONTRACTION,
+            FPFastMathMode if allows_everything(operand()?) => return Ok(()),
+            FPFastMathMode => new.marks = Marks::NO_CONTRACTION,
             FPRoundingMode => {
                 match known(self::FPRoundingMode::from_u32, operand()?, "rounding")? {
                     self::FPRoundingMode::RTE => {}
@@ -158,7 +167,8 @@ impl<'a> Decorations<'a> {
             Offset => new.offset = Some(operand()?),
             ArrayStride | MatrixStride => new.stride = Some(operand()?),
             Invariant => self.has_invariant = true,
-            // Defaults, promises and hints. Every index of a descriptor counts as non-uniform.
+            // Defaults, promises and hints. The capability for NonUniform makes every index of a
+            // descriptor count as such, since front ends disagree on what to decorate.
             RelaxedPrecision | Block | ColMajor | GLSLShared | GLSLPacked | Patch | Restrict
             | NonReadable | Uniform | UniformId | InputAttachmentIndex | Alignment
             | AlignmentId | NoSignedWrap | NoUnsignedWrap | NonUniform | RestrictPointer

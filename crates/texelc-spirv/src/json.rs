@@ -1,6 +1,8 @@
 //! A reflection as JSON.
 
-use crate::{Binding, DESCRIPTOR_BYTES, Reflection, Semantic, UserData, UserValue, Varying};
+use crate::{
+    Binding, DESCRIPTOR_BYTES, DescriptorKind, Reflection, Semantic, UserData, UserValue, Varying,
+};
 use serde_json::{Map, Value, json};
 
 /// `PushConstants` as `push_constants`, and `Location(3)` as `location`.
@@ -15,9 +17,37 @@ fn snake_case(variant: impl std::fmt::Debug) -> String {
     name
 }
 
+impl UserValue {
+    /// Its word in JSON, such as `descriptor_set`.
+    pub fn name(self) -> String {
+        snake_case(self)
+    }
+}
+
+impl DescriptorKind {
+    /// Its word in JSON, such as `storage_buffer`.
+    pub fn name(self) -> String {
+        snake_case(self)
+    }
+}
+
+impl Semantic {
+    /// Its word in JSON, such as `location`.
+    pub fn name(self) -> String {
+        snake_case(self)
+    }
+
+    /// Its number, or 0 if it has none.
+    pub fn index(self) -> u32 {
+        match self {
+            Self::Location(n) | Self::ClipDistances(n) | Self::CullDistances(n) => n,
+            Self::ViewportIndex | Self::PointCoord | Self::PrimitiveId => 0,
+        }
+    }
+}
+
 fn user_data(data: &UserData) -> Value {
-    let mut entry =
-        json!({"value": snake_case(data.value), "sgpr": data.sgpr, "words": data.words});
+    let mut entry = json!({"value": data.value.name(), "sgpr": data.sgpr, "words": data.words});
     if let UserValue::DescriptorSet(set) = data.value {
         entry["set"] = set.into();
     }
@@ -30,20 +60,16 @@ fn binding(binding: &Binding) -> Value {
         "set": binding.set,
         "binding": binding.binding,
         "offset": binding.binding * DESCRIPTOR_BYTES,
-        "kind": snake_case(binding.kind),
+        "kind": binding.kind.name(),
         "array_length": binding.array_length,
     })
 }
 
 fn varying(varying: &Varying) -> Value {
-    let index = match varying.semantic {
-        Semantic::Location(n) | Semantic::ClipDistances(n) | Semantic::CullDistances(n) => n,
-        Semantic::ViewportIndex | Semantic::PointCoord => 0,
-    };
     json!({
         "name": varying.name,
-        "semantic": snake_case(varying.semantic),
-        "index": index,
+        "semantic": varying.semantic.name(),
+        "index": varying.semantic.index(),
         "parameter": varying.parameter,
         "flat": varying.flat,
     })

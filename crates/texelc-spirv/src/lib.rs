@@ -13,6 +13,7 @@ mod arithmetic;
 mod atomic;
 mod composite;
 mod control;
+mod convergence;
 mod declare;
 mod decorations;
 mod error;
@@ -23,6 +24,7 @@ pub mod limits;
 mod math;
 mod memory;
 mod options;
+mod origin;
 mod outline;
 mod pointer;
 mod reflection;
@@ -30,14 +32,16 @@ mod stage;
 mod subgroup;
 mod translator;
 mod types;
+mod variable_pointer;
 mod words;
 
 pub use options::{ColorFormat, Options, SpecValue};
+pub use origin::{SourceLines, locate};
 pub use reflection::{
     Attribute, Binding, ColorTarget, DESCRIPTOR_BYTES, DescriptorKind, Reflection, Register,
     Resources, Semantic, SpecConstant, Stage, UserData, UserValue, Varying,
 };
-pub use words::{is_spirv, locate};
+pub use words::is_spirv;
 
 use texelc_ir::{Error, Module};
 use texelc_isa::Target;

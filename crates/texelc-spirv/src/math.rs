@@ -17,6 +17,8 @@ const FUSION_REACH: usize = 256;
 pub struct FloatRules {
     /// 32-bit denormals are kept.
     pub keeps_denormals: bool,
+    /// The same for 16 and 64 bits, which share a switch, if the module says. They are kept otherwise.
+    pub keeps_other_denormals: Option<bool>,
     /// Zeros keep their sign, infinities and NaNs are kept, and nothing is fused.
     pub is_always_exact: bool,
     /// The same for the current instruction.

@@ -68,7 +68,7 @@ impl Translator<'_, '_> {
         let pointer = self.stack_variable(self.ty(inst.at(0)?)?, initializer)?;
         // Otherwise its value from the last round of the loop would seem to be needed.
         let is_small = self.types[pointer.place.ty].scalars <= SMALL_VARIABLE;
-        if initializer.is_none() && !self.calls.loops.is_empty() && is_small {
+        if initializer.is_none() && self.calls.loops.is_inside() && is_small {
             let undefined = self.filled(pointer.place.ty, false)?;
             self.write(pointer, &undefined)?;
         }
@@ -227,13 +227,23 @@ impl Translator<'_, '_> {
                 self.descriptors.marks.insert(pointer.base, marks);
                 Ok(Scalars::from_elem(pointer.base, self.scalar_count(ty)?))
             }
+            Space::Descriptors { of_buffers: false }
+                if let Some((element, 1..)) = self.types.sequence(ty) =>
+            {
+                let (count, each) = (self.scalar_count(ty)? as u32, self.types[element].scalars);
+                let address = |scalar| {
+                    let index = self.b.i32(scalar / each);
+                    self.array_element(pointer.base, index)
+                };
+                Ok((0..count).map(address).collect())
+            }
             Space::Descriptors { .. } => Err(error(
-                "loading a whole array of descriptors is not supported",
+                "loading an array of buffers, or one with no length, is not supported",
                 "index the array, and load its elements",
             )),
             space => {
                 if let (Kind::Pointer(..), 0) = (self.types[ty].kind, self.types[ty].scalars) {
-                    return Err(crate::pointer::variable_pointer());
+                    return Err(crate::variable_pointer::refusal());
                 }
                 let leaves = self.leaves_at(space.layout(), pointer.place)?;
                 leaves.iter().map(|&(ty, offset)| self.read_scalar(pointer, ty, offset)).collect()

@@ -16,6 +16,8 @@ pub struct Outline<'a> {
     pub modes: Vec<Inst<'a>>,
     /// Each function's id and offset.
     pub functions: Vec<(u32, u32)>,
+    /// Some index of a descriptor may differ between lanes.
+    pub has_non_uniform: bool,
 }
 
 /// Those that a shader's stage or instructions can still be refused under are here too.
@@ -49,7 +51,7 @@ fn is_supported(capability: Capability) -> bool {
         | StorageInputOutput16 | StorageBuffer8BitAccess | UniformAndStorageBuffer8BitAccess
         | StoragePushConstant8 | VariablePointersStorageBuffer | VariablePointers
         | PhysicalStorageBufferAddresses | VulkanMemoryModel | VulkanMemoryModelDeviceScope
-        | DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE
+        | DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | FloatControls2
         | DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked
         | AtomicFloat32AddEXT | AtomicFloat64AddEXT | AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT
     );
@@ -104,10 +106,13 @@ fn choose<'a>(entries: &[Inst<'a>], options: &Options) -> Result<Inst<'a>> {
 impl<'a> Outline<'a> {
     pub fn read(words: &'a [u32], options: &Options) -> Result<Self> {
         let (mut entries, mut modes, mut functions) = (Vec::new(), Vec::new(), Vec::new());
-        let mut last = Op::Nop;
+        let (mut last, mut has_non_uniform) = (Op::Nop, false);
         for inst in instructions(words, HEADER_WORDS) {
             let inst = inst?;
             match inst.op {
+                Op::Capability if inst.operands == [Capability::ShaderNonUniform as u32] => {
+                    has_non_uniform = true
+                }
                 Op::Capability | Op::MemoryModel => check(inst).map_err(at(inst.offset))?,
                 Op::EntryPoint => entries.push(inst),
                 Op::ExecutionMode | Op::ExecutionModeId => modes.push(inst),
@@ -129,7 +134,7 @@ impl<'a> Outline<'a> {
             ensure!(is_usable, "an entry point cannot be named {name:?}");
             modes.retain(|mode| mode.operands.first() == Some(&function));
             let (stage, offset) = (stage_of(model)?, entry.offset);
-            Ok(Self { name, stage, function, interface, offset, modes, functions })
+            Ok(Self { name, stage, function, interface, offset, modes, functions, has_non_uniform })
         };
         describe().map_err(at(entry.offset))
     }

@@ -6,12 +6,10 @@ use crate::reflection::ARRAY_OFFSET;
 use crate::translator::{Item, Scalars, Translator};
 use crate::types::{ImageType, Kind, Layout, Place, Ty};
 use crate::words::{Inst, known};
-use crate::{Binding, DESCRIPTOR_BYTES, DescriptorKind, UserValue, limits};
+use crate::{Binding, DESCRIPTOR_BYTES, DescriptorKind, UserValue, limits, variable_pointer};
 use rustc_hash::FxHashMap;
 use spirv::{Dim, Op, StorageClass};
-use texelc_ir::{
-    Access, BinaryOp, BlockId, CastOp, Error, Flags, Intrinsic, Type, TypeId, Value, address_space,
-};
+use texelc_ir::{Access, BinaryOp, BlockId, Flags, Intrinsic, TypeId, Value};
 
 /// Under robust access, offsets into buffers stop growing here.
 const ROBUST_LIMIT: u32 = 0x7fff_fff0;
@@ -63,13 +61,6 @@ pub struct Descriptors {
     pub marks: FxHashMap<Value, Marks>,
     /// The last few loads: block, address, offset, type and result.
     recent: Vec<(BlockId, Value, u32, TypeId, Value)>,
-}
-
-pub fn variable_pointer() -> Box<Error> {
-    error(
-        "a pointer that is chosen at run time is not supported",
-        "choose between indices or values instead, or use buffer addresses",
-    )
 }
 
 impl Translator<'_, '_> {
@@ -125,27 +116,7 @@ impl Translator<'_, '_> {
                 let pointer = pointer.map_err(at(offset))?;
                 self.add_pointer(id, pointer).map(|()| pointer)
             }
-            _ => {
-                let (ty, address) = (self.typed(id)?.0, self.scalar(id)?);
-                let place = Place::whole(self.pointee(ty)?.1, Marks::empty());
-                let global = self.b.module.types.intern(Type::Ptr(address_space::GLOBAL));
-                let base = self.b.cast(CastOp::IntToPtr, address, global);
-                Ok(Pointer { space: Space::Physical, base, place, ty })
-            }
-        }
-    }
-
-    /// A pointer as a value, which only a physical one can be.
-    #[cold]
-    pub fn pointer_value(&mut self, id: u32) -> Result<(Ty, Scalars)> {
-        match self.item(id)? {
-            Item::Pointer(index) if self.pointers[index as usize].space == Space::Physical => {
-                let Pointer { base, place, ty, .. } = self.pointers[index as usize];
-                let address = self.advance(base, place.offset);
-                Ok((ty, Scalars::from_elem(self.b.cast(CastOp::PtrToInt, address, TypeId::I64), 1)))
-            }
-            Item::Pointer(_) | Item::Global(_) | Item::Texel(_) => Err(variable_pointer()),
-            _ => Err(invalid(format!("%{id} is not a value"))),
+            _ => self.pointer_of_value(id),
         }
     }
 
@@ -255,6 +226,18 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// The address of one descriptor of the array whose binding lies at `binding`.
+    pub fn array_element(&mut self, binding: Value, index: Value) -> Value {
+        let elements = self.descriptor(binding, ARRAY_OFFSET, self.address_type);
+        let mut index = self.resize(index, TypeId::I32, false);
+        if !self.outline.has_non_uniform && index.as_const().is_none() {
+            index = self.apply(Intrinsic::ReadFirstLane, [index]);
+        }
+        let bytes = self.with(BinaryOp::Mul, index, DESCRIPTOR_BYTES.into());
+        let bytes = self.resize(bytes, TypeId::I64, false);
+        self.b.ptr_add(elements, bytes, 1)
+    }
+
     pub fn access_chain(&mut self, inst: Inst) -> Result<()> {
         let [ty, id, base] = inst.first()?;
         let (mut pointer, mut indices) = (self.pointer(base)?, inst.from(3));
@@ -264,7 +247,7 @@ impl Translator<'_, '_> {
                 (_, Some(0)) => Some(0),
                 (Space::Workgroup, _) => Some(self.types[pointer.place.ty].size),
                 (Space::Physical | Space::Buffer(_), _) => stride,
-                _ => return Err(variable_pointer()),
+                _ => return Err(variable_pointer::refusal()),
             };
             let stride = stride.ok_or_else(|| invalid("the pointer's type has no ArrayStride"))?;
             self.step(&mut pointer, index, stride, Flags::empty());
@@ -274,11 +257,7 @@ impl Translator<'_, '_> {
             let (index, layout) = (self.scalar(index)?, pointer.space.layout());
             match (pointer.space, self.types[pointer.place.ty].kind) {
                 (Space::Descriptors { .. }, Kind::Array(element, _)) => {
-                    let elements = self.descriptor(pointer.base, ARRAY_OFFSET, self.address_type);
-                    let index = self.resize(index, TypeId::I32, false);
-                    let bytes = self.with(BinaryOp::Mul, index, DESCRIPTOR_BYTES.into());
-                    let bytes = self.resize(bytes, TypeId::I64, false);
-                    let address = self.b.ptr_add(elements, bytes, 1);
+                    let address = self.array_element(pointer.base, index);
                     pointer.place.ty = element;
                     pointer = self.one_descriptor(pointer, address);
                 }

@@ -207,6 +207,8 @@ pub enum Semantic {
     ViewportIndex,
     /// The position within a point, which the rasterizer supplies.
     PointCoord,
+    /// The primitive's number, which an earlier stage must export.
+    PrimitiveId,
 }
 
 /// A colour that a fragment shader exports.

@@ -17,7 +17,7 @@ impl Translator<'_, '_> {
         self.int_type(self.target.wave_size())
     }
 
-    fn ballot(&mut self, condition: Value) -> Value {
+    pub fn ballot(&mut self, condition: Value) -> Value {
         self.b.call(Intrinsic::Ballot, self.mask_type(), &[condition])
     }
 
@@ -128,6 +128,7 @@ impl Translator<'_, '_> {
 
     pub fn subgroup(&mut self, inst: Inst) -> Result<Scalars> {
         use Op::*;
+        self.calls.loops.note_wave_operation();
         let op = inst.op;
         let has_scope =
             op == GroupNonUniformRotateKHR || op as u32 <= GroupNonUniformQuadSwap as u32;

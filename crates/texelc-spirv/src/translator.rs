@@ -1,5 +1,6 @@
 //! The state of a translation, and what each id stands for.
 
+use crate::composite::Matrix;
 use crate::decorations::Decorations;
 use crate::error::{Result, at, ensure, error, invalid};
 use crate::image::TexelPointer;
@@ -10,6 +11,7 @@ use crate::pointer::Pointer;
 use crate::stage::Interface;
 use crate::types::{Kind, Ty, Types};
 use crate::{Options, Reflection, Stage, limits};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use texelc_ir::{BlockId, CallConv, Function, FunctionBuilder, Module, Type, TypeId, Value};
 use texelc_isa::{Generation, Target};
@@ -56,6 +58,8 @@ pub struct Translator<'a, 'm> {
     pub slots: Vec<Slot>,
     pub calls: crate::control::Calls,
     pub descriptors: crate::pointer::Descriptors,
+    /// For each id that is a product of matrices, its block and its factors.
+    pub products: FxHashMap<u32, (BlockId, Vec<Matrix>)>,
     pub float: FloatRules,
     pub interface: Interface,
     pub reflection: Reflection,
@@ -119,6 +123,7 @@ impl<'a, 'm> Translator<'a, 'm> {
             slots: Vec::new(),
             calls: Default::default(),
             descriptors: Default::default(),
+            products: FxHashMap::default(),
             float: FloatRules::default(),
             interface: Interface::default(),
             reflection,
@@ -265,7 +270,7 @@ impl<'a, 'm> Translator<'a, 'm> {
     #[inline]
     pub fn define(&mut self, id: u32, ty: Ty, scalars: &[Value]) -> Result<()> {
         if let (Kind::Pointer(..), []) = (self.types[ty].kind, scalars) {
-            return Err(crate::pointer::variable_pointer());
+            return Err(crate::variable_pointer::refusal());
         }
         self.check_type(ty, scalars)?;
         self.pool.extend_from_slice(scalars);

@@ -198,8 +198,10 @@ impl Types {
                     ensure!(visited <= limits::STEPS, "a type has too many empty parts");
                 }
             }
-            Kind::Scalar | Kind::Pointer(..) => leaves.push((info.element, place.offset)),
-            _ => return Err(invalid("an image or a sampler lies in memory")),
+            Kind::Scalar | Kind::Pointer(StorageClass::PhysicalStorageBuffer, _) => {
+                leaves.push((info.element, place.offset))
+            }
+            _ => return Err(invalid("an image, a sampler or a logical pointer lies in memory")),
         }
         ensure!(visited <= limits::STEPS, "a type has too many empty parts");
         Ok(visited)
@@ -292,6 +294,10 @@ impl Translator<'_, '_> {
                 match class {
                     StorageClass::PhysicalStorageBuffer => {
                         TypeInfo { stride, ..scalar(kind, TypeId::I64, 8) }
+                    }
+                    StorageClass::Workgroup => TypeInfo { stride, ..scalar(kind, TypeId::I32, 4) },
+                    StorageClass::StorageBuffer => {
+                        TypeInfo { stride, scalars: 3, size: 12, ..scalar(kind, TypeId::I32, 4) }
                     }
                     _ => TypeInfo { kind, stride, ..info },
                 }

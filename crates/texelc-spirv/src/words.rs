@@ -101,28 +101,3 @@ pub fn instructions(words: &[u32], mut offset: u32) -> impl Iterator<Item = Resu
 pub fn known<T>(from: fn(u32) -> Option<T>, number: u32, kind: &str) -> Result<T> {
     from(number).ok_or_else(|| unsupported(format!("{kind} {number}")))
 }
-
-/// Words such as `word 120 (OpFAdd, blur.frag:14)` for an offset in a module.
-pub fn locate(bytes: &[u8], offset: u32) -> String {
-    let words = decode(bytes).unwrap_or_default();
-    let all = || instructions(&words, HEADER_WORDS).map_while(|inst| inst.ok());
-    let (mut line, mut details) = (None, Vec::new());
-    for inst in all().take_while(|inst| inst.offset <= offset) {
-        if inst.offset == offset {
-            details.push(format!("Op{:?}", inst.op));
-        } else if matches!(inst.op, Op::Line | Op::NoLine | Op::FunctionEnd) {
-            line = inst.first::<2>().ok();
-        }
-    }
-    if let Some([file, line]) = line {
-        let name = all().find(|inst| inst.op == Op::String && inst.at(0).ok() == Some(file));
-        details.push(match name.map(|inst| inst.string(1).0).filter(|name| !name.is_empty()) {
-            Some(name) => format!("{}:{line}", name.escape_debug()),
-            None => format!("line {line}"),
-        });
-    }
-    match details.is_empty() {
-        true => format!("word {offset}"),
-        false => format!("word {offset} ({})", details.join(", ")),
-    }
-}

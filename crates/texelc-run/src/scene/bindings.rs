@@ -32,8 +32,8 @@ pub struct Pipeline {
 }
 
 /// The keys of `[shader]` that only SPIR-V has.
-pub const SHADER_KEYS: [&str; 4] =
-    ["push_constants", "constants", "workgroups", "instance_attributes"];
+pub const SHADER_KEYS: [&str; 5] =
+    ["push_constants", "constants", "workgroups", "instance_attributes", "robust_buffer_access"];
 
 impl Binder<'_> {
     fn add_to(&self, element: &mut Element, name: &str) {
@@ -104,6 +104,8 @@ impl Binder<'_> {
         for item in shader.or("instance_attributes", Vec::new(), |item| item.list(0..=32))? {
             pipeline.options.instance_attributes.push(item.count(0..=31)?);
         }
+        pipeline.options.robust_buffer_access =
+            shader.or("robust_buffer_access", false, Item::flag)?;
         pipeline.options.entry_point =
             shader.or("function", None, |item| Ok(Some(item.text()?.to_owned())))?;
         pipeline.workgroups = shader.or("workgroups", None, |item| {

@@ -14,6 +14,12 @@
 
 layout(local_size_x = 16, local_size_y = 8) in;
 
+uint first_peer(uint key) {
+    for (uint wanted = 0; wanted < v(9u); wanted++)
+        if (key == wanted) return subgroupMin(gl_SubgroupInvocationID);
+    return 99;
+}
+
 void main() {
     uint lane = gl_SubgroupInvocationID, size = gl_SubgroupSize, last = size - 1;
     CHECK(gl_SubgroupID * size + lane == gl_LocalInvocationIndex && gl_NumSubgroups * size == 128);
@@ -32,6 +38,16 @@ void main() {
     CHECK((lane + 3 > last || above == lane + 3) && (lane < 3 || below == lane - 3));
     CHECK(uvec4(subgroupQuadSwapHorizontal(lane), subgroupQuadSwapVertical(lane), subgroupQuadSwapDiagonal(lane), subgroupQuadBroadcast(lane, 2)) == uvec4(lane ^ 1, lane ^ 2, lane ^ 3, (lane & ~3) + 2));
     CHECK(subgroupBroadcast(lane * 3, 17) == 51);
+    
+    // Before a `break` or a `return`, only the lanes of one round run together.
+    uint peers;
+    for (;;) {
+        if (subgroupBroadcastFirst(lane % 4) == lane % 4) {
+            peers = subgroupAdd(1);
+            break;
+        }
+    }
+    CHECK(peers == size / 4 && first_peer(lane % 5) == lane % 5);
     if (lane % 3 != 1) return;
 
     uvec4 running = subgroupBallot(true);

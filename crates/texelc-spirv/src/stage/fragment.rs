@@ -114,6 +114,7 @@ impl Translator<'_, '_> {
             }
             Route::BuiltIn(BuiltIn::PointCoord, index @ ..2) => (Semantic::PointCoord, index),
             Route::BuiltIn(BuiltIn::ViewportIndex, 0) => (Semantic::ViewportIndex, 0),
+            Route::BuiltIn(BuiltIn::PrimitiveId, 0) => (Semantic::PrimitiveId, 0),
             Route::BuiltIn(..) => return Ok(None),
         };
         let varyings = &mut self.reflection.varyings;

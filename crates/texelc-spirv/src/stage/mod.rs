@@ -5,6 +5,7 @@ mod fragment;
 mod ports;
 mod vertex;
 
+use crate::decorations::allows_everything;
 use crate::error::{Result, at, ensure, unsupported};
 use crate::translator::Translator;
 use crate::words::{Inst, known};
@@ -58,13 +59,19 @@ impl Translator<'_, '_> {
                     |word| if mode == LocalSize { Ok(word) } else { self.constant(word) };
                 self.reflection.workgroup_size = Some([size(x)?, size(y)?, size(z)?]);
             }
-            DenormPreserve => self.float.keeps_denormals |= inst.at(2)? == 32,
-            DenormFlushToZero if inst.at(2)? != 32 => {
-                return Err(unsupported("flushing denormals of other than 32 bits"));
+            mode @ (DenormPreserve | DenormFlushToZero) => {
+                let keeps = mode == DenormPreserve;
+                if inst.at(2)? == 32 {
+                    self.float.keeps_denormals = keeps;
+                } else if self.float.keeps_other_denormals.replace(keeps) == Some(!keeps) {
+                    return Err(unsupported("treating denormals of 16 and of 64 bits differently"));
+                }
+            }
+            FPFastMathDefault => {
+                self.float.is_always_exact |= !allows_everything(self.constant(inst.at(3)?)?)
             }
             SignedZeroInfNanPreserve => self.float.is_always_exact = true,
             OriginUpperLeft
-            | DenormFlushToZero
             | RoundingModeRTE
             | DepthReplacing
             | DepthUnchanged
@@ -168,9 +175,12 @@ impl Translator<'_, '_> {
                 format!("+wavefrontsize{}", self.target.wave_size()),
             );
         }
-        if !self.float.keeps_denormals {
-            self.b.set_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+        const FLUSH: &str = "preserve-sign,preserve-sign";
+        if self.float.keeps_other_denormals == Some(false) {
+            self.b.set_attribute("denormal-fp-math", FLUSH);
         }
+        let single = if self.float.keeps_denormals { "ieee,ieee" } else { FLUSH };
+        self.b.set_attribute("denormal-fp-math-f32", single);
         self.reflection.bindings.sort_by_key(|binding| (binding.set, binding.binding));
         self.reflection.attributes.sort_by_key(|attribute| attribute.location);
         self.reflection.spec_constants.sort_by_key(|constant| constant.id);

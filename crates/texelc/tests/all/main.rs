@@ -4,3 +4,4 @@ mod compile;
 mod convention;
 mod legacy;
 mod mir;
+mod spirv;
