@@ -71,6 +71,16 @@ impl<K: EntityRef, V> Table<K, V> {
         key
     }
 
+    /// Unlike [`Table::push`], this builds a large value in its place.
+    #[inline(always)]
+    pub fn push_with(&mut self, make: impl FnMut() -> V) {
+        self.entries.resize_with(self.entries.len() + 1, make);
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.entries.reserve(more);
+    }
+
     #[inline]
     pub fn get(&self, key: K) -> Option<&V> {
         self.entries.get(key.index())
@@ -83,6 +93,18 @@ impl<K: EntityRef, V> Table<K, V> {
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = K> + use<K, V> {
         (0..self.entries.len()).map(K::new)
+    }
+
+    pub fn as_slice(&self) -> &[V] {
+        &self.entries
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [V] {
+        &mut self.entries
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.entries.truncate(len);
     }
 
     pub fn values(&self) -> std::slice::Iter<'_, V> {
@@ -113,3 +135,22 @@ impl<K: EntityRef, V> IndexMut<K> for Table<K, V> {
         &mut self.entries[key.index()]
     }
 }
+
+/// Declares an id that is a position, so that the order of ids means something.
+macro_rules! position_id {
+    ($(#[$doc:meta])* $name:ident $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+        cranelift_entity::entity_impl!($name, $prefix);
+
+        impl $name {
+            pub const ENTRY: $name = $name(0);
+
+            pub fn next(self) -> $name {
+                $name(self.0 + 1)
+            }
+        }
+    };
+}
+pub(crate) use position_id;

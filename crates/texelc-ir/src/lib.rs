@@ -52,4 +52,5 @@ pub use kind::FileKind;
 pub use module::{Global, GlobalId, InlineAsm, Linkage, Metadata, Module, Visibility};
 pub use print::{escaped, quoted_name, write_binding};
 pub use read::{Input, read, read_upgraded};
+pub use text::value_name_at;
 pub use types::{Type, TypeId, Types, address_space};

@@ -12,6 +12,8 @@ pub(super) struct Builder {
     pub function: Function,
     /// The source offset that new instructions get.
     pub offset: u32,
+    /// Likewise; see [`Inst::pointer`].
+    pub pointer: Option<texelc_ir::InstId>,
     /// Whether new instructions go to the prologue.
     pub in_prologue: bool,
 }
@@ -50,6 +52,7 @@ impl Builder {
             op,
             flags,
             offset: self.offset,
+            pointer: self.pointer,
             def: first,
             def_count: results.len() as u32,
             first_operand: first_operand as u32,
@@ -121,6 +124,13 @@ impl Builder {
         self.lanes(dwords)
     }
 
+    /// See [`Op::Pairs`].
+    pub fn pairs(&mut self, reg: Reg) -> Regs {
+        let types = vec![Type::V2S16; self.ty(reg).lanes().div_ceil(2) as usize];
+        let first = self.push(Op::Pairs, Flags::empty(), &types, &[reg]);
+        (first.0..).take(types.len()).map(Reg).collect()
+    }
+
     /// Cuts `lanes` to `count`, or pads it with one undefined value.
     pub fn resize(&mut self, lanes: &mut Regs, count: u32) {
         if lanes.len() < count as usize {
@@ -132,8 +142,12 @@ impl Builder {
 
     /// The first `count` lanes of `reg`, with undefined ones where it has too few.
     pub fn with_lanes(&mut self, reg: Reg, count: u32) -> Reg {
-        if self.ty(reg).lanes() == count {
+        let ty = self.ty(reg);
+        if ty.lanes() == count {
             return reg;
+        }
+        if ty.is_vector() && ty.element() == Type::S16 && count > 1 {
+            return self.emit(Op::Resize, ty.with_lanes(count), &[reg]);
         }
         let mut lanes = self.lanes(reg);
         self.resize(&mut lanes, count);

@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 
 use texelc_ir::{
-    Access, AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, GlobalId, IntPredicate, Intrinsic,
-    Ordering, Scope,
+    Access, AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, GlobalId, InstId, IntPredicate,
+    Intrinsic, Ordering, Scope,
 };
 
 use super::Reg;
@@ -18,6 +18,8 @@ pub struct Inst {
     pub flags: Flags,
     /// Where the IR instruction starts in the source, in bytes.
     pub offset: u32,
+    /// The IR value that a load, a store or an atomic has as its address, unless that is a constant.
+    pub pointer: Option<InstId>,
     /// The first result. The others follow it; without results it means nothing.
     pub def: Reg,
     pub def_count: u32,
@@ -93,6 +95,10 @@ pub enum Op {
     BuildVector,
     /// `[vectors...]`, all of one type.
     ConcatVectors,
+    /// `[a]`: the first of its 16-bit lanes, then undefined ones. Both types are vectors.
+    Resize,
+    /// `[a]`: a vector of 16-bit lanes in twos, with an undefined lane after an odd one.
+    Pairs,
     /// `[dwords...]`, lowest first: a wide scalar or pointer.
     Merge,
     /// `[a]`: the lanes of a vector, or the dwords of a wide scalar or pointer, lowest first.

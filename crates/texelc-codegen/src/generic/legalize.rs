@@ -49,9 +49,15 @@ impl<'a> Legalizer<'a> {
             self.builder.function.dropped_addresses.extend(call.address);
             return call.results.iter().map(|&ty| self.builder.undef(ty)).collect();
         }
+        // llc joins an atomic's data before the address, and repacks a store's after it.
+        let data = call
+            .data
+            .map(|data| call.compare.map_or(data, |compare| self.builder.vector(&[data, compare])));
+        let address = self.address(plan, call.address.into());
+        let is_store = plan.op.kind() == ImageKind::Store;
         let mut operands = Regs::new();
-        operands.extend(call.data.map(|data| self.data(plan, data, call.compare)));
-        operands.extend(self.address(plan, call.address.into()));
+        operands.extend(data.map(|data| if is_store { self.store_data(plan, data) } else { data }));
+        operands.extend(address);
         for descriptor in [call.resource].into_iter().chain(call.sampler) {
             let dwords = Type::S32.with_lanes(self.builder.ty(descriptor).bits() / 32);
             operands.push(self.builder.bitcast(dwords, descriptor));
@@ -67,11 +73,8 @@ impl<'a> Legalizer<'a> {
         self.unpack_results(plan, raw, call.results)
     }
 
-    fn data(&mut self, plan: ImagePlan, data: Reg, compare: Option<Reg>) -> Reg {
+    fn store_data(&mut self, plan: ImagePlan, data: Reg) -> Reg {
         let (builder, channels) = (&mut *self.builder, plan.channel_count());
-        if plan.op.kind() != ImageKind::Store {
-            return compare.map_or(data, |compare| builder.vector(&[data, compare]));
-        }
         let data = builder.with_lanes(data, channels);
         let mut dwords = match plan.channels(self.target) {
             Channels::Words => return data,
@@ -84,6 +87,12 @@ impl<'a> Legalizer<'a> {
                 let packed = builder.with_lanes(data, channels.next_multiple_of(2));
                 if plan.store_words(self.target) == channels.div_ceil(2) {
                     return packed;
+                }
+                if channels == 3 {
+                    let mut halves = builder.lanes(data);
+                    builder.resize(&mut halves, 6);
+                    let padded = builder.vector(&halves);
+                    return builder.bitcast(Type::S32.with_lanes(3), padded);
                 }
                 builder.dwords(packed)
             }
@@ -163,37 +172,28 @@ impl<'a> Legalizer<'a> {
         let (raw_type, data_type) = (builder.ty(raw), wanted[0]);
         let mut parts = if plan.has_status() { builder.lanes(raw) } else { Regs::new() };
         let status = parts.pop();
-        // The lane after the last channel is undefined, so it may as well hold the status. LLVM 19
-        // and the compilers of the retired intrinsics leave it there.
-        let keeps_status =
-            self.dialect <= Dialect::Llvm19 || plan.flags.contains(ImageFlags::RETIRED);
-        let data = if raw_type == data_type && (status.is_none() || keeps_status) {
+        // The lane after the last channel is undefined, so it may as well hold the status.
+        let data = if raw_type == data_type {
             raw
+        } else if data_type.is_vector()
+            && data_type.element() == Type::S16
+            && plan.channels(self.target) == Channels::Packed
+        {
+            let pairs: Regs =
+                parts.iter().map(|&dword| builder.bitcast(Type::V2S16, dword)).collect();
+            let halves = if status.is_some() { builder.join(&pairs) } else { raw };
+            builder.with_lanes(halves, data_type.lanes())
         } else {
             if status.is_none() {
                 parts = builder.lanes(raw);
             }
-            let mut channels = self.channels(plan, parts, data_type);
-            channels.truncate(plan.channel_count() as usize);
-            self.builder.resize(&mut channels, data_type.lanes());
-            self.builder.vector(&channels)
+            let channel = |&part: &Reg| builder.cast(CastOp::Trunc, data_type.element(), part);
+            let mut channels: Regs = parts.iter().map(channel).collect();
+            builder.resize(&mut channels, data_type.lanes());
+            builder.vector(&channels)
         };
         let mut results: Regs = SmallVec::from_elem(data, 1);
         results.extend(wanted.get(1).map(|&ty| status.unwrap_or_else(|| self.builder.undef(ty))));
         results
-    }
-
-    /// The channels in the lanes of a result.
-    fn channels(&mut self, plan: ImagePlan, parts: Regs, data_type: Type) -> Regs {
-        let builder = &mut *self.builder;
-        if builder.ty(parts[0]) == data_type.element() {
-            parts
-        } else if plan.channels(self.target) == Channels::Unpacked {
-            parts.iter().map(|&dword| builder.cast(CastOp::Trunc, Type::S16, dword)).collect()
-        } else {
-            let dwords = builder.vector(&parts);
-            let halves = builder.bitcast(Type::S16.with_lanes(2 * parts.len() as u32), dwords);
-            builder.lanes(halves)
-        }
     }
 }

@@ -18,6 +18,7 @@ mod legalize;
 mod print;
 mod translate;
 
+use crate::table::{Table, position_id};
 use crate::types::Type;
 use inst::{ImageOperands, Inst, Op, PhysReg};
 pub use print::{PrintedMir, print_mir};
@@ -37,8 +38,10 @@ impl Reg {
     }
 }
 
-/// An index into [`Function::blocks`]. The entry is 0.
-pub type BlockId = u32;
+position_id! {
+    /// A block's position in [`Function::blocks`].
+    BlockId "block"
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct RegInfo {
@@ -70,7 +73,7 @@ pub struct Function {
     pub regs: Vec<RegInfo>,
     pub prologue: Vec<Inst>,
     pub insts: Vec<Inst>,
-    pub blocks: Vec<Block>,
+    pub blocks: Table<BlockId, Block>,
     pub stack_slots: Vec<StackSlot>,
     operands: Vec<Reg>,
     /// Successors of blocks, and predecessors named by phis.
@@ -129,14 +132,14 @@ impl Function {
 
     #[inline]
     pub fn block_insts(&self, block: BlockId) -> &[Inst] {
-        let Range { start, end } = self.blocks[block as usize].insts;
+        let Range { start, end } = self.blocks[block].insts;
         &self.insts[start as usize..end as usize]
     }
 
     /// Where the block's terminator may go, in the order that [`Op`] documents, with repeats.
     #[inline]
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
-        let Range { start, end } = self.blocks[block as usize].successors;
+        let Range { start, end } = self.blocks[block].successors;
         &self.targets[start as usize..end as usize]
     }
 

@@ -67,7 +67,7 @@ pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
 }
 
 /// The name of the value that is defined at `offset`, unless it is a number.
-pub(crate) fn value_name_at(source: &str, offset: u32) -> Option<String> {
+pub fn value_name_at(source: &str, offset: u32) -> Option<String> {
     let mut cursor = Cursor::new(source.get(offset as usize..)?);
     cursor
         .small_number(1)

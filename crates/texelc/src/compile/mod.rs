@@ -125,7 +125,7 @@ impl Compiler {
         let bytes = if options.emit == Emit::Ir {
             Ok(module.display(source.text()).to_string().into_bytes())
         } else if let Emit::Mir(_) = options.emit {
-            generic::print_mir(&module, &settled).map(|mir| {
+            generic::print_mir(&module, source.text(), &settled).map(|mir| {
                 warnings.extend(source.diagnostics(mir.warnings, Diagnostic::warning));
                 mir.text.into_bytes()
             })

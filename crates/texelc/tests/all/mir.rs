@@ -194,3 +194,28 @@ fn names_stay_text() {
         ],
     );
 }
+
+#[test]
+fn a_memory_operand_names_its_pointer_and_the_module_defines_it() {
+    let source = "define amdgpu_ps void @main(ptr addrspace(1) %out, <8 x i32> %data) {
+                    store <8 x i32> %data, ptr addrspace(1) %out
+                    ret void
+                  }";
+    let expected = ["%out = load ptr addrspace(1)", "into %ir.out, align 32", "into %ir.out + 16,"];
+    assert_lines(&mir("gfx900", source), &expected);
+}
+
+#[test]
+fn three_halves_are_stored_as_each_gpu_wants_them() {
+    let source = "define amdgpu_ps void @main(<8 x i32> inreg %image, i32 %x, <3 x half> %texel) {
+        call void @llvm.amdgcn.image.store.1d.v3f16.i32(<3 x half> %texel, i32 7, i32 %x, <8 x i32> %image, i32 0, i32 0)
+        ret void
+      }";
+    for (gpu, data) in [
+        ("tonga", "(<3 x s32>) = G_BUILD_VECTOR"),
+        ("gfx810", "(<3 x s32>) = G_BITCAST %(<6 x s16>)"),
+        ("gfx900", "(<2 x s16>) = COPY $vgpr2\n    %:_(<4 x s16>) = G_CONCAT_VECTORS"),
+    ] {
+        assert_lines(&mir(gpu, source), &[data, "IMAGE_STORE_D16"]);
+    }
+}

@@ -1,16 +1,22 @@
 //! Spells a function's instructions, one after the other.
 
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use texelc_ir::{self as ir, Intrinsic};
 
 use super::lines::{Lines, Operand, Value};
 use crate::abi::{Abi, FunctionInfo};
 use crate::generic::{BlockId, Function, Inst, Op, PhysReg, Reg, Type};
+use crate::table::Table;
 use crate::{Error, Options};
 
 pub struct Speller<'a> {
     pub module: &'a ir::Module,
     pub source: &'a ir::Function,
+    /// The text that the module was read from, for the names of values.
+    pub text: &'a str,
     pub function: &'a Function,
     pub abi: &'a Abi,
     pub info: &'a FunctionInfo,
@@ -18,20 +24,26 @@ pub struct Speller<'a> {
     pub lines: Lines,
     pub warnings: Vec<Error>,
     /// Where each block's lines end.
-    pub block_ends: Vec<usize>,
+    pub block_ends: Table<BlockId, usize>,
     /// The registers that the entry block reads.
     pub live_in: Vec<PhysReg>,
     /// Vectors that the current block has taken apart.
     pub known_lanes: FxHashMap<Value, Vec<Value>>,
     /// The current block's undefined dword.
     pub undefined_dword: Option<Value>,
-    values: Vec<Option<Value>>,
+    /// The IR values that memory operands name, each with its address space.
+    pub named_pointers: BTreeMap<String, u32>,
+    /// An argument that the IR's checker should have found to be a constant was none.
+    pub lacks_immediate: Cell<bool>,
+    /// For each register. Definitions come before all uses but those in phis.
+    values: Vec<Value>,
 }
 
 impl<'a> Speller<'a> {
     pub fn run(
         module: &'a ir::Module,
         source: &'a ir::Function,
+        text: &'a str,
         function: &'a Function,
         abi: &'a Abi,
         options: &'a Options,
@@ -39,39 +51,52 @@ impl<'a> Speller<'a> {
         let mut speller = Self {
             module,
             source,
+            text,
+            named_pointers: BTreeMap::new(),
             function,
             abi,
             info: &abi.info,
             options,
             lines: Lines::default(),
             warnings: Vec::new(),
-            block_ends: Vec::new(),
+            block_ends: Table::default(),
+            lacks_immediate: Cell::new(false),
             live_in: Vec::new(),
             known_lanes: FxHashMap::default(),
             undefined_dword: None,
-            values: vec![None; function.regs.len()],
+            values: vec![Value::NONE; function.regs.len()],
         };
-        for block in 0..function.blocks.len() as BlockId {
-            let prologue = if block == 0 { &function.prologue[..] } else { &[] };
+        for block in function.blocks.keys() {
+            let prologue = if block == BlockId::ENTRY { &function.prologue[..] } else { &[] };
             for inst in prologue.iter().chain(function.block_insts(block)) {
                 speller.lines.offset = inst.offset;
                 let results = speller.instruction(inst, block);
                 inst.defs()
                     .zip(results)
-                    .for_each(|(reg, value)| speller.values[reg.index()] = Some(value));
+                    .for_each(|(reg, value)| speller.values[reg.index()] = value);
             }
             speller.block_ends.push(speller.lines.len());
             speller.known_lanes.clear();
+            speller.lines.end_block();
             speller.undefined_dword = None;
         }
         let values = &speller.values;
-        speller.lines.finish(|reg| values[reg.index()].expect("every register is defined"));
+        speller.lines.finish(|reg| values[reg.index()]);
         speller.live_in.sort();
         speller
     }
 
     pub fn value(&self, reg: Reg) -> Value {
-        self.values[reg.index()].expect("definitions come before their uses")
+        self.values[reg.index()]
+    }
+
+    /// The bits of an intrinsic's immediate argument.
+    pub fn immediate(&self, reg: Reg) -> u32 {
+        let bits = self.function.constant(reg).unwrap_or_else(|| {
+            self.lacks_immediate.set(true);
+            0
+        });
+        bits as u32
     }
 
     pub fn result_types(&self, inst: &Inst) -> Vec<Type> {
@@ -94,11 +119,7 @@ impl<'a> Speller<'a> {
                 value
             }
             Op::Undef => self.undef(ty),
-            Op::Constant(bits) => {
-                let value = self.lines.constant(ty, bits);
-                self.lines.require(matches!(ty.bits(), 1 | 16 | 32 | 64));
-                value
-            }
+            Op::Constant(bits) => self.lines.constant(ty, bits),
             Op::GlobalValue(global) => self.global_address(global, ty),
             Op::FrameIndex(slot) => self.lines.push(
                 "G_FRAME_INDEX",
@@ -118,6 +139,8 @@ impl<'a> Speller<'a> {
             }),
             Op::BuildVector => self.vector(&operands),
             Op::ConcatVectors => self.concatenate(&operands),
+            Op::Resize => self.resize(operands[0], ty),
+            Op::Pairs => return self.pairs(operands[0]),
             Op::Merge => self.lines.typed("G_MERGE_VALUES", ty, &operands),
             Op::Unmerge => return self.unmerge(operands[0], ty),
             Op::ExtractElement | Op::InsertElement => self.element(inst, &operands),
@@ -188,8 +211,16 @@ impl<'a> Speller<'a> {
         let registers: Vec<PhysReg> =
             self.abi.signature.result_registers.iter().map(|&register| register.into()).collect();
         for (&register, &value) in registers.iter().zip(values) {
-            let value =
-                if let PhysReg::Sgpr(_) = register { self.first_lane(value) } else { value };
+            let value = if let PhysReg::Sgpr(_) = register {
+                let dword = if self.lines.ty(value).is_vector() {
+                    self.bitcast(Type::S32, value)
+                } else {
+                    value
+                };
+                self.first_lane(dword)
+            } else {
+                value
+            };
             self.lines.push(format!("{register} = COPY"), &[], vec![Operand::Typed(value)]);
         }
         let uses =
@@ -200,5 +231,5 @@ impl<'a> Speller<'a> {
 
 /// llc numbers blocks from 1: it merges the block of the arguments into the entry.
 fn label(block: BlockId) -> Operand {
-    Operand::text(format_args!("%bb.{}", block + 1))
+    Operand::text(format_args!("%bb.{}", block.next().0))
 }

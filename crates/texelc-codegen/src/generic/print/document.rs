@@ -11,7 +11,7 @@ use crate::generic::BlockId;
 use crate::{Dialect, Options, Os};
 
 /// Whether a name needs no quotes, in MIR and in YAML.
-fn is_plain(name: &str) -> bool {
+pub fn is_plain(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c))
 }
@@ -37,14 +37,15 @@ pub fn ir_module(module: &ir::Module, options: &Options, stubs: &str) -> String 
 
 impl Speller<'_> {
     fn block_name(&self, block: BlockId) -> Option<&str> {
-        Some(self.source.block_name(self.function.blocks[block as usize].source))
+        Some(self.source.block_name(self.function.blocks[block].source))
             .filter(|name| is_plain(name))
     }
 
     /// An IR function with this one's name, attributes, registers and labels.
     fn write_stub(&self, out: &mut String) -> fmt::Result {
         let (source, info) = (self.source, self.info);
-        // No label has a `-`, and named parameters leave the number 0 to the entry block.
+        // No label or pointer that it names has a `-`, and named parameters leave the number 0 to
+        // the entry block.
         let sgprs =
             (info.user_sgprs..self.abi.signature.sgprs).map(|sgpr| format!("i32 inreg %s-{sgpr}"));
         let params: Vec<String> = sgprs
@@ -58,10 +59,21 @@ impl Speller<'_> {
             write!(out, " \"{}\"=\"{}\"", escaped(key.as_bytes()), escaped(value.as_bytes()))?;
         }
         writeln!(out, " \"target-cpu\"=\"{}\" {{", info.target.gpu())?;
-        if self.block_name(0).is_none() {
-            writeln!(out, "    unreachable")?;
+        if let Some(name) = self.block_name(BlockId::ENTRY) {
+            writeln!(out, "  {name}:")?;
         }
-        let blocks = 0..self.function.blocks.len() as BlockId;
+        // A loaded pointer may alias any other, and its register says whether it is uniform.
+        for (name, space) in &self.named_pointers {
+            let (ty, place) = match self.options.dialect {
+                Dialect::Llvm14 => {
+                    (format!("i8 addrspace({space})*"), format!("i8 addrspace({space})**"))
+                }
+                _ => (format!("ptr addrspace({space})"), "ptr".into()),
+            };
+            writeln!(out, "    %{name} = load {ty}, {place} undef, !amdgpu.uniform !{{}}")?;
+        }
+        writeln!(out, "    unreachable")?;
+        let blocks = self.function.blocks.keys().skip(1);
         for name in blocks.filter_map(|block| self.block_name(block)) {
             writeln!(out, "  {name}:\n    unreachable")?;
         }
@@ -143,13 +155,13 @@ impl Speller<'_> {
     fn write_blocks(&self, out: &mut String) -> fmt::Result {
         writeln!(out, "body:             |")?;
         let mut start = 0;
-        for (block, &end) in (0..).zip(&self.block_ends) {
+        for (block, &end) in self.block_ends.iter() {
             match self.block_name(block) {
-                Some(name) => writeln!(out, "  bb.{}.{name}:", block + 1)?,
-                None if block == 0 => writeln!(out, "  bb.1 (%ir-block.0):")?,
-                None => writeln!(out, "  bb.{}:", block + 1)?,
+                Some(name) => writeln!(out, "  bb.{}.{name}:", block.next().0)?,
+                None if block == BlockId::ENTRY => writeln!(out, "  bb.1 (%ir-block.0):")?,
+                None => writeln!(out, "  bb.{}:", block.next().0)?,
             }
-            if block == 0 && !self.live_in.is_empty() {
+            if block == BlockId::ENTRY && !self.live_in.is_empty() {
                 let registers: Vec<String> = self.live_in.iter().map(ToString::to_string).collect();
                 writeln!(out, "    liveins: {}\n  ", registers.join(", "))?;
             }

@@ -3,10 +3,17 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
+use rustc_hash::FxHashMap;
+
 use crate::generic::{Reg, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(u32);
+
+impl Value {
+    /// No line defines it.
+    pub const NONE: Value = Value(u32::MAX);
+}
 
 pub enum Operand {
     Typed(Value),
@@ -40,6 +47,10 @@ pub enum Origin {
     Truncated(Value),
     /// A vector of these lanes or shorter vectors.
     Joined(Vec<Value>),
+    /// All but the last lane of this vector.
+    Shortened(Value),
+    /// A dword shifted right by 16.
+    HighHalf,
 }
 
 pub struct Line {
@@ -66,6 +77,8 @@ struct ValueInfo {
 pub struct Lines {
     lines: Vec<Line>,
     values: Vec<ValueInfo>,
+    /// The current block's constants and arithmetic, which llc does not repeat.
+    computed: FxHashMap<(String, Type, Vec<Value>), Value>,
     /// The source offset that new lines get.
     pub offset: u32,
 }
@@ -158,6 +171,21 @@ impl Lines {
         self.push(opcode, &[ty], operands.iter().copied().map(Operand::Bare).collect())[0]
     }
 
+    pub fn end_block(&mut self) {
+        self.computed.clear();
+    }
+
+    /// The result of a line without effects, or that of the same line earlier in the block.
+    pub fn once(&mut self, opcode: &str, ty: Type, operands: Vec<Operand>) -> Value {
+        let key = (opcode.to_owned(), ty, operands.iter().filter_map(Operand::value).collect());
+        if let Some(&value) = self.computed.get(&key) {
+            return value;
+        }
+        let value = self.push(key.0.clone(), &[ty], operands)[0];
+        self.computed.insert(key, value);
+        value
+    }
+
     pub fn undef(&mut self, ty: Type) -> Value {
         let value = self.typed("G_IMPLICIT_DEF", ty, &[]);
         self.set_origin(value, Origin::Undef)
@@ -165,10 +193,18 @@ impl Lines {
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
         let number = match ty.bits() {
-            1 => Operand::text(format_args!("i1 {}", bits != 0)),
-            width => Operand::text(format_args!("i{width} {}", sign_extend(bits, width))),
+            1 => format!("i1 {}", bits != 0),
+            width => format!("i{width} {}", sign_extend(bits, width)),
         };
-        self.push("G_CONSTANT", &[ty], vec![number])[0]
+        let (value, is_legal) = (
+            self.once(&format!("G_CONSTANT {number}"), ty, Vec::new()),
+            matches!(ty.bits(), 1 | 16 | 32 | 64),
+        );
+        if !is_legal {
+            self.lines[self.values[value.0 as usize].line].illegal =
+                Some(format!("G_CONSTANT on {ty}").into());
+        }
+        value
     }
 
     /// Gives phis their operands, and then finds the lines that something needs.

@@ -13,6 +13,9 @@ use super::vectors::fills_registers;
 use crate::generic::{Inst, Op, Reg, Type};
 use crate::{Dialect, Os};
 
+/// A pointer, and its access with the offset from the whole.
+type Piece = (Value, (Access, u32));
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Load,
@@ -115,20 +118,28 @@ impl Speller<'_> {
     }
 
     fn memory(
-        &self,
+        &mut self,
         direction: Direction,
         inst: &Inst,
-        access: Access,
+        (access, offset): (Access, u32),
         ty: Type,
         pointer: Reg,
     ) -> String {
+        let space = self.function.ty(pointer).address_space().unwrap_or(FLAT);
+        let mut flags = inst.flags;
+        if matches!(space, CONSTANT | CONSTANT_32BIT)
+            && !flags.contains(Flags::VOLATILE)
+            && self.options.dialect >= Dialect::Llvm22
+        {
+            flags |= Flags::INVARIANT;
+        }
         let names = [
             (Flags::VOLATILE, "volatile "),
             (Flags::NONTEMPORAL, "non-temporal "),
             (Flags::INVARIANT, "invariant "),
         ];
         let mut text: String =
-            names.iter().filter(|name| inst.flags.contains(name.0)).map(|name| name.1).collect();
+            names.iter().filter(|name| flags.contains(name.0)).map(|name| name.1).collect();
         let (verb, link) = direction.words();
         text += verb;
         if access.ordering != Ordering::NotAtomic {
@@ -142,11 +153,16 @@ impl Speller<'_> {
             text += &format!(" {}", failure.name());
         }
         text += &format!(" ({ty})");
-        let space = self.function.ty(pointer).address_space().unwrap_or(FLAT);
         if self.function.def(pointer).op == Op::Undef && self.options.dialect > Dialect::Llvm14 {
             let word =
                 if self.function.poison_pointers.contains(&pointer) { "poison" } else { "undef" };
             text += &format!(" {link} `ptr addrspace({space}) {word}`");
+        } else if let Some(name) = self.pointer_name(inst) {
+            text += &format!(" {link} %ir.{name}");
+            if offset != 0 {
+                text += &format!(" + {offset}");
+            }
+            self.named_pointers.insert(name, space);
         }
         text += &alignment(ty, access.align());
         if space != FLAT {
@@ -155,8 +171,13 @@ impl Speller<'_> {
         text
     }
 
-    /// The pointer and access of each piece that llc selects as one instruction, and their type.
-    fn pieces(&mut self, pointer: Reg, access: Access, ty: Type) -> (Vec<(Value, Access)>, Type) {
+    fn pointer_name(&self, inst: &Inst) -> Option<String> {
+        let name = texelc_ir::value_name_at(self.text, self.source[inst.pointer?].offset)?;
+        super::document::is_plain(&name).then_some(name)
+    }
+
+    /// The pieces that llc selects as one instruction each, and their type.
+    fn pieces(&mut self, pointer: Reg, access: Access, ty: Type) -> (Vec<Piece>, Type) {
         let mut base = self.value(pointer);
         let space = self.function.ty(pointer).address_space();
         if space == Some(CONSTANT_32BIT) {
@@ -175,7 +196,7 @@ impl Speller<'_> {
             || access.ordering != Ordering::NotAtomic
             || whole && !ty.is_vector()
         {
-            return (vec![(base, access)], ty);
+            return (vec![(base, (access, 0))], ty);
         }
         let step = (1 << dwords.trailing_zeros()).min(most_dwords);
         let piece = |offset: u32| {
@@ -185,7 +206,7 @@ impl Speller<'_> {
                 .constant(Type::scalar(self.lines.ty(base).bits().min(64)), offset.into());
             (
                 if offset == 0 { base } else { self.add_to_pointer(base, bytes) },
-                Access { align_log2, ..access },
+                (Access { align_log2, ..access }, offset),
             )
         };
         (
@@ -199,7 +220,7 @@ impl Speller<'_> {
         &mut self,
         direction: Direction,
         inst: &Inst,
-        access: Access,
+        (access, offset): (Access, u32),
         ty: Type,
         pointer: Reg,
     ) {
@@ -213,7 +234,7 @@ impl Speller<'_> {
         };
         let sized = matches!(ty.bits(), 8 | 16) && !ty.is_vector() || fills_registers(ty);
         self.lines.require(reachable && sized && access.align() >= (ty.bits() / 8).min(4));
-        let memory = self.memory(direction, inst, access, ty, pointer);
+        let memory = self.memory(direction, inst, (access, offset), ty, pointer);
         let line = self.lines.last();
         line.memory = Some(memory);
         line.live |= inst.flags.contains(Flags::VOLATILE) || access.ordering != Ordering::NotAtomic;
@@ -273,10 +294,11 @@ impl Speller<'_> {
             }
         };
         let types = self.result_types(inst);
-        let values =
-            self.lines.push(opcode, &types, operands.iter().copied().map(Operand::Typed).collect());
+        let data = operands[1..].iter().copied().map(Operand::Bare);
+        let operands = [Operand::Typed(operands[0])].into_iter().chain(data);
+        let values = self.lines.push(opcode, &types, operands.collect());
         let pointer = self.function.operands(inst)[0];
-        self.accessed(Direction::Both, inst, access, types[0], pointer);
+        self.accessed(Direction::Both, inst, (access, 0), types[0], pointer);
         // llc tests a flat address for scratch before it makes MIR.
         let flat = self.function.ty(pointer).address_space() == Some(FLAT);
         self.lines.require(legal && !flat && matches!(types[0].bits(), 32 | 64));
@@ -286,7 +308,7 @@ impl Speller<'_> {
     pub fn scalar_buffer_load(&mut self, inst: &Inst, ty: Type) -> Value {
         let regs = self.function.operands(inst);
         let resource = self.bitcast(Type::S32.with_lanes(4), self.value(regs[0]));
-        let policy = Operand::text(self.function.constant(regs[2]).unwrap_or(0) as i32);
+        let policy = Operand::text(self.immediate(regs[2]) as i32);
         let operands = vec![Operand::Typed(resource), Operand::Typed(self.value(regs[1])), policy];
         let loaded = if ty.element_bits() == 32 {
             ty.with_lanes(ty.lanes().next_power_of_two())
@@ -306,8 +328,7 @@ impl Speller<'_> {
 
     pub fn buffer(&mut self, inst: &Inst, buffer: BufferIntrinsic) -> Vec<Value> {
         let function = self.function;
-        let call =
-            buffer.split(function.operands(inst), |reg| function.constant(reg).unwrap_or(0) as u32);
+        let call = buffer.split(function.operands(inst), |reg| self.immediate(reg));
         let results = self.result_types(inst);
         let ty = call.data.map_or_else(|| results[0], |data| function.ty(data));
         let (direction, action) = match buffer.op {

@@ -27,15 +27,19 @@ pub struct PrintedMir {
     pub warnings: Vec<Error>,
 }
 
-/// Translates and legalizes every function of `module`, and prints one MIR file.
-pub fn print_mir(module: &ir::Module, options: &Options) -> Result<PrintedMir> {
+/// Translates and legalizes every function of `module`, and prints one MIR file. Memory operands take
+/// their names from `text`, which the module was read from, or which is empty.
+pub fn print_mir(module: &ir::Module, text: &str, options: &Options) -> Result<PrintedMir> {
     let mut translator = Translator::default();
 
     let (mut stubs, mut functions, mut warnings) = (String::new(), String::new(), Vec::new());
     for source in &module.functions {
         let abi = Abi::new(module, source, options).map_err(|error| error.or_at(source.offset))?;
         let function = translator.translate(module, source, &abi, options)?;
-        let speller = body::Speller::run(module, source, function, &abi, options);
+        let speller = body::Speller::run(module, source, text, function, &abi, options);
+        if speller.lacks_immediate.get() {
+            return Err(Error::internal("an immediate is no constant").or_at(source.offset));
+        }
         let kernel = (source.call_conv == ir::CallConv::Kernel)
             .then_some((source.offset, "its calling convention"));
         let unfinishable = kernel.or(speller.lines.first_illegal()).map(|(offset, what)| {

@@ -65,7 +65,7 @@ impl Speller<'_> {
     /// A shift of a dword by a constant.
     pub fn shift(&mut self, opcode: &'static str, dword: Value, amount: u32) -> Value {
         let amount = self.lines.constant(Type::S32, amount.into());
-        self.lines.push(opcode, &[Type::S32], vec![Operand::Bare(dword), Operand::Typed(amount)])[0]
+        self.lines.once(opcode, Type::S32, vec![Operand::Bare(dword), Operand::Typed(amount)])
     }
 
     /// A vector of these lanes, or the only one.
@@ -92,14 +92,76 @@ impl Speller<'_> {
         if can_pack && self.options.dialect > Dialect::Llvm14 {
             return self.lines.typed("G_BUILD_VECTOR", Type::V2S16, &[low, high]);
         }
-        let [low, high] = [low, high].map(|half| self.any_extend(Type::S32, half));
         if can_pack {
+            let [low, high] = [low, high].map(|half| self.any_extend(Type::S32, half));
             return self.lines.typed("G_BUILD_VECTOR_TRUNC", Type::V2S16, &[low, high]);
         }
-        let mask = self.lines.constant(Type::S32, 0xffff);
-        let halves = [self.lines.same("G_AND", &[low, mask]), self.shift("G_SHL", high, 16)];
-        let dword = self.lines.same("G_OR", &halves);
+        let [low, high] = [low, high].map(|half| self.zero_extend(half));
+        let halves = [low, self.shift("G_SHL", high, 16)];
+        let dword = self.lines.once("G_OR", Type::S32, halves.map(Operand::Bare).into());
         self.bitcast(Type::V2S16, dword)
+    }
+
+    fn zero_extend(&mut self, half: Value) -> Value {
+        if let Origin::Undef = self.lines.origin(half) {
+            return self.lines.constant(Type::S32, 0);
+        }
+        let dword = self.any_extend(Type::S32, half);
+        if let Origin::HighHalf = self.lines.origin(dword) {
+            return dword;
+        }
+        let operands = [dword, self.lines.constant(Type::S32, 0xffff)];
+        self.lines.once("G_AND", Type::S32, operands.map(Operand::Bare).into())
+    }
+
+    /// See [`Op::Pairs`].
+    pub fn pairs(&mut self, value: Value) -> Vec<Value> {
+        let ty = self.lines.ty(value);
+        let count = ty.lanes().div_ceil(2) as usize;
+        match self.lines.origin(value).clone() {
+            _ if ty == Type::V2S16 => vec![value],
+            Origin::Shortened(whole) => self.pairs(whole),
+            Origin::Joined(parts) if self.lines.ty(parts[0]) == Type::V2S16 => parts,
+            Origin::Undef if ty.lanes() == 4 => vec![self.undef(Type::V2S16); count],
+            Origin::Other if fills_registers(ty) => self.lines.push(
+                "G_UNMERGE_VALUES",
+                &vec![Type::V2S16; count],
+                vec![Operand::Typed(value)],
+            ),
+            _ => {
+                let mut lanes = self.lanes(value);
+                if lanes.len() < 2 * count {
+                    lanes.push(self.undef(Type::S16));
+                }
+                lanes.chunks(2).map(|pair| self.vector(pair)).collect()
+            }
+        }
+    }
+
+    /// See [`Op::Resize`]. An odd length has no line of its own that llc takes.
+    pub fn resize(&mut self, value: Value, ty: Type) -> Value {
+        let even = ty.with_lanes(ty.lanes().next_multiple_of(2));
+        let mut whole = match *self.lines.origin(value) {
+            Origin::Shortened(whole) => whole,
+            _ => value,
+        };
+        if self.lines.ty(whole) != even {
+            let (mut pairs, count) = (self.pairs(whole), even.lanes() as usize / 2);
+            if pairs.len() < count {
+                let half = self.undef(Type::S16);
+                let padding =
+                    if ty == even { self.undef(Type::V2S16) } else { self.vector(&[half; 2]) };
+                pairs.resize(count, padding);
+            }
+            whole = if count == 1 { pairs[0] } else { self.concatenate(&pairs[..count]) };
+        }
+        if ty == even {
+            return whole;
+        }
+        let lanes = self.lanes(whole)[..ty.lanes() as usize].to_vec();
+        let shortened = self.vector(&lanes);
+        self.known_lanes.insert(shortened, lanes);
+        self.lines.set_origin(shortened, Origin::Shortened(whole))
     }
 
     pub fn concatenate(&mut self, parts: &[Value]) -> Value {
@@ -119,12 +181,17 @@ impl Speller<'_> {
             Origin::Joined(parts) => {
                 return parts.into_iter().flat_map(|part| self.lanes(part)).collect();
             }
-            Origin::Undef if part.bits() < 32 => return vec![self.undef(part); count],
+            Origin::Shortened(whole) => return self.lanes(whole)[..count].to_vec(),
+            Origin::Undef if part.bits() < 32 || self.options.dialect >= Dialect::Llvm22 => {
+                return vec![self.undef(part); count];
+            }
             _ => {}
         }
         if part == Type::S16 && fills_registers(ty) {
             let halves = self.dwords(value).into_iter().flat_map(|dword| {
-                [dword, self.shift("G_LSHR", dword, 16)].map(|half| self.truncate(Type::S16, half))
+                let high = self.shift("G_LSHR", dword, 16);
+                [dword, self.lines.set_origin(high, Origin::HighHalf)]
+                    .map(|half| self.truncate(Type::S16, half))
             });
             return halves.collect();
         }
@@ -170,10 +237,20 @@ impl Speller<'_> {
 
     /// An extraction or an insertion. A variable index becomes a chain of selections.
     pub fn element(&mut self, inst: &Inst, operands: &[Value]) -> Value {
-        let mut lanes = self.lanes(operands[0]);
         let last = operands.len() - 1;
+        let index = self.function.constant(self.function.operands(inst)[last]);
+        if let (Op::ExtractElement, Some(lane @ ..2), Origin::Other) =
+            (inst.op, index, self.lines.origin(operands[0]))
+            && self.lines.ty(operands[0]) == Type::V2S16
+        {
+            let dword = self.bitcast(Type::S32, operands[0]);
+            let shifts = lane == 1 || self.options.dialect >= Dialect::Llvm22;
+            let half = if shifts { self.shift("G_LSHR", dword, 16 * lane as u32) } else { dword };
+            return self.truncate(Type::S16, half);
+        }
+        let mut lanes = self.lanes(operands[0]);
         let inserted = (inst.op == Op::InsertElement).then_some(operands[1]);
-        if let Some(index) = self.function.constant(self.function.operands(inst)[last]) {
+        if let Some(index) = index {
             let lane = (index % lanes.len() as u64) as usize;
             let Some(inserted) = inserted else { return lanes[lane] };
             lanes[lane] = inserted;

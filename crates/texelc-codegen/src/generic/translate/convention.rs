@@ -105,8 +105,7 @@ impl Walk<'_> {
         for (leaf, &(ty, passing)) in leaves.into_iter().zip(&self.abi.signature.results) {
             let mut dwords = Regs::new();
             if passing == Passing::Pairs {
-                let padded = self.state.builder.with_lanes(leaf, ty.lanes().next_multiple_of(2));
-                dwords = self.state.builder.dwords(padded);
+                dwords = self.state.builder.pairs(leaf);
             } else {
                 for lane in self.state.builder.lanes(leaf) {
                     let wide = self.widen(lane, passing);

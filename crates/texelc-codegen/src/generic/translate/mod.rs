@@ -14,7 +14,7 @@ use super::{Block, BlockId, Function, Op, Reg, Type};
 use crate::abi::Abi;
 use crate::{Error, Options, Result};
 
-const UNREACHABLE: BlockId = BlockId::MAX;
+const UNREACHABLE: BlockId = BlockId(u32::MAX);
 const MAX_OPERANDS: usize = 1 << 23;
 
 /// The translator's buffers, which it keeps between functions.
@@ -83,7 +83,7 @@ impl Translator {
 impl Walk<'_> {
     fn function(&mut self) -> Result<()> {
         let order = self.source.reverse_post_order();
-        for (position, block) in (0..).zip(&order) {
+        for (position, block) in (0..).map(BlockId).zip(&order) {
             self.state.positions[block.index()] = position;
         }
         self.state.builder.in_prologue = true;
@@ -97,7 +97,8 @@ impl Walk<'_> {
 
     fn block(&mut self, block: ir::BlockId) -> Result<()> {
         // The entry starts with the loads of a kernel's arguments.
-        let first_inst = self.state.builder.function.blocks.last().map_or(0, |last| last.insts.end);
+        let first_inst =
+            self.state.builder.function.blocks.values().last().map_or(0, |last| last.insts.end);
         for id in self.source.block_insts(block) {
             self.instruction(id)?;
             self.check_size()?;

@@ -14,11 +14,23 @@ impl Walk<'_> {
     pub fn instruction(&mut self, id: InstId) -> Result<()> {
         let inst = &self.source[id];
         self.state.builder.offset = inst.offset;
+        self.state.builder.pointer = self.whole_access(id).and_then(ir::Value::as_inst);
         match inst.op {
             ir::Op::Binary(op) => self.one_to_one(id, Op::Binary(op)),
             _ => self.other_instruction(id)?,
         }
         if self.has_met_odd_type.get() { self.refuse_unsupported(id) } else { Ok(()) }
+    }
+
+    /// The address of an access that stays one instruction.
+    fn whole_access(&self, id: InstId) -> Option<ir::Value> {
+        let (inst, args) = (&self.source[id], self.source.args(id));
+        match inst.op {
+            ir::Op::Load(_) if !self.is_aggregate(inst.ty) => Some(args[0]),
+            ir::Op::Store(_) if !self.is_aggregate(self.type_of(args[0])) => Some(args[1]),
+            ir::Op::AtomicRmw(..) | ir::Op::CmpXchg(..) => Some(args[0]),
+            _ => None,
+        }
     }
 
     #[inline(always)]
