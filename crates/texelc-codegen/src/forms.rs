@@ -67,7 +67,7 @@ impl Form for Scalar {
 
 impl Form for machine::Function {
     fn print(&self, _: Pass, out: &mut String) -> fmt::Result {
-        write!(out, "{self}")
+        write!(out, "{}", self.listing(machine::Stage::Temporaries))
     }
 
     fn check(&self, _: Pass) -> Result<()> {

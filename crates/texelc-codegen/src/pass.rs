@@ -1,7 +1,8 @@
 //! The passes by name, and the one wrapper that skips, times, lists and checks them.
 
 use crate::{Error, OptLevel, Options, PassTimer, Result};
-use std::fmt::{self, Write};
+use std::fmt;
+use std::ops::Range;
 
 macro_rules! passes {
     ($($variant:ident $name:literal $is_optional:literal $job:literal;)*) => {
@@ -45,12 +46,16 @@ passes! {
     Masks "masks" false "how each block gets its lanes";
     Select "select" false "scalar SSA to machine SSA";
     DeadCode "dead-code" false "unused instructions go";
+    Liveness "liveness" false "where each temporary is used last";
     Schedule "schedule" true "loads move up, and register pressure down";
-    Allocate "allocate" false "temporaries get registers, or are spilled";
-    Expand "expand" false "pseudo-instructions become real ones";
+    Allocate "allocate" false "temporaries get registers";
+    Spill "spill" false "if they do not fit, some go to memory, and allocation starts again";
+    Settle "settle" false "phis and idle copies go, and the registers are counted";
+    Expand "expand" false "to hardware instructions, each in its shortest form";
     Peephole "peephole" true "shorter sequences";
+    Blocks "blocks" false "empty blocks and short skips go";
     DualIssue "dual-issue" true "two vector instructions become one";
-    Branches "branches" false "branches are simplified and placed";
+    Branches "branches" false "exits become branch instructions";
     Waits "waits" false "waits for memory results";
     Hazards "hazards" false "cures for the hardware's hazards";
     Clauses "clauses" true "loads are grouped";
@@ -70,7 +75,7 @@ impl Pass {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PassSet(u32);
+pub struct PassSet(u64);
 
 impl PassSet {
     pub const EMPTY: PassSet = PassSet(0);
@@ -94,14 +99,25 @@ pub(crate) trait Form {
 
 /// Runs one function's passes.
 pub(crate) struct Runner<'a> {
-    pub function_name: &'a str,
-    pub options: &'a Options,
-    pub timer: &'a mut PassTimer,
+    function_name: &'a str,
+    options: &'a Options,
+    timer: &'a mut PassTimer,
     /// Takes the listings that [`Options::print_after`] asks for.
-    pub trace: &'a mut String,
+    trace: &'a mut String,
+    /// Where the function's last listing lies in the trace.
+    last_listing: Range<usize>,
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    pub fn new(
+        function_name: &'a str,
+        options: &'a Options,
+        timer: &'a mut PassTimer,
+        trace: &'a mut String,
+    ) -> Self {
+        Runner { function_name, options, timer, trace, last_listing: 0..0 }
+    }
+
     #[inline(always)]
     pub fn run<F: Form>(
         &mut self,
@@ -128,9 +144,14 @@ impl Runner<'_> {
         if self.options.print_after.contains(pass) {
             let name = texelc_ir::quoted_name(self.function_name);
             self.trace.push_str(&pass.heading(format_args!("@{name}")));
-            form.print(pass, self.trace)
-                .and_then(|()| writeln!(self.trace))
-                .map_err(Error::internal)?;
+            let start = self.trace.len();
+            form.print(pass, self.trace).map_err(Error::internal)?;
+            if self.trace[start..] == self.trace[self.last_listing.clone()] {
+                self.trace.replace_range(start.., "(unchanged)\n");
+            } else {
+                self.last_listing = start..self.trace.len();
+            }
+            self.trace.push('\n');
         }
         if self.options.checks() {
             form.check(pass).map_err(|error| error.after(pass))?;

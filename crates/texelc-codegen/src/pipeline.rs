@@ -1,19 +1,20 @@
 //! The passes, in order.
 
 use crate::abi::Abi;
-use crate::finish::{CompiledFunction, Finisher};
+use crate::finish::{CompiledFunction, Finisher, Finishing};
 use crate::flow::dominators::Dominators;
 use crate::flow::{divergence, shape, whole_quads};
 use crate::forms::Scalar;
 use crate::lower::{Input, Lowering};
 use crate::pass::{Pass, Runner};
-use crate::registers::Allocator;
+use crate::registers::{Allocation, Allocator};
 use crate::scalar::{
     Numbering, combine, frame, hoist, loads, merge, prune::Pruner, sink, whole_wave,
 };
 use crate::select::Selection;
-use crate::{Options, PassTimer, Result, machine};
+use crate::{Options, PassTimer, RegisterLimits, Result, machine};
 use texelc_ir as ir;
+use texelc_isa::{Feature, Generation};
 
 /// Every pass's buffers, which are kept from one function to the next.
 #[derive(Default)]
@@ -54,7 +55,7 @@ impl Context {
         timer.start(options.time_passes);
         let abi = Abi::new(module, function, options)?;
         let (info, target) = (&abi.info, abi.info.target);
-        let mut runner = Runner { function_name: &function.name, options, timer, trace };
+        let mut runner = Runner::new(&function.name, options, timer, trace);
 
         runner.run(Pass::Lower, scalar, |Scalar { graph, .. }| {
             lowering.run(
@@ -126,15 +127,65 @@ impl Context {
             self.selection.run(scalar, &abi, options, machine)
         })?;
 
-        let mut options = *options;
-        let limits = &mut options.register_limits;
-        limits.sgprs = limits.sgprs.into_iter().chain(info.max_sgprs).min();
-        limits.vgprs = limits.vgprs.into_iter().chain(info.max_vgprs).min();
-        self.allocator.run(machine, target, info.workgroup_size.1, &options, runner.timer)?;
+        let asked = options.register_limits;
+        let limits = RegisterLimits {
+            sgprs: asked.sgprs.into_iter().chain(info.max_sgprs).min(),
+            vgprs: asked.vgprs.into_iter().chain(info.max_vgprs).min(),
+        };
+        let allocation = Allocation::new(
+            machine,
+            &mut self.allocator,
+            target,
+            info.workgroup_size.1,
+            limits,
+            options,
+        );
+        allocate(&mut runner, allocation)?;
         abi.check_scratch(machine.resources.scratch_bytes)?;
-        let compiled = self.finisher.run(machine, info, &options, runner.timer)?;
+        let compiled =
+            finish(&mut runner, Finishing::new(machine, &mut self.finisher, info, options)?)?;
         let mut warnings = abi.warnings;
         warnings.append(&mut lowering.warnings);
         Ok(CompiledFunction { warnings, ..compiled })
     }
+}
+
+/// From machine SSA to registers. Nearly every shader fits at the first attempt.
+pub(crate) fn allocate(runner: &mut Runner, mut allocation: Allocation) -> Result<()> {
+    let form = &mut allocation;
+    runner.run(Pass::DeadCode, form, Allocation::remove_dead_code)?;
+    runner.run(Pass::Liveness, form, Allocation::find_liveness)?;
+    runner.run(Pass::Schedule, form, Allocation::schedule)?;
+    loop {
+        runner.run(Pass::Allocate, form, Allocation::assign)?;
+        if form.fits() {
+            return runner.run(Pass::Settle, form, Allocation::settle);
+        }
+        runner.run(Pass::Spill, form, Allocation::spill)?;
+        runner.run(Pass::DeadCode, form, Allocation::remove_dead_code)?;
+        runner.run(Pass::Liveness, form, Allocation::find_liveness)?;
+    }
+}
+
+/// From registers to bytes. Each pass from the waits on may only add instructions that leave the
+/// earlier ones' work intact.
+pub(crate) fn finish(runner: &mut Runner, mut finishing: Finishing) -> Result<CompiledFunction> {
+    let (target, form) = (finishing.target(), &mut finishing);
+    runner.run(Pass::Expand, form, Finishing::expand)?;
+    runner.run(Pass::Peephole, form, Finishing::peephole)?;
+    runner.run(Pass::Blocks, form, Finishing::simplify_blocks)?;
+    if target.has(Feature::Vopd) && target.is_wave32() {
+        runner.run(Pass::DualIssue, form, Finishing::pair)?;
+    }
+    runner.run(Pass::Branches, form, Finishing::place_branches)?;
+    runner.run(Pass::Waits, form, Finishing::insert_waits)?;
+    runner.run(Pass::Hazards, form, Finishing::cure_hazards)?;
+    if target.generation() >= Generation::Gfx10 {
+        runner.run(Pass::Clauses, form, Finishing::form_clauses)?;
+    }
+    if target.generation() >= Generation::Gfx11 {
+        runner.run(Pass::Delays, form, Finishing::insert_delays)?;
+    }
+    runner.run(Pass::Encode, form, Finishing::encode)?;
+    Ok(finishing.into_compiled())
 }

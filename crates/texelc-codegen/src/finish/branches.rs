@@ -2,6 +2,7 @@
 
 use super::code::{BlockId, Code, Exit};
 use super::node::{Node, Note, immediate};
+use crate::table::Table;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::Target;
 
@@ -10,8 +11,8 @@ const SKIP_THRESHOLD: usize = 12;
 
 #[derive(Debug, Default)]
 pub struct Branches {
-    renamed: Vec<BlockId>,
-    predecessors: Vec<u32>,
+    renamed: Table<BlockId, BlockId>,
+    predecessors: Table<BlockId, u32>,
     stack: Vec<BlockId>,
 }
 
@@ -27,10 +28,10 @@ impl Branches {
     }
 
     fn thread_empty_blocks(&mut self, code: &mut Code) {
-        self.renamed.clear();
-        self.renamed.extend(0..code.blocks.len() as BlockId);
-        for (id, block) in code.blocks.iter_mut().enumerate().rev() {
-            block.exit.retarget(|next| self.renamed[next as usize]);
+        self.renamed.refill(code.blocks.keys());
+        for id in code.blocks.keys().rev() {
+            let block = &mut code.blocks[id];
+            block.exit.retarget(|next| self.renamed[next]);
             match block.exit {
                 Exit::Branch { taken, otherwise, .. } if taken == otherwise => {
                     block.exit = Exit::Jump(taken)
@@ -42,48 +43,41 @@ impl Branches {
             }
         }
         // Back edges come before their targets in that walk.
-        code.blocks
-            .iter_mut()
-            .for_each(|block| block.exit.retarget(|next| self.renamed[next as usize]));
+        code.blocks.values_mut().for_each(|block| block.exit.retarget(|next| self.renamed[next]));
     }
 
     fn count_predecessors(&mut self, code: &Code) {
-        self.predecessors.clear();
-        self.predecessors.resize(code.blocks.len(), 0);
-        self.stack.push(0);
+        self.predecessors.reset(code.blocks.len(), 0);
+        self.stack.push(BlockId::ENTRY);
         while let Some(block) = self.stack.pop() {
-            self.predecessors[block as usize] += 1;
-            if self.predecessors[block as usize] == 1 {
-                self.stack.extend(code.blocks[block as usize].exit.successors());
+            self.predecessors[block] += 1;
+            if self.predecessors[block] == 1 {
+                self.stack.extend(code.blocks[block].exit.successors());
             }
         }
     }
 
     fn drop_and_merge_blocks(&mut self, code: &mut Code) {
         code.rewrite(|code, block, ids| {
-            if self.predecessors[block as usize] > 0 {
+            if self.predecessors[block] > 0 {
                 code.order.extend(ids);
             }
         });
-        let mut kept = 0;
-        for id in (0..code.blocks.len()).filter(|&id| self.predecessors[id] > 0) {
+        let mut kept = BlockId::ENTRY;
+        for id in code.blocks.keys().filter(|&id| self.predecessors[id] > 0) {
             let block = code.blocks[id].clone();
-            match code.blocks[..kept].last_mut() {
-                Some(previous)
-                    if previous.exit == Exit::Jump(id as BlockId) && self.predecessors[id] == 1 =>
-                {
+            match code.blocks.as_mut_slice()[..kept.0 as usize].last_mut() {
+                Some(previous) if previous.exit == Exit::Jump(id) && self.predecessors[id] == 1 => {
                     (previous.span.end, previous.exit) = (block.span.end, block.exit);
                 }
                 _ => {
-                    (code.blocks[kept], self.renamed[id]) = (block, kept as BlockId);
-                    kept += 1;
+                    (code.blocks[kept], self.renamed[id]) = (block, kept);
+                    kept = kept.next();
                 }
             }
         }
-        code.blocks.truncate(kept);
-        code.blocks
-            .iter_mut()
-            .for_each(|block| block.exit.retarget(|next| self.renamed[next as usize]));
+        code.blocks.truncate(kept.0 as usize);
+        code.blocks.values_mut().for_each(|block| block.exit.retarget(|next| self.renamed[next]));
     }
 }
 
@@ -99,22 +93,22 @@ fn is_harmless(node: &Node) -> bool {
 /// blocks if each jumps forward to the next. The walk goes backwards, so that the inner skip of
 /// `if a { if b { x } y }` is gone, and no longer ends the run, when the outer one is looked at.
 fn drop_short_skips(code: &mut Code) {
-    for id in (0..code.blocks.len()).rev() {
+    for id in code.blocks.keys().rev() {
         let Exit::Branch { test: s_cbranch_execz, taken, otherwise } = code.blocks[id].exit else {
             continue;
         };
-        let join = match &code.blocks[taken as usize] {
+        let join = match &code.blocks[taken] {
             edge if edge.is_edge => edge.exit.successors().next().unwrap_or(taken),
             _ => taken,
         };
-        let (mut next, mut previous, mut length) = (otherwise, id as BlockId, 0);
+        let (mut next, mut previous, mut length) = (otherwise, id, 0);
         for _ in 0..SKIP_THRESHOLD {
             if next == join {
                 code.blocks[id].exit = Exit::Jump(otherwise);
                 break;
             }
             length += code.ids(next).len();
-            let Exit::Jump(after) = code.blocks[next as usize].exit else { break };
+            let Exit::Jump(after) = code.blocks[next].exit else { break };
             if next <= previous
                 || after <= next
                 || length > SKIP_THRESHOLD
@@ -142,9 +136,9 @@ pub fn inverse(test: Opcode) -> Opcode {
 pub fn place(code: &mut Code, target: Target) {
     code.rewrite(|code, block, ids| {
         code.order.extend(ids);
-        let exit = code.blocks[block as usize].exit;
+        let exit = code.blocks[block].exit;
         let mut branch = |opcode, to| {
-            if opcode != s_branch || to != block + 1 {
+            if opcode != s_branch || to != block.next() {
                 code.push(immediate(opcode, 0), target).note = Note::Branch(to);
             }
         };
@@ -152,7 +146,9 @@ pub fn place(code: &mut Code, target: Target) {
             Exit::End | Exit::Epilog => {}
             Exit::Jump(to) => branch(s_branch, to),
             // A loop's back edge is the likelier one, so it gets the first branch.
-            Exit::Branch { test, taken, otherwise } if taken == block + 1 || otherwise <= block => {
+            Exit::Branch { test, taken, otherwise }
+                if taken == block.next() || otherwise <= block =>
+            {
                 branch(inverse(test), otherwise);
                 branch(s_branch, taken);
             }

@@ -1,6 +1,6 @@
 //! `s_clause` (GFX10 and later), which keeps other waves from breaking up a run of loads.
 
-use super::code::Code;
+use super::code::{Code, NodeId};
 use super::node::{Node, Unit, immediate};
 use texelc_isa::{Class, Feature, Generation, Opcode, Operand, Target};
 
@@ -43,7 +43,7 @@ pub fn insert(code: &mut Code, target: Target) {
     code.rewrite(|code, _, mut ids| {
         while let Some(start) = ids.iter().position(|&id| code[id].unit >= Unit::ScalarMemory) {
             let own = kind(&code[ids[start]], target);
-            let is_alike = |&&id: &&u32| own.is_some() && kind(&code[id], target) == own;
+            let is_alike = |&&id: &&NodeId| own.is_some() && kind(&code[id], target) == own;
             let more = ids[start + 1..].iter().take(longest - 1).take_while(is_alike).count();
             code.order.extend_from_slice(&ids[..start]);
             if more > 0 {

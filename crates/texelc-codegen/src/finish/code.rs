@@ -1,11 +1,24 @@
 //! The hardware instructions of one function, in the form that the passes of this folder rewrite.
 
 use super::node::Node;
+use crate::table::{Table, position_id};
 use std::ops::Range;
 use texelc_isa::{Inst, Opcode, Target};
 
-pub type NodeId = u32;
-pub type BlockId = u32;
+/// An entry of [`Code::nodes`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct NodeId(u32);
+cranelift_entity::entity_impl!(NodeId, "node");
+
+impl NodeId {
+    /// Stands in the order for a node that a pass has dropped, until the pass ends.
+    pub const DROPPED: NodeId = NodeId(u32::MAX);
+}
+
+position_id! {
+    /// A block's position in [`Code::blocks`].
+    BlockId "block"
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -25,8 +38,8 @@ pub enum Exit {
 impl Exit {
     pub fn successors(self) -> impl Iterator<Item = BlockId> {
         let (pair, count) = match self {
-            Exit::End | Exit::Epilog => ([0, 0], 0),
-            Exit::Jump(target) => ([target, 0], 1),
+            Exit::End | Exit::Epilog => ([BlockId::ENTRY; 2], 0),
+            Exit::Jump(target) => ([target; 2], 1),
             Exit::Branch { taken, otherwise, .. } => ([taken, otherwise], 2),
         };
         pair.into_iter().take(count)
@@ -56,10 +69,10 @@ pub struct Block {
 /// Nodes never move. A pass that adds or drops some writes a new [`Code::order`].
 #[derive(Debug, Default)]
 pub struct Code {
-    pub nodes: Vec<Node>,
+    pub nodes: Table<NodeId, Node>,
     pub order: Vec<NodeId>,
     /// In layout order.
-    pub blocks: Vec<Block>,
+    pub blocks: Table<BlockId, Block>,
     old_order: Vec<NodeId>,
 }
 
@@ -68,7 +81,7 @@ impl std::ops::Index<NodeId> for Code {
 
     #[inline]
     fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id as usize]
+        &self.nodes[id]
     }
 }
 
@@ -91,29 +104,29 @@ impl Code {
     /// Appends a node without operands or facts, in the short form.
     #[inline(always)]
     pub fn push_blank(&mut self, opcode: Opcode) -> &mut Node {
-        self.order.push(self.nodes.len() as NodeId);
-        let index = self.nodes.len();
-        // Unlike `push`, this builds the large node in its place.
-        self.nodes.resize_with(index + 1, || Node::blank(Inst::new(Opcode::v_nop, &[], &[])));
-        let node = &mut self.nodes[index];
+        let id = self.nodes.next_key();
+        self.order.push(id);
+        self.nodes.push_with(|| Node::blank(Inst::new(Opcode::v_nop, &[], &[])));
+        let node = &mut self.nodes[id];
         node.inst.opcode = opcode;
         node
     }
 
     /// Takes back the last node.
     pub fn pop(&mut self) {
-        self.nodes.pop();
+        self.nodes.truncate(self.nodes.len() - 1);
         self.order.pop();
     }
 
     /// Makes a block of the nodes that were pushed since the last block ended.
     pub fn end_block(&mut self, exit: Exit) -> &mut Block {
-        let start = self.blocks.last().map_or(0, |block| block.span.end);
-        self.blocks.push_mut(Block { span: start..self.order.len(), exit, is_edge: false })
+        let start = self.blocks.values().last().map_or(0, |block| block.span.end);
+        let id = self.blocks.push(Block { span: start..self.order.len(), exit, is_edge: false });
+        &mut self.blocks[id]
     }
 
     pub fn ids(&self, block: BlockId) -> &[NodeId] {
-        &self.order[self.blocks[block as usize].span.clone()]
+        &self.order[self.blocks[block].span.clone()]
     }
 
     pub fn block_nodes(&self, block: BlockId) -> impl DoubleEndedIterator<Item = &Node> {
@@ -144,10 +157,10 @@ impl Code {
     pub fn rewrite(&mut self, mut fill: impl FnMut(&mut Code, BlockId, &[NodeId])) {
         let old = std::mem::replace(&mut self.order, std::mem::take(&mut self.old_order));
         self.order.clear();
-        for block in 0..self.blocks.len() {
+        for block in self.blocks.keys() {
             let Range { start, end } = self.blocks[block].span;
             self.blocks[block].span.start = self.order.len();
-            fill(self, block as BlockId, &old[start..end]);
+            fill(self, block, &old[start..end]);
             self.blocks[block].span.end = self.order.len();
         }
         self.old_order = old;

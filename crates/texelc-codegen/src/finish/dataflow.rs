@@ -1,7 +1,8 @@
 //! Forward dataflow over the blocks, for wait counts and hazards.
 
-use super::code::{BlockId, Code};
+use super::code::{BlockId, Code, NodeId};
 use super::node::Node;
+use crate::table::Table;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use texelc_isa::Target;
@@ -39,45 +40,41 @@ struct Progress {
 
 #[derive(Debug, Default)]
 pub struct Solver<S: State> {
-    /// By node.
-    pub needs: Vec<S::Need>,
-    entries: Vec<S>,
+    pub needs: Table<NodeId, S::Need>,
+    entries: Table<BlockId, S>,
     state: S,
-    progress: Vec<Progress>,
+    progress: Table<BlockId, Progress>,
     queue: BinaryHeap<Reverse<BlockId>>,
 }
 
 impl<S: State> Solver<S> {
     pub fn solve(&mut self, code: &Code, target: Target, general_paths: bool) {
-        self.needs.clear();
-        self.needs.resize(code.nodes.len(), S::Need::default());
-        self.progress.clear();
-        self.progress.resize(code.blocks.len(), Progress::default());
+        self.needs.reset(code.nodes.len(), S::Need::default());
+        self.progress.reset(code.blocks.len(), Progress::default());
         if self.entries.len() < code.blocks.len() {
-            self.entries.resize(code.blocks.len(), S::default());
+            self.entries.grow(code.blocks.len(), S::default());
         }
         self.state = S::default();
-        self.flow_into(0);
+        self.flow_into(BlockId::ENTRY);
         while let Some(Reverse(block)) = self.queue.pop() {
-            let progress = &mut self.progress[block as usize];
+            let progress = &mut self.progress[block];
             *progress = Progress { visits: progress.visits + 1, queued: false };
             if progress.visits == MAX_VISITS {
-                self.entries[block as usize] = S::worst();
+                self.entries[block] = S::worst();
             }
-            self.state.clone_from(&self.entries[block as usize]);
+            self.state.clone_from(&self.entries[block]);
             for &id in code.ids(block) {
                 let node = &code[id];
                 let is_quick = !general_paths && self.state.step_quickly(node, target);
-                self.needs[id as usize] =
+                self.needs[id] =
                     if is_quick { S::Need::default() } else { self.state.step(node, target) };
             }
-            code.blocks[block as usize].exit.successors().for_each(|next| self.flow_into(next));
+            code.blocks[block].exit.successors().for_each(|next| self.flow_into(next));
         }
     }
 
     fn flow_into(&mut self, block: BlockId) {
-        let (entry, progress) =
-            (&mut self.entries[block as usize], &mut self.progress[block as usize]);
+        let (entry, progress) = (&mut self.entries[block], &mut self.progress[block]);
         let changed = match *progress {
             Progress { visits: 0, queued: false } => {
                 entry.clone_from(&self.state);

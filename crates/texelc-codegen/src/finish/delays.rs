@@ -117,14 +117,14 @@ pub fn insert(code: &mut Code, target: Target) {
                 let position = code.order.len();
                 match open.take() {
                     Some((hint, at)) if second == 0 && position - at - 1 <= LONGEST_SKIP => {
-                        let mods = &mut code.nodes[hint as usize].inst.mods;
+                        let mods = &mut code.nodes[hint].inst.mods;
                         let skip = (position - at - 1) as u8;
                         *mods = mods.with_simm16(
                             Delay { skip, second: first, ..Delay::unpack(mods.simm16()) }.pack(),
                         );
                     }
                     _ => {
-                        open = (second == 0).then_some((code.nodes.len() as NodeId, position));
+                        open = (second == 0).then_some((code.nodes.next_key(), position));
                         code.push(
                             immediate(Opcode::s_delay_alu, Delay { first, skip: 0, second }.pack()),
                             target,

@@ -8,7 +8,7 @@ use texelc_isa::{Form, Generation, Inst, Target, encode};
 
 /// How far an instruction may move up to meet its partner.
 const WINDOW: usize = 8;
-const TAKEN: NodeId = NodeId::MAX;
+const TAKEN: NodeId = NodeId::DROPPED;
 
 fn can_pair(node: &Node, target: Target) -> bool {
     node.unit == Unit::VectorAlu
@@ -44,7 +44,7 @@ fn join(a: &Inst, b: &Inst, target: Target) -> Option<Inst> {
 }
 
 pub fn pair(code: &mut Code, target: Target) {
-    for block in 0..code.blocks.len() {
+    for block in code.blocks.keys() {
         let span = code.blocks[block].span.clone();
         for position in span.clone() {
             let id = code.order[position];
@@ -54,8 +54,8 @@ pub fn pair(code: &mut Code, target: Target) {
             let later = &code.order[position + 1..span.end.min(position + 1 + WINDOW)];
             if let Some((distance, pair)) = find_partner(code, &code[id], later, target) {
                 code.order[position + 1 + distance] = TAKEN;
-                code.nodes[id as usize].inst = pair;
-                code.nodes[id as usize].describe(target);
+                code.nodes[id].inst = pair;
+                code.nodes[id].describe(target);
             }
         }
     }

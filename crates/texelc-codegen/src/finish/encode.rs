@@ -6,6 +6,7 @@ use super::counters::Depctr;
 use super::expand::part;
 use super::node::{Note, Reference, Unit, immediate};
 use super::registers::RegSet;
+use crate::table::Table;
 use crate::{Error, Result};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::elf::RelocationKind;
@@ -41,7 +42,7 @@ struct Fixup {
 
 #[derive(Debug, Default)]
 pub struct Encoder {
-    starts: Vec<u32>,
+    starts: Table<BlockId, u32>,
     fixups: Vec<Fixup>,
     /// Every register that the last function names.
     pub used: RegSet,
@@ -86,7 +87,7 @@ impl Encoder {
     }
 
     fn distance(&self, fixup: &Fixup) -> i32 {
-        self.starts[fixup.to as usize].wrapping_sub(fixup.origin) as i32
+        self.starts[fixup.to].wrapping_sub(fixup.origin) as i32
     }
 
     fn encode(&mut self, code: &Code, target: Target) -> Result<Binary> {
@@ -95,7 +96,7 @@ impl Encoder {
         self.starts.clear();
         self.fixups.clear();
         let (mut used, mut program_counter) = (RegSet::EMPTY, 0);
-        for block in 0..code.blocks.len() as BlockId {
+        for block in code.blocks.keys() {
             self.starts.push(binary.code.len() as u32);
             for node in code.block_nodes(block).filter(|node| !matches!(node.note, Note::Epilog)) {
                 if node.unit == Unit::Image {
@@ -147,7 +148,7 @@ impl Encoder {
         code.rewrite(|code, block, ids| {
             for &id in ids {
                 let is_far = |fixup: &&Fixup| {
-                    let passed = rank(fixup.origin).abs_diff(rank(self.starts[fixup.to as usize]));
+                    let passed = rank(fixup.origin).abs_diff(rank(self.starts[fixup.to]));
                     self.distance(fixup).unsigned_abs() + passed * LONG_BRANCH_GROWTH > REACH
                 };
                 match code[id].note {
@@ -165,7 +166,7 @@ impl Encoder {
     fn avoid_offset_3f(&mut self, code: &mut Code, target: Target) -> bool {
         let mut padded: Vec<u32> = Vec::new();
         for fixup in self.fixups.iter().rev().filter(|fixup| !fixup.is_long) {
-            let end = self.starts[fixup.to as usize];
+            let end = self.starts[fixup.to];
             let passed = padded.iter().rev().take(0x40).take_while(|&&offset| offset < end).count();
             if self.distance(fixup) > 0 && self.distance(fixup) / 4 + passed as i32 == 0x3f {
                 padded.push(fixup.offset);

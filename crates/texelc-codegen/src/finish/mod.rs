@@ -1,12 +1,12 @@
 //! Everything after register allocation: from machine IR with registers to a function's bytes.
 //!
 //! ```text
-//! expand -> peephole -> branches -> dual issue -> waits -> hazards -> clauses -> delays -> encode
+//! expand -> peephole -> blocks -> dual issue -> branches -> waits -> hazards -> clauses -> delays
+//!   -> encode
 //! ```
-//!
-//! Each pass from the waits on may only add instructions that leave the earlier ones' work intact.
 
 mod branches;
+mod check;
 mod clauses;
 mod code;
 mod compiled;
@@ -19,6 +19,7 @@ mod expand;
 mod hazards;
 mod node;
 mod peephole;
+mod print;
 mod registers;
 mod shrink;
 mod statistics;
@@ -34,9 +35,10 @@ pub use statistics::{Measurement, measure};
 pub use usage::Usage;
 
 use crate::abi::FunctionInfo;
-use crate::{Error, OptLevel, Options, PassTimer, Result, machine};
+use crate::pass::{Form, Pass};
+use crate::{Error, OptLevel, Options, Result, machine};
 use code::Code;
-use texelc_isa::{Feature, Generation, Operand};
+use texelc_isa::{Generation, Operand, Target};
 
 /// The most that the scratch size fields of every GPU can say, for 64 lanes.
 const MAX_SCRATCH_BYTES: u32 = 8191 * 1024 / 64;
@@ -53,15 +55,23 @@ pub struct Finisher {
     encoder: encode::Encoder,
 }
 
-impl Finisher {
-    pub fn run(
-        &mut self,
-        function: &machine::Function,
-        info: &FunctionInfo,
-        options: &Options,
-        timer: &mut PassTimer,
-    ) -> Result<CompiledFunction> {
-        let (target, resources) = (info.target, &function.resources);
+/// One function on its way through the passes, which are the methods.
+pub(crate) struct Finishing<'a> {
+    function: &'a machine::Function,
+    buffers: &'a mut Finisher,
+    info: &'a FunctionInfo,
+    options: &'a Options,
+    binary: Binary,
+}
+
+impl<'a> Finishing<'a> {
+    pub fn new(
+        function: &'a machine::Function,
+        buffers: &'a mut Finisher,
+        info: &'a FunctionInfo,
+        options: &'a Options,
+    ) -> Result<Self> {
+        let resources = &function.resources;
         if resources.scratch_bytes > MAX_SCRATCH_BYTES {
             let cause = format!(
                 "allocas and spills take {} bytes per lane, and the limit is {MAX_SCRATCH_BYTES}",
@@ -69,39 +79,93 @@ impl Finisher {
             );
             return Err(Error::limit(cause).with_remedy("keep large arrays in a buffer instead"));
         }
-        let optimizes = options.opt_level > OptLevel::O0;
-        let code = &mut self.code;
-        expand::run(function, info, options, code, &mut self.expand)?;
-        timer.lap("expand");
-        if optimizes {
-            self.peephole.run(code, target);
-        }
-        self.branches.simplify(code);
-        if optimizes && target.has(Feature::Vopd) && target.is_wave32() {
-            dual::pair(code, target);
-        }
-        branches::place(code, target);
-        timer.lap("peephole");
+        Ok(Finishing { function, buffers, info, options, binary: Binary::default() })
+    }
+
+    pub fn target(&self) -> Target {
+        self.info.target
+    }
+
+    pub fn expand(&mut self) -> Result<()> {
+        let Finisher { code, expand, .. } = self.buffers;
+        expand::run(self.function, self.info, self.options, code, expand)
+    }
+
+    pub fn peephole(&mut self) -> Result<()> {
+        self.buffers.peephole.run(&mut self.buffers.code, self.info.target);
+        Ok(())
+    }
+
+    pub fn simplify_blocks(&mut self) -> Result<()> {
+        self.buffers.branches.simplify(&mut self.buffers.code);
+        Ok(())
+    }
+
+    pub fn pair(&mut self) -> Result<()> {
+        dual::pair(&mut self.buffers.code, self.info.target);
+        Ok(())
+    }
+
+    pub fn place_branches(&mut self) -> Result<()> {
+        branches::place(&mut self.buffers.code, self.info.target);
+        Ok(())
+    }
+
+    pub fn insert_waits(&mut self) -> Result<()> {
+        let (target, resources) = (self.target(), &self.function.resources);
         // Stores to scratch must land before its memory is handed on with the registers.
-        let release_vgprs = optimizes
+        let release_vgprs = self.options.opt_level > OptLevel::O0
             && target.generation() >= Generation::Gfx11
             && resources.scratch_bytes == 0
             && target.occupancy(0, resources.vgprs.into()) < target.max_waves();
-        self.waits.insert(code, target, release_vgprs, options.general_paths);
-        timer.lap("waits");
-        self.hazards.insert(code, target, options.general_paths);
-        if optimizes && target.generation() >= Generation::Gfx10 {
-            clauses::insert(code, target);
-        }
-        if optimizes && target.generation() >= Generation::Gfx11 {
-            delays::insert(code, target);
-        }
-        timer.lap("hazards");
+        let Finisher { code, waits, .. } = self.buffers;
+        waits.insert(code, target, release_vgprs, self.options.general_paths);
+        Ok(())
+    }
+
+    pub fn cure_hazards(&mut self) -> Result<()> {
+        let Finisher { code, hazards, .. } = self.buffers;
+        hazards.insert(code, self.info.target, self.options.general_paths);
+        Ok(())
+    }
+
+    pub fn form_clauses(&mut self) -> Result<()> {
+        clauses::insert(&mut self.buffers.code, self.info.target);
+        Ok(())
+    }
+
+    pub fn insert_delays(&mut self) -> Result<()> {
+        delays::insert(&mut self.buffers.code, self.info.target);
+        Ok(())
+    }
+
+    pub fn encode(&mut self) -> Result<()> {
+        let (target, resources) = (self.target(), &self.function.resources);
         let spare = expand::spare_sgprs(resources);
         let has_pair = spare + 2 <= target.addressable_sgprs() && resources.exec_save.is_none();
-        let binary = self.encoder.run(code, has_pair.then(|| Operand::sgprs(spare, 2)), target)?;
-        let usage = usage::usage(resources, info, code, self.encoder.used);
-        timer.lap("encode");
-        Ok(CompiledFunction { binary, usage, info: *info, warnings: Vec::new() })
+        let Finisher { code, encoder, .. } = self.buffers;
+        self.binary = encoder.run(code, has_pair.then(|| Operand::sgprs(spare, 2)), target)?;
+        Ok(())
+    }
+
+    pub fn into_compiled(self) -> CompiledFunction {
+        let Finisher { code, encoder, .. } = self.buffers;
+        let usage = usage::usage(&self.function.resources, self.info, code, encoder.used);
+        CompiledFunction { binary: self.binary, usage, info: *self.info, warnings: Vec::new() }
+    }
+}
+
+impl Form for Finishing<'_> {
+    fn print(&self, after: Pass, out: &mut String) -> std::fmt::Result {
+        match after {
+            Pass::Encode => print::binary(&self.binary, self.target(), out),
+            _ => print::code(&self.buffers.code, after >= Pass::Branches, self.target(), out),
+        }
+    }
+
+    fn check(&self, after: Pass) -> Result<()> {
+        // Encoding may replace branches, and refuses whatever has no encoding.
+        let has_branches = (Pass::Branches..Pass::Encode).contains(&after);
+        check::check(&self.buffers.code, has_branches)
     }
 }

@@ -3,6 +3,7 @@
 use super::code::{BlockId, Code, Exit, NodeId};
 use super::node::{AND, MOV, Node, Note, Unit, exec, for_mask};
 use super::registers::{EXEC, M0, RegSet, SCC, Scalars, VCC};
+use crate::table::Table;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Generation, Inst, Operand, Target};
 
@@ -10,7 +11,7 @@ use texelc_isa::{Generation, Inst, Operand, Target};
 const WINDOW: usize = 12;
 /// Liveness that has not settled after this many sweeps is given up, to keep the time linear.
 const MAX_SWEEPS: usize = 8;
-const DROPPED: NodeId = NodeId::MAX;
+const DROPPED: NodeId = NodeId::DROPPED;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Liveness {
@@ -21,40 +22,34 @@ struct Liveness {
 
 #[derive(Debug, Default)]
 pub struct Peephole {
-    liveness: Vec<Liveness>,
+    liveness: Table<BlockId, Liveness>,
     /// What M0 holds at the start of each block; `None` until a predecessor says.
-    m0_at_entry: Vec<Option<Operand>>,
+    m0_at_entry: Table<BlockId, Option<Operand>>,
 }
 
 impl Peephole {
     pub fn run(&mut self, code: &mut Code, target: Target) {
         self.find_liveness(code);
-        for block in (0..code.blocks.len() as BlockId).rev() {
+        for block in code.blocks.keys().rev() {
             let live = self.live_out(code, block);
-            self.liveness[block as usize].live_in = tidy_block(code, block, live, target);
+            self.liveness[block].live_in = tidy_block(code, block, live, target);
         }
         self.drop_repeated_m0_writes(code);
     }
 
     fn live_out(&self, code: &Code, block: BlockId) -> Scalars {
-        let successors = code.blocks[block as usize].exit.successors();
-        successors.fold(0, |live, next| live | self.liveness[next as usize].live_in)
+        let successors = code.blocks[block].exit.successors();
+        successors.fold(0, |live, next| live | self.liveness[next].live_in)
     }
 
     fn find_liveness(&mut self, code: &Code) {
-        self.liveness.clear();
-        self.liveness.resize(code.blocks.len(), Liveness::default());
-        if !code
-            .blocks
-            .iter()
-            .zip(0..)
-            .any(|(block, id)| block.exit.successors().any(|next| next <= id))
-        {
+        self.liveness.reset(code.blocks.len(), Liveness::default());
+        if !code.blocks.iter().any(|(id, block)| block.exit.successors().any(|next| next <= id)) {
             // Tidying goes backwards, and so finds the liveness of code without loops itself.
             return;
         }
-        for (liveness, block) in self.liveness.iter_mut().zip(0..) {
-            liveness.read_first = tested(code.blocks[block as usize].exit);
+        for (liveness, block) in self.liveness.values_mut().zip(code.blocks.keys()) {
+            liveness.read_first = tested(code.blocks[block].exit);
             for node in code.block_nodes(block).rev() {
                 liveness.read_first =
                     liveness.read_first & !node.writes.scalars() | node.reads.scalars();
@@ -63,8 +58,8 @@ impl Peephole {
         }
         for _ in 0..MAX_SWEEPS {
             let mut changed = false;
-            for block in (0..code.blocks.len()).rev() {
-                let live_out = self.live_out(code, block as BlockId);
+            for block in code.blocks.keys().rev() {
+                let live_out = self.live_out(code, block);
                 let liveness = &mut self.liveness[block];
                 let live_in = live_out & !liveness.written | liveness.read_first;
                 changed |= std::mem::replace(&mut liveness.live_in, live_in) != live_in;
@@ -73,13 +68,13 @@ impl Peephole {
                 return;
             }
         }
-        self.liveness.iter_mut().for_each(|liveness| liveness.live_in = Scalars::MAX);
+        self.liveness.values_mut().for_each(|liveness| liveness.live_in = Scalars::MAX);
     }
 
     /// Also removes the nodes that tidying dropped.
     fn drop_repeated_m0_writes(&mut self, code: &mut Code) {
         let mut values =
-            code.nodes.iter().filter(|node| node.writes.scalars() & M0 != 0).map(m0_value);
+            code.nodes.values().filter(|node| node.writes.scalars() & M0 != 0).map(m0_value);
         let first = values.next();
         if values.clone().next().is_none() {
             return code.rewrite_marked(|_, id| id == DROPPED, |_, _, _| false);
@@ -87,15 +82,14 @@ impl Peephole {
         // If M0 only ever gets one constant, no loop can change it.
         let is_fixed =
             first.is_none_or(|first| first.is_constant() && values.all(|value| value == first));
-        self.m0_at_entry.clear();
-        self.m0_at_entry.resize(code.blocks.len(), None);
-        for (block, id) in code.blocks.iter().zip(0..).filter(|_| !is_fixed) {
+        self.m0_at_entry.reset(code.blocks.len(), None);
+        for (id, block) in code.blocks.iter().filter(|_| !is_fixed) {
             for header in block.exit.successors().filter(|&next| next <= id) {
-                self.m0_at_entry[header as usize] = Some(Operand::NONE);
+                self.m0_at_entry[header] = Some(Operand::NONE);
             }
         }
         code.rewrite(|code, block, ids| {
-            let mut held = self.m0_at_entry[block as usize].unwrap_or(Operand::NONE);
+            let mut held = self.m0_at_entry[block].unwrap_or(Operand::NONE);
             let mut source = RegSet::of(held).scalars();
             for &id in ids.iter().filter(|&&id| id != DROPPED) {
                 let writes = code[id].writes.scalars();
@@ -110,8 +104,8 @@ impl Peephole {
                 }
                 code.order.push(id);
             }
-            for next in code.blocks[block as usize].exit.successors() {
-                let entry = &mut self.m0_at_entry[next as usize];
+            for next in code.blocks[block].exit.successors() {
+                let entry = &mut self.m0_at_entry[next];
                 *entry = Some(if entry.is_none_or(|other| other == held) {
                     held
                 } else {
@@ -168,11 +162,11 @@ fn has_no_side_effect(opcode: Opcode) -> bool {
 
 /// Works backwards through a block, and gives what is live at its start.
 fn tidy_block(code: &mut Code, block: BlockId, mut live: Scalars, target: Target) -> Scalars {
-    let span = code.blocks[block as usize].span.clone();
+    let span = code.blocks[block].span.clone();
     if branches_on_vcc(code, block, live, target) {
         code.order[span.end - 1] = DROPPED;
     }
-    live |= tested(code.blocks[block as usize].exit);
+    live |= tested(code.blocks[block].exit);
     for position in span.clone().rev() {
         let id = code.order[position];
         if id == DROPPED {
@@ -209,7 +203,7 @@ fn branches_on_vcc(code: &mut Code, block: BlockId, live: Scalars, target: Targe
             node.inst.opcode.is_compare() && !node.writes_exec() && node.inst.defs[0] == vcc
         });
     drop(nodes);
-    match &mut code.blocks[block as usize].exit {
+    match &mut code.blocks[block].exit {
         Exit::Branch { test: test @ s_cbranch_scc1, .. } if applies => *test = s_cbranch_vccnz,
         Exit::Branch { test: test @ s_cbranch_scc0, .. } if applies => *test = s_cbranch_vccz,
         _ => return false,
@@ -244,7 +238,7 @@ impl Site<'_> {
     }
 
     fn replace(&mut self, position: usize, inst: Inst) {
-        let node = &mut self.code.nodes[self.code.order[position] as usize];
+        let node = &mut self.code.nodes[self.code.order[position]];
         node.inst = inst;
         node.describe(self.target);
     }

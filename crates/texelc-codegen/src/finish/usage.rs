@@ -32,7 +32,7 @@ pub fn usage(
     let numbered = used.sgpr_end().max(resources.sgprs.max(resources.input_sgprs).into());
     let mut vgprs = used.vgpr_end().max(resources.vgprs.max(resources.input_vgprs).into());
     if resources.has_open_addresses {
-        vgprs = code.nodes.iter().filter_map(longest_address_end).fold(vgprs, u32::max);
+        vgprs = code.nodes.values().filter_map(longest_address_end).fold(vgprs, u32::max);
     }
     if target.has(Feature::Shift64HighRegBug) && shifts_by_last_register(code, vgprs) {
         vgprs += 1;
@@ -73,7 +73,7 @@ fn declared_sgprs(numbered: u32, uses_vcc: bool, target: Target) -> u32 {
 fn shifts_by_last_register(code: &Code, vgprs: u32) -> bool {
     use Opcode::{v_ashrrev_i64, v_lshlrev_b64, v_lshrrev_b64};
     vgprs.is_multiple_of(8)
-        && code.nodes.iter().any(|node| {
+        && code.nodes.values().any(|node| {
             matches!(node.inst.opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64)
                 && node.inst.srcs[0] == Operand::vgpr(vgprs.wrapping_sub(1))
         })

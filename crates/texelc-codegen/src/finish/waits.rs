@@ -40,10 +40,10 @@ impl Waits {
         self.0.solve(code, target, general_paths);
         let needs = &self.0.needs;
         code.rewrite_marked(
-            |_, id| needs[id as usize] != Counts::NONE,
+            |_, id| needs[id] != Counts::NONE,
             |code, _, id| {
-                let mut counts = needs[id as usize];
-                let node = &mut code.nodes[id as usize];
+                let mut counts = needs[id];
+                let node = &mut code.nodes[id];
                 let is_request = matches!(node.note, Note::Wait(_));
                 if node.inst.opcode.class() == Class::Vinterp
                     && let Some(count) = counts.take(Counter::Export)

@@ -31,13 +31,17 @@ mod summary;
 
 pub use inst::{Effects, Inst, InstFlags, Op, Pseudo};
 pub use operand::{Bank, Operand, OperandFlags, OperandKind, Register, Temp, TempInfo, slots};
+pub use print::Stage;
 pub use summary::{State, Summary, Traits};
 
+use crate::table::{Table, position_id};
 use smallvec::SmallVec;
 use std::ops::Range;
 
-/// A block's position in [`Function::blocks`].
-pub type BlockId = u32;
+position_id! {
+    /// A block's position in [`Function::blocks`].
+    BlockId "block"
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Exit {
@@ -124,7 +128,7 @@ pub struct Resources {
 
 #[derive(Clone, Debug, Default)]
 pub struct Function {
-    pub blocks: Vec<Block>,
+    pub blocks: Table<BlockId, Block>,
     pub insts: Vec<Inst>,
     /// Every instruction's definitions, then its sources.
     pub operands: Vec<Operand>,
@@ -166,7 +170,7 @@ impl Function {
     /// Keeps the instructions that `keep` accepts, given their position.
     pub fn retain(&mut self, mut keep: impl FnMut(usize, &Inst) -> bool) {
         let mut kept = 0;
-        for block in &mut self.blocks {
+        for block in self.blocks.values_mut() {
             let start = kept;
             for position in block.insts.start as usize..block.insts.end as usize {
                 if keep(position, &self.insts[position]) {

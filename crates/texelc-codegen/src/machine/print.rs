@@ -1,71 +1,150 @@
-//! A listing of machine IR, for checkers' messages and for debugging.
+//! A listing of machine IR, for `--print-after` and for checkers' messages.
+//!
+//! `%s1`, `%v2` and `%w3` are scalar, vector and whole-wave temporaries, `%v2:v0` is one in its
+//! register, and `[..]` is a tuple.
 
 use super::{
-    Bank, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Register, Temp, slots,
+    Bank, Block, BlockId, Condition, Exit, Function, Inst, InstFlags, Op, Operand, OperandFlags,
+    OperandKind, Register, Temp, slots,
 };
-use std::fmt::{Display, Formatter, Result};
-use texelc_isa::{Class, Modifiers};
+use std::fmt::{Display, Formatter, Result, from_fn};
+use texelc_isa::{Class, Generation, Modifiers};
+
+/// What the passes so far have filled in, and so what a listing shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Temporaries,
+    LastUses,
+    /// Temporaries with their registers.
+    Assigned,
+    Registers,
+}
+
+/// The items, with commas between.
+fn list<T: Display>(items: impl Iterator<Item = T>) -> String {
+    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+fn registers(first: Register, count: u32) -> String {
+    match (first, first.vgpr_index()) {
+        _ if count == 1 && first == Register::EXEC => "exec_lo".into(),
+        _ if count == 1 && first == Register::VCC => "vcc_lo".into(),
+        // Whole-wave temporaries get their VGPRs last.
+        (_, Some(index @ 256..)) => format!("w{}", index - 256),
+        (_, Some(index)) if count > 1 => format!("v[{index}:{}]", u32::from(index) + count - 1),
+        (Register(index @ ..106), _) if count > 1 => {
+            format!("s[{index}:{}]", u32::from(index) + count - 1)
+        }
+        _ => first.to_string(),
+    }
+}
 
 impl Function {
-    fn write_operand(&self, out: &mut Formatter, operand: Operand) -> Result {
-        match operand.kind {
+    fn size_of(&self, operand: Operand) -> u32 {
+        operand.temp().map_or(1, |temp| self.temp(temp).size.into())
+    }
+
+    fn operand_text(&self, operand: Operand, stage: Stage) -> String {
+        let place = || registers(operand.register, self.size_of(operand));
+        let mut text = match operand.kind {
+            OperandKind::Temp if stage == Stage::Registers => place(),
             OperandKind::Temp => {
                 let bank = match self.temp(Temp(operand.value)).bank {
                     Bank::Scalar => 's',
                     Bank::Vector => 'v',
                     Bank::WholeWave => 'w',
                 };
-                write!(out, "%{bank}{}@{}", operand.value, operand.register.0)?;
+                let has_place = stage == Stage::Assigned || operand.has(OperandFlags::PINNED);
+                let place = if has_place { format!(":{}", place()) } else { String::new() };
+                let is_last = stage == Stage::LastUses && operand.has(OperandFlags::LAST);
+                format!("%{bank}{}{place}{}", operand.value, if is_last { "!" } else { "" })
             }
-            OperandKind::Fixed => write!(out, "@{}", operand.register.0)?,
-            OperandKind::Constant => write!(out, "{:#x}", operand.value)?,
-            kind => write!(out, "{kind:?}")?,
-        }
-        let flags = operand.flags - OperandFlags::JOINED;
-        flags.iter_names().try_for_each(|(name, _)| write!(out, ".{}", name.to_lowercase()))
-    }
-
-    fn write_slots(&self, out: &mut Formatter, operands: &[Operand]) -> Result {
-        for slot in slots(operands) {
-            for (position, &operand) in slot.iter().enumerate() {
-                out.write_str(if position == 0 { " " } else { ":" })?;
-                self.write_operand(out, operand)?;
+            OperandKind::Fixed => registers(operand.register, operand.value),
+            OperandKind::Constant => match operand.value.cast_signed() {
+                small @ -16..=64 => small.to_string(),
+                _ => format!("{:#x}", operand.value),
+            },
+            OperandKind::LdsSymbol => format!("global{}", operand.value),
+            OperandKind::Undefined => "undef".into(),
+            OperandKind::Absent => "off".into(),
+        };
+        for (flag, before, after) in [
+            (OperandFlags::HIGH, "", ".h"),
+            (OperandFlags::ABS, "|", "|"),
+            (OperandFlags::NEG, "-", ""),
+            (OperandFlags::TIED, "tied ", ""),
+        ] {
+            if operand.has(flag) {
+                text = format!("{before}{text}{after}");
             }
         }
-        Ok(())
+        text
     }
 
-    fn write_inst(&self, out: &mut Formatter, inst: &Inst) -> Result {
-        self.write_slots(out, self.defs(inst))?;
-        match inst.op {
-            Op::Real(opcode) => write!(out, " = {opcode:?}")?,
-            Op::Pseudo(pseudo) => write!(out, " = {pseudo:?}")?,
-        }
-        self.write_slots(out, self.sources(inst))?;
-        inst.flags.iter_names().try_for_each(|(name, _)| write!(out, " {name}"))
-    }
-}
-
-impl Display for Function {
-    fn fmt(&self, out: &mut Formatter) -> Result {
-        for (id, block) in self.blocks.iter().enumerate() {
-            let (linear, logical) = (&block.linear_preds, &block.logical_preds);
-            writeln!(out, "block {id}: linear {linear:?}, logical {logical:?}")?;
-            for inst in self.block_insts(block) {
-                self.write_inst(out, inst)?;
-                writeln!(out)?;
+    fn slots_text(&self, operands: &[Operand], stage: Stage) -> String {
+        list(slots(operands).map(|slot| match slot {
+            [only] => self.operand_text(*only, stage),
+            _ if stage == Stage::Registers => {
+                registers(slot[0].register, slot.iter().map(|&part| self.size_of(part)).sum())
             }
-            writeln!(out, " {:?}", block.exit)?;
-        }
-        Ok(())
+            _ => format!("[{}]", list(slot.iter().map(|&part| self.operand_text(part, stage)))),
+        }))
     }
-}
 
-impl Function {
     /// One instruction's line of the listing.
-    pub fn show<'a>(&'a self, inst: &'a Inst) -> impl Display + 'a {
-        std::fmt::from_fn(move |out| self.write_inst(out, inst))
+    pub fn show(&self, inst: &Inst, stage: Stage) -> String {
+        let [defs, sources] =
+            [self.defs(inst), self.sources(inst)].map(|slots| self.slots_text(slots, stage));
+        let equals = if defs.is_empty() { "" } else { " = " };
+        let image =
+            texelc_isa::Inst::new(texelc_isa::Opcode::image, &[], &[]).with_mods(inst.modifiers);
+        let name = match inst.op {
+            Op::Real(opcode) if opcode == image.opcode => image
+                .image()
+                .map_or("image", |access| access.op().mnemonic(Generation::Gfx10))
+                .to_owned(),
+            op => op.to_string(),
+        };
+        let line = format!("{defs}{equals}{name} {sources}");
+        line.trim_end().to_owned() + &modifiers(inst.op, inst.flags, inst.modifiers)
     }
+
+    pub fn listing(&self, stage: Stage) -> impl Display {
+        from_fn(move |out| {
+            for (id, block) in self.blocks.iter() {
+                write_heading(out, id, block)?;
+                for inst in self.block_insts(block) {
+                    writeln!(out, "  {}", self.show(inst, stage))?;
+                }
+                match block.exit {
+                    Exit::EndProgram => writeln!(out, "  end")?,
+                    Exit::Epilog => writeln!(out, "  run on into the epilog")?,
+                    Exit::Jump(to) => writeln!(out, "  jump {to}")?,
+                    Exit::Branch { condition, taken, otherwise } => {
+                        let test = if condition == Condition::Scc { "scc1" } else { "execz" };
+                        writeln!(out, "  branch {test}, {taken}, {otherwise}")?;
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn write_heading(out: &mut Formatter, id: BlockId, block: &Block) -> Result {
+    let mut notes = Vec::new();
+    if !block.linear_preds.is_empty() {
+        notes.push(format!("the wave comes from {}", list(block.linear_preds.iter())));
+    }
+    if !block.logical {
+        notes.push("no lane's work".into());
+    } else if block.logical_preds != block.linear_preds {
+        notes.push(format!("lanes from {}", list(block.logical_preds.iter())));
+    }
+    notes.extend(block.loop_end.map(|last| format!("loop to {last}")));
+    write!(out, "{id}:")?;
+    notes.iter().try_for_each(|note| write!(out, " ; {note}"))?;
+    writeln!(out)
 }
 
 impl Display for Register {

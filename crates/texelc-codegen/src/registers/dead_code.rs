@@ -24,7 +24,7 @@ impl DeadCode {
         super::reset(&mut self.temps, function.temps.len(), UNSEEN);
         super::reset(&mut self.needed, function.insts.len(), true);
         let (mut wants_scc, mut any_dead) = (false, false);
-        for block in function.blocks.iter().rev() {
+        for block in function.blocks.values().rev() {
             wants_scc |= matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
             for (offset, inst) in function.block_insts(block).iter().enumerate().rev() {
                 if !self.is_needed(function, inst, wants_scc) {

@@ -46,18 +46,18 @@ impl Graph {
 
     /// The position of a block in a table that has an entry for each graph.
     pub fn node(self, block: BlockId) -> usize {
-        block as usize * 2 + self as usize
+        block.0 as usize * 2 + self as usize
     }
 }
 
 pub fn phis(function: &Function, block: BlockId) -> impl Iterator<Item = &Inst> {
-    let insts = function.block_insts(&function.blocks[block as usize]);
+    let insts = function.block_insts(&function.blocks[block]);
     insts.iter().take_while(|inst| inst.is(Pseudo::Phi))
 }
 
 #[inline(always)]
 pub fn has_phis(function: &Function, block: BlockId) -> bool {
-    let insts = &function.blocks[block as usize].insts;
+    let insts = &function.blocks[block].insts;
     !insts.is_empty() && function.insts[insts.start as usize].is(Pseudo::Phi)
 }
 
@@ -77,7 +77,7 @@ pub fn edge_inputs(
     from: BlockId,
     to: BlockId,
 ) -> impl Iterator<Item = PhiInput> {
-    let preds = graph.preds(&function.blocks[to as usize]);
+    let preds = graph.preds(&function.blocks[to]);
     let mut position = None;
     phis(function, to).filter(move |phi| Graph::of_phi(function, phi) == graph).map(move |phi| {
         let position = *position.get_or_insert_with(|| {
@@ -92,7 +92,7 @@ pub fn edge_inputs(
 
 /// Visits the phi inputs of every edge that leaves a block. They count as uses at its end.
 pub fn for_each_output(function: &Function, block: BlockId, mut visit: impl FnMut(PhiInput)) {
-    let from = &function.blocks[block as usize];
+    let from = &function.blocks[block];
     let has_phis = |&to: &BlockId| has_phis(function, to);
     for to in from.logical_succs.iter().copied().filter(has_phis) {
         edge_inputs(function, Graph::Logical, block, to).for_each(&mut visit);

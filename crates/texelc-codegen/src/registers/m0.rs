@@ -1,7 +1,7 @@
 //! Selection sets M0 before each of its readers, which would chain them all together. This pass keeps
 //! only the writes that change it.
 
-use crate::machine::{Function, Op, Operand, OperandKind, Pseudo, Register};
+use crate::machine::{BlockId, Function, Op, Operand, OperandKind, Pseudo, Register};
 use smallvec::SmallVec;
 use texelc_isa::Opcode;
 
@@ -9,10 +9,10 @@ const M0: Operand = Operand::fixed(Register::M0, 1);
 
 /// Redundant writes go to the null register instead, which makes them dead code.
 pub fn merge_writes(function: &mut Function) {
-    let mut kept = SmallVec::<[(usize, u32); 8]>::new();
+    let mut kept = SmallVec::<[(BlockId, u32); 8]>::new();
     // What every write so far has written, while they agree.
     let (mut only, mut agree) = (None, true);
-    for (id, block) in function.blocks.iter().enumerate() {
+    for (id, block) in function.blocks.iter() {
         let mut held = None;
         for position in block.insts.clone() {
             let inst = &function.insts[position as usize];
@@ -44,9 +44,9 @@ pub fn merge_writes(function: &mut Function) {
         }
         let (block, position) = kept[0];
         function.insts[1..=position as usize].rotate_right(1);
-        for earlier in 0..block {
+        for earlier in function.blocks.keys().take_while(|&earlier| earlier < block) {
             function.blocks[earlier].insts.end += 1;
-            function.blocks[earlier + 1].insts.start += 1;
+            function.blocks[earlier.next()].insts.start += 1;
         }
     }
 }

@@ -1,9 +1,9 @@
 //! From machine SSA to registers.
 //!
 //! ```text
-//! dead code -> liveness -> schedule -> assign -> check -> finalize
-//!                 ^                      | too few registers
-//!                 +------- spill <-------+
+//! dead code -> liveness -> schedule -> allocate -> settle
+//!     ^                                   | too few registers
+//!     +------------- spill <--------------+
 //! ```
 //!
 //! Nearly every shader takes the upper path once. One that does not fit is spilled to a little below
@@ -15,12 +15,12 @@ mod bit_set;
 mod budget;
 pub(crate) mod check;
 mod dead_code;
-mod finalize;
 mod graph;
 mod liveness;
 mod m0;
 mod pressure;
 mod schedule;
+mod settle;
 mod slot;
 mod spill;
 mod summarize;
@@ -28,17 +28,19 @@ mod summarize;
 mod tests;
 mod traits;
 
-use crate::machine::{Bank, Function};
-use crate::{OptLevel, Options, PassTimer, Result};
+use crate::machine::{Bank, Function, Stage};
+use crate::pass::{Form, Pass};
+use crate::{Error, Options, RegisterLimits, Result};
 use assign::{Assigner, Full};
 use budget::Budget;
 use dead_code::DeadCode;
 use liveness::Liveness;
 use pressure::Pressure;
 use schedule::Scheduler;
+use std::fmt::{self, Write};
 use texelc_isa::Target;
 
-/// The passes between selection and expansion, with the buffers that they reuse.
+/// The buffers of the passes between selection and expansion.
 #[derive(Default)]
 pub struct Allocator {
     dead_code: DeadCode,
@@ -47,86 +49,148 @@ pub struct Allocator {
     assigner: Assigner,
 }
 
-impl Allocator {
-    /// Gives every operand a register, replaces phis by copies and completes the resources.
+/// One function on its way through those passes, which are the methods.
+pub(crate) struct Allocation<'a> {
+    function: &'a mut Function,
+    buffers: &'a mut Allocator,
+    target: Target,
+    general_paths: bool,
+    budget: Budget,
+    /// False where liveness gave up, because far too much is live.
+    is_analysed: bool,
+    /// Of the last attempt. The error names the bank that is full, if that is known.
+    outcome: Result<Assigned, Option<Full>>,
+    /// The function before its first spill, from which each further one starts.
+    unspilled: Option<Function>,
+    lanes: spill::Lanes,
+}
+
+impl<'a> Allocation<'a> {
     /// `workgroup_size` bounds the VGPRs; it is 0 for a shader without workgroups.
-    pub fn run(
-        &mut self,
-        function: &mut Function,
+    pub fn new(
+        function: &'a mut Function,
+        buffers: &'a mut Allocator,
         target: Target,
         workgroup_size: u32,
+        limits: RegisterLimits,
         options: &Options,
-        timer: &mut PassTimer,
-    ) -> Result<()> {
-        if options.checks() {
-            check::contract(function)?;
+    ) -> Self {
+        Allocation {
+            budget: Budget::new(target, workgroup_size, limits, &function.resources),
+            function,
+            buffers,
+            target,
+            general_paths: options.general_paths,
+            is_analysed: false,
+            outcome: Err(None),
+            unspilled: None,
+            lanes: spill::Lanes::default(),
         }
-        let limits = options.register_limits;
-        let mut budget = Budget::new(target, workgroup_size, limits, &function.resources);
-        m0::merge_writes(function);
-        summarize::run(function, target, options.general_paths);
-        self.dead_code.run(function);
-        timer.lap("dead code");
-        let analysed = self.liveness.run(function)?;
-        timer.lap("liveness");
-        if analysed && options.opt_level > OptLevel::O0 {
-            self.scheduler.run(function, &mut self.liveness, target, budget.limit());
-            if options.checks() {
-                check::contract(function)?;
-            }
-            timer.lap("schedule");
+    }
+
+    pub fn remove_dead_code(&mut self) -> Result<()> {
+        if self.unspilled.is_none() {
+            m0::merge_writes(self.function);
         }
-        let mut outcome = self.assign(function, target, &mut budget, analysed);
-        timer.lap("allocate");
-        let mut unspilled = None;
-        let mut lanes = spill::Lanes::default();
-        let assigned = loop {
-            match outcome {
-                Ok(assigned) => break assigned,
-                Err(Some(Full(bank))) => budget.retreat(bank)?,
-                Err(None) => {
-                    budget.retreat(Bank::Scalar)?;
-                    budget.retreat(Bank::Vector)?;
-                }
-            }
-            match &unspilled {
-                Some(unspilled) => function.clone_from(unspilled),
-                None => unspilled = Some(function.clone()),
-            }
-            lanes = spill::run(function, target, &mut budget);
-            summarize::run(function, target, options.general_paths);
-            self.dead_code.run(function);
-            let analysed = self.liveness.run(function)?;
-            timer.lap("spill");
-            outcome = self.assign(function, target, &mut budget, analysed);
-            timer.lap("allocate");
-        };
-        if options.checks() {
-            check::allocation(function, target, assigned.used, assigned.first_move)?;
-            timer.lap("check allocation");
-        }
-        finalize::run(function, target, assigned.used, lanes);
-        timer.lap("allocate");
+        summarize::run(self.function, self.target, self.general_paths);
+        self.buffers.dead_code.run(self.function);
         Ok(())
     }
 
-    /// The error names the bank that is full, if that is known.
-    fn assign(
-        &mut self,
-        function: &mut Function,
-        target: Target,
-        budget: &mut Budget,
-        analysed: bool,
-    ) -> Result<Assigned, Option<Full>> {
-        if !analysed {
-            return Err(None);
+    pub fn find_liveness(&mut self) -> Result<()> {
+        self.is_analysed = self.buffers.liveness.run(self.function)?;
+        Ok(())
+    }
+
+    pub fn schedule(&mut self) -> Result<()> {
+        if self.is_analysed {
+            let Allocator { scheduler, liveness, .. } = self.buffers;
+            scheduler.run(self.function, liveness, self.target, self.budget.limit());
         }
-        if let Some(bank) = budget.exceeded_by(self.liveness.peak()) {
-            return Err(Some(Full(bank)));
+        Ok(())
+    }
+
+    /// Tries to give every operand a register. [`Self::fits`] says how that went.
+    pub fn assign(&mut self) -> Result<()> {
+        let Allocator { assigner, liveness, .. } = self.buffers;
+        self.outcome = if !self.is_analysed {
+            Err(None)
+        } else if let Some(bank) = self.budget.exceeded_by(liveness.peak()) {
+            Err(Some(Full(bank)))
+        } else {
+            let first_move = self.function.operands.len() as u32;
+            let used = assigner.run(self.function, liveness, self.target, self.budget.limit());
+            used.map(|used| Assigned { used, first_move }).map_err(Some)
+        };
+        Ok(())
+    }
+
+    pub fn fits(&self) -> bool {
+        self.outcome.is_ok()
+    }
+
+    pub fn spill(&mut self) -> Result<()> {
+        if let Err(Some(Full(bank))) = self.outcome {
+            self.budget.retreat(bank)?;
+        } else {
+            self.budget.retreat(Bank::Scalar)?;
+            self.budget.retreat(Bank::Vector)?;
         }
-        let first_move = function.operands.len() as u32;
-        let used = self.assigner.run(function, &self.liveness, target, budget.limit())?;
-        Ok(Assigned { used, first_move })
+        match &self.unspilled {
+            Some(unspilled) => self.function.clone_from(unspilled),
+            None => self.unspilled = Some(self.function.clone()),
+        }
+        self.lanes = spill::run(self.function, self.target, &mut self.budget);
+        Ok(())
+    }
+
+    /// Replaces phis by the copies that allocation made for them, and completes the resources.
+    pub fn settle(&mut self) -> Result<()> {
+        let Ok(Assigned { used, .. }) = self.outcome else {
+            return Err(Error::internal("the function has no registers yet"));
+        };
+        settle::run(self.function, self.target, used, std::mem::take(&mut self.lanes));
+        Ok(())
+    }
+}
+
+impl Form for Allocation<'_> {
+    fn print(&self, after: Pass, out: &mut String) -> fmt::Result {
+        let stage = match (after, &self.outcome) {
+            (Pass::Allocate, Err(Some(Full(Bank::Scalar)))) => {
+                return writeln!(out, "; too few SGPRs");
+            }
+            (Pass::Allocate, Err(Some(_))) => return writeln!(out, "; too few VGPRs"),
+            (Pass::Allocate, Err(None)) => return writeln!(out, "; far too few registers"),
+            (Pass::Allocate, Ok(_)) => Stage::Assigned,
+            (Pass::Settle, _) => {
+                let resources = &self.function.resources;
+                writeln!(out, "; {} SGPRs, {} VGPRs", resources.sgprs, resources.vgprs)?;
+                Stage::Registers
+            }
+            (Pass::Liveness | Pass::Schedule, _) if self.is_analysed => {
+                let peak = self.buffers.liveness.peak();
+                let vgprs = peak[Bank::Vector] + peak[Bank::WholeWave];
+                writeln!(
+                    out,
+                    "; at most {} SGPRs and {vgprs} VGPRs are live; ! marks a last use",
+                    peak[Bank::Scalar]
+                )?;
+                Stage::LastUses
+            }
+            _ => Stage::Temporaries,
+        };
+        write!(out, "{}", self.function.listing(stage))
+    }
+
+    fn check(&self, after: Pass) -> Result<()> {
+        match (after, &self.outcome) {
+            (Pass::Allocate, Ok(Assigned { used, first_move })) => {
+                check::allocation(self.function, self.target, *used, *first_move)
+            }
+            (Pass::DeadCode | Pass::Schedule, _) => check::contract(self.function),
+            _ => Ok(()),
+        }
     }
 }
 

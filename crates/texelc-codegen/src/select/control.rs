@@ -54,7 +54,7 @@ impl State {
 
 /// Stands in an exit for the entry of a block that has no machine block yet.
 fn pending(block: BlockId) -> machine::BlockId {
-    !block.as_u32()
+    machine::BlockId(!block.as_u32())
 }
 
 impl Selector<'_> {
@@ -80,7 +80,7 @@ impl Selector<'_> {
     }
 
     fn current(&self) -> machine::BlockId {
-        self.out.blocks.len() as machine::BlockId - 1
+        machine::BlockId(self.out.blocks.len() as u32 - 1)
     }
 
     fn block_state(&mut self, block: BlockId) -> &mut BlockState {
@@ -102,14 +102,14 @@ impl Selector<'_> {
     }
 
     fn close(&mut self, exit: Exit) {
-        let current = self.current() as usize;
+        let current = self.current();
         self.out.blocks[current].exit = exit;
         self.out.blocks[current].insts.end = self.out.insts.len() as u32;
     }
 
     fn link_logical(&mut self, from: machine::BlockId, to: machine::BlockId) {
-        self.out.blocks[from as usize].logical_succs.push(to);
-        self.out.blocks[to as usize].logical_preds.push(from);
+        self.out.blocks[from].logical_succs.push(to);
+        self.out.blocks[to].logical_preds.push(from);
     }
 
     /// Records a linear edge from the current block, and returns what to name in its exit.
@@ -126,7 +126,7 @@ impl Selector<'_> {
         self.open(logical, arrivals.iter().map(|arrival| arrival.from).collect());
         let (placeholder, entry) = (pending(self.block), self.current());
         for arrival in arrivals {
-            match &mut self.out.blocks[arrival.from as usize].exit {
+            match &mut self.out.blocks[arrival.from].exit {
                 Exit::Branch { taken, .. } if *taken == placeholder => *taken = entry,
                 Exit::Branch { otherwise: target, .. } | Exit::Jump(target) => *target = entry,
                 Exit::EndProgram | Exit::Epilog => {}
@@ -142,9 +142,9 @@ impl Selector<'_> {
             true => Exit::Branch {
                 condition: Condition::ExecZero,
                 taken: self.depart(waiting),
-                otherwise: from + 1,
+                otherwise: from.next(),
             },
-            false => Exit::Jump(from + 1),
+            false => Exit::Jump(from.next()),
         };
         self.close(exit);
         self.open(true, [from].into_iter().collect());
@@ -153,8 +153,9 @@ impl Selector<'_> {
     /// For the middle of a block, after lanes have gone.
     pub(super) fn skip_if_empty(&mut self) {
         if self.flow.blocks[self.block].next_waiting != BlockId::NONE {
+            let before = self.current();
             self.fall_into_body(true);
-            self.link_logical(self.current() - 1, self.current());
+            self.link_logical(before, self.current());
         }
     }
 
@@ -167,7 +168,7 @@ impl Selector<'_> {
             arrivals.sort_unstable_by_key(|arrival| arrival.pred_index);
         }
         self.receive(&arrivals, !is_masked);
-        if arrivals.len() != 1 || is_header || arrivals[0].from + 1 != self.current() {
+        if arrivals.len() != 1 || is_header || arrivals[0].from.next() != self.current() {
             self.exec_changed(None);
         }
         if is_masked {
@@ -464,7 +465,7 @@ impl Selector<'_> {
     fn close_loop(&mut self, header: BlockId) -> machine::BlockId {
         let (latch, body) = (self.current(), self.block_state(header).body);
         self.link_logical(latch, body);
-        let block = &mut self.out.blocks[body as usize];
+        let block = &mut self.out.blocks[body];
         block.linear_preds.push(latch);
         block.loop_end = Some(latch);
         let (graph, first) = (self.graph, block.insts.start as usize);

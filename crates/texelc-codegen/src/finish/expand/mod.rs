@@ -12,18 +12,23 @@ use super::node::{AND_SAVEEXEC, MOV, Node, Note, Reference, Symbol, exec, for_ma
 use super::registers::RegSet;
 use crate::abi::FunctionInfo;
 use crate::machine::{self, Condition, InstFlags, Op, Pseudo, slots};
+use crate::table::Table;
 use crate::{Error, Options, Os, Result};
 use texelc_ir::CallConv;
 use texelc_isa::elf::RelocationKind;
 use texelc_isa::{Feature, Flags, Form, Generation, Inst, Modifiers, Opcode, Operand, Target};
 
-/// Names a block before its place is known. A machine block's id is its label.
-type Label = u32;
+/// Names a block in an exit until its place is known.
+type Label = BlockId;
+
+fn label_of(block: machine::BlockId) -> Label {
+    BlockId(block.0)
+}
 
 #[derive(Debug, Default)]
 pub struct Buffers {
     /// The block of each label.
-    places: Vec<BlockId>,
+    places: Table<Label, BlockId>,
     copies: copies::Buffers,
     shapes: arithmetic::Shapes,
 }
@@ -63,8 +68,7 @@ pub fn run(
     code.clear();
     code.nodes.reserve(function.insts.len() * 5 / 4 + 16);
     buffers.shapes.prepare(info.target);
-    buffers.places.clear();
-    buffers.places.resize(function.blocks.len(), 0);
+    buffers.places.reset(function.blocks.len(), BlockId::ENTRY);
     let (target, lanes, returned) = (info.target, Lanes::Own, RegSet::EMPTY);
     Expander {
         function,
@@ -96,16 +100,17 @@ impl Expander<'_> {
         // Blocks that allocation added for an edge's copies go right after their predecessor.
         let is_edge = |block: &&machine::Block| {
             matches!((block.exit, &block.linear_preds[..]), (machine::Exit::Jump(_), &[pred])
-                if matches!(blocks[pred as usize].exit, machine::Exit::Branch { .. }))
+                if matches!(blocks[pred].exit, machine::Exit::Branch { .. }))
         };
-        let first_edge = blocks.len() - blocks.iter().rev().take_while(is_edge).count();
+        let first_edge = blocks.len() - blocks.values().rev().take_while(is_edge).count();
         self.scratch_prologue()?;
-        for (id, block) in blocks[..first_edge].iter().enumerate() {
-            self.block(id as Label, false)?;
+        for (id, block) in blocks.iter().take(first_edge) {
+            self.block(id, false)?;
             if let machine::Exit::Branch { taken, otherwise, .. } = block.exit {
-                let leads_on = matches!(blocks[taken as usize].exit, machine::Exit::Jump(to) if to as usize == id + 1);
+                let leads_on =
+                    matches!(blocks[taken].exit, machine::Exit::Jump(to) if to == id.next());
                 for edge in if leads_on { [otherwise, taken] } else { [taken, otherwise] } {
-                    if edge as usize >= first_edge {
+                    if edge.0 as usize >= first_edge {
                         self.block(edge, true)?;
                     }
                 }
@@ -122,15 +127,15 @@ impl Expander<'_> {
             (node.note, node.reads) = (Note::Epilog, reads);
             self.code.end_block(Exit::Epilog);
         }
-        for block in &mut self.code.blocks {
-            block.exit.retarget(|label| self.buffers.places[label as usize]);
+        for block in self.code.blocks.values_mut() {
+            block.exit.retarget(|label| self.buffers.places[label]);
         }
         Ok(())
     }
 
-    fn block(&mut self, id: Label, is_edge: bool) -> Result<()> {
-        let block = &self.function.blocks[id as usize];
-        self.place(id);
+    fn block(&mut self, id: machine::BlockId, is_edge: bool) -> Result<()> {
+        let block = &self.function.blocks[id];
+        self.place(label_of(id));
         for inst in self.function.block_insts(block) {
             match inst.op {
                 Op::Real(opcode)
@@ -157,13 +162,13 @@ impl Expander<'_> {
                 self.epilog = Some(epilog);
                 Exit::Jump(epilog)
             }
-            machine::Exit::Jump(target) => Exit::Jump(target),
+            machine::Exit::Jump(target) => Exit::Jump(label_of(target)),
             machine::Exit::Branch { condition, taken, otherwise } => {
                 let test = match condition {
                     Condition::Scc => Opcode::s_cbranch_scc1,
                     Condition::ExecZero => Opcode::s_cbranch_execz,
                 };
-                Exit::Branch { test, taken, otherwise }
+                Exit::Branch { test, taken: label_of(taken), otherwise: label_of(otherwise) }
             }
         };
         self.code.end_block(exit).is_edge = is_edge;
@@ -171,13 +176,12 @@ impl Expander<'_> {
     }
 
     fn new_label(&mut self) -> Label {
-        self.buffers.places.push(0);
-        self.buffers.places.len() as Label - 1
+        self.buffers.places.push(BlockId::ENTRY)
     }
 
     /// Gives `label` to the block that is being filled.
     fn place(&mut self, label: Label) {
-        self.buffers.places[label as usize] = self.code.blocks.len() as BlockId;
+        self.buffers.places[label] = self.code.blocks.next_key();
     }
 
     /// Ends the block with a branch that otherwise runs on into a new one.

@@ -47,7 +47,7 @@ fn is_long_nsa(node: &Node) -> bool {
 pub fn may_have_hazards(code: &Code, target: Target) -> bool {
     target.has(Feature::VmemToScalarWriteHazard)
         || target.has(Feature::Xnack)
-        || code.nodes.iter().any(|node| {
+        || code.nodes.values().any(|node| {
             node.unit > Unit::ScalarAlu
                 && (is_long_nsa(node) || node.inst.opcode == Opcode::s_denorm_mode)
         })

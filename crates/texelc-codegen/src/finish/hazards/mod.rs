@@ -9,7 +9,7 @@ mod gfx12;
 mod gfx6;
 mod replay;
 
-use super::code::{Code, Exit, NodeId};
+use super::code::{BlockId, Code, Exit, NodeId};
 use super::counters::{Counter, Counts, Depctr};
 use super::dataflow::{Solver, State};
 use super::node::{Node, Unit, immediate};
@@ -68,18 +68,18 @@ fn cure_all<S: State<Need = Cure>>(
     solver.solve(code, target, general_paths);
     let needs = &solver.needs;
     code.rewrite_marked(
-        |_, id| needs[id as usize] != Cure::default(),
+        |_, id| needs[id] != Cure::default(),
         |code, block, id| {
-            let cure = needs[id as usize];
+            let cure = needs[id];
             apply(cure, code, id, target);
             if cure.steps.contains(Steps::PARAMETER_WAITS) {
                 let distance = vector_use_distance(
                     code,
-                    code.blocks[block as usize].span.start,
+                    code.blocks[block].span.start,
                     &code[id],
-                    block == 0,
+                    block == BlockId::ENTRY,
                 );
-                let mods = &mut code.nodes[id as usize].inst.mods;
+                let mods = &mut code.nodes[id].inst.mods;
                 *mods = mods.with_wait_vdst(distance);
                 if target.generation() >= Generation::Gfx12 {
                     *mods = mods.with_wait_vsrc((!cure.depctr.contains(Depctr::VM_VSRC)).into());
@@ -149,12 +149,12 @@ fn set_export_priority(code: &mut Code, target: Target) {
         return;
     }
     code.rewrite(|code, block, ids| {
-        if block == 0 {
+        if block == BlockId::ENTRY {
             code.push(immediate(Opcode::s_setprio, NORMAL), target);
         }
         for (position, &id) in ids.iter().enumerate() {
             code.order.push(id);
-            let inst = &mut code.nodes[id as usize].inst;
+            let inst = &mut code.nodes[id].inst;
             if inst.opcode == Opcode::s_setprio {
                 inst.mods =
                     inst.mods.with_simm16(((inst.mods.simm16() & HIGHEST) + NORMAL).min(HIGHEST));
@@ -165,7 +165,7 @@ fn set_export_priority(code: &mut Code, target: Target) {
             {
                 continue;
             }
-            let ends = code.blocks[block as usize].exit == Exit::End && rest.len() == 1;
+            let ends = code.blocks[block].exit == Exit::End && rest.len() == 1;
             code.push(immediate(Opcode::s_setprio, 0), target);
             if !ends {
                 code.push(immediate(Opcode::s_waitcnt_expcnt, 0), target).inst.srcs[0] =

@@ -1,11 +1,11 @@
 //! The expansion of pseudo-instructions.
 
 use super::super::code::Code;
-use super::super::{Finisher, branches, expand};
+use super::super::{Finisher, Finishing, branches, expand};
 use super::{assert_lists, target};
 use crate::abi::{Abi, FunctionInfo};
 use crate::machine::{
-    Block, Function, Inst, InstFlags, Op, Operand, OperandFlags, Pseudo, Register,
+    Block, BlockId, Function, Inst, InstFlags, Op, Operand, OperandFlags, Pseudo, Register,
 };
 use crate::{Options, Os, PassTimer};
 use std::collections::HashMap;
@@ -31,7 +31,7 @@ impl Shader {
 
     fn add(&mut self, op: impl Into<Op>, defs: &[Operand], sources: &[Operand]) -> &mut Inst {
         let inst = self.0.make(op, defs, sources);
-        self.0.blocks[0].insts.end += 1;
+        self.0.blocks[BlockId::ENTRY].insts.end += 1;
         self.0.insts.push_mut(inst)
     }
 
@@ -51,7 +51,11 @@ impl Shader {
 
     fn finish(&self, gpu: &str) -> super::super::CompiledFunction {
         let (info, options) = (info(target(gpu), Os::None), Options::new(target(gpu)));
-        Finisher::default().run(&self.0, &info, &options, &mut PassTimer::default()).unwrap()
+        let (timer, trace) = (&mut PassTimer::default(), &mut String::new());
+        let runner = &mut crate::pass::Runner::new("test", &options, timer, trace);
+        let buffers = &mut Finisher::default();
+        crate::pipeline::finish(runner, Finishing::new(&self.0, buffers, &info, &options).unwrap())
+            .unwrap()
     }
 }
 

@@ -28,14 +28,14 @@ fn lines(listing: &str, without: char) -> impl Iterator<Item = &str> {
 
 fn branch(line: &str) -> Option<(Opcode, BlockId)> {
     let (name, label) = line.split_once(" L")?;
-    Some((*Opcode::ALL.iter().find(|opcode| opcode.name() == name)?, label.parse().ok()?))
+    Some((*Opcode::ALL.iter().find(|opcode| opcode.name() == name)?, BlockId(label.parse().ok()?)))
 }
 
 /// Blocks with exits but without branch instructions. A label must follow each branch.
 fn read<'a>(lines: impl Iterator<Item = &'a str>, target: Target) -> Code {
     let (mut code, mut exit) = (Code::default(), None);
     for line in lines {
-        let next = code.blocks.len() as BlockId + 1;
+        let next = code.blocks.next_key().next();
         if line.ends_with(':') {
             code.end_block(exit.take().unwrap_or(Exit::Jump(next)));
         } else if let Some((test, taken)) = branch(line) {
@@ -60,7 +60,7 @@ fn write(code: &Code, target: Target) -> Vec<String> {
     let line = |node: &super::node::Node| {
         let mut text = String::new();
         match node.note {
-            Note::Branch(to) => text = format!("{} L{to}", node.inst.opcode.name()),
+            Note::Branch(to) => text = format!("{} L{}", node.inst.opcode.name(), to.0),
             _ => print(&node.inst, target, &mut text),
         }
         text

@@ -160,7 +160,7 @@ fn arithmetic_expands_the_same_without_its_short_cuts() {
                 let [quick, general] = [false, true].map(|general_paths| {
                     let options = Options { general_paths, ..Options::new(target) };
                     expand::run(&function, &info, &options, &mut code, &mut buffers).ok()?;
-                    let node = &code.nodes[0];
+                    let node = &code[code.order[0]];
                     encode(&node.inst, target).ok()?;
                     Some((node.inst, node.reads, node.writes, node.unit, node.note))
                 });

@@ -8,7 +8,7 @@ use texelc_isa::{Form, Inst, Opcode, Operand, encode, parse};
 #[track_caller]
 fn shortens(gpu: &str, long: &str, short: &str) {
     check(gpu, &format!("-{long}; +{short}"), |code, target| {
-        shrink::shorten(&mut code.nodes[0].inst, target)
+        shrink::shorten(&mut code.nodes[code.order[0]].inst, target)
     });
 }
 

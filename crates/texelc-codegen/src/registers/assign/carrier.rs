@@ -55,7 +55,7 @@ impl Carrier {
     /// Whether all that leaves the block on this graph is in its usual register.
     #[inline]
     pub fn is_settled(&self, liveness: &Liveness, graph: Graph, block: BlockId) -> bool {
-        let live_out = liveness.blocks[block as usize].live_out.intersection(graph.bits());
+        let live_out = liveness.blocks[block].live_out.intersection(graph.bits());
         live_out.intersection(&self.displaced).is_empty()
     }
 
@@ -67,7 +67,7 @@ impl Carrier {
     /// Makes the registers that the block's live-in set has now those that it starts with.
     pub fn decide(&mut self, file: &File, liveness: &Liveness, graph: Graph, block: BlockId) {
         let start = self.records.len() as u32;
-        let live_in = liveness.blocks[block as usize].live_in.intersection(graph.bits());
+        let live_in = liveness.blocks[block].live_in.intersection(graph.bits());
         live_in.intersection(&self.displaced).for_each(|bit| {
             let owner = self.owners[usize::from(bit)];
             self.records.push((bit, file.values[owner.temp.index()].at));
@@ -101,11 +101,7 @@ impl Carrier {
         block: BlockId,
         visit: impl FnMut(Temp, u16),
     ) {
-        self.visit(
-            &liveness.blocks[block as usize].live_in.intersection(graph.bits()),
-            block,
-            visit,
-        );
+        self.visit(&liveness.blocks[block].live_in.intersection(graph.bits()), block, visit);
     }
 
     /// Like [`Self::for_each_entering`], but leaves out those that cannot be anywhere else.
@@ -116,7 +112,7 @@ impl Carrier {
         block: BlockId,
         visit: impl FnMut(Temp, u16),
     ) {
-        let live_in = liveness.blocks[block as usize].live_in.intersection(graph.bits());
+        let live_in = liveness.blocks[block].live_in.intersection(graph.bits());
         self.visit(&live_in.intersection(&self.displaced), block, visit);
     }
 
@@ -130,7 +126,7 @@ impl Carrier {
         block: BlockId,
     ) {
         let bits = graphs.iter().fold(BitSet::default(), |bits, graph| bits.union(graph.bits()));
-        let wanted = liveness.blocks[block as usize].live_in.intersection(&bits);
+        let wanted = liveness.blocks[block].live_in.intersection(&bits);
         let kept = wanted.intersection(&self.present).without(&self.displaced);
         self.drop_from(file, &self.present.intersection(&bits).without(&kept));
         self.visit(&wanted.without(&kept), block, |temp, register| file.put(temp, register));
@@ -152,7 +148,7 @@ impl Carrier {
 
     /// Leaves in the file exactly what is live at the block's end.
     pub fn leave(&mut self, file: &mut File, liveness: &Liveness, block: BlockId) {
-        let sets = &liveness.blocks[block as usize];
+        let sets = &liveness.blocks[block];
         let stale = sets.live_in.without(&sets.live_out);
         self.drop_from(file, &stale);
         self.present = self.present.without(&stale).union(&sets.live_out);

@@ -28,18 +28,17 @@ pub struct Edges {
 impl Edges {
     pub fn append_blocks(&self, function: &mut Function) {
         for &(from, to, copy) in &self.detours {
-            let (id, position) = (function.blocks.len() as BlockId, function.insts.len() as u32);
-            if let Exit::Branch { taken, otherwise, .. } = &mut function.blocks[from as usize].exit
-            {
+            let (id, position) = (function.blocks.next_key(), function.insts.len() as u32);
+            if let Exit::Branch { taken, otherwise, .. } = &mut function.blocks[from].exit {
                 *(if *taken == to { taken } else { otherwise }) = id;
             }
-            let target = &mut function.blocks[to as usize];
+            let target = &mut function.blocks[to];
             target
                 .linear_preds
                 .iter_mut()
                 .filter(|pred| **pred == from)
                 .for_each(|pred| *pred = id);
-            let loop_depth = target.loop_depth.min(function.blocks[from as usize].loop_depth);
+            let loop_depth = target.loop_depth.min(function.blocks[from].loop_depth);
             function.insts.push(copy);
             function.blocks.push(Block {
                 insts: position..position + 1,
@@ -58,7 +57,7 @@ impl Walk<'_> {
         self.carrier.leave(self.file, self.liveness, block);
         let mut leaving = std::mem::take(&mut self.edges.leaving);
         for graph in Graph::BOTH {
-            let succs = graph.succs(&self.function.blocks[block as usize]);
+            let succs = graph.succs(&self.function.blocks[block]);
             if !succs.iter().any(|&to| has_phis(self.function, to))
                 && self.carrier.is_settled(self.liveness, graph, block)
             {

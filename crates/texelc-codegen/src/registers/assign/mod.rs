@@ -127,7 +127,7 @@ impl Assigner {
             last_vgpr: 0,
         };
         walk.reserve_results();
-        for block in 0..walk.function.blocks.len() as BlockId {
+        for block in walk.function.blocks.keys() {
             walk.block(block)?;
             block_ends.push(walk.insts.len() as u32);
         }
@@ -136,7 +136,7 @@ impl Assigner {
             return Err(Full(bank));
         }
         let mut start = 0;
-        for (block, &end) in function.blocks.iter_mut().zip(&self.block_ends) {
+        for (block, &end) in function.blocks.values_mut().zip(&self.block_ends) {
             block.insts = std::mem::replace(&mut start, end)..end;
         }
         std::mem::swap(&mut function.insts, &mut self.insts);
@@ -147,8 +147,8 @@ impl Assigner {
 
 impl Walk<'_> {
     fn block(&mut self, block: BlockId) -> Result<(), Full> {
-        self.block = self.function.blocks[block as usize].insts.clone();
-        let logical = self.function.blocks[block as usize].logical;
+        self.block = self.function.blocks[block].insts.clone();
+        let logical = self.function.blocks[block].logical;
         self.carrier.switch(
             self.file,
             self.liveness,

@@ -2,7 +2,7 @@
 //! allocators call these affinities, or coalescing hints.
 
 use crate::machine::{
-    Bank, BlockId, Function, Inst, InstFlags, Operand, OperandFlags, Pseudo, Temp, Traits,
+    Bank, Function, Inst, InstFlags, Operand, OperandFlags, Pseudo, Temp, Traits,
 };
 use crate::registers::graph::for_each_output;
 use crate::registers::reset;
@@ -50,8 +50,8 @@ impl Wishes {
     pub fn collect(&mut self, function: &Function, alignment: Alignment) {
         reset(&mut self.of, function.temps.len(), Wish::None);
         self.tuples.clear();
-        for (id, block) in function.blocks.iter().enumerate().rev() {
-            for_each_output(function, id as BlockId, |input| {
+        for (id, block) in function.blocks.iter().rev() {
+            for_each_output(function, id, |input| {
                 self.follow(function, input.source, input.def);
             });
             for position in block.insts.clone().rev() {

@@ -52,7 +52,7 @@ pub fn allocation(
     used: Pressure,
     first_move: u32,
 ) -> Result<()> {
-    for (id, block) in function.blocks.iter().enumerate() {
+    for (id, block) in function.blocks.iter() {
         for inst in function.block_insts(block) {
             let writes_vectors = function.defs(inst).iter().any(|def| {
                 def.kind == OperandKind::Temp && bank_of(def.register.0) == Bank::Vector
@@ -73,8 +73,13 @@ pub fn allocation(
         (0..REGISTERS as u16).filter(is_carried).collect()
     });
     let entries = vec![None; function.blocks.len() * 2];
-    let mut checker =
-        Checker { function, first_move, carried, entries, pending: BTreeSet::from([(0, 0)]) };
+    let mut checker = Checker {
+        function,
+        first_move,
+        carried,
+        entries,
+        pending: BTreeSet::from([Default::default()]),
+    };
     let mut registers = [Content::Unknown; REGISTERS];
     while let Some((_, block)) = checker.pending.pop_first() {
         checker.visit(block, &mut registers)?;
@@ -85,7 +90,7 @@ pub fn allocation(
 impl Checker<'_> {
     fn visit(&mut self, id: BlockId, registers: &mut Registers) -> Result<()> {
         let function = self.function;
-        let block = &function.blocks[id as usize];
+        let block = &function.blocks[id];
         for graph in Graph::BOTH {
             let entry = self.entries[graph.node(id)].as_ref();
             if entry.is_none() && !graph.preds(block).is_empty() {
@@ -98,12 +103,7 @@ impl Checker<'_> {
         }
         for inst in function.block_insts(block) {
             if !self.execute(inst, registers) {
-                return Err(refuse(
-                    function,
-                    id as usize,
-                    Some(inst),
-                    "a source is not in its register",
-                ));
+                return Err(refuse(function, id, Some(inst), "a source is not in its register"));
             }
         }
         for graph in Graph::BOTH {
@@ -113,9 +113,8 @@ impl Checker<'_> {
                         (function.operands[input.def], function.operands[input.source]);
                     let arrives = self.holds(registers, def, source);
                     if !arrives && source.kind != OperandKind::Undefined {
-                        let cause =
-                            format!("phi %{} of block {to} does not get its source", def.value);
-                        return Err(refuse(function, id as usize, None, &cause));
+                        let cause = format!("phi %{} of {to} does not get its source", def.value);
+                        return Err(refuse(function, id, None, &cause));
                     }
                 }
                 self.merge(graph, to, registers);
@@ -175,7 +174,7 @@ impl Checker<'_> {
         }
         if changed {
             // A block that was added on an edge is visited right after its predecessor.
-            let block = &self.function.blocks[to as usize];
+            let block = &self.function.blocks[to];
             let insts = self.function.block_insts(block);
             let is_detour = !block.logical && insts.len() == 1 && insts[0].first >= self.first_move;
             let rank = block.linear_preds.first().filter(|_| is_detour).map_or(to, |&pred| pred);

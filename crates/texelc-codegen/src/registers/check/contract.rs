@@ -18,10 +18,10 @@ fn require(condition: bool, cause: &'static str) -> Verdict {
 
 pub fn contract(function: &Function) -> Result<()> {
     let mut start = 0;
-    for (id, block) in function.blocks.iter().enumerate() {
+    for (id, block) in function.blocks.iter() {
         let in_order = std::mem::replace(&mut start, block.insts.end) == block.insts.start;
         require(in_order, "its instructions do not follow those of the block before")
-            .and_then(|()| edges(function, id as BlockId, block))
+            .and_then(|()| edges(function, id, block))
             .map_err(|cause| refuse(function, id, None, cause))?;
         for inst in function.block_insts(block) {
             shape(function, block, inst)
@@ -29,7 +29,7 @@ pub fn contract(function: &Function) -> Result<()> {
         }
     }
     let mut defined = vec![false; function.temps.len()];
-    for (id, block) in function.blocks.iter().enumerate() {
+    for (id, block) in function.blocks.iter() {
         let (mut scc_is_fresh, mut at_start) = (false, true);
         for inst in function.block_insts(block) {
             let traits = traits_of(inst);
@@ -46,7 +46,7 @@ pub fn contract(function: &Function) -> Result<()> {
         }
         let on_scc = matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
         let mut outputs_defined = true;
-        for_each_output(function, id as BlockId, |input| {
+        for_each_output(function, id, |input| {
             outputs_defined &=
                 function.operands[input.source].temp().is_none_or(|t| defined[t.index()]);
         });
@@ -60,8 +60,7 @@ pub fn contract(function: &Function) -> Result<()> {
 fn edges(function: &Function, id: BlockId, block: &Block) -> Verdict {
     for graph in Graph::BOTH {
         let succs = graph.succs(block);
-        let neighbour =
-            |other: BlockId| function.blocks.get(other as usize).ok_or("an edge leads nowhere");
+        let neighbour = |other: BlockId| function.blocks.get(other).ok_or("an edge leads nowhere");
         require(succs.len() != 2 || succs[0] != succs[1], "two edges lead to one block")?;
         for &to in &succs {
             let succ = neighbour(to)?;
@@ -93,7 +92,7 @@ fn shape(function: &Function, block: &Block, inst: &Inst) -> Verdict {
         let graph = Graph::of_phi(function, inst);
         let preds = graph.preds(block);
         require(sources.len() == preds.len(), "a phi lacks a source for each predecessor")?;
-        let forks = |&pred: &BlockId| function.blocks[pred as usize].logical_succs.len() > 1;
+        let forks = |&pred: &BlockId| function.blocks[pred].logical_succs.len() > 1;
         require(graph == Graph::Linear || !preds.iter().any(forks), "a vector phi follows a fork")?;
     } else if inst.is(Pseudo::Copy) {
         require(defs.len() == sources.len(), "a copy lacks a source for each definition")?;

@@ -8,7 +8,7 @@
 //! next iteration needs it again. The backward pass makes it live into blocks 2 and 1, and the pass
 //! over the loops, since it is live into the header, into block 3. From block 4 on its bit is free.
 
-use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NONE, Origin, Span};
+use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NO_BLOCK, NONE, Origin, Span};
 use crate::machine::{Bank, Block, BlockId, Function, Pseudo, Temp, TempInfo};
 use crate::registers::bit_set::BitSet;
 use crate::registers::graph::{Graph, for_each_output};
@@ -27,7 +27,7 @@ impl Liveness {
         };
         self.lives.clear();
         self.lives.extend(function.temps.iter().map(blank));
-        reset(&mut self.blocks, function.blocks.len(), BlockLiveness::default());
+        self.blocks.reset(function.blocks.len(), BlockLiveness::default());
         self.before.resize(function.insts.len(), Packed::ZERO);
         self.crossing.clear();
         self.tick = 0;
@@ -37,12 +37,12 @@ impl Liveness {
                 return Ok(false);
             }
             self.propagate(function);
-            if !self.blocks[0].live_in.is_empty() {
+            if !self.blocks[BlockId::ENTRY].live_in.is_empty() {
                 return Err(Error::internal("a temporary is used where it is not defined"));
             }
             self.finish_exits(function);
         }
-        (0..function.blocks.len()).for_each(|block| self.mark_last_uses(function, block));
+        function.blocks.keys().for_each(|block| self.mark_last_uses(function, block));
         Ok(true)
     }
 
@@ -52,16 +52,16 @@ impl Liveness {
     }
 
     fn collect_uses(&mut self, function: &Function) {
-        reset(&mut self.origins, function.temps.len(), Origin { block: NONE, crossing: NONE });
+        reset(&mut self.origins, function.temps.len(), Origin { block: NO_BLOCK, crossing: NONE });
         self.uses.clear();
         self.loops.clear();
-        for (id, block) in (0..).zip(&function.blocks) {
+        for (id, block) in function.blocks.iter() {
             self.enter(id, block);
             for inst in function.block_insts(block) {
                 let operands = &function.operands[inst.first as usize..inst.source_range().end];
                 let (defs, sources) = operands.split_at(inst.def_count as usize);
                 // Nothing reaches the entry from elsewhere.
-                if id != 0 && !inst.is(Pseudo::Phi) {
+                if id != BlockId::ENTRY && !inst.is(Pseudo::Phi) {
                     for temp in sources.iter().filter_map(|source| source.temp()) {
                         if self.origins[temp.index()].block != id {
                             self.note_use(temp, id, false);
@@ -86,7 +86,7 @@ impl Liveness {
         let def_block = origin.block;
         if origin.crossing == NONE {
             origin.crossing = self.crossing.len() as u32;
-            self.crossing.push(Crossing { temp, def_block, last_block: block, used_in: NONE });
+            self.crossing.push(Crossing { temp, def_block, last_block: block, used_in: NO_BLOCK });
         }
         let crossing = &mut self.crossing[origin.crossing as usize];
         if std::mem::replace(&mut crossing.used_in, block) == block && !at_exit {
@@ -123,46 +123,44 @@ impl Liveness {
 
     /// Adds what the successors need to what is live at a block's end.
     #[inline]
-    fn gather(&mut self, id: usize, block: &Block) {
+    fn gather(&mut self, id: BlockId, block: &Block) {
         let mut live_out = self.blocks[id].live_out;
         for &to in &block.logical_succs {
-            live_out = live_out
-                .union(&self.blocks[to as usize].live_in.intersection(Graph::Logical.bits()));
+            live_out = live_out.union(&self.blocks[to].live_in.intersection(Graph::Logical.bits()));
         }
         for to in block.exit.successors() {
-            live_out = live_out
-                .union(&self.blocks[to as usize].live_in.intersection(Graph::Linear.bits()));
+            live_out = live_out.union(&self.blocks[to].live_in.intersection(Graph::Linear.bits()));
         }
         self.blocks[id].live_out = live_out;
     }
 
     fn propagate(&mut self, function: &Function) {
         for &(block, temp, at_exit) in &self.uses {
-            let block = &mut self.blocks[block as usize];
+            let block = &mut self.blocks[block];
             let set = if at_exit { &mut block.live_out } else { &mut block.live_in };
             set.insert(self.lives[temp.index()].bit, 1);
         }
         let mut defined = self.crossing.len();
-        for (id, block) in function.blocks.iter().enumerate().rev() {
+        for (id, block) in function.blocks.iter().rev() {
             self.gather(id, block);
             let sets = &mut self.blocks[id];
             sets.live_in = sets.live_in.union(&sets.live_out);
             while let Some(crossing) =
-                self.crossing[..defined].last().filter(|it| it.def_block as usize >= id)
+                self.crossing[..defined].last().filter(|it| it.def_block >= id)
             {
                 sets.live_in.remove(self.lives[crossing.temp.index()].bit, 1);
                 defined -= 1;
             }
         }
         self.loops.clear();
-        for (id, block) in (0..).zip(&function.blocks) {
+        for (id, block) in function.blocks.iter() {
             self.enter(id, block);
             if let Some(&(header, _)) = self.loops.iter().rfind(|around| around.0 != id) {
-                let mut around = self.blocks[header as usize].live_in;
+                let mut around = self.blocks[header].live_in;
                 if !block.logical {
                     around = around.intersection(Graph::Linear.bits());
                 }
-                let sets = &mut self.blocks[id as usize];
+                let sets = &mut self.blocks[id];
                 sets.live_in = sets.live_in.union(&around);
             }
         }
@@ -173,10 +171,10 @@ impl Liveness {
         let (mut pairs, mut whole_wave) = (BitSet::default(), BitSet::default());
         let (mut defined, mut ended) = (0, 0);
         self.loops.clear();
-        for (id, block) in (0..).zip(&function.blocks) {
+        for (id, block) in function.blocks.iter() {
             self.enter(id, block);
             if !self.loops.is_empty() {
-                self.gather(id as usize, block);
+                self.gather(id, block);
             }
             while let Some(crossing) = self.crossing.get(defined).filter(|it| it.def_block == id) {
                 let (bit, info) = (self.bit(crossing.temp), function.temp(crossing.temp));
@@ -187,7 +185,7 @@ impl Liveness {
                 }
                 defined += 1;
             }
-            let sets = &mut self.blocks[id as usize];
+            let sets = &mut self.blocks[id];
             let whole_wave = sets.live_out.count_within(&whole_wave);
             let [vector, linear] = sets.live_out.count_halves();
             let scalar = linear + sets.live_out.count_within(&pairs) - whole_wave;
@@ -213,12 +211,12 @@ fn sort_by_block<T: Copy>(
     // A temporary without a definition counts to the last block.
     let (count, last) = (items.len(), function.blocks.len() - 1);
     reset(starts, last + 1, 0);
-    items.iter().for_each(|item| starts[last.min(block(item) as usize)] += 1);
+    items.iter().for_each(|item| starts[last.min(block(item).0 as usize)] += 1);
     starts.iter_mut().fold(0, |next, start| next + std::mem::replace(start, next));
     items.extend_from_within(..);
     let (sorted, unsorted) = items.split_at_mut(count);
     for item in unsorted {
-        let start = &mut starts[last.min(block(item) as usize)];
+        let start = &mut starts[last.min(block(item).0 as usize)];
         sorted[*start as usize] = *item;
         *start += 1;
     }

@@ -7,8 +7,10 @@ use super::Pressure;
 use super::bit_set::BitSet;
 use super::pressure::Packed;
 use crate::machine::{BlockId, Temp};
+use crate::table::Table;
 
 const NONE: u32 = u32::MAX;
+const NO_BLOCK: BlockId = BlockId(u32::MAX);
 /// The bit of a temporary that no live set has.
 pub const LOCAL: u16 = BitSet::BITS - 1;
 
@@ -69,7 +71,7 @@ pub struct Liveness {
     loops: Vec<(BlockId, BlockId)>,
     block_counts: Vec<u32>,
     tick: u32,
-    pub blocks: Vec<BlockLiveness>,
+    pub blocks: Table<BlockId, BlockLiveness>,
     /// The registers in use before each instruction.
     pub before: Vec<Packed>,
 }
@@ -94,7 +96,7 @@ impl Liveness {
 
     pub fn peak(&self) -> Pressure {
         let mut peak = Pressure::default();
-        self.blocks.iter().for_each(|block| peak.raise(block.peak));
+        self.blocks.values().for_each(|block| peak.raise(block.peak));
         peak
     }
 }

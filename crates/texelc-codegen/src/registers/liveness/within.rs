@@ -1,7 +1,9 @@
 //! What is live within a block.
 
 use super::{Life, Liveness, Span};
-use crate::machine::{Bank, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Traits};
+use crate::machine::{
+    Bank, BlockId, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Traits,
+};
 use crate::registers::bit_set::Lookup;
 use crate::registers::pressure::{Packed, Peak};
 use crate::registers::slot::clobbers_early;
@@ -18,7 +20,7 @@ struct Walk<'a> {
 impl Liveness {
     /// Sets [`OperandFlags::LAST`], the spans and the pressures. It is called again for a block whose
     /// instructions were reordered.
-    pub fn mark_last_uses(&mut self, function: &mut Function, block: usize) {
+    pub fn mark_last_uses(&mut self, function: &mut Function, block: BlockId) {
         let (positions, sets) = (function.blocks[block].insts.clone(), &mut self.blocks[block]);
         sets.peak = sets.at_exit;
         if positions.is_empty() {

@@ -7,7 +7,7 @@
 
 use super::nodes::{NEVER, Nodes};
 use super::timing::Timing;
-use crate::machine::{Bank, Function, Inst, InstFlags, Traits};
+use crate::machine::{Bank, BlockId, Function, Inst, InstFlags, Traits};
 use crate::registers::liveness::Liveness;
 use texelc_isa::Target;
 
@@ -52,7 +52,7 @@ impl Hoister {
     }
 
     /// Returns whether anything moved.
-    pub fn run(&mut self, function: &mut Function, liveness: &Liveness, block: usize) -> bool {
+    pub fn run(&mut self, function: &mut Function, liveness: &Liveness, block: BlockId) -> bool {
         let (id, block) = (block, &function.blocks[block]);
         let insts = function.block_insts(block);
         if insts.len() <= 2 || !insts.iter().any(|inst| self.timing.may_stall(inst.summary.traits))
@@ -76,7 +76,7 @@ impl Hoister {
     }
 
     /// Swaps the block's instructions with the other order of them. A second call undoes the first.
-    pub fn exchange(&mut self, function: &mut Function, block: usize) {
+    pub fn exchange(&mut self, function: &mut Function, block: BlockId) {
         let positions = &function.blocks[block].insts;
         function.insts[positions.start as usize..positions.end as usize]
             .swap_with_slice(&mut self.order);

@@ -38,7 +38,7 @@ impl Scheduler {
         let roomy = target.vgprs_for_occupancy(target.max_waves()).min(limit[Bank::Vector]);
         let crowded = roomy.max(peak[Bank::Vector] * 3 / 4);
         self.sinker.start(function);
-        for block in 0..function.blocks.len() {
+        for block in function.blocks.keys() {
             let own = liveness.blocks[block].peak;
             let scalars = own[Bank::Scalar] > sgprs;
             if (scalars || own[Bank::Vector] > crowded) && self.sinker.run(function, block, scalars)
@@ -50,7 +50,7 @@ impl Scheduler {
             target,
             goals(target, liveness.peak()[Bank::Vector], sgprs, limit[Bank::Vector]),
         );
-        for block in 0..function.blocks.len() {
+        for block in function.blocks.keys() {
             let before = liveness.blocks[block].peak;
             if !self.hoister.run(function, liveness, block) {
                 continue;

@@ -8,7 +8,7 @@
 //! off. The second frees `a`, but `a` is put off for it alone and holds nothing, so it follows. Both
 //! come out just before the use.
 
-use crate::machine::{Bank, Condition, Exit, Function, Inst, OperandFlags, Traits};
+use crate::machine::{Bank, BlockId, Condition, Exit, Function, Inst, OperandFlags, Traits};
 use crate::registers::reset;
 
 /// A set of the instructions that are put off, by their entry.
@@ -56,7 +56,7 @@ impl Sinker {
     }
 
     /// Scalar loads move only if `scalars` is set. Returns whether anything moved.
-    pub fn run(&mut self, function: &mut Function, block: usize, scalars: bool) -> bool {
+    pub fn run(&mut self, function: &mut Function, block: BlockId, scalars: bool) -> bool {
         let positions = function.blocks[block].insts.clone();
         (self.next, self.changed) = (positions.start as usize, false);
         let on_scc =

@@ -2,7 +2,7 @@
 //! away (Belady's rule).
 
 use super::layout::{Layout, positions};
-use crate::machine::{Bank, BlockId, Function, OperandFlags, Pseudo, Register, Temp};
+use crate::machine::{Bank, Function, OperandFlags, Pseudo, Register, Temp};
 use crate::registers::graph::for_each_output;
 use crate::registers::slot::width;
 use std::collections::BinaryHeap;
@@ -58,7 +58,7 @@ pub fn plan(function: &Function, bank: Bank, goal: u32) -> Plan {
         Evictor { function, states, by_next_use: BinaryHeap::new(), pressure: 0, plan };
     let mut steps = events.chunk_by(|a, b| a.position == b.position).peekable();
     let mut layout = Layout::default();
-    for block in 0..function.blocks.len() {
+    for block in function.blocks.keys() {
         let block_end = *layout.enter(function, block).end();
         while let Some(step) = steps.next_if(|step| step[0].position <= block_end) {
             let now = step[0].position;
@@ -75,7 +75,7 @@ fn list_events(function: &Function, bank: Bank) -> (Vec<Event>, Vec<State>) {
     let mut events: Vec<Event> = Vec::new();
     let mut states = vec![State::default(); function.temps.len()];
     let mut layout = Layout::default();
-    for (id, block) in function.blocks.iter().enumerate() {
+    for (id, block) in function.blocks.iter() {
         let own = layout.enter(function, id);
         let mut note = |temp: Option<Temp>, position: u32, is_def: bool| {
             let Some(temp) = temp.filter(|&temp| function.temp(temp).bank == bank) else { return };
@@ -100,7 +100,7 @@ fn list_events(function: &Function, bank: Bank) -> (Vec<Event>, Vec<State>) {
                 note(def.temp(), if is_phi { *own.start() } else { position }, true);
             }
         }
-        for_each_output(function, id as BlockId, |input| {
+        for_each_output(function, id, |input| {
             note(function.operands[input.source].temp(), *positions(function, id).end(), false);
         });
     }

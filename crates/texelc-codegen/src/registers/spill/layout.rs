@@ -2,7 +2,7 @@
 //!
 //! Each instruction has a position, and so has the end of each block, where phis read their sources.
 
-use crate::machine::Function;
+use crate::machine::{BlockId, Function};
 use std::ops::RangeInclusive;
 
 #[derive(Default)]
@@ -12,18 +12,18 @@ pub struct Layout {
 }
 
 /// The positions of a block's instructions and, last, of its end.
-pub fn positions(function: &Function, block: usize) -> RangeInclusive<u32> {
+pub fn positions(function: &Function, block: BlockId) -> RangeInclusive<u32> {
     let insts = &function.blocks[block].insts;
-    insts.start + block as u32..=insts.end + block as u32
+    insts.start + block.0..=insts.end + block.0
 }
 
 impl Layout {
     /// Steps to the next block, and returns its [`positions`].
-    pub fn enter(&mut self, function: &Function, block: usize) -> RangeInclusive<u32> {
+    pub fn enter(&mut self, function: &Function, block: BlockId) -> RangeInclusive<u32> {
         let own = positions(function, block);
         while self.loops.pop_if(|inner| inner.end() < own.start()).is_some() {}
         if let Some(last) = function.blocks[block].loop_end {
-            self.loops.push(*own.start()..=*positions(function, last as usize).end());
+            self.loops.push(*own.start()..=*positions(function, last).end());
         }
         own
     }

@@ -18,7 +18,7 @@ pub use lanes::Lanes;
 
 use super::budget::Budget;
 use super::traits::{touches_vectors, writes_exec};
-use crate::machine::{Bank, Effects, Function, Inst, Operand, Pseudo, Temp};
+use crate::machine::{Bank, BlockId, Effects, Function, Inst, Operand, Pseudo, Temp};
 use layout::Layout;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -81,7 +81,7 @@ impl Slots {
     fn place(&self, function: &mut Function, address: impl Fn(u32) -> u32) -> u32 {
         let mut spans = vec![(u32::MAX, 0); self.sizes.len()];
         let mut layout = Layout::default();
-        for id in 0..function.blocks.len() {
+        for id in function.blocks.keys() {
             for (position, inst) in
                 layout.enter(function, id).zip(function.block_insts(&function.blocks[id]))
             {
@@ -152,12 +152,12 @@ fn head_len(function: &Function, insts: &[Inst], bank: Bank) -> usize {
 /// Replaces each block's instructions by those that `write` appends, given the old ones.
 fn rebuild(
     function: &mut Function,
-    mut write: impl FnMut(&mut Function, usize, &[Inst], &mut Vec<Inst>),
+    mut write: impl FnMut(&mut Function, BlockId, &[Inst], &mut Vec<Inst>),
 ) {
     let mut insts = Vec::with_capacity(function.insts.len());
     let mut ranges = Vec::with_capacity(function.blocks.len());
     let mut old = Vec::new();
-    for id in 0..function.blocks.len() {
+    for id in function.blocks.keys() {
         old.clear();
         old.extend_from_slice(function.block_insts(&function.blocks[id]));
         let start = insts.len() as u32;
@@ -165,7 +165,7 @@ fn rebuild(
         ranges.push(start..insts.len() as u32);
     }
     function.insts = insts;
-    for (block, range) in function.blocks.iter_mut().zip(ranges) {
+    for (block, range) in function.blocks.values_mut().zip(ranges) {
         block.insts = range;
     }
 }

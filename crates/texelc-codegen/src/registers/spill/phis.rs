@@ -4,7 +4,7 @@
 //! store can thus overwrite what another phi has yet to read, and critical edges need no care.
 
 use super::{Slots, head_len, load, new_like, rebuild, store};
-use crate::machine::{Bank, BlockId, Function, Operand, OperandFlags, OperandKind, Pseudo, Temp};
+use crate::machine::{Bank, Function, Operand, OperandFlags, OperandKind, Pseudo, Temp};
 use crate::registers::graph::{for_each_output, phis};
 
 /// Copies the scalar sources of vector phis into VGPRs one by one, so that they need not all be in
@@ -13,7 +13,7 @@ pub fn copy_scalar_sources(function: &mut Function) {
     let mut outputs = Vec::new();
     rebuild(function, |function, id, old, insts| {
         insts.extend_from_slice(old);
-        for_each_output(function, id as BlockId, |input| outputs.push(input));
+        for_each_output(function, id, |input| outputs.push(input));
         for input in outputs.drain(..) {
             let (phi, source) =
                 (Temp(function.operands[input.def].value), function.operands[input.source]);
@@ -30,7 +30,7 @@ pub fn copy_scalar_sources(function: &mut Function) {
 /// Leaves each block with phis of `bank` for at most `most` registers.
 pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mut Slots) {
     let mut slot_of = vec![None; function.temps.len()];
-    for block in 0..function.blocks.len() as BlockId {
+    for block in function.blocks.keys() {
         let mut registers = 0;
         for phi in phis(function, block) {
             let temp = Temp(function.defs(phi)[0].value);
@@ -57,7 +57,7 @@ pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mu
         }
         insts.append(&mut loads);
         insts.extend_from_slice(body);
-        for_each_output(function, id as BlockId, |input| outputs.push(input));
+        for_each_output(function, id, |input| outputs.push(input));
         for input in outputs.drain(..) {
             let phi = Temp(function.operands[input.def].value);
             let mut source =

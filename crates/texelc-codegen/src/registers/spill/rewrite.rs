@@ -19,7 +19,7 @@ struct Rewriter<'a> {
     slots: &'a mut Slots,
     backings: Vec<Backing>,
     /// The newest reload of each temporary, and its block.
-    reloaded: Vec<Option<(usize, Temp)>>,
+    reloaded: Vec<Option<(BlockId, Temp)>>,
     reloads_done: usize,
 }
 
@@ -41,7 +41,7 @@ pub fn apply(function: &mut Function, bank: Bank, plan: &Plan, slots: &mut Slots
                 insts.append(&mut stores);
             }
         }
-        for_each_output(function, block as BlockId, |input| outputs.push(input.source));
+        for_each_output(function, block, |input| outputs.push(input.source));
         rewriter.reload(function, (block, *own.end()), outputs.drain(..), insts);
     });
 }
@@ -65,7 +65,7 @@ impl Rewriter<'_> {
     fn reload(
         &mut self,
         function: &mut Function,
-        (block, position): (usize, u32),
+        (block, position): (BlockId, u32),
         sources: impl Iterator<Item = usize>,
         insts: &mut Vec<Inst>,
     ) {

@@ -1,7 +1,7 @@
 //! Builds small functions for tests.
 
 use super::generate::tuple;
-use crate::machine::{Bank, Block, Exit, Function, Inst, Op, Operand, Pseudo, Register};
+use crate::machine::{Bank, Block, BlockId, Exit, Function, Inst, Op, Operand, Pseudo, Register};
 use texelc_isa::Opcode;
 
 pub struct Builder {
@@ -54,18 +54,19 @@ impl Builder {
     /// Starts a loop of one block.
     pub fn start_loop(&mut self) {
         let start = self.function.insts.len() as u32;
-        let entry = &mut self.function.blocks[0];
-        entry.exit = Exit::Jump(1);
-        entry.logical_succs.push(1);
+        let body = BlockId::ENTRY.next();
+        let entry = &mut self.function.blocks[BlockId::ENTRY];
+        entry.exit = Exit::Jump(body);
+        entry.logical_succs.push(body);
         self.function.blocks.push(Block {
             insts: start..start,
-            exit: Exit::Jump(1),
-            linear_preds: [0, 1].into(),
-            logical_preds: [0, 1].into(),
-            logical_succs: [1][..].into(),
+            exit: Exit::Jump(body),
+            linear_preds: [BlockId::ENTRY, body].into(),
+            logical_preds: [BlockId::ENTRY, body].into(),
+            logical_succs: [body][..].into(),
             logical: true,
             loop_depth: 1,
-            loop_end: Some(1),
+            loop_end: Some(body),
         });
     }
 

@@ -2,10 +2,11 @@
 
 use super::build::Builder;
 use super::generate::{random_function, tuple};
-use crate::RegisterLimits;
-use crate::machine::{Bank, Function, InstFlags, Operand, OperandFlags, OperandKind, Pseudo};
-use crate::registers::budget::Budget;
-use crate::registers::{Allocator, Assigned, check};
+use crate::Options;
+use crate::machine::{
+    Bank, BlockId, Function, InstFlags, Operand, OperandFlags, OperandKind, Pseudo,
+};
+use crate::registers::{Allocation, Allocator, Assigned, check};
 use texelc_isa::{Opcode, Target};
 
 fn target() -> Target {
@@ -14,12 +15,13 @@ fn target() -> Target {
 
 /// Allocates up to the point where the checker runs.
 fn assign(function: &mut Function) -> Option<Assigned> {
-    let mut allocator = Allocator::default();
-    let mut budget = Budget::new(target(), 0, RegisterLimits::default(), &function.resources);
-    crate::registers::summarize::run(function, target(), false);
-    allocator.dead_code.run(function);
-    let analysed = allocator.liveness.run(function).unwrap();
-    allocator.assign(function, target(), &mut budget, analysed).ok()
+    let (buffers, options) = (&mut Allocator::default(), Options::new(target()));
+    let mut allocation =
+        Allocation::new(function, buffers, target(), 0, options.register_limits, &options);
+    allocation.remove_dead_code().unwrap();
+    allocation.find_liveness().unwrap();
+    allocation.assign().unwrap();
+    allocation.outcome.ok()
 }
 
 fn verdict(function: &Function, assigned: &Assigned) -> String {
@@ -103,7 +105,9 @@ fn broken_contracts_are_refused() {
         refusal(&|it| _ = it.emit(Opcode::v_mov_b32, &[it.vgprs[0]], &[it.vgprs[1]]))
             .contains("twice")
     );
-    assert!(refusal(&|it| it.function.blocks[0].logical = false).contains("linear block"));
+    assert!(
+        refusal(&|it| it.function.blocks[BlockId::ENTRY].logical = false).contains("linear block")
+    );
     assert!(
         refusal(&|it| it.export(&tuple([it.vgprs[0], Operand::constant(1)]))).contains("tuple")
     );
@@ -113,7 +117,7 @@ fn broken_contracts_are_refused() {
     assert!(refusal(&stale).contains("SCC"));
     let unlisted = |it: &mut Builder| {
         it.counting_loop(Operand::new(OperandKind::Undefined, 0), false);
-        it.function.blocks[1].linear_preds.pop();
+        it.function.blocks[BlockId(1)].linear_preds.pop();
     };
     assert!(refusal(&unlisted).contains("does not list it"));
 }

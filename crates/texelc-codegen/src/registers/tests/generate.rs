@@ -23,7 +23,7 @@ pub fn append<'a>(
     sources: &[Operand],
 ) -> &'a mut Inst {
     let inst = function.make(op, defs, sources);
-    function.blocks.last_mut().unwrap().insts.end += 1;
+    function.blocks.values_mut().last().unwrap().insts.end += 1;
     function.insts.push(inst);
     function.insts.last_mut().unwrap()
 }
@@ -74,7 +74,7 @@ pub fn random_function(seed: u64) -> Function {
 
 impl Generator {
     fn current(&self) -> BlockId {
-        self.function.blocks.len() as BlockId - 1
+        BlockId(self.function.blocks.len() as u32 - 1)
     }
 
     fn open(
@@ -92,12 +92,12 @@ impl Generator {
     }
 
     fn link_logically(&mut self, from: BlockId, to: BlockId) {
-        self.function.blocks[from as usize].logical_succs.push(to);
-        self.function.blocks[to as usize].logical_preds.push(from);
+        self.function.blocks[from].logical_succs.push(to);
+        self.function.blocks[to].logical_preds.push(from);
     }
 
     fn close(&mut self, block: BlockId, exit: Exit) {
-        self.function.blocks[block as usize].exit = exit;
+        self.function.blocks[block].exit = exit;
     }
 
     fn emit(&mut self, op: impl Into<Op>, defs: &[Operand], sources: &[Operand]) -> &mut Inst {
@@ -293,7 +293,7 @@ impl Generator {
         let (before, outer) = (self.current(), self.scope.clone());
         let header = self.open(true, &[before], &[before]);
         self.phis(&[VECTOR, VECTOR, SCALAR, MASK], [&outer, &outer]);
-        let phis = self.function.block_insts(&self.function.blocks[header as usize]).to_vec();
+        let phis = self.function.block_insts(&self.function.blocks[header]).to_vec();
         self.region(depth);
         let fork = self.current();
         let leave = self.open(true, &[fork], &[fork]);
@@ -305,8 +305,8 @@ impl Generator {
             self.function.operands[phi.first as usize + 2] = self.phi_source(kind, &inner);
         }
         self.link_logically(latch, header);
-        self.function.blocks[header as usize].linear_preds.push(latch);
-        self.function.blocks[header as usize].loop_end = Some(latch);
+        self.function.blocks[header].linear_preds.push(latch);
+        self.function.blocks[header].loop_end = Some(latch);
         let after = self.open(true, &[latch], &[leave]);
         self.close(before, Exit::Jump(header));
         self.close(fork, Exit::Jump(leave));

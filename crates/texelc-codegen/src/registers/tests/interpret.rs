@@ -38,9 +38,9 @@ pub fn trace(function: &Function, allocated: bool) -> u32 {
     let (waits_at, exec) = Default::default();
     let mut wave =
         Wave { function, allocated, words, scratch, scc: false, memory: 0, waits_at, exec };
-    let (mut id, mut forks) = (0, 0);
+    let (mut id, mut forks) = (BlockId::ENTRY, 0);
     loop {
-        let block = &function.blocks[id as usize];
+        let block = &function.blocks[id];
         wave.exec = wave.waits_at.map(|waits_at| waits_at == id);
         function.block_insts(block).iter().for_each(|inst| wave.execute(inst));
         let uniform = matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
@@ -67,8 +67,8 @@ pub fn trace(function: &Function, allocated: bool) -> u32 {
 }
 
 fn past_detour(function: &Function, id: BlockId) -> BlockId {
-    match function.blocks[id as usize].exit {
-        Exit::Jump(to) if !function.blocks[id as usize].logical => to,
+    match function.blocks[id].exit {
+        Exit::Jump(to) if !function.blocks[id].logical => to,
         _ => id,
     }
 }

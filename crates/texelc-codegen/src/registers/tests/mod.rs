@@ -4,15 +4,21 @@ mod generate;
 mod interpret;
 mod quality;
 
-use super::Allocator;
+use super::{Allocation, Allocator};
 use crate::machine::Function;
+use crate::pass::Runner;
 use crate::{Options, PassTimer, RegisterLimits, Result};
 use texelc_isa::Target;
 
 fn allocate(function: &mut Function, gpu: &str, register_limits: RegisterLimits) -> Result<()> {
     let target = Target::from_name(gpu).unwrap();
-    let options = Options { verify: true, register_limits, ..Options::new(target) };
-    Allocator::default().run(function, target, 0, &options, &mut PassTimer::default())
+    let options = &Options { verify: true, ..Options::new(target) };
+    let (timer, trace) = (&mut PassTimer::default(), &mut String::new());
+    super::check::contract(function)?;
+    crate::pipeline::allocate(
+        &mut Runner::new("test", options, timer, trace),
+        Allocation::new(function, &mut Allocator::default(), target, 0, register_limits, options),
+    )
 }
 
 /// `TEXELC_SEEDS` sets the number of programs.
