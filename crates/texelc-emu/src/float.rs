@@ -429,3 +429,11 @@ pub fn cube(mode: FloatMode, x: f32, y: f32, z: f32) -> Cube {
     };
     Cube { id, sc: mode.output(sc), tc: mode.output(tc), ma: mode.output(2.0 * major) }
 }
+
+/// The nearest `bfloat`.
+pub fn to_bfloat(value: f64) -> u16 {
+    // Rounding to odd first keeps the second rounding from seeing a false tie.
+    let near = value as f32;
+    let cut = near.to_bits() - u32::from(f64::from(near).abs() > value.abs());
+    half::bf16::from_f32(f32::from_bits(cut | u32::from(f64::from(near) != value))).to_bits()
+}

@@ -299,4 +299,9 @@ pub trait World {
 
     /// `s_sendmsg` with its immediate and m0. Freeing VGPRs is not passed on.
     fn message(&mut self, wave: u32, message: u16, m0: u32);
+
+    /// Why the wave cannot go on after its last access, if so.
+    fn take_fault(&mut self) -> Option<String> {
+        None
+    }
 }

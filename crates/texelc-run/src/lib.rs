@@ -1,4 +1,4 @@
-//! Internal to texelc, with no stable interface: the texture unit and the scenes of `texelc run`.
+//! Internal to texelc, with no stable interface: the scenes of `texelc run`.
 //!
 //! [`Scene::read`] lays a scene's textures and buffers out in memory and builds their descriptors,
 //! [`Shader::load`] gets its machine code, and [`render`] runs that over the picture. The texture
@@ -13,9 +13,10 @@ mod render;
 mod results;
 mod scene;
 mod shader;
-mod texture;
 mod unit;
 mod vulkan;
+
+use texelc_emu::texture;
 
 pub use picture::Picture;
 pub use render::{Rendering, render};

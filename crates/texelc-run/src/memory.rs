@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use texelc_emu::texture::{ADDRESS_BITS, Storage, Texel};
 use texelc_emu::world::Atomic;
 
 /// The first address. Its high half is the one that Mesa gives to 32-bit pointers.
 const BASE: u64 = 0xffff_8000_0001_0000;
-/// Hardware ignores the rest of an address.
-pub const ADDRESS_BITS: u64 = (1 << 48) - 1;
 pub const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Default)]
@@ -40,15 +39,21 @@ impl Memory {
     pub fn unmap(&mut self, addresses: Range<u64>) {
         self.absent.push(offset_of(addresses.start)..offset_of(addresses.end));
     }
+}
+
+impl Storage for Memory {
+    fn borders(&self) -> &[Texel] {
+        &self.borders
+    }
 
     #[inline]
-    pub fn is_resident(&self, address: u64) -> bool {
+    fn is_resident(&self, address: u64) -> bool {
         !self.absent.iter().any(|range| range.contains(&offset_of(address)))
     }
 
-    /// The four bytes from `address` on; 0 where there is no memory.
+    /// It is 0 where there is no memory.
     #[inline]
-    pub fn word(&self, address: u64) -> u32 {
+    fn word(&self, address: u64) -> u32 {
         let offset = offset_of(address);
         let aligned =
             |index: u64| self.words.get(index as usize).map_or(0, |word| word.load(Relaxed));
@@ -58,15 +63,8 @@ impl Memory {
         }
     }
 
-    pub fn read(&self, address: u64, bytes: &mut [u8]) {
-        for (at, chunk) in bytes.chunks_mut(4).enumerate() {
-            let word = self.word(address.wrapping_add(4 * at as u64)).to_le_bytes();
-            chunk.copy_from_slice(&word[..chunk.len()]);
-        }
-    }
-
     /// What falls outside memory is dropped.
-    pub fn write(&self, address: u64, mut bytes: &[u8]) {
+    fn write(&self, address: u64, mut bytes: &[u8]) {
         let mut offset = offset_of(address) as usize;
         while !bytes.is_empty() {
             let Some(word) = self.words.get(offset / 4) else { return };
@@ -80,8 +78,7 @@ impl Memory {
         }
     }
 
-    /// Returns the old value.
-    pub fn atomic(&self, address: u64, atomic: Atomic) -> u64 {
+    fn atomic(&self, address: u64, atomic: Atomic) -> u64 {
         let _alone = self.atomics.lock();
         let (mut old, count) = ([0; 8], if atomic.wide { 8 } else { 4 });
         self.read(address, &mut old[..count]);

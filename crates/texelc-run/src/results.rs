@@ -4,6 +4,7 @@ use crate::render::Rendering;
 use crate::scene::Scene;
 use crate::shader::Shader;
 use texelc::spirv::Semantic;
+use texelc_emu::texture::Storage;
 
 pub const DEPTH: u8 = 8;
 pub const POSITION: u8 = 12;

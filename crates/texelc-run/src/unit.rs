@@ -3,7 +3,7 @@
 use crate::memory::Memory;
 use crate::results::FIRST_PARAMETER;
 use crate::scene::Scene;
-use crate::texture::{self, Buffer, Format, Image, Swizzle, TexelRead, from_register, to_register};
+use crate::texture::{self, Buffer, Buffers, Image, Storage, TexelRead, from_register};
 use crate::vulkan::RING_ADDRESS;
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -40,48 +40,17 @@ impl<'a> Unit<'a> {
         self.refusal.get_or_insert_with(|| reason.into());
     }
 
-    /// The address of an access, and how many bytes from there on are in bounds.
-    fn locate(&self, place: Place) -> (u64, usize) {
-        match place {
-            Place::Global(address) => (address, usize::MAX),
-            Place::Buffer(BufferPlace { descriptor, index, offset }) => {
-                let buffer = Buffer::decode(&descriptor, self.target.generation());
-                let offset =
-                    u64::from(index.unwrap_or(0)) * u64::from(buffer.stride) + u64::from(offset);
-                (buffer.address + offset, buffer.bytes.saturating_sub(offset) as usize)
-            }
-        }
+    fn buffers(&self) -> Buffers<'a, Memory> {
+        Buffers(self.memory, self.target.generation())
     }
-
-    /// The format and the swizzle of an access, and its address if it is in bounds.
-    fn element(&mut self, access: &FormatAccess) -> Option<(Format, Swizzle, Option<u64>)> {
-        let buffer = Buffer::decode(&access.place.descriptor, self.target.generation());
-        let code = access.format.map_or(buffer.format, u32::from);
-        let Some(format) = Buffer::format_of(code, self.target.generation())
-            .filter(|format| format.suits_buffers())
-        else {
-            if code != 0 {
-                self.refuse(format!("buffer format {code} is not supported"));
-            }
-            return None;
-        };
-        let swizzle = if access.format.is_some() { Swizzle::plain(format) } else { buffer.swizzle };
-        let (address, room) = self.locate(Place::Buffer(access.place));
-        Some((format, swizzle, (room >= format.block_bytes() as usize).then_some(address)))
-    }
-}
-
-/// How many of `count` bytes are accessed if `room` are in bounds: dwords count one by one.
-fn in_bounds(count: usize, room: usize) -> usize {
-    if count <= room { count } else { room & !3 }
 }
 
 impl World for Unit<'_> {
     fn load(&mut self, place: Place, bytes: &mut [u8]) {
-        let (address, room) = self.locate(place);
-        let (inside, outside) = bytes.split_at_mut(in_bounds(bytes.len(), room));
-        self.memory.read(address, inside);
-        outside.fill(0);
+        match place {
+            Place::Global(address) => self.memory.read(address, bytes),
+            Place::Buffer(place) => self.buffers().load(place, bytes),
+        }
     }
 
     fn store(&mut self, _: u32, place: Place, bytes: &[u8]) {
@@ -98,29 +67,30 @@ impl World for Unit<'_> {
             }
             return;
         }
-        let (address, room) = self.locate(place);
-        self.memory.write(address, &bytes[..in_bounds(bytes.len(), room)]);
+        match place {
+            Place::Global(address) => self.memory.write(address, bytes),
+            Place::Buffer(place) => self.buffers().store(place, bytes),
+        }
     }
 
     fn atomic(&mut self, _: u32, place: Place, atomic: Atomic) -> u64 {
-        let (address, room) = self.locate(place);
-        if room < 4 << usize::from(atomic.wide) { 0 } else { self.memory.atomic(address, atomic) }
+        match place {
+            Place::Global(address) => self.memory.atomic(address, atomic),
+            Place::Buffer(place) => self.buffers().atomic(place, atomic),
+        }
     }
 
     fn load_format(&mut self, access: &FormatAccess) -> [u32; 4] {
-        let Some((format, swizzle, address)) = self.element(access) else { return [0; 4] };
-        let mut bytes = [0; 16];
-        address.inspect(|&address| self.memory.read(address, &mut bytes));
-        let texel = swizzle.apply(format.decode(u128::from_le_bytes(bytes), 0, 0), format);
-        texel.map(|channel| to_register(channel, format, access.d16))
+        self.buffers().load_format(access).unwrap_or_else(|reason| {
+            self.refuse(reason);
+            [0; 4]
+        })
     }
 
     fn store_format(&mut self, _: u32, access: &FormatAccess, channels: &[u32]) {
-        let Some((format, swizzle, Some(address))) = self.element(access) else { return };
-        let channel =
-            |at: usize| from_register(channels.get(at).copied().unwrap_or(0), format, access.d16);
-        let bits = format.encode(swizzle.undo([0, 1, 2, 3].map(channel))).unwrap_or(0);
-        self.memory.write(address, &bits.to_le_bytes()[..format.block_bytes() as usize]);
+        if let Err(reason) = self.buffers().store_format(access, channels) {
+            self.refuse(reason);
+        }
     }
 
     fn image_dim(&mut self, _: ImageOp, resource: &[u32; 8], array: bool) -> Dim {

@@ -7,6 +7,8 @@ mod assemble;
 mod compile;
 mod diagnostic;
 mod disassemble;
+#[cfg(feature = "emulator")]
+pub mod emulator;
 mod guard;
 #[doc(hidden)]
 pub mod parallel;
@@ -33,6 +35,8 @@ pub use diagnostic::{Diagnostic, Location, Locator, Severity};
 pub use disassemble::{
     CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object_target, parse_hex,
 };
+#[cfg(feature = "emulator")]
+pub use emulator::Emulator;
 pub use guard::guard;
 #[doc(hidden)]
 pub use texelc_codegen::{ErrorKind, Pass, PassSet};

@@ -31,7 +31,7 @@ const PS_INPUTS: [&str; 16] = [
 ];
 
 /// The most scratch memory that the emulator gives a lane, in bytes.
-const MAX_SCRATCH_BYTES: u32 = 1 << 18;
+pub const MAX_SCRATCH_BYTES: u32 = 1 << 18;
 
 /// What a function asks of the driver. What the object leaves open has no limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +118,11 @@ impl Config {
             config.set_register(register, value, register == COMPUTE_RSRC1, target);
         }
         config
+    }
+
+    /// From a kernel descriptor's first resource word.
+    pub(crate) fn from_compute(rsrc1: u32, target: Target) -> Config {
+        Config::from_mesa(&[(COMPUTE_RSRC1, rsrc1)], target)
     }
 
     /// From the MessagePack of PAL's note; `None` if that is damaged.

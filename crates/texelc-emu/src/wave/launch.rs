@@ -34,6 +34,8 @@ pub struct Launch {
     pub float_mode: FloatMode,
     /// Skips all findings, which is faster.
     pub unchecked: bool,
+    /// An access beyond LDS or scratch memory ends the run, which hardware would let go on.
+    pub faults_out_of_bounds: bool,
     /// The first bytes of LDS; the rest holds junk.
     pub lds: Vec<u8>,
     /// How much LDS the workgroup gets, if less than all.
@@ -59,7 +61,7 @@ pub enum End {
         offset: u32,
         instruction: String,
     },
-    /// The code cannot go on: it left the function, or reached `v_illegal`.
+    /// The code cannot go on: it left the function or its memory, or reached `v_illegal`.
     Fault {
         offset: u32,
         reason: String,

@@ -19,6 +19,8 @@ pub(super) enum Stop {
     OutOfSteps,
     Unsupported,
     Fault(&'static str),
+    /// [`Group::fault`] says why.
+    BadAccess,
 }
 
 /// What the waves of a workgroup share.
@@ -28,6 +30,7 @@ pub(super) struct Group {
     pub junk: Junk,
     pub findings: Findings,
     pub steps: u64,
+    pub fault: Option<String>,
     trace: Vec<TraceStep>,
 }
 
@@ -53,6 +56,7 @@ impl Program {
             junk: Junk(!launch.seed),
             findings: Findings::default(),
             steps: 0,
+            fault: None,
             trace: Vec::new(),
         };
         let mut waves: Vec<_> = (0..launch.waves.len())
@@ -78,6 +82,12 @@ impl Program {
                     }
                     Stop::Fault(reason) => {
                         break 'run End::Fault { offset, reason: reason.to_owned() };
+                    }
+                    Stop::BadAccess => {
+                        break 'run End::Fault {
+                            offset,
+                            reason: group.fault.take().unwrap_or_default(),
+                        };
                     }
                     _ => {}
                 }
@@ -125,6 +135,9 @@ impl Machine<'_> {
         let launch = self.launch;
         for _ in 0..TIME_SLICE {
             let Some(step) = steps.get(self.wave.next) else {
+                if self.program.kernel_entry.is_some() {
+                    return Stop::Fault("the code ends without s_endpgm");
+                }
                 // A function that returns values runs on into the next part of the shader.
                 checker.at_return(self);
                 return Stop::Ended;
@@ -160,6 +173,7 @@ impl Machine<'_> {
                 self.dual([(&pair[0].0, &pair[0].1), (&pair[1].0, &pair[1].1)], operands)
             }
             Action::CrossLane(op) => self.cross_lane(inst, *op),
+            Action::Matrix(product) => self.matrix(inst, *product),
             Action::Interpolate => self.interpolate(inst)?,
             Action::Export => self.export(inst),
             Action::Lds(op) => self.lds(inst, op),
@@ -171,6 +185,13 @@ impl Machine<'_> {
             Action::Nothing => {}
             Action::Unsupported | Action::Unknown => return Err(Stop::Unsupported),
             Action::Illegal => return Err(Stop::Fault("the instruction is illegal")),
+        }
+        use Action::{Export, Image, Interpolate, Lds, Memory};
+        if matches!(step.action, Memory(_) | Lds(_) | Image | Export | Interpolate) {
+            self.group.fault = self.group.fault.take().or_else(|| self.world.take_fault());
+            if self.group.fault.is_some() {
+                return Err(Stop::BadAccess);
+            }
         }
         Ok(())
     }

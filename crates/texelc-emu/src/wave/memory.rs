@@ -20,6 +20,10 @@ const WAVE_SCRATCH: u64 = (SCRATCH_POINTER & ADDRESS_BITS) + SCRATCH_WAVE_OFFSET
 /// The bit of a descriptor's last word that gives each lane its own element.
 const ADD_LANE_ID: u32 = 1 << 23;
 
+/// The buffer descriptor of scratch memory.
+pub const SCRATCH_DESCRIPTOR: u128 =
+    ((ADD_LANE_ID | 3 << 21) as u128) << 96 | (u32::MAX as u128) << 64 | SCRATCH_POINTER as u128;
+
 /// Where one lane's access goes.
 #[derive(Clone, Copy)]
 pub(super) enum Location {
@@ -199,10 +203,10 @@ impl Machine<'_> {
         let Place::Global(address) = place else { return None };
         let near_code =
             address >> 32 == IMAGE_BASE >> 32 && self.program.image.at(address).is_none();
-        (near_code || address == SCRATCH_POINTER).then(|| {
+        let is_shader = self.program.kernel_entry.is_none();
+        (is_shader && (near_code || address == SCRATCH_POINTER)).then(|| {
             let mut bytes = [0xff; 64];
-            bytes[..8].copy_from_slice(&SCRATCH_POINTER.to_le_bytes());
-            bytes[12..16].copy_from_slice(&(ADD_LANE_ID | 3 << 21).to_le_bytes());
+            bytes[..16].copy_from_slice(&SCRATCH_DESCRIPTOR.to_le_bytes());
             bytes
         })
     }
@@ -276,8 +280,16 @@ impl Machine<'_> {
         } else {
             self.wave.pair(FLAT_SCRATCH)
         };
+        // Before GFX9 it holds a work-item's size, and the wave's offset in units of 256 bytes.
+        let is_set = match self.generation() {
+            Generation::Gfx7 | Generation::Gfx8 if self.program.kernel_entry.is_some() => {
+                let size = u64::from(self.program.config().scratch_bytes);
+                base == u64::from(SCRATCH_WAVE_OFFSET >> 8) << 32 | size
+            }
+            _ => base & ADDRESS_BITS == WAVE_SCRATCH,
+        };
         // Without scratch memory the access is out of bounds, which is a finding of its own.
-        if base & ADDRESS_BITS != WAVE_SCRATCH
+        if !is_set
             && self.program.config().scratch_bytes > 0
             && !self.program.target().has(Feature::ArchitectedFlatScratch)
         {
@@ -314,7 +326,7 @@ impl Machine<'_> {
     pub(super) fn read(&mut self, location: Location, count: usize, lane: usize) -> [u8; 64] {
         let mut bytes = [0; 64];
         let constant = match location {
-            Location::World(Place::Global(address)) => self.program.image.at(address),
+            Location::World(Place::Global(address)) => self.program.image.constant_at(address),
             _ => None,
         };
         if let Some(constant) = constant {
@@ -324,8 +336,25 @@ impl Machine<'_> {
             self.world.load(place, &mut bytes[..count]);
         } else if let Some(local) = self.local(location, count, lane) {
             bytes[..count].copy_from_slice(local);
+        } else if self.launch.faults_out_of_bounds {
+            let overrun = self.overrun("loads", location, lane);
+            self.group.fault.get_or_insert(overrun);
         }
         bytes
+    }
+
+    /// Describes an access beyond LDS or scratch memory.
+    fn overrun(&self, verb: &str, location: Location, lane: usize) -> String {
+        let (address, memory, size) = match location {
+            Location::Scratch(address) => {
+                (address, "scratch memory", self.program.config().scratch_bytes)
+            }
+            Location::Lds(address) => (address, "LDS", self.launch.lds_limit.unwrap_or_default()),
+            Location::World(_) => return String::new(),
+        };
+        format!(
+            "lane {lane} {verb} at byte {address} of {memory}, but the object declares {size} bytes"
+        )
     }
 
     pub(super) fn write(&mut self, location: Location, bytes: &[u8], lane: usize) {
@@ -334,15 +363,18 @@ impl Machine<'_> {
             self.world.store(self.wave.thread(lane), place, bytes);
         } else if let Some(local) = self.local(location, bytes.len(), lane) {
             local.copy_from_slice(bytes);
-        } else if let Location::Scratch(address) = location {
-            let size = self.program.config().scratch_bytes;
-            self.report(FindingKind::ScratchOverrun, || {
-                format!("lane {lane} stores at byte {address} of scratch memory, but the object declares {size} bytes")
-            });
-        } else if let (Location::Lds(address), Some(size)) = (location, self.launch.lds_limit) {
-            self.report(FindingKind::LdsOverrun, || {
-                format!("lane {lane} stores at byte {address} of LDS, but the object declares {size} bytes")
-            });
+        } else {
+            let overrun = self.overrun("stores", location, lane);
+            match location {
+                _ if self.launch.faults_out_of_bounds => {
+                    _ = self.group.fault.get_or_insert(overrun)
+                }
+                Location::Scratch(_) => self.report(FindingKind::ScratchOverrun, || overrun),
+                _ if self.launch.lds_limit.is_some() => {
+                    self.report(FindingKind::LdsOverrun, || overrun)
+                }
+                _ => {}
+            }
         }
     }
 

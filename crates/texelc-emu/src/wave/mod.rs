@@ -14,7 +14,9 @@ mod image;
 mod journal;
 mod launch;
 mod lds;
+mod link;
 mod machine;
+mod matrix;
 mod memory;
 mod memory_op;
 mod object;
@@ -27,14 +29,15 @@ mod state;
 mod tests;
 mod vector;
 
-pub use config::Config;
+pub use config::{Config, MAX_SCRATCH_BYTES};
 pub use control::FREE_VGPRS;
 pub use journal::{Deed, Entry, Reached};
 pub use launch::{
     End, FIRST_TTMP, Finding, FindingKind, Lanes, Launch, Outcome, SCRATCH_POINTER,
     SCRATCH_WAVE_OFFSET, TraceStep, WaveLaunch, WaveOutcome,
 };
-pub use memory::{PRIVATE_APERTURE, SHARED_APERTURE};
+pub use link::Image;
+pub use memory::{PRIVATE_APERTURE, SCRATCH_DESCRIPTOR, SHARED_APERTURE};
 pub use object::{LoadError, Loaded};
 pub use program::Program;
 pub use state::{lanes_of, whole_quads};

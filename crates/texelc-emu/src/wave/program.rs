@@ -4,16 +4,18 @@ use super::alu::{Alu, comparison};
 use super::config::Config;
 use super::cross_lane::CrossLane;
 use super::lds::LdsOp;
+use super::link::Image;
 use super::memory_op::MemoryOp;
-use super::object::{IMAGE_BASE, Image};
+use super::object::IMAGE_BASE;
 use super::registers::{Registers, VCC_BITS};
 use super::scalar::ScalarOp;
 use super::state::vector_index;
 use super::{alu, control};
+use crate::matrix::Product;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
-use texelc_isa::{Class, Flags, Form, Inst, Opcode, Special, Target};
+use texelc_isa::{Access, Class, Flags, Form, Inst, Opcode, Special, Target};
 
 /// Which part of the emulator runs an instruction, and what it needs to know.
 #[derive(Clone)]
@@ -24,6 +26,7 @@ pub(super) enum Action {
     Vector(Arc<Alu>),
     Dual(Arc<[(Inst, Arc<Alu>); 2]>),
     CrossLane(CrossLane),
+    Matrix(Product),
     Interpolate,
     Export,
     Lds(LdsOp),
@@ -46,6 +49,9 @@ impl Action {
             _ if opcode == Opcode::v_illegal => Some(Action::Illegal),
             _ if control::is_control(opcode) => Some(Action::Control),
             _ if control::does_nothing(opcode) => Some(Action::Nothing),
+            _ if opcode.is_matrix() => {
+                Product::named(name.strip_prefix("v_wmma_")?).map(Action::Matrix)
+            }
             _ if opcode.is_salu() => ScalarOp::find(opcode).map(Action::Scalar).or_else(|| {
                 let operation = alu::Name::parse(name.strip_prefix("s_")?)?;
                 let compare = operation
@@ -94,22 +100,25 @@ pub struct Program {
     /// How many vector registers a wave needs room for.
     pub(super) vector_registers: usize,
     pub(super) uses_vcc: bool,
+    /// For a kernel, its first step: the functions that it calls may lie before it.
+    pub(super) kernel_entry: Option<usize>,
 }
 
 impl Program {
     /// A function from bare machine code.
     pub fn from_code(code: &[u8], target: Target, config: Config) -> Program {
-        let image = Arc::new(Image { bytes: code.to_vec(), ..Image::default() });
-        Program::new(image, 0..code.len(), target, config)
+        let image = Arc::new(Image { base: IMAGE_BASE, bytes: code.to_vec(), ..Image::default() });
+        Program::new(image, IMAGE_BASE..IMAGE_BASE + code.len() as u64, target, config)
     }
 
     pub(super) fn new(
         image: Arc<Image>,
-        function: Range<usize>,
+        function: Range<u64>,
         target: Target,
         config: Config,
     ) -> Program {
-        let code = &image.bytes[function.clone()];
+        let code = &image.at(function.start).unwrap_or_default()
+            [..(function.end - function.start) as usize];
         let mut actions = FxHashMap::default();
         let mut action_of = |opcode| {
             actions
@@ -145,8 +154,31 @@ impl Program {
             offset += size;
         }
         let uses_vcc = steps.iter().any(|step| step.writes.scalar & VCC_BITS != 0);
-        let address = IMAGE_BASE + function.start as u64;
-        Program { target, config, image, address, steps, vector_registers, uses_vcc }
+        let (address, kernel_entry) = (function.start, None);
+        Program { target, config, image, address, steps, vector_registers, uses_vcc, kernel_entry }
+    }
+
+    /// Makes it a kernel that starts at an address, if an instruction lies there.
+    pub(super) fn enter_kernel_at(&mut self, address: u64) -> Option<usize> {
+        self.kernel_entry = self.step_at(address - self.address);
+        self.kernel_entry
+    }
+
+    pub(super) fn makes_calls(&self) -> bool {
+        let calls =
+            |step: &Step| matches!(step.inst.opcode, Opcode::s_swappc_b64 | Opcode::s_call_b64);
+        self.steps.iter().any(calls)
+    }
+
+    /// Whether it has an access that could see what another workgroup stores meanwhile.
+    pub(crate) fn may_communicate(&self) -> bool {
+        self.steps.iter().filter(|step| step.inst.opcode.class() != Class::Ds).any(
+            |step| match step.inst.opcode.access() {
+                Some(Access::Atomic) => true,
+                Some(Access::Load) => step.inst.mods.cache() != 0,
+                _ => false,
+            },
+        )
     }
 
     pub fn target(&self) -> Target {

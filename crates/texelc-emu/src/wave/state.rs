@@ -133,7 +133,7 @@ impl Wave {
         let mut wave = Wave {
             index: index as u32,
             size,
-            next: 0,
+            next: program.kernel_entry.unwrap_or(0),
             sgprs: std::array::from_fn(|_| junk.word()),
             reach: [Reach::Unknown; SCALARS],
             scc: junk.word() & 1 != 0,

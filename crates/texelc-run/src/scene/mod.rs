@@ -10,7 +10,7 @@ mod textures;
 pub(crate) use bindings::{Element, Pipeline};
 
 use crate::memory::{MAX_BYTES, Memory};
-use crate::texture::{Buffer, Format, View};
+use crate::texture::{Buffer, Format, Storage, View};
 use keys::{Item, Result, Table, advice};
 use std::collections::BTreeMap;
 use texelc::Diagnostic;

@@ -4,7 +4,7 @@ use super::files::{self, Texels};
 use super::keys::{Item, Result, Table};
 use super::{Binder, no_room};
 use crate::memory::Memory;
-use crate::texture::{Filter, Format, Image, Sampler, Swizzle, View};
+use crate::texture::{Filter, Format, Image, Sampler, Storage, Swizzle, View};
 use texelc_isa::image::Dim;
 
 const MAX_SIDE: u32 = 16384;

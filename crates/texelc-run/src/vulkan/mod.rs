@@ -6,7 +6,7 @@ pub use launch::launch;
 
 use crate::memory::Memory;
 use crate::scene::{Argument, Element, Pipeline, Scene};
-use crate::texture::{Buffer, Format};
+use crate::texture::{Buffer, Format, Storage};
 use std::collections::BTreeMap;
 use texelc::Diagnostic;
 use texelc::spirv::{

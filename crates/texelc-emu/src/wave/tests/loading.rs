@@ -51,6 +51,16 @@ fn constants_and_lds_symbols_are_relocated() {
 }
 
 #[test]
+fn an_empty_function_is_not_the_one_that_follows_it() {
+    let mut object = object("s_endpgm", OsAbi::Mesa3d);
+    object.add_symbol(Symbol::function("empty", 0, 0, 0));
+    add_config(&mut object, &[0xb028, 1, 0xb028, 2]);
+    let empty = Program::from_elf(&object.write(), "empty", target("gfx900")).unwrap();
+    assert_eq!(empty.run(&launch(), &mut Plain::default()).steps, 0);
+    assert_eq!([empty.config().vgprs, load(&object).unwrap().config().vgprs], [8, 12]);
+}
+
+#[test]
 fn each_way_to_find_scratch_memory_works() {
     let access = "s_add_u32 s4, s4, s2; s_addc_u32 s5, s5, 0; s_movk_i32 s8, 512
         ; buffer_store_dword v0, off, s[4:7], s8; buffer_load_dword v1, off, s[4:7], 0 offset:8";

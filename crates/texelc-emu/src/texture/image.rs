@@ -3,8 +3,7 @@
 //! Levels follow one another. Each holds its layers or slices in turn, each of those its rows, and
 //! the samples of a texel lie side by side.
 
-use super::{Image, Texel};
-use crate::memory::Memory;
+use super::{Image, Storage, Texel};
 use texelc_isa::Generation;
 use texelc_isa::image::Dim;
 
@@ -92,14 +91,14 @@ impl View {
 
     /// The texel whose block is at `address`.
     #[inline]
-    pub fn read(&self, memory: &Memory, address: u64, [x, y, _]: [u32; 3]) -> Texel {
+    pub fn read(&self, memory: &impl Storage, address: u64, [x, y, _]: [u32; 3]) -> Texel {
         let words = (0..u64::from(self.block.1.div_ceil(4))).rev();
         let block = words.fold(0, |all, at| all << 32 | u128::from(memory.word(address + 4 * at)));
         self.image.format.decode(block, x % 4, y % 4)
     }
 
     /// Does nothing in a block format.
-    pub fn write(&self, memory: &Memory, address: u64, texel: Texel) {
+    pub fn write(&self, memory: &impl Storage, address: u64, texel: Texel) {
         if let Some(bits) = self.image.format.encode(texel) {
             memory.write(address, &bits.to_le_bytes()[..self.block.1 as usize]);
         }
@@ -107,15 +106,15 @@ impl View {
 }
 
 /// Reads texels for one lane, and keeps track of what it met.
-pub(super) struct Fetcher<'a> {
+pub(super) struct Fetcher<'a, S> {
     pub view: &'a View,
-    pub memory: &'a Memory,
+    pub memory: &'a S,
     /// Some texel was not resident.
     pub missed: bool,
     pub log: Option<&'a mut Vec<TexelRead>>,
 }
 
-impl Fetcher<'_> {
+impl<S: Storage> Fetcher<'_, S> {
     /// A texel that is out of range, or not resident, is 0.
     #[inline]
     pub fn texel(&mut self, level: u32, position: [u32; 3], sample: u32) -> Texel {

@@ -1,7 +1,6 @@
 //! Image, sampler and buffer descriptors in each generation's bit layout.
 
-use super::{Format, Texel};
-use crate::memory::ADDRESS_BITS;
+use super::{ADDRESS_BITS, Format, Texel};
 use texelc_isa::Generation::{self, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12};
 use texelc_isa::image::Dim;
 

@@ -1,9 +1,9 @@
 //! Sampling: the level of detail, wrapping, filters, comparison and gathering.
 
 use super::image::Fetcher;
-use super::{Filter, Sampler, Texel};
-use texelc_emu::float::{self, FloatMode};
-use texelc_emu::world::{ImageAccess, ImageLane};
+use super::{Filter, Sampler, Storage, Texel};
+use crate::float::{self, FloatMode};
+use crate::world::{ImageAccess, ImageLane};
 use texelc_isa::image::{Dim, ImageMods};
 
 /// Texel positions and levels have this many steps between whole numbers, as in hardware.
@@ -16,8 +16,8 @@ const EDGE: u32 = 2;
 const HALF_BORDER: u32 = 4;
 
 /// One lane's sample.
-pub(super) struct Sample<'a, 'f> {
-    fetcher: &'a mut Fetcher<'f>,
+pub(super) struct Sample<'a, 'f, S> {
+    fetcher: &'a mut Fetcher<'f, S>,
     sampler: &'a Sampler,
     /// How many coordinates are filtered.
     axes: usize,
@@ -37,9 +37,9 @@ pub(super) struct Sample<'a, 'f> {
     line: [f32; 3],
 }
 
-impl<'a, 'f> Sample<'a, 'f> {
+impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
     pub fn new(
-        fetcher: &'a mut Fetcher<'f>,
+        fetcher: &'a mut Fetcher<'f, S>,
         sampler: &'a Sampler,
         access: &ImageAccess,
         lane: &ImageLane,
@@ -227,7 +227,7 @@ impl<'a, 'f> Sample<'a, 'f> {
             _ => self
                 .fetcher
                 .memory
-                .borders
+                .borders()
                 .get(self.sampler.border_index as usize)
                 .copied()
                 .unwrap_or_default(),

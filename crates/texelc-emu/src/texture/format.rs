@@ -1,8 +1,8 @@
 //! Texel formats: their numbers on each generation, and their conversions.
 
+use crate::float::{Float, Half};
 use std::fmt;
 use std::sync::LazyLock;
-use texelc_emu::float::{Float, Half};
 use texelc_isa::Generation;
 
 /// Four channels: `f32` bits, or integers if the format is an integer one.

@@ -1,6 +1,7 @@
 use super::*;
-use crate::memory::Memory;
-use texelc_emu::world::{ImageAccess, ImageLane};
+use crate::world::{Atomic, ImageAccess, ImageLane};
+use std::cell::RefCell;
+use std::ops::Range;
 use texelc_isa::Generation::{self, *};
 use texelc_isa::Target;
 use texelc_isa::image::{Dim, ImageOp};
@@ -28,6 +29,40 @@ fn image(name: &str, dim: Dim, size: [u32; 3], last_level: u32) -> Image {
     }
 }
 
+struct Memory {
+    bytes: RefCell<Vec<u8>>,
+    absent: Range<u64>,
+    borders: Vec<Texel>,
+}
+
+impl Storage for Memory {
+    fn word(&self, address: u64) -> u32 {
+        let bytes = self.bytes.borrow();
+        let word = bytes.get(address as usize..).and_then(<[u8]>::first_chunk);
+        word.map_or(0, |&word| u32::from_le_bytes(word))
+    }
+
+    fn write(&self, address: u64, bytes: &[u8]) {
+        let mut all = self.bytes.borrow_mut();
+        all.iter_mut().skip(address as usize).zip(bytes).for_each(|(to, &from)| *to = from);
+    }
+
+    fn atomic(&self, address: u64, atomic: Atomic) -> u64 {
+        let (mut old, count) = ([0; 8], 4 << usize::from(atomic.wide));
+        self.read(address, &mut old[..count]);
+        self.write(address, &atomic.apply(u64::from_le_bytes(old)).to_le_bytes()[..count]);
+        u64::from_le_bytes(old)
+    }
+
+    fn is_resident(&self, address: u64) -> bool {
+        !self.absent.contains(&address)
+    }
+
+    fn borders(&self) -> &[Texel] {
+        &self.borders
+    }
+}
+
 /// A float image whose texels are `x + 10 * y + 100 * (layer + sample) + 1000 * level`.
 struct Fixture {
     memory: Memory,
@@ -37,8 +72,9 @@ struct Fixture {
 
 impl Fixture {
     fn new(dim: Dim, size: [u32; 3], last_level: u32) -> Fixture {
-        let mut memory = Memory::default();
-        let address = memory.allocate(1 << 16).unwrap();
+        let memory =
+            Memory { bytes: RefCell::new(vec![0; 1 << 16]), absent: 0..0, borders: vec![] };
+        let address = 256;
         let view = View::new(Image { address, ..image("r32_float", dim, size, last_level) }, Gfx10);
         for at in 0..4 * 8 * 8 * 12 * 4 {
             let (level, position, sample) =
@@ -257,7 +293,7 @@ fn loads_stores_atomics_and_queries() {
         [5, 8]
     );
     assert_eq!([write("load", 1, 2, [0; 4]), write("atomic.add", 1, 8, [3, 0, 0, 0])], [1, 0]);
-    fixture.memory.unmap(fixture.view.level(0).address..fixture.view.level(1).address);
+    fixture.memory.absent = fixture.view.level(0).address..fixture.view.level(1).address;
     let status =
         |level| fixture.run("load.mip", 1, [ImageLane { level, ..texel([0; 4]) }; 4]).status;
     assert_eq!([status(0), status(1)], [1, 0]);

@@ -2,11 +2,10 @@
 
 use super::image::Fetcher;
 use super::sample::Sample;
-use super::{Format, Image, Sampler, Texel, TexelRead, View};
-use crate::memory::Memory;
-use texelc_emu::float::{Float, Half};
-use texelc_emu::wave::lanes_of;
-use texelc_emu::world::{Atomic, ImageAccess, ImageLane};
+use super::{Format, Image, Sampler, Storage, Texel, TexelRead, View};
+use crate::float::{Float, Half};
+use crate::wave::lanes_of;
+use crate::world::{Atomic, ImageAccess, ImageLane};
 use texelc_isa::image::{Dim, ImageKind, ImageMods};
 use texelc_isa::{Feature, Target};
 
@@ -43,7 +42,7 @@ pub fn from_register(word: u32, format: Format, d16: bool) -> u32 {
 
 /// `watch` is a lane and the list that gets the texels that it reads.
 pub fn run_image(
-    memory: &Memory,
+    memory: &impl Storage,
     target: Target,
     access: &ImageAccess,
     (active, lanes): (u64, &mut [ImageLane]),
