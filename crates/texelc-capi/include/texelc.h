@@ -38,6 +38,22 @@
 #define TEXELC_FLAG_SELF_CHECK 2
 
 /**
+ * Compiling: put the assembly in the object's section `.AMDGPU.disasm`, where Mesa looks for it.
+ * Disassembling: give each line's offset and dwords in a comment.
+ */
+#define TEXELC_FLAG_LISTING 4
+
+/**
+ * Compiling: estimate each shader's `cycles`, which takes time.
+ */
+#define TEXELC_FLAG_CYCLES 8
+
+/**
+ * Assembling and disassembling: the machine code is bare, and not in an ELF object.
+ */
+#define TEXELC_FLAG_RAW_CODE 16
+
+/**
  * Buffers that are kept between compilations. Threads may share one, and then take turns; give
  * each thread its own to compile at the same time.
  */
@@ -216,6 +232,10 @@ typedef struct TexelcShader {
    * NULL unless the input is SPIR-V.
    */
   const struct TexelcReflection *reflection;
+  /**
+   * A static estimate for one wave, to compare code by; 0 without `TEXELC_FLAG_CYCLES`.
+   */
+  uint64_t cycles;
 } TexelcShader;
 
 /**
@@ -242,7 +262,7 @@ typedef struct TexelcDiagnostic {
 } TexelcDiagnostic;
 
 /**
- * The result of `texelc_compile`. It never changes, so any thread may read it.
+ * What a call gives. It never changes, so any thread may read it.
  */
 typedef struct TexelcResult {
   /**
@@ -254,12 +274,12 @@ typedef struct TexelcResult {
    */
   bool ok;
   /**
-   * The object, assembly or MIR. A zero byte, which `size` does not count, follows it.
+   * The object, the code or the text. A zero byte, which `size` does not count, follows it.
    */
   const uint8_t *bytes;
   size_t size;
   /**
-   * The input's functions, in its order.
+   * The compiled functions, in the input's order.
    */
   const struct TexelcShader *const *shaders;
   size_t shader_count;
@@ -382,10 +402,33 @@ struct TexelcResult *texelc_compile(const struct TexelcCompiler *compiler,
                                     size_t length);
 
 /**
+ * Assembles `length` bytes of text to an ELF object, or with `TEXELC_FLAG_RAW_CODE` to bare code.
+ * Of the options it reads `gpu`, `features` and `flags`. The result is as `texelc_compile`'s.
+ *
+ * # Safety
+ * `source` points to `length` bytes. Every other pointer, those in `options` too, is NULL or valid.
+ */
+struct TexelcResult *texelc_assemble(const struct TexelcOptions *options,
+                                     const uint8_t *source,
+                                     size_t length);
+
+/**
+ * Lists an ELF object, or with `TEXELC_FLAG_RAW_CODE` bare code, as assembly. Of the options it
+ * reads `gpu`, `features` and `flags`. An object names its GPU, but not its wave size: from GFX10
+ * on, wave64 code needs the feature "+wavefrontsize64". The result is as `texelc_compile`'s.
+ *
+ * # Safety
+ * `code` points to `length` bytes. Every other pointer, those in `options` too, is NULL or valid.
+ */
+struct TexelcResult *texelc_disassemble(const struct TexelcOptions *options,
+                                        const uint8_t *code,
+                                        size_t length);
+
+/**
  * Frees a result, and all that it points to.
  *
  * # Safety
- * `result` is NULL, or came from `texelc_compile` and is not used again.
+ * `result` is NULL, or came from this library and is not used again.
  */
 void texelc_result_free(struct TexelcResult *result);
 

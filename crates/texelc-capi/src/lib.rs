@@ -1,10 +1,11 @@
-//! The C interface of texelc: compile SPIR-V or LLVM IR from any thread, with no panic crossing over.
+//! The C interface of texelc: compile, assemble and disassemble from any thread, with no panic crossing over.
 //! The doc comments here become those of `include/texelc.h`.
 
 #![allow(unsafe_code)]
 #![warn(clippy::undocumented_unsafe_blocks)]
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
+mod machine_code;
 mod options;
 mod reflection;
 mod result;
@@ -14,7 +15,9 @@ use std::ffi::c_char;
 use std::sync::{Mutex, PoisonError};
 
 pub use options::TexelcOptions;
+use options::{Request, TEXELC_FLAG_CYCLES};
 pub use reflection::TexelcReflection;
+use result::Outcome;
 pub use result::{TexelcDiagnostic, TexelcResult, TexelcShader};
 pub use spirv::{TexelcSpecConstant, TexelcSpirvOptions};
 use texelc::{Compiler, Diagnostic, Output};
@@ -65,26 +68,74 @@ pub unsafe extern "C" fn texelc_compile(
     source: *const u8,
     length: usize,
 ) -> *mut TexelcResult {
-    let compile = || {
+    let compile = |source: &[u8], request: &Request| {
+        // SAFETY: the caller vouches for the pointer.
+        let output = match unsafe { compiler.as_ref() } {
+            Some(shared) => shared.compile(source, &request.options),
+            None => texelc::compile(source, &request.options),
+        };
+        Ok(Outcome::of(output?, request.has(TEXELC_FLAG_CYCLES)))
+    };
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { answer(options, source, length, compile) }
+}
+
+/// Assembles `length` bytes of text to an ELF object, or with `TEXELC_FLAG_RAW_CODE` to bare code.
+/// Of the options it reads `gpu`, `features` and `flags`. The result is as `texelc_compile`'s.
+///
+/// # Safety
+/// `source` points to `length` bytes. Every other pointer, those in `options` too, is NULL or valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn texelc_assemble(
+    options: *const TexelcOptions,
+    source: *const u8,
+    length: usize,
+) -> *mut TexelcResult {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { answer(options, source, length, machine_code::assemble) }
+}
+
+/// Lists an ELF object, or with `TEXELC_FLAG_RAW_CODE` bare code, as assembly. Of the options it
+/// reads `gpu`, `features` and `flags`. An object names its GPU, but not its wave size: from GFX10
+/// on, wave64 code needs the feature "+wavefrontsize64". The result is as `texelc_compile`'s.
+///
+/// # Safety
+/// `code` points to `length` bytes. Every other pointer, those in `options` too, is NULL or valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn texelc_disassemble(
+    options: *const TexelcOptions,
+    code: *const u8,
+    length: usize,
+) -> *mut TexelcResult {
+    let list = |code: &[u8], request: &Request| {
+        machine_code::disassemble(code, request).map_err(|error| vec![error])
+    };
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { answer(options, code, length, list) }
+}
+
+/// # Safety
+/// `source` is NULL or points to `length` bytes, and `options` is as [`options::read`] takes it.
+unsafe fn answer(
+    options: *const TexelcOptions,
+    source: *const u8,
+    length: usize,
+    work: impl FnOnce(&[u8], &Request) -> Result<Outcome, Vec<Diagnostic>>,
+) -> *mut TexelcResult {
+    Box::into_raw(guarded(|| {
         if source.is_null() {
             return Err(vec![Diagnostic::error("the source is NULL")]);
         }
         texelc::check_input_size(length).map_err(|error| vec![error])?;
-        // SAFETY: the caller vouches for the three pointers.
-        let (compiler, options, source) = unsafe {
-            (compiler.as_ref(), options::read(options), std::slice::from_raw_parts(source, length))
-        };
-        let options = options.map_err(|error| vec![error])?;
-        compiler.map_or_else(
-            || texelc::compile(source, &options),
-            |shared| shared.compile(source, &options),
-        )
-    };
-    Box::into_raw(guarded(compile))
+        // SAFETY: the caller vouches for the pointers.
+        let (request, source) =
+            unsafe { (options::read(options), std::slice::from_raw_parts(source, length)) };
+        work(source, &request.map_err(|error| vec![error])?)
+    }))
 }
 
-fn guarded(compile: impl FnOnce() -> Result<Output, Vec<Diagnostic>>) -> Box<TexelcResult> {
-    texelc::guard(|| TexelcResult::new(compile()))
+fn guarded(work: impl FnOnce() -> Result<Outcome, Vec<Diagnostic>>) -> Box<TexelcResult> {
+    texelc::guard(|| TexelcResult::new(work()))
         .unwrap_or_else(|error| TexelcResult::new(Err(vec![error])))
 }
 
@@ -101,7 +152,7 @@ impl TexelcCompiler {
 /// Frees a result, and all that it points to.
 ///
 /// # Safety
-/// `result` is NULL, or came from `texelc_compile` and is not used again.
+/// `result` is NULL, or came from this library and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn texelc_result_free(result: *mut TexelcResult) {
     if !result.is_null() {

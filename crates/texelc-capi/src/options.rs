@@ -19,6 +19,13 @@ pub const TEXELC_EMIT_IR: u32 = 3;
 pub const TEXELC_FLAG_NO_OPTIMIZE: u32 = 1;
 /// Run the compiler's own checkers between its passes.
 pub const TEXELC_FLAG_SELF_CHECK: u32 = 2;
+/// Compiling: put the assembly in the object's section `.AMDGPU.disasm`, where Mesa looks for it.
+/// Disassembling: give each line's offset and dwords in a comment.
+pub const TEXELC_FLAG_LISTING: u32 = 4;
+/// Compiling: estimate each shader's `cycles`, which takes time.
+pub const TEXELC_FLAG_CYCLES: u32 = 8;
+/// Assembling and disassembling: the machine code is bare, and not in an ELF object.
+pub const TEXELC_FLAG_RAW_CODE: u32 = 16;
 
 /// How to compile. Zero it, set `size`, and then the fields that you need.
 #[repr(C)]
@@ -42,12 +49,25 @@ pub struct TexelcOptions {
 /// The size of the options before they had `spirv`.
 const FIRST_SIZE: usize = std::mem::offset_of!(TexelcOptions, spirv);
 
+/// The options, read.
+#[derive(Default)]
+pub(crate) struct Request {
+    pub options: Options,
+    flags: u32,
+}
+
+impl Request {
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+}
+
 /// # Safety
 /// `options` is NULL or points to `size` bytes, whose strings are NULL or end in a zero.
-pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Options, Diagnostic> {
+pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Request, Diagnostic> {
     let mut settings = Options::default();
     if options.is_null() {
-        return Ok(settings);
+        return Ok(Request::default());
     }
     // SAFETY: every version starts with the size.
     let size = unsafe { options.cast::<usize>().read() };
@@ -78,7 +98,7 @@ pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Options, Diag
         TEXELC_EMIT_IR => Emit::Ir,
         other => return Err(Diagnostic::error(format!("{other} is no TEXELC_EMIT_ value"))),
     };
-    if options.flags & !(TEXELC_FLAG_NO_OPTIMIZE | TEXELC_FLAG_SELF_CHECK) != 0 {
+    if options.flags >= 2 * TEXELC_FLAG_RAW_CODE {
         return Err(Diagnostic::error(format!(
             "the flags {:#x} are not all TEXELC_FLAG_ bits",
             options.flags
@@ -88,5 +108,6 @@ pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Options, Diag
         settings.opt_level = OptLevel::O0;
     }
     settings.self_check = options.flags & TEXELC_FLAG_SELF_CHECK != 0;
-    Ok(settings)
+    settings.embed_listing = options.flags & TEXELC_FLAG_LISTING != 0;
+    Ok(Request { options: settings, flags: options.flags })
 }

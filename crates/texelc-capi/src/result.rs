@@ -44,6 +44,30 @@ pub struct TexelcShader {
     pub spilled_vgprs: u32,
     /// NULL unless the input is SPIR-V.
     pub reflection: *const TexelcReflection,
+    /// A static estimate for one wave, to compare code by; 0 without `TEXELC_FLAG_CYCLES`.
+    pub cycles: u64,
+}
+
+/// What a call that succeeded gives.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    bytes: Vec<u8>,
+    shaders: Vec<Shader>,
+    diagnostics: Vec<Diagnostic>,
+    counts_cycles: bool,
+}
+
+impl Outcome {
+    pub(crate) fn of(output: Output, counts_cycles: bool) -> Self {
+        let Output { bytes, shaders, warnings: diagnostics, .. } = output;
+        Self { bytes, shaders, diagnostics, counts_cycles }
+    }
+}
+
+impl From<Vec<u8>> for Outcome {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, ..Self::default() }
+    }
 }
 
 /// Owns strings and arrays, which stay where they are until it is dropped.
@@ -87,17 +111,17 @@ pub struct TexelcStorage {
     _arena: Arena,
 }
 
-/// The result of `texelc_compile`. It never changes, so any thread may read it.
+/// What a call gives. It never changes, so any thread may read it.
 #[repr(C)]
 pub struct TexelcResult {
     /// Private to the library.
     pub storage: Box<TexelcStorage>,
     /// If false, there are no bytes and no shaders, and at least one diagnostic is an error.
     pub ok: bool,
-    /// The object, assembly or MIR. A zero byte, which `size` does not count, follows it.
+    /// The object, the code or the text. A zero byte, which `size` does not count, follows it.
     pub bytes: *const u8,
     pub size: usize,
-    /// The input's functions, in its order.
+    /// The compiled functions, in the input's order.
     pub shaders: *const *const TexelcShader,
     pub shader_count: usize,
     pub diagnostics: *const *const TexelcDiagnostic,
@@ -105,19 +129,17 @@ pub struct TexelcResult {
 }
 
 impl TexelcResult {
-    pub(crate) fn new(result: Result<Output, Vec<Diagnostic>>) -> Box<Self> {
+    pub(crate) fn new(result: Result<Outcome, Vec<Diagnostic>>) -> Box<Self> {
         let (ok, mut arena) = (result.is_ok(), Arena::default());
-        let (mut bytes, shaders, diagnostics) = match result {
-            Ok(output) => (output.bytes, output.shaders, output.warnings),
-            Err(errors) => (Vec::new(), Vec::new(), errors),
-        };
+        let Outcome { mut bytes, shaders, diagnostics, counts_cycles } =
+            result.unwrap_or_else(|diagnostics| Outcome { diagnostics, ..Outcome::default() });
         let size = bytes.len();
         bytes.push(0);
         Box::new(Self {
             ok,
             bytes: arena.keep(bytes),
             size,
-            shaders: arena.list(&shaders, shader),
+            shaders: arena.list(&shaders, |arena, own| shader(arena, own, counts_cycles)),
             shader_count: shaders.len(),
             diagnostics: arena.list(&diagnostics, diagnostic),
             diagnostic_count: diagnostics.len(),
@@ -137,8 +159,8 @@ fn diagnostic(arena: &mut Arena, own: &Diagnostic) -> TexelcDiagnostic {
     }
 }
 
-fn shader(arena: &mut Arena, own: &Shader) -> TexelcShader {
-    let statistics = own.statistics();
+fn shader(arena: &mut Arena, own: &Shader, counts_cycles: bool) -> TexelcShader {
+    let statistics = if counts_cycles { own.statistics() } else { own.statistics_without_cycles() };
     let reflection = own.reflection().map(|own| TexelcReflection::new(own, arena));
     TexelcShader {
         name: arena.text(own.name()),
@@ -154,5 +176,6 @@ fn shader(arena: &mut Arena, own: &Shader) -> TexelcShader {
         spilled_sgprs: statistics.spilled_sgprs,
         spilled_vgprs: statistics.spilled_vgprs,
         reflection: reflection.map_or(std::ptr::null(), |own| arena.keep(vec![own])),
+        cycles: statistics.cycles,
     }
 }

@@ -38,7 +38,7 @@ fn bad_arguments_become_errors() {
         (TexelcOptions { gpu: null(), ..good() }, source, "no GPU"),
         (TexelcOptions { triple: c"x86_64".as_ptr(), ..good() }, source, "x86_64"),
         (TexelcOptions { emit: 9, ..good() }, source, "TEXELC_EMIT_"),
-        (TexelcOptions { flags: 4, ..good() }, source, "TEXELC_FLAG_"),
+        (TexelcOptions { flags: 32, ..good() }, source, "TEXELC_FLAG_"),
     ];
     for (options, source, expected) in cases {
         // SAFETY: the pointers are NULL or valid, and the result is a box.
@@ -90,6 +90,72 @@ fn spirv_takes_options_and_gives_its_interface() {
         let formats =
             registers.iter().find(|each| CStr::from_ptr(each.name) == c"SPI_SHADER_COL_FORMAT");
         assert_eq!(formats.unwrap().value, 4);
+    }
+}
+
+type Tool = unsafe extern "C" fn(*const TexelcOptions, *const u8, usize) -> *mut TexelcResult;
+
+unsafe extern "C" fn compile(
+    options: *const TexelcOptions,
+    source: *const u8,
+    length: usize,
+) -> *mut TexelcResult {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { texelc_compile(null(), options, source, length) }
+}
+
+fn run(tool: Tool, gpu: Option<&CStr>, flags: u32, source: &[u8]) -> Box<TexelcResult> {
+    // SAFETY: zeros are the defaults, the pointers are valid, and the result is a box.
+    unsafe {
+        let mut options: TexelcOptions = std::mem::zeroed();
+        (options.size, options.flags) = (size_of_val(&options), flags);
+        options.gpu = gpu.map_or(null(), CStr::as_ptr);
+        Box::from_raw(tool(&options, source.as_ptr(), source.len()))
+    }
+}
+
+fn bytes(result: &TexelcResult) -> &[u8] {
+    assert!(result.ok);
+    // SAFETY: the result is alive.
+    unsafe { std::slice::from_raw_parts(result.bytes, result.size) }
+}
+
+#[test]
+fn the_listing_and_the_cycles_come_on_request() {
+    let source =
+        b"define amdgpu_ps float @main(float %x) { %y = fmul float %x, 3.0  ret float %y }";
+    let line = b"main:\n\tv_mul_f32_e32 v0, 0x40400000, v0                   ; 0A0000FF 40400000\n";
+    for flags in [0, options::TEXELC_FLAG_LISTING, TEXELC_FLAG_CYCLES] {
+        let result = run(compile, Some(c"tonga"), flags, source);
+        let has_listing = bytes(&result).windows(line.len()).any(|part| part == line);
+        assert_eq!(has_listing, flags == options::TEXELC_FLAG_LISTING);
+        // SAFETY: the result is alive, and has a shader.
+        let shader = unsafe { &**result.shaders };
+        assert_eq!(shader.instructions, 1);
+        assert_eq!(shader.cycles, if flags == TEXELC_FLAG_CYCLES { 4 } else { 0 });
+    }
+}
+
+#[test]
+fn code_is_assembled_and_listed_bare_or_in_an_object() {
+    let (gpu, raw) = (Some(c"gfx1030"), options::TEXELC_FLAG_RAW_CODE);
+    let code = run(texelc_assemble, gpu, raw, b"s_endpgm");
+    assert_eq!(bytes(&code), [0, 0, 0x81, 0xbf]);
+    assert_eq!(bytes(&run(texelc_disassemble, gpu, raw, bytes(&code))), b"\ts_endpgm\n");
+    let object = run(texelc_assemble, gpu, 0, b"s_endpgm");
+    let listed = run(texelc_disassemble, None, options::TEXELC_FLAG_LISTING, bytes(&object));
+    let text = str::from_utf8(bytes(&listed)).unwrap().to_lowercase();
+    assert!(text.contains("s_endpgm") && text.contains("bf810000"), "{text}");
+
+    let failures: [(Tool, _, _, &[u8], _); 4] = [
+        (texelc_assemble, None, 0, b"s_endpgm", "no GPU"),
+        (texelc_assemble, gpu, raw, b"s_mov_b32 s0, far@abs32@lo", "only a loader"),
+        (texelc_disassemble, None, raw, bytes(&code), "no GPU"),
+        (texelc_disassemble, gpu, 0, bytes(&code), "ELF"),
+    ];
+    for (tool, gpu, flags, source, expected) in failures {
+        let result = run(tool, gpu, flags, source);
+        assert!(first_message(&result).contains(expected), "{}", first_message(&result));
     }
 }
 

@@ -88,6 +88,8 @@ pub struct Options {
     /// Run the checkers between passes. Debug builds always do.
     pub verify: bool,
     pub register_limits: RegisterLimits,
+    /// Give an object the section `.AMDGPU.disasm`.
+    pub embed_listing: bool,
     /// Keep the time of each pass in the context's [`PassTimer`](crate::PassTimer).
     pub time_passes: bool,
     /// The passes after which the function is listed in the context's trace.
@@ -107,6 +109,7 @@ impl Options {
             dialect: Dialect::default(),
             verify: false,
             register_limits: RegisterLimits::default(),
+            embed_listing: false,
             time_passes: false,
             print_after: PassSet::EMPTY,
             skip: PassSet::EMPTY,

@@ -35,7 +35,8 @@ pub fn assembly(
         line!(out, "\t.text");
         declare(&mut out, name, source.linkage, source.visibility);
         line!(out, "\t.p2align\t{}\n\t.type\t{name},@function\n{name}:", FUNCTION_ALIGN.ilog2());
-        Listing { out: &mut out, module, function, index, show_encoding }.write()?;
+        let comment = if show_encoding { Comment::Bytes } else { Comment::None };
+        Listing { out: &mut out, module, function, index, comment }.write()?;
         line!(out, ".Lfunc_end{index}:\n\t.size\t{name}, .Lfunc_end{index}-{name}");
         let usage = function.usage;
         line!(out, "; codeLenInByte = {}", function.binary.code.len());
@@ -92,6 +93,17 @@ pub fn assembly(
     Ok(out)
 }
 
+/// The text of `.AMDGPU.disasm`. Drivers take a line with a `;` for an instruction, and tell its
+/// size from the dwords that follow.
+pub fn driver_listing(module: &Module, functions: &[CompiledFunction]) -> Result<String> {
+    let mut out = String::new();
+    for (index, (source, function)) in module.functions.iter().zip(functions).enumerate() {
+        line!(out, "{}:", quoted(&source.name));
+        Listing { out: &mut out, module, function, index, comment: Comment::Dwords }.write()?;
+    }
+    Ok(out)
+}
+
 fn declare(out: &mut String, name: &str, linkage: Linkage, visibility: Visibility) {
     match visibility {
         Visibility::Default => {}
@@ -103,12 +115,23 @@ fn declare(out: &mut String, name: &str, linkage: Linkage, visibility: Visibilit
     }
 }
 
+/// What follows each instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Comment {
+    None,
+    Bytes,
+    Dwords,
+}
+
+/// Where [`Comment::Dwords`] starts.
+const DWORDS_COLUMN: usize = 51;
+
 struct Listing<'a> {
     out: &'a mut String,
     module: &'a Module,
     function: &'a CompiledFunction,
     index: usize,
-    show_encoding: bool,
+    comment: Comment,
 }
 
 /// An instruction, with its offset and its end.
@@ -152,6 +175,8 @@ impl Listing<'_> {
             place_label(self.out, offset);
             let start = self.out.len();
             self.out.push('\t');
+            let bytes = &binary.code[offset..end];
+            let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
             if inst.opcode == Opcode::image {
                 inst.addresses = addresses.next().map_or(inst.addresses, |&(_, list)| list);
             }
@@ -163,27 +188,27 @@ impl Listing<'_> {
             {
                 print_symbolic(&inst, target, &self.expression(reference), self.out);
             } else {
-                let words = binary.code[offset..end]
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&word| u32::from_le_bytes(word));
                 if inst.opcode == Opcode::exp
+                    && self.comment != Comment::Dwords
                     && encode(&inst, target)
                         .is_ok_and(|again| words.clone().ne(again.iter().copied()))
                 {
                     // Assembly enables both halves of a compressed source, or neither.
-                    let words: Vec<_> = words.map(|word| format!("{word:#010x}")).collect();
+                    let words: Vec<_> = words.clone().map(|word| format!("{word:#010x}")).collect();
                     _ = write!(self.out, ".long {} ; ", words.join(", "));
                 }
                 print(&inst, target, self.out);
             }
-            if self.show_encoding {
-                push_encoding_comment(
-                    self.out,
-                    start,
-                    binary.code[offset..end].iter().copied().map(Some),
-                );
+            match self.comment {
+                Comment::None => {}
+                Comment::Bytes => {
+                    push_encoding_comment(self.out, start, bytes.iter().copied().map(Some))
+                }
+                Comment::Dwords => {
+                    let room = DWORDS_COLUMN.saturating_sub(self.out.len() - start);
+                    _ = write!(self.out, "{:room$} ;", "");
+                    words.for_each(|word| _ = write!(self.out, " {word:08X}"));
+                }
             }
             self.out.push('\n');
         }

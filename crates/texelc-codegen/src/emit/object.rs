@@ -67,6 +67,10 @@ pub fn object(
         });
     }
 
+    if options.embed_listing {
+        let listing = super::assembly::driver_listing(module, functions)?;
+        object.add_section(Section::named(".AMDGPU.disasm", 1, listing.into_bytes()));
+    }
     object.add_section(Section::named(".note.GNU-stack", 1, Vec::new()));
     object.add_isa_note(&isa_name(options));
     if options.os == Os::AmdPal {

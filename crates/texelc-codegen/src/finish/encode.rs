@@ -1,7 +1,7 @@
 //! Encodes the instructions and resolves branches.
 
 use super::branches::inverse;
-use super::code::{BlockId, Code};
+use super::code::{BlockId, Code, Exit};
 use super::counters::Depctr;
 use super::expand::part;
 use super::node::{Note, Reference, Unit, immediate};
@@ -24,6 +24,7 @@ const LONG_BRANCH_GROWTH: u32 = 52;
 #[derive(Clone, Debug, Default)]
 pub struct Binary {
     pub code: Vec<u8>,
+    pub instructions: u32,
     /// The offsets of literals that the loader fills in.
     pub references: Vec<(u32, Reference)>,
     /// The address registers of image instructions: the encoding may not hold their number.
@@ -138,6 +139,8 @@ impl Encoder {
             }
         }
         self.used = used;
+        let epilogs = code.blocks.values().filter(|block| block.exit == Exit::Epilog).count();
+        binary.instructions = (code.order.len() - epilogs) as u32;
         Ok(binary)
     }
 

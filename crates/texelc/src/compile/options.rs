@@ -59,6 +59,8 @@ pub struct Options {
     pub spirv: crate::spirv::Options,
     /// Runs the compiler's own checkers between its passes.
     pub self_check: bool,
+    /// Puts the assembly in an object's section `.AMDGPU.disasm`, where Mesa looks for it.
+    pub embed_listing: bool,
     #[doc(hidden)]
     pub register_limits: RegisterLimits,
     #[doc(hidden)]

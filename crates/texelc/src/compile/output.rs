@@ -56,13 +56,19 @@ impl Shader {
 
     /// Measures the code.
     pub fn statistics(&self) -> Statistics {
-        let (figures, resources) = (self.compiled.measure(), &self.compiled.usage);
+        Statistics { cycles: self.compiled.measure().cycles, ..self.statistics_without_cycles() }
+    }
+
+    /// The figures that are known without decoding the code; `cycles` is 0.
+    #[doc(hidden)]
+    pub fn statistics_without_cycles(&self) -> Statistics {
+        let resources = &self.compiled.usage;
         Statistics {
-            instructions: figures.instructions,
+            instructions: self.compiled.binary.instructions,
             sgprs: resources.sgprs,
             vgprs: resources.vgprs,
             occupancy: self.occupancy,
-            cycles: figures.cycles,
+            cycles: 0,
             scratch_bytes: resources.scratch_bytes,
             lds_bytes: resources.lds_bytes,
             spilled_sgprs: resources.spilled_sgprs,

@@ -201,6 +201,7 @@ fn settle(
             codegen::Dialect::default()
         },
         verify: options.self_check,
+        embed_listing: options.embed_listing,
         register_limits: options.register_limits,
         time_passes: options.time_passes,
         print_after: options.print_after,
