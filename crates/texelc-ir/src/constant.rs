@@ -117,6 +117,16 @@ impl Constants {
         ConstId::new(self.forms.len() - 1)
     }
 
+    /// Makes each address of global `n` one in the global `places[n]`, so many bytes further on.
+    pub(crate) fn move_addresses(&mut self, places: &[(GlobalId, i64)]) {
+        for form in &mut self.forms {
+            if let Constant::Address(global, offset) = *form {
+                let (to, bytes) = places[global.index()];
+                *form = Constant::Address(to, offset.wrapping_add(bytes));
+            }
+        }
+    }
+
     /// The members of a [`Constant::Aggregate`]; empty for other forms.
     pub fn members(&self, id: ConstId) -> &[ConstId] {
         if let Constant::Aggregate(start, end) = self[id] {
@@ -177,17 +187,32 @@ impl Constants {
     /// A constant as it lies in memory, with zeros for padding and undefined parts. `None` if it
     /// holds an address, which only a loader knows.
     pub fn memory_image(&self, types: &Types, id: ConstId) -> Option<Vec<u8>> {
-        let mut image = vec![0; types.size(self.ty(id)) as usize];
         let mut known = true;
+        let image = self.image_without_addresses(types, id, |_, _, _, _| known = false);
+        known.then_some(image)
+    }
+
+    /// The same with zeros for the addresses. `note` gets the type and the place of each, its global
+    /// and its offset.
+    pub fn image_without_addresses(
+        &self,
+        types: &Types,
+        id: ConstId,
+        mut note: impl FnMut(TypeId, u64, GlobalId, i64),
+    ) -> Vec<u8> {
+        let mut image = vec![0; types.size(self.ty(id)) as usize];
+        if let Constant::Undef | Constant::Poison | Constant::Zero = self[id] {
+            return image;
+        }
         self.for_each_scalar(types, id, &mut |ty, offset, scalar| match scalar {
             Scalar::Undef => {}
-            Scalar::Address(..) => known = false,
+            Scalar::Address(global, bytes) => note(ty, offset, global, bytes),
             Scalar::Bits(bits) => {
                 let place =
                     image.iter_mut().skip(offset as usize).take(types.store_size(ty) as usize);
                 place.zip(bits.to_le_bytes()).for_each(|(to, byte)| *to = byte);
             }
         });
-        known.then_some(image)
+        image
     }
 }

@@ -1,7 +1,7 @@
 //! Functions, their blocks and their values.
 
 use crate::inst::keywords;
-use crate::{CastOp, ConstId, Inst, Linkage, Op, TypeId, Visibility};
+use crate::{CastOp, ConstId, Inst, Linkage, Metadata, Op, TypeId, Visibility};
 use cranelift_entity::{EntityRef, entity_impl};
 
 /// An instruction or parameter of a function. Parameter `i` has id `i`; the blocks' instructions
@@ -107,6 +107,17 @@ impl CallConv {
     }
 }
 
+keywords! {
+    /// An attachment by which OpenCL describes a kernel to its runtime. Those of the arguments have
+    /// a string for each.
+    KernelNote {
+        RequiredSize = "reqd_work_group_size", SizeHint = "work_group_size_hint",
+        ArgumentNames = "kernel_arg_name", ArgumentTypes = "kernel_arg_type",
+        ArgumentBaseTypes = "kernel_arg_base_type", ArgumentQualifiers = "kernel_arg_type_qual",
+        ArgumentAccess = "kernel_arg_access_qual",
+    }
+}
+
 /// A parameter and its attributes.
 #[derive(Clone, Debug)]
 pub struct Param {
@@ -175,6 +186,8 @@ pub struct Function {
     pub params: Vec<Param>,
     /// Its `"key"="value"` attributes, those of its groups included.
     pub attributes: Vec<(String, String)>,
+    /// The operands of those of its attachments that describe a kernel.
+    pub kernel_notes: Vec<(KernelNote, Vec<Metadata>)>,
     /// No optimizer but texelc's has seen it, so the code generator numbers its loads and moves its code.
     pub is_raw: bool,
     /// Parameters, then the instructions of each block.
@@ -216,6 +229,7 @@ impl Function {
             return_extension: None,
             params: Vec::new(),
             attributes: Vec::new(),
+            kernel_notes: Vec::new(),
             is_raw: false,
             insts: Vec::new(),
             blocks: Vec::new(),
@@ -248,6 +262,30 @@ impl Function {
     /// The value of a string attribute; empty if it has a key only.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.attributes.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    /// The operands of a kernel's attachment; none if it lacks that.
+    pub fn kernel_note(&self, kind: KernelNote) -> &[Metadata] {
+        self.kernel_notes.iter().find(|note| note.0 == kind).map_or(&[], |note| &note.1)
+    }
+
+    /// The size of a workgroup along each axis, if `!reqd_work_group_size` gives a possible one.
+    pub fn required_size(&self) -> Option<[u32; 3]> {
+        use Metadata::Int;
+        match *self.kernel_note(KernelNote::RequiredSize) {
+            [Int(x @ 1..=1024), Int(y @ 1..=1024), Int(z @ 1..=1024)] if x * y * z <= 1024 => {
+                Some([x, y, z].map(|size| size as u32))
+            }
+            _ => None,
+        }
+    }
+
+    /// The highest work-item id along each axis that a kernel may be launched with.
+    pub fn highest_workitem_ids(&self) -> [u32; 3] {
+        let stated = self.attribute("amdgpu-flat-work-group-size").and_then(|sizes| {
+            sizes.split_once(',')?.1.trim().parse().ok().filter(|most| (1..=1024).contains(most))
+        });
+        self.required_size().unwrap_or([stated.unwrap_or(1024); 3]).map(|size| size - 1)
     }
 
     /// The operands of an instruction, in the order that [`Op`] documents.

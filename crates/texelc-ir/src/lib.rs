@@ -39,7 +39,9 @@ pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
 pub use edit::{DraftBlock, Flow, FunctionBuilder};
 pub use error::Error;
-pub use function::{Block, BlockId, CallConv, Function, InstId, Param, Value, ValueKind};
+pub use function::{
+    Block, BlockId, CallConv, Function, InstId, KernelNote, Param, Value, ValueKind,
+};
 pub use inst::{
     Access, AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Ordering,
     Scope,

@@ -119,6 +119,12 @@ pub struct Module {
     /// The operands of `!amdgpu.pal.metadata.msgpack` (one string) or else of
     /// `!amdgpu.pal.metadata` (integers: register, value, register, value...).
     pub pal_metadata: Vec<Metadata>,
+    /// The flag `amdhsa_code_object_version`, such as 600 for version 6.
+    pub code_object_version: Option<u64>,
+    /// The strings of `!llvm.printf.fmts`, by which a runtime reads what a kernel has printed.
+    pub printf_formats: Vec<Metadata>,
+    /// The type `bfloat` occurs.
+    pub names_bfloat: bool,
     /// Some image call is [retired](crate::Retired), so GFX10 and later need
     /// [`read_upgraded`](crate::read_upgraded).
     pub calls_retired_images: bool,

@@ -24,6 +24,10 @@ impl<'a> Reader<'a, '_> {
             };
             self.builder.apply_note(note, &operands);
         }
+        for (function, kind, node) in std::mem::take(&mut self.builder.kernel_notes) {
+            let operands = self.operands_of_node(node.into(), usize::MAX)?;
+            self.builder.add_kernel_note(function, kind, operands)?;
+        }
         self.values.truncate(module_level.0);
         self.deferred.truncate(module_level.1);
         self.metadata.nodes.truncate(module_level.2);
@@ -103,13 +107,12 @@ impl<'a> Reader<'a, '_> {
 
     /// A record of even length belongs to the function itself.
     fn attach(&mut self, insts: &[Option<InstId>], mut record: Record) -> Result<()> {
-        if record.0.len() % 2 == 1
-            && let Some(inst) = *record.entry(insts)?
-        {
-            for pair in record.0.chunks_exact(2) {
-                if let Some(&kind) = self.metadata.kinds.get(&pair[0]) {
-                    self.builder.attach(inst, kind, pair[1] as u32);
-                }
+        let subject = if record.0.len() % 2 == 1 { Some(*record.entry(insts)?) } else { None };
+        for pair in record.0.chunks_exact(2) {
+            match (self.metadata.kinds.get(&pair[0]), subject) {
+                (Some(&kind), Some(Some(inst))) => self.builder.attach(inst, kind, pair[1] as u32),
+                (Some(&kind), None) => self.builder.attach_to_function(kind, pair[1] as u32),
+                _ => {}
             }
         }
         Ok(())

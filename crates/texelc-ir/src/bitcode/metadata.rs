@@ -2,7 +2,7 @@
 
 use super::stream::Bits;
 use super::{Reader, Record, Slot, damaged, entry};
-use crate::build::{Attachment, MAX_TAGS, PAL_METADATA};
+use crate::build::{Attachment, MAX_TAGS, PAL_METADATA, PRINTF_FORMATS};
 use crate::error::Result;
 use crate::{Constant, EntityRef, Metadata};
 use rustc_hash::FxHashMap;
@@ -22,8 +22,8 @@ pub(super) struct Nodes<'a> {
     pub kinds: FxHashMap<u64, Attachment>,
     /// The name that the next named list takes.
     name: String,
-    /// The first node of each named list.
-    named: FxHashMap<String, u64>,
+    /// The nodes of each named list.
+    named: FxHashMap<String, Vec<u64>>,
     /// The value number of each global with `!absolute_symbol`, and that node.
     placed: Vec<(u64, u64)>,
 }
@@ -45,9 +45,7 @@ impl<'a> Nodes<'a> {
             LIST | DISTINCT_LIST => self.nodes.push(Node::List(record.0.to_vec())),
             NAME => self.name = record.text(),
             KIND => self.kinds.extend([(record.next()?, Attachment::from_name(&record.text()))]),
-            NAMED_LIST => self
-                .named
-                .extend(record.0.first().map(|&node| (std::mem::take(&mut self.name), node))),
+            NAMED_LIST => self.named.extend([(std::mem::take(&mut self.name), record.0.to_vec())]),
             STRINGS => {
                 let malformed = || damaged("its metadata strings are malformed");
                 let (count, start) = (record.next()?, record.next()? as usize);
@@ -112,8 +110,9 @@ impl Reader<'_, '_> {
         let mut operands = Vec::new();
         for member in members.into_iter().filter_map(|member| member.checked_sub(1)) {
             match *entry(&self.metadata.nodes, member)? {
-                Node::Text(text) if operands.is_empty() && limit > 2 => {
-                    operands.push(Metadata::Bytes(text.to_vec()))
+                Node::Text(text) if limit > 2 => {
+                    operands.push(Metadata::Bytes(text.to_vec()));
+                    self.builder.charge_operands(&operands[operands.len() - 1..])?;
                 }
                 Node::Value(number) => {
                     let value = self
@@ -141,8 +140,20 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn pal_metadata(&mut self) -> Result<()> {
-        if let Some(&node) = PAL_METADATA.iter().find_map(|&name| self.metadata.named.get(name)) {
+    pub(super) fn named_lists(&mut self) -> Result<()> {
+        for node in self.metadata.named.remove("llvm.module.flags").unwrap_or_default() {
+            // The flags that hold other values are of no use here.
+            if let Ok(operands) = self.operands_of_node(node, 3) {
+                self.builder.module_flag(&operands);
+            }
+        }
+        for node in self.metadata.named.remove(PRINTF_FORMATS).unwrap_or_default() {
+            let operands = self.operands_of_node(node, 3)?;
+            self.builder.module.printf_formats.extend(operands);
+        }
+        if let Some(&node) =
+            PAL_METADATA.iter().find_map(|&name| self.metadata.named.get(name)?.first())
+        {
             self.builder.module.pal_metadata = self.operands_of_node(node, usize::MAX)?;
         }
         Ok(())

@@ -133,7 +133,7 @@ impl<'a> Reader<'a, '_> {
         }
         self.finish_symbols()?;
         self.place_globals()?;
-        self.pal_metadata()
+        self.named_lists()
     }
 
     /// Reads a block that holds only records, unless it is of no use.

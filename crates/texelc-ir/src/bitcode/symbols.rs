@@ -64,8 +64,16 @@ impl<'a> Reader<'a, '_> {
                     .find_map(|entry| entry.strip_prefix('A')?.parse().ok())
                     .unwrap_or(0);
             }
-            ASM | ALIAS | IFUNC => {
-                return Err(Error::of_file("`module asm` and aliases are not supported"));
+            ASM | IFUNC => {
+                return Err(Error::of_file("`module asm` and `ifunc` are not supported"));
+            }
+            ALIAS => {
+                // After the name, the type and the address space.
+                let target = self.values.get(record.take(5)?.0[4] as usize).ok_or_else(|| {
+                    Error::of_file("an alias names an expression, or an alias after it")
+                        .help("turn the bitcode into text with `llvm-dis`")
+                })?;
+                self.values.push(*target);
             }
             GLOBAL => self.global(record)?,
             FUNCTION => self.function_record(record)?,

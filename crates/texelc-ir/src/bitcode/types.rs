@@ -44,7 +44,7 @@ impl Reader<'_, '_> {
         match (code, record.0) {
             (VOID, _) => Ok(TypeId::VOID),
             (HALF, _) => Ok(TypeId::HALF),
-            (BFLOAT, _) => Ok(TypeId::BFLOAT),
+            (BFLOAT, _) => Ok(self.builder.bfloat()),
             (FLOAT, _) => Ok(TypeId::FLOAT),
             (DOUBLE, _) => Ok(TypeId::DOUBLE),
             (INTEGER, &[bits]) => self.builder.int_type(bits),

@@ -171,8 +171,9 @@ impl Builder {
         let module = &self.module;
         let defined: rustc_hash::FxHashMap<&str, u32> =
             module.functions.iter().map(|function| function.name.as_str()).zip(0..).collect();
+        let index_of = |name: &String| Ok(defined.get(self.behind_aliases(name)?.0).copied());
         let indices: Vec<Option<u32>> =
-            self.callees.functions.iter().map(|name| defined.get(name.as_str()).copied()).collect();
+            self.callees.functions.iter().map(index_of).collect::<Result<_>>()?;
         let mut links = Vec::new();
         for (caller, function) in module.functions.iter().enumerate() {
             for (id, inst) in (0..).map(InstId).zip(&function.insts) {

@@ -29,6 +29,12 @@ impl Builder {
         let keeps_address = to_scalar && !types.is_float(to) && types.bits(to) == types.bits(a.ty);
         match (op, self.form(a)) {
             (Bitcast, _) if a.ty == to => Ok(a),
+            // Flat, global and constant addresses are the same numbers.
+            (AddrSpaceCast, Some(address @ Constant::Address(..)))
+                if keeps_address && types.bits(to) == 64 =>
+            {
+                Ok(self.constant(to, address))
+            }
             (PtrToInt | IntToPtr, Some(address @ Constant::Address(..))) if keeps_address => {
                 Ok(self.constant(to, address))
             }

@@ -1,6 +1,7 @@
 //! What the text and bitcode readers share: it checks types as it builds a module, and turns the
 //! forms that the data model lacks into those that it has.
 
+mod aliases;
 mod allocas;
 mod asm;
 mod call;
@@ -10,9 +11,10 @@ mod memory;
 mod retired;
 mod settle;
 
+pub(crate) use aliases::Alias;
 pub(crate) use call::CalleeId;
 pub use retired::DimHint;
-pub(crate) use settle::{AddressSpaces, Attachment, MAX_TAGS, PAL_METADATA};
+pub(crate) use settle::{AddressSpaces, Attachment, MAX_TAGS, PAL_METADATA, PRINTF_FORMATS};
 
 use crate::error::{Result, ensure};
 use crate::{
@@ -47,6 +49,9 @@ pub(crate) struct Builder {
     pub notes: Vec<settle::Note>,
     /// Each global with `!absolute_symbol`, and where the text has that node.
     pub placed_globals: Vec<(crate::GlobalId, u32)>,
+    /// Each attachment that describes a kernel: the function, the kind and the node.
+    pub kernel_notes: Vec<(usize, crate::KernelNote, u32)>,
+    pub aliases: rustc_hash::FxHashMap<String, Alias>,
     /// What each forward reference stands for.
     forwards: Vec<u32>,
     /// Instructions made from constant expressions in phis, which must move to the entry block.
@@ -70,6 +75,8 @@ impl Builder {
             spaces,
             notes: Vec::new(),
             placed_globals: Vec::new(),
+            kernel_notes: Vec::new(),
+            aliases: Default::default(),
             forwards: Vec::new(),
             misplaced: Vec::new(),
             callees: call::Callees::default(),
@@ -103,6 +110,11 @@ impl Builder {
             "integers have 1 to {limit} bits, not {bits}"
         );
         Ok(self.module.types.intern(Type::Int(bits as u32)))
+    }
+
+    pub fn bfloat(&mut self) -> TypeId {
+        self.module.names_bfloat = true;
+        TypeId::BFLOAT
     }
 
     pub fn pointer_type(&mut self, written_space: u32) -> TypeId {

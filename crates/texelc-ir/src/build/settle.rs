@@ -4,7 +4,9 @@
 use super::Builder;
 use crate::address_space::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE, REGION};
 use crate::error::{Result, ensure};
-use crate::{CallConv, EntityRef, Error, Flags, InstId, Metadata, Module, Op, Type, TypeId};
+use crate::{
+    CallConv, EntityRef, Error, Flags, InstId, KernelNote, Metadata, Module, Op, Type, TypeId,
+};
 
 /// Today's number for each of the first six address spaces as a file numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +26,8 @@ impl AddressSpaces {
 
 /// The names of the lists that hold metadata for the PAL driver, the preferred one first.
 pub(crate) const PAL_METADATA: [&str; 2] = ["amdgpu.pal.metadata.msgpack", "amdgpu.pal.metadata"];
+
+pub(crate) const PRINTF_FORMATS: &str = "llvm.printf.fmts";
 
 /// Signs of a file's age.
 #[derive(Default)]
@@ -54,6 +58,8 @@ pub(crate) enum Attachment {
     FpMath,
     /// `!absolute_symbol`, which only a global has.
     AbsoluteSymbol,
+    /// Only a function has these.
+    Kernel(KernelNote),
     /// `!mmra`, whose operands are read as its tags' prefixes and suffixes, in turn.
     Tags,
 }
@@ -75,7 +81,7 @@ impl Attachment {
             "absolute_symbol" => Self::AbsoluteSymbol,
             "range" => Self::Range,
             "fpmath" => Self::FpMath,
-            _ => Self::Flag(Flags::empty()),
+            _ => KernelNote::from_name(name).map_or(Self::Flag(Flags::empty()), Self::Kernel),
         }
     }
 }
@@ -106,11 +112,44 @@ impl Builder {
     pub fn attach(&mut self, inst: InstId, attachment: Attachment, node: u32) {
         match attachment {
             Attachment::Flag(flags) => self.function.insts[inst.index()].flags |= flags,
-            Attachment::AbsoluteSymbol => {}
+            Attachment::AbsoluteSymbol | Attachment::Kernel(_) => {}
             Attachment::Tags if !matches!(self.function[inst].op, Op::Fence(..)) => {}
             kind => {
                 self.notes.push(Note { function: self.module.functions.len(), inst, kind, node })
             }
+        }
+    }
+
+    /// An attachment of the function that is being read.
+    pub fn attach_to_function(&mut self, attachment: Attachment, node: u32) {
+        if let Attachment::Kernel(kind) = attachment {
+            self.kernel_notes.push((self.module.functions.len(), kind, node));
+        }
+    }
+
+    pub fn add_kernel_note(
+        &mut self,
+        function: usize,
+        kind: KernelNote,
+        operands: Vec<Metadata>,
+    ) -> Result<()> {
+        self.charge_operands(&operands)?;
+        self.module.functions[function].kernel_notes.push((kind, operands));
+        Ok(())
+    }
+
+    pub fn charge_operands(&mut self, operands: &[Metadata]) -> Result<()> {
+        let text =
+            |operand: &Metadata| if let Metadata::Bytes(bytes) = operand { bytes.len() } else { 0 };
+        self.charge(size_of_val(operands) + operands.iter().map(text).sum::<usize>())
+    }
+
+    /// Takes the operands of an entry of `!llvm.module.flags`.
+    pub fn module_flag(&mut self, operands: &[Metadata]) {
+        if let [_, Metadata::Bytes(name), Metadata::Int(version)] = operands
+            && name.ends_with(b"_code_object_version")
+        {
+            self.module.code_object_version = Some(*version);
         }
     }
 
@@ -170,6 +209,7 @@ impl Builder {
 
     pub fn finish(mut self) -> Result<Module> {
         self.link_calls()?;
+        self.resolve_variable_aliases()?;
         let mut names = rustc_hash::FxHashSet::default();
         let functions =
             self.module.functions.iter().map(|function| (&function.name, function.offset));
@@ -205,8 +245,8 @@ impl Builder {
             function.attributes.retain(|(key, _)| key != "ShaderType");
         }
         self.module.functions.iter_mut().for_each(upgrade_unsafe_atomics);
-        for function in self.module.functions.iter_mut().filter(|_| self.evidence.private_is_zero) {
-            super::allocas::make_private(function, &mut self.module.types)?;
+        if self.evidence.private_is_zero {
+            super::allocas::make_private(&mut self.module)?;
         }
         Ok(self.module)
     }

@@ -164,6 +164,16 @@ impl<'m> FunctionBuilder<'m> {
         self.function.attribute(key)
     }
 
+    /// The function's name, convention, parameters and attributes. Its body is not yet laid out.
+    pub fn header(&self) -> &Function {
+        &self.function
+    }
+
+    /// The instructions that stand for the parameters.
+    pub fn params(&self) -> &[InstId] {
+        &self.params
+    }
+
     /// Sets a `"key"="value"` attribute.
     pub fn set_attribute(&mut self, key: &str, value: impl Into<String>) {
         self.function.attributes.retain(|(known, _)| known != key);

@@ -3,20 +3,20 @@
 /// Names after `llvm.amdgcn.`. Each stands for all the names that start with it.
 const AMDGCN: &str = "add.max add.min addrspacecast ashr.pk bitop3 buffer.wbinvl1 call.whole.wave \
     cluster cooperative cs.chain cvt.f16 cvt.f32 cvt.off cvt.pk.bf8 cvt.pk.f16 cvt.pk.f32 cvt.pk.fp8 \
-    cvt.scale cvt.sr dead dispatch.id dispatch.ptr div.fixup div.fmas div.scale dot4.f32 ds.add.gs \
+    cvt.scale cvt.sr dead div.fixup div.fmas div.scale dot4.f32 ds.add.gs \
     ds.append ds.atomic ds.bpermute.fi ds.bvh ds.consume ds.gws ds.load.tr ds.ordered ds.read.tr \
     ds.sub.gs else end.cf fdot2c flat.atomic flat.load flat.prefetch global.atomic global.load \
-    global.prefetch global.store if implicitarg.ptr init.whole.wave is.private is.shared \
-    kernarg.segment.ptr lds.direct.load lds.kernel.id load.to.lds log.clamp loop mfma mqsad perm.pk16 \
+    global.prefetch global.store if init.whole.wave \
+    lds.direct.load lds.kernel.id load.to.lds log.clamp loop mfma mqsad perm.pk16 \
     permlane.bcast permlane.down permlane.idx permlane.up permlane.xor permlane16.swap permlane16.var \
-    permlane32.swap permlanex16.var pk.add pops.exiting prng qsad queue.ptr raw.atomic \
+    permlane32.swap permlanex16.var pk.add pops.exiting prng qsad raw.atomic \
     raw.buffer.load.lds raw.ptr.atomic raw.ptr.buffer.load.lds rcp.legacy reloc.constant rsq.legacy \
     s.barrier.init s.barrier.join s.barrier.leave s.barrier.signal.isfirst s.barrier.signal.var \
     s.bitreplicate s.buffer.prefetch s.cluster s.dcache s.decperflevel s.get.barrier s.get.named \
     s.get.waveid s.incperflevel s.monitor s.prefetch s.quadmask s.sethalt s.setprio.inc s.sleep.var \
     s.ttracedata s.wait. s.wakeup s.wqm sat.pk4 set.inactive.chain smfmac struct.atomic \
     struct.buffer.load.lds struct.ptr.atomic struct.ptr.buffer.load.lds swmmac tanh tensor trig.preop \
-    unreachable wave.reduce wave.shuffle wmma";
+    unreachable wave.shuffle wmma";
 
 /// Likewise after `llvm.`: those of no one target, and then other targets' families.
 const GENERAL: &str = "acos addressofreturnaddress adjust.trampoline alloc.token allow. annotation \

@@ -24,6 +24,17 @@ impl Intrinsic {
         }
     }
 
+    /// Whether it computes with a float of whatever type it is given, and does not just move bits.
+    /// This reads the signature, so it is not quick.
+    pub fn computes_in_any_float(self) -> bool {
+        match self {
+            Self::Buffer(buffer) => !matches!(buffer.op, BufferOp::Load | BufferOp::Store),
+            _ => signature::split(&self.signature())
+                .1
+                .any(|parameter| matches!(parameter.pattern, "F" | "S")),
+        }
+    }
+
     /// The intrinsic that a callee's name stands for. Types come from the call, so the name's
     /// suffixes need only look like types.
     pub(crate) fn resolve(name: &str) -> Option<Self> {
@@ -82,10 +93,11 @@ pub(crate) fn stems(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Old files end some names in a bare dot, so the empty suffix counts.
+/// Old files end some names in a bare dot, so the empty suffix counts. tinygrad writes a type's
+/// keyword.
 fn is_type_suffix(word: &str) -> bool {
     matches!(
         word.as_bytes(),
         [] | [b'i' | b'f' | b'v' | b'p' | b'a', b'0'..=b'9', ..] | b"bf16" | [b's', b'l', b'_', ..]
-    )
+    ) || matches!(word, "half" | "bfloat" | "float" | "double")
 }

@@ -9,8 +9,8 @@ macro_rules! intrinsics {
         /// A signature lists the result's type, then the arguments as `name:type`; `#` marks an
         /// immediate. A capital stands for the same type throughout one call: `F` floats, `I` and
         /// `J` integers (each a scalar, or a vector as long as the others), `S` a scalar float,
-        /// `W` `i32` or `i64`, `N` a scalar integer, `P` and `Q` pointers, `X` 32 bits, `T`
-        /// any scalar or vector. `B` is `i1`, or a vector of it as long as the others.
+        /// `W` `i32` or `i64`, `N` a scalar integer, `P` and `Q` pointers, `X` 32 bits, `E`
+        /// and `T` any scalar or vector. `B` is `i1`, or a vector of it as long as the others.
         ///
         /// The readers drop calls that only inform an optimizer or a debugger (`llvm.lifetime.*`,
         /// `llvm.assume`, `llvm.dbg.*`), and replace `llvm.expect` with its argument.
@@ -199,6 +199,26 @@ intrinsics! {
     ImplicitBufferPtr "amdgcn.implicit.buffer.ptr" "p4";
     GroupStaticSize "amdgcn.groupstaticsize" "i32";
 
+    // What a kernel is launched with.
+    DispatchPtr "amdgcn.dispatch.ptr" "p4";
+    QueuePtr "amdgcn.queue.ptr" "p4";
+    KernargSegmentPtr "amdgcn.kernarg.segment.ptr" "p4";
+    ImplicitArgPtr "amdgcn.implicitarg.ptr" "p4";
+    DispatchId "amdgcn.dispatch.id" "i64";
+    IsShared "amdgcn.is.shared" "i1 pointer:p0";
+    IsPrivate "amdgcn.is.private" "i1 pointer:p0";
+
+    // Products of matrices, which a wave's lanes share.
+    WmmaF32F16 "amdgcn.wmma.f32.16x16x16.f16" "T a:E b:E c:T";
+    WmmaF32Bf16 "amdgcn.wmma.f32.16x16x16.bf16" "T a:E b:E c:T";
+    WmmaF16F16 "amdgcn.wmma.f16.16x16x16.f16" "T a:E b:E c:T high:#i1";
+    WmmaBf16Bf16 "amdgcn.wmma.bf16.16x16x16.bf16" "T a:E b:E c:T high:#i1";
+    WmmaF16F16Tied "amdgcn.wmma.f16.16x16x16.f16.tied" "T a:E b:E c:T high:#i1";
+    WmmaBf16Bf16Tied "amdgcn.wmma.bf16.16x16x16.bf16.tied" "T a:E b:E c:T high:#i1";
+    WmmaIu8 "amdgcn.wmma.i32.16x16x16.iu8" "T a_signed:#i1 a:E b_signed:#i1 b:E c:T clamp:#i1";
+    WmmaIu4 "amdgcn.wmma.i32.16x16x16.iu4" "T a_signed:#i1 a:E b_signed:#i1 b:E c:T clamp:#i1";
+    WmmaIu4Deep "amdgcn.wmma.i32.16x16x32.iu4" "T a_signed:#i1 a:E b_signed:#i1 b:E c:T clamp:#i1";
+
     // Which lanes run.
     Kill "amdgcn.kill" "void keep:i1";
     WqmDemote "amdgcn.wqm.demote" "void keep:i1";
@@ -233,6 +253,19 @@ intrinsics! {
     DsSwizzle "amdgcn.ds.swizzle" "i32 x:i32 pattern:#i32";
     DsPermute "amdgcn.ds.permute" "i32 address:i32 x:i32";
     DsBpermute "amdgcn.ds.bpermute" "i32 address:i32 x:i32";
+    WaveReduceAdd "amdgcn.wave.reduce.add" "W x:W strategy:#i32";
+    WaveReduceSub "amdgcn.wave.reduce.sub" "W x:W strategy:#i32";
+    WaveReduceAnd "amdgcn.wave.reduce.and" "W x:W strategy:#i32";
+    WaveReduceOr "amdgcn.wave.reduce.or" "W x:W strategy:#i32";
+    WaveReduceXor "amdgcn.wave.reduce.xor" "W x:W strategy:#i32";
+    WaveReduceUMin "amdgcn.wave.reduce.umin" "W x:W strategy:#i32";
+    WaveReduceUMax "amdgcn.wave.reduce.umax" "W x:W strategy:#i32";
+    WaveReduceSMin "amdgcn.wave.reduce.min" "W x:W strategy:#i32";
+    WaveReduceSMax "amdgcn.wave.reduce.max" "W x:W strategy:#i32";
+    WaveReduceFAdd "amdgcn.wave.reduce.fadd" "S x:S strategy:#i32";
+    WaveReduceFSub "amdgcn.wave.reduce.fsub" "S x:S strategy:#i32";
+    WaveReduceFMin "amdgcn.wave.reduce.fmin" "S x:S strategy:#i32";
+    WaveReduceFMax "amdgcn.wave.reduce.fmax" "S x:S strategy:#i32";
 
     // The scalar unit.
     SBufferLoad "amdgcn.s.buffer.load" "T resource:v4i32 offset:i32 cache_policy:#i32";

@@ -1,7 +1,7 @@
 //! Prints a function and its instructions.
 
 use super::value::{escaped, quoted_name};
-use super::{Appendix, keywords, separated, write_binding};
+use super::{Appendix, keywords, operand_list, separated, write_binding};
 use crate::intrinsic::signature;
 use crate::{
     BlockId, EntityRef, Flags, Function, InstId, Intrinsic, Module, Op, Ordering, Param, Scope,
@@ -24,7 +24,7 @@ pub(super) fn write(
     appendix: &mut Appendix,
 ) -> fmt::Result {
     let printer = Printer::new(module, function, source);
-    printer.header(f)?;
+    printer.header(f, appendix)?;
     for block in function.block_ids() {
         writeln!(
             f,
@@ -83,7 +83,7 @@ impl<'a> Printer<'a> {
         Self { module, function, value_names, block_names }
     }
 
-    fn header(&self, f: &mut Formatter) -> fmt::Result {
+    fn header(&self, f: &mut Formatter, appendix: &mut Appendix) -> fmt::Result {
         let function = self.function;
         f.write_str("define ")?;
         write_binding(f, function.linkage, function.visibility)?;
@@ -111,6 +111,9 @@ impl<'a> Printer<'a> {
         )?;
         for (key, value) in &function.attributes {
             write!(f, "\"{}\"=\"{}\" ", escaped(key.as_bytes()), escaped(value.as_bytes()))?;
+        }
+        for (kind, operands) in &function.kernel_notes {
+            write!(f, "!{} !{} ", kind.name(), appendix.node(operand_list(operands)))?;
         }
         f.write_str("{\n")
     }

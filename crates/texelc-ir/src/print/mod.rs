@@ -52,16 +52,22 @@ impl Module {
         }
         appendix.declarations.iter().try_for_each(|declaration| writeln!(f, "{declaration}"))?;
         if let Some(first) = self.pal_metadata.first() {
-            let operands = separated(&self.pal_metadata, |f, operand| match operand {
-                Metadata::Int(value) => write!(f, "i32 {}", *value as i32),
-                Metadata::Bytes(bytes) => write!(f, "!\"{}\"", escaped(bytes)),
-            });
             let form = if matches!(first, Metadata::Bytes(_)) { ".msgpack" } else { "" };
             writeln!(
                 f,
                 "!amdgpu.pal.metadata{form} = !{{!{}}}",
-                appendix.node(operands.to_string())
+                appendix.node(operand_list(&self.pal_metadata))
             )?;
+        }
+        if let Some(version) = self.code_object_version {
+            let flag = format!("i32 1, !\"amdhsa_code_object_version\", i32 {version}");
+            writeln!(f, "!llvm.module.flags = !{{!{}}}", appendix.node(flag))?;
+        }
+        if !self.printf_formats.is_empty() {
+            let formats = self.printf_formats.chunks(1).map(operand_list);
+            let nodes: Vec<_> =
+                formats.map(|format| format!("!{}", appendix.node(format))).collect();
+            writeln!(f, "!llvm.printf.fmts = !{{{}}}", nodes.join(", "))?;
         }
         appendix
             .nodes
@@ -107,6 +113,14 @@ pub fn write_binding(
         write!(f, "{} ", visibility.name())?;
     }
     Ok(())
+}
+
+fn operand_list(operands: &[Metadata]) -> String {
+    let list = separated(operands, |f, operand| match operand {
+        Metadata::Int(value) => write!(f, "i32 {}", *value as i32),
+        Metadata::Bytes(bytes) => write!(f, "!\"{}\"", escaped(bytes)),
+    });
+    list.to_string()
 }
 
 /// The keywords for `flags`, each followed by a space.

@@ -91,6 +91,9 @@ impl Module {
         };
         match self.types[ty] {
             Type::Ptr(same) if same == space => f.write_str(&address),
+            Type::Ptr(_) if bits == 64 => {
+                write!(f, "addrspacecast ({own} {address} to {})", self.types.display(ty))
+            }
             Type::Ptr(_) => write!(
                 f,
                 "inttoptr (i{bits} ptrtoint ({own} {address} to i{bits}) to {})",

@@ -119,7 +119,7 @@ impl Reader<'_, '_> {
     }
 
     /// The constant expression that starts with `word`, if any does.
-    fn expression(&mut self, word: &str, ty: TypeId) -> Result<Option<Operand>> {
+    pub(super) fn expression(&mut self, word: &str, ty: TypeId) -> Result<Option<Operand>> {
         let operation = (CastOp::from_name(word), BinaryOp::from_name(word));
         if operation == (None, None)
             && !matches!(

@@ -1,7 +1,7 @@
 //! Metadata. Nodes are passed over, and the few that matter are read at the end.
 
 use super::Reader;
-use crate::build::{Attachment, MAX_TAGS, PAL_METADATA};
+use crate::build::{Attachment, MAX_TAGS, PAL_METADATA, PRINTF_FORMATS};
 use crate::error::{Result, ensure};
 use crate::{EntityRef, Error, InstId, Metadata};
 
@@ -71,6 +71,28 @@ impl Reader<'_, '_> {
             self.builder.module.globals[global.index()].confine_to(&range);
         }
 
+        for (function, kind, node) in std::mem::take(&mut self.builder.kernel_notes) {
+            self.cursor = self.cursor.at(node);
+            self.follow_reference()?;
+            let operands = self.operands_of_node()?;
+            self.builder.add_kernel_note(function, kind, operands)?;
+        }
+
+        for node in self.members_of("llvm.module.flags")? {
+            self.cursor = self.cursor.at(node);
+            // The flags that hold further nodes are of no use here.
+            if let Ok(operands) = self.operands_of_node() {
+                self.builder.charge_operands(&operands)?;
+                self.builder.module_flag(&operands);
+            }
+        }
+        for node in self.members_of(PRINTF_FORMATS)? {
+            self.cursor = self.cursor.at(node);
+            let operands = self.operands_of_node()?;
+            self.builder.charge_operands(&operands)?;
+            self.builder.module.printf_formats.extend(operands);
+        }
+
         if let Some(&list) = PAL_METADATA.iter().find_map(|name| self.nodes.get(name)) {
             self.cursor = self.cursor.at(list);
             self.cursor.expect(b'!')?;
@@ -81,6 +103,22 @@ impl Reader<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Where the nodes of a named list are defined. One that is not defined is left out.
+    fn members_of(&mut self, name: &str) -> Result<Vec<u32>> {
+        let mut members = Vec::new();
+        let Some(&list) = self.nodes.get(name) else { return Ok(members) };
+        self.cursor = self.cursor.at(list);
+        self.cursor.expect(b'!')?;
+        self.cursor.expect(b'{')?;
+        self.list(b'}', |reader| {
+            let member = reader.cursor;
+            members.extend(reader.follow_reference().ok().map(|()| reader.cursor.offset()));
+            reader.cursor = member;
+            reader.skip_node()
+        })?;
+        Ok(members)
     }
 
     /// Moves from `!7` to its definition.

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::cursor::unescape;
 use super::locals::Name;
-use crate::build::{Attachment, Operand};
+use crate::build::{Alias, Attachment, Operand};
 use crate::error::{Result, ensure};
 use crate::{
     Constant, EntityRef, Error, Global, GlobalId, Linkage, Param, Type, TypeId, Visibility,
@@ -91,6 +91,9 @@ impl<'a> Reader<'a, '_> {
         let name = unescape(self.cursor.name(b'@')?);
         self.cursor.expect(b'=')?;
         let Binding { linkage, visibility, is_declaration } = self.binding();
+        if self.cursor.eat_word("alias") {
+            return self.alias(name.into_owned(), offset);
+        }
         let address_space =
             self.address_space().map(|space| self.builder.spaces.renumber(space))?;
         self.cursor.eat_word("externally_initialized");
@@ -132,6 +135,34 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
+    fn alias(&mut self, name: String, offset: u32) -> Result<()> {
+        self.ty()?;
+        self.cursor.expect(b',')?;
+        let word = self.cursor.peek_word();
+        // An expression has no type before it.
+        let (target, bytes) = if matches!(word, "getelementptr" | "addrspacecast" | "bitcast") {
+            self.cursor.advance(word.len());
+            let place =
+                self.expression(word, TypeId::VOID)?.and_then(|place| place.value.as_const());
+            let Some(Constant::Address(id, bytes)) =
+                place.map(|id| self.builder.module.constants[id])
+            else {
+                return Err(Error::at(
+                    offset,
+                    "an alias must name a function or a place in a variable",
+                ));
+            };
+            (self.builder.module[id].name.clone(), bytes)
+        } else {
+            self.ty()?;
+            (unescape(self.cursor.name(b'@')?).into_owned(), 0)
+        };
+        let is_new = !self.globals.get(&name).is_some_and(|&(_, defined)| defined)
+            && self.builder.aliases.insert(name, Alias { target, bytes, offset }).is_none();
+        ensure!(is_new, offset, "this global is defined twice");
+        self.global_options(None).map(drop)
+    }
+
     /// Gives the alignment, or 0. `global` is `None` for one that is left out.
     fn global_options(&mut self, global: Option<GlobalId>) -> Result<u64> {
         let mut align = 0;
@@ -161,8 +192,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub(super) fn check_globals(&self) -> Result<()> {
-        let undefined =
-            self.globals.values().filter(|(_, defined)| !defined).map(|&(id, _)| id).min();
+        let undefined = self
+            .globals
+            .iter()
+            .filter(|(name, (_, defined))| !defined && !self.builder.aliases.contains_key(*name));
+        let undefined = undefined.map(|(_, &(id, _))| id).min();
         match undefined.map(|id| &self.builder.module[id]) {
             Some(global) => Err(Error::at(
                 global.offset,
@@ -231,7 +265,8 @@ impl<'a> Reader<'a, '_> {
         })?;
         self.function_tail(true)?;
         while self.cursor.peek() == b'!' {
-            self.attachment()?;
+            let (kind, node) = self.attachment()?;
+            self.builder.attach_to_function(kind, node);
         }
         self.locals.begin_function();
         for (index, (name, offset)) in names.into_iter().enumerate() {

@@ -33,7 +33,7 @@ impl Reader<'_, '_> {
                 "void" => Ok(TypeId::VOID),
                 "float" => Ok(TypeId::FLOAT),
                 "half" => Ok(TypeId::HALF),
-                "bfloat" => Ok(TypeId::BFLOAT),
+                "bfloat" => Ok(self.builder.bfloat()),
                 "double" => Ok(TypeId::DOUBLE),
                 word @ ("fp128" | "x86_fp80" | "ppc_fp128" | "token" | "target" | "metadata"
                 | "label") => Err(Error::at(

@@ -49,16 +49,19 @@ fn an_alloca_without_an_address_space_leaves_other_pointers_flat() {
 }
 
 #[test]
-fn such_an_alloca_cannot_stand_for_a_flat_pointer() {
-    for misuse in [
+fn such_an_alloca_is_cast_where_it_stands_for_a_flat_pointer() {
+    for usage in [
         "store ptr %slot, ptr addrspace(1) %p",
         "%n = ptrtoint ptr %slot to i64",
         "%either = select i1 true, ptr %slot, ptr %flat",
         "%same = icmp eq ptr %slot, %flat",
     ] {
         let body = format!(
-            "%slot = alloca i32\n%flat = addrspacecast ptr addrspace(1) %p to ptr\n{misuse}"
+            "%slot = alloca i32\n%flat = addrspacecast ptr addrspace(1) %p to ptr\n{usage}"
         );
-        assert_has(&refusal(&shader(&body)).message, &["used here as a flat pointer"]);
+        assert_has(
+            &printed(&read(&shader(&body))),
+            &["addrspace(5)\n", "addrspacecast ptr addrspace(5) %"],
+        );
     }
 }
