@@ -81,12 +81,14 @@ fn freedom_of_intrinsic(intrinsic: Intrinsic) -> Freedom {
         | CvtPkNormI16 | CvtPkNormU16 | CvtPkI16 | CvtPkU16 | CvtPkU8F32 | Ubfe | Sbfe | Sffbh
         | MulU24 | MulI24 | MulHiU24 | MulHiI24 | AlignByte | Perm | MbcntLo | MbcntHi
         | InterpMov | InterpP1 | InterpP2 | WorkitemIdX | WorkitemIdY | WorkitemIdZ | WorkgroupIdX
-        | WorkgroupIdY | WorkgroupIdZ | WavefrontSize => Freedom::Speculate,
+        | WorkgroupIdY | WorkgroupIdZ | WavefrontSize | DispatchPtr | QueuePtr | KernargSegmentPtr
+        | ImplicitArgPtr | DispatchId | IsShared | IsPrivate => Freedom::Speculate,
         LdsParamLoad | InterpInregP10 | InterpInregP2 => Freedom::Share,
         PsLive | LiveMask | Wqm | SoftWqm | StrictWqm | StrictWwm | WqmVote | SetInactive | Ballot
         | InverseBallot | ICmpMask | FCmpMask | ReadFirstLane | ReadLane | WriteLane | MovDpp
         | UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16 | Permlane64 | DsSwizzle | DsPermute
-        | DsBpermute => Freedom::Remove,
+        | DsBpermute | WmmaF32F16 | WmmaF32Bf16 | WmmaF16F16 | WmmaBf16Bf16 | WmmaF16F16Tied
+        | WmmaBf16Bf16Tied | WmmaIu8 | WmmaIu4 | WmmaIu4Deep => Freedom::Remove,
         _ => Freedom::None,
     }
 }

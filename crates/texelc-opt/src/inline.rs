@@ -10,6 +10,9 @@ use texelc_ir::{
 /// The instructions that inlining may add to a module.
 const GROWTH: usize = 1 << 21;
 
+/// Starts the name of the callable copy that clang makes of each OpenCL kernel.
+const KERNEL_TWIN: &str = "__clang_ocl_kern_imp_";
+
 /// Who calls whom, once that has been found to be possible to inline.
 pub struct CallGraph {
     /// The callee and the place of each function's calls.
@@ -48,7 +51,8 @@ fn check_callee(module: &Module, callee: &Function, offset: u32) -> Result<(), E
 }
 
 impl CallGraph {
-    pub fn new(module: &Module) -> Result<Self, Error> {
+    /// With `keeps_only_kernels`, the module gets a warning for each function that is left out uncalled.
+    pub fn new(module: &mut Module, keeps_only_kernels: bool) -> Result<Self, Error> {
         let functions = &module.functions;
         let calls_of = |function: &Function| {
             let call = |inst: &texelc_ir::Inst| match inst.op {
@@ -67,8 +71,21 @@ impl CallGraph {
             }
         }
         for (function, is_kept) in functions.iter().zip(&mut graph.is_kept) {
+            let is_left_out = keeps_only_kernels && !is_entry_point(function);
+            if is_left_out && *is_kept && !function.name.starts_with(KERNEL_TWIN) {
+                let message = format!(
+                    "{:?} is no kernel and nothing calls it, so it is left out",
+                    function.name
+                );
+                module.warnings.push(refusal(
+                    function.offset,
+                    message,
+                    "calls are inlined, so link its callers in first",
+                ));
+            }
             *is_kept &= is_entry_point(function)
-                || !matches!(function.linkage, Linkage::Internal | Linkage::Private);
+                || !is_left_out
+                    && !matches!(function.linkage, Linkage::Internal | Linkage::Private);
         }
         let (sizes, mut growth) = (graph.inlined_sizes(functions)?, 0usize);
         for (index, function) in functions.iter().enumerate().filter(|entry| graph.is_kept[entry.0])

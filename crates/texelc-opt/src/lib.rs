@@ -2,22 +2,29 @@
 //! the code generator. Every pass is near-linear, and the passes run a bounded number of times.
 //!
 //! IR that has been through an optimizer is left exactly as it is: a function is touched only if it
-//! calls another or has a variable that can be promoted.
+//! is a kernel, calls another, has a variable that can be promoted, or needs something expanded.
 
 #![warn(missing_docs)]
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
+mod addresses;
 mod branches;
 mod dead;
 mod effects;
+mod expand;
 mod fold;
 mod inline;
+mod loops;
+mod origins;
 mod promote;
+mod rotate;
 mod simplify;
 mod sink;
+mod spaces;
 mod unroll;
+mod unwritten;
 
-use texelc_ir::{Error, Function, FunctionBuilder, Module, Op};
+use texelc_ir::{CallConv, CastOp, Error, Function, FunctionBuilder, Module, Op};
 
 /// How often promoting one variable may free the next, as when one holds another's address.
 const PROMOTION_ROUNDS: usize = 4;
@@ -33,6 +40,10 @@ pub struct Options {
     pub is_minimal: bool,
     /// Runs the IR's checker on the result.
     pub checks: bool,
+    /// In a module that has a kernel, drops all callable functions.
+    pub keeps_only_kernels: bool,
+    /// The bits of the constant that a global access adds to its address.
+    pub offset_bits: u32,
 }
 
 /// A pass over one function. Inlining, which spans functions, comes before them all.
@@ -52,6 +63,16 @@ pub enum Pass {
     Unroll,
     /// Moves the reading of inputs and constants to where they are first used.
     Sink,
+    /// Finds the memory that flat pointers lead into.
+    Spaces,
+    /// Writes out long copies, reductions over a wave and `bfloat` arithmetic.
+    Expand,
+    /// Moves a loop's test to its end.
+    Rotate,
+    /// Marks the loads of memory that a kernel has not written.
+    Unwritten,
+    /// Splits a kernel's addresses into a uniform base, an offset and a constant.
+    Addresses,
 }
 
 struct Optimizer<'m> {
@@ -73,6 +94,11 @@ impl Optimizer<'_> {
             Pass::Branches => branches::simplify_branches(b),
             Pass::Unroll => unroll::unroll(b, &mut self.growth),
             Pass::Sink => sink::sink(b),
+            Pass::Spaces => spaces::infer_spaces(b),
+            Pass::Expand => expand::expand(b),
+            Pass::Rotate => rotate::rotate(b),
+            Pass::Unwritten => unwritten::mark_unwritten(b),
+            Pass::Addresses => addresses::shape_addresses(b, self.options.offset_bits),
         }
     }
 
@@ -94,17 +120,32 @@ impl Optimizer<'_> {
         }
     }
 
+    /// What the code generator cannot do without.
+    fn legalize(&mut self) -> bool {
+        let has_spaces = self.run(Pass::Spaces);
+        if has_spaces {
+            self.run(Pass::Dead);
+        }
+        self.run(Pass::Expand) | has_spaces
+    }
+
     /// False if the function is best left as it was.
     fn run_all(&mut self, has_calls: bool) -> bool {
-        if self.options.is_minimal && !self.options.is_raw {
-            return has_calls;
-        }
-        if !self.run(Pass::Promote) && !has_calls && !self.options.is_raw {
-            return false;
+        let Options { is_raw, is_minimal, .. } = self.options;
+        let is_kernel = self.b.header().call_conv == CallConv::Kernel;
+        if is_minimal && !is_raw || !self.run(Pass::Promote) && !(has_calls || is_raw || is_kernel)
+        {
+            if has_calls {
+                self.run(Pass::Dead);
+            }
+            return self.legalize() || has_calls;
         }
         self.tidy();
         self.promote_all(Pass::Promote);
-        if self.options.is_minimal {
+        if self.legalize() {
+            self.tidy();
+        }
+        if is_minimal {
             return true;
         }
         for _ in 0..UNROLL_ROUNDS {
@@ -117,6 +158,14 @@ impl Optimizer<'_> {
         }
         self.promote_all(Pass::PromoteArrays);
         self.run(Pass::Sink);
+        if is_kernel {
+            if self.run(Pass::Rotate) {
+                self.tidy();
+            }
+            self.run(Pass::Unwritten);
+            self.run(Pass::Addresses);
+            self.run(Pass::Dead);
+        }
         true
     }
 }
@@ -142,14 +191,20 @@ fn transform(
     options: Options,
     run: impl Fn(&mut Optimizer, bool) -> bool,
 ) -> Result<(), Error> {
+    let is_kernel = |function: &Function| function.call_conv == CallConv::Kernel;
+    let takes_all = options.is_raw || module.names_bfloat;
     let may_gain = |function: &Function| {
-        let is_work = |op| matches!(op, Op::Alloca { .. } | Op::CallFunction(_));
-        options.is_raw || function.insts.iter().any(|inst| is_work(inst.op))
+        let is_work = |op| {
+            matches!(op, Op::Alloca { .. } | Op::CallFunction(_) | Op::Cast(CastOp::AddrSpaceCast))
+                || expand::may_need_expanding(op)
+        };
+        takes_all || is_kernel(function) || function.insts.iter().any(|inst| is_work(inst.op))
     };
     if !module.functions.iter().any(may_gain) {
         return Ok(());
     }
-    let calls = inline::CallGraph::new(module)?;
+    let keeps_only_kernels = options.keeps_only_kernels && module.functions.iter().any(is_kernel);
+    let calls = inline::CallGraph::new(module, keeps_only_kernels)?;
     let functions = std::mem::take(&mut module.functions);
     for (index, function) in functions.iter().enumerate().filter(|&(index, _)| calls.is_kept(index))
     {

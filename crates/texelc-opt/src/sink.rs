@@ -42,7 +42,7 @@ fn common_dominator(flow: &Flow, mut x: BlockId, mut y: BlockId) -> Option<Block
 }
 
 /// For each position in the order, the first position of the outermost cycle that spans it.
-fn cycle_starts(b: &FunctionBuilder, flow: &Flow) -> Vec<Option<u32>> {
+pub fn cycle_starts(b: &FunctionBuilder, flow: &Flow) -> Vec<Option<u32>> {
     let mut starts = vec![None; flow.order.len()];
     let mut open: Option<u32> = None;
     for (position, &block) in flow.order.iter().enumerate().rev() {

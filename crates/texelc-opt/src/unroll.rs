@@ -18,7 +18,7 @@ const PLAIN: (usize, usize) = (16, 320);
 /// The same where that may also free an array from scratch memory.
 const FREEING: (usize, usize) = (64, 4096);
 /// How many instructions deep a test or a counter's step is evaluated.
-const DEPTH: u32 = 6;
+pub const DEPTH: u32 = 6;
 /// How many of a loop's exits are tried.
 const TESTS: usize = 4;
 
@@ -141,7 +141,7 @@ fn plan(
 }
 
 /// The phis that get a constant along the edge from `from`.
-fn counters(
+pub fn counters(
     b: &mut FunctionBuilder,
     header: BlockId,
     from: BlockId,
@@ -156,7 +156,7 @@ fn counters(
     (0..count).filter_map(next).collect()
 }
 
-fn value_of(
+pub fn value_of(
     b: &mut FunctionBuilder,
     value: Value,
     known: &[(InstId, Value)],
