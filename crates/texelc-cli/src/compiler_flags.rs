@@ -17,6 +17,10 @@ pub struct CompilerFlags {
     #[arg(long = "dim", value_name = "[FUNCTION=]DIM", value_parser = dim_hint)]
     dim_hints: Vec<DimHint>,
 
+    /// The version of a kernel's object, unless the input names one [default: 6]
+    #[arg(long, value_name = "5|6", alias = "amdhsa-code-object-version")]
+    code_object_version: Option<u32>,
+
     /// The LLVM release whose MIR is printed
     #[arg(long, value_name = "14|19|22", env = "TEXELC_LLVM_COMPAT", default_value = "22", value_parser = dialect)]
     pub llvm_compat: Dialect,
@@ -38,6 +42,7 @@ impl CompilerFlags {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.opt_level = self.opt_level;
+        options.code_object_version = self.code_object_version;
         options.dim_hints = self.dim_hints.clone();
         (options.print_after, options.skip) = (passes(&self.print_after), passes(&self.skip));
         options.time_passes = self.time_passes;

@@ -16,13 +16,15 @@ pub enum Os {
     Mesa3d,
     /// AMD's PAL: registers are set from a metadata note.
     AmdPal,
+    /// The HSA runtimes of ROCm and their like, which launch kernels from a descriptor.
+    AmdHsa,
 }
 
 impl Os {
     /// The driver that a triple names. An empty triple names none.
     #[doc(hidden)]
     pub fn from_triple(triple: &str) -> Result<Self> {
-        let remedy = "use amdgcn, amdgcn-mesa-mesa3d or amdgcn-amd-amdpal";
+        let remedy = "use amdgcn, amdgcn-mesa-mesa3d, amdgcn-amd-amdpal or amdgcn-amd-amdhsa";
         if !matches!(triple.split('-').next(), Some("amdgcn" | "")) {
             return Err(Error::invalid(format!(
                 "the triple {triple:?} is not for AMD GCN or RDNA GPUs"
@@ -33,10 +35,7 @@ impl Os {
             OsAbi::None => Ok(Self::None),
             OsAbi::Mesa3d => Ok(Self::Mesa3d),
             OsAbi::Pal => Ok(Self::AmdPal),
-            OsAbi::Hsa => {
-                Err(Error::unsupported("HSA runs kernels, and only shaders are supported")
-                    .with_remedy(remedy))
-            }
+            OsAbi::Hsa => Ok(Self::AmdHsa),
         }
     }
 
@@ -46,7 +45,13 @@ impl Os {
             Self::None => "amdgcn",
             Self::Mesa3d => "amdgcn-mesa-mesa3d",
             Self::AmdPal => "amdgcn-amd-amdpal",
+            Self::AmdHsa => "amdgcn-amd-amdhsa",
         }
+    }
+
+    /// Whether the loader places external LDS variables, which are otherwise the compiler's to place.
+    pub(crate) fn places_lds(self) -> bool {
+        matches!(self, Self::None | Self::Mesa3d)
     }
 }
 
@@ -83,6 +88,8 @@ pub struct Options {
     /// read the target in the function's info instead.
     pub target: Target,
     pub os: Os,
+    /// For [`Os::AmdHsa`].
+    pub code_object_version: u8,
     pub opt_level: OptLevel,
     pub dialect: Dialect,
     /// Run the checkers between passes. Debug builds always do.
@@ -105,6 +112,7 @@ impl Options {
         Self {
             target,
             os: Os::default(),
+            code_object_version: *texelc_isa::hsa::VERSIONS.end(),
             opt_level: OptLevel::default(),
             dialect: Dialect::default(),
             verify: false,

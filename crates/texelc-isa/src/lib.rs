@@ -69,6 +69,8 @@ mod counters;
 #[doc(hidden)]
 pub mod elf;
 mod expr;
+#[doc(hidden)]
+pub mod hsa;
 pub mod image;
 mod inst;
 mod lane_pattern;

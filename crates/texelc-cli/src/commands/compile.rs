@@ -14,13 +14,14 @@ use crate::statistics::{self, Row};
 use crate::target::Features;
 use crate::{output, progress};
 
-/// Compile SPIR-V or LLVM IR shaders to machine code
+/// Compile SPIR-V or LLVM IR, shaders or kernels, to machine code
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   texelc compile shader.spv --gpu gfx1030                    print the assembly
   texelc compile shader.spv --gpu gfx900 --reflect           say where its resources go, as JSON
   texelc compile shader.bc --gpu gfx1100 -o shader.o         write an ELF object
+  texelc compile kernel.ll --gpu gfx1100 -o kernel.hsaco     write a code object for ROCm
   texelc compile *.ll --gpu gfx900 --emit obj -o objects     compile a batch on all cores
   texelc compile *.ll --gpu gfx1201 --stats                  show registers, occupancy and spills")]
 pub struct Args {
@@ -87,6 +88,7 @@ enum Driver {
     None,
     Mesa3d,
     Amdpal,
+    Amdhsa,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -95,6 +97,8 @@ enum Form {
     Asm,
     /// An ELF object
     Obj,
+    /// A linked code object, for an HSA runtime
+    Hsaco,
     /// Legalized generic MIR, for llc
     Mir,
     /// LLVM IR, before any optimization
@@ -120,6 +124,7 @@ impl Args {
             self.output.as_deref().and_then(Path::extension).and_then(|text| text.to_str());
         self.emit.unwrap_or(match extension {
             Some("o" | "obj" | "elf" | "co") => Form::Obj,
+            Some("hsaco") => Form::Hsaco,
             Some("mir") => Form::Mir,
             Some("ll") => Form::Ir,
             _ => Form::Asm,
@@ -139,11 +144,13 @@ impl Args {
             Driver::None => Os::None,
             Driver::Mesa3d => Os::Mesa3d,
             Driver::Amdpal => Os::AmdPal,
+            Driver::Amdhsa => Os::AmdHsa,
         });
         options.emit = match self.form() {
             Form::Asm if self.show_encoding => Emit::AssemblyWithEncoding,
             Form::Asm => Emit::Assembly,
             Form::Obj => Emit::Object,
+            Form::Hsaco => Emit::CodeObject,
             Form::Ir => Emit::Ir,
             Form::Mir => Emit::Mir(self.flags.llvm_compat),
         };
@@ -162,10 +169,12 @@ impl Args {
         let beside = name.with_extension(match self.form() {
             Form::Asm => "s",
             Form::Obj => "o",
+            Form::Hsaco => "hsaco",
             Form::Mir => "mir",
             Form::Ir => "ll",
         });
-        let to_stream = self.files.len() == 1 && (self.form() != Form::Obj || is_stream(input));
+        let to_stream = self.files.len() == 1
+            && (!matches!(self.form(), Form::Obj | Form::Hsaco) || is_stream(input));
         match (self.folder(), &self.output) {
             (Some(folder), _) => Some(folder.join(beside.file_name().unwrap_or_default())),
             (None, Some(file)) => Some(file.clone()),
@@ -311,7 +320,8 @@ fn compile(
     }
     if let Some(path) = &job.output {
         output::refuse_overwrite(job.input, path)?;
-        let write = if options.emit == Emit::Object { output::write_binary } else { output::write };
+        let is_binary = matches!(options.emit, Emit::Object | Emit::CodeObject);
+        let write = if is_binary { output::write_binary } else { output::write };
         write(path, &compiled.bytes)?;
     }
     if let Some((path, reflection)) = job.reflection.as_ref().zip(reflection) {

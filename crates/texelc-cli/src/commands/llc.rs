@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(short, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// amdgcn, amdgcn-mesa-mesa3d or amdgcn-amd-amdpal [default: the input's]
+    /// amdgcn, amdgcn-mesa-mesa3d, amdgcn-amd-amdpal or amdgcn-amd-amdhsa [default: the input's]
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
 

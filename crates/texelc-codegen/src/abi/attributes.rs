@@ -7,13 +7,12 @@ use texelc_ir::{self as ir, CallConv};
 use texelc_isa::{Generation, Target};
 
 /// Attributes of the AMDGPU back end that only steer its choices, or speak of what is refused where
-/// it is used (kernels for HSA, GDS, accumulation registers). A name that ends in `-` is a prefix.
+/// it is used (GDS, accumulation registers). A name that ends in `-` is a prefix.
 const HINTS: &[&str] = &[
     "amdgpu-agpr-alloc",
     "amdgpu-cluster-dims",
     "amdgpu-expand-waitcnt-profiling",
     "amdgpu-gds-size",
-    "amdgpu-implicitarg-num-bytes",
     "amdgpu-max-memory-cluster-dwords",
     "amdgpu-max-num-workgroups",
     "amdgpu-max-work-group-size",
@@ -77,6 +76,8 @@ pub struct Settings {
     pub(super) initial_ps_inputs: u32,
     /// LDS that is taken before the function's own variables.
     pub(super) reserved_lds: u32,
+    /// The bytes of a kernel's hidden arguments, if it reads any.
+    pub(super) hidden_bytes: u32,
     /// A feature under which the driver expects scratch memory to be reached in another way.
     pub(super) other_scratch_layout: Option<&'static str>,
     /// The high half of the address behind a 32-bit constant pointer.
@@ -109,6 +110,11 @@ impl Settings {
                 _ => settings.apply(attribute, warnings)?,
             }
         }
+        if let Some(size) =
+            function.required_size().filter(|_| function.call_conv == CallConv::Kernel)
+        {
+            settings.workgroup_size = (size.iter().product(), size.iter().product());
+        }
         settings.float_mode.f32 = f32_denormals.unwrap_or(settings.float_mode.f16_f64);
         if target.generation() >= Generation::Gfx12 {
             // The two mode bits are gone.
@@ -131,6 +137,7 @@ impl Settings {
             global_table_high_bits: None,
             initial_ps_inputs: 0,
             reserved_lds: 0,
+            hidden_bytes: 256,
             other_scratch_layout: None,
             address_high_bits: 0,
             max_sgprs: None,
@@ -160,6 +167,7 @@ impl Settings {
                 self.nsa_threshold = positive()?.map_or(self.nsa_threshold, |count| count.max(2))
             }
             "amdgpu-lds-size" => self.reserved_lds = attribute.first_number()?,
+            "amdgpu-implicitarg-num-bytes" => self.hidden_bytes = attribute.number()?.min(1 << 20),
             "InitialPSInputAddr" => self.initial_ps_inputs = attribute.number()?,
             "amdgpu-dynamic-vgpr-block-size" if attribute.number()? != 0 => {
                 return Err(features::dynamic_vgprs());

@@ -1,6 +1,6 @@
 //! The shader calling conventions, as llc has them: which registers hold each argument and result.
 
-use super::Settings;
+use super::{Launch, Settings, argument_places};
 use crate::machine::Register;
 use crate::types::{Type, leaves};
 use crate::{Error, Os, Result};
@@ -13,7 +13,7 @@ const MAX_SGPRS: u16 = 44;
 const MAX_VGPRS: u16 = 136;
 
 /// Outside HSA a kernel's arguments lie in memory, after nine words of grid sizes.
-const KERNEL_ARGUMENTS_START: u64 = 36;
+const KERNEL_ARGUMENTS_START: u32 = 36;
 
 /// The hardware numbers a pixel shader's first vector arguments, and loads only those asked for.
 const PS_INPUTS: u32 = 16;
@@ -89,7 +89,7 @@ pub enum Source {
     Registers(Register, Passing),
     /// Nowhere: it is a pixel-shader input that nothing uses.
     Skipped,
-    /// This many bytes behind the pointer in `s[0:1]`.
+    /// This many bytes behind the pointer to a kernel's arguments.
     Memory(u32),
     /// `byref`: the argument is the address of that place.
     Address(u32),
@@ -147,14 +147,18 @@ impl Signature {
         function: &ir::Function,
         settings: &Settings,
         os: Os,
+        launch: Option<&Launch>,
     ) -> Result<Signature> {
         let is_kernel = function.call_conv == CallConv::Kernel;
         let user_sgprs = if os == Os::Mesa3d || is_kernel { 2 } else { 0 };
         let arguments = Vec::with_capacity(function.params.len());
         let mut signature =
             Signature { arguments, user_sgprs, sgprs: user_sgprs, ..Self::default() };
-        if is_kernel {
-            signature.kernel_arguments(&module.types, function)?;
+        if let Some(launch) = launch {
+            (signature.sgprs, signature.vgprs) = (launch.sgprs(), launch.vgprs());
+            signature.kernel_arguments(&module.types, function, 0)?;
+        } else if is_kernel {
+            signature.kernel_arguments(&module.types, function, KERNEL_ARGUMENTS_START)?;
         } else {
             if function.call_conv == CallConv::Ps {
                 signature.choose_ps_inputs(&module.types, function, settings, os);
@@ -165,20 +169,17 @@ impl Signature {
         Ok(signature)
     }
 
-    fn kernel_arguments(&mut self, types: &ir::Types, function: &ir::Function) -> Result<()> {
-        const MAX_BYTES: u64 = 1 << 20;
-        let mut start = 0u64;
-        for (index, param) in function.params.iter().enumerate() {
-            let stored = param.byref.unwrap_or(param.ty);
-            let stated = param.byref.map(|_| param.align).filter(|&align| align > 0);
-            start = start.next_multiple_of(stated.unwrap_or(types.align(stored)).into());
-            let end = start.saturating_add(types.size(stored));
-            if end > MAX_BYTES {
-                return Err(Error::limit("a kernel's arguments take at most 1 MiB")
-                    .with_remedy("pass a pointer to them instead"));
-            }
+    fn kernel_arguments(
+        &mut self,
+        types: &ir::Types,
+        function: &ir::Function,
+        start: u32,
+    ) -> Result<()> {
+        for (index, (param, place)) in
+            function.params.iter().zip(argument_places(types, function)?).enumerate()
+        {
             for (ty, offset) in leaves(types, param.ty) {
-                let offset = (KERNEL_ARGUMENTS_START + start + offset) as u32;
+                let offset = start + place.offset + offset as u32;
                 let source = match (param.byref, types.address_space(ty)) {
                     (None, _) => Source::Memory(offset),
                     (
@@ -193,7 +194,6 @@ impl Signature {
                 let parameter = ir::InstId::new(index);
                 self.arguments.push(Argument { parameter, ty: Type::of(types, ty), source });
             }
-            start = end;
         }
         Ok(())
     }

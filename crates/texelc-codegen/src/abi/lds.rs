@@ -24,6 +24,8 @@ pub struct Lds {
     places: FxHashMap<GlobalId, LdsPlace>,
     /// The size to declare, which is where dynamic variables start. Symbols are not counted.
     pub bytes: u32,
+    /// Whether the function has a dynamic variable.
+    pub is_dynamic: bool,
 }
 
 impl Lds {
@@ -47,7 +49,7 @@ impl Lds {
         }
 
         let is_ours = |&id: &GlobalId| {
-            module[id].fixed_address.is_none() && (os == Os::AmdPal || !is_external(id))
+            module[id].fixed_address.is_none() && !(os.places_lds() && is_external(id))
         };
         let (dynamic, sized): (Vec<_>, Vec<_>) =
             used.into_iter().filter(is_ours).partition(|&id| is_external(id) && size(id) == 0);
@@ -59,6 +61,7 @@ impl Lds {
             end = address.saturating_add(size(id));
         }
         end = dynamic.iter().fold(end, |end, &id| aligned(end, id));
+        lds.is_dynamic = !dynamic.is_empty();
         lds.places.extend(dynamic.into_iter().map(|id| (id, LdsPlace::At(end as u32))));
 
         let (gpu, limit) = (settings.target.gpu(), settings.target.lds_size());

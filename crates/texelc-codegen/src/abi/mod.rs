@@ -5,19 +5,21 @@ mod attributes;
 mod convention;
 mod features;
 mod frame;
+mod kernel;
 mod lds;
 mod scratch;
 
 pub use attributes::{Denormals, FloatMode, Settings};
 pub use convention::{Argument, Passing, Signature, Source};
 pub use frame::{StackSlot, lay_out_frame};
+pub use kernel::{Launch, argument_places};
 pub use lds::{Lds, LdsPlace};
 pub use scratch::{DescriptorSource, ScratchSetup};
 
 use crate::{Error, Options, Os, Result};
 use std::ops::Range;
 use texelc_ir::{self as ir, CallConv};
-use texelc_isa::{Feature, Target};
+use texelc_isa::{Feature, Generation, Target};
 
 /// What stays with a function's code, for the last passes and for the object's notes.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +41,8 @@ pub struct FunctionInfo {
     pub max_sgprs: Option<u32>,
     pub max_vgprs: Option<u32>,
     pub scratch: ScratchSetup,
+    /// For an HSA kernel.
+    pub launch: Option<Launch>,
     /// SPI_PS_INPUT_ADDR: the pixel-shader inputs that have VGPRs.
     pub ps_input_addr: u32,
     /// SPI_PS_INPUT_ENA: those that the hardware fills.
@@ -69,8 +73,14 @@ impl Abi {
         require_entry_point(function, options.os)?;
         let mut warnings = Vec::new();
         let settings = Settings::read(function, options, &mut warnings)?;
-        let signature = Signature::new(module, function, &settings, options.os)?;
         let lds = Lds::new(module, function, &settings, options.os)?;
+        let launch =
+            (options.os == Os::AmdHsa).then(|| Launch::new(module, function, &settings, &lds));
+        let launch = launch.transpose()?;
+        let signature = Signature::new(module, function, &settings, options.os, launch.as_ref())?;
+        let scratch = ScratchSetup::new(&settings, signature.sgprs, options.os, launch.as_ref());
+        // The base takes four more of the SGPRs that GFX7 and GFX8 can declare.
+        let is_tight = scratch.sets_flat_base() && settings.target.generation() < Generation::Gfx9;
         let call_conv = settings.call_conv;
         let info = FunctionInfo {
             target: settings.target,
@@ -80,9 +90,10 @@ impl Abi {
             color_export: settings.color_export,
             depth_export: settings.depth_export,
             user_sgprs: signature.user_sgprs,
-            max_sgprs: settings.max_sgprs,
+            max_sgprs: settings.max_sgprs.into_iter().chain(is_tight.then_some(80)).min(),
             max_vgprs: settings.max_vgprs,
-            scratch: ScratchSetup::new(&settings, signature.sgprs, options.os),
+            scratch,
+            launch,
             ps_input_addr: signature.ps_input_addr,
             ps_input_enable: signature.ps_input_enable,
         };
@@ -121,18 +132,25 @@ impl Abi {
     }
 }
 
-/// Refuses callable functions, and kernels for a driver that wants a kernel descriptor.
+/// Refuses callable functions, and entry points that the driver cannot launch.
 pub fn require_entry_point(function: &ir::Function, os: Os) -> Result<()> {
-    let (kind, remedy) = match function.call_conv {
-        shader if shader.is_shader() => return Ok(()),
-        CallConv::Kernel if os == Os::None => return Ok(()),
-        CallConv::Kernel => ("a kernel", "make it an amdgpu_cs compute shader, or use llc"),
+    let (kind, remedy) = match (function.call_conv, os) {
+        (CallConv::Kernel, Os::None | Os::AmdHsa) => return Ok(()),
+        (CallConv::Kernel, _) => (
+            "a kernel, and this driver runs only shaders",
+            "compile it for amdhsa, or make it an amdgpu_cs compute shader",
+        ),
+        (shader, Os::AmdHsa) if shader.is_shader() => (
+            "a shader, and HSA runs only kernels",
+            "compile it for mesa3d or amdpal, or make it an amdgpu_kernel",
+        ),
+        (shader, _) if shader.is_shader() => return Ok(()),
         _ => (
-            "a callable function",
-            "give it a shader's calling convention, such as amdgpu_ps, amdgpu_vs or amdgpu_cs, \
-             or inline it into its callers",
+            "a callable function, and only shaders and kernels are supported",
+            "give it a calling convention such as amdgpu_ps, amdgpu_cs or amdgpu_kernel, \
+             or call it from such a function",
         ),
     };
-    let cause = format!("{:?} is {kind}, and only shaders are supported", function.name);
+    let cause = format!("{:?} is {kind}", function.name);
     Err(Error::unsupported(cause).or_at(function.offset).with_remedy(remedy))
 }

@@ -1,8 +1,9 @@
 //! How a function reaches its scratch memory, the private memory of each lane.
 
-use super::Settings;
+use super::{Launch, Settings};
 use crate::Os;
 use texelc_ir::CallConv;
+use texelc_isa::hsa::Field;
 use texelc_isa::{Feature, Generation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +17,9 @@ pub enum ScratchSetup {
 /// Where a scratch descriptor comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DescriptorSource {
+    /// All of it is in `s[0:3]`. Where flat pointers lead into scratch memory, their base is set up
+    /// from the SGPR pair `flat_base`.
+    Given { flat_base: Option<u16> },
     /// Its address is in `s[0:1]`.
     Pointer,
     /// Its address lies in memory, where `s[0:1]` points.
@@ -28,7 +32,12 @@ pub enum DescriptorSource {
 }
 
 impl ScratchSetup {
-    pub(super) fn new(settings: &Settings, argument_sgprs: u16, os: Os) -> ScratchSetup {
+    pub(super) fn new(
+        settings: &Settings,
+        argument_sgprs: u16,
+        os: Os,
+        launch: Option<&Launch>,
+    ) -> ScratchSetup {
         let Settings { target, call_conv, .. } = *settings;
         if target.has(Feature::ArchitectedFlatScratch) {
             return ScratchSetup::Hardware;
@@ -38,6 +47,9 @@ impl ScratchSetup {
             && matches!(call_conv, CallConv::Hs | CallConv::Gs);
         let is_compute = call_conv == CallConv::Cs;
         let source = match os {
+            Os::AmdHsa => DescriptorSource::Given {
+                flat_base: launch.and_then(|launch| launch.user_sgpr(Field::FlatScratchBase)),
+            },
             Os::None => DescriptorSource::Symbols,
             Os::Mesa3d if is_compute => DescriptorSource::Pointer,
             Os::Mesa3d => DescriptorSource::BehindPointer,
@@ -48,6 +60,14 @@ impl ScratchSetup {
             },
         };
         ScratchSetup::Descriptor { source, wave_offset: if is_merged { 5 } else { argument_sgprs } }
+    }
+
+    /// Whether the function sets up the base through which flat pointers reach scratch memory.
+    pub fn sets_flat_base(self) -> bool {
+        matches!(
+            self,
+            ScratchSetup::Descriptor { source: DescriptorSource::Given { flat_base: Some(_) }, .. }
+        )
     }
 
     /// The last SGPR that the set-up reads. The descriptor must lie above it.

@@ -1,11 +1,15 @@
 //! Assembly text. It is printed from the encoded bytes, so the two cannot differ.
 
 use super::pal::Metadata;
-use super::{FUNCTION_ALIGN, Storage, config, globals, is_local, isa_name, padding, symbol_name};
+use super::{
+    FUNCTION_ALIGN, Storage, config, globals, has_config, hsa, is_local, isa_name, padding,
+    symbol_name,
+};
 use crate::finish::{CompiledFunction, Reference, Symbol};
 use crate::{Error, Options, Os, Result};
 use std::fmt::Write;
 use texelc_ir::{Linkage, Module, Visibility};
+use texelc_isa::hsa::{target_id, write_metadata};
 use texelc_isa::listing::{print_symbolic, push_encoding_comment, push_name, push_operand_name};
 use texelc_isa::{Inst, Opcode, Target, decode, encode, print};
 
@@ -26,8 +30,12 @@ pub fn assembly(
 ) -> Result<String> {
     let bytes: usize = functions.iter().map(|function| function.binary.code.len()).sum();
     let mut out = String::with_capacity(1024 + 8 * bytes);
+    if options.os == Os::AmdHsa {
+        line!(out, "\t.amdgcn_target \"{}\"", target_id(hsa::common_target(functions, options)));
+        line!(out, "\t.amdhsa_code_object_version {}", options.code_object_version);
+    }
     for (index, (source, function)) in module.functions.iter().zip(functions).enumerate() {
-        if options.os != Os::AmdPal {
+        if has_config(options) {
             line!(out, "\t.section\t.AMDGPU.config,\"\",@progbits");
             config::words(function).iter().for_each(|word| line!(out, "\t.long\t{word}"));
         }
@@ -47,6 +55,10 @@ pub fn assembly(
             usage.scratch_bytes,
             function.occupancy(module)
         );
+        if let Some(descriptor) = hsa::descriptor(function) {
+            descriptor.write(name, &mut out);
+            line!(out, "\t.text");
+        }
     }
     if let Some(padding) = padding(options).filter(|_| !functions.is_empty()) {
         line!(out, "\t.p2alignl {}, {}", padding.align.ilog2(), padding.word);
@@ -59,11 +71,11 @@ pub fn assembly(
                 line!(out, "\t.globl\t{name}\n\t.amdgpu_lds {name}, {size}, {}", global.align)
             }
             Storage::External => declare(&mut out, name, global.linkage, global.visibility),
-            Storage::Data { section, bytes } => {
+            Storage::Data { section, bytes, addresses } => {
                 line!(
                     out,
                     "\t.section\t{section},\"{}\",@progbits",
-                    if global.is_constant { "a" } else { "aw" }
+                    if section == ".rodata" { "a" } else { "aw" }
                 );
                 declare(&mut out, name, global.linkage, global.visibility);
                 line!(
@@ -71,13 +83,15 @@ pub fn assembly(
                     "\t.p2align\t{}, 0x0\n\t.type\t{name},@object\n{name}:",
                     global.align.max(1).ilog2()
                 );
-                for row in bytes.chunks(16) {
-                    line!(
-                        out,
-                        "\t.byte\t{}",
-                        row.iter().map(u8::to_string).collect::<Vec<_>>().join(", ")
-                    );
+                let mut done = 0;
+                for (at, target, offset) in addresses {
+                    write_bytes(&mut out, &bytes[done..at as usize]);
+                    out.push_str("\t.quad\t");
+                    push_operand_name(&module[target].name, &mut out);
+                    line!(out, "{offset:+}");
+                    done = at as usize + 8;
                 }
+                write_bytes(&mut out, &bytes[done..]);
                 line!(out, "\t.size\t{name}, {}", bytes.len());
             }
         }
@@ -89,6 +103,9 @@ pub fn assembly(
     }
     if options.os == Os::AmdPal {
         Metadata::new(module, functions)?.write_directive(&mut out);
+    }
+    if options.os == Os::AmdHsa {
+        write_metadata(&hsa::metadata(module, functions, options)?, &mut out);
     }
     Ok(out)
 }
@@ -102,6 +119,15 @@ pub fn driver_listing(module: &Module, functions: &[CompiledFunction]) -> Result
         Listing { out: &mut out, module, function, index, comment: Comment::Dwords }.write()?;
     }
     Ok(out)
+}
+
+fn write_bytes(out: &mut String, bytes: &[u8]) {
+    if bytes.len() > 16 && bytes.iter().all(|&byte| byte == 0) {
+        return line!(out, "\t.zero\t{}", bytes.len());
+    }
+    for row in bytes.chunks(16) {
+        line!(out, "\t.byte\t{}", row.iter().map(u8::to_string).collect::<Vec<_>>().join(", "));
+    }
 }
 
 fn declare(out: &mut String, name: &str, linkage: Linkage, visibility: Visibility) {

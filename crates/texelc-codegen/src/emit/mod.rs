@@ -3,7 +3,7 @@
 
 mod assembly;
 mod config;
-mod document;
+mod hsa;
 mod object;
 mod pal;
 #[cfg(test)]
@@ -11,11 +11,11 @@ mod tests;
 
 pub use assembly::assembly;
 pub use config::{first_resource_word, second_resource_word};
-pub use object::object;
+pub use object::{linked_object, object};
 
 use crate::finish::{CompiledFunction, Symbol};
 use crate::{Error, Options, Os, Result};
-use texelc_ir::{Global, Linkage, Module};
+use texelc_ir::{EntityRef, Global, GlobalId, Linkage, Module};
 use texelc_isa::{Feature, Generation};
 
 const FUNCTION_ALIGN: usize = 256;
@@ -32,6 +32,11 @@ fn isa_name(options: &Options) -> String {
     format!("{triple}--{}", options.target.gpu().name())
 }
 
+/// Whether the driver sets registers from `.AMDGPU.config`.
+fn has_config(options: &Options) -> bool {
+    matches!(options.os, Os::None | Os::Mesa3d)
+}
+
 fn symbol_name(symbol: Symbol, module: &Module) -> &str {
     match symbol {
         Symbol::Global(index) => &module.globals[index as usize].name,
@@ -44,7 +49,7 @@ fn is_local(linkage: Linkage) -> bool {
     matches!(linkage, Linkage::Internal | Linkage::Private)
 }
 
-/// What follows PAL code, so that instruction prefetch stays within it.
+/// What follows PAL's and HSA's code, so that instruction prefetch stays within it.
 struct Padding {
     align: usize,
     word: u32,
@@ -54,7 +59,7 @@ struct Padding {
 fn padding(options: &Options) -> Option<Padding> {
     let target = options.target;
     match target.generation() {
-        _ if options.os != Os::AmdPal => None,
+        _ if has_config(options) => None,
         _ if target.has(Feature::Gfx90aInsts) => {
             Some(Padding { align: 64, word: S_NOP, count: 256 })
         }
@@ -69,12 +74,12 @@ fn padding(options: &Options) -> Option<Padding> {
 /// How a global appears in the output.
 enum Storage {
     /// The loader places it in LDS.
-    Lds {
-        size: u64,
-    },
+    Lds { size: u64 },
     Data {
         section: &'static str,
         bytes: Vec<u8>,
+        /// The places of the 8-byte addresses in it, each with its global and the offset from that.
+        addresses: Vec<(u64, GlobalId, i64)>,
     },
     /// Another object defines it.
     External,
@@ -86,45 +91,57 @@ fn globals<'a>(
     functions: &[CompiledFunction],
     options: &Options,
 ) -> Result<Vec<(usize, &'a Global, Storage)>> {
-    let mut is_used = vec![false; module.globals.len()];
-    for (_, reference) in functions.iter().flat_map(|function| &function.binary.references) {
-        if let Symbol::Global(index) = reference.symbol {
-            is_used[index as usize] = true;
+    let references = functions.iter().flat_map(|function| &function.binary.references);
+    let used = references.filter_map(|(_, reference)| match reference.symbol {
+        Symbol::Global(index) => Some(index as usize),
+        Symbol::ScratchDescriptor(_) => None,
+    });
+    let is_exported = |&index: &usize| match &module.globals[index] {
+        global if is_local(global.linkage) || global.name.starts_with("llvm.") => false,
+        global if global.address_space == LDS_SPACE => options.os.places_lds(),
+        global => global.initializer.is_some(),
+    };
+    let mut work: Vec<usize> = (0..module.globals.len()).filter(is_exported).chain(used).collect();
+    let (mut is_listed, mut list) = (vec![false; module.globals.len()], Vec::new());
+    while let Some(index) = work.pop() {
+        if std::mem::replace(&mut is_listed[index], true) {
+            continue;
         }
-    }
-    let mut list = Vec::new();
-    for (index, global) in module.globals.iter().enumerate() {
-        let is_exported = !is_local(global.linkage) && !global.name.starts_with("llvm.");
-        let storage = match global.initializer {
-            _ if !is_used[index] && !is_exported => continue,
-            _ if global.address_space == LDS_SPACE
-                && !is_used[index]
-                && options.os == Os::AmdPal =>
-            {
-                continue;
-            }
-            _ if global.address_space == LDS_SPACE => {
-                Storage::Lds { size: module.types.size(global.ty) }
-            }
-            None if is_used[index] => Storage::External,
-            None => continue,
-            Some(initializer) => {
-                let bytes =
-                    module.constants.memory_image(&module.types, initializer).ok_or_else(|| {
-                        Error::unsupported(format!(
-                            "the initializer of {:?} holds an address",
-                            global.name
-                        ))
-                        .or_at(global.offset)
-                        .with_remedy("store offsets instead, and add the address in the shader")
-                    })?;
-                Storage::Data {
-                    section: if global.is_constant { ".rodata" } else { ".data" },
-                    bytes,
-                }
-            }
-        };
+        let global = &module.globals[index];
+        let storage = storage(module, global, options)?;
+        if let Storage::Data { addresses, .. } = &storage {
+            work.extend(addresses.iter().map(|address| address.1.index()));
+        }
         list.push((index, global, storage));
     }
+    list.sort_by_key(|entry| entry.0);
     Ok(list)
+}
+
+fn storage(module: &Module, global: &Global, options: &Options) -> Result<Storage> {
+    if global.address_space == LDS_SPACE {
+        return Ok(Storage::Lds { size: module.types.size(global.ty) });
+    }
+    let Some(initializer) = global.initializer else { return Ok(Storage::External) };
+    let (mut addresses, mut can_relocate) = (Vec::new(), true);
+    let note = |ty, place, target: GlobalId, offset| {
+        can_relocate &= options.os == Os::AmdHsa && module.types.bits(ty) == 64;
+        addresses.push((place, target, offset));
+    };
+    let bytes = module.constants.image_without_addresses(&module.types, initializer, note);
+    if !can_relocate {
+        let cause = format!(
+            "the initializer of {:?} holds an address that the loader cannot fill in",
+            global.name
+        );
+        return Err(Error::unsupported(cause)
+            .or_at(global.offset)
+            .with_remedy("store offsets instead, and add the address in the code"));
+    }
+    let section = match (global.is_constant, addresses.is_empty()) {
+        (true, true) => ".rodata",
+        (true, false) => ".data.rel.ro",
+        (false, _) => ".data",
+    };
+    Ok(Storage::Data { section, bytes, addresses })
 }

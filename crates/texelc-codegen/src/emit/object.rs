@@ -2,15 +2,17 @@
 
 use super::pal::Metadata;
 use super::{
-    FUNCTION_ALIGN, S_NOP, Storage, config, globals, is_local, isa_name, padding, symbol_name,
+    FUNCTION_ALIGN, S_NOP, Storage, config, globals, has_config, hsa, is_local, isa_name, padding,
+    symbol_name,
 };
 use crate::finish::{self, CompiledFunction};
-use crate::{Options, Os, Result};
+use crate::{Error, Options, Os, Result};
 use rustc_hash::FxHashMap;
 use texelc_ir::{Linkage, Module, Visibility};
 use texelc_isa::elf::{
-    self, Binding, Object, OsAbi, Place, Relocation, Section, Symbol, SymbolKind,
+    self, Binding, Object, OsAbi, Place, Relocation, RelocationKind, Section, Symbol, SymbolKind,
 };
+use texelc_isa::hsa::{DESCRIPTOR_SUFFIX, Descriptor};
 
 /// `functions` stand in the module's order.
 pub fn object(
@@ -18,14 +20,36 @@ pub fn object(
     functions: &[CompiledFunction],
     options: &Options,
 ) -> Result<Vec<u8>> {
+    relocatable(module, functions, options).map(|object| object.write())
+}
+
+/// The same, linked for an HSA runtime.
+pub fn linked_object(
+    module: &Module,
+    functions: &[CompiledFunction],
+    options: &Options,
+) -> Result<Vec<u8>> {
+    relocatable(module, functions, options)?.link().map_err(|cause| {
+        Error::invalid(format!("the object cannot be linked alone: {cause}"))
+            .with_remedy("write a relocatable object, and link it with the others")
+    })
+}
+
+fn relocatable<'a>(
+    module: &'a Module,
+    functions: &[CompiledFunction],
+    options: &Options,
+) -> Result<Object<'a>> {
     let os_abi = match options.os {
         Os::None => OsAbi::None,
         Os::Mesa3d => OsAbi::Mesa3d,
         Os::AmdPal => OsAbi::Pal,
+        Os::AmdHsa => OsAbi::Hsa,
     };
-    let mut object = Object::new(&options.target, os_abi);
+    let mut object = Object::new(&hsa::common_target(functions, options), os_abi);
+    object.code_object_version = options.code_object_version;
     let text = object.add_section(Section::named(".text", FUNCTION_ALIGN as u64, Vec::new()));
-    if options.os != Os::AmdPal && !functions.is_empty() {
+    if has_config(options) && !functions.is_empty() {
         let words = functions.iter().flat_map(config::words);
         object.add_section(Section::named(
             ".AMDGPU.config",
@@ -42,7 +66,10 @@ pub fn object(
         fill(&mut code, FUNCTION_ALIGN, S_NOP);
         let (start, bytes) = (code.len() as u64, &function.binary.code);
         let symbol = Symbol::function(source.name.as_str(), text, start, bytes.len() as u64);
-        object.add_symbol(bound(symbol, source.linkage, source.visibility));
+        let symbol = object.add_symbol(bound(symbol, source.linkage, source.visibility));
+        if let Some(descriptor) = hsa::descriptor(function) {
+            add_descriptor(&mut object, symbol, &descriptor.encode().map_err(Error::internal)?);
+        }
         references.extend(
             function.binary.references.iter().map(|&(offset, to)| (start + u64::from(offset), to)),
         );
@@ -59,6 +86,10 @@ pub fn object(
         let name = symbol_name(symbol, module);
         let (symbol, base) =
             *symbols.entry(name).or_insert_with(|| (object.add_symbol(Symbol::undefined(name)), 0));
+        if options.os == Os::AmdHsa {
+            // The addend stands in the table instead.
+            object.sections[text].data.to_mut()[offset as usize..][..kind.width()].fill(0);
+        }
         object.sections[text].relocations.push(Relocation {
             offset,
             symbol,
@@ -72,11 +103,50 @@ pub fn object(
         object.add_section(Section::named(".AMDGPU.disasm", 1, listing.into_bytes()));
     }
     object.add_section(Section::named(".note.GNU-stack", 1, Vec::new()));
-    object.add_isa_note(&isa_name(options));
+    match options.os {
+        Os::AmdHsa => object
+            .add_metadata_note(&elf::message_pack(&hsa::metadata(module, functions, options)?)),
+        _ => object.add_isa_note(&isa_name(options)),
+    }
     if options.os == Os::AmdPal {
         Metadata::new(module, functions)?.add_note(&mut object);
     }
-    Ok(object.write())
+    Ok(object)
+}
+
+/// Appends data to a section, which is made if need be. Gives the section and the data's offset.
+fn append(object: &mut Object, name: &'static str, align: u64, bytes: &[u8]) -> (usize, u64) {
+    let existing = object.sections.iter().position(|section| section.name == name);
+    let section =
+        existing.unwrap_or_else(|| object.add_section(Section::named(name, 1, Vec::new())));
+    let Section { data, align: section_align, .. } = &mut object.sections[section];
+    let offset = (data.len() as u64).next_multiple_of(align);
+    *section_align = align.max(*section_align);
+    data.to_mut().resize(offset as usize, 0);
+    data.to_mut().extend_from_slice(bytes);
+    (section, offset)
+}
+
+/// Descriptors come first in `.rodata`, where tinygrad's loader looks for one.
+fn add_descriptor(object: &mut Object, kernel: usize, bytes: &[u8]) {
+    let (size, entry) = (bytes.len() as u64, Descriptor::ENTRY_AT as u64);
+    let (section, offset) = append(object, ".rodata", size, bytes);
+    let code = &mut object.symbols[kernel];
+    let (name, place) =
+        (format!("{}{DESCRIPTOR_SUFFIX}", code.name).into(), Place::Section { section, offset });
+    let symbol = Symbol { name, place, size, kind: SymbolKind::Data, ..*code };
+    // A linker resolves the distance only to code that no other object can replace.
+    if code.visibility == elf::Visibility::Default {
+        code.visibility = elf::Visibility::Protected;
+    }
+    object.add_symbol(symbol);
+    let (kind, addend) = (RelocationKind::Rel64, entry as i64);
+    object.sections[section].relocations.push(Relocation {
+        offset: offset + entry,
+        symbol: kernel,
+        kind,
+        addend,
+    });
 }
 
 fn fill(code: &mut Vec<u8>, align: usize, word: u32) {
@@ -106,23 +176,19 @@ fn add_globals<'a>(
     functions: &[CompiledFunction],
     options: &Options,
 ) -> Result<FxHashMap<&'a str, (usize, i64)>> {
-    let mut symbols = FxHashMap::default();
+    let (mut symbols, mut held) = (FxHashMap::default(), Vec::new());
     for (_, global, storage) in globals(module, functions, options)? {
         let (name, align) = (global.name.as_str(), u64::from(global.align));
         let symbol = match storage {
             Storage::Lds { size } => Symbol::lds(name, size, align),
             Storage::External => bound(Symbol::undefined(name), global.linkage, global.visibility),
-            Storage::Data { section: name_of_section, bytes } => {
-                let existing =
-                    object.sections.iter().position(|section| section.name == name_of_section);
-                let section = existing.unwrap_or_else(|| {
-                    object.add_section(Section::named(name_of_section, 1, Vec::new()))
-                });
-                let Section { data, align: section_align, .. } = &mut object.sections[section];
-                let offset = (data.len() as u64).next_multiple_of(align);
-                *section_align = align.max(*section_align);
-                data.to_mut().resize(offset as usize, 0);
-                data.to_mut().extend_from_slice(&bytes);
+            Storage::Data { section, bytes, addresses } => {
+                let (section, offset) = append(object, section, align, &bytes);
+                held.extend(
+                    addresses
+                        .into_iter()
+                        .map(|(at, to, addend)| (section, offset + at, to, addend)),
+                );
                 let place = Place::Section { section, offset };
                 let symbol = Symbol {
                     place,
@@ -142,6 +208,11 @@ fn add_globals<'a>(
         };
         let own = (object.add_symbol(symbol), 0);
         symbols.insert(name, through_section.unwrap_or(own));
+    }
+    for (section, offset, target, addend) in held {
+        let (symbol, base) = symbols[module[target].name.as_str()];
+        let (kind, addend) = (RelocationKind::Abs64, addend.wrapping_add(base));
+        object.sections[section].relocations.push(Relocation { offset, symbol, kind, addend });
     }
     Ok(symbols)
 }

@@ -1,13 +1,13 @@
 //! PAL's pipeline metadata: what the module brings, with each shader's resources added.
 
 use super::config::{self, SPI_PS_INPUT_ADDR, SPI_PS_INPUT_ENA};
-use super::document::{self, Document};
 use crate::finish::CompiledFunction;
 use crate::{Error, Result};
 use rmpv::Value;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use texelc_ir::{self as ir, CallConv, Module};
+use texelc_isa::elf::document::{self, Document};
 use texelc_isa::elf::{Object, message_pack};
 use texelc_isa::{Feature, Generation};
 
@@ -204,7 +204,7 @@ impl Metadata {
             _ = writeln!(out, "\t.amd_amdgpu_pal_metadata {}", words.join(","));
         } else if self.root != Value::Nil {
             out.push_str("\t.amdgpu_pal_metadata\n---\n");
-            document::write_yaml(&self.root, out, 0);
+            document::write_yaml(&self.root, out, 0, document::Radix::Hexadecimal);
             out.push_str("\n...\n\t.end_amdgpu_pal_metadata\n");
         }
     }

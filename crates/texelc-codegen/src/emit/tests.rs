@@ -1,12 +1,12 @@
 //! Objects and text for functions whose bytes and resources are given.
 
-use super::document::{self, Document};
 use super::{assembly, config, object};
 use crate::abi::Abi;
 use crate::finish::{Binary, CompiledFunction, Reference, Symbol, Usage};
 use crate::{Options, Os};
 use texelc_ir::Module;
 use texelc_isa::Target;
+use texelc_isa::elf::document::{self, Document};
 use texelc_isa::elf::{Object, Place, RelocationKind};
 
 const SOURCE: &str = r#"

@@ -123,9 +123,9 @@ impl Encoder {
                         is_long: true,
                     }),
                     Note::Reference(mut reference) => {
-                        if matches!(
+                        if !matches!(
                             reference.kind,
-                            RelocationKind::Rel32Lo | RelocationKind::Rel32Hi
+                            RelocationKind::Abs32Lo | RelocationKind::Abs32Hi
                         ) {
                             reference.addend = (offset - program_counter) as u8;
                         }

@@ -226,7 +226,10 @@ impl Site<'_> {
     }
 
     fn is_dead(&self) -> bool {
-        self.node().writes.scalars() & self.live == 0 && has_no_side_effect(self.node().inst.opcode)
+        let Node { writes, inst, .. } = self.node();
+        // Liveness does not follow registers such as the scratch base.
+        let is_followed = || inst.defs[0] == Operand::NULL || !RegSet::of(inst.defs[0]).is_empty();
+        writes.scalars() & self.live == 0 && has_no_side_effect(inst.opcode) && is_followed()
     }
 
     /// The positions and nodes before this one, nearest first.

@@ -12,6 +12,10 @@ use texelc_isa::{Feature, Generation, Opcode, Operand, Target};
 pub struct Usage {
     /// The count to declare, with VCC and the other registers that the hardware keeps among them.
     pub sgprs: u32,
+    /// The count without those.
+    pub numbered_sgprs: u32,
+    pub uses_vcc: bool,
+    pub uses_flat_base: bool,
     pub vgprs: u32,
     /// Per lane.
     pub scratch_bytes: u32,
@@ -37,8 +41,13 @@ pub fn usage(
     if target.has(Feature::Shift64HighRegBug) && shifts_by_last_register(code, vgprs) {
         vgprs += 1;
     }
+    let uses_vcc = used.scalars() & VCC != 0;
+    let uses_flat_base = info.scratch.sets_flat_base() && resources.scratch_bytes > 0;
     Usage {
-        sgprs: declared_sgprs(numbered, used.scalars() & VCC != 0, target),
+        sgprs: declared_sgprs(numbered, uses_vcc, uses_flat_base, target),
+        numbered_sgprs: numbered,
+        uses_vcc,
+        uses_flat_base,
         vgprs,
         scratch_bytes: resources.scratch_bytes,
         lds_bytes: resources.lds_bytes,
@@ -57,12 +66,13 @@ fn longest_address_end(node: &Node) -> Option<u32> {
 }
 
 /// Up to GFX9, VCC, the replay mask and the scratch base lie at the top of a wave's SGPRs.
-fn declared_sgprs(numbered: u32, uses_vcc: bool, target: Target) -> u32 {
+fn declared_sgprs(numbered: u32, uses_vcc: bool, uses_flat_base: bool, target: Target) -> u32 {
     match target.generation() {
         // *sgpr-init*
         _ if target.has(Feature::SgprInitBug) => 96,
         _ if target.generation() >= Generation::Gfx10 => numbered + 2 * u32::from(uses_vcc),
-        _ if target.has(Feature::ArchitectedFlatScratch) => numbered + 6,
+        Generation::Gfx7 if uses_flat_base => numbered + 4,
+        _ if uses_flat_base || target.has(Feature::ArchitectedFlatScratch) => numbered + 6,
         _ if target.has(Feature::Xnack) => numbered + 4,
         _ => numbered + 2 * u32::from(uses_vcc),
     }

@@ -6,9 +6,11 @@ use crate::abi::LdsPlace;
 use crate::machine::Pseudo;
 use crate::scalar::{MachineOp, Need, Op, Value};
 use crate::types::{Type, leaves};
-use crate::{Error, Result};
+use crate::{Error, Os, Result};
 use smallvec::SmallVec;
-use texelc_ir::{self as ir, Constant, EntityRef, GlobalId, Scalar, address_space};
+use texelc_ir::{
+    self as ir, Constant, EntityRef, GlobalId, Linkage, Scalar, Visibility, address_space,
+};
 
 impl Lowerer<'_> {
     pub(super) fn constants(&mut self) -> Result<()> {
@@ -110,11 +112,19 @@ impl Lowerer<'_> {
             space @ (address_space::GLOBAL
             | address_space::CONSTANT
             | address_space::CONSTANT_32BIT) => {
-                let (op, index) = (
-                    MachineOp::scalar(Pseudo::GlobalAddress, &[Need::Constant], 2),
-                    self.b.word(global),
-                );
-                return Ok(self.machine(op, &[index]).pair()[..Type::pointer(space).words()].into());
+                // Another object may replace what it can see, so its address comes from a table.
+                let is_replaceable = self.options.os == Os::AmdHsa
+                    && matches!(variable.linkage, Linkage::External | Linkage::Weak)
+                    && variable.visibility == Visibility::Default;
+                let args = [global, is_replaceable.into()].map(|bits| self.b.word(bits));
+                let op = MachineOp::scalar(Pseudo::GlobalAddress, &[Need::Constant; 2], 2);
+                let mut address = Words::from_slice(&self.machine(op, &args).pair());
+                if is_replaceable {
+                    let entry = self.place(address_space::CONSTANT, &address, 8)?;
+                    address = self.read(&entry, 8);
+                }
+                address.truncate(Type::pointer(space).words());
+                return Ok(address);
             }
             space => {
                 return Err(Error::unsupported(format!(

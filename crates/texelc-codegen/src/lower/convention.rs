@@ -44,15 +44,22 @@ impl Lowerer<'_> {
         argument
     }
 
-    /// What an SGPR holds at entry. Its node stands first, so that any block may ask.
     pub(super) fn entry_sgpr(&mut self, index: u16) -> Value {
-        let (graph, op) = (&mut *self.b.graph, Op::Argument(Register::sgpr(index)));
+        self.entry_register(Register::sgpr(index))
+    }
+
+    /// What a register holds at entry. Its node stands first, so that any block may ask.
+    pub(super) fn entry_register(&mut self, register: Register) -> Value {
+        let (graph, op) = (&mut *self.b.graph, Op::Argument(register));
         if let Some(&known) = graph.arguments.iter().find(|&&argument| graph[argument].op == op) {
             return known;
         }
         let (argument, start) =
             (graph.add(op, Kind::Word, &[]), graph.blocks[BlockId::ENTRY].start);
         graph.insert_after(start, argument);
+        if register.vgpr_index().is_some() {
+            graph[argument].class = Class::Divergent;
+        }
         graph.arguments.push(argument);
         if self.b.position() == start {
             self.b.move_after(argument);
@@ -145,11 +152,6 @@ impl Lowerer<'_> {
             }
         }
         Ok(())
-    }
-
-    fn kernel_address(&mut self, offset: u32) -> Result<Words> {
-        let segment = [0, 1].map(|index| self.entry_sgpr(index));
-        self.offset_pointer(Type::pointer(address_space::CONSTANT), &segment, offset.into())
     }
 
     fn unpack_argument(

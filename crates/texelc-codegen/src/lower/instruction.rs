@@ -109,15 +109,23 @@ impl<'a> Lowerer<'a> {
         use ir::Op as I;
         match source.op {
             I::Cast(CastOp::Bitcast) | I::Call(Intrinsic::Image(_)) => return Ok(()),
+            I::AtomicRmw(ir::AtomicOp::Xchg, _) => return Ok(()),
             I::Binary(_) | I::Cast(_) | I::FCmp(_) | I::AtomicRmw(..) | I::Call(_) | I::Asm(_) => {}
             _ => return Ok(()),
         }
         let types = &self.module.types;
         let mut operands =
             inst.operands.iter().map(|&operand| self.module.type_of(self.function, operand));
-        if operands.clone().chain([source.ty]).any(|ty| types.scalar(ty) == TypeId::BFLOAT) {
+        // The optimizer has expanded the arithmetic. The hardware's own has no form for it.
+        let is_arithmetic = match source.op {
+            I::Call(intrinsic) => intrinsic.computes_in_any_float(),
+            op => !matches!(op, I::Asm(_)),
+        };
+        if is_arithmetic
+            && operands.clone().chain([source.ty]).any(|ty| types.scalar(ty) == TypeId::BFLOAT)
+        {
             return Err(Error::unsupported("this operation is not supported on bfloat")
-                .with_remedy("bitcast the value to i16, and shift it left by 16 to get a float"));
+                .with_remedy("extend the value to float"));
         }
         if operands.any(|ty| is_aggregate(types, ty)) {
             return Err(Error::unsupported("a structure or an array cannot be an argument here")

@@ -11,8 +11,10 @@ use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
 use texelc_ir::BinaryOp::{Add, Mul, Sub};
 use texelc_ir::IntPredicate::{Sgt, Slt, Ugt, Ult};
 use texelc_ir::Intrinsic::{self, *};
+use texelc_ir::address_space;
 use texelc_isa::Generation;
 use texelc_isa::Opcode::*;
+use texelc_isa::hsa::Field;
 
 impl Lowerer<'_> {
     #[rustfmt::skip]
@@ -141,11 +143,32 @@ impl Lowerer<'_> {
             Export | ExportCompressed | ExportRow => self.export(inst, intrinsic),
             WavefrontSize => self.known_word(inst, self.target.wave_size()),
             GroupStaticSize => self.known_word(inst, self.abi.lds.static_size()?),
-            WorkgroupIdX => self.architected(inst, SystemValue::WorkgroupId(0)),
-            WorkgroupIdY => self.architected(inst, SystemValue::WorkgroupId(1)),
-            WorkgroupIdZ => self.architected(inst, SystemValue::WorkgroupId(2)),
             WaveId => self.architected(inst, SystemValue::WaveId),
             ImplicitBufferPtr if self.options.os == Os::Mesa3d => self.implicit_buffer(inst),
+
+            // What a kernel is launched with.
+            WorkgroupIdX => self.workgroup_id(inst, 0),
+            WorkgroupIdY => self.workgroup_id(inst, 1),
+            WorkgroupIdZ => self.workgroup_id(inst, 2),
+            WorkitemIdX => self.workitem_id(inst, 0),
+            WorkitemIdY => self.workitem_id(inst, 1),
+            WorkitemIdZ => self.workitem_id(inst, 2),
+            DispatchPtr => self.user_input(inst, Field::DispatchPointer),
+            QueuePtr => self.user_input(inst, Field::QueuePointer),
+            KernargSegmentPtr => self.user_input(inst, Field::KernargPointer),
+            DispatchId => self.user_input(inst, Field::DispatchId),
+            ImplicitArgPtr => self.hidden_arguments(inst),
+            IsShared => self.is_in_aperture(inst, address_space::LOCAL),
+            IsPrivate => self.is_in_aperture(inst, address_space::PRIVATE),
+
+            // Products of matrices.
+            WmmaF32F16 => self.float_matrices(inst, v_wmma_f32_16x16x16_f16),
+            WmmaF32Bf16 => self.float_matrices(inst, v_wmma_f32_16x16x16_bf16),
+            WmmaF16F16 | WmmaF16F16Tied => self.float_matrices(inst, v_wmma_f16_16x16x16_f16),
+            WmmaBf16Bf16 | WmmaBf16Bf16Tied => self.float_matrices(inst, v_wmma_bf16_16x16x16_bf16),
+            WmmaIu8 => self.integer_matrices(inst, v_wmma_i32_16x16x16_iu8),
+            WmmaIu4 => self.integer_matrices(inst, v_wmma_i32_16x16x16_iu4),
+            WmmaIu4Deep => self.integer_matrices(inst, v_wmma_i32_16x16x32_iu4),
 
             // Which lanes run.
             Kill => self.kill(inst, Op::Kill),
@@ -175,6 +198,9 @@ impl Lowerer<'_> {
             DsSwizzle => self.swizzle(inst),
             DsPermute => self.exchange(inst, MachineOp::vector(self.require(ds_permute_b32)?, &[Vgpr, Vgpr]), &[0, 1]),
             DsBpermute => self.exchange(inst, MachineOp::vector(self.require(ds_bpermute_b32)?, &[Vgpr, Vgpr]), &[0, 1]),
+            WaveReduceAdd | WaveReduceSub | WaveReduceAnd | WaveReduceOr | WaveReduceXor | WaveReduceUMin
+            | WaveReduceUMax | WaveReduceSMin | WaveReduceSMax | WaveReduceFAdd | WaveReduceFSub
+            | WaveReduceFMin | WaveReduceFMax => Err(Error::internal("a reduction has not been expanded")),
 
             // The scalar unit.
             SBarrier => self.barrier(),
@@ -193,7 +219,7 @@ impl Lowerer<'_> {
             SMemTime | ReadCycleCounter => self.scalar_instruction(inst, s_memtime, &[]),
             SMemRealTime => self.scalar_instruction(inst, s_memrealtime, &[]),
 
-            SGetPc | ImplicitBufferPtr | Trap | EndPgm | WorkitemIdX | WorkitemIdY | WorkitemIdZ => {
+            SGetPc | ImplicitBufferPtr | Trap | EndPgm => {
                 let cause = format!("llvm.{} is not supported in a shader for this target", intrinsic.name());
                 Err(Error::unsupported(cause).with_remedy("a shader gets its system values as parameters, and ends with `ret`"))
             }

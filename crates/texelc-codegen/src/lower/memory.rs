@@ -6,7 +6,7 @@ use crate::scalar::{
     VectorMemory,
 };
 use crate::types::{Type, leaves};
-use crate::{Error, Result};
+use crate::{Error, Os, Result};
 use texelc_ir::{self as ir, Flags, Intrinsic, Ordering, address_space};
 use texelc_isa::Opcode::*;
 use texelc_isa::{Feature, Generation};
@@ -149,6 +149,17 @@ impl Lowerer<'_> {
         } else if access.ordering > Ordering::Unordered {
             place.access.flags = AccessFlags::ALONE | AccessFlags::ORDERED;
         }
+        // HSA runtimes turn the checks of alignment off, but not the scalar unit's.
+        let takes_any_address =
+            self.options.os == Os::AmdHsa && self.target.generation() >= Generation::Gfx9;
+        if place.access.align < 4
+            && takes_any_address
+            && space == Space::Global
+            && !self.is_launch_pointer(&place.address)
+        {
+            place.access.align = 4;
+            place.access.flags -= AccessFlags::SCALAR;
+        }
         place.access.cache = match space {
             Space::Lds => 0,
             // No other lane sees it, so it has no scope.
@@ -232,7 +243,17 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn read(&mut self, place: &Place, mut bytes: u32) -> Words {
-        let mut words = Words::new();
+        let (mut words, skew) = (Words::new(), place.access.offset as u32 % 4);
+        if place.access.align < 4
+            && place.access.flags.contains(AccessFlags::SCALAR)
+            && (skew == 0 || skew + bytes <= 4)
+            && self.is_launch_pointer(&place.address)
+        {
+            let access = Access { offset: place.access.offset & !3, align: 4, ..place.access };
+            words = self.read(&Place { access, ..place.clone() }, skew + bytes);
+            words.iter_mut().for_each(|word| *word = self.b.shift(v_lshrrev_b32, *word, 8 * skew));
+            return words;
+        }
         if place.access.align >= 4 {
             // The rest of an aligned word is always there to be read.
             if place.access.flags.contains(AccessFlags::SCALAR) {

@@ -16,8 +16,10 @@ mod image;
 mod instruction;
 mod integer;
 mod intrinsic;
+mod kernel;
 mod lanes;
 mod math;
+mod matrix;
 mod memory;
 mod pointer;
 mod rounding;
@@ -103,6 +105,7 @@ impl Lowering {
         graph: &mut Graph,
     ) -> Result<()> {
         graph.clear();
+        graph.vgpr_bits = abi.info.launch.map_or([!0; 3], |launch| launch.vgpr_bits());
         self.homes.reset(module, function);
         self.warnings.clear();
         let mut lowerer = Lowerer {

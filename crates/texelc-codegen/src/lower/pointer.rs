@@ -92,11 +92,14 @@ impl Lowerer<'_> {
                 let high = self.b.word(self.abi.settings.address_high_bits);
                 words = words.iter().flat_map(|&low| [low, high]).collect();
             }
+            [LOCAL | PRIVATE, FLAT] => words = self.flatten(&words, from)?,
+            [FLAT, LOCAL | PRIVATE] => words = self.unflatten(&words),
             [BUFFER_RESOURCE, BUFFER_FAT] if words.len() == 4 => words.insert(0, Value::ZERO),
             _ => {
-                return Err(Error::unsupported(format!("a cast from address space {from} to {to} is not supported")).with_remedy(
-                    "keep LDS and scratch pointers in their own address spaces; `opt -passes=infer-address-spaces` does that",
-                ));
+                return Err(Error::unsupported(format!(
+                    "a cast from address space {from} to {to} is not supported"
+                ))
+                .with_remedy("only a flat pointer can lead into several kinds of memory"));
             }
         }
         Ok(words)

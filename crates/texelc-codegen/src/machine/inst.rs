@@ -39,8 +39,12 @@ pub enum Pseudo {
     /// Leaves the shader, with the export that a pixel shader owes, if SCC is clear.
     ExitIfNoLanes,
     /// Defines a scalar tuple of two with the address of the global whose index in the module is
-    /// the constant source. Clobbers SCC.
+    /// the first constant source. If the second is 1, it is that of the global's entry in the global
+    /// offset table. Clobbers SCC.
     GlobalAddress,
+    /// Defines a scalar tuple of two with the first flat address of LDS, or for a constant source of
+    /// 0, of scratch memory.
+    Aperture,
     /// Reads scratch memory into one tuple. Sources: a vector address or absent, a constant offset
     /// (below 4096 where there is an address), and the constant size in bytes (1, 2 or 4 per
     /// register; short loads zero-extend).

@@ -27,6 +27,11 @@ impl Graph {
                 return SMALL_ADDRESS & !low_bits(align_log2.into());
             }
             Op::StackSlot(slot) => return SMALL_ADDRESS & !(self.slots[slot].align.max(4) - 1),
+            Op::Argument(register) => {
+                let known =
+                    register.vgpr_index().and_then(|index| self.vgpr_bits.get(usize::from(index)));
+                return known.copied().unwrap_or(!0);
+            }
             Op::Alu(opcode) if depth > 0 && node.mods == Mods::NONE => opcode,
             Op::Part(_) => return self.possible_in_part(self.arg(value, 0)),
             _ => return !0,

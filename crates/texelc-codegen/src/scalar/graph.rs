@@ -96,6 +96,8 @@ pub struct Graph {
     pub images: Table<ImageId, Image>,
     pub slots: Table<SlotId, StackSlot>,
     pub arguments: Vec<Value>,
+    /// The bits that may be set in the first VGPRs at entry.
+    pub vgpr_bits: [u32; 3],
     /// Arguments that are the lower half of an address, each with the constant upper half.
     pub short_pointers: Vec<(Value, u32)>,
     /// Whether any node has [`Marks::WHOLE_QUAD`] or [`Marks::QUAD_DATA`].
@@ -120,6 +122,7 @@ impl Default for Graph {
             images: Table::default(),
             slots: Table::default(),
             arguments: Vec::new(),
+            vgpr_bits: [!0; 3],
             short_pointers: Vec::new(),
             may_need_whole_quads: false,
             has_quad_data: false,

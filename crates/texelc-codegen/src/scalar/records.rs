@@ -14,6 +14,10 @@ pub enum Need {
     Vgpr,
     /// A VGPR that the result overwrites.
     Tied,
+    /// This many arguments, in one tuple of VGPRs.
+    Vgprs(u8),
+    /// All further arguments, in a tuple that the result overwrites.
+    TiedRest,
     Sgpr,
     SgprOrInline,
     Constant,
@@ -31,10 +35,11 @@ pub struct MachineOp {
     pub modifiers: Modifiers,
     pub flags: InstFlags,
     pub effects: Effects,
-    /// One per argument.
+    /// One per operand.
     pub needs: &'static [Need],
-    /// A bit for each argument whose high half is read.
+    /// A bit for each operand whose high half is read, and for each that is negated.
     pub high_halves: u8,
+    pub negated: u8,
     /// Words in the result.
     pub results: u8,
     /// [`Class::Scalar`] for a result in SGPRs; otherwise it diverges.
@@ -53,6 +58,7 @@ impl MachineOp {
             effects: Effects::empty(),
             needs,
             high_halves: 0,
+            negated: 0,
             results: 1,
             class: Class::Divergent,
             exact: false,

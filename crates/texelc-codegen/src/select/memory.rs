@@ -334,17 +334,18 @@ impl Selector<'_> {
         address: &[Value],
         offset: u32,
     ) -> Modifiers {
-        let field = match (family, self.target.generation()) {
-            (VectorMemory::Flat, _) => 0,
-            (_, Generation::Gfx10) => 0x7ff,
-            (_, Generation::Gfx12) => 0x7f_ffff,
-            _ => 0xfff,
+        let field = if family == VectorMemory::Flat {
+            0
+        } else {
+            low_bits(self.target.global_offset_bits())
         };
         let (excess, modifiers) =
             (offset & !field, Modifiers::NONE.with_offset((offset & field) as i32));
         let variable = address.get(2).copied().unwrap_or(Value::ZERO);
         let is_scalar = address[..2].iter().all(|&word| self.graph[word].class == Class::Scalar);
-        if family == VectorMemory::Global && is_scalar && (excess == 0 || variable == Value::ZERO) {
+        let fits =
+            || excess == 0 || self.graph.possible_bits(variable).checked_add(excess).is_some();
+        if family == VectorMemory::Global && is_scalar && fits() {
             sources.push(self.vgpr_plus(variable, excess));
             self.push_scalar_address(sources, &address[..2]);
             return modifiers;

@@ -8,9 +8,24 @@ use texelc_isa::OperandType;
 impl Selector<'_> {
     pub(super) fn machine_op(&mut self, value: Value, record: MachineOp) {
         let (mut defs, mut sources, mut m0) = (Operands::new(), Operands::new(), None);
-        for (&arg, need) in self.graph.args(value).iter().zip(record.needs) {
-            let word = self.word(arg);
-            sources.push(match need {
+        let mut args = self.graph.args(value);
+        for (index, need) in record.needs.iter().enumerate() {
+            let Some(&arg) = args.first() else { break };
+            let (word, first, own);
+            (own, args) = args.split_at(match *need {
+                Need::Vgprs(count) => count.into(),
+                Need::TiedRest => args.len(),
+                _ => 1,
+            });
+            (word, first) = (self.word(arg), sources.len());
+            let source = match need {
+                Need::Vgprs(_) | Need::TiedRest => {
+                    let push =
+                        if *need == Need::TiedRest { Self::push_tied } else { Self::push_vgprs };
+                    push(self, &mut sources, own);
+                    Self::modify(&mut sources[first], record, index);
+                    continue;
+                }
                 _ if arg == Value::ABSENT => Operand::ABSENT,
                 Need::Vgpr => self.in_vgpr(word),
                 Need::Tied => self.own_vgpr(word).with(OperandFlags::TIED),
@@ -22,10 +37,9 @@ impl Selector<'_> {
                     m0 = Some(word);
                     if *need == Need::M0 { continue } else { Operand::fixed(Register::M0, 1) }
                 }
-            });
-        }
-        for (index, source) in sources.iter_mut().enumerate() {
-            source.flags.set(OperandFlags::HIGH, record.high_halves >> index & 1 != 0);
+            };
+            sources.push(source);
+            Self::modify(&mut sources[first], record, index);
         }
         if let Some(m0) = m0 {
             self.set_m0(m0);
@@ -37,6 +51,11 @@ impl Selector<'_> {
         inst.flags |= record.flags | exact;
         (inst.modifiers, inst.effects) = (record.modifiers, record.effects);
         self.define_all(value, &defs);
+    }
+
+    fn modify(source: &mut Operand, record: MachineOp, index: usize) {
+        source.flags.set(OperandFlags::HIGH, record.high_halves >> index & 1 != 0);
+        source.flags.set(OperandFlags::NEG, record.negated >> index & 1 != 0);
     }
 
     pub(super) fn return_values(&mut self, value: Value) {

@@ -17,7 +17,6 @@ use crate::{Feature, Gpu};
 const MAX_PADDING: usize = 64 << 20;
 const MAX_SECTIONS: usize = 1000;
 const S_NOP: u32 = 0xbf80_0000;
-const END_OF_METADATA: &str = ".end_amdgpu_pal_metadata";
 
 #[derive(Clone, Copy)]
 enum Directive {
@@ -41,7 +40,10 @@ enum Directive {
     AlignBytes,
     Target,
     Isa,
-    Metadata,
+    PalMetadata,
+    HsaMetadata,
+    Kernel,
+    CodeObjectVersion,
     /// Describes the source, and changes no section.
     Remark,
 }
@@ -53,28 +55,24 @@ const DIRECTIVES: &[(&str, Directive)] = {
         (".long", Integers(4)), (".int", Integers(4)), (".4byte", Integers(4)), (".byte", Integers(1)),
         (".short", Integers(2)), (".2byte", Integers(2)), (".quad", Integers(8)), (".8byte", Integers(8)),
         (".set", Set), (".equ", Set), (".type", Type), (".size", Size), (".amdgpu_lds", Lds),
-        (".section", Section), (".text", Shorthand), (".data", Shorthand), (".rodata", Shorthand),
+        (".section", Section), (".text", Shorthand), (".data", Shorthand), (".rodata", Shorthand), (".bss", Shorthand),
         (".globl", Bind(Binding::Global)), (".global", Bind(Binding::Global)), (".weak", Bind(Binding::Weak)), (".local", Bind(Binding::Local)),
         (".hidden", Show(Visibility::Hidden)), (".protected", Show(Visibility::Protected)), (".internal", Show(Visibility::Internal)),
         (".ascii", Strings(0)), (".asciz", Strings(1)), (".string", Strings(1)),
         (".zero", Space), (".space", Space), (".skip", Space), (".fill", Fill),
         (".p2align", AlignLog(1)), (".p2alignw", AlignLog(2)), (".p2alignl", AlignLog(4)), (".balign", AlignBytes), (".align", AlignBytes),
-        (".amdgcn_target", Target), (".amd_amdgpu_isa", Isa), (".amdgpu_pal_metadata", Metadata),
+        (".amdgcn_target", Target), (".amd_amdgpu_isa", Isa), (".amdgpu_pal_metadata", PalMetadata),
+        (".amdgpu_metadata", HsaMetadata), (".amdhsa_kernel", Kernel), (".amdhsa_code_object_version", CodeObjectVersion),
         (".file", Remark), (".ident", Remark), (".addrsig", Remark), (".addrsig_sym", Remark),
     ]
 };
 
 fn unknown_directive(name: &str) -> String {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let advice = if starts(&[
-        ".amdhsa",
-        ".end_amdhsa",
-        ".amd_kernel",
-        ".amdgpu_metadata",
-        ".amdgpu_hsa",
-        ".hsa_",
-    ]) {
-        "it describes an HSA kernel, and texelc assembles shaders only"
+    let advice = if starts(&[".amdhsa", ".end_amdhsa"]) {
+        "a descriptor's fields stand between .amdhsa_kernel and its end"
+    } else if starts(&[".amd_kernel", ".amdgpu_hsa", ".hsa_"]) {
+        "it is of code object version 2; describe the kernel with .amdhsa_kernel"
     } else if starts(&[
         ".macro", ".endm", ".rept", ".irp", ".endr", ".if", ".else", ".endif", ".incl", ".incbin",
     ]) {
@@ -126,7 +124,14 @@ impl Assembler<'_> {
             Directive::AlignBytes => self.align(rest, false, 1),
             Directive::Target => self.target_name(rest).map(drop),
             Directive::Isa => self.target_name(rest).map(|isa| self.object.add_isa_note(&isa)),
-            Directive::Metadata => self.metadata(name),
+            Directive::PalMetadata => self.metadata(name, ".end_amdgpu_pal_metadata"),
+            Directive::HsaMetadata => {
+                self.require_hsa(name).and(self.metadata(name, ".end_amdgpu_metadata"))
+            }
+            Directive::Kernel => self.require_hsa(name).and(self.begin_kernel(rest)),
+            Directive::CodeObjectVersion => {
+                self.require_hsa(name).and(self.code_object_version(rest))
+            }
             Directive::Remark => {
                 rest.take(rest.text.len());
                 Ok(())
@@ -164,7 +169,7 @@ impl Assembler<'_> {
     }
 
     /// An expression whose value is needed now.
-    fn number(&self, rest: &mut Statement) -> Outcome<(i64, Range<usize>)> {
+    pub(super) fn number(&self, rest: &mut Statement) -> Outcome<(i64, Range<usize>)> {
         match self.expression(rest)? {
             (Value::Number(number), span) => Ok((number, span)),
             (_, span) => {
@@ -184,6 +189,7 @@ impl Assembler<'_> {
         // The old value holds until the statement ends, as in `.set n, n + 1`.
         let position = self.position(name.start);
         self.symbols.define(name, value, true)?;
+        self.kernels.note_assignment(name.text, value);
         if value == Value::Unknown {
             let (symbol, definition) =
                 (self.symbols.id(name), self.symbols.entry(name).definitions.len() - 1);
@@ -387,30 +393,35 @@ impl Assembler<'_> {
                 ),
             );
         }
-        let mut target = self.target;
+        let (mut target, mut required) = (self.target, 0);
         for mode in parts {
             let feature = if mode.starts_with("xnack") { Feature::Xnack } else { Feature::Sramecc };
             target = target.with_feature(feature, !mode.ends_with('-'));
+            required |=
+                u32::from(mode.ends_with('+')) << if feature == Feature::Xnack { 9 } else { 11 };
         }
         if self.object.os_abi == OsAbi::None {
             self.object.os_abi = OsAbi::from_triple(&name);
         }
         self.object.flags = crate::elf::Object::new(&target, self.object.os_abi).flags;
+        if self.object.os_abi == OsAbi::Hsa {
+            (self.object.flags, self.target) = (self.object.flags | required, target);
+        }
         Ok(name)
     }
 
-    fn metadata(&mut self, name: Statement) -> Outcome {
+    fn metadata(&mut self, name: Statement, last: &str) -> Outcome {
         let start = self.next_line;
         loop {
             let end = self.next_line;
             match next_line(self.source, &mut self.next_line) {
-                Some(line) if line.trim_start().starts_with(END_OF_METADATA) => {
+                Some(line) if line.trim_start().starts_with(last) => {
                     self.object
                         .add_metadata_note(&metadata::to_message_pack(&self.source[..end], start)?);
                     return Ok(());
                 }
                 Some(_) => {}
-                None => return fail(name.span(), format!("the metadata has no {END_OF_METADATA}")),
+                None => return fail(name.span(), format!("the metadata has no {last}")),
             }
         }
     }

@@ -6,6 +6,7 @@ use super::symbols::{NAMELESS, Position, Stage};
 use super::{Assembler, MAX_ERRORS, Outcome, fail};
 use crate::elf::{Binding, Place, Relocation, RelocationKind, Symbol};
 use crate::expr::{self, Value};
+use crate::hsa::Descriptor;
 
 /// How long a chain of variables, each defined by a later one, may be.
 const MAX_FORWARD_CHAIN: usize = 32;
@@ -19,6 +20,8 @@ pub(super) enum Field {
     Data(usize),
     /// The size of this symbol.
     Size(u32),
+    /// The distance from a kernel's descriptor to its code.
+    Entry,
 }
 
 /// An expression to evaluate at the end.
@@ -49,6 +52,7 @@ pub(super) fn narrowed(value: i64, width: usize, span: Range<usize>) -> Outcome<
 
 impl Assembler<'_> {
     pub(super) fn finish(&mut self) {
+        self.finish_kernels();
         self.settle_variables();
         let mut references = Vec::new();
         for fixup in std::mem::take(&mut self.fixups) {
@@ -119,12 +123,16 @@ impl Assembler<'_> {
             (Field::Branch, _) => {
                 return fail(span, "the branch's target is not a label in this section");
             }
+            (Field::Entry, Value::Number(_)) => {
+                return fail(span, "a kernel's name must be a label");
+            }
             (Field::Literal, Value::Number(number)) => (number, 4),
             (Field::Data(width), Value::Number(number)) => (number, width),
             (_, Value::Address { symbol, section: label, addend, kind }) => {
                 let (width, usual) = match field {
                     Field::Data(8) => (8, RelocationKind::Abs64),
                     Field::Data(width) => (width, RelocationKind::Abs32),
+                    Field::Entry => (8, RelocationKind::Rel64),
                     _ => (4, RelocationKind::Rel32),
                 };
                 let kind = kind.unwrap_or(usual);
@@ -137,6 +145,9 @@ impl Assembler<'_> {
                         ),
                     );
                 }
+                let from_start =
+                    if let Field::Entry = field { Descriptor::ENTRY_AT as i64 } else { 0 };
+                let addend = addend.wrapping_add(from_start);
                 narrowed(addend, width, span)?;
                 let relocation =
                     Relocation { offset: offset as u64, symbol: symbol as usize, kind, addend };

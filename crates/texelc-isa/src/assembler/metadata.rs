@@ -1,4 +1,4 @@
-//! PAL's metadata: turns the YAML that compilers write (block maps and lists, one-line `[ ]`
+//! PAL's and HSA's metadata: turns the YAML that compilers write (block maps and lists, one-line `[ ]`
 //! lists, plain and quoted scalars) into the MessagePack of the ELF note.
 
 use rmpv::Value;

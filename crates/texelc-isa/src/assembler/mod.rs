@@ -5,6 +5,7 @@
 
 mod directives;
 mod fixups;
+mod kernel;
 mod metadata;
 mod source;
 mod symbols;
@@ -57,6 +58,7 @@ pub fn assemble(source: &str, target: Target, os_abi: OsAbi, echo: Echo) -> Asse
         padding: 0,
         symbols: SymbolTable::default(),
         fixups: Vec::new(),
+        kernels: kernel::Kernels::default(),
         errors: Vec::new(),
     };
     while let Some(statement) = source::next_statement(&source, &mut assembler.next_line) {
@@ -89,6 +91,7 @@ struct Assembler<'a> {
     padding: usize,
     symbols: SymbolTable,
     fixups: Vec<Fixup>,
+    kernels: kernel::Kernels,
     errors: Vec<ParseError>,
 }
 
@@ -100,6 +103,9 @@ fn fail<T>(span: Range<usize>, message: impl Into<String>) -> Outcome<T> {
 
 impl Assembler<'_> {
     fn statement(&mut self, mut statement: Statement) -> Outcome {
+        if self.kernels.is_open() {
+            return self.kernel_statement(statement);
+        }
         let mut after_name = statement;
         while let Some(name) = after_name.name() {
             if after_name.eat(':') {
@@ -125,6 +131,7 @@ impl Assembler<'_> {
         let parsed = crate::parse_with(statement.text, self.target, &symbols)
             .map_err(|error| statement.locate(error))?;
         let (inst, words, unknown) = (&parsed.inst, &parsed.words, parsed.unknown.clone());
+        self.kernels.count_registers(inst);
         let data = self.object.sections[self.section].data.to_mut();
         let start = data.len();
         words.iter().for_each(|word| data.extend_from_slice(&word.to_le_bytes()));

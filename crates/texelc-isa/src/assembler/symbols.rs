@@ -53,7 +53,9 @@ impl Entry {
     /// Whether it stays out of the object's symbol table.
     pub fn is_private(&self) -> bool {
         self.symbol.binding == Binding::Local
-            && (self.symbol.name.starts_with(".L") || is_numbered(&self.symbol.name))
+            && (self.symbol.name.starts_with(".L")
+                || self.symbol.name.starts_with(".amdgcn.")
+                || is_numbered(&self.symbol.name))
     }
 }
 

@@ -1,6 +1,8 @@
 //! AMDGPU ELF objects: one description that is written by the compiler and the assembler, and
 //! read back by the disassembler and the emulator.
 
+pub mod document;
+mod link;
 mod read;
 mod write;
 
@@ -41,6 +43,8 @@ pub struct Object<'a> {
     /// The header's `e_flags`.
     pub flags: u32,
     pub os_abi: OsAbi,
+    /// For HSA. The header holds it less 2.
+    pub code_object_version: u8,
     pub sections: Vec<Section<'a>>,
     pub symbols: Vec<Symbol<'a>>,
 }
@@ -183,11 +187,18 @@ impl<'a> Object<'a> {
     pub fn new(target: &Target, os_abi: OsAbi) -> Self {
         let mut flags = target.elf_flags();
         if os_abi == OsAbi::Hsa {
-            // HSA gives each mode two bits, in which 1 means "either way".
+            // HSA gives each mode two bits: 1 for "either way", and 2 for off.
+            let mode = |feature| {
+                if target.has(feature) { 1 } else { 2 * u32::from(target.gpu().has(feature)) }
+            };
             let generic_version = u32::from(target.gpu().is_generic()) << 24;
-            flags = flags & 0x1ff | u32::from(target.has(Feature::Sramecc)) << 10 | generic_version;
+            flags = flags & 0xff
+                | mode(Feature::Xnack) << 8
+                | mode(Feature::Sramecc) << 10
+                | generic_version;
         }
-        Object { flags, os_abi, sections: Vec::new(), symbols: Vec::new() }
+        let code_object_version = *crate::hsa::VERSIONS.end();
+        Object { flags, os_abi, code_object_version, sections: Vec::new(), symbols: Vec::new() }
     }
 
     /// The GPU that the header names.
@@ -217,6 +228,9 @@ impl<'a> Object<'a> {
         let existing = self.sections.iter().position(|section| section.name == ".note");
         let index =
             existing.unwrap_or_else(|| self.add_section(Section::named(".note", 4, Vec::new())));
+        if self.os_abi == OsAbi::Hsa {
+            self.sections[index].flags |= u64::from(elf::SHF_ALLOC);
+        }
         let data = self.sections[index].data.to_mut();
         for word in [owner.len() as u32 + 1, content.len() as u32, kind] {
             data.extend(word.to_le_bytes());
@@ -225,6 +239,17 @@ impl<'a> Object<'a> {
         data.resize((data.len() + 1).next_multiple_of(4), 0);
         data.extend(content);
         data.resize(data.len().next_multiple_of(4), 0);
+    }
+
+    /// The owner, kind and content of each note, up to a damaged one.
+    pub fn notes(&self) -> impl Iterator<Item = (&[u8], u32, &[u8])> {
+        use object::{LittleEndian as LE, read::elf::NoteIterator};
+        let sections = self.sections.iter().filter(|section| section.kind == elf::SHT_NOTE);
+        let lists = sections
+            .flat_map(|section| NoteIterator::<elf::FileHeader64<LE>>::new(LE, 4, &section.data));
+        lists
+            .flat_map(|list| list.map_while(Result::ok))
+            .map(|note| (note.name(), note.n_type(LE), note.desc()))
     }
 
     /// Adds the note that names the triple and the GPU, as in `amdgcn-mesa-mesa3d--gfx1030`.

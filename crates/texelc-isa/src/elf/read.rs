@@ -75,8 +75,13 @@ impl<'a> Object<'a> {
             .into_iter()
             .find(|&abi| abi as u8 == header.e_ident.os_abi)
             .unwrap_or_default();
-        let mut object =
-            Object { flags: header.e_flags(LE), os_abi, sections: Vec::new(), symbols: Vec::new() };
+        let mut object = Object {
+            flags: header.e_flags(LE),
+            os_abi,
+            code_object_version: header.e_ident.abi_version.saturating_add(2),
+            sections: Vec::new(),
+            symbols: Vec::new(),
+        };
         let mut budget = Budget(bytes.len().saturating_mul(MAX_EXPANSION));
 
         let mut kept = vec![None; table.len()];

@@ -58,16 +58,8 @@ impl Object<'_> {
         writer.reserve_shstrtab();
         writer.reserve_section_headers();
 
-        let header = FileHeader {
-            os_abi: self.os_abi as u8,
-            abi_version: if rela { 4 } else { 0 },
-            e_type: elf::ET_REL,
-            e_machine: elf::EM_AMDGPU,
-            e_entry: 0,
-            e_flags: self.flags,
-        };
         #[expect(clippy::expect_used, reason = "it fails only where its buffer cannot grow")]
-        writer.write_file_header(&header).expect("a vector can grow");
+        writer.write_file_header(&self.file_header()).expect("a vector can grow");
         for section in &self.sections {
             writer.write_align(file_alignment(section));
             writer.write(&section.data);
@@ -149,6 +141,21 @@ impl Object<'_> {
         }
         bytes
     }
+
+    pub(super) fn file_header(&self) -> FileHeader {
+        FileHeader {
+            os_abi: self.os_abi as u8,
+            abi_version: if self.os_abi == OsAbi::Hsa {
+                self.code_object_version.saturating_sub(2)
+            } else {
+                0
+            },
+            e_type: elf::ET_REL,
+            e_machine: elf::EM_AMDGPU,
+            e_entry: 0,
+            e_flags: self.flags,
+        }
+    }
 }
 
 fn store_addends(section: &Section, data: &mut [u8]) {
@@ -164,6 +171,6 @@ fn file_alignment(section: &Section) -> usize {
     section.align.clamp(1, 256).next_power_of_two() as usize
 }
 
-fn until_nul(name: &str) -> &[u8] {
+pub(super) fn until_nul(name: &str) -> &[u8] {
     name.split('\0').next().unwrap_or_default().as_bytes()
 }

@@ -198,6 +198,15 @@ impl Target {
 /// Limits that a code generator needs.
 #[doc(hidden)]
 impl Target {
+    /// The bits of the constant that a global or `addr64` access can add to its address.
+    pub fn global_offset_bits(&self) -> u32 {
+        match self.generation() {
+            Generation::Gfx10 => 11,
+            Generation::Gfx12 => 23,
+            _ => 12,
+        }
+    }
+
     /// The features that are not as the GPU has them.
     pub fn switched_features(&self) -> impl Iterator<Item = Feature> + use<> {
         let (now, own) = (self.features, self.gpu.row().features);

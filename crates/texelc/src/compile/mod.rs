@@ -111,8 +111,10 @@ impl Compiler {
         // The MIR of LLVM IR is to be what llc makes of it.
         let is_mir_of_ir = matches!(options.emit, Emit::Mir(_)) && reflection.is_none();
         if options.emit != Emit::Ir && !is_mir_of_ir {
-            let optimized = spirv::optimize(&mut module, reflection.is_some(), options);
+            module.warnings.clear();
+            let optimized = spirv::optimize(&mut module, reflection.is_some(), &settled);
             optimized.map_err(|error| vec![source.reader_error(error)])?;
+            warnings.extend(source.reader_warnings(&module));
             timer.lap(Pass::Optimize.name());
             // A retired image call has no text.
             if options.print_after.contains(Pass::Optimize) && !module.calls_retired_images {
@@ -136,6 +138,7 @@ impl Compiler {
             timer.start(options.time_passes);
             match options.emit {
                 Emit::Object => emit::object(&module, &compiled, &settled),
+                Emit::CodeObject => emit::linked_object(&module, &compiled, &settled),
                 form => {
                     emit::assembly(&module, &compiled, &settled, form == Emit::AssemblyWithEncoding)
                         .map(String::into_bytes)

@@ -20,6 +20,9 @@ pub enum Emit {
     Mir(Dialect),
     /// LLVM IR as text, as it was read or made from SPIR-V, before any optimization.
     Ir,
+    /// A linked code object (`.hsaco`), which an HSA runtime loads as it is. Input without a triple
+    /// is then taken to be for [`Os::AmdHsa`].
+    CodeObject,
 }
 
 /// The dimension of the retired image calls that do not name theirs.
@@ -49,6 +52,8 @@ pub struct Options {
     pub features: String,
     /// The driver that loads the code; `None` takes it from the input's `target triple`.
     pub os: Option<Os>,
+    /// For [`Os::AmdHsa`], 5 or 6; `None` takes it from the input's module flag, or else is 6.
+    pub code_object_version: Option<u32>,
     /// How hard to optimize.
     pub opt_level: OptLevel,
     /// The form of the result.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use texelc_codegen as codegen;
 use texelc_ir as ir;
-use texelc_isa::{Feature, Generation, Gpu, Target, suggest};
+use texelc_isa::{Feature, Generation, Gpu, Target, hsa, suggest};
 
 use super::{DimHint, Emit, Options, Os};
 use crate::{Diagnostic, Locator, check_input_size, decode_text};
@@ -192,8 +192,14 @@ fn settle(
     let gpu = choose_gpu(module, options, warnings)?;
     let target = Target::new(gpu).with_features(&options.features);
     let target = target.map_err(|error| codegen::Error::invalid(error.to_string()))?;
+    let os = choose_os(module, options)?;
+    let defaults = codegen::Options::new(target);
     Ok(codegen::Options {
-        os: options.os.map_or_else(|| Os::from_triple(&module.triple), Ok)?,
+        os,
+        code_object_version: match os {
+            Os::AmdHsa => choose_version(module, options, gpu)?,
+            _ => defaults.code_object_version,
+        },
         opt_level: options.opt_level,
         dialect: if let Emit::Mir(dialect) = options.emit {
             dialect
@@ -207,8 +213,43 @@ fn settle(
         print_after: options.print_after,
         skip: options.skip,
         general_paths: options.general_paths,
-        ..codegen::Options::new(target)
+        ..defaults
     })
+}
+
+fn choose_os(module: &ir::Module, options: &Options) -> codegen::Result<Os> {
+    let os = options.os.map_or_else(|| Os::from_triple(&module.triple), Ok)?;
+    let is_named = options.os.is_some() || !module.triple.is_empty();
+    match (options.emit, os) {
+        (Emit::CodeObject, _) if !is_named => Ok(Os::AmdHsa),
+        (Emit::CodeObject, Os::AmdHsa) => Ok(os),
+        (Emit::CodeObject, _) => Err(codegen::Error::invalid("only HSA loads linked code objects")
+            .with_remedy("compile a kernel with `--os amdhsa`, or write a relocatable object")),
+        (Emit::Mir(_), Os::AmdHsa) => {
+            Err(codegen::Error::unsupported("MIR is not exported for HSA")
+                .with_remedy("use the triple amdgcn, or llc"))
+        }
+        _ => Ok(os),
+    }
+}
+
+fn choose_version(module: &ir::Module, options: &Options, gpu: Gpu) -> codegen::Result<u8> {
+    let stated = module.code_object_version.map(|hundreds| hundreds / 100);
+    // As in llc, the module's flag wins: its code has the hidden arguments of that version built in.
+    let version = stated
+        .or(options.code_object_version.map(u64::from))
+        .unwrap_or((*hsa::VERSIONS.end()).into());
+    match u8::try_from(version) {
+        Ok(5) if gpu.is_generic() => {
+            Err(codegen::Error::invalid(format!("{gpu} needs code object version 6"))
+                .with_remedy("choose that version, or name one GPU"))
+        }
+        Ok(version) if hsa::VERSIONS.contains(&version) => Ok(version),
+        _ => Err(codegen::Error::unsupported(format!(
+            "code object version {version} is not supported"
+        ))
+        .with_remedy("use version 5 or 6; clang takes -mcode-object-version=6")),
+    }
 }
 
 fn choose_gpu(

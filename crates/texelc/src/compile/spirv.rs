@@ -28,7 +28,7 @@ pub(super) fn translate(
     target: Target,
     options: &Options,
 ) -> Result<Translation, ir::Error> {
-    if options.os.is_some_and(|os| os != Os::Mesa3d) {
+    if options.os.is_some_and(|os| os != Os::Mesa3d) || options.emit == super::Emit::CodeObject {
         let help = "leave the driver out; the reflection tells how to load the code";
         return Err(refusal("SPIR-V has an ABI of its own, in an object for mesa3d", help));
     }
@@ -42,10 +42,15 @@ pub(super) fn translate(
 pub(super) fn optimize(
     module: &mut ir::Module,
     is_raw: bool,
-    options: &Options,
+    options: &texelc_codegen::Options,
 ) -> Result<(), ir::Error> {
-    let is_minimal = options.opt_level == OptLevel::O0;
-    let options = texelc_opt::Options { is_raw, is_minimal, checks: options.self_check };
+    let options = texelc_opt::Options {
+        is_raw,
+        is_minimal: options.opt_level == OptLevel::O0,
+        checks: options.verify,
+        keeps_only_kernels: options.os == Os::AmdHsa,
+        offset_bits: options.target.global_offset_bits(),
+    };
     guarded(|| texelc_opt::optimize(module, options))
 }
 

@@ -92,7 +92,7 @@ fn unsupported_forms_are_refused_with_their_cause() {
     let cases = [
         (shader("<45 x i32> inreg %a", "", ""), "more than 44 SGPRs"),
         (shader("", r#""amdgpu-flat-work-group-size"="9,3""#, ""), "cannot be \"9,3\""),
-        (shader("bfloat %a", "", "%b = fadd bfloat %a, %a"), "bfloat"),
+        (shader("bfloat %a", "", "%b = call bfloat @llvm.amdgcn.fract(bfloat %a)"), "bfloat"),
         (
             shader(
                 "i1 %c",

@@ -20,13 +20,19 @@ fn pass(name: &str) -> Pass {
         "branches" => Pass::Branches,
         "unroll" => Pass::Unroll,
         "sink" => Pass::Sink,
+        "spaces" => Pass::Spaces,
+        "expand" => Pass::Expand,
+        "rotate" => Pass::Rotate,
+        "unwritten" => Pass::Unwritten,
+        "addresses" => Pass::Addresses,
         _ => panic!("no pass is called {name}"),
     }
 }
 
 fn after(source: &str, passes: &[Pass]) -> String {
     let mut module = Source::new(source.as_bytes()).unwrap().read().unwrap();
-    let options = texelc_opt::Options { is_raw: true, checks: true, ..Default::default() };
+    let options =
+        texelc_opt::Options { is_raw: true, checks: true, offset_bits: 12, ..Default::default() };
     texelc_opt::run_passes(&mut module, passes, options).unwrap();
     module.display(source).to_string()
 }

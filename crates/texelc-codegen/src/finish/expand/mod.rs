@@ -16,7 +16,9 @@ use crate::table::Table;
 use crate::{Error, Options, Os, Result};
 use texelc_ir::CallConv;
 use texelc_isa::elf::RelocationKind;
-use texelc_isa::{Feature, Flags, Form, Generation, Inst, Modifiers, Opcode, Operand, Target};
+use texelc_isa::{
+    Feature, Flags, Form, Generation, Inst, Modifiers, Opcode, Operand, Special, Target,
+};
 
 /// Names a block in an exit until its place is known.
 type Label = BlockId;
@@ -296,7 +298,14 @@ impl Expander<'_> {
                 self.no_lanes_exit = Some(exit);
                 self.branch(Opcode::s_cbranch_scc0, exit);
             }
-            Pseudo::GlobalAddress => self.global_address(self.registers(defs), constant(0)?),
+            Pseudo::GlobalAddress => {
+                self.global_address(self.registers(defs), constant(0)?, constant(1)? != 0)
+            }
+            Pseudo::Aperture => {
+                let base =
+                    if constant(0)? != 0 { Special::SharedBase } else { Special::PrivateBase };
+                self.emit(Opcode::s_mov_b64, self.registers(defs), &[Operand::special(base, 2)]);
+            }
             Pseudo::ScratchLoad | Pseudo::ScratchStore => {
                 self.scratch_access(defs, sources, inst.modifiers)?
             }
@@ -341,19 +350,20 @@ impl Expander<'_> {
         self.push(inst).note = Note::Reference(reference);
     }
 
-    fn global_address(&mut self, pair: Operand, global: u32) {
+    fn global_address(&mut self, pair: Operand, global: u32, is_entry: bool) {
         use RelocationKind::*;
         let (low, high) = (part(pair, 0, 1), part(pair, 1, 1));
         let reference = |kind| Reference { symbol: Symbol::Global(global), kind, addend: 0 };
-        if self.os != Os::None {
+        if matches!(self.os, Os::Mesa3d | Os::AmdPal) {
             self.emit_reference(Opcode::s_mov_b32, low, &[], reference(Abs32Lo));
             self.emit_reference(Opcode::s_mov_b32, high, &[], reference(Abs32Hi));
             return;
         }
         // Encoding sets the addends, once it knows what stands between these.
         self.program_counter(pair);
-        self.emit_reference(Opcode::s_add_u32, low, &[low], reference(Rel32Lo));
-        self.emit_reference(Opcode::s_addc_u32, high, &[high], reference(Rel32Hi));
+        let kinds = if is_entry { [GotPcRel32Lo, GotPcRel32Hi] } else { [Rel32Lo, Rel32Hi] };
+        self.emit_reference(Opcode::s_add_u32, low, &[low], reference(kinds[0]));
+        self.emit_reference(Opcode::s_addc_u32, high, &[high], reference(kinds[1]));
     }
 
     fn program_counter(&mut self, pair: Operand) {

@@ -8,7 +8,7 @@ use crate::abi::{DescriptorSource, ScratchSetup};
 use crate::machine;
 use crate::{Error, Result};
 use texelc_isa::elf::RelocationKind;
-use texelc_isa::{Feature, Flags, Generation, Inst, Modifiers, Opcode::*, Operand};
+use texelc_isa::{Feature, Flags, Generation, Inst, Modifiers, Opcode::*, Operand, Special};
 
 /// An instruction's own offset stays below this.
 const OFFSET_LIMIT: u32 = 4096;
@@ -35,6 +35,11 @@ impl Expander<'_> {
             DescriptorSource::Table { low, high, offset } => {
                 self.load_descriptor(descriptor, low, high, offset)
             }
+            DescriptorSource::Given { flat_base } => {
+                flat_base.into_iter().for_each(|first| self.set_flat_base(first, wave_offset));
+                self.emit(s_mov_b64, base, &[pointer]);
+                self.emit(s_mov_b64, part(descriptor, 2, 2), &[Operand::sgprs(2, 2)]);
+            }
             DescriptorSource::Pointer => _ = self.emit(s_mov_b64, base, &[pointer]),
             DescriptorSource::BehindPointer => _ = self.emit(s_load_dwordx2, base, &[pointer]),
             DescriptorSource::Symbols => {
@@ -45,13 +50,38 @@ impl Expander<'_> {
                 }
             }
         }
-        if !matches!(source, DescriptorSource::Table { .. }) {
+        if !matches!(source, DescriptorSource::Table { .. } | DescriptorSource::Given { .. }) {
             self.emit(s_mov_b32, word(2), &[Operand::int(-1)]);
             self.emit(s_mov_b32, word(3), &[Operand::literal(self.descriptor_flags())]);
         }
         self.emit(s_add_u32, word(0), &[word(0), Operand::sgpr(wave_offset.into())]);
         self.emit(s_addc_u32, word(1), &[word(1), Operand::int(0)]);
         Ok(())
+    }
+
+    /// Tells flat instructions where the wave's scratch memory is. The SGPRs from `first` on hold the
+    /// queue's base address or, before GFX9, its offset and a lane's size.
+    fn set_flat_base(&mut self, first: u16, wave_offset: u16) {
+        const REGISTER_LOW: u16 = 20;
+        const ALL_BITS: u16 = 31 << 11;
+        let [low, high, offset] =
+            [first, first + 1, wave_offset].map(|index| Operand::sgpr(index.into()));
+        let base =
+            [Special::FlatScratchLo, Special::FlatScratchHi].map(|half| Operand::special(half, 1));
+        let generation = self.target.generation();
+        if generation < Generation::Gfx9 {
+            self.emit(s_mov_b32, base[0], &[high]);
+            self.emit(s_add_i32, low, &[low, offset]);
+            self.emit(s_lshr_b32, base[1], &[low, Operand::int(8)]);
+            return;
+        }
+        let sum = if generation == Generation::Gfx9 { base } else { [low, high] };
+        self.emit(s_add_u32, sum[0], &[low, offset]);
+        self.emit(s_addc_u32, sum[1], &[high, Operand::int(0)]);
+        for (half, register) in sum.into_iter().zip(REGISTER_LOW..).filter(|_| sum != base) {
+            let field = Modifiers::NONE.with_simm16(register | ALL_BITS);
+            self.push(Inst::new(s_setreg_b32, &[], &[half]).with_mods(field));
+        }
     }
 
     /// The descriptor's last word: dwords, interleaved by lane.

@@ -7,6 +7,7 @@ mod gfx10;
 mod gfx11;
 mod gfx12;
 mod gfx6;
+mod matrix;
 mod replay;
 
 use super::code::{BlockId, Code, Exit, NodeId};
@@ -33,6 +34,7 @@ bitflags::bitflags! {
         const DRAIN_STORES = 4;
         /// The wait fields of a parameter load are to be set.
         const PARAMETER_WAITS = 8;
+        const VECTOR_NOP = 16;
     }
 }
 
@@ -42,12 +44,18 @@ pub struct Hazards {
     gfx10: Solver<gfx10::Recent>,
     gfx11: Solver<gfx11::Recent>,
     gfx12: Solver<gfx12::Recent>,
+    matrix: Solver<matrix::Recent>,
 }
 
 impl Hazards {
     pub fn insert(&mut self, code: &mut Code, target: Target, general_paths: bool) {
         if target.has(Feature::RequiredExportPriority) {
             set_export_priority(code, target);
+        }
+        if target.generation() >= Generation::Gfx11
+            && code.nodes.values().any(|node| node.inst.opcode.is_matrix())
+        {
+            cure_all(&mut self.matrix, code, target, general_paths);
         }
         match target.generation() {
             Generation::Gfx12 => cure_all(&mut self.gfx12, code, target, general_paths),
@@ -105,6 +113,9 @@ fn apply(mut cure: Cure, code: &mut Code, id: NodeId, target: Target) {
             // The filler's own write must not be half forwarded.
             push(Depctr::VA_VDST.instruction(target));
         }
+    }
+    if cure.steps.contains(Steps::VECTOR_NOP) {
+        push(Inst::new(Opcode::v_nop, &[], &[]));
     }
     if cure.steps.contains(Steps::SCALAR_FILLER) {
         push(Inst::new(Opcode::s_mov_b32, &[Operand::NULL], &[Operand::int(0)]));

@@ -7,7 +7,7 @@ use std::fmt::Write;
 /// Reads MessagePack and sorts its keys. `None` if it is malformed, or holds what YAML here cannot
 /// say: floats, binary data, extensions, or a container as a key.
 pub fn read(bytes: &[u8]) -> Option<Value> {
-    let mut document = texelc_isa::elf::read_message_pack(bytes)?;
+    let mut document = super::read_message_pack(bytes)?;
     tidy(&mut document).then_some(document)
 }
 
@@ -76,8 +76,15 @@ impl Document for Value {
     }
 }
 
+/// How unsigned numbers are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Radix {
+    Decimal,
+    Hexadecimal,
+}
+
 /// Continues the current line; further lines are indented by `indent`.
-pub fn write_yaml(value: &Value, out: &mut String, indent: usize) {
+pub fn write_yaml(value: &Value, out: &mut String, indent: usize, radix: Radix) {
     let start_item = |out: &mut String, position: usize| {
         if position > 0 {
             _ = write!(out, "\n{:indent$}", "");
@@ -90,30 +97,33 @@ pub fn write_yaml(value: &Value, out: &mut String, indent: usize) {
             for (position, item) in items.iter().enumerate() {
                 start_item(out, position);
                 out.push_str("- ");
-                write_yaml(item, out, indent + 2);
+                write_yaml(item, out, indent + 2, radix);
             }
         }
         Value::Map(entries) => {
             for (position, (key, value)) in entries.iter().enumerate() {
                 start_item(out, position);
-                write_yaml(key, out, indent);
+                write_yaml(key, out, indent, radix);
                 match value {
                     Value::Array(_) | Value::Map(_) => _ = write!(out, ":\n{:1$}", "", indent + 2),
                     _ => out.push_str(": "),
                 }
-                write_yaml(value, out, indent + 2);
+                write_yaml(value, out, indent + 2, radix);
             }
         }
         Value::Nil => out.push_str("!nil ''"),
         _ if let Some(text) = value.as_str() => write_yaml_text(out, text),
-        _ if let Some(number) = value.as_u64() => _ = write!(out, "{number:#x}"),
+        _ if let Some(number) = value.as_u64().filter(|_| radix == Radix::Hexadecimal) => {
+            _ = write!(out, "{number:#x}")
+        }
         _ => _ = write!(out, "{value}"),
     }
 }
 
 fn write_yaml_text(out: &mut String, text: &str) {
-    let is_word =
-        |character: char| character.is_ascii_alphanumeric() || matches!(character, '_' | '.');
+    let is_word = |character: char| {
+        character.is_ascii_alphanumeric() || matches!(character, '_' | '.' | '-' | '*')
+    };
     let starts_as_name =
         text.trim_start_matches('.').starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
     let keywords =
@@ -136,7 +146,7 @@ fn write_yaml_text(out: &mut String, text: &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use texelc_isa::elf::message_pack;
+    use crate::elf::message_pack;
 
     fn sample() -> Value {
         let mut root = Value::Nil;
@@ -173,7 +183,7 @@ mod tests {
     #[test]
     fn yaml_keeps_text_as_text() {
         let mut text = String::new();
-        write_yaml(&sample(), &mut text, 0);
+        write_yaml(&sample(), &mut text, 0, Radix::Hexadecimal);
         assert_eq!(text, "list:\n  - 0x12c: true\n    name: !str \"12\\x3a\\x20a\"\noffset: -200");
     }
 }
