@@ -28,6 +28,11 @@
 #define TEXELC_EMIT_IR 3
 
 /**
+ * A linked code object (`.hsaco`), which an HSA runtime loads as it is.
+ */
+#define TEXELC_EMIT_CODE_OBJECT 4
+
+/**
  * Do not optimize.
  */
 #define TEXELC_FLAG_NO_OPTIMIZE 1
@@ -348,7 +353,7 @@ typedef struct TexelcOptions {
    */
   const char *features;
   /**
-   * "amdgcn", "amdgcn-mesa-mesa3d" or "amdgcn-amd-amdpal"; NULL takes the input's.
+   * "amdgcn", "amdgcn-mesa-mesa3d", "amdgcn-amd-amdpal" or "amdgcn-amd-amdhsa"; NULL takes the input's.
    */
   const char *triple;
   /**

@@ -14,6 +14,8 @@ pub const TEXELC_EMIT_ASSEMBLY: u32 = 1;
 pub const TEXELC_EMIT_MIR: u32 = 2;
 /// LLVM IR as text, before any optimization.
 pub const TEXELC_EMIT_IR: u32 = 3;
+/// A linked code object (`.hsaco`), which an HSA runtime loads as it is.
+pub const TEXELC_EMIT_CODE_OBJECT: u32 = 4;
 
 /// Do not optimize.
 pub const TEXELC_FLAG_NO_OPTIMIZE: u32 = 1;
@@ -36,7 +38,7 @@ pub struct TexelcOptions {
     pub gpu: *const c_char,
     /// Such as "+wavefrontsize64,-nsa-encoding"; or NULL.
     pub features: *const c_char,
-    /// "amdgcn", "amdgcn-mesa-mesa3d" or "amdgcn-amd-amdpal"; NULL takes the input's.
+    /// "amdgcn", "amdgcn-mesa-mesa3d", "amdgcn-amd-amdpal" or "amdgcn-amd-amdhsa"; NULL takes the input's.
     pub triple: *const c_char,
     /// A `TEXELC_EMIT_` value.
     pub emit: u32,
@@ -96,6 +98,7 @@ pub(crate) unsafe fn read(options: *const TexelcOptions) -> Result<Request, Diag
         TEXELC_EMIT_ASSEMBLY => Emit::Assembly,
         TEXELC_EMIT_MIR => Emit::Mir(Dialect::Llvm22),
         TEXELC_EMIT_IR => Emit::Ir,
+        TEXELC_EMIT_CODE_OBJECT => Emit::CodeObject,
         other => return Err(Diagnostic::error(format!("{other} is no TEXELC_EMIT_ value"))),
     };
     if options.flags >= 2 * TEXELC_FLAG_RAW_CODE {

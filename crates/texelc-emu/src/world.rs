@@ -66,6 +66,22 @@ pub enum AtomicOp {
     FCompareSwap,
     PackedAddF16,
     PackedAddBf16,
+    /// If the lower word holds the ticket in that of `data`, it passes to the next of 4,096, and the
+    /// upper words are added.
+    OrderedAdd,
+}
+
+/// The global address at which a world sees the global data share.
+pub const GDS_BASE: u64 = 0x7e03_0000_0000;
+
+/// A fixed-function unit whose state only a driver and the other waves would give a meaning. No
+/// `s_sendmsg` has these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Service {
+    OrderedCount = 0x8000,
+    StreamoutAdd,
+    StreamoutSub,
+    RayStack,
 }
 
 impl From<image::AtomicOp> for AtomicOp {
@@ -133,6 +149,10 @@ impl Atomic {
             AtomicOp::Dec => old - 1,
             AtomicOp::SubClamp => old.saturating_sub(data),
             AtomicOp::CondSub => old.checked_sub(data).unwrap_or(old),
+            AtomicOp::OrderedAdd if old as u32 != data as u32 => old,
+            AtomicOp::OrderedAdd => {
+                ((old >> 32) + (data >> 32)) << 32 | old.wrapping_add(1) & 0xfff
+            }
             AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax | AtomicOp::FCompareSwap => {
                 if self.wide { self.apply_float::<f64>(old) } else { self.apply_float::<f32>(old) }
             }
@@ -299,6 +319,12 @@ pub trait World {
 
     /// `s_sendmsg` with its immediate and m0. Freeing VGPRs is not passed on.
     fn message(&mut self, wave: u32, message: u16, m0: u32);
+
+    /// A stand-in for what a unit answers to the instruction's offset and operands, or `None` in a
+    /// world without one.
+    fn service(&mut self, _service: Service, _operands: &[u32]) -> Option<u64> {
+        None
+    }
 
     /// Why the wave cannot go on after its last access, if so.
     fn take_fault(&mut self) -> Option<String> {

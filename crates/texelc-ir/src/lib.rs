@@ -16,6 +16,7 @@
 
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
+mod asm;
 mod bitcode;
 mod build;
 mod check;
@@ -34,6 +35,7 @@ mod read;
 mod text;
 mod types;
 
+pub use asm::{AsmPlace, InlineAsm};
 pub use build::DimHint;
 pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
@@ -51,7 +53,7 @@ pub use intrinsic::{
     Retired,
 };
 pub use kind::FileKind;
-pub use module::{Global, GlobalId, InlineAsm, Linkage, Metadata, Module, Visibility};
+pub use module::{Global, GlobalId, Linkage, Metadata, Module, Visibility};
 pub use print::{escaped, quoted_name, write_binding};
 pub use read::{Input, read, read_upgraded};
 pub use text::value_name_at;

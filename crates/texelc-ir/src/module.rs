@@ -1,7 +1,7 @@
 //! A module: functions, globals and what they share.
 
 use crate::inst::keywords;
-use crate::{ConstId, Constant, Constants, Function, TypeId, Types, Value, ValueKind};
+use crate::{ConstId, Constant, Constants, Function, InlineAsm, TypeId, Types, Value, ValueKind};
 use cranelift_entity::{EntityRef, entity_impl};
 
 /// An index into [`Module::globals`].
@@ -75,21 +75,6 @@ impl Global {
     }
 }
 
-/// Inline assembly whose text holds only comments. Front ends use it to hide a value from the
-/// optimizer, or to pin it to a register file.
-#[derive(Clone, Debug)]
-pub struct InlineAsm {
-    /// The comments.
-    pub text: String,
-    /// The constraints as written.
-    pub constraints: String,
-    /// `sideeffect`
-    pub side_effects: bool,
-    /// For each output (several form a structure): whether it lies in scalar registers, and the
-    /// operand that it equals. An output tied to no operand is undefined.
-    pub outputs: Vec<(bool, Option<u32>)>,
-}
-
 /// An operand of a metadata node.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Metadata {
@@ -116,6 +101,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// The targets of [`Op::Asm`](crate::Op::Asm).
     pub inline_asm: Vec<InlineAsm>,
+    /// The metadata strings that intrinsics take; see [`Module::text_of`].
+    pub texts: Vec<String>,
     /// The operands of `!amdgpu.pal.metadata.msgpack` (one string) or else of
     /// `!amdgpu.pal.metadata` (integers: register, value, register, value...).
     pub pal_metadata: Vec<Metadata>,
@@ -157,6 +144,11 @@ impl Module {
             Constant::Bits(bits) => bits.try_into().ok(),
             _ => None,
         }
+    }
+
+    /// The metadata string that an intrinsic's last argument stands for.
+    pub fn text_of(&self, argument: Value) -> &str {
+        self.texts.get(self.immediate(argument) as usize).map_or("", String::as_str)
     }
 
     /// The value of an immediate argument, which the checker has found to be a constant.

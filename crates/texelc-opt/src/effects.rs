@@ -83,6 +83,10 @@ fn freedom_of_intrinsic(intrinsic: Intrinsic) -> Freedom {
         | InterpMov | InterpP1 | InterpP2 | WorkitemIdX | WorkitemIdY | WorkitemIdZ | WorkgroupIdX
         | WorkgroupIdY | WorkgroupIdZ | WavefrontSize | DispatchPtr | QueuePtr | KernargSegmentPtr
         | ImplicitArgPtr | DispatchId | IsShared | IsPrivate => Freedom::Speculate,
+        LRint | LRound | Modf | FpTruncRound | UShlSat | SShlSat | UCmp | SCmp | PtrMask | DivScale
+        | DivFmas | DivFixup | TrigPreop | CvtOff | RelocConstant => Freedom::Speculate,
+        _ if intrinsic.reduction().is_some() => Freedom::Speculate,
+        SWqm | SQuadmask | SBitReplicate | ReadRegister | LdsDirectLoad => Freedom::Remove,
         LdsParamLoad | InterpInregP10 | InterpInregP2 => Freedom::Share,
         PsLive | LiveMask | Wqm | SoftWqm | StrictWqm | StrictWwm | WqmVote | SetInactive | Ballot
         | InverseBallot | ICmpMask | FCmpMask | ReadFirstLane | ReadLane | WriteLane | MovDpp

@@ -7,12 +7,11 @@ use texelc_ir::{self as ir, CallConv};
 use texelc_isa::{Generation, Target};
 
 /// Attributes of the AMDGPU back end that only steer its choices, or speak of what is refused where
-/// it is used (GDS, accumulation registers). A name that ends in `-` is a prefix.
+/// it is used (accumulation registers). A name that ends in `-` is a prefix.
 const HINTS: &[&str] = &[
     "amdgpu-agpr-alloc",
     "amdgpu-cluster-dims",
     "amdgpu-expand-waitcnt-profiling",
-    "amdgpu-gds-size",
     "amdgpu-max-memory-cluster-dwords",
     "amdgpu-max-num-workgroups",
     "amdgpu-max-work-group-size",
@@ -28,6 +27,9 @@ const HINTS: &[&str] = &[
     "amdgpu-waves-per-eu",
     "amdgpu-work-group-info-arg-no",
 ];
+
+/// The most that M0 can say.
+const MAX_GDS_BYTES: u32 = 0xffff;
 
 /// Whether denormal floats are kept, rather than flushed to zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,9 +82,12 @@ pub struct Settings {
     pub(super) hidden_bytes: u32,
     /// A feature under which the driver expects scratch memory to be reached in another way.
     pub(super) other_scratch_layout: Option<&'static str>,
+    /// A shader for GFX9 or GFX10 reaches scratch memory without a descriptor.
+    pub(super) has_flat_scratch: bool,
     /// The high half of the address behind a 32-bit constant pointer.
     pub address_high_bits: u32,
-
+    /// How much of the global data share the shader may reach.
+    pub gds_bytes: u32,
     /// Returned values must be computed in whole-quad mode.
     pub wqm_outputs: bool,
     /// The fewest words of an image's address that are scattered, where they need not be.
@@ -99,6 +104,11 @@ impl Settings {
         let (target, other_scratch_layout) = features::settle(list, options, warnings)?;
         let mut settings =
             Settings { other_scratch_layout, ..Self::usual(function, target, options) };
+        if function.call_conv.is_shader() {
+            let layout =
+                settings.other_scratch_layout.take_if(|name| *name == features::FLAT_SCRATCH);
+            settings.has_flat_scratch = layout.is_some();
+        }
         let mut f32_denormals = None;
         for (key, value) in &function.attributes {
             let attribute = Attribute { key, value };
@@ -140,6 +150,8 @@ impl Settings {
             hidden_bytes: 256,
             other_scratch_layout: None,
             address_high_bits: 0,
+            gds_bytes: MAX_GDS_BYTES,
+            has_flat_scratch: false,
             max_sgprs: None,
             max_vgprs: None,
             wqm_outputs: false,
@@ -154,6 +166,11 @@ impl Settings {
             "amdgpu-ieee" => self.float_mode.ieee = attribute.value == "true",
             "amdgpu-dx10-clamp" => self.float_mode.dx10_clamp = attribute.value != "false",
             "amdgpu-flat-work-group-size" => self.workgroup_size = attribute.workgroup_size()?,
+            "amdgpu-gds-size" => {
+                self.gds_bytes = Some(attribute.number()?)
+                    .filter(|bytes| (1..MAX_GDS_BYTES).contains(bytes))
+                    .unwrap_or(MAX_GDS_BYTES)
+            }
             "amdgpu-32bit-address-high-bits" => self.address_high_bits = attribute.number()?,
             "amdgpu-git-ptr-high" => {
                 self.global_table_high_bits = Some(attribute.number()?).filter(|&bits| bits != !0)

@@ -150,7 +150,9 @@ impl Signature {
         launch: Option<&Launch>,
     ) -> Result<Signature> {
         let is_kernel = function.call_conv == CallConv::Kernel;
-        let user_sgprs = if os == Os::Mesa3d || is_kernel { 2 } else { 0 };
+        let gets_scratch_base = settings.has_flat_scratch && os != Os::AmdPal;
+        let user_sgprs =
+            2 * (u16::from(os == Os::Mesa3d || is_kernel) + u16::from(gets_scratch_base));
         let arguments = Vec::with_capacity(function.params.len());
         let mut signature =
             Signature { arguments, user_sgprs, sgprs: user_sgprs, ..Self::default() };

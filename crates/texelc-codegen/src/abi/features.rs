@@ -19,6 +19,8 @@ const OPTIONAL: &[Feature] = &[
     AtomicFminFmaxF64, BackOffBarrier,
 ];
 
+pub const FLAT_SCRATCH: &str = "enable-flat-scratch";
+
 /// The target for a function with this `"target-features"` list, and any feature in it that lays
 /// out scratch memory in another way.
 pub fn settle(
@@ -41,9 +43,7 @@ pub fn settle(
             "tgsplit" if target.has(Gfx90aInsts) && is_on(name) => return Err(unsupported(name)),
             "precise-memory" | "wavefrontsize16" if is_on(name) => return Err(unsupported(name)),
             "dynamic-vgpr" if is_on(name) => return Err(dynamic_vgprs()),
-            "enable-flat-scratch" if target.generation() >= Generation::Gfx9 => {
-                "enable-flat-scratch"
-            }
+            FLAT_SCRATCH if target.generation() >= Generation::Gfx9 => FLAT_SCRATCH,
             // Elsewhere the shader makes the descriptor itself, for elements of 4 bytes.
             "max-private-element-size-8" if options.os == Os::AmdPal => {
                 "max-private-element-size-8"

@@ -12,6 +12,8 @@ pub enum ScratchSetup {
     Hardware,
     /// The function builds a buffer descriptor, and adds the offset in the SGPR `wave_offset`.
     Descriptor { source: DescriptorSource, wave_offset: u16 },
+    /// The function sets up the base for scratch instructions, likewise.
+    Base { source: DescriptorSource, wave_offset: u16 },
 }
 
 /// Where a scratch descriptor comes from.
@@ -20,8 +22,8 @@ pub enum DescriptorSource {
     /// All of it is in `s[0:3]`. Where flat pointers lead into scratch memory, their base is set up
     /// from the SGPR pair `flat_base`.
     Given { flat_base: Option<u16> },
-    /// Its address is in `s[0:1]`.
-    Pointer,
+    /// Its address is in the pair of SGPRs from this one on.
+    Pointer(u16),
     /// Its address lies in memory, where `s[0:1]` points.
     BehindPointer,
     /// The loader fills in its address, at two symbols.
@@ -50,8 +52,10 @@ impl ScratchSetup {
             Os::AmdHsa => DescriptorSource::Given {
                 flat_base: launch.and_then(|launch| launch.user_sgpr(Field::FlatScratchBase)),
             },
+            Os::Mesa3d if settings.has_flat_scratch => DescriptorSource::Pointer(2),
+            Os::None if settings.has_flat_scratch => DescriptorSource::Pointer(0),
             Os::None => DescriptorSource::Symbols,
-            Os::Mesa3d if is_compute => DescriptorSource::Pointer,
+            Os::Mesa3d if is_compute => DescriptorSource::Pointer(0),
             Os::Mesa3d => DescriptorSource::BehindPointer,
             Os::AmdPal => DescriptorSource::Table {
                 low: if is_merged { 8 } else { 0 },
@@ -59,7 +63,11 @@ impl ScratchSetup {
                 offset: if is_compute { 16 } else { 0 },
             },
         };
-        ScratchSetup::Descriptor { source, wave_offset: if is_merged { 5 } else { argument_sgprs } }
+        let wave_offset = if is_merged { 5 } else { argument_sgprs };
+        match settings.has_flat_scratch {
+            true => ScratchSetup::Base { source, wave_offset },
+            false => ScratchSetup::Descriptor { source, wave_offset },
+        }
     }
 
     /// Whether the function sets up the base through which flat pointers reach scratch memory.
@@ -67,6 +75,7 @@ impl ScratchSetup {
         matches!(
             self,
             ScratchSetup::Descriptor { source: DescriptorSource::Given { flat_base: Some(_) }, .. }
+                | ScratchSetup::Base { .. }
         )
     }
 
@@ -74,11 +83,11 @@ impl ScratchSetup {
     pub(super) fn last_sgpr(self) -> u16 {
         match self {
             ScratchSetup::Hardware => 0,
-            ScratchSetup::Descriptor {
-                source: DescriptorSource::Table { low, .. },
-                wave_offset,
-            } => low.max(wave_offset),
-            ScratchSetup::Descriptor { wave_offset, .. } => wave_offset,
+            ScratchSetup::Descriptor { source, wave_offset }
+            | ScratchSetup::Base { source, wave_offset } => match source {
+                DescriptorSource::Table { low, .. } => low.max(wave_offset),
+                _ => wave_offset,
+            },
         }
     }
 }

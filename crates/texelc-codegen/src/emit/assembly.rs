@@ -245,7 +245,7 @@ impl Listing<'_> {
     fn expression(&self, Reference { symbol, kind, addend }: Reference) -> String {
         let mut text = String::new();
         push_operand_name(symbol_name(symbol, self.module), &mut text);
-        if let Symbol::Global(_) = symbol {
+        if let Symbol::Global(_) | Symbol::Named(_) = symbol {
             text.push_str(kind.suffix());
         }
         if addend != 0 {

@@ -40,6 +40,7 @@ fn has_config(options: &Options) -> bool {
 fn symbol_name(symbol: Symbol, module: &Module) -> &str {
     match symbol {
         Symbol::Global(index) => &module.globals[index as usize].name,
+        Symbol::Named(index) => &module.texts[index as usize],
         Symbol::ScratchDescriptor(0) => "SCRATCH_RSRC_DWORD0",
         Symbol::ScratchDescriptor(_) => "SCRATCH_RSRC_DWORD1",
     }
@@ -94,7 +95,7 @@ fn globals<'a>(
     let references = functions.iter().flat_map(|function| &function.binary.references);
     let used = references.filter_map(|(_, reference)| match reference.symbol {
         Symbol::Global(index) => Some(index as usize),
-        Symbol::ScratchDescriptor(_) => None,
+        Symbol::ScratchDescriptor(_) | Symbol::Named(_) => None,
     });
     let is_exported = |&index: &usize| match &module.globals[index] {
         global if is_local(global.linkage) || global.name.starts_with("llvm.") => false,

@@ -86,7 +86,8 @@ fn is_harmless(node: &Node) -> bool {
     let opcode = node.inst.opcode;
     let is_vector =
         node.unit.is_vector_alu() && !opcode.has_scalar_result() && opcode != v_writelane_b32;
-    is_vector || node.unit == super::node::Unit::ScalarAlu && !node.writes.is_empty()
+    let is_scalar = node.unit == super::node::Unit::ScalarAlu && !node.writes.is_empty();
+    (is_vector || is_scalar) && !matches!(node.note, Note::Verbatim)
 }
 
 /// Removes an `s_cbranch_execz` over a short run of harmless instructions. The run may span several

@@ -20,7 +20,7 @@ impl CompiledFunction {
     pub fn occupancy(&self, module: &texelc_ir::Module) -> u32 {
         let global = |(_, reference): &(u32, Reference)| match reference.symbol {
             Symbol::Global(index) => Some(index as usize),
-            Symbol::ScratchDescriptor(_) => None,
+            Symbol::ScratchDescriptor(_) | Symbol::Named(_) => None,
         };
         let used: BTreeSet<usize> = self.binary.references.iter().filter_map(global).collect();
         let loaded = used.into_iter().map(|index| &module.globals[index]);

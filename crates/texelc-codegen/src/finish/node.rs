@@ -54,6 +54,8 @@ pub enum Symbol {
     Global(u32),
     /// One of the first two words of the scratch descriptor.
     ScratchDescriptor(u8),
+    /// An index into the module's texts.
+    Named(u32),
 }
 
 /// What an instruction leaves open until a later pass.
@@ -72,6 +74,8 @@ pub enum Note {
     ReadsMutable,
     /// A flat instruction whose address is known to be global.
     MissesLds,
+    /// Inline assembly, which is neither dropped nor skipped.
+    Verbatim,
 }
 
 #[derive(Clone, Debug)]
@@ -103,6 +107,15 @@ pub fn lanes(target: Target) -> Scalars {
 /// The one of two opcodes, for 32 and 64 bits, that works on lane masks.
 pub fn for_mask([narrow, wide]: [Opcode; 2], target: Target) -> Opcode {
     if target.is_wave32() { narrow } else { wide }
+}
+
+/// Whether it also writes its address register.
+pub fn is_ray_stack(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(
+        opcode,
+        ds_bvh_stack_rtn_b32 | ds_bvh_stack_push8_pop1_rtn_b32 | ds_bvh_stack_push8_pop2_rtn_b64
+    )
 }
 
 pub const MOV: [Opcode; 2] = [Opcode::s_mov_b32, Opcode::s_mov_b64];
@@ -173,6 +186,9 @@ impl Node {
         if keeps_result {
             reads.insert(inst.defs[0]);
         }
+        if self.unit == Unit::Lds && is_ray_stack(opcode) {
+            writes.insert(inst.srcs[0]);
+        }
         if opcode == v_swap_b32 {
             *reads |= *writes;
             *writes = *reads;
@@ -205,6 +221,16 @@ impl Node {
             Unit::Flat => self.inst.srcs[2],
             _ => Operand::NONE,
         }
+    }
+
+    /// Whether it is a vector load whose result goes to LDS.
+    pub fn loads_into_lds(&self) -> bool {
+        self.unit.is_vector_memory()
+            && self.reads.scalars() & M0 != 0
+            && (self.inst.mods.has(Flags::LDS)
+                || self.unit == Unit::Flat
+                    && self.inst.defs[0].is_none()
+                    && self.stored_data().is_none())
     }
 
     /// The scalar source that a vector instruction reads as one bit per lane.

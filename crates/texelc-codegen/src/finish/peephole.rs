@@ -172,7 +172,7 @@ fn tidy_block(code: &mut Code, block: BlockId, mut live: Scalars, target: Target
         if id == DROPPED {
             continue;
         }
-        if code[id].unit == Unit::ScalarAlu {
+        if code[id].unit == Unit::ScalarAlu && !matches!(code[id].note, Note::Verbatim) {
             let inst = &code[id].inst;
             let is_identity = MOV.contains(&inst.opcode) && inst.defs[0] == inst.srcs[0];
             let mut site = Site { code, start: span.start, position, live, target };

@@ -39,6 +39,7 @@ fn line(node: &Node, target: Target, out: &mut String) -> Result {
         Note::Reference(reference) => {
             let name = match reference.symbol {
                 Symbol::Global(index) => format!("global{index}"),
+                Symbol::Named(index) => format!("constant{index}"),
                 Symbol::ScratchDescriptor(word) => format!("scratch_descriptor{word}"),
             };
             text.replace(&placeholder, &format!("{name}@{:?}", reference.kind).to_lowercase())

@@ -110,12 +110,14 @@ struct InFlight {
     accesses: Vec<Access>,
     /// The union of the accesses' registers.
     registers: RegSet,
-    /// A bit for each counter that may not be zero, and [`READS_MUTABLE`].
-    busy: u8,
+    /// A bit for each counter that may not be zero, [`READS_MUTABLE`] and [`FILLS_LDS`].
+    busy: u16,
 }
 
 /// A scalar load of memory that may be overwritten is under way.
-const READS_MUTABLE: u8 = 1 << Counter::ALL.len();
+const READS_MUTABLE: u16 = 1 << Counter::ALL.len();
+/// A vector load into LDS is under way. It counts with the loads, and not with LDS.
+const FILLS_LDS: u16 = READS_MUTABLE << 1;
 
 impl Clone for InFlight {
     fn clone(&self) -> InFlight {
@@ -165,7 +167,7 @@ impl State for InFlight {
     fn worst() -> InFlight {
         let queues = Counter::ALL.map(Queue::Results).into_iter();
         let access = |queue| Access { queue, age: 0, kinds: u8::MAX, registers: RegSet::ALL };
-        InFlight { accesses: queues.map(access).collect(), registers: RegSet::ALL, busy: u8::MAX }
+        InFlight { accesses: queues.map(access).collect(), registers: RegSet::ALL, busy: u16::MAX }
     }
 }
 
@@ -184,10 +186,17 @@ impl InFlight {
                 _ if node.inst.opcode == Opcode::s_endpgm => {
                     return self.still_needed(Counts::zero(&[Counter::Store]), target);
                 }
-                _ => counts = self.before_signal(node, target),
+                Note::Branch(_) => {}
+                _ => {
+                    counts = self.before_signal(node, target);
+                    self.note_own_wait(node, target);
+                }
             }
         } else if node.unit.is_vector_memory() && node.stored_data().is_some() {
             counts = self.before_store(node, target);
+        }
+        if self.busy & FILLS_LDS != 0 && needs_filled_lds(node) {
+            counts = counts.with(Counter::Load, 0);
         }
         if self.registers.overlaps(&(node.reads | node.writes)) {
             counts = self.conflicts(counts, node, target);
@@ -199,6 +208,15 @@ impl InFlight {
             self.start(node, target);
         }
         if matches!(node.note, Note::Wait(_)) { counts.marked() } else { counts }
+    }
+
+    /// A wait instruction that the program itself has.
+    fn note_own_wait(&mut self, node: &Node, target: Target) {
+        let counts = Counts::of(&node.inst, target);
+        // A count in a register is not known.
+        if counts != Counts::NONE && node.reads.is_empty() {
+            self.retire(counts, target.generation());
+        }
     }
 
     /// Scalar loads take another way to memory than stores, which could overtake them.
@@ -288,10 +306,13 @@ impl InFlight {
             stays
         });
         for counter in Counter::ALL {
-            self.busy &= !(u8::from(counts.get(counter) == Some(0)) << counter as u8);
+            self.busy &= !(u16::from(counts.get(counter) == Some(0)) << counter as u8);
         }
         if counts.get(Counter::Scalar.on(generation)) == Some(0) {
             self.busy &= !READS_MUTABLE;
+        }
+        if counts.get(Counter::Load) == Some(0) {
+            self.busy &= !FILLS_LDS;
         }
     }
 
@@ -304,6 +325,8 @@ impl InFlight {
                 self.push(Access { queue, age: 0, kinds, registers: node.writes }, generation);
             } else if matches!(node.note, Note::ReadsMutable) {
                 self.busy |= READS_MUTABLE;
+            } else if node.loads_into_lds() {
+                self.busy |= FILLS_LDS;
             }
         } else if node.unit.is_vector_memory() && node.inst.defs[0].is_none() {
             // Cache controls and samples without a result may not count, so they age nothing.
@@ -355,6 +378,18 @@ impl InFlight {
     }
 }
 
+/// Whether it may reach LDS, or is a fence for it.
+fn needs_filled_lds(node: &Node) -> bool {
+    match node.note {
+        Note::Wait(request) => request.get(Counter::Lds) == Some(0),
+        Note::MissesLds => false,
+        _ => {
+            matches!(node.unit, Unit::Lds | Unit::ParamLoad)
+                || node.inst.opcode.class() == Class::Flat
+        }
+    }
+}
+
 /// The queue in which an instruction completes, and its kinds of load.
 fn result_queue(node: &Node, target: Target) -> Option<(Queue, u8)> {
     let (counter, kinds) = match node.unit {
@@ -366,7 +401,9 @@ fn result_queue(node: &Node, target: Target) -> Option<(Queue, u8)> {
         }
         Unit::Lds => (Counter::Lds, 0),
         Unit::ParamLoad => (Counter::Export, 0),
-        Unit::Buffer | Unit::Flat | Unit::Image if node.inst.defs[0].is_none() => {
+        Unit::Buffer | Unit::Flat | Unit::Image
+            if node.inst.defs[0].is_none() && !node.loads_into_lds() =>
+        {
             node.stored_data().is_some().then_some((Counter::Store, 0))?
         }
         Unit::Buffer | Unit::Flat => (Counter::Load, PLAIN),

@@ -17,10 +17,11 @@ impl Lowerer<'_> {
             self.has_met_odd_type.set(true);
             return Type::S32.with_lanes(self.words_in(ty) as u32);
         }
-        if types.scalar(ty) == TypeId::BFLOAT {
+        let whole = Type::of(types, ty);
+        if types.scalar(ty) == TypeId::BFLOAT || whole.element_bits() > 64 && types.is_int(ty) {
             self.has_met_odd_type.set(true);
         }
-        Type::of(types, ty)
+        whole
     }
 
     fn words_in(&self, ty: TypeId) -> usize {

@@ -87,7 +87,7 @@ impl Lowerer<'_> {
     }
 
     fn fence_scope(place: &Place, access: ir::Access) -> Scope {
-        if place.access.space == Space::Lds {
+        if place.access.space == Space::Lds && !place.access.is_gds {
             access.scope.min(Scope::Workgroup)
         } else {
             access.scope

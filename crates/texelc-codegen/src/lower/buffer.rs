@@ -90,7 +90,7 @@ impl Lowerer<'_> {
     pub(super) fn buffer(&mut self, inst: &Inst, mut buffer: BufferIntrinsic) -> Result<()> {
         let operands = inst.operands;
         let data_count = match buffer.op {
-            BufferOp::Load => 0,
+            BufferOp::Load | BufferOp::AtomicLoad => 0,
             BufferOp::CmpSwap => 2,
             _ => 1,
         };
@@ -151,7 +151,10 @@ impl Lowerer<'_> {
                 return self.single_instruction(inst, buffer, place, ty);
             }
             BufferOp::Store => self.write(&place, &data, bytes),
-            BufferOp::Load => {
+            BufferOp::Load | BufferOp::AtomicLoad => {
+                if buffer.op == BufferOp::AtomicLoad {
+                    place.access.flags |= AccessFlags::ALONE | AccessFlags::ORDERED;
+                }
                 let words = self.read(&place, bytes);
                 self.define_raw(inst, &words);
             }

@@ -120,7 +120,13 @@ impl Lowerer<'_> {
     }
 
     /// A result of at most 32 bits is the 32-bit one, saturated.
-    fn float_to_integer(&mut self, x: Pair, from: u32, to: u32, is_signed: bool) -> Pair {
+    pub(super) fn float_to_integer(
+        &mut self,
+        x: Pair,
+        from: u32,
+        to: u32,
+        is_signed: bool,
+    ) -> Pair {
         let (x, from) = (self.widen_float(x, from, from.max(32)), from.max(32));
         let convert = |is_signed| {
             if is_signed {
@@ -166,7 +172,13 @@ impl Lowerer<'_> {
         })
     }
 
-    fn integer_to_float(&mut self, x: Pair, from: u32, to: u32, is_signed: bool) -> Pair {
+    pub(super) fn integer_to_float(
+        &mut self,
+        x: Pair,
+        from: u32,
+        to: u32,
+        is_signed: bool,
+    ) -> Pair {
         if from == 1 {
             let one = self.float_constant(to, if is_signed { -1.0 } else { 1.0 });
             return self.choose(x[0], one, [Value::ZERO; 2]);

@@ -1,6 +1,6 @@
 //! Sends each IR instruction to its lowering, and has the checks that all of them share.
 
-use super::{Inst, Lowerer, Words, atomic, narrow};
+use super::{Inst, Lowerer, atomic, narrow};
 use crate::scalar::{Kind, MachineOp, Marks, Op, Value};
 use crate::types::{Type, is_aggregate, leaves};
 use crate::{Error, Result};
@@ -56,6 +56,9 @@ impl<'a> Lowerer<'a> {
         let inst = &self.describe(id);
         if self.has_met_odd_type.get() {
             self.refuse_odd_types(inst, source)?;
+            if self.multiword(inst, source.op)? {
+                return self.check_size();
+            }
         }
         match source.op {
             I::Binary(op) if op.is_float() => self.float_binary(inst, op)?,
@@ -90,7 +93,7 @@ impl<'a> Lowerer<'a> {
                 self.atomic(inst, None, ir::Access { ordering, ..access })?
             }
             I::Fence(ordering, scope) => self.fence(ordering, scope),
-            I::Asm(index) => self.comment_assembly(inst, index),
+            I::Asm(index) => self.inline_assembly(inst, index)?,
             I::Phi(_) => self.start_phi(inst),
             I::CallFunction(_) => {
                 return Err(Error::unsupported("calls between functions are not supported here")
@@ -132,27 +135,6 @@ impl<'a> Lowerer<'a> {
                 .with_remedy("make one call for each member"));
         }
         Ok(())
-    }
-
-    /// Front ends use it to stop LLVM from moving a wave-wide operation, which texelc never does.
-    fn comment_assembly(&mut self, inst: &Inst, index: u32) {
-        let (types, mut result) = (&self.module.types, Words::new());
-        let outputs = leaves(types, self.function[inst.id].ty)
-            .into_iter()
-            .map(|leaf| Type::of(types, leaf.0));
-        for (ty, &(is_scalar, tied)) in outputs.zip(&self.module.inline_asm[index as usize].outputs)
-        {
-            let mut words =
-                tied.map_or_else(Words::new, |tied| self.words(inst.operands[tied as usize]));
-            words.resize(ty.words(), Value::undefined(ty.kind()));
-            for word in
-                words.iter_mut().filter(|_| is_scalar && tied.is_some() && ty.kind() == Kind::Word)
-            {
-                *word = self.b.unique(Op::ReadFirstLane, Kind::Word, &[*word]);
-            }
-            result.extend(words);
-        }
-        self.define(inst, &result);
     }
 
     /// An instruction that selection takes as it is. Without results it is kept.

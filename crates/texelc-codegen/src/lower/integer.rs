@@ -222,7 +222,7 @@ impl Lowerer<'_> {
         if leading { self.b.alu_imm(v_sub_nc_u32, count, whole - bits) } else { count }
     }
 
-    fn reverse(&mut self, [low, high]: Pair, bits: u32, by_bytes: bool) -> Pair {
+    pub(super) fn reverse(&mut self, [low, high]: Pair, bits: u32, by_bytes: bool) -> Pair {
         let mut reverse = |word: Value| {
             if !by_bytes {
                 return self.b.alu(v_bfrev_b32, &[word]);

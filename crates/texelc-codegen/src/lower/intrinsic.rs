@@ -12,9 +12,11 @@ use texelc_ir::BinaryOp::{Add, Mul, Sub};
 use texelc_ir::IntPredicate::{Sgt, Slt, Ugt, Ult};
 use texelc_ir::Intrinsic::{self, *};
 use texelc_ir::address_space;
-use texelc_isa::Generation;
 use texelc_isa::Opcode::*;
 use texelc_isa::hsa::Field;
+
+/// GFX11 waits if the first bit is clear, and GFX12 if the second is set.
+const EXPORT_READY: u16 = 2;
 
 impl Lowerer<'_> {
     #[rustfmt::skip]
@@ -60,6 +62,10 @@ impl Lowerer<'_> {
             FrexpExp => self.exponent(inst),
             IsFpClass | Class => self.map_lanes(inst, |this, bits, [x, classes, _]| Ok(narrow(this.is_in_class(bits, x, classes[0])))),
             FpToSiSat | FpToUiSat => self.saturating_to_integer(inst, intrinsic == FpToSiSat),
+            LRint => self.round_to_integer(inst, Self::round_to_even),
+            LRound => self.round_to_integer(inst, Self::round),
+            Modf => self.fraction_and_whole(inst),
+            FpTruncRound => self.narrow_with_rounding(inst),
 
             // Float instructions of the hardware.
             Rcp => self.map_float::<1>(inst, RCP, None),
@@ -73,6 +79,11 @@ impl Lowerer<'_> {
             HwCos => self.up_to_32_bits::<1>(inst, v_cos_f16, v_cos_f32),
             FMed3 => self.up_to_32_bits::<3>(inst, v_med3_f16, v_med3_f32),
             FDivFast => self.map_lanes(inst, |this, _, [a, b, _]| Ok(narrow(this.divide_fast(a[0], b[0])))),
+            DivScale => self.scale_for_division(inst),
+            DivFmas => self.rescaling_multiply_add(inst),
+            DivFixup => self.fix_quotient(inst),
+            TrigPreop => self.segment_of_two_over_pi(inst),
+            CvtOff => self.one_instruction(inst, v_cvt_off_f32_i4),
             FMulLegacy => self.one_instruction(inst, v_mul_legacy_f32),
             FmaLegacy => self.one_instruction(inst, v_fma_legacy_f32),
             CubeId => self.one_instruction(inst, v_cubeid_f32),
@@ -102,6 +113,13 @@ impl Lowerer<'_> {
             UAddOverflow | SAddOverflow => self.overflowing(inst, Add, intrinsic == SAddOverflow),
             USubOverflow | SSubOverflow => self.overflowing(inst, Sub, intrinsic == SSubOverflow),
             UMulOverflow | SMulOverflow => self.overflowing(inst, Mul, intrinsic == SMulOverflow),
+            UShlSat | SShlSat => self.saturating_shift(inst, intrinsic == SShlSat),
+            UCmp | SCmp => self.three_way(inst, intrinsic == SCmp),
+            PtrMask => self.mask_pointer(inst),
+
+            ReduceAdd | ReduceMul | ReduceAnd | ReduceOr | ReduceXor | ReduceSMin | ReduceSMax | ReduceUMin
+            | ReduceUMax | ReduceFAdd | ReduceFMul | ReduceFMin | ReduceFMax | ReduceFMinimum
+            | ReduceFMaximum => self.reduce(inst, intrinsic),
 
             // Integer instructions of the hardware.
             Ubfe => self.one_instruction(inst, v_bfe_u32),
@@ -202,7 +220,49 @@ impl Lowerer<'_> {
             | WaveReduceUMax | WaveReduceSMin | WaveReduceSMax | WaveReduceFAdd | WaveReduceFSub
             | WaveReduceFMin | WaveReduceFMax => Err(Error::internal("a reduction has not been expanded")),
 
+            // LDS, the global data share, and streamout.
+            DsAppend => self.count_lanes(inst, ds_append),
+            DsConsume => self.count_lanes(inst, ds_consume),
+            DsOrderedAdd | DsOrderedSwap => self.ordered_count(inst, intrinsic == DsOrderedSwap),
+            DsAddGsReg => self.streamout_register(inst, ds_add_gs_reg_rtn),
+            DsSubGsReg => self.streamout_register(inst, ds_sub_gs_reg_rtn),
+            GlobalAtomicOrderedAdd => self.ordered_add(inst),
+            DsBvhStack => self.ray_stack(inst, ds_bvh_stack_rtn_b32),
+            DsBvhStackPush8 => self.ray_stack(inst, ds_bvh_stack_push8_pop1_rtn_b32),
+            DsBvhStackPush8Pop2 => self.ray_stack(inst, ds_bvh_stack_push8_pop2_rtn_b64),
+            LdsDirectLoad => self.direct_load(inst),
+            RawBufferLoadLds | RawPtrBufferLoadLds | StructBufferLoadLds | StructPtrBufferLoadLds => self.load_into_lds(inst, true),
+            GlobalLoadLds | LoadToLds => self.load_into_lds(inst, false),
+
+            // Waits and caches.
+            SWaitLoad => self.scalar_instruction(inst, s_wait_loadcnt, &[]),
+            SWaitStore => self.scalar_instruction(inst, s_wait_storecnt, &[]),
+            SWaitSample => self.scalar_instruction(inst, s_wait_samplecnt, &[]),
+            SWaitBvh => self.scalar_instruction(inst, s_wait_bvhcnt, &[]),
+            SWaitExp => self.scalar_instruction(inst, s_wait_expcnt, &[]),
+            SWaitDs => self.scalar_instruction(inst, s_wait_dscnt, &[]),
+            SWaitKm => self.scalar_instruction(inst, s_wait_kmcnt, &[]),
+            SWaitExportReady => self.with_immediate(s_wait_event, EXPORT_READY),
+            SDcacheInv => self.scalar_instruction(inst, s_dcache_inv, &[]),
+            SDcacheInvVol => self.scalar_instruction(inst, s_dcache_inv_vol, &[]),
+            SDcacheWb => self.scalar_instruction(inst, s_dcache_wb, &[]),
+            SDcacheWbVol => self.scalar_instruction(inst, s_dcache_wb_vol, &[]),
+            BufferWbinvl1 => self.scalar_instruction(inst, buffer_wbinvl1, &[]),
+            BufferWbinvl1Vol => self.scalar_instruction(inst, buffer_wbinvl1_vol, &[]),
+            BufferWbinvl1Sc => self.scalar_instruction(inst, buffer_wbinvl1_sc, &[]),
+
             // The scalar unit.
+            RelocConstant => self.loader_constant(inst),
+            ReadRegister => self.named_register(inst),
+            SWqm => self.mask_instruction(inst, [s_wqm_b32, s_wqm_b64]),
+            SQuadmask => self.mask_instruction(inst, [s_quadmask_b32, s_quadmask_b64]),
+            SBitReplicate => self.mask_instruction(inst, [s_bitreplicate_b64_b32; 2]),
+            STraceData => self.trace_data(inst),
+            STraceDataImm => self.scalar_instruction(inst, s_ttracedata_imm, &[]),
+            SIncPerfLevel => self.scalar_instruction(inst, s_incperflevel, &[]),
+            SDecPerfLevel => self.scalar_instruction(inst, s_decperflevel, &[]),
+            Trap | EndPgm => self.end_wave(intrinsic == Trap),
+            DebugTrap => self.breakpoint(inst),
             SBarrier => self.barrier(),
             SBarrierSignal => self.signal_barrier(inst),
             SBarrierWait => self.scalar_instruction(inst, s_barrier_wait, &[]),
@@ -215,13 +275,13 @@ impl Lowerer<'_> {
             SSetPrio => self.scalar_instruction(inst, s_setprio, &[]),
             SGetReg => self.scalar_instruction(inst, s_getreg_b32, &[]),
             SSetReg => self.scalar_instruction(inst, s_setreg_b32, &[Sgpr]),
-            SGetPc if self.target.generation() < Generation::Gfx12 => self.scalar_instruction(inst, s_getpc_b64, &[]),
+            SGetPc => self.program_counter(inst),
             SMemTime | ReadCycleCounter => self.scalar_instruction(inst, s_memtime, &[]),
             SMemRealTime => self.scalar_instruction(inst, s_memrealtime, &[]),
 
-            SGetPc | ImplicitBufferPtr | Trap | EndPgm => {
+            ImplicitBufferPtr => {
                 let cause = format!("llvm.{} is not supported in a shader for this target", intrinsic.name());
-                Err(Error::unsupported(cause).with_remedy("a shader gets its system values as parameters, and ends with `ret`"))
+                Err(Error::unsupported(cause).with_remedy("a shader gets its system values as parameters"))
             }
         }
     }

@@ -120,9 +120,14 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn ballot(&mut self, inst: &Inst, condition: Value) -> Result<()> {
+    /// The mask of the active lanes in which the condition holds.
+    pub(super) fn lanes_where(&mut self, condition: Value) -> Words {
         let mask = self.b.unique(Op::Ballot, Kind::Tuple, &[condition]);
-        let mut words = self.parts(mask, self.mask_words() as u32);
+        self.parts(mask, self.mask_words() as u32)
+    }
+
+    pub(super) fn ballot(&mut self, inst: &Inst, condition: Value) -> Result<()> {
+        let mut words = self.lanes_where(condition);
         words.resize(inst.ty.words(), Value::ZERO);
         self.define(inst, &words);
         Ok(())

@@ -36,6 +36,7 @@ impl Place {
             formats: [0; 4],
             least_words: 0,
             short_bytes: 0,
+            is_gds: false,
         };
         Place { address: address.into(), access }
     }
@@ -101,10 +102,15 @@ impl Lowerer<'_> {
                 };
                 Place::new(Space::Lds, &[base], offset)
             }
+            REGION => {
+                self.require_gds()?;
+                let place = self.place(LOCAL, words, align)?;
+                Place { access: Access { is_gds: true, ..place.access }, ..place }
+            }
             BUFFER_FAT => self.buffer_place(&words[1..], Value::ABSENT, words[0], Value::ZERO),
             _ => {
                 return Err(Error::unsupported(format!("memory in address space {space} is not supported"))
-                    .with_remedy("use address space 1 (global), 3 (LDS), 4 or 6 (constant), 5 (scratch) or 7 (buffer)"));
+                    .with_remedy("use address space 1 (global), 2 (GDS), 3 (LDS), 4 or 6 (constant), 5 (scratch) or 7 (buffer)"));
             }
         };
         place.access.align = align;
@@ -203,7 +209,17 @@ impl Lowerer<'_> {
     }
 
     /// Adds a memory node. One with data, or that is ordered, is kept.
-    pub(super) fn access(&mut self, access: Access, address: &[Value], data: &[Value]) -> Value {
+    pub(super) fn access(
+        &mut self,
+        mut access: Access,
+        address: &[Value],
+        data: &[Value],
+    ) -> Value {
+        // So it is never taken for an access to the same address in LDS.
+        if access.is_gds {
+            access.flags =
+                access.flags & AccessFlags::AWAITED | AccessFlags::ALONE | AccessFlags::ORDERED;
+        }
         let op = Op::Memory(self.b.graph.accesses.push(access));
         let node = match data {
             [] => self.b.unique(op, Kind::Tuple, address),

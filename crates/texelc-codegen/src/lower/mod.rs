@@ -2,6 +2,7 @@
 //! and what the hardware has no instruction for is expanded (legalization).
 
 mod aggregate;
+mod assembly;
 mod atomic;
 mod atomic_loop;
 mod blocks;
@@ -10,8 +11,11 @@ mod cache;
 mod constants;
 mod convention;
 mod convert;
+mod data_share;
+mod derived;
 mod divide;
 mod float;
+mod hardware;
 mod image;
 mod instruction;
 mod integer;
@@ -21,6 +25,7 @@ mod lanes;
 mod math;
 mod matrix;
 mod memory;
+mod multiword;
 mod pointer;
 mod rounding;
 mod single;
@@ -90,10 +95,13 @@ struct Lowerer<'a> {
     warnings: &'a mut Vec<Error>,
     /// Those of the instruction being lowered.
     flags: Flags,
-    /// Whether any value so far is a `bfloat`, a structure or an array, which few operations take.
+    /// Whether any value so far is a `bfloat`, a structure, an array or an integer beyond 64 bits,
+    /// which few operations take as they are.
     has_met_odd_type: Cell<bool>,
     /// Whether each instruction's result is read, worked out if that ever matters.
     read_results: OnceCell<Vec<bool>>,
+    /// The characters and instructions of the inline assembly so far.
+    assembly_size: usize,
 }
 
 impl Lowering {
@@ -122,6 +130,7 @@ impl Lowering {
             flags: Flags::empty(),
             has_met_odd_type: Cell::new(false),
             read_results: OnceCell::new(),
+            assembly_size: 0,
         };
         lowerer.blocks(dominators)
     }

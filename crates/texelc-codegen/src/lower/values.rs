@@ -90,7 +90,7 @@ pub(super) fn check_lanes(ty: Type) -> Result<()> {
         1 | 8 | 16 | 32 | 64 => Ok(()),
         ..64 if !ty.is_vector() => Ok(()),
         _ => Err(Error::unsupported(format!("this operation is not supported on the type {ty}"))
-            .with_remedy("use scalars of at most 64 bits, or lanes of 1, 8, 16, 32 or 64 bits")),
+            .with_remedy("use a scalar, or lanes of 1, 8, 16, 32 or 64 bits")),
     }
 }
 

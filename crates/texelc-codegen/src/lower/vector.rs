@@ -12,7 +12,7 @@ fn undefined_lane(vector: Type) -> Pair {
 }
 
 impl Lowerer<'_> {
-    fn is_index(&mut self, index: ir::Value, lane: usize) -> Result<Value> {
+    pub(super) fn is_index(&mut self, index: ir::Value, lane: usize) -> Result<Value> {
         let (bits, index) = (self.ty(index).bits(), self.lanes(index)?[0]);
         if bits < 32 && lane >> bits != 0 {
             return Ok(Value::FALSE);

@@ -64,6 +64,14 @@ pub enum Pseudo {
     /// Waits until the counters are at most the constant sources: vector loads, exports, and LDS
     /// with scalar memory.
     Wait,
+    /// Defines an SGPR with the symbol whose name is the module's text with the constant source's index.
+    LoaderConstant,
+    /// Ends the wave if it has a lane: through the trap handler, if the constant source is 1.
+    EndWave,
+    /// Inline assembly. Sources: its constant index in [`Function::assemblies`](super::Function), and a
+    /// slot for each input. A slot for each output is followed by a pinned result for each clobber.
+    /// Always early-clobber; clobbers SCC and M0.
+    Assembly,
 }
 
 bitflags! {

@@ -24,6 +24,7 @@
 //! most with other readers between. M0 and exec are [`OperandKind::Fixed`] operands where they are
 //! explicit, and otherwise implied by the opcode.
 
+pub mod assembly;
 mod inst;
 mod operand;
 pub(crate) mod print;
@@ -133,6 +134,7 @@ pub struct Function {
     /// Every instruction's definitions, then its sources.
     pub operands: Vec<Operand>,
     pub temps: Vec<TempInfo>,
+    pub assemblies: Vec<assembly::Assembly>,
     pub resources: Resources,
 }
 
@@ -143,6 +145,7 @@ impl Function {
         self.insts.clear();
         self.operands.clear();
         self.temps.clear();
+        self.assemblies.clear();
         self.resources = Resources::default();
     }
 

@@ -16,7 +16,12 @@ pub fn merge_writes(function: &mut Function) {
         let mut held = None;
         for position in block.insts.clone() {
             let inst = &function.insts[position as usize];
-            let Op::Real(opcode) = inst.op else { continue };
+            let Op::Real(opcode) = inst.op else {
+                if inst.is(Pseudo::Assembly) {
+                    (held, agree) = (None, false);
+                }
+                continue;
+            };
             if opcode.is_valu() && !opcode.has_scalar_result() {
                 continue;
             }

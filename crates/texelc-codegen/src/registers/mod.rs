@@ -188,7 +188,10 @@ impl Form for Allocation<'_> {
             (Pass::Allocate, Ok(Assigned { used, first_move })) => {
                 check::allocation(self.function, self.target, *used, *first_move)
             }
-            (Pass::DeadCode | Pass::Schedule, _) => check::contract(self.function),
+            // Spill code may stand between a write of SCC and its read, and leaves SCC alone.
+            (Pass::DeadCode | Pass::Schedule, _) if self.unspilled.is_none() => {
+                check::contract(self.function)
+            }
             _ => Ok(()),
         }
     }

@@ -5,7 +5,7 @@ use crate::machine::{
     Bank, Effects, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo,
     Register, State, Summary, Traits,
 };
-use texelc_isa::Target;
+use texelc_isa::{Flags, Target};
 
 const BOUND: OperandFlags =
     OperandFlags::JOINED.union(OperandFlags::PINNED).union(OperandFlags::TIED);
@@ -92,7 +92,10 @@ fn any(function: &Function, inst: &Inst, sources: Occurring, target: Target) -> 
             changes |= State::MEMORY | State::LDS | State::SCRATCH
         }
         _ if traits.contains(Traits::BARRIER) => changes = State::all(),
-        Op::Real(opcode) => reads.set(State::M0, opcode.reads_m0(target)),
+        Op::Real(opcode) => {
+            let is_told = inst.modifiers.has(Flags::GDS | Flags::LDS | Flags::ROW_EN);
+            reads.set(State::M0, is_told || opcode.reads_m0(target))
+        }
         Op::Pseudo(_) => {}
     }
     // Allocation may move VGPRs before any instruction that has one, so each depends on exec.

@@ -82,7 +82,8 @@ pub fn traits_of(inst: &Inst) -> Traits {
     let traits = match inst.op {
         Op::Real(opcode) => traits_of_opcode(opcode),
         Op::Pseudo(Pseudo::Phi) => return Traits::BARRIER,
-        Op::Pseudo(Pseudo::Copy) => Traits::empty(),
+        Op::Pseudo(Pseudo::Assembly) => Traits::FIXED_IN_PLACE | Traits::WRITES_SCC,
+        Op::Pseudo(Pseudo::Copy | Pseudo::LoaderConstant) => Traits::empty(),
         Op::Pseudo(Pseudo::GlobalAddress) => Traits::WRITES_SCC,
         Op::Pseudo(Pseudo::ScratchLoad) => SCRATCH,
         Op::Pseudo(Pseudo::ScratchStore) => SCRATCH | Traits::SIDE_EFFECTS,

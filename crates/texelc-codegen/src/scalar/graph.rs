@@ -3,6 +3,7 @@
 use super::{Access, AccessId, Image, ImageId, Kind, MachineId, MachineOp, Marks, Mods};
 use super::{Node, Op, SlotId, Value};
 use crate::abi::StackSlot;
+use crate::machine::assembly::Assembly;
 use crate::table::Table;
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
@@ -94,6 +95,7 @@ pub struct Graph {
     pub machine_ops: Table<MachineId, MachineOp>,
     pub accesses: Table<AccessId, Access>,
     pub images: Table<ImageId, Image>,
+    pub assemblies: Vec<Assembly>,
     pub slots: Table<SlotId, StackSlot>,
     pub arguments: Vec<Value>,
     /// The bits that may be set in the first VGPRs at entry.
@@ -120,6 +122,7 @@ impl Default for Graph {
             machine_ops: Table::default(),
             accesses: Table::default(),
             images: Table::default(),
+            assemblies: Vec::new(),
             slots: Table::default(),
             arguments: Vec::new(),
             vgpr_bits: [!0; 3],
@@ -141,6 +144,7 @@ impl Graph {
         self.machine_ops.clear();
         self.accesses.clear();
         self.images.clear();
+        self.assemblies.clear();
         self.slots.clear();
         self.arguments.clear();
         self.short_pointers.clear();

@@ -205,7 +205,7 @@ impl Printer<'_> {
 
     fn access(&self, access: &Access, args: &[Value]) -> String {
         let (address, data) = args.split_at(access.space.address_args());
-        let space = snake_case(access.space);
+        let space = if access.is_gds { "gds".into() } else { snake_case(access.space) };
         let mut text = match access.action {
             Action::Load => format!("load {space} "),
             Action::Store => format!("store {space} "),

@@ -19,6 +19,8 @@ pub enum Need {
     /// All further arguments, in a tuple that the result overwrites.
     TiedRest,
     Sgpr,
+    /// This many arguments, in one tuple of SGPRs.
+    Sgprs(u8),
     SgprOrInline,
     Constant,
     /// A constant, which numbers the trap temporary that is read instead.
@@ -164,6 +166,8 @@ bitflags! {
         const STATUS = 1 << 4;
         /// It is complete before the wave goes on.
         const AWAITED = 1 << 5;
+        /// A load whose one word of data is the LDS address that the result goes to.
+        const INTO_LDS = 1 << 6;
         const VOLATILE = Self::ALONE.bits() | Self::ORDERED.bits() | Self::AWAITED.bits();
     }
 }
@@ -184,6 +188,8 @@ pub struct Access {
     pub least_words: u8,
     /// For scratch memory, the size of an access shorter than a word; otherwise 0.
     pub short_bytes: u8,
+    /// For [`Space::Lds`]: it goes to the global data share instead.
+    pub is_gds: bool,
 }
 
 impl Access {
@@ -204,6 +210,7 @@ impl Access {
             ),
         };
         match self.action {
+            _ if self.flags.contains(AccessFlags::INTO_LDS) => read | Effects::LDS,
             _ if self.flags.contains(AccessFlags::ORDERED) => read | write,
             Action::Atomic { .. } => read | write,
             _ if writes => write,

@@ -5,7 +5,7 @@ use super::{Operands, Selector};
 use crate::machine::{InstFlags, Operand};
 use crate::scalar::{Access, Action, Value};
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Feature, Generation, Modifiers};
+use texelc_isa::{Feature, Flags, Generation, Modifiers};
 
 /// One instruction: `count` words from word `first` on, and for a paired one as many from `second`.
 struct Piece {
@@ -109,14 +109,21 @@ impl Selector<'_> {
         opcode: Opcode,
         defs: &[Operand],
         mut sources: Operands,
-        modifiers: Modifiers,
+        mut modifiers: Modifiers,
         access: Access,
     ) {
         let writes = sources.len() > 1;
         // Helper lanes store too: old drivers take derivatives through LDS.
         let is_atomic = matches!(access.action, Action::Atomic { .. });
-        let exact = if is_atomic { self.without_helpers(&mut sources) } else { InstFlags::empty() };
-        if opcode.reads_m0(self.target) {
+        let exact = if is_atomic || writes && access.is_gds {
+            self.without_helpers(&mut sources)
+        } else {
+            InstFlags::empty()
+        };
+        if access.is_gds {
+            modifiers = modifiers.with(Flags::GDS);
+            self.set_m0(Operand::constant(self.abi.settings.gds_bytes));
+        } else if opcode.reads_m0(self.target) {
             self.set_m0(Operand::constant(!0));
         }
         let inst = self.emit(opcode, defs, &sources);

@@ -280,6 +280,10 @@ impl Selector<'_> {
             .with_format(access.formats[0]);
         if returns_old && family == VectorMemory::Buffer {
             self.push_tied(&mut sources, data);
+        } else if access.flags.contains(AccessFlags::INTO_LDS) {
+            // Only the opcodes that always go there have no flag for it.
+            modifiers.flags.set(Flags::LDS, !opcode.reads_m0(self.target));
+            self.set_m0(self.defined(data[0]));
         } else if access.flags.contains(AccessFlags::STATUS) {
             modifiers = modifiers.with(Flags::TFE);
             self.push_status_zeros(&mut sources, defs.len() as u32, defs.len() as u32 - 1);

@@ -1,6 +1,7 @@
 //! Selection: scalar SSA to machine SSA, a node at a time, with exec masks for the control flow.
 
 mod alu;
+mod assembly;
 mod control;
 mod exec;
 mod image;
@@ -168,7 +169,12 @@ impl Selector<'_> {
             Op::Kill | Op::Demote => self.kill(value),
             Op::InitExec => self.init_exec(value),
             Op::Return => self.return_values(value),
-            Op::Machine(record) => self.machine_op(value, self.graph.machine_ops[record]),
+            Op::Machine(record) => match self.graph.machine_ops[record] {
+                record if record.op == machine::Pseudo::Assembly.into() => {
+                    self.assembly(value, record)?
+                }
+                record => self.machine_op(value, record),
+            },
             Op::Memory(access) => self.memory(value, self.graph.accesses[access]),
             Op::Image(image) => self.image(value, self.graph.images[image]),
             Op::Argument(_) => {}

@@ -13,7 +13,7 @@ impl Selector<'_> {
             let Some(&arg) = args.first() else { break };
             let (word, first, own);
             (own, args) = args.split_at(match *need {
-                Need::Vgprs(count) => count.into(),
+                Need::Vgprs(count) | Need::Sgprs(count) => count.into(),
                 Need::TiedRest => args.len(),
                 _ => 1,
             });
@@ -24,6 +24,10 @@ impl Selector<'_> {
                         if *need == Need::TiedRest { Self::push_tied } else { Self::push_vgprs };
                     push(self, &mut sources, own);
                     Self::modify(&mut sources[first], record, index);
+                    continue;
+                }
+                Need::Sgprs(_) => {
+                    self.push_sgprs(&mut sources, own);
                     continue;
                 }
                 _ if arg == Value::ABSENT => Operand::ABSENT,

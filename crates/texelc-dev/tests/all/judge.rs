@@ -180,12 +180,12 @@ fn endless_runs_prove_nothing() {
 fn what_the_interpreter_lacks_is_named_with_its_line() {
     let verdict = check(
         "gfx900",
-        "define amdgpu_vs void @main() {; call void @llvm.trap(); ret void }",
+        "define amdgpu_vs void @main() {; call void @llvm.amdgcn.s.setreg(i32 1, i32 0); ret void }",
         "s_endpgm",
     )
     .verdict;
     let Verdict::Undecided(reason) = verdict else { panic!("{verdict:?}") };
-    assert!(reason.message.contains("llvm.trap"));
+    assert!(reason.message.contains("llvm.amdgcn.s.setreg"));
     assert_eq!(reason.location.unwrap().line, 2);
 }
 

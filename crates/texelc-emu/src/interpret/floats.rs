@@ -3,6 +3,7 @@
 use super::integers::{all_if, saturate};
 use super::pure::{Operands, Pure};
 use crate::float::{self, Float, Half};
+use crate::wave::{division, segment_of};
 use crate::word::{FloatFields, ones};
 use std::f64::consts::TAU;
 use texelc_ir::{BinaryOp, CastOp, Flags, Intrinsic};
@@ -212,6 +213,22 @@ pub fn intrinsic(intrinsic: Intrinsic) -> Option<Pure> {
             _ => float::mad(single(x.a), single(x.b), single(x.c)).raw(),
         }),
         FDivFast => TIMES_RECIPROCAL,
+        DivFixup => Pure::float(|x| match x.width {
+            16 => division::fixup(
+                x.mode,
+                Half::from_raw(x.a),
+                Half::from_raw(x.b),
+                Half::from_raw(x.c),
+            )
+            .raw(),
+            32 => division::fixup(x.mode, single(x.a), single(x.b), single(x.c)).raw(),
+            _ => {
+                division::fixup(x.mode, f64::from_raw(x.a), f64::from_raw(x.b), f64::from_raw(x.c))
+                    .raw()
+            }
+        }),
+        TrigPreop => Pure::float(|x| segment_of(x.mode, x.a, x.b)).floats(1),
+        CvtOff => Pure::float(|x| x.round(f64::from((x.a << 4) as i8) / 256.0)).floats(0),
         FrexpMant => Pure::float(|x| x.round(frexp(x).0)),
         FrexpExp => Pure::of_floats(|x| i64::from(frexp(x).1) as u64)
             .open(|x| all_if(!x.float(x.a).is_finite())),

@@ -228,6 +228,14 @@ pub fn intrinsic(intrinsic: Intrinsic) -> Option<Pure> {
         SSubSat => Pure::integer(|x| {
             saturate(i128::from(x.signed(x.a)) - i128::from(x.signed(x.b)), x.width)
         }),
+        UCmp => Pure::integer(|x| x.a.cmp(&x.b) as i64 as u64),
+        SCmp => Pure::integer(|x| x.signed(x.a).cmp(&x.signed(x.b)) as i64 as u64),
+        UShlSat => {
+            Pure::integer(|x| (u128::from(x.a) << count(x)).min(ones(x.width).into()) as u64)
+                .open(|x| all_if(x.b >= x.width.into()))
+        }
+        SShlSat => Pure::integer(|x| saturate(i128::from(x.signed(x.a)) << count(x), x.width))
+            .open(|x| all_if(x.b >= x.width.into())),
         Ubfe => Pure::bitwise(1, |x| bit_field(x, false)),
         Sbfe => Pure::bitwise(1, |x| bit_field(x, true)),
         Sffbh => Pure::integer(|x| match x.signed(x.a) {

@@ -83,6 +83,10 @@ impl Wave<'_> {
         if self.watched != Some(lane) || self.live_thread(lane).is_none() {
             return;
         }
+        if at.space == Space::Global && at.offset >> 32 == crate::world::GDS_BASE >> 32 {
+            // GDS has no cache, so there is nothing to get wrong.
+            return;
+        }
         if !is_known {
             self.end.journal.has_gaps = true;
         } else if at.space != Space::Scratch && !at.is_stand_in() && !super::is_constant(at) {

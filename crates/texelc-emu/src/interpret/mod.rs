@@ -16,6 +16,7 @@ mod pure;
 mod registers;
 mod slice;
 mod wave;
+mod wide;
 
 pub use journal::{Event, Journal, Order};
 pub use lower::{Unsupported, is_extended, lower, part_widths};

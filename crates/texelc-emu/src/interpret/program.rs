@@ -62,6 +62,7 @@ pub struct Image {
 
 pub enum Action {
     Pure(Pure),
+    Wide(Box<super::wide::Wide>),
     Cross(Cross),
     /// With the byte offset of each output.
     Load(Address, Vec<u32>),

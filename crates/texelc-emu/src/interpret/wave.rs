@@ -190,6 +190,9 @@ impl<'a> Wave<'a> {
             Action::Pure(pure) => {
                 pure.run(self.program, step, lanes, self.caution, &mut self.registers)
             }
+            Action::Wide(wide) => {
+                wide.run(self.program, step, lanes, self.caution, &mut self.registers)
+            }
             Action::Cross(cross) => self.cross(*cross, step, lanes),
             Action::Load(address, offsets) => self.load(*address, offsets, step, lanes, world),
             Action::Store(address, offsets) => self.store(*address, offsets, step, lanes, world)?,
@@ -247,6 +250,12 @@ impl<'a> Wave<'a> {
                     message,
                     self.registers.get(step.inputs[0], first),
                 ));
+            }
+            Action::EndWave
+                if self.caution != Caution::Guess
+                    && (self.running | self.lost) & self.live & !lanes != 0 =>
+            {
+                return Err(Stop::Undefined("some lanes end the wave while others are elsewhere"));
             }
             Action::EndWave => self.running = 0,
             Action::Fence

@@ -3,7 +3,9 @@
 use super::{Location, SeededWorld, Usage};
 use crate::wave::lanes_of;
 use crate::word::Word;
-use crate::world::{Atomic, Export, FormatAccess, ImageAccess, ImageLane, Place, Ray, World};
+use crate::world::{
+    Atomic, Export, FormatAccess, ImageAccess, ImageLane, Place, Ray, Service, World,
+};
 use texelc_isa::image::{Dim, ImageOp};
 
 /// Flipped in a texel that was sampled with wrong derivatives: a high fraction bit of either width.
@@ -85,6 +87,10 @@ impl World for SeededWorld<'_> {
 
     fn export(&mut self, export: &Export, active: u64, lanes: &[[u32; 4]]) {
         self.record_export(export, active, |lane, index| Word::known(lanes[lane][index]));
+    }
+
+    fn service(&mut self, service: Service, operands: &[u32]) -> Option<u64> {
+        Some(super::values::mix_all(service as u64, operands))
     }
 
     fn message(&mut self, wave: u32, message: u16, m0: u32) {

@@ -14,7 +14,7 @@ mod values;
 pub use location::{Location, STAND_INS, Space};
 pub use races::Races;
 pub use steering::{Choice, Draw, Steering};
-pub use values::{Kind, Style, Usage, mix, unit};
+pub use values::{Kind, Style, Usage, loader_constant, mix, unit};
 
 use crate::wave::lanes_of;
 use crate::word::{FloatFields, Word, ones};

@@ -19,6 +19,11 @@ pub fn mix_all(hash: u64, words: &[u32]) -> u64 {
     words.iter().fold(hash, |hash, &word| mix(hash, word.into()))
 }
 
+/// What stands in for a constant that a loader would fill in: a small, aligned offset.
+pub fn loader_constant(name: &str) -> u64 {
+    name.bytes().fold(0, |hash, byte| mix(hash, byte.into())) & 0xfff0
+}
+
 /// What a shader does with a value. Where it does several things, the last kind here wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {

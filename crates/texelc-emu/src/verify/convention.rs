@@ -120,6 +120,8 @@ fn split(types: &Types, ty: TypeId, target: Target) -> Vec<Vec<Register>> {
 pub struct Interface {
     /// Mesa passes a pointer in the first two SGPRs.
     pub implicit_pointer: bool,
+    /// The next two have the address of scratch memory.
+    pub scratch_base: bool,
     pub uses_scratch: bool,
     /// The pixel inputs that have registers, and those that hardware fills in.
     pub pixel_inputs: Option<(u32, u32)>,
@@ -127,6 +129,8 @@ pub struct Interface {
 
 pub struct Convention {
     pub implicit_pointer: bool,
+    /// The first of the SGPRs with the address of scratch memory.
+    pub scratch_base: Option<u16>,
     /// For each parameter; none if hardware does not provide it.
     pub parameters: Vec<Vec<Register>>,
     pub results: Vec<Register>,
@@ -135,7 +139,8 @@ pub struct Convention {
 
 impl Convention {
     pub fn new(module: &Module, function: &Function, target: Target, interface: Interface) -> Self {
-        let mut next = [0, 2 * u16::from(interface.implicit_pointer)];
+        let after_pointer = 2 * u16::from(interface.implicit_pointer);
+        let mut next = [0, after_pointer + 2 * u16::from(interface.scratch_base)];
         let number = |next: &mut [u16; 2], register: &mut Register| {
             register.number = next[usize::from(register.scalar)];
             next[usize::from(register.scalar)] = register.number.saturating_add(1);
@@ -186,11 +191,23 @@ impl Convention {
         results.iter_mut().for_each(|register| number(&mut next, register));
         Self {
             implicit_pointer: interface.implicit_pointer,
+            scratch_base: interface.scratch_base.then_some(after_pointer),
             parameters,
             results,
             scratch_wave_offset,
         }
     }
+}
+
+/// Whether a shader has asked for scratch instructions where it must set up their base itself.
+pub fn has_flat_scratch(function: &Function, target: Target) -> bool {
+    let mut switches = function.attribute("target-features").unwrap_or_default().rsplit(',');
+    function.call_conv.is_shader()
+        && target.generation() >= Generation::Gfx9
+        && !target.has(Feature::ArchitectedFlatScratch)
+        && switches
+            .find(|switch| switch.ends_with("enable-flat-scratch"))
+            .is_some_and(|switch| !switch.trim().starts_with('-'))
 }
 
 fn used_parameters(function: &Function) -> Vec<bool> {

@@ -117,6 +117,8 @@ impl<'a> Verifier<'a> {
         let config = code.config();
         let interface = Interface {
             implicit_pointer: object.os_abi == OsAbi::Mesa3d,
+            scratch_base: convention::has_flat_scratch(function, target)
+                && object.os_abi != OsAbi::Pal,
             uses_scratch: config.scratch_bytes > 0,
             pixel_inputs: config.ps_input_addr.zip(config.ps_input_ena),
         };

@@ -238,6 +238,12 @@ impl Subject<'_> {
         launch.sgprs.extend(
             self.convention.scratch_wave_offset.map(|number| (number, SCRATCH_WAVE_OFFSET)),
         );
+        if let Some(first) = self.convention.scratch_base {
+            launch.sgprs.extend([
+                (first, SCRATCH_POINTER as u32),
+                (first + 1, (SCRATCH_POINTER >> 32) as u16 as u32),
+            ]);
+        }
         if self.convention.implicit_pointer {
             launch.sgprs.extend([(0, SCRATCH_POINTER as u32), (1, (SCRATCH_POINTER >> 32) as u32)]);
         }

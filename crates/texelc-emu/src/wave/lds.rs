@@ -1,12 +1,12 @@
-//! Loads, stores and atomics on the local data share.
+//! Loads, stores and atomics on the local and the global data share.
 
 use super::launch::FindingKind;
 use super::machine::Machine;
 use super::memory::Location;
 use super::memory_op::{Width, atomic_named};
 use super::state::{M0, lanes_of};
-use crate::world::{Atomic, AtomicOp};
-use texelc_isa::{Access, Feature, Generation, Inst};
+use crate::world::{Atomic, AtomicOp, GDS_BASE, Place};
+use texelc_isa::{Access, Feature, Flags, Generation, Inst};
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -91,15 +91,29 @@ impl LdsOp {
     }
 }
 
+/// M0 has the start of the wave's share in its upper half, and the size in its lower.
+fn gds_location(m0: u32, address: u32) -> Location {
+    match address < m0 & 0xffff {
+        true => Location::World(Place::Global(GDS_BASE + u64::from(m0 >> 16) + u64::from(address))),
+        false => Location::Lds(u32::MAX),
+    }
+}
+
 impl Machine<'_> {
     pub(super) fn lds(&mut self, inst: &Inst, op: &LdsOp) {
         let (exec, def, m0) = (self.wave.exec(), inst.defs[0], self.wave.sgprs[M0]);
         let (width, offset) = (op.width, inst.mods.offset() as u32);
         let (wide, dwords) = (width.bytes == 8, width.bytes.div_ceil(4));
         let undefined = self.wave.undefined_in(inst.srcs[0]);
+        let is_gds = inst.mods.has(Flags::GDS);
         if let Kind::Count(op) = op.kind {
             let atomic = Atomic { op, wide, data: exec.count_ones().into(), compare: 0 };
-            let old = self.atomic(Location::Lds((m0 & 0xffff) + offset), atomic, 0);
+            let counter = if is_gds {
+                gds_location(m0, offset)
+            } else {
+                Location::Lds((m0 & 0xffff) + offset)
+            };
+            let old = self.atomic(counter, atomic, 0);
             lanes_of(exec).for_each(|lane| self.wave.set_lane(def, 0, lane, old as u32));
             return self.wave.mark_written(def, exec, 0);
         }
@@ -121,8 +135,12 @@ impl Machine<'_> {
                 [value(1), value(2)]
             };
             for (at, &offset) in offsets[..count].iter().enumerate() {
-                let location = self.lds_location(base, offset, width.bytes);
-                if self.wave.journal.watches(lane) {
+                let location = if is_gds {
+                    gds_location(m0, base.wrapping_add(offset))
+                } else {
+                    self.lds_location(base, offset, width.bytes)
+                };
+                if self.wave.journal.watches(lane) && !is_gds {
                     let access = match op.kind {
                         Kind::Load => Access::Load,
                         Kind::Store => Access::Store,

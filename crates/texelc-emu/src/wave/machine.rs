@@ -177,6 +177,7 @@ impl Machine<'_> {
             Action::Interpolate => self.interpolate(inst)?,
             Action::Export => self.export(inst),
             Action::Lds(op) => self.lds(inst, op),
+            Action::Service(service) => self.service(inst, *service)?,
             Action::Memory(op) => self.memory(inst, op)?,
             Action::Image => self.image(inst)?,
             Action::Nothing if controls_cache(inst.opcode) => {

@@ -63,15 +63,27 @@ impl Machine<'_> {
             match *op {
                 MemoryOp::Load { width, .. } => {
                     let bytes = self.read(location, width.bytes, lane);
-                    if inst.mods.has(Flags::LDS) {
+                    if def.is_none() || inst.mods.has(Flags::LDS) {
                         let address =
                             (self.wave.sgprs[M0] & 0xffff).wrapping_add_signed(inst.mods.offset());
-                        let word = width.loaded_word(&bytes, 0, 0).to_le_bytes();
-                        self.write(
-                            Location::Lds(address.wrapping_add(4 * lane as u32)),
-                            &word,
-                            lane,
-                        );
+                        let start = address
+                            .wrapping_add((width.bytes.next_power_of_two().max(4) * lane) as u32);
+                        if self.wave.journal.watches(lane) {
+                            self.record_access(
+                                inst,
+                                Access::Store,
+                                Location::Lds(start),
+                                width.bytes.max(4),
+                            );
+                        }
+                        for at in 0..width.bytes.div_ceil(4) {
+                            let word = width.loaded_word(&bytes, at, 0).to_le_bytes();
+                            self.write(
+                                Location::Lds(start.wrapping_add(4 * at as u32)),
+                                &word,
+                                lane,
+                            );
+                        }
                     } else {
                         width.unpack(&bytes, self.wave, def, 0, lane);
                     }

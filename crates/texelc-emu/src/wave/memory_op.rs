@@ -176,10 +176,12 @@ impl MemoryOp {
         let (rest, by_lane) =
             rest.strip_suffix("_addtid").map_or((rest, false), |rest| (rest, true));
         Some(match verb {
-            "load" => MemoryOp::Load { width: Width::find(rest)?, by_lane },
+            "load" => {
+                MemoryOp::Load { width: Width::find(rest.trim_start_matches("lds_"))?, by_lane }
+            }
             "store" => MemoryOp::Store { width: Width::find(rest)?, by_lane },
             "atomic" => {
-                let wide = rest.ends_with("_x2") || rest.ends_with("_f64");
+                let wide = rest.ends_with("_x2") || rest.ends_with("64");
                 MemoryOp::Atomic { op: atomic_named(rest.trim_end_matches("_x2"))?, wide }
             }
             _ => return None,
@@ -211,6 +213,7 @@ pub(super) fn atomic_named(name: &str) -> Option<AtomicOp> {
         "fmin" => FMin,
         "fmax" => FMax,
         "fcmpswap" => FCompareSwap,
+        "ordered_add_b64" => OrderedAdd,
         "pk_add_f16" => PackedAddF16,
         "pk_add_bf16" => PackedAddBf16,
         _ => return None,

@@ -24,11 +24,13 @@ mod pixel;
 mod program;
 mod registers;
 mod scalar;
+mod services;
 mod state;
 #[cfg(test)]
 mod tests;
 mod vector;
 
+pub(crate) use alu::{divide as division, reduction::segment_of};
 pub use config::{Config, MAX_SCRATCH_BYTES};
 pub use control::FREE_VGPRS;
 pub use journal::{Deed, Entry, Reached};
@@ -40,4 +42,5 @@ pub use link::Image;
 pub use memory::{PRIVATE_APERTURE, SCRATCH_DESCRIPTOR, SHARED_APERTURE};
 pub use object::{LoadError, Loaded};
 pub use program::Program;
+pub(crate) use services::direct_value;
 pub use state::{lanes_of, whole_quads};

@@ -15,7 +15,11 @@ const DUAL_SOURCE_TARGETS: [u8; 2] = [21, 22];
 impl Machine<'_> {
     pub(super) fn interpolate(&mut self, inst: &Inst) -> Result<(), Stop> {
         let (exec, def, mods, mode) = (self.wave.exec(), inst.defs[0], inst.mods, self.wave.mode);
-        if inst.opcode == lds_direct_load || mods.omod() != 0 {
+        if inst.opcode == lds_direct_load {
+            self.direct_load(inst);
+            return Ok(());
+        }
+        if mods.omod() != 0 {
             return Err(Stop::Unsupported);
         }
         let written = if inst.opcode == lds_param_load { whole_quads(exec) } else { exec };

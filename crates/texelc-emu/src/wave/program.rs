@@ -9,9 +9,11 @@ use super::memory_op::MemoryOp;
 use super::object::IMAGE_BASE;
 use super::registers::{Registers, VCC_BITS};
 use super::scalar::ScalarOp;
+use super::services::service_of;
 use super::state::vector_index;
 use super::{alu, control};
 use crate::matrix::Product;
+use crate::world::Service;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -30,6 +32,7 @@ pub(super) enum Action {
     Interpolate,
     Export,
     Lds(LdsOp),
+    Service(Service),
     Memory(MemoryOp),
     Image,
     /// Affects only caches or timing.
@@ -71,6 +74,7 @@ impl Action {
             Class::Interp | Class::Vinterp | Class::LdsDirect => Some(Action::Interpolate),
             Class::Export => Some(Action::Export),
             Class::Ds => (CrossLane::find(opcode).map(Action::CrossLane))
+                .or_else(|| service_of(opcode).map(Action::Service))
                 .or_else(|| LdsOp::find(name).map(Action::Lds)),
             Class::Image => Some(Action::Image),
             _ => MemoryOp::find(name).map(Action::Memory),
@@ -240,7 +244,7 @@ fn choose_action(inst: &Inst, action_of: &mut impl FnMut(Opcode) -> Action) -> A
                 )
             },
         );
-    if lacked || inst.mods.has(Flags::GDS | Flags::ROW_EN) {
+    if lacked || inst.mods.has(Flags::ROW_EN) {
         return Action::Unsupported;
     }
     if let Some([x, y]) = inst.halves() {
@@ -264,12 +268,11 @@ mod tests {
     /// Parts of the names of the instructions that the documentation lists as missing.
     #[rustfmt::skip]
     const MISSING: &[&str] = &[
-        "fp8", "bf8", "bf16", "_src2_", "ds_gws", "_gs_reg", "ds_ordered", "ds_bvh", "_tr_", "_block",
-        "_lds_", "s_atomic", "s_buffer_atomic", "s_scratch", "s_store", "s_buffer_store", "_fork",
+        "fp8", "bf8", "bf16", "_src2_", "ds_gws", "_tr_", "_block",
+        "store_lds", "s_atomic", "s_buffer_atomic", "s_scratch", "s_store", "s_buffer_store", "_fork",
         "_join", "s_rfe", "s_subvector", "cdbg", "s_trap", "halt", "s_setkill", "s_setvskip", "_saved",
         "barrier", "s_alloc_vgpr", "s_code_end", "s_sendmsg_rtn", "s_get_waveid", "v_prng", "_swap_b32",
         "v_screen", "v_mqsad_u32", "v_ashr_pk", "v_cvt_pk_f16_f32", "ds_wrap", "ds_condxchg",
-        "ordered_add",
     ];
 
     #[test]

@@ -241,6 +241,6 @@ impl<'a> Reader<'a, '_> {
         let side_effects = record.next()? & 1 != 0;
         let mut text = || record.next().and_then(|length| record.take(length)).map(Record::text);
         let (text, constraints) = (text()?, text()?);
-        self.builder.inline_asm(text, constraints, side_effects, ty, &self.operands)
+        self.builder.inline_asm((text, Vec::new()), constraints, side_effects, ty, &self.operands)
     }
 }

@@ -183,11 +183,23 @@ impl Reader<'_, '_> {
         let callee =
             if let Slot::Function(index) = target { Some(self.callee(index)?) } else { None };
         let (ty, params) = self.function_type(signature)?;
-        let count = if matches!(callee, Some(CalleeId::Dropped)) { 0 } else { params.len() };
+        let takes_text = callee.is_some_and(|callee| self.builder.takes_text(callee));
+        let count = if callee.is_some_and(CalleeId::ignores_arguments) {
+            0
+        } else {
+            params.len().saturating_sub(takes_text.into())
+        };
         self.operands.clear();
         for index in 0..count {
             let param = self.type_at(self.function_type(signature)?.1[index])?;
             self.untyped(record, param).map(|arg| self.operands.push(arg))?;
+        }
+        if takes_text {
+            let text = self.metadata.text_of(self.absolute(record.next()?));
+            let text = text.ok_or_else(|| {
+                self.builder.error("an intrinsic's metadata argument is no string")
+            })?;
+            self.builder.text_argument(text).map(|arg| self.operands.push(arg))?;
         }
         if let Some(pointers @ 1..) = callee.map(|callee| self.builder.transfer_pointers(callee)) {
             let mut aligns = [0; 2];

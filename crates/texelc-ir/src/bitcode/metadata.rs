@@ -29,6 +29,15 @@ pub(super) struct Nodes<'a> {
 }
 
 impl<'a> Nodes<'a> {
+    /// A string that stands alone, or first in a node.
+    pub fn text_of(&self, node: usize) -> Option<&'a [u8]> {
+        let node = match self.nodes.get(node)? {
+            Node::List(members) => self.nodes.get(members.first()?.checked_sub(1)? as usize)?,
+            other => other,
+        };
+        if let Node::Text(text) = *node { Some(text) } else { None }
+    }
+
     pub fn add(&mut self, code: u64, mut record: Record, blob: &'a [u8]) -> Result<()> {
         const VALUE: u64 = 2;
         const LIST: u64 = 3;

@@ -3,7 +3,7 @@
 use super::retired::RetiredCallee;
 use super::{Builder, Operand};
 use crate::error::{Result, ensure};
-use crate::intrinsic::{lacking, signature, stems};
+use crate::intrinsic::{lacking, relations, signature, stems};
 use crate::{CastOp, Constant, Error, Flags, InstId, Intrinsic, Op, TypeId};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -22,6 +22,18 @@ pub(crate) enum CalleeId {
     Dropped,
     /// A hint that returns its first argument.
     Identity,
+    /// The same, in another address space.
+    SpaceCast,
+    /// A question that may always be answered with 0. Its arguments need not be read.
+    Zero,
+    /// Likewise for a value that means nothing.
+    Undefined,
+}
+
+impl CalleeId {
+    pub fn ignores_arguments(self) -> bool {
+        matches!(self, Self::Dropped | Self::Zero | Self::Undefined)
+    }
 }
 
 #[derive(Default)]
@@ -70,10 +82,30 @@ impl Builder {
             | "dbg.assign"
             | "dbg.addr"
             | "experimental.noalias.scope.decl"
+            | "invariant.end"
+            | "var.annotation"
+            | "prefetch"
+            | "amdgcn.s.prefetch.data"
+            | "amdgcn.s.buffer.prefetch.data"
+            | "amdgcn.flat.prefetch"
+            | "amdgcn.global.prefetch"
+            | "amdgcn.unreachable"
             | "amdgcn.sched.barrier"
             | "amdgcn.sched.group.barrier"
             | "amdgcn.iglp.opt" => Some(CalleeId::Dropped),
-            "expect" | "expect.with.probability" | "ssa.copy" => Some(CalleeId::Identity),
+            "expect"
+            | "expect.with.probability"
+            | "ssa.copy"
+            | "annotation"
+            | "ptr.annotation"
+            | "launder.invariant.group"
+            | "strip.invariant.group" => Some(CalleeId::Identity),
+            "amdgcn.addrspacecast.nonnull" => Some(CalleeId::SpaceCast),
+            "returnaddress" | "is.constant" => Some(CalleeId::Zero),
+            "invariant.start" => Some(CalleeId::Undefined),
+            _ if stem == "amdgcn.dead" || stem.starts_with("amdgcn.dead.") => {
+                Some(CalleeId::Undefined)
+            }
             _ => None,
         });
         hint.ok_or_else(|| {
@@ -99,6 +131,19 @@ impl Builder {
     pub fn transfer_pointers(&self, callee: CalleeId) -> usize {
         let CalleeId::Intrinsic(index) = callee else { return 0 };
         self.callees.current[index as usize].intrinsic.transfer_pointers()
+    }
+
+    /// Whether the last argument is a metadata string.
+    #[inline]
+    pub fn takes_text(&self, callee: CalleeId) -> bool {
+        matches!(callee, CalleeId::Intrinsic(index) if self.callees.current[index as usize].intrinsic.takes_text())
+    }
+
+    /// The argument that stands for a metadata string.
+    pub fn text_argument(&mut self, text: &[u8]) -> Result<Operand> {
+        self.charge(text.len())?;
+        self.module.texts.push(String::from_utf8_lossy(text).into_owned());
+        Ok(self.i32(self.module.texts.len() as u32 - 1))
     }
 
     /// `offsets` holds where each argument starts in the source, if that is known.
@@ -158,6 +203,13 @@ impl Builder {
             (CalleeId::Identity, Some(&value)) => {
                 self.cast(CastOp::Bitcast, Flags::empty(), value, ty)
             }
+            (CalleeId::SpaceCast, Some(&pointer)) => {
+                self.cast(CastOp::AddrSpaceCast, Flags::empty(), pointer, ty)
+            }
+            (CalleeId::Zero, _) => {
+                self.expect_value_type(ty).map(|()| self.constant(ty, Constant::Zero))
+            }
+            (CalleeId::Undefined, _) => self.expect_value_type(ty).map(|()| self.undef(ty)),
             (CalleeId::Dropped, _) if ty == TypeId::VOID => Ok(self.undef(ty)),
             _ => Err(self.error("this call has the wrong signature")),
         }
@@ -205,6 +257,9 @@ impl Builder {
         let text = intrinsic.signature();
         let immediates = signature::check(&self.module.types, &text, ty, &types)
             .map_err(|cause| self.wrong_signature(&intrinsic.full_name(), &text, &cause))?;
+        if let Some(cause) = relations::objection(&self.module.types, intrinsic, ty, &types) {
+            return Err(self.wrong_signature(&intrinsic.full_name(), &text, cause));
+        }
         if let Intrinsic::Image(image) = intrinsic
             && let ImageKind::Ray(ray) = image.op.kind()
         {

@@ -47,6 +47,8 @@ pub(crate) struct Builder {
     pub offset: u32,
     pub spaces: AddressSpaces,
     pub notes: Vec<settle::Note>,
+    /// For each of the module's texts, where the text reader will find it.
+    pub text_nodes: Vec<u32>,
     /// Each global with `!absolute_symbol`, and where the text has that node.
     pub placed_globals: Vec<(crate::GlobalId, u32)>,
     /// Each attachment that describes a kernel: the function, the kind and the node.
@@ -74,6 +76,7 @@ impl Builder {
             offset: 0,
             spaces,
             notes: Vec::new(),
+            text_nodes: Vec::new(),
             placed_globals: Vec::new(),
             kernel_notes: Vec::new(),
             aliases: Default::default(),
@@ -339,7 +342,7 @@ impl Builder {
     }
 
     /// Accounts for data that a few bytes of input can ask for again and again.
-    fn charge(&mut self, bytes: usize) -> Result<()> {
+    pub fn charge(&mut self, bytes: usize) -> Result<()> {
         self.copied_bytes += bytes;
         ensure!(
             self.copied_bytes <= limits::FILE_BYTES,

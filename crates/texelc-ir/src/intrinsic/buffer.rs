@@ -7,6 +7,8 @@ use crate::{AtomicOp, Function, InstId, Module, Value};
 pub enum BufferOp {
     /// Gives data, or `{ data, i32 status }` for a load with TFE.
     Load,
+    /// A load that other waves may race with, so it is neither moved nor shared.
+    AtomicLoad,
     /// Writes data.
     Store,
     /// Gives the old value.
@@ -61,10 +63,11 @@ pub struct BufferCall<T = Value> {
 }
 
 /// Each operation's name after `raw.` or `struct.` and `ptr.`; a row's first name is today's.
-const OPERATIONS: [(&str, BufferOp, BufferFormat); 25] = {
+const OPERATIONS: [(&str, BufferOp, BufferFormat); 26] = {
     use {AtomicOp::*, BufferFormat::*, BufferOp::*};
     [
         ("buffer.load", Load, Plain),
+        ("atomic.buffer.load", AtomicLoad, Plain),
         ("buffer.store", Store, Plain),
         ("buffer.load.format", Load, Descriptor),
         ("buffer.store.format", Store, Descriptor),
@@ -130,6 +133,7 @@ impl BufferIntrinsic {
     pub(crate) fn data_signature(self) -> &'static str {
         match self.op {
             BufferOp::Load => "L",
+            BufferOp::AtomicLoad => "T",
             BufferOp::Store => "void data:T",
             BufferOp::Atomic(_) => "T data:T",
             BufferOp::CmpSwap => "T data:T compare:T",
@@ -165,7 +169,7 @@ impl BufferIntrinsic {
 
     pub(crate) fn data_count(self) -> usize {
         match self.op {
-            BufferOp::Load => 0,
+            BufferOp::Load | BufferOp::AtomicLoad => 0,
             BufferOp::Store | BufferOp::Atomic(_) => 1,
             BufferOp::CmpSwap => 2,
         }

@@ -3,6 +3,7 @@
 mod buffer;
 mod image;
 pub(crate) mod lacking;
+pub(crate) mod relations;
 pub(crate) mod signature;
 mod table;
 
@@ -28,7 +29,7 @@ impl Intrinsic {
     /// This reads the signature, so it is not quick.
     pub fn computes_in_any_float(self) -> bool {
         match self {
-            Self::Buffer(buffer) => !matches!(buffer.op, BufferOp::Load | BufferOp::Store),
+            Self::Buffer(buffer) => matches!(buffer.op, BufferOp::Atomic(_) | BufferOp::CmpSwap),
             _ => signature::split(&self.signature())
                 .1
                 .any(|parameter| matches!(parameter.pattern, "F" | "S")),

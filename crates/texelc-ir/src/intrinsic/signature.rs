@@ -74,7 +74,7 @@ pub(crate) fn open_types(
         .trim_matches(['{', '}'])
         .split(',')
         .chain(parameters.map(|parameter| parameter.pattern));
-    let (mut seen, mut open) = (vec!["B"], Vec::new());
+    let (mut seen, mut open) = (vec!["B", "e"], Vec::new());
     for (pattern, &ty) in patterns.zip(results.iter().chain(args)) {
         if pattern.len() == 1 && !seen.contains(&pattern) {
             seen.push(pattern);
@@ -97,6 +97,8 @@ impl Matcher<'_> {
         let types = self.types;
         match *pattern.as_bytes() {
             [letter @ b'A'..=b'Z'] => self.bind(letter, ty),
+            // See `relations`.
+            [b'e'] => Ok(()),
             [b'{', ..] => {
                 let patterns = pattern[1..pattern.len() - 1].split(',');
                 let (fields, count) = (types.fields(ty), patterns.clone().count());
@@ -191,6 +193,7 @@ fn concrete(pattern: &str) -> (u32, Type) {
     let number = |text: &str| text.get(1..).and_then(|digits| digits.parse().ok()).unwrap_or(0);
     let shape = match scalar {
         _ if pattern == "void" => Type::Void,
+        "md" => Type::Int(32),
         "f16" => Type::Half,
         "f32" => Type::Float,
         _ if scalar.starts_with('p') => Type::Ptr(number(scalar)),

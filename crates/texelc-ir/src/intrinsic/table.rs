@@ -11,6 +11,7 @@ macro_rules! intrinsics {
         /// `J` integers (each a scalar, or a vector as long as the others), `S` a scalar float,
         /// `W` `i32` or `i64`, `N` a scalar integer, `P` and `Q` pointers, `X` 32 bits, `E`
         /// and `T` any scalar or vector. `B` is `i1`, or a vector of it as long as the others.
+        /// `e` is the vector's element, and `md` a metadata string.
         ///
         /// The readers drop calls that only inform an optimizer or a debugger (`llvm.lifetime.*`,
         /// `llvm.assume`, `llvm.dbg.*`), and replace `llvm.expect` with its argument.
@@ -86,6 +87,10 @@ intrinsics! {
     IsFpClass "is.fpclass" "B x:F classes:#i32";
     FpToSiSat "fptosi.sat" "I x:F";
     FpToUiSat "fptoui.sat" "I x:F";
+    LRint "lrint" | "llrint" "I x:F";
+    LRound "lround" | "llround" "I x:F";
+    Modf "modf" "{F,F} x:F";
+    FpTruncRound "fptrunc.round" "T x:F rounding:#md";
 
     // Integers.
     Abs "abs" "I x:I minimum_is_poison:#i1";
@@ -110,12 +115,36 @@ intrinsics! {
     SAddOverflow "sadd.with.overflow" "{I,B} a:I b:I";
     SSubOverflow "ssub.with.overflow" "{I,B} a:I b:I";
     SMulOverflow "smul.with.overflow" "{I,B} a:I b:I";
+    UShlSat "ushl.sat" "I x:I amount:I";
+    SShlSat "sshl.sat" "I x:I amount:I";
+    UCmp "ucmp" "J a:I b:I";
+    SCmp "scmp" "J a:I b:I";
+
+    // Across the elements of a vector.
+    ReduceAdd "vector.reduce.add" "e x:I";
+    ReduceMul "vector.reduce.mul" "e x:I";
+    ReduceAnd "vector.reduce.and" "e x:I";
+    ReduceOr "vector.reduce.or" "e x:I";
+    ReduceXor "vector.reduce.xor" "e x:I";
+    ReduceSMin "vector.reduce.smin" "e x:I";
+    ReduceSMax "vector.reduce.smax" "e x:I";
+    ReduceUMin "vector.reduce.umin" "e x:I";
+    ReduceUMax "vector.reduce.umax" "e x:I";
+    ReduceFAdd "vector.reduce.fadd" "e start:e x:F";
+    ReduceFMul "vector.reduce.fmul" "e start:e x:F";
+    ReduceFMin "vector.reduce.fmin" "e x:F";
+    ReduceFMax "vector.reduce.fmax" "e x:F";
+    ReduceFMinimum "vector.reduce.fminimum" "e x:F";
+    ReduceFMaximum "vector.reduce.fmaximum" "e x:F";
 
     // Memory and control.
+    PtrMask "ptrmask" "P pointer:P mask:N";
     MemCpy "memcpy" | "memcpy.inline" "void to:P from:Q bytes:N volatile:#i1";
     MemMove "memmove" "void to:P from:Q bytes:N volatile:#i1";
     MemSet "memset" | "memset.inline" "void to:P byte:i8 bytes:N volatile:#i1";
     Trap "trap" "void";
+    DebugTrap "debugtrap" "void";
+    ReadRegister "read_register" | "read_volatile_register" "W name:#md";
     ReadCycleCounter "readcyclecounter" "i64";
 
     // Float instructions of the hardware.
@@ -133,6 +162,11 @@ intrinsics! {
     FmaLegacy "amdgcn.fma.legacy" "f32 a:f32 b:f32 c:f32";
     FMadFtz "amdgcn.fmad.ftz" "S a:S b:S c:S";
     FDivFast "amdgcn.fdiv.fast" "f32 a:f32 b:f32";
+    DivScale "amdgcn.div.scale" "{S,i1} numerator:S denominator:S scales_numerator:#i1";
+    DivFmas "amdgcn.div.fmas" "S a:S b:S c:S is_scaled:i1";
+    DivFixup "amdgcn.div.fixup" "S quotient:S denominator:S numerator:S";
+    TrigPreop "amdgcn.trig.preop" "S x:S segment:i32";
+    CvtOff "amdgcn.cvt.off.f32.i4" "f32 x:i32";
     FrexpMant "amdgcn.frexp.mant" "S x:S";
     FrexpExp "amdgcn.frexp.exp" "N x:S";
     Class "amdgcn.class" "i1 x:S classes:i32";
@@ -267,7 +301,51 @@ intrinsics! {
     WaveReduceFMin "amdgcn.wave.reduce.fmin" "S x:S strategy:#i32";
     WaveReduceFMax "amdgcn.wave.reduce.fmax" "S x:S strategy:#i32";
 
+    // LDS, the global data share, and streamout.
+    DsAppend "amdgcn.ds.append" "i32 counter:P volatile:#i1";
+    DsConsume "amdgcn.ds.consume" "i32 counter:P volatile:#i1";
+    DsOrderedAdd "amdgcn.ds.ordered.add" "i32 m0:p2 x:i32 ordering:#i32 scope:#i32 volatile:#i1 counter:#i32 releases:#i1 is_done:#i1";
+    DsOrderedSwap "amdgcn.ds.ordered.swap" "i32 m0:p2 x:i32 ordering:#i32 scope:#i32 volatile:#i1 counter:#i32 releases:#i1 is_done:#i1";
+    DsAddGsReg "amdgcn.ds.add.gs.reg.rtn" "W x:i32 offset:#i32";
+    DsSubGsReg "amdgcn.ds.sub.gs.reg.rtn" "W x:i32 offset:#i32";
+    GlobalAtomicOrderedAdd "amdgcn.global.atomic.ordered.add.b64" "i64 pointer:p1 x:i64";
+    DsBvhStack "amdgcn.ds.bvh.stack.rtn" | "amdgcn.ds.bvh.stack.push4.pop1.rtn" "{i32,i32} address:i32 last:i32 nodes:v4i32 offset:#i32";
+    DsBvhStackPush8 "amdgcn.ds.bvh.stack.push8.pop1.rtn" "{i32,i32} address:i32 last:i32 nodes:v8i32 offset:#i32";
+    DsBvhStackPush8Pop2 "amdgcn.ds.bvh.stack.push8.pop2.rtn" "{i64,i32} address:i32 last:i32 nodes:v8i32 offset:#i32";
+    LdsDirectLoad "amdgcn.lds.direct.load" "T m0:i32";
+    RawBufferLoadLds "amdgcn.raw.buffer.load.lds" "void resource:v4i32 to:p3 bytes:#i32 offset:i32 scalar_offset:i32 both_offsets:#i32 cache_policy:#i32";
+    RawPtrBufferLoadLds "amdgcn.raw.ptr.buffer.load.lds" "void resource:p8 to:p3 bytes:#i32 offset:i32 scalar_offset:i32 both_offsets:#i32 cache_policy:#i32";
+    StructBufferLoadLds "amdgcn.struct.buffer.load.lds" "void resource:v4i32 to:p3 bytes:#i32 index:i32 offset:i32 scalar_offset:i32 both_offsets:#i32 cache_policy:#i32";
+    StructPtrBufferLoadLds "amdgcn.struct.ptr.buffer.load.lds" "void resource:p8 to:p3 bytes:#i32 index:i32 offset:i32 scalar_offset:i32 both_offsets:#i32 cache_policy:#i32";
+    GlobalLoadLds "amdgcn.global.load.lds" "void from:p1 to:p3 bytes:#i32 both_offsets:#i32 cache_policy:#i32";
+    LoadToLds "amdgcn.load.to.lds" "void from:P to:p3 bytes:#i32 both_offsets:#i32 cache_policy:#i32";
+
+    // Waits and caches.
+    SWaitLoad "amdgcn.s.wait.loadcnt" "void count:#i16";
+    SWaitStore "amdgcn.s.wait.storecnt" "void count:#i16";
+    SWaitSample "amdgcn.s.wait.samplecnt" "void count:#i16";
+    SWaitBvh "amdgcn.s.wait.bvhcnt" "void count:#i16";
+    SWaitExp "amdgcn.s.wait.expcnt" "void count:#i16";
+    SWaitDs "amdgcn.s.wait.dscnt" "void count:#i16";
+    SWaitKm "amdgcn.s.wait.kmcnt" "void count:#i16";
+    SWaitExportReady "amdgcn.s.wait.event.export.ready" "void";
+    SDcacheInv "amdgcn.s.dcache.inv" "void";
+    SDcacheInvVol "amdgcn.s.dcache.inv.vol" "void";
+    SDcacheWb "amdgcn.s.dcache.wb" "void";
+    SDcacheWbVol "amdgcn.s.dcache.wb.vol" "void";
+    BufferWbinvl1 "amdgcn.buffer.wbinvl1" "void";
+    BufferWbinvl1Vol "amdgcn.buffer.wbinvl1.vol" "void";
+    BufferWbinvl1Sc "amdgcn.buffer.wbinvl1.sc" "void";
+
     // The scalar unit.
+    RelocConstant "amdgcn.reloc.constant" "i32 name:#md";
+    SWqm "amdgcn.s.wqm" "W mask:W";
+    SQuadmask "amdgcn.s.quadmask" "W mask:W";
+    SBitReplicate "amdgcn.s.bitreplicate" "i64 mask:i32";
+    STraceData "amdgcn.s.ttracedata" "void data:i32";
+    STraceDataImm "amdgcn.s.ttracedata.imm" "void data:#i16";
+    SIncPerfLevel "amdgcn.s.incperflevel" "void level:#i32";
+    SDecPerfLevel "amdgcn.s.decperflevel" "void level:#i32";
     SBufferLoad "amdgcn.s.buffer.load" "T resource:v4i32 offset:i32 cache_policy:#i32";
     MakeBufferRsrc "amdgcn.make.buffer.rsrc" "P base:Q stride:i16 records:W flags:i32";
     SBarrier "amdgcn.s.barrier" | "AMDGPU.barrier.local" | "AMDGPU.barrier.global" "void";

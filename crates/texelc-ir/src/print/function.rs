@@ -230,6 +230,18 @@ impl<'a> Printer<'a> {
                 });
                 write!(f, "call void @{}({all})", self.declare(intrinsic, id, appendix))
             }
+            Op::Call(intrinsic) if intrinsic.takes_text() => {
+                let (values, text) = args.split_at(args.len() - 1);
+                let mut text = format!("!\"{}\"", escaped(self.module.text_of(text[0]).as_bytes()));
+                if intrinsic != Intrinsic::FpTruncRound {
+                    text = format!("!{}", appendix.node(text));
+                }
+                let (name, comma) = (
+                    self.declare(intrinsic, id, appendix),
+                    if values.is_empty() { "" } else { ", " },
+                );
+                write!(f, "call {flags}{ty} @{name}({}{comma}metadata {text})", self.typed(values))
+            }
             Op::Call(intrinsic) => {
                 write!(f, "call {flags}{ty} @{}({all})", self.declare(intrinsic, id, appendix))
             }
@@ -280,7 +292,12 @@ impl<'a> Printer<'a> {
             name += ".";
             mangle(types, ty, &mut name);
         }
-        let params = separated(&args, |f, &ty| self.ty(ty).fmt(f));
+        let params = separated(args.iter().zip(1..), |f, (&ty, number)| {
+            match intrinsic.takes_text() && number == args.len() {
+                true => f.write_str("metadata"),
+                false => self.ty(ty).fmt(f),
+            }
+        });
         appendix.declarations.insert(format!("declare {} @{name}({params})", self.ty(result)));
         name
     }

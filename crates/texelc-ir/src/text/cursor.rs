@@ -332,6 +332,18 @@ impl<'a> Cursor<'a> {
         Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
     }
 
+    /// A string, and where each of its bytes stands. Those of a string that is no UTF-8 are left out.
+    pub fn located_string(&mut self) -> Result<(String, Vec<u32>)> {
+        let (mut offset, written) = (self.offset() + 1, self.name_at(0).map_or("", |name| name.0));
+        let (text, mut offsets, mut rest) = (self.string()?, Vec::new(), written.as_bytes());
+        while let Some((_, length)) = first_unescaped(rest) {
+            offsets.push(offset);
+            (offset, rest) = (offset + length as u32, &rest[length..]);
+        }
+        offsets.truncate(if offsets.len() == text.len() { text.len() } else { 0 });
+        Ok((text, offsets))
+    }
+
     /// Passes one token, or a bracket with all that it holds.
     pub fn skip_group(&mut self) -> Result<()> {
         let (start, mut depth) = (self.offset(), 0usize);
@@ -373,19 +385,25 @@ fn unescape_bytes(text: &str) -> Cow<'_, [u8]> {
     if !rest.contains(&b'\\') {
         return rest.into();
     }
-    let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
     let mut bytes = Vec::with_capacity(rest.len());
-    loop {
-        let (byte, length) = match *rest {
-            [] => return bytes.into(),
-            [b'\\', b'\\', ..] => (b'\\', 2),
-            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
-                (digit(high) << 4 | digit(low), 3)
-            }
-            [byte, ..] => (byte, 1),
-        };
+    while let Some((byte, length)) = first_unescaped(rest) {
         bytes.push(byte);
         rest = &rest[length..];
+    }
+    bytes.into()
+}
+
+/// The first byte of a string, and how many spell it.
+#[inline]
+fn first_unescaped(text: &[u8]) -> Option<(u8, usize)> {
+    let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
+    match *text {
+        [] => None,
+        [b'\\', b'\\', ..] => Some((b'\\', 2)),
+        [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+            Some((digit(high) << 4 | digit(low), 3))
+        }
+        [byte, ..] => Some((byte, 1)),
     }
 }
 

@@ -148,11 +148,13 @@ impl Reader<'_, '_> {
         if !matches!(callee, CalleeId::Intrinsic(_)) {
             self.repeats.exclude_line();
         }
-        if matches!(callee, CalleeId::Dropped) && self.cursor.peek() == b'(' {
+        if callee.ignores_arguments() && self.cursor.peek() == b'(' {
             self.cursor.skip_group()?;
             self.call_tail()?;
         } else if let pointers @ 1.. = self.builder.transfer_pointers(callee) {
             flags |= self.transfer_arguments(pointers)?;
+        } else if self.builder.takes_text(callee) {
+            self.arguments_with_text()?;
         } else {
             self.arguments()?;
         }
@@ -202,6 +204,29 @@ impl Reader<'_, '_> {
         self.call_tail().map(|()| Flags::of_transfer_align(align))
     }
 
+    /// [`Self::arguments`], of which the last is metadata. Its node may be defined later.
+    #[cold]
+    fn arguments_with_text(&mut self) -> Result<()> {
+        self.repeats.exclude_line();
+        self.operands.clear();
+        self.offsets.clear();
+        self.cursor.expect(b'(')?;
+        while !self.cursor.eat_word("metadata") {
+            let ty = self.ty()?;
+            self.skip_parameter_attributes()?;
+            self.value(ty).map(|arg| self.operands.push(arg))?;
+            self.cursor
+                .expect(b',')
+                .map_err(|error| error.help("this intrinsic's last argument is `metadata`"))?;
+        }
+        self.builder.text_nodes.push(self.cursor.offset());
+        self.builder.text_argument(b"").map(|arg| self.operands.push(arg))?;
+        self.cursor.expect(b'!')?;
+        self.cursor.skip_group()?;
+        self.cursor.expect(b')')?;
+        self.call_tail()
+    }
+
     /// Passes attributes and operand bundles.
     #[inline]
     fn call_tail(&mut self) -> Result<()> {
@@ -220,7 +245,7 @@ impl Reader<'_, '_> {
         for word in ["alignstack", "inteldialect", "unwind"] {
             self.cursor.eat_word(word);
         }
-        let text = self.cursor.string()?;
+        let text = self.cursor.located_string()?;
         self.cursor.expect(b',')?;
         let constraints = self.cursor.string()?;
         self.arguments()?;

@@ -64,6 +64,16 @@ impl Reader<'_, '_> {
             self.builder.apply_note(note, &cache[&node]);
         }
 
+        for (index, node) in std::mem::take(&mut self.builder.text_nodes).into_iter().enumerate() {
+            self.cursor = self.cursor.at(node);
+            self.follow_reference()?;
+            // The string stands alone, or first in a node.
+            _ = self.cursor.eat(b'!') && self.cursor.eat(b'{') && self.cursor.eat(b'!');
+            let text = self.cursor.string()?;
+            self.builder.charge(text.len())?;
+            self.builder.module.texts[index] = text;
+        }
+
         for (global, node) in std::mem::take(&mut self.builder.placed_globals) {
             self.cursor = self.cursor.at(node);
             self.follow_reference()?;

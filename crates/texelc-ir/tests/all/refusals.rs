@@ -57,7 +57,10 @@ fn wrong_instructions() {
 #[test]
 fn wrong_calls() {
     let cases = [
-        ("%r = call float ^@llvm.amdgcn.dead.f32()", "texelc does not support the intrinsic"),
+        (
+            "%r = call float ^@llvm.amdgcn.tanh.f32(float 0.0)",
+            "texelc does not support the intrinsic",
+        ),
         (
             "%r = call float ^@llvm.amdgcn.fdot2.f32.bf16()",
             "not support the intrinsic `llvm.amdgcn.fdot2.f32.bf16`",
@@ -83,7 +86,7 @@ fn wrong_calls() {
             "^%r = call float @llvm.amdgcn.image.load.2d(i32 1, i32 %i, i16 0, <8 x i32> %image, i32 0, i32 0)",
             "`i32` as argument 3 (`t`)",
         ),
-        ("^call void asm \"s_nop 0\", \"\"()", "only comments"),
+        ("^call void asm \"s_nop 0\", \"=*m\"(ptr null)", "is not supported"),
         ("^%r = call float asm \"\", \"=v,0\"(i32 %i)", "tied to an output"),
     ];
     for (body, wanted) in cases {

@@ -142,7 +142,6 @@ fn what_cannot_be_honoured_is_refused() {
     for (gpu, attributes, cause) in [
         ("gfx1010", features("+architected-flat-scratch"), "cannot have the feature"),
         ("gfx1010", features("-vmem-to-scalar-write-hazard"), "cannot be made without"),
-        ("gfx1030", features("+enable-flat-scratch"), "not supported with +enable-flat-scratch"),
         ("gfx90a", features("+tgsplit"), "tgsplit is not supported"),
         ("gfx1030", features("+precise-memory"), "precise-memory is not supported"),
         ("gfx1200", features("+dynamic-vgpr"), "dynamic VGPR"),

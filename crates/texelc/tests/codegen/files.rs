@@ -104,4 +104,4 @@ macro_rules! folders {
     )*};
 }
 
-folders!(lower flow frame number combine motion merge select registers finish);
+folders!(lower flow frame number combine motion merge select registers finish drivers);

@@ -4,8 +4,10 @@
 
 mod abi;
 mod control_flow;
+mod drivers;
 mod files;
 mod growth;
+mod inline_assembly;
 mod memory;
 mod modes;
 mod operations;

@@ -104,7 +104,7 @@ impl Cases {
                 Mode::Uniform => ("0", "ieee"),
                 Mode::FlushingDenormals => ("%id", "preserve-sign"),
             };
-            let name = body.replace('\n', ";");
+            let name = body.replace('\n', ";").replace('"', "'");
             let _ = write!(
                 text,
                 "define amdgpu_cs void @\"{mode:?} {name}\"(<4 x i32> inreg %out, i32 inreg %seed, i32 %id)
@@ -273,4 +273,148 @@ fn a_clamped_inverse_root_of_a_half_stays_finite() {
         }",
         2,
     );
+}
+
+/// Cases in which `body` computes `%z` from `%x` and `%y`, all of the type `W`.
+fn add_wide(cases: &mut Cases, bits: u32, body: &str) {
+    let text = format!(
+        "%x.0 = sext T %a to W\n%x.1 = sext T %b to W\n%x.2 = shl W %x.1, {}\n%x = xor W %x.0, %x.2
+%y.0 = sext T %c to W\n%y.1 = sext T %a to W\n%y = mul W %y.0, %y.1\n{body}
+%low = trunc W %z to T\n%z.1 = lshr W %z, 64\n%high = trunc W %z.1 to T\n%odd = mul T %high, 77\n%r = xor T %low, %odd",
+        bits - 64
+    );
+    cases.add("i64", "i64", &text.replace('W', &format!("i{bits}")));
+}
+
+#[test]
+fn integers_beyond_64_bits() {
+    let mut cases = Cases::default();
+    for bits in [80, 128] {
+        let mut add = |body: &str| add_wide(&mut cases, bits, body);
+        for op in ["add", "sub", "mul"] {
+            add(&format!("%z = {op} W %x, %y"));
+        }
+        for op in ["shl", "lshr", "ashr"] {
+            add(&format!("%n.0 = urem T %c, {bits}\n%n = zext T %n.0 to W\n%z = {op} W %x, %n"));
+        }
+        for predicate in ["ne", "ule", "sgt"] {
+            add(&format!("%is = icmp {predicate} W %x, %y\n%z = select i1 %is, W %x, W 5"));
+        }
+        for name in ["smin", "umax", "sadd.sat", "usub.sat", "scmp"] {
+            add(&format!("%z = call W @llvm.{name}(W %x, W %y)"));
+        }
+        for name in [
+            "ctpop(W %y)",
+            "bitreverse(W %x)",
+            "bswap(W %x)",
+            "ctlz(W %y, i1 0)",
+            "cttz(W %x, i1 0)",
+            "abs(W %x, i1 0)",
+        ] {
+            add(&format!("%z = call W @llvm.{name}"));
+        }
+        for name in ["smul", "uadd"] {
+            add(&format!(
+                "%p = call {{W, i1}} @llvm.{name}.with.overflow(W %x.0, W %y)\n%v = extractvalue {{W, i1}} %p, 0\n%o = extractvalue {{W, i1}} %p, 1\n%z = select i1 %o, W 1, W %v"
+            ));
+        }
+        for (float, word) in [("float", "i32"), ("double", "i64")] {
+            add(&format!(
+                "%f = sitofp W %x to {float}\n%g = bitcast {float} %f to {word}\n%z = zext {word} %g to W"
+            ));
+            add(&format!(
+                "%f = sitofp W %y to {float}\n%g = fmul {float} %f, 2.5\n%z = call W @llvm.fptosi.sat({float} %g)"
+            ));
+        }
+        add("%f = uitofp W %x.0 to double\n%g = fmul double %f, 0.25\n%z = fptoui double %g to W");
+    }
+    add_wide(&mut cases, 128, "%z = call W @llvm.fshl(W %x, W %y, W %x.1)");
+    assert_verifies(&cases.0, 1);
+}
+
+#[test]
+fn division_beyond_64_bits() {
+    let mut cases = Cases::default();
+    for (bits, op) in [(128, "udiv"), (128, "srem"), (72, "sdiv")] {
+        add_wide(
+            &mut cases,
+            bits,
+            &format!("%d.0 = shl W %y.0, 2\n%d = or W %d.0, 2\n%z = {op} W %x, %d"),
+        );
+    }
+    assert_verifies(&cases.0, 1);
+}
+
+#[test]
+fn derived_intrinsics() {
+    let mut cases = Cases::default();
+    for ty in ["i8", "i32", "i48"] {
+        for name in ["scmp", "ucmp"] {
+            cases.call(ty, name, "T %a, T %b");
+        }
+        for name in ["sshl.sat", "ushl.sat"] {
+            cases.add(ty, ty, &format!("%n = and T %b, 7\n%r = call T @llvm.{name}(T %a, T %n)"));
+        }
+    }
+    for (vector, element) in [("<4 x i16>", "i16"), ("<8 x i1>", "i1")] {
+        for name in ["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"] {
+            cases.add(
+                vector,
+                element,
+                &format!("%r = call {element} @llvm.vector.reduce.{name}(T %a)"),
+            );
+        }
+    }
+    let three = "%u = insertelement <3 x T> poison, T %a, i32 0\n%v = insertelement <3 x T> %u, T %b, i32 1\n%w = insertelement <3 x T> %v, T %c, i32 2";
+    for name in ["fadd(T 1.5, ", "fmul(T %c, ", "fmin(", "fmax(", "fminimum(", "fmaximum("] {
+        cases.add(
+            "float",
+            "float",
+            &format!("{three}\n%r = call T @llvm.vector.reduce.{name}<3 x T> %w)"),
+        );
+    }
+    for ty in FLOATS {
+        let small = "%size = call T @llvm.fabs(T %a)\n%is = fcmp olt T %size, 1.0e4\n%x = select i1 %is, T %a, T -2.5";
+        cases.add(ty, "i32", &format!("{small}\n%r = call i32 @llvm.lrint(T %x)"));
+        cases.add(ty, "i64", &format!("{small}\n%r = call i64 @llvm.llround(T %x)"));
+        cases.add(ty, ty, "%p = call {T, T} @llvm.modf(T %a)\n%r = extractvalue {T, T} %p, 0");
+    }
+    assert_verifies(&cases.0, 2);
+}
+
+#[test]
+fn directed_rounding() {
+    let mut cases = Cases::default();
+    for (from, to) in [("float", "half"), ("double", "float"), ("double", "half")] {
+        for mode in ["towardzero", "upward", "downward", "tonearest"] {
+            // The quotient brings most operands within the narrower type's range.
+            for value in ["%a", "%q"] {
+                let body = format!(
+                    "%m = call {{T, i32}} @llvm.frexp(T %a)\n%q = extractvalue {{T, i32}} %m, 0\n%r = call {to} @llvm.fptrunc.round(T {value}, metadata !\"round.{mode}\")"
+                );
+                cases.add(from, to, &body);
+            }
+        }
+    }
+    assert_verifies(&cases.0, 2);
+}
+
+#[test]
+fn steps_of_a_division() {
+    let mut cases = Cases::default();
+    for ty in ["float", "double"] {
+        cases.add(ty, ty, "%p = call {T, i1} @llvm.amdgcn.div.scale(T %a, T %b, i1 1)\n%r = extractvalue {T, i1} %p, 0");
+        cases.add(
+            ty,
+            ty,
+            "%is = fcmp olt T %a, %b\n%r = call T @llvm.amdgcn.div.fmas(T %a, T %b, T %c, i1 %is)",
+        );
+        cases.call(ty, "amdgcn.div.fixup", "T %a, T %b, T %c");
+    }
+    cases.call("double", "amdgcn.trig.preop", "T %a, i32 1");
+    cases.add("i32", "float", "%r = call float @llvm.amdgcn.cvt.off.f32.i4(T %a)");
+    for name in ["amdgcn.s.wqm", "amdgcn.s.quadmask"] {
+        ["i32", "i64"].into_iter().for_each(|ty| cases.call(ty, name, "T %a"));
+    }
+    assert_verifies(&cases.0, 2);
 }

@@ -5,7 +5,7 @@ use crate::assembly;
 #[test]
 fn unsupported_operations_are_refused_at_their_line() {
     let cases = [
-        ("gfx900", "%r = mul i128 %wide, %wide", "s128"),
+        ("gfx900", "%r = mul <2 x i65> poison, poison", "s65"),
         ("gfx900", "%r = call double @llvm.sin.f64(double 1.0)", "doubles"),
         ("gfx900", "%r = frem double 1.0, 3.0", "frem"),
         (

@@ -1,6 +1,7 @@
 //! Turns allocated machine IR into hardware instructions.
 
 mod arithmetic;
+mod assembly;
 mod copies;
 mod operands;
 mod ordering;
@@ -324,6 +325,17 @@ impl Expander<'_> {
                         .with_form(Form::E64),
                 );
             }
+            Pseudo::LoaderConstant => {
+                let (symbol, kind) = (Symbol::Named(constant(0)?), RelocationKind::Abs32Lo);
+                self.emit_reference(
+                    Opcode::s_mov_b32,
+                    self.registers(defs),
+                    &[],
+                    Reference { symbol, kind, addend: 0 },
+                );
+            }
+            Pseudo::EndWave => self.end_wave(constant(0)? != 0),
+            Pseudo::Assembly => self.assembly(defs, sources)?,
             Pseudo::Barrier => self.barrier(),
             Pseudo::Wait => self.explicit_wait([constant(0)?, constant(1)?, constant(2)?]),
         }

@@ -1,7 +1,7 @@
 //! Lays a machine instruction's slots out as a hardware instruction's operands.
 
 use super::super::encode::PLACEHOLDER;
-use super::super::node::{Note, Reference, Symbol, Unit};
+use super::super::node::{Note, Reference, Symbol, Unit, is_ray_stack};
 use super::super::shrink;
 use super::Expander;
 use crate::machine::{
@@ -147,7 +147,10 @@ impl Expander<'_> {
             let ty = types.get(position).copied().unwrap_or(OperandType::B32);
             built.srcs[position] = self.operand(slot, ty)?;
         }
-        if opcode.class() == Class::Vinterp {
+        if is_ray_stack(opcode) {
+            // The result's first register is the address's.
+            built.defs[0] = super::part(built.defs[0], 1, built.defs[0].dwords - 1);
+        } else if opcode.class() == Class::Vinterp {
             // It waits for nothing, until the wait counts say otherwise.
             built.mods = built.mods.with_wait_exp(7);
         } else if inst.flags.contains(InstFlags::DPP) {

@@ -11,7 +11,7 @@ const WORKGROUP: u32 = 1;
 const SYSTEM: u32 = 3;
 
 impl Expander<'_> {
-    fn request(&mut self, counts: Counts) {
+    pub(super) fn request(&mut self, counts: Counts) {
         self.push(immediate(Opcode::s_nop, 0)).note = Note::Wait(counts);
     }
 

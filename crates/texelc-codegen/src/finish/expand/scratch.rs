@@ -8,7 +8,7 @@ use crate::abi::{DescriptorSource, ScratchSetup};
 use crate::machine;
 use crate::{Error, Result};
 use texelc_isa::elf::RelocationKind;
-use texelc_isa::{Feature, Flags, Generation, Inst, Modifiers, Opcode::*, Operand, Special};
+use texelc_isa::{Flags, Generation, Inst, Modifiers, Opcode::*, Operand, Special};
 
 /// An instruction's own offset stays below this.
 const OFFSET_LIMIT: u32 = 4096;
@@ -22,12 +22,39 @@ impl Expander<'_> {
     }
 
     pub(super) fn scratch_prologue(&mut self) -> Result<()> {
-        let ScratchSetup::Descriptor { source, wave_offset } = self.info.scratch else {
-            return Ok(());
-        };
-        if self.function.resources.scratch_bytes == 0 {
-            return Ok(());
+        match self.info.scratch {
+            _ if self.function.resources.scratch_bytes == 0 => Ok(()),
+            ScratchSetup::Hardware => Ok(()),
+            ScratchSetup::Descriptor { source, wave_offset } => {
+                self.make_descriptor(source, wave_offset)
+            }
+            ScratchSetup::Base { source, wave_offset } => self.make_base(source, wave_offset),
         }
+    }
+
+    /// Works in the registers that a descriptor would have, and leaves 0 in the first: before GFX10.3
+    /// a scratch instruction must have some address.
+    fn make_base(&mut self, source: DescriptorSource, wave_offset: u16) -> Result<()> {
+        let own = self.scratch_descriptor()?;
+        let first = match source {
+            DescriptorSource::Pointer(first) => first,
+            DescriptorSource::Table { low, high, offset } => {
+                self.load_descriptor(own, low, high, offset);
+                self.emit(s_and_b32, part(own, 1, 1), &[part(own, 1, 1), Operand::literal(0xffff)]);
+                own.value as u16
+            }
+            _ => return Err(Error::internal("flat scratch memory has no base")),
+        };
+        self.set_flat_base(first, wave_offset);
+        self.emit(s_mov_b32, part(own, 0, 1), &[Operand::int(0)]);
+        Ok(())
+    }
+
+    fn uses_descriptor(&self) -> bool {
+        matches!(self.info.scratch, ScratchSetup::Descriptor { .. })
+    }
+
+    fn make_descriptor(&mut self, source: DescriptorSource, wave_offset: u16) -> Result<()> {
         let descriptor = self.scratch_descriptor()?;
         let word = |index| part(descriptor, index, 1);
         let (base, pointer) = (part(descriptor, 0, 2), Operand::sgprs(0, 2));
@@ -40,7 +67,9 @@ impl Expander<'_> {
                 self.emit(s_mov_b64, base, &[pointer]);
                 self.emit(s_mov_b64, part(descriptor, 2, 2), &[Operand::sgprs(2, 2)]);
             }
-            DescriptorSource::Pointer => _ = self.emit(s_mov_b64, base, &[pointer]),
+            DescriptorSource::Pointer(first) => {
+                _ = self.emit(s_mov_b64, base, &[Operand::sgprs(first.into(), 2)])
+            }
             DescriptorSource::BehindPointer => _ = self.emit(s_load_dwordx2, base, &[pointer]),
             DescriptorSource::Symbols => {
                 for index in 0..2 {
@@ -129,8 +158,14 @@ impl Expander<'_> {
         let dwords = result.dwords.max(stored.dwords);
         let is_store = usize::from(result.is_none());
         let width = if size.value < 4 { size.value as usize - 1 } else { 2 };
-        let is_flat = self.target.has(Feature::ArchitectedFlatScratch);
-        let (base, offset) = self.split_offset(offset.value, dwords)?;
+        let is_flat = !self.uses_descriptor();
+        let (mut base, offset) = self.split_offset(offset.value, dwords)?;
+        if base.is_none()
+            && address.is_none()
+            && matches!(self.info.scratch, ScratchSetup::Base { .. })
+        {
+            base = part(self.scratch_descriptor()?, 0, 1);
+        }
 
         let piece = |tuple: Operand, skip, dwords| {
             if tuple.is_some() { part(tuple, skip, dwords) } else { tuple }
@@ -168,7 +203,8 @@ impl Expander<'_> {
 
     /// Puts what an instruction's offset cannot hold into an SGPR. Gives that, and the rest.
     fn split_offset(&mut self, offset: u32, dwords: u8) -> Result<(Operand, u32)> {
-        if offset + 4 * u32::from(dwords) <= OFFSET_LIMIT
+        let is_shorter = !self.uses_descriptor() && self.target.generation() == Generation::Gfx10;
+        if offset + 4 * u32::from(dwords) <= OFFSET_LIMIT >> u32::from(is_shorter)
             || self.target.generation() >= Generation::Gfx12
         {
             return Ok((Operand::NONE, offset));
@@ -176,11 +212,7 @@ impl Expander<'_> {
         let saved_exec = if self.lanes == Lanes::Own { 0 } else { exec(self.target).dwords };
         let base = self.spare(saved_exec, 1)?;
         // A buffer's scalar offset is not interleaved, so it counts the bytes of all lanes.
-        let lanes = if self.target.has(Feature::ArchitectedFlatScratch) {
-            1
-        } else {
-            self.target.wave_size()
-        };
+        let lanes = if self.uses_descriptor() { self.target.wave_size() } else { 1 };
         self.emit(s_mov_b32, base, &[Operand::int(((offset & !15) * lanes) as i32)]);
         Ok((base, offset & 15))
     }

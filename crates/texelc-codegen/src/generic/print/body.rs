@@ -176,11 +176,11 @@ impl<'a> Speller<'a> {
 
     /// Assembly that holds only comments passes its tied inputs on.
     fn inline_asm(&mut self, inst: &Inst, index: u32, inputs: &[Value]) -> Vec<Value> {
-        let outputs =
-            self.module.inline_asm[index as usize].outputs.iter().zip(self.result_types(inst));
-        let output = |(&(scalar, tied), ty): (&(bool, Option<u32>), Type)| match tied {
-            Some(input) if scalar => self.first_lane(inputs[input as usize]),
-            Some(input) => inputs[input as usize],
+        let asm = &self.module.inline_asm[index as usize];
+        let outputs = self.result_types(inst).into_iter().enumerate();
+        let output = |(output, ty): (usize, Type)| match asm.input_in(output) {
+            Some(input) if asm.outputs[output].is_scalar() => self.first_lane(inputs[input]),
+            Some(input) => inputs[input],
             None => self.undef(ty),
         };
         outputs.map(output).collect()

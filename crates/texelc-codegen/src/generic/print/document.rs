@@ -98,7 +98,8 @@ impl Speller<'_> {
         let buffer_pointer =
             (self.options.os == Os::Mesa3d).then(|| ("implicitBufferPtr", "$sgpr0_sgpr1".into()));
         let scratch_offset = match info.scratch {
-            ScratchSetup::Descriptor { wave_offset, .. } => {
+            ScratchSetup::Descriptor { wave_offset, .. }
+            | ScratchSetup::Base { wave_offset, .. } => {
                 Some(("privateSegmentWaveByteOffset", format!("$sgpr{wave_offset}")))
             }
             ScratchSetup::Hardware => None,

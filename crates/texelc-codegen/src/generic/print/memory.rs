@@ -332,7 +332,7 @@ impl Speller<'_> {
         let results = self.result_types(inst);
         let ty = call.data.map_or_else(|| results[0], |data| function.ty(data));
         let (direction, action) = match buffer.op {
-            BufferOp::Load => (Direction::Load, "LOAD".into()),
+            BufferOp::Load | BufferOp::AtomicLoad => (Direction::Load, "LOAD".into()),
             BufferOp::Store => (Direction::Store, "STORE".into()),
             BufferOp::CmpSwap => (Direction::Both, "ATOMIC_CMPSWAP".into()),
             BufferOp::Atomic(op) => (Direction::Both, format!("ATOMIC_{}", atomic_name(op, true))),

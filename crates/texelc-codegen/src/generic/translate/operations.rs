@@ -9,6 +9,11 @@ use crate::generic::{Op, Reg, StackSlot, Type};
 use crate::image_plan::ImagePlan;
 use crate::{Error, Result};
 
+fn not_exported(what: &str) -> Error {
+    Error::unsupported(format!("MIR is not exported for {what}"))
+        .with_remedy("compile it to machine code, or with llc")
+}
+
 impl Walk<'_> {
     #[inline(always)]
     pub fn instruction(&mut self, id: InstId) -> Result<()> {
@@ -92,7 +97,16 @@ impl Walk<'_> {
             ir::Op::AtomicRmw(op, access) => Op::AtomicRmw(op, access),
             ir::Op::CmpXchg(access, failure) => Op::CmpXchg(access, failure),
             ir::Op::Fence(ordering, scope) => Op::Fence(ordering, scope),
+            ir::Op::Call(intrinsic) if intrinsic.takes_text() => {
+                return Err(not_exported(&intrinsic.full_name()));
+            }
+            ir::Op::Call(Intrinsic::Buffer(buffer)) if buffer.op == ir::BufferOp::AtomicLoad => {
+                return Err(not_exported("an atomic buffer load"));
+            }
             ir::Op::Call(intrinsic) => Op::Intrinsic(intrinsic),
+            ir::Op::Asm(index) if self.module.inline_asm[index as usize].has_instructions() => {
+                return Err(not_exported("inline assembly with instructions"));
+            }
             ir::Op::Asm(index) => Op::InlineAsm(index),
             ir::Op::CallFunction(_) => {
                 return Err(Error::unsupported("calls between functions are not supported here")

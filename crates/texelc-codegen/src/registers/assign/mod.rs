@@ -179,6 +179,12 @@ impl Walk<'_> {
 
     fn instruction_with_moves(&mut self, inst: &Inst) -> Result<(), Full> {
         self.file.begin_instruction();
+        if inst.is(Pseudo::Assembly) {
+            // No source may settle in a register that it clobbers.
+            for def in self.function.defs(inst).iter().filter(|def| def.has(OperandFlags::PINNED)) {
+                self.file.claim(def.register.0, 1);
+            }
+        }
         let constrained =
             inst.summary.has(Traits::BOUND_SOURCES) || self.alignment.binds_singles(inst);
         let tied = if constrained { self.place_sources(inst)? } else { None };

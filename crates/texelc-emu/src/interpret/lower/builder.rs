@@ -92,6 +92,7 @@ impl Lowering<'_> {
         let keeps_uniformity = matches!(
             action,
             Action::Pure(_)
+                | Action::Wide(_)
                 | Action::Load(Address::Pointer(Space::Global) | Address::Buffer { .. }, _)
         );
         if keeps_uniformity && inputs.iter().all(|slot| self.uniform_slots.contains(slot)) {
@@ -215,7 +216,7 @@ impl Lowering<'_> {
                 _ => false,
             };
             step.reach = match step.action {
-                Action::Pure(_) | Action::Attribute { .. } => needed,
+                Action::Pure(_) | Action::Wide(_) | Action::Attribute { .. } => needed,
                 Action::Cross(cross) if cross != Cross::SetInactive => needed,
                 _ if only_reads && needed == Reach::Quads => needed,
                 _ => needed.min(Reach::Helpers),

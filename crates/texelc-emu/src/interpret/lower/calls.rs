@@ -27,6 +27,12 @@ impl Lowering<'_> {
         if let Some(results) = self.lanes(intrinsic, args, widths) {
             return Ok(results);
         }
+        if let Some(results) = self.derived(id, intrinsic, args, widths)? {
+            return Ok(results);
+        }
+        if let Some(results) = self.data_share(id, intrinsic, args, widths)? {
+            return Ok(results);
+        }
         let result = match intrinsic {
             Image(image) => return self.image(id, image, widths),
             Buffer(buffer) => return self.buffer(id, buffer),
@@ -60,11 +66,19 @@ impl Lowering<'_> {
                 }
                 return Ok(Slots::new());
             }
-            WaveBarrier | SWaitcnt | SSleep | SNop | SSetPrio => {
+            WaveBarrier | SWaitcnt | SSleep | SNop | SSetPrio | SWaitLoad | SWaitStore
+            | SWaitSample | SWaitBvh | SWaitExp | SWaitDs | SWaitKm | SWaitExportReady
+            | SDcacheInv | SDcacheInvVol | SDcacheWb | SDcacheWbVol | BufferWbinvl1
+            | BufferWbinvl1Vol | BufferWbinvl1Sc | STraceData | STraceDataImm | SIncPerfLevel
+            | SDecPerfLevel | DebugTrap => {
                 return Ok(Slots::new());
             }
             ReadCycleCounter | SMemTime | SMemRealTime | SGetPc | SGetReg | GroupStaticSize => {
                 self.undefined(widths[0])
+            }
+            RelocConstant => {
+                let name = self.module.text_of(self.function.args(id)[0]);
+                self.constant(crate::seeded::loader_constant(name), 32)
             }
             WavefrontSize => self.constant(self.program.target.wave_size().into(), 32),
             ImplicitBufferPtr => self.system_value(SystemValue::ImplicitBuffer, 64),

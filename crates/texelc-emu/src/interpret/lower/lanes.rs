@@ -51,7 +51,7 @@ impl Lowering<'_> {
                 self.program.traits.kills = true;
                 self.step(Action::Kill { demote: intrinsic == WqmDemote }, &args[0], &[])
             }
-            EndPgm => self.step(Action::EndWave, &[], &[]),
+            EndPgm | Trap => self.step(Action::EndWave, &[], &[]),
             InitExec | InitExecFromInput => {
                 let count = || InitialExec::Count(args[0][0], number(self, 1));
                 self.program.initial_exec = Some(if intrinsic == InitExec {

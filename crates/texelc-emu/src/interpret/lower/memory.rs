@@ -65,7 +65,7 @@ impl Lowering<'_> {
         (Address::Buffer { indexed: index.is_some() }, inputs)
     }
 
-    fn place(&mut self, id: InstId, argument: usize, args: &[Slots]) -> Lowered<Place> {
+    pub fn place(&mut self, id: InstId, argument: usize, args: &[Slots]) -> Lowered<Place> {
         let ty = self.module.type_of(self.function, self.function.args(id)[argument]);
         let mut pointer = args[argument][0];
         let space = self.module.types.address_space(ty).unwrap_or(FLAT);
@@ -80,6 +80,12 @@ impl Lowering<'_> {
                 Address::Pointer(Space::Global)
             }
             LOCAL => Address::Pointer(Space::Lds),
+            ir::address_space::REGION => {
+                return Ok((
+                    Address::Pointer(Space::Global),
+                    Slots::from_elem(self.gds_address(pointer), 1),
+                ));
+            }
             PRIVATE => Address::Pointer(Space::Scratch),
             BUFFER_FAT => {
                 return Ok(self.buffer_place(&args[argument][..4], None, args[argument][4]));
@@ -123,7 +129,12 @@ impl Lowering<'_> {
         Ok(values)
     }
 
-    fn store(&mut self, (address, mut inputs): Place, data: &[Slot], offsets: Vec<u32>) -> Slots {
+    pub fn store(
+        &mut self,
+        (address, mut inputs): Place,
+        data: &[Slot],
+        offsets: Vec<u32>,
+    ) -> Slots {
         self.program.traits.writes_memory |= address != Address::Pointer(Space::Scratch);
         self.pass_through_stack(inputs[0], data, &offsets, true);
         inputs.extend_from_slice(data);
@@ -131,7 +142,7 @@ impl Lowering<'_> {
     }
 
     /// `None` is a compare-and-swap.
-    fn atomic(
+    pub fn atomic(
         &mut self,
         (address, mut inputs): Place,
         op: Option<ir::AtomicOp>,
@@ -254,7 +265,7 @@ impl Lowering<'_> {
         let mut results = match (buffer.op, buffer.format) {
             (BufferOp::Atomic(op), _) => self.atomic(place, Some(op), &data, None, ty)?,
             (BufferOp::CmpSwap, _) => self.atomic(place, None, &data, compare?.as_ref(), ty)?,
-            (BufferOp::Load, BufferFormat::Plain) => self.load(place, ty)?,
+            (BufferOp::Load | BufferOp::AtomicLoad, BufferFormat::Plain) => self.load(place, ty)?,
             (BufferOp::Store, BufferFormat::Plain) => self.store(place, &data, self.offsets(ty)?),
             (op, format) => {
                 let widths = self.widths(ty)?;

@@ -3,6 +3,8 @@
 mod builder;
 mod calls;
 mod control;
+mod data_share;
+mod derived;
 mod images;
 mod lanes;
 mod memory;
@@ -231,6 +233,11 @@ impl Lowering<'_> {
             .map(|&value| self.value(value))
             .collect::<Lowered<Vec<_>>>()?;
         let type_of = |index: usize| self.module.type_of(function, function.args(id)[index]);
+        if matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::Cast(_) | Op::Call(_))
+            && let Some(results) = self.wide(id, &args, &widths)?
+        {
+            return Ok(results);
+        }
         let computes = matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::FNeg)
             || matches!(op, Op::Cast(cast) if cast > CastOp::SExt && cast < CastOp::PtrToInt);
         if computes {
@@ -287,19 +294,16 @@ impl Lowering<'_> {
             }
             Op::Call(intrinsic) => self.call(id, intrinsic, &args, &widths)?,
             Op::Asm(index) => {
-                let outputs = &self.module.inline_asm[index as usize].outputs;
-                let mut slots = Slots::new();
-                for (output, &(_, tied)) in (0..).zip(outputs) {
-                    let widths = part_widths(
-                        types,
-                        if outputs.len() > 1 { types.fields(ty)[output] } else { ty },
-                    );
-                    slots.extend(
-                        self.repack(
-                            tied.map_or(&[][..], |operand| &args[operand as usize]),
-                            &widths,
-                        ),
-                    );
+                let (asm, mut slots) = (&self.module.inline_asm[index as usize], Slots::new());
+                if asm.has_instructions() {
+                    return Err("inline assembly with instructions".into());
+                }
+                for output in 0..asm.outputs.len() {
+                    let widths = part_widths(types, *types.fields(ty).get(output).unwrap_or(&ty));
+                    slots.extend(self.repack(
+                        asm.input_in(output).map_or(&[][..], |input| &args[input]),
+                        &widths,
+                    ));
                 }
                 slots
             }

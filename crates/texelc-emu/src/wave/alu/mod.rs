@@ -7,11 +7,11 @@
 mod bits;
 mod compare;
 mod convert;
-mod divide;
+pub(crate) mod divide;
 mod dot;
 mod floating;
 mod integer;
-mod reduction;
+pub(crate) mod reduction;
 
 pub(super) use compare::comparison;
 

@@ -19,16 +19,18 @@ const FIRST_SCALED: u32 = 1968;
 
 /// The 53 bits of 2/pi that the second source counts to, in their place value.
 pub(super) fn segment() -> Alu {
-    Alu::new(Ty::F64, &[Ty::F64, Ty::U32], |mode, angle, index, _| {
-        let exponent = (angle >> 52) as u32 & 0x7ff;
-        let skipped = 53 * (index as u32 & 31) + exponent.saturating_sub(FIRST_SKIP);
-        let word = |at: u32| TWO_OVER_PI.get(at as usize).map_or(0, |&word| u128::from(word));
-        let window = word(skipped / 64) << 64 | word(skipped / 64 + 1);
-        let bits = (window << (skipped % 64) >> (128 - 53)) as u64;
-        let scale = if exponent >= FIRST_SCALED { 128 } else { 0 } - 53 - skipped as i32;
-        // Bits that a denormal cannot hold are dropped, not rounded.
-        let dropped = (-1074 - scale).clamp(0, 63);
-        let kept = (bits >> dropped << dropped) as f64;
-        mode.output::<f64>(float::ldexp(FloatMode::IEEE, kept, scale)).to_bits()
-    })
+    Alu::new(Ty::F64, &[Ty::F64, Ty::U32], |mode, angle, index, _| segment_of(mode, angle, index))
+}
+
+pub fn segment_of(mode: FloatMode, angle: u64, index: u64) -> u64 {
+    let exponent = (angle >> 52) as u32 & 0x7ff;
+    let skipped = 53 * (index as u32 & 31) + exponent.saturating_sub(FIRST_SKIP);
+    let word = |at: u32| TWO_OVER_PI.get(at as usize).map_or(0, |&word| u128::from(word));
+    let window = word(skipped / 64) << 64 | word(skipped / 64 + 1);
+    let bits = (window << (skipped % 64) >> (128 - 53)) as u64;
+    let scale = if exponent >= FIRST_SCALED { 128 } else { 0 } - 53 - skipped as i32;
+    // Bits that a denormal cannot hold are dropped, not rounded.
+    let dropped = (-1074 - scale).clamp(0, 63);
+    let kept = (bits >> dropped << dropped) as f64;
+    mode.output::<f64>(float::ldexp(FloatMode::IEEE, kept, scale)).to_bits()
 }

@@ -25,6 +25,8 @@ pub(super) enum Helper {
     /// With arguments for its ordering, scope and volatility.
     OrderedAtomic(AtomicOp),
     Atomic(AtomicOp),
+    /// It stands for the bare instruction, and orders nothing.
+    RelaxedAtomic(AtomicOp),
     ToHalf,
     FromHalf,
 }
@@ -48,15 +50,25 @@ impl Helper {
             "amdgcn.ds.fadd" => Self::OrderedAtomic(AtomicOp::FAdd),
             "amdgcn.ds.fmin" => Self::OrderedAtomic(AtomicOp::FMin),
             "amdgcn.ds.fmax" => Self::OrderedAtomic(AtomicOp::FMax),
-            "amdgcn.global.atomic.fadd" => Self::Atomic(AtomicOp::FAdd),
-            "amdgcn.global.atomic.fmin" => Self::Atomic(AtomicOp::FMin),
-            "amdgcn.global.atomic.fmax" => Self::Atomic(AtomicOp::FMax),
+            "amdgcn.global.atomic.fadd" | "amdgcn.flat.atomic.fadd" => Self::Atomic(AtomicOp::FAdd),
+            "amdgcn.global.atomic.fmin" | "amdgcn.flat.atomic.fmin" => Self::Atomic(AtomicOp::FMin),
+            "amdgcn.global.atomic.fmax" | "amdgcn.flat.atomic.fmax" => Self::Atomic(AtomicOp::FMax),
             "amdgcn.global.atomic.csub" => Self::Atomic(AtomicOp::SubSat),
+            "amdgcn.atomic.cond.sub.u32" => Self::Atomic(AtomicOp::SubCond),
+            "amdgcn.global.atomic.fmin.num" | "amdgcn.flat.atomic.fmin.num" => {
+                Self::RelaxedAtomic(AtomicOp::FMin)
+            }
+            "amdgcn.global.atomic.fmax.num" | "amdgcn.flat.atomic.fmax.num" => {
+                Self::RelaxedAtomic(AtomicOp::FMax)
+            }
             "convert.to.fp16" => Self::ToHalf,
             "convert.from.fp16" => Self::FromHalf,
             _ => Self::Buffer(
-                BufferIntrinsic::from_operation(stem.strip_prefix("amdgcn.")?)
-                    .filter(|buffer| buffer.format != BufferFormat::Typed)?,
+                BufferIntrinsic::from_operation(stem.strip_prefix("amdgcn.")?).filter(
+                    |buffer| {
+                        buffer.format != BufferFormat::Typed && buffer.op != BufferOp::AtomicLoad
+                    },
+                )?,
             ),
         })
     }
@@ -77,7 +89,7 @@ impl Helper {
             Self::Clamp => "S x:S low:S high:S",
             Self::Cube => "v4f32 direction:v4f32",
             Self::OrderedAtomic(_) => "T pointer:P value:T ordering:#i32 scope:#i32 volatile:#i1",
-            Self::Atomic(_) => "T pointer:P value:T",
+            Self::Atomic(_) | Self::RelaxedAtomic(_) => "T pointer:P value:T",
             Self::ToHalf => "i16 x:S",
             Self::FromHalf => "S bits:i16",
             Self::Buffer(buffer) => {
@@ -184,6 +196,11 @@ impl Builder {
             Helper::FromHalf => {
                 let half = self.reinterpret(values[0], TypeId::HALF)?;
                 self.cast(CastOp::FpExt, Flags::empty(), half, ty)?
+            }
+            Helper::RelaxedAtomic(op) => {
+                let (ordering, scope) = (Ordering::Monotonic, Scope::Workgroup);
+                let access = Access { align_log2: self.align_log2(0, ty)?, ordering, scope };
+                self.atomic(op, [values[0], values[1]], access, Flags::NO_FINE_GRAINED)?
             }
             Helper::OrderedAtomic(op) | Helper::Atomic(op) => {
                 let ordering = match self.number(args, "ordering") {
