@@ -1,7 +1,7 @@
 //! What the caller chooses about a compilation.
 
-use texelc_isa::Target;
 use texelc_isa::elf::OsAbi;
+use texelc_isa::{Generation, Target};
 
 use crate::{Error, PassSet, Result};
 
@@ -123,6 +123,12 @@ impl Options {
             skip: PassSet::EMPTY,
             general_paths: false,
         }
+    }
+
+    /// Whether a vector access to global memory may have any address. HSA runtimes turn the checks of
+    /// alignment off.
+    pub fn takes_unaligned(&self) -> bool {
+        self.os == Os::AmdHsa && self.target.generation() >= Generation::Gfx9
     }
 
     /// Whether the checkers run.

@@ -14,6 +14,7 @@ mod effects;
 mod expand;
 mod fold;
 mod inline;
+mod join;
 mod loops;
 mod origins;
 mod promote;
@@ -23,6 +24,7 @@ mod sink;
 mod spaces;
 mod unroll;
 mod unwritten;
+mod widen;
 
 use texelc_ir::{CallConv, CastOp, Error, Function, FunctionBuilder, Module, Op};
 
@@ -44,6 +46,8 @@ pub struct Options {
     pub keeps_only_kernels: bool,
     /// The bits of the constant that a global access adds to its address.
     pub offset_bits: u32,
+    /// A global access may have any address.
+    pub takes_unaligned: bool,
 }
 
 /// A pass over one function. Inlining, which spans functions, comes before them all.
@@ -69,10 +73,14 @@ pub enum Pass {
     Expand,
     /// Moves a loop's test to its end.
     Rotate,
+    /// Repeats the body of a short loop.
+    Widen,
     /// Marks the loads of memory that a kernel has not written.
     Unwritten,
     /// Splits a kernel's addresses into a uniform base, an offset and a constant.
     Addresses,
+    /// Joins accesses of bytes and halves into words.
+    Join,
 }
 
 struct Optimizer<'m> {
@@ -97,6 +105,8 @@ impl Optimizer<'_> {
             Pass::Spaces => spaces::infer_spaces(b),
             Pass::Expand => expand::expand(b),
             Pass::Rotate => rotate::rotate(b),
+            Pass::Widen => widen::widen(b, &mut self.growth),
+            Pass::Join => join::join_short_accesses(b),
             Pass::Unwritten => unwritten::mark_unwritten(b),
             Pass::Addresses => addresses::shape_addresses(b, self.options.offset_bits),
         }
@@ -162,8 +172,14 @@ impl Optimizer<'_> {
             if self.run(Pass::Rotate) {
                 self.tidy();
             }
+            if self.run(Pass::Widen) {
+                self.run(Pass::Dead);
+            }
             self.run(Pass::Unwritten);
             self.run(Pass::Addresses);
+            if self.options.takes_unaligned {
+                self.run(Pass::Join);
+            }
             self.run(Pass::Dead);
         }
         true

@@ -12,7 +12,7 @@ use crate::{Diagnostic, Dim, Gpu};
 /// A launch gives the result of running the workgroups one after the other, on however many threads
 /// they really run. An access outside an allocation, LDS or scratch memory is an error.
 ///
-/// ```no_run
+/// ```
 /// use texelc::emulator::{Argument, Arguments, Launch};
 /// use texelc::{Emulator, Gpu, Options};
 ///

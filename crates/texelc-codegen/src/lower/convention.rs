@@ -5,7 +5,7 @@ use super::values::{Lanes, check_lanes};
 use super::{Lowerer, Words, narrow};
 use crate::abi::{Argument, Passing, Source};
 use crate::machine::Register;
-use crate::scalar::{BlockId, Class, Kind, Op, Value};
+use crate::scalar::{BlockId, Class, Kind, Marks, Op, Value};
 use crate::types::Type;
 use crate::{Error, Result};
 use texelc_ir::{self as ir, CastOp, EntityRef, Intrinsic, address_space};
@@ -54,17 +54,25 @@ impl Lowerer<'_> {
         if let Some(&known) = graph.arguments.iter().find(|&&argument| graph[argument].op == op) {
             return known;
         }
-        let (argument, start) =
-            (graph.add(op, Kind::Word, &[]), graph.blocks[BlockId::ENTRY].start);
-        graph.insert_after(start, argument);
+        let argument = self.add_at_entry(op, &[]);
         if register.vgpr_index().is_some() {
-            graph[argument].class = Class::Divergent;
+            self.b.graph[argument].class = Class::Divergent;
         }
-        graph.arguments.push(argument);
-        if self.b.position() == start {
-            self.b.move_after(argument);
-        }
+        self.b.graph.arguments.push(argument);
         argument
+    }
+
+    /// A word that is made before all else.
+    pub(super) fn add_at_entry(&mut self, op: Op, args: &[Value]) -> Value {
+        let graph = &mut *self.b.graph;
+        let (value, start) = (graph.add(op, Kind::Word, args), graph.blocks[BlockId::ENTRY].start);
+        graph.insert_after(start, value);
+        let is_convergent = graph.is_convergent(op);
+        graph[value].marks.set(Marks::CONVERGENT, is_convergent);
+        if self.b.position() == start {
+            self.b.move_after(value);
+        }
+        value
     }
 
     /// Exec is set before anything else runs, wherever in the first block the call stands.

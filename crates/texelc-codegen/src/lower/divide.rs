@@ -21,7 +21,15 @@ impl Lowerer<'_> {
             .map(|x| if is_signed { self.sign_of(x[usize::from(is_wide)]) } else { Value::ZERO });
         let [a, b] = [0, 1].map(|index| self.negate_if(operands[index], signs[index], is_wide));
         let (quotient, remainder) = match is_wide {
-            true if a[1] != Value::ZERO || b[1] != Value::ZERO => self.divide64(a, b),
+            true if a[1] != Value::ZERO => self.divide64(a, b),
+            true if b[1] != Value::ZERO => {
+                // A divisor of two words goes no times into one word.
+                let (is_greater, (quotient, remainder)) =
+                    (self.b.alu(v_cmp_ne_u32, &[b[1], Value::ZERO]), self.divide32(a[0], b[0]));
+                let [quotient, remainder] = [(Value::ZERO, quotient), (a[0], remainder)]
+                    .map(|(then, otherwise)| self.b.select(is_greater, then, otherwise));
+                ([quotient, Value::ZERO], [remainder, Value::ZERO])
+            }
             _ => {
                 let (quotient, remainder) = self.divide32(a[0], b[0]);
                 ([quotient, Value::ZERO], [remainder, Value::ZERO])
@@ -169,6 +177,15 @@ impl Lowerer<'_> {
             32 if flushes && self.flags.contains(Flags::ULP_2_5) => {
                 narrow(self.divide_fast(a[0], b[0]))
             }
+            // GFX6 cannot split an infinity.
+            32 if self.flags.contains(if is_reciprocal {
+                Flags::ULP_1
+            } else {
+                Flags::ULP_2_5
+            }) && self.target.generation() > Generation::Gfx6 =>
+            {
+                self.divide_roughly((!is_reciprocal).then_some(a), b)
+            }
             32 if !self.float_mode.f32.input || !self.float_mode.f32.output => {
                 self.divide_significands(a, b)
             }
@@ -187,6 +204,21 @@ impl Lowerer<'_> {
         let inverse = self.b.alu(v_rcp_f32, &[scaled]);
         let quotient = self.b.alu(v_mul_f32, &[a, inverse]);
         self.b.alu(v_mul_f32, &[scale, quotient])
+    }
+
+    /// Within 2.5 ulp, and without a numerator the inverse within 1. The hardware's inverse knows no
+    /// denormals, so it gets the significand.
+    fn divide_roughly(&mut self, a: Option<Pair>, b: Pair) -> Pair {
+        let [significand, exponent] =
+            [v_frexp_mant_f32, v_frexp_exp_i32_f32].map(|part| self.b.alu(part, &b[..1]));
+        let (mut quotient, mut scale) = (self.b.alu(v_rcp_f32, &[significand]), Value::ZERO);
+        if let Some(a) = a {
+            let significand = self.b.alu(v_frexp_mant_f32, &a[..1]);
+            quotient = self.b.alu(v_mul_f32, &[significand, quotient]);
+            scale = self.b.alu(v_frexp_exp_i32_f32, &a[..1]);
+        }
+        let scale = self.b.alu(v_sub_nc_u32, &[scale, exponent]);
+        narrow(self.b.alu(v_ldexp_f32, &[quotient, scale]))
     }
 
     /// `a - b * quotient`, rounded once.

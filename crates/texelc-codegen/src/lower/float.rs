@@ -4,7 +4,7 @@
 use super::{Inst, Lowerer, Pair, narrow};
 use crate::Result;
 use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS, UNORDERED};
-use crate::scalar::{Op, Value};
+use crate::scalar::{Marks, Node, Op, Value};
 use crate::types::Type;
 use texelc_ir::{self as ir, BinaryOp, FloatPredicate};
 use texelc_isa::Opcode::{self, *};
@@ -128,6 +128,13 @@ impl Lowerer<'_> {
     pub(super) fn float_binary(&mut self, inst: &Inst, op: BinaryOp) -> Result<()> {
         let ty = inst.ty;
         match op {
+            BinaryOp::FAdd | BinaryOp::FSub if ty.element_bits() == 64 => {
+                self.map_lanes(inst, |this, bits, [a, b, _]| {
+                    let b = if op == BinaryOp::FSub { this.negate(bits, b) } else { b };
+                    let fused = this.fused_doubles(a, b).or_else(|| this.fused_doubles(b, a));
+                    Ok(fused.unwrap_or_else(|| this.float(ADD, bits, &[a, b])))
+                })
+            }
             BinaryOp::FAdd => self.map_float::<2>(inst, ADD, Some(v_pk_add_f16)),
             BinaryOp::FMul => self.map_float::<2>(inst, MUL, Some(v_pk_mul_f16)),
             BinaryOp::FSub
@@ -149,6 +156,26 @@ impl Lowerer<'_> {
             }
             _ => self.map_lanes(inst, |this, bits, [a, b, _]| this.float_remainder(bits, a, b)),
         }
+    }
+
+    /// `product + addend` in one instruction, if `product` is one of this block and both allow it.
+    /// Narrower floats are fused later, where the uses of a product are known.
+    fn fused_doubles(&mut self, [low, mut high]: Pair, addend: Pair) -> Option<Pair> {
+        let graph = &*self.b.graph;
+        let is_negated = graph[high].op == Op::Neg(1 << 31);
+        if is_negated {
+            high = graph.arg(high, 0);
+        }
+        let product = (graph[low].op == Op::Part(0)).then(|| graph.arg(low, 0))?;
+        let Node { op, marks, mut mods, block, .. } = graph[product];
+        let is_allowed =
+            (marks & self.b.marks).contains(Marks::CONTRACT) && block == self.b.block();
+        if op != Op::Alu(v_mul_f64) || high != product.part(1) || !is_allowed {
+            return None;
+        }
+        mods.neg ^= u8::from(is_negated);
+        let args: super::Words = graph.args(product).iter().copied().chain(addend).collect();
+        Some(self.b.alu_with(v_fma_f64, &args, mods).pair())
     }
 
     /// An operation on `N` floats that is one instruction per lane, or per two.

@@ -6,7 +6,7 @@ use super::values::Lanes;
 use super::{Inst, Lowerer, Words, narrow};
 use crate::image_plan::{AddressWord, Channels, ImageFlags, ImagePlan, Piece};
 use crate::machine::Effects;
-use crate::scalar::{Image, Kind, Marks, Op, Value};
+use crate::scalar::{Image, Kind, MachineOp, Marks, Need, Op, Value};
 use crate::types::Type;
 use crate::{Error, OptLevel, Result};
 use smallvec::SmallVec;
@@ -22,6 +22,31 @@ struct Address {
 }
 
 impl Lowerer<'_> {
+    /// Sets a constant sampler up once, at entry, and not in each block that uses it.
+    fn keep_sampler(&mut self, sampler: Option<&mut [Value; 4]>) {
+        /// Each holds four SGPRs until its last use.
+        const MAX_KEPT: usize = 4;
+        let graph = &mut *self.b.graph;
+        let Some(sampler) =
+            sampler.filter(|words| words.iter().all(|&word| graph.constant(word).is_some()))
+        else {
+            return;
+        };
+        if let Some(&(_, kept)) =
+            self.kept_samplers.iter().find(|(constants, _)| constants == sampler)
+        {
+            *sampler = kept;
+        } else if self.kept_samplers.len() < MAX_KEPT {
+            let op = Op::Machine(graph.machine_ops.push(MachineOp::scalar(
+                texelc_isa::Opcode::s_mov_b32,
+                &[Need::Constant],
+                1,
+            )));
+            let kept = sampler.map(|constant| self.add_at_entry(op, &[constant]));
+            self.kept_samplers.push((std::mem::replace(sampler, kept), kept));
+        }
+    }
+
     pub(super) fn image(&mut self, inst: &Inst, intrinsic: ir::ImageIntrinsic) -> Result<()> {
         let call = self.module.image_call(self.function, inst.id, intrinsic);
         let mut plan =
@@ -48,6 +73,9 @@ impl Lowerer<'_> {
             .into_iter()
             .chain(call.sampler)
             .for_each(|descriptor| self.push_words(&mut args, descriptor));
+        if self.function.is_raw && self.function.blocks.len() > 1 && call.sampler.is_some() {
+            self.keep_sampler(args.last_chunk_mut());
+        }
         let record = Image {
             data_words: data_words as u8,
             address_words: address_words as u8,

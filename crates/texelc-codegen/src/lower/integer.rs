@@ -118,6 +118,11 @@ impl Lowerer<'_> {
             Ult | Slt => LESS,
             Ule | Sle => LESS | EQUAL,
         };
+        if matches!(predicate, Ult | Uge)
+            && b[..bits.div_ceil(32) as usize].iter().all(|&word| word == Value::ZERO)
+        {
+            return if predicate == Uge { Value::TRUE } else { Value::FALSE };
+        }
         let is_signed = predicate >= Sgt;
         let (a, b) = (self.extend(a, bits, is_signed), self.extend(b, bits, is_signed));
         let (compared, args) = match (bits > 32, is_signed) {
@@ -223,9 +228,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn reverse(&mut self, [low, high]: Pair, bits: u32, by_bytes: bool) -> Pair {
+        let has_permute = by_bytes && v_perm_b32.is_available(self.target);
         let mut reverse = |word: Value| {
             if !by_bytes {
                 return self.b.alu(v_bfrev_b32, &[word]);
+            } else if has_permute {
+                // A selector of 12 gives a zero byte.
+                let selectors = self.b.word(if bits == 16 { 0x0c0c_0001 } else { 0x0001_0203 });
+                return self.b.alu(v_perm_b32, &[Value::ZERO, word, selectors]);
             }
             let [eight, twenty_four, mask] = [8, 24, 0x00ff_00ff].map(|bits| self.b.word(bits));
             let [left, right] =
@@ -233,6 +243,9 @@ impl Lowerer<'_> {
             self.b.alu(v_bfi_b32, &[mask, left, right])
         };
         let reversed = if bits > 32 { [reverse(high), reverse(low)] } else { narrow(reverse(low)) };
+        if has_permute && bits == 16 {
+            return reversed;
+        }
         let whole = bits.next_multiple_of(32);
         let excess = self.constant((whole - bits).into());
         self.arithmetic(BinaryOp::LShr, whole, reversed, excess)

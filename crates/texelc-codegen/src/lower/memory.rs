@@ -6,7 +6,7 @@ use crate::scalar::{
     VectorMemory,
 };
 use crate::types::{Type, leaves};
-use crate::{Error, Os, Result};
+use crate::{Error, Result};
 use texelc_ir::{self as ir, Flags, Intrinsic, Ordering, address_space};
 use texelc_isa::Opcode::*;
 use texelc_isa::{Feature, Generation};
@@ -155,15 +155,13 @@ impl Lowerer<'_> {
         } else if access.ordering > Ordering::Unordered {
             place.access.flags = AccessFlags::ALONE | AccessFlags::ORDERED;
         }
-        // HSA runtimes turn the checks of alignment off, but not the scalar unit's.
-        let takes_any_address =
-            self.options.os == Os::AmdHsa && self.target.generation() >= Generation::Gfx9;
         if place.access.align < 4
-            && takes_any_address
+            && self.options.takes_unaligned()
             && space == Space::Global
             && !self.is_launch_pointer(&place.address)
         {
             place.access.align = 4;
+            // The scalar unit ignores an address's lowest bits.
             place.access.flags -= AccessFlags::SCALAR;
         }
         place.access.cache = match space {

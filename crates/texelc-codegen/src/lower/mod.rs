@@ -102,6 +102,8 @@ struct Lowerer<'a> {
     read_results: OnceCell<Vec<bool>>,
     /// The characters and instructions of the inline assembly so far.
     assembly_size: usize,
+    /// Constant samplers, and the registers that hold them.
+    kept_samplers: Vec<([Value; 4], [Value; 4])>,
 }
 
 impl Lowering {
@@ -131,6 +133,7 @@ impl Lowering {
             has_met_odd_type: Cell::new(false),
             read_results: OnceCell::new(),
             assembly_size: 0,
+            kept_samplers: Vec::new(),
         };
         lowerer.blocks(dominators)
     }

@@ -33,6 +33,8 @@ pub(super) struct Homes {
     of_constants: Table<ir::ConstId, Home>,
     used_constants: Vec<ir::ConstId>,
     words: Vec<Value>,
+    /// The lanes from which vectors of bytes were joined, since they are dear to take apart.
+    bytes: rustc_hash::FxHashMap<ir::Value, Lanes>,
 }
 
 impl Homes {
@@ -41,6 +43,7 @@ impl Homes {
         self.used_constants.drain(..).for_each(|id| self.of_constants[id] = NOWHERE);
         self.of_constants.grow(module.constants.count(), NOWHERE);
         self.words.clear();
+        self.bytes.clear();
     }
 
     #[inline(always)]
@@ -172,6 +175,9 @@ impl Lowerer<'_> {
     pub(super) fn lanes(&mut self, value: ir::Value) -> Result<Lanes> {
         let ty = self.ty(value);
         check_lanes(ty)?;
+        if let Some(lanes) = self.homes.bytes.get(&value) {
+            return Ok(lanes.clone());
+        }
         Ok((0..ty.lanes()).map(|index| self.lane(value, index)).collect())
     }
 
@@ -194,6 +200,9 @@ impl Lowerer<'_> {
 
     pub(super) fn define_lanes(&mut self, inst: &Inst, lanes: &[Pair]) {
         let words = self.join_lanes(inst.ty, lanes);
+        if inst.ty.element_bits() == 8 && lanes.len() <= 64 {
+            self.homes.bytes.insert(inst.id.into(), lanes.into());
+        }
         self.define(inst, &words);
     }
 
@@ -322,6 +331,7 @@ impl Lowerer<'_> {
     /// A word whose low `bits` are those of `word` from `offset` on.
     pub(super) fn bits_from(&mut self, word: Value, offset: u32, bits: u32) -> Value {
         match offset {
+            _ if word == Value::UNDEFINED => word,
             0 if bits <= 16 => self.b.low_half(word),
             16 => self.b.high_half(word),
             _ => self.b.shift(v_lshrrev_b32, word, offset),
@@ -335,6 +345,9 @@ impl Lowerer<'_> {
             [low, high] if bits == 16 => self.b.pack(low[0], high[0]),
             [first, ..] if self.are_bytes_of(first[0], lanes) => first[0],
             _ => (0..).step_by(8).zip(lanes).fold(Value::ZERO, |word, (offset, &[byte, _])| {
+                if byte == Value::UNDEFINED {
+                    return word;
+                }
                 let byte = if offset == 24 { byte } else { self.b.zero_extend(byte, 8) };
                 let byte = self.b.shift(v_lshlrev_b32, byte, offset);
                 self.b.alu(v_or_b32, &[word, byte])

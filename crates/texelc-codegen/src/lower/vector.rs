@@ -6,6 +6,7 @@ use crate::Result;
 use crate::scalar::Value;
 use crate::types::Type;
 use texelc_ir::{self as ir, IntPredicate};
+use texelc_isa::Opcode::{v_cmp_eq_u32, v_lshlrev_b32, v_lshrrev_b32};
 
 fn undefined_lane(vector: Type) -> Pair {
     narrow(Value::undefined(vector.kind()))
@@ -33,6 +34,9 @@ impl Lowerer<'_> {
         let lane = match self.module.bits_of(index) {
             Some(index) if index < ty.lanes().into() => self.lane(vector, index as u32),
             Some(_) => undefined_lane(ty),
+            None if let bits @ (8 | 16) = ty.element_bits() => {
+                self.narrow_lane(vector, index, bits)?
+            }
             None => {
                 let lanes = self.lanes(vector)?;
                 let mut chosen = lanes[0];
@@ -45,6 +49,22 @@ impl Lowerer<'_> {
         };
         self.define(inst, &lane[..inst.ty.words()]);
         Ok(())
+    }
+
+    /// Picks the word, and then shifts the lane down.
+    fn narrow_lane(&mut self, vector: ir::Value, index: ir::Value, bits: u32) -> Result<Pair> {
+        let (index_bits, index) = (self.ty(index).bits(), self.lanes(index)?[0]);
+        let index = self.extend(index, index_bits.min(32), false)[0];
+        let (words, number) =
+            (self.words(vector), self.b.shift(v_lshrrev_b32, index, (32 / bits).ilog2()));
+        let mut chosen = words[0];
+        for (own, &word) in (0..).zip(&words).skip(1) {
+            let is_chosen = self.b.alu_imm(v_cmp_eq_u32, number, own);
+            chosen = self.b.select(is_chosen, word, chosen);
+        }
+        // A shift reads five bits of its amount.
+        let amount = self.b.shift(v_lshlrev_b32, index, bits.ilog2());
+        Ok(narrow(self.b.alu(v_lshrrev_b32, &[amount, chosen])))
     }
 
     pub(super) fn insert_element(&mut self, inst: &Inst) -> Result<()> {

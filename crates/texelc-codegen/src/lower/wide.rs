@@ -39,6 +39,10 @@ impl Lowerer<'_> {
         if b[0] == Value::ZERO || a[0] == Value::ZERO {
             return self.each_half(v_add_nc_u32, a, b);
         }
+        let [first, second] = [a, b].map(|x| self.b.graph.possible_bits(x[0]));
+        if [a[1], b[1]] == [Value::ZERO; 2] && first.checked_add(second).is_some() {
+            return [self.b.add(a[0], b[0], true), Value::ZERO];
+        }
         let sum = self.b.pure(Op::Add64, Kind::Tuple, [a, b].as_flattened());
         sum.pair()
     }
@@ -123,6 +127,9 @@ impl Lowerer<'_> {
                 if high == Value::ZERO && self.b.graph.possible_bits(low).leading_zeros() >= by =>
             {
                 return [self.b.shift(narrow, low, by), high];
+            }
+            (BinaryOp::LShr | BinaryOp::AShr, Some(by @ ..32)) if high == Value::ZERO => {
+                return [self.b.shift(v_lshrrev_b32, low, by), high];
             }
             (BinaryOp::LShr, Some(by @ 32..)) => {
                 return [self.b.shift(narrow, high, by - 32), Value::ZERO];

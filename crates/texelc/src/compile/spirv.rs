@@ -50,6 +50,7 @@ pub(super) fn optimize(
         checks: options.verify,
         keeps_only_kernels: options.os == Os::AmdHsa,
         offset_bits: options.target.global_offset_bits(),
+        takes_unaligned: options.takes_unaligned(),
     };
     guarded(|| texelc_opt::optimize(module, options))
 }

@@ -2,6 +2,7 @@
 
 mod compile;
 mod convention;
+mod kernels;
 mod legacy;
 mod mir;
 mod spirv;

@@ -20,6 +20,8 @@ fn pass(name: &str) -> Pass {
         "branches" => Pass::Branches,
         "unroll" => Pass::Unroll,
         "sink" => Pass::Sink,
+        "widen" => Pass::Widen,
+        "join" => Pass::Join,
         "spaces" => Pass::Spaces,
         "expand" => Pass::Expand,
         "rotate" => Pass::Rotate,

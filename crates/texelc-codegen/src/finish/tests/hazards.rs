@@ -238,3 +238,12 @@ fn free_vgprs() {
         check(gpu, "+s_nop 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); s_endpgm");
     }
 }
+
+#[test]
+fn wmma() {
+    let first = "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]";
+    let as_factor = "v_wmma_f32_16x16x16_f16 v[24:31], v[8:15], v[0:7], v[24:31]";
+    check("gfx1100", &format!("{first}; s_mov_b32 s0, 0; +v_nop; {as_factor}"));
+    check("gfx1100", &format!("{first}; v_mov_b32 v40, 0; {as_factor}"));
+    check("gfx1100", &format!("{first}; {first}"));
+}
