@@ -13,6 +13,7 @@ use texelc_isa::{Feature, Generation};
 
 const FREXP_MANT: FloatOp = [v_frexp_mant_f16, v_frexp_mant_f32, v_frexp_mant_f64];
 const FREXP_EXP: FloatOp = [v_frexp_exp_i16_f16, v_frexp_exp_i32_f32, v_frexp_exp_i32_f64];
+const DENORMAL: u32 = 0x90;
 const FINITE: u32 = 0x1f8;
 
 fn check_exponent(ty: Type) -> Result<()> {
@@ -117,9 +118,25 @@ impl Lowerer<'_> {
             return self.map_float::<3>(inst, FMA, Some(v_pk_fma_f16));
         }
         self.map_lanes(inst, |this, bits, [a, b, c]| {
+            let flush = |this: &mut Self, x| if may_fuse { x } else { this.flushed(bits, x) };
+            let [a, b, c] = [a, b, c].map(|x| flush(this, x));
             let product = this.float(MUL, bits, &[a, b]);
-            Ok(this.float(ADD, bits, &[product, c]))
+            let product = flush(this, product);
+            let sum = this.float(ADD, bits, &[product, c]);
+            Ok(flush(this, sum))
         })
+    }
+
+    /// A half or a float as an operation that flushes denormals sees it, whatever the mode.
+    fn flushed(&mut self, bits: u32, x: Pair) -> Pair {
+        let mode = if bits == 32 { self.float_mode.f32 } else { self.float_mode.f16_f64 };
+        if !mode.input && !mode.output {
+            return x;
+        }
+        let classes = self.b.word(DENORMAL);
+        let is_denormal = self.is_in_class(bits, x, classes);
+        let sign = self.b.alu_imm(v_and_b32, x[0], 1 << (bits - 1));
+        narrow(self.b.select(is_denormal, sign, x[0]))
     }
 
     /// `below` where `x < limit`, and otherwise 0.

@@ -26,6 +26,17 @@ fn the_clamp_bit_needs_dx10_clamping() {
 }
 
 #[test]
+fn fmad_ftz_flushes_where_the_mode_keeps_denormals() {
+    assert_verifies(
+        "define amdgpu_ps float @main(float %x, float %y, float %z) {
+           %r = call float @llvm.amdgcn.fmad.ftz.f32(float %x, float %y, float %z)
+           ret float %r
+         }",
+        48,
+    );
+}
+
+#[test]
 fn an_output_modifier_needs_flushing_outside_ieee_mode() {
     let body = "%sum = fadd nsz float %x, %y\n%r = fmul nsz float %sum, 2.0";
     let scales = |denormals: &str, ieee: bool| {
