@@ -77,7 +77,12 @@ pub fn compile(
     emit: &str,
 ) -> Result<(Vec<u8>, Vec<Shader>, Vec<DiagnosticFields>)> {
     let mut options = options(choices)?;
-    let forms = [("obj", Emit::Object), ("asm", Emit::Assembly), ("ir", Emit::Ir)];
+    let forms = [
+        ("obj", Emit::Object),
+        ("hsaco", Emit::CodeObject),
+        ("asm", Emit::Assembly),
+        ("ir", Emit::Ir),
+    ];
     options.emit = choose("emit", emit, &forms)?;
     py.detach(|| {
         let output = COMPILER.with_borrow_mut(|compiler| compiler.compile(source, &options))?;

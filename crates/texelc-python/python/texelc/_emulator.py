@@ -142,7 +142,7 @@ class Image:
         return {"version": 3, "shape": self.shape, "typestr": "<" + self._element, "data": bytearray(self.read())}
 
 
-def argument(value: int | float | Image | Buffer) -> int | float | bytes:
+def argument(value: float | Image | Buffer) -> int | float | bytes:
     """NumPy's scalars count as buffers, so their type decides their size."""
     if isinstance(value, Image):
         return value.address

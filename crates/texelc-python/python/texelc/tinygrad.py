@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import importlib.metadata
 import importlib.util
+import platform
 import struct
 import sys
 import time
 from typing import Any
 
-from tinygrad.device import CompileError, Compiled, Compiler, Device, Program, TinyELF
+from tinygrad.device import Compiled, CompileError, Compiler, Device, Program, TinyELF
 from tinygrad.helpers import DEV, PARALLEL
 from tinygrad.renderer.llvmir import AMDLLVMRenderer
 from tinygrad.runtime import ops_null
@@ -126,7 +127,10 @@ def emulate(gpu: str = "gfx1100", **settings: Any) -> None:
         Compiled.__init__(device, name, allocator, [AMDLLVMRenderer], EmulatedProgram, arch=gpu)
 
     setattr(ops_null.NullDevice, "__init__", open_device)  # noqa: B010
-    DEV.value = f"NULL:AMDLLVM:{gpu}"
+    others = [repr(target) for target in DEV.value[1:]]
+    if platform.machine() == "x86_64":
+        others.append("CPU:X86")  # tinygrad computes constant tensors on the CPU, by default with clang.
+    DEV.value = ";".join([f"NULL:AMDLLVM:{gpu}", *others])
 
 
 if not (found := importlib.metadata.version("tinygrad")).startswith(VERSION):
