@@ -133,9 +133,16 @@ fn verify_object(
             is_called[callee as usize] = true;
         }
     }
-    let wanted = |(function, is_called): &(&texelc_ir::Function, bool)| match &options.function {
+    // HSA's objects hold only the kernels.
+    let is_kernel =
+        |function: &texelc_ir::Function| function.call_conv == texelc_ir::CallConv::Kernel;
+    let has_kernels = module.functions.iter().any(is_kernel);
+    let is_kept = |function: &texelc_ir::Function| {
+        !has_kernels || is_kernel(function) || function.call_conv.is_shader()
+    };
+    let wanted = |&(function, is_called): &(&texelc_ir::Function, bool)| match &options.function {
         Some(name) => *name == function.name,
-        None => !is_called,
+        None => is_kernel(function) || !is_called && is_kept(function),
     };
     let functions: Vec<_> =
         module.functions.iter().zip(is_called).filter(wanted).map(|each| each.0).collect();

@@ -5,6 +5,8 @@ mod bus;
 mod grid;
 mod images;
 mod memory;
+#[cfg(test)]
+mod tests;
 
 pub use arguments::{Argument, Arguments};
 pub use images::{Image, Sampler, Wrap};
@@ -169,7 +171,7 @@ impl Device {
     }
 
     pub fn load(&mut self, bytes: &[u8]) -> Result<Module> {
-        let object = Loaded::at(self.memory.next_address(), bytes, self.target)?;
+        let object = Loaded::at(self.memory.next_address(), bytes, self.target, &|_| None)?;
         let wanted = self.target.gpu();
         if let Some(found) = object.gpu.filter(|&gpu| gpu != wanted && !gpu.is_generic()) {
             let (found, wanted) = (found.to_string(), wanted.to_string());

@@ -7,7 +7,7 @@ mod dispatch;
 mod signature;
 
 pub use descriptor::Descriptor;
-pub use dispatch::Dispatch;
+pub use dispatch::{Dispatch, QUEUE_OFFSET};
 pub use signature::{Parameter, Signature};
 
 use crate::wave::Program;

@@ -1,10 +1,13 @@
 //! Steps in which a lane sees other lanes.
 
 use super::Caution;
-use super::program::{Reach, Step};
+use super::program::{Matrix, Reach, Step};
+use super::pure::Operands;
 use super::wave::Wave;
+use super::{floats, integers};
 use crate::wave::{lanes_of, whole_quads};
-use crate::word::Word;
+use crate::word::{Word, ones};
+use texelc_ir::{BinaryOp, Flags, Intrinsic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cross {
@@ -38,6 +41,30 @@ pub enum Cross {
     Pull(usize),
     /// `[value, address]`: pushes to a lane of the same group of this many.
     Push(usize),
+    /// `[value]`: one of `llvm.amdgcn.wave.reduce`.
+    Reduce(Intrinsic),
+}
+
+/// How a reduction takes in one more lane, and whether it starts from 0 and not from the first.
+pub fn reduction(intrinsic: Intrinsic) -> Option<(super::pure::Pure, bool)> {
+    use Intrinsic::*;
+    let pure = match intrinsic {
+        WaveReduceAdd => integers::binary(BinaryOp::Add),
+        WaveReduceSub => integers::binary(BinaryOp::Sub),
+        WaveReduceAnd => integers::binary(BinaryOp::And),
+        WaveReduceOr => integers::binary(BinaryOp::Or),
+        WaveReduceXor => integers::binary(BinaryOp::Xor),
+        WaveReduceUMin => integers::intrinsic(UMin),
+        WaveReduceUMax => integers::intrinsic(UMax),
+        WaveReduceSMin => integers::intrinsic(SMin),
+        WaveReduceSMax => integers::intrinsic(SMax),
+        WaveReduceFAdd => Some(floats::binary(BinaryOp::FAdd, Flags::empty())),
+        WaveReduceFSub => Some(floats::binary(BinaryOp::FSub, Flags::empty())),
+        WaveReduceFMin => floats::intrinsic(MinNum),
+        WaveReduceFMax => floats::intrinsic(MaxNum),
+        _ => None,
+    };
+    Some((pure?, matches!(intrinsic, WaveReduceSub | WaveReduceFSub)))
 }
 
 /// The lane that a DPP control reads, if it is in range.
@@ -97,8 +124,10 @@ impl Wave<'_> {
             self.notes.partial_quad = true;
         }
         let (output, mut last) = (step.outputs[0], None);
-        let uniform =
-            matches!(cross, Cross::Ballot | Cross::ReadFirst | Cross::Uniform | Cross::Read);
+        let uniform = matches!(
+            cross,
+            Cross::Ballot | Cross::ReadFirst | Cross::Uniform | Cross::Read | Cross::Reduce(_)
+        );
         for lane in lanes_of(if cross == Cross::SetInactive { self.all_lanes() } else { lanes }) {
             let result = last.filter(|_| uniform).unwrap_or_else(|| {
                 let result = self.cross_lane(cross, step, likely, lane);
@@ -107,6 +136,42 @@ impl Wave<'_> {
             last = Some(result);
             self.set(output, lane, result);
         }
+    }
+
+    /// A product needs every lane of the wave.
+    pub(super) fn matrix(&mut self, Matrix { product, is_tied }: Matrix, step: &Step, lanes: u64) {
+        let target = self.program.target;
+        let words =
+            |&slot: &u32| std::array::from_fn(|lane| self.registers.bits(slot, lane) as u32);
+        let inputs: Vec<[u32; 64]> = step.inputs.iter().map(words).collect();
+        let (factors, c) = inputs.split_at(inputs.len() - step.outputs.len());
+        let ((a, b), mut d) = (factors.split_at(factors.len() / 2), c.to_vec());
+        product.multiply(target, [a, b, c], &mut d);
+        let is_partial = lanes != ones(target.wave_size());
+        let is_open = is_partial
+            || self.caution != Caution::Guess
+                && self.registers.any_tainted(&step.inputs) & lanes != 0;
+        let has_gaps = product.sum_stride(target) > product.sum.bits() && !is_tied;
+        let unknown = if has_gaps { 0xffff << if product.high { 0 } else { 16 } } else { 0 };
+        for (&slot, words) in step.outputs.iter().zip(d) {
+            for lane in lanes_of(lanes) {
+                self.set(
+                    slot,
+                    lane,
+                    Word { bits: words[lane].into(), unknown }.doubted_if(is_open),
+                );
+            }
+        }
+    }
+
+    fn reduce(&self, intrinsic: Intrinsic, slot: u32, exec: u64) -> Option<Word> {
+        let ((pure, starts_at_zero), width) = (reduction(intrinsic)?, self.program.width(slot));
+        let values = lanes_of(exec).map(|lane| self.registers.bits(slot, lane));
+        let total = starts_at_zero.then_some(0).into_iter().chain(values).reduce(|a, b| {
+            let (mode, flags) = (self.program.mode, Flags::empty());
+            (pure.evaluate)(&Operands { a, b, c: 0, width, to: width, mode, flags }) & ones(width)
+        })?;
+        Some(Word::known(total).doubted_if(self.registers.tainted(slot) & exec | self.lost != 0))
     }
 
     /// The result in `lane` if the lanes in `exec` are enabled.
@@ -126,6 +191,7 @@ impl Wave<'_> {
         let size = self.program.target.wave_size() as usize;
         match cross {
             Cross::Ballot => ballot(exec),
+            Cross::Reduce(how) => self.reduce(how, step.inputs[0], exec).unwrap_or(Word::UNKNOWN),
             Cross::QuadVote => {
                 let quad = 15 << (lane & !3);
                 let votes = ballot(exec & quad);

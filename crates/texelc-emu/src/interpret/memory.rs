@@ -3,7 +3,7 @@
 use super::program::{Address, Allocation, Step};
 use super::pure::{Evaluate, Operands};
 use super::wave::Wave;
-use super::{Caution, Stop, is_constant};
+use super::{Caution, Stop, is_constant, is_static};
 use crate::seeded::{Location, SeededWorld, Space, open_after_float_atomic};
 use crate::wave::{PRIVATE_APERTURE, SCRATCH_POINTER, SHARED_APERTURE, lanes_of};
 use crate::word::{Word, ones};
@@ -17,16 +17,21 @@ impl<'a> Wave<'a> {
         BufferPlace { descriptor, index: indexed.then_some(index), offset }
     }
 
-    fn location(&self, address: Address, step: &Step, lane: usize) -> Location {
-        let pointer = self.registers.bits(step.inputs[0], lane);
-        let (space, offset) = match (address, (pointer >> 32) as u32) {
-            (Address::Buffer { indexed }, _) => {
-                return Location::of(Place::Buffer(self.buffer_place(indexed, step, lane)));
+    pub(super) fn location(&self, address: Address, step: &Step, lane: usize) -> Location {
+        match address {
+            Address::Buffer { indexed } => {
+                Location::of(Place::Buffer(self.buffer_place(indexed, step, lane)))
             }
+            _ => self.pointed_at(address, self.registers.bits(step.inputs[0], lane), lane),
+        }
+    }
+
+    pub(super) fn pointed_at(&self, address: Address, pointer: u64, lane: usize) -> Location {
+        let (space, offset) = match (address, (pointer >> 32) as u32) {
             (Address::Pointer(space), _) => (space, pointer),
-            (Address::Flat, SHARED_APERTURE) => (Space::Lds, pointer & ones(32)),
-            (Address::Flat, PRIVATE_APERTURE) => (Space::Scratch, pointer & ones(32)),
-            (Address::Flat, _) => (Space::Global, pointer),
+            (_, SHARED_APERTURE) => (Space::Lds, pointer & ones(32)),
+            (_, PRIVATE_APERTURE) => (Space::Scratch, pointer & ones(32)),
+            _ => (Space::Global, pointer),
         };
         let thread = u64::from(self.first_thread) + lane as u64;
         Location {
@@ -37,7 +42,7 @@ impl<'a> Wave<'a> {
 
     /// The variable that holds these bytes; an error if they lie outside the memory that has variables.
     fn allocation(&mut self, at: Location, bytes: u32) -> Result<Option<&'a Allocation>, ()> {
-        if !is_constant(at) && !matches!(at.space, Space::Lds | Space::Scratch) {
+        if !is_constant(at) && !is_static(at) && !matches!(at.space, Space::Lds | Space::Scratch) {
             return Ok(None);
         }
         let all = &self.program.allocations;
@@ -82,7 +87,7 @@ impl<'a> Wave<'a> {
         }
     }
 
-    fn read(
+    pub(super) fn read(
         &mut self,
         at: Location,
         step: &Step,
@@ -181,19 +186,27 @@ impl<'a> Wave<'a> {
                 self.record_access(step, Access::Store, lane, base, unsure >> lane & 1 == 0);
             }
             for (&slot, &offset) in step.inputs[address.inputs()..].iter().zip(offsets) {
-                let (at, bytes) = (base.plus(offset.into()), self.bytes(slot));
-                if self.live_thread(lane).is_none() && at.space != Space::Scratch {
-                    self.helper_write(at, bytes, world);
-                    continue;
-                }
-                self.check_write(address, step, lane, at, bytes, world)?;
-                world.write(
-                    self.first_thread + lane as u32,
-                    at,
-                    bytes,
-                    self.registers.get(slot, lane),
-                );
+                let place = (base.plus(offset.into()), self.bytes(slot));
+                self.write(address, step, lane, place, self.registers.get(slot, lane), world)?;
             }
+        }
+        Ok(())
+    }
+
+    pub(super) fn write(
+        &mut self,
+        address: Address,
+        step: &Step,
+        lane: usize,
+        (at, bytes): (Location, u32),
+        value: Word,
+        world: &mut SeededWorld,
+    ) -> Result<(), Stop> {
+        if self.live_thread(lane).is_none() && at.space != Space::Scratch {
+            self.helper_write(at, bytes, world);
+        } else {
+            self.check_write(address, step, lane, at, bytes, world)?;
+            world.write(self.first_thread + lane as u32, at, bytes, value);
         }
         Ok(())
     }

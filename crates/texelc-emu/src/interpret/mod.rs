@@ -15,11 +15,12 @@ mod program;
 mod pure;
 mod registers;
 mod slice;
+mod transfer;
 mod wave;
 mod wide;
 
 pub use journal::{Event, Journal, Order};
-pub use lower::{Unsupported, is_extended, lower, part_widths};
+pub use lower::{Placement, Unsupported, is_extended, lower, part_widths};
 pub use program::{LdsVariable, Program, Slot, SystemValue};
 pub use slice::{Influences, Slicer};
 
@@ -29,6 +30,16 @@ use wave::{Wave, Workgroup};
 
 /// Where the interpreter puts constant variables: apart from every seeded address.
 const CONSTANTS_BASE: u64 = 0x7c << 56;
+
+/// Where a kernel finds its dispatch packet and its arguments, and the number of that dispatch.
+pub const PACKET_BASE: u64 = 0x7b00_0000_0000;
+pub const KERNARG_BASE: u64 = PACKET_BASE + 0x1_0000;
+pub const DISPATCH_ID: u64 = 0x3_0000_0007;
+
+/// Whether it lies near the object, where its variables are, and those of other objects.
+fn is_static(at: Location) -> bool {
+    at.space == Space::Global && at.offset >> 40 == crate::wave::IMAGE_BASE >> 40
+}
 
 fn is_constant(at: Location) -> bool {
     at.space == Space::Global && at.offset >> 56 == CONSTANTS_BASE >> 56

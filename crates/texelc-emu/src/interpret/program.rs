@@ -8,11 +8,13 @@ use super::journal::Order;
 use super::order::Visit;
 use super::pure::{Evaluate, Pure};
 use crate::float::FloatMode;
+use crate::matrix::Product;
 use crate::seeded::{Space, Usage};
 use crate::word::Word;
 use crate::world::{AtomicOp, Export, ImageAccess};
 use smallvec::SmallVec;
 use std::ops::Range;
+use texelc_ir::GlobalId;
 use texelc_isa::Target;
 use texelc_isa::image::AddressArg;
 
@@ -60,10 +62,21 @@ pub struct Image {
     pub operands: Vec<AddressArg>,
 }
 
+/// A WMMA operation. Its inputs are the words of A, B and C, and its outputs those of D.
+#[derive(Clone, Copy)]
+pub struct Matrix {
+    pub product: Product,
+    /// The halves of D that hold no sum are those of C, and not undefined.
+    pub is_tied: bool,
+}
+
 pub enum Action {
     Pure(Pure),
     Wide(Box<super::wide::Wide>),
     Cross(Cross),
+    Matrix(Matrix),
+    /// A copy to the first kind of address from the second, or a fill.
+    Transfer(Address, Option<Address>),
     /// With the byte offset of each output.
     Load(Address, Vec<u32>),
     /// With the byte offset of each input after the address.
@@ -171,6 +184,8 @@ pub struct Traits {
     pub needs_helpers: bool,
     pub writes_memory: bool,
     pub uses_lds: bool,
+    /// It is a kernel that is given pointers to LDS.
+    pub takes_lds: bool,
     /// Some access is volatile or atomic, or has cache bits.
     pub orders: bool,
     pub computes_floats: bool,
@@ -187,7 +202,16 @@ pub struct Traits {
 pub enum SystemValue {
     ImplicitBuffer,
     WorkgroupId(u32),
+    WorkitemId(u32),
     WaveId,
+}
+
+/// A kernel's explicit argument.
+pub struct Argument {
+    /// In the kernarg segment.
+    pub bytes: Range<u64>,
+    /// Each slot with its first bit in those bytes; none if the kernel only gets their address.
+    pub parts: Vec<(Slot, u64)>,
 }
 
 pub struct Program {
@@ -201,7 +225,11 @@ pub struct Program {
     /// Of each slot.
     pub usages: Vec<Usage>,
     pub constants: Vec<(Slot, Word)>,
+    /// A shader has parameters, and a kernel arguments.
     pub parameters: Vec<Slots>,
+    pub arguments: Vec<Argument>,
+    /// The global variables that the function finds where the loader put them.
+    pub variables: Vec<(GlobalId, Range<u64>)>,
     pub system_values: Vec<(SystemValue, Slot)>,
     /// Sorted by space and address.
     pub allocations: Vec<Allocation>,

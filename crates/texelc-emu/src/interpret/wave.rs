@@ -32,6 +32,8 @@ pub struct Wave<'a> {
     position: usize,
     /// After a barrier: the next step of the current block, and its lanes.
     resume: Option<(usize, u64)>,
+    /// By copies and fills since the block began.
+    pub bytes_moved: u64,
     pub end: WaveEnd,
 }
 
@@ -68,6 +70,7 @@ impl<'a> Wave<'a> {
             waiting: vec![0; program.blocks.len()],
             position: 0,
             resume: None,
+            bytes_moved: 0,
             end: WaveEnd::default(),
         };
         for &(slot, word) in &program.constants {
@@ -170,8 +173,9 @@ impl<'a> Wave<'a> {
             operations += if matches!(step.action, Action::Pure(_)) { 1 } else { 4 + 8 * words };
             steps += 1;
         }
-        group.steps += steps as u64;
-        let work = operations as u64 * u64::from(4 + lanes.count_ones());
+        let moved = std::mem::take(&mut self.bytes_moved);
+        group.steps += steps as u64 + moved;
+        let work = operations as u64 * u64::from(4 + lanes.count_ones()) + 16 * moved;
         group.work_left = group.work_left.checked_sub(work).ok_or(Stop::OutOfSteps)?;
         if self.resume.is_none() {
             self.leave(block, lanes & self.running)?;
@@ -194,6 +198,8 @@ impl<'a> Wave<'a> {
                 wide.run(self.program, step, lanes, self.caution, &mut self.registers)
             }
             Action::Cross(cross) => self.cross(*cross, step, lanes),
+            Action::Matrix(matrix) => self.matrix(*matrix, step, lanes),
+            &Action::Transfer(to, from) => self.transfer((to, from), step, lanes, world)?,
             Action::Load(address, offsets) => self.load(*address, offsets, step, lanes, world),
             Action::Store(address, offsets) => self.store(*address, offsets, step, lanes, world)?,
             &Action::Atomic(address, op, evaluate) => {

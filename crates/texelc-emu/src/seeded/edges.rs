@@ -26,6 +26,12 @@ pub fn float<F: Float>(index: usize) -> u64 {
     table[index]
 }
 
+/// Edge value `index` of `bfloat`: a float's upper half, with a set bit for what is cut off.
+pub fn bfloat(index: usize) -> u64 {
+    let single = float::<f32>(index);
+    single >> 16 | u64::from(single & 0xffff != 0)
+}
+
 /// The low bits of each are an edge of the narrower integers too.
 #[rustfmt::skip]
 pub const INTEGERS: [u64; COUNT as usize] = [

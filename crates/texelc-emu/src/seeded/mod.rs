@@ -16,12 +16,30 @@ pub use races::Races;
 pub use steering::{Choice, Draw, Steering};
 pub use values::{Kind, Style, Usage, loader_constant, mix, unit};
 
-use crate::wave::lanes_of;
+use crate::wave::{Image, lanes_of};
 use crate::word::{FloatFields, Word, ones};
 use crate::world::{Atomic, AtomicOp, Export, FormatAccess};
 use races::Touch;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
 use texelc_isa::{Feature, Target};
+
+/// The memory that an object brings with it.
+pub struct Statics {
+    pub image: Arc<Image>,
+    /// The parts of it that hold seeded values all the same.
+    pub seeded: Vec<Range<u64>>,
+}
+
+impl Statics {
+    fn word(&self, at: Location) -> Option<u32> {
+        let rest = self.image.at(at.offset).filter(|_| at.space == Space::Global)?;
+        let word = rest.iter().take(4).rfold(0, |word, &byte| word << 8 | u32::from(byte));
+        let is_seeded = |range: &Range<u64>| range.start <= at.offset && at.offset + 4 <= range.end;
+        (!self.seeded.iter().any(is_seeded)).then_some(word)
+    }
+}
 
 /// What all runs of one trial read.
 pub struct Inputs {
@@ -31,6 +49,7 @@ pub struct Inputs {
     /// If present, it overrides the seed, and [`Self::draws`] is kept.
     pub steering: Option<Steering>,
     pub draws: Vec<Draw>,
+    pub statics: Option<Arc<Statics>>,
     /// The first contents of each word that has been read.
     words: FxHashMap<Location, u32>,
     images: image::Images,
@@ -44,6 +63,7 @@ impl Inputs {
             target,
             steering: None,
             draws: Vec::new(),
+            statics: None,
             words: FxHashMap::default(),
             images: Default::default(),
         }
@@ -62,24 +82,43 @@ impl Inputs {
             return word;
         }
         let start = if upper { at.plus(4u64.wrapping_neg()) } else { at };
-        let word = self.draw(start.hash(), usage, upper);
+        let given = self.statics.as_ref().and_then(|statics| statics.word(at));
+        let word = given.unwrap_or_else(|| self.draw(start.hash(), usage, upper));
         self.words.insert(at, word);
         word
     }
 
+    /// Makes `width` bits of global memory, from this bit on, start as `value`.
+    pub fn preset(&mut self, mut bit: u64, mut width: u32, mut value: u64) {
+        while width > 0 {
+            let (at, shift) = (Location::flat(Space::Global, bit / 32 * 4), bit as u32 % 32);
+            let count = width.min(32 - shift);
+            let mask = (ones(count) << shift) as u32;
+            let word = self.words.entry(at).or_insert_with(|| mix(self.seed, at.offset) as u32);
+            *word = *word & !mask | (value << shift) as u32 & mask;
+            (bit, width, value) = (bit + u64::from(count), width - count, value >> count);
+        }
+    }
+
     /// LDS at the start, as far as the run with these `effects` touched it and `limit` allows:
-    /// zeros, but for the words that were read before being written.
+    /// junk, but for the words that were read before being written.
     pub fn lds(&self, effects: &Effects, limit: u32) -> Vec<u8> {
         let touched = self.words.keys().chain(effects.memory.keys());
         let touched = touched.filter(|at| at.space == Space::Lds && at.offset < limit.into());
         let size = touched.map(|at| at.offset as usize + 4).fold(0, usize::max);
-        let mut bytes = vec![0; size];
+        let junk = (0..size as u64).step_by(4).flat_map(|at| self.lds_junk(at).to_le_bytes());
+        let mut bytes: Vec<u8> = junk.collect();
         for (at, word) in self.words.iter().filter(|(at, _)| at.space == Space::Lds) {
             if let Some(place) = bytes.get_mut(at.offset as usize..at.offset as usize + 4) {
                 place.copy_from_slice(&word.to_le_bytes());
             }
         }
         bytes
+    }
+
+    /// Zeros would hide a missing store of 0.
+    fn lds_junk(&self, address: u64) -> u32 {
+        mix(!self.seed, address) as u32
     }
 }
 
@@ -330,7 +369,7 @@ impl Inputs {
     pub fn first(&mut self, at: Location) -> u32 {
         match at.space {
             Space::Image | Space::Formatted => self.texel(at, &Usage::default()),
-            Space::Lds => self.words.get(&at).copied().unwrap_or(0),
+            Space::Lds => self.words.get(&at).copied().unwrap_or_else(|| self.lds_junk(at.offset)),
             _ => self.word(at, &Usage::default(), false),
         }
     }

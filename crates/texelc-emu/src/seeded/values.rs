@@ -33,6 +33,7 @@ pub enum Kind {
     /// It takes fields out of the value.
     Packed,
     Integer,
+    BFloat,
     Half,
     Double,
     Single,
@@ -187,6 +188,7 @@ impl Style {
         };
         let bits = match usage.kind {
             Kind::Half => edges::float::<Half>(index(0)) | edges::float::<Half>(index(1)) << 16,
+            Kind::BFloat => edges::bfloat(index(0)) | edges::bfloat(index(1)) << 16,
             Kind::Single => return Some(edges::float::<f32>(index(upper.into())) as u32),
             Kind::Double => edges::float::<f64>(index(0)),
             Kind::Integer | Kind::Packed => edges::INTEGERS[index(0)],
@@ -234,6 +236,9 @@ impl Style {
             (Kind::Half, _) => {
                 let half = |hash| u32::from(Half::narrow(self.float(hash).into()).0);
                 half(hash) | half(mix(hash, 1)) << 16
+            }
+            (Kind::BFloat, _) => {
+                self.float(hash).to_bits() >> 16 | self.float(mix(hash, 1)).to_bits() & !0xffff
             }
             (Kind::Double, _) if upper => (f64::from(self.float(whole)).to_bits() >> 32) as u32,
             (Kind::Double, _) => random * u32::from(self.floats != Floats::Round),

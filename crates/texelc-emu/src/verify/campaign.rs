@@ -15,6 +15,9 @@ const FIRST_TRIALS: u64 = 8;
 const MIN_SEEDS: u64 = 20;
 const STEPS_PER_SEED: u64 = 4;
 const MAX_SEEDS: u64 = 128;
+/// While fewer trials than this have come to some block, it gets up to so many times the seeds.
+const ENOUGH_VISITS: u32 = 48;
+const SEEDS_FOR_RARE_BLOCKS: u64 = 3;
 /// The work that the walk through the edge values may take. A small function gets all of it.
 const EDGE_WORK: u64 = 1_500_000;
 /// The work after which no further seed is tried, once the first have run.
@@ -35,6 +38,7 @@ struct Campaign<'a> {
 pub fn run(subject: &Subject, options: Options, report: &mut Report) -> Verdict {
     let log = Log {
         reached: vec![false; subject.program.blocks.len()],
+        visits: vec![0; subject.program.blocks.len()],
         trace: options.trace.then(String::new),
         ..Log::default()
     };
@@ -65,10 +69,13 @@ impl Campaign<'_> {
         let seeds = (0..).map(|index| first.wrapping_add(index));
         let count =
             MAX_SEEDS.min(MIN_SEEDS + self.subject.program.steps.len() as u64 / STEPS_PER_SEED);
-        for (index, seed) in (0..count).zip(seeds.clone()) {
+        for (index, seed) in (0..count * SEEDS_FOR_RARE_BLOCKS).zip(seeds.clone()) {
+            let is_rare =
+                |&visits: &u32| (1..ENOUGH_VISITS.min(self.report.agreed / 2)).contains(&visits);
             let (has_agreed, work) = (self.report.agreed > 0, self.log.work);
             if work > max_work * if has_agreed { 6 } else { 16 }
                 || has_agreed && index >= FIRST_TRIALS && work > SPARE_WORK
+                || index >= count && !self.log.visits.iter().any(is_rare)
             {
                 break;
             } else if index < FIRST_TRIALS || !Style::walks_edges(seed) {

@@ -127,6 +127,7 @@ pub struct Interface {
     pub pixel_inputs: Option<(u32, u32)>,
 }
 
+#[derive(Default)]
 pub struct Convention {
     pub implicit_pointer: bool,
     /// The first of the SGPRs with the address of scratch memory.

@@ -3,18 +3,22 @@
 mod campaign;
 mod compare;
 mod convention;
+mod kernel;
 mod ordering;
 mod search;
 mod start;
 mod trial;
+mod variables;
 
 use crate::float::{Denormals, FloatMode};
-use crate::interpret::{self, Unsupported};
-use crate::seeded::STAND_INS;
-use crate::wave::{Config, Loaded};
+use crate::interpret::{self, Placement, Unsupported};
+use crate::seeded::{STAND_INS, loader_constant};
+use crate::wave::{Config, IMAGE_BASE, Loaded};
 use convention::{Convention, Interface};
+use kernel::Kernel;
+use rustc_hash::FxHashMap;
 use start::Shape;
-use texelc_ir::{Function, Module};
+use texelc_ir::{CallConv, Function, Module};
 use texelc_isa::Target;
 use texelc_isa::elf::OsAbi;
 use trial::Subject;
@@ -68,6 +72,8 @@ pub struct Verifier<'a> {
     target: Target,
     /// Or why it cannot be loaded.
     object: Result<Loaded, String>,
+    /// The addresses that the variables of other objects get.
+    outside: FxHashMap<&'a str, u64>,
 }
 
 fn undecided(reason: impl ToString) -> Verdict {
@@ -77,11 +83,12 @@ fn undecided(reason: impl ToString) -> Verdict {
 impl<'a> Verifier<'a> {
     /// `object` is an ELF file. Each function's own features are added to `target`.
     pub fn new(module: &'a Module, object: &[u8], target: Target) -> Self {
-        Self {
-            module,
-            target,
-            object: Loaded::new(object, target).map_err(|error| error.to_string()),
-        }
+        let declared = module.globals.iter().filter(|global| global.initializer.is_none());
+        let places = (1..).map(|index: u64| IMAGE_BASE.next_multiple_of(1 << 32) + (index << 24));
+        let mut outside: FxHashMap<&str, u64> = declared.map(|it| &*it.name).zip(places).collect();
+        outside.extend(module.texts.iter().map(|name| (&**name, loader_constant(name))));
+        let object = Loaded::at(IMAGE_BASE, object, target, &|name| outside.get(name).copied());
+        Self { module, target, outside, object: object.map_err(|error| error.to_string()) }
     }
 
     pub fn verify(&self, function: &Function, options: Options) -> Report {
@@ -95,7 +102,9 @@ impl<'a> Verifier<'a> {
             trace: String::new(),
         };
         report.verdict = match self.prepare(function) {
-            Ok(subject) => match misdeclared(&subject) {
+            Ok(subject) => match misdeclared(&subject).or_else(|| {
+                variables::misinitialized(self.module, &subject.program, self.object.as_ref().ok()?)
+            }) {
                 Some(mistake) => Verdict::Wrong { seed: options.seed, mistake },
                 None => campaign::run(&subject, options, &mut report),
             },
@@ -108,12 +117,30 @@ impl<'a> Verifier<'a> {
         let (module, object) = (self.module, self.object.as_ref().map_err(undecided)?);
         let features = function.attribute("target-features").unwrap_or("");
         let target = self.target.with_features(features).map_err(undecided)?;
-        let program = interpret::lower(module, function, target, &|name| object.lds_address(name));
+        let is_kernel = function.call_conv == CallConv::Kernel;
+        if is_kernel && object.os_abi != OsAbi::Hsa {
+            return Err(undecided("a kernel can only be run from an object for amdhsa"));
+        }
+        let (code, launcher) = if is_kernel {
+            let kernel = object.kernel(&function.name, target).map_err(undecided)?;
+            (Ok(kernel.program), Some((kernel.descriptor, kernel.signature)))
+        } else {
+            (object.program(&function.name, target), None)
+        };
+        // A descriptor has the last word on the wave size and on the workgroup's mode.
+        let descriptor = launcher.as_ref().map(|launcher| &launcher.0);
+        let target = descriptor.map_or(target, |descriptor| descriptor.target);
+        let placement = Placement {
+            lds_symbol: &|name| object.lds_address(name),
+            variable: &|name| object.variable(name).map(|it| it.start).or(self.outside.get(name).copied()),
+            own_lds: descriptor.map_or(0, |descriptor| descriptor.lds_bytes),
+        };
+        let program = interpret::lower(module, function, target, placement);
         let program = program.map_err(|Unsupported { offset, what }| Verdict::Undecided {
             reason: format!("the interpreter cannot run {what}"),
             offset: Some(offset),
         })?;
-        let code = object.program(&function.name, target).map_err(undecided)?;
+        let code = code.map_err(undecided)?;
         let config = code.config();
         let interface = Interface {
             implicit_pointer: object.os_abi == OsAbi::Mesa3d,
@@ -134,21 +161,44 @@ impl<'a> Verifier<'a> {
             ));
         }
         // The driver adds what dynamic LDS needs, and what a pointer from outside may reach.
-        let is_closed = !variables.is_empty() && !variables.iter().any(|each| each.is_dynamic);
+        let is_closed = !variables.is_empty()
+            && !program.traits.takes_lds
+            && !variables.iter().any(|each| each.is_dynamic);
         let lds_limit = config
             .lds_bytes
             .filter(|_| is_closed)
             .map(|bytes| bytes.max(object.lds_end() as u32).min(target.lds_size()));
-        let convention = Convention::new(module, function, target, interface);
-        let shape = Shape::new(module, function, &program);
+        let kernel = launcher
+            .map(|(descriptor, signature)| Kernel::new(function, &program, descriptor, signature));
+        let (convention, shape) = match &kernel {
+            Some(kernel) => (Convention::default(), Shape::of_kernel(kernel, &program)),
+            None => (
+                Convention::new(module, function, target, interface),
+                Shape::new(module, function, &program),
+            ),
+        };
+        let statics = variables::statics(module, &program, object).into();
         let max_work = BASE_WORK + WORK_PER_STEP * program.steps.len() as u64;
-        Ok(Subject { function, program, code, convention, shape, lds_limit, max_work })
+        Ok(Subject {
+            function,
+            program,
+            code,
+            convention,
+            kernel,
+            statics,
+            shape,
+            lds_limit,
+            max_work,
+        })
     }
 }
 
 /// What the object declares against the IR's attributes.
 fn misdeclared(subject: &Subject) -> Option<String> {
     let (config, program): (&Config, _) = (subject.code.config(), &subject.program);
+    if let Some(mistake) = subject.kernel.as_ref().and_then(|it| it.misdeclared(program)) {
+        return Some(mistake);
+    }
     let least = subject
         .function
         .attribute("amdgpu-lds-size")

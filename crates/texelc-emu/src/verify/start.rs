@@ -1,5 +1,6 @@
 //! Draws the state in which a trial starts, for the interpreter and for the machine code.
 
+use super::kernel::Kernel;
 use super::trial::Subject;
 use crate::interpret::{Program, Slot, SystemValue, WaveStart};
 use crate::seeded::{Inputs, Kind, mix};
@@ -22,6 +23,17 @@ pub struct Shape {
 }
 
 impl Shape {
+    pub fn of_kernel(kernel: &Kernel, program: &Program) -> Self {
+        let ids =
+            program.system_values.iter().filter(|it| matches!(it.0, SystemValue::WorkitemId(_)));
+        Self {
+            threads: kernel.threads[1],
+            ids: ids.map(|it| it.1).collect(),
+            packed: false,
+            axes: 1,
+        }
+    }
+
     pub fn new(module: &Module, function: &Function, program: &Program) -> Self {
         let is_compute = function.call_conv == CallConv::Cs;
         let stated = function
@@ -112,7 +124,10 @@ impl Subject<'_> {
     /// are tried one at a time.
     pub fn draw(&self, inputs: &mut Inputs, crowd: Crowd) -> (Vec<WaveStart>, Range<u32>) {
         let (size, seed) = (self.program.target.wave_size(), inputs.seed);
-        let count = self.shape.threads.div_ceil(size);
+        inputs.statics = Some(self.statics.clone());
+        let dispatch = self.kernel.as_ref().map(|it| it.dispatch(&self.program, seed, crowd));
+        let threads = dispatch.map_or(self.shape.threads, |dispatch| dispatch.threads());
+        let count = threads.div_ceil(size);
         let waves = match crowd {
             Crowd::Seeded if self.program.traits.has_barrier => 0..count,
             Crowd::Seeded => {
@@ -123,14 +138,37 @@ impl Subject<'_> {
                 thread / size..thread / size + 1
             }
         };
-        (waves.clone().map(|wave| self.draw_wave(inputs, crowd, wave)).collect(), waves)
+        let mut starts: Vec<_> =
+            waves.clone().map(|wave| self.draw_wave(inputs, crowd, wave, threads)).collect();
+        let kernel = self.kernel.as_ref().zip(dispatch);
+        let arguments =
+            kernel.map(|(it, dispatch)| it.draw_arguments(&self.program, &dispatch, inputs));
+        let group = kernel.map_or(workgroup_id(seed), |(kernel, _)| kernel.group(seed));
+        for (start, wave) in starts.iter_mut().zip(waves.clone()) {
+            start
+                .values
+                .extend(arguments.iter().flatten().map(|&(slot, value)| (slot, [value; 64])));
+            for &(value, slot) in &self.program.system_values {
+                let in_lane = |lane: usize| match value {
+                    SystemValue::ImplicitBuffer => SCRATCH_POINTER,
+                    SystemValue::WorkgroupId(axis) => group[axis as usize].into(),
+                    SystemValue::WorkitemId(axis) => dispatch.map_or(0, |it| {
+                        it.local_id(wave * size + lane as u32)[axis as usize].into()
+                    }),
+                    SystemValue::WaveId => wave.into(),
+                };
+                start.values.push((slot, std::array::from_fn(in_lane)));
+            }
+        }
+        (starts, waves)
     }
 
-    fn draw_wave(&self, inputs: &mut Inputs, crowd: Crowd, wave: u32) -> WaveStart {
+    fn draw_wave(&self, inputs: &mut Inputs, crowd: Crowd, wave: u32, threads: u32) -> WaveStart {
         let (program, seed) = (&self.program, inputs.seed);
         let size = program.target.wave_size();
-        let lanes = (self.shape.threads - wave * size).min(size);
+        let lanes = (threads - wave * size).min(size);
         let exec = match crowd {
+            Crowd::Seeded if self.kernel.is_some() => ones(lanes),
             Crowd::Seeded => exec_mask(self.function, program, mix(seed, wave.into()), seed, lanes),
             Crowd::WaveOf(_) => ones(lanes),
             Crowd::Alone(thread) | Crowd::Probe(thread) => 1 << (thread % size),
@@ -188,19 +226,22 @@ impl Subject<'_> {
                 }
             }
         }
-        for &(value, slot) in &program.system_values {
-            let bits = match value {
-                SystemValue::ImplicitBuffer => SCRATCH_POINTER,
-                SystemValue::WorkgroupId(axis) => workgroup_id(seed)[axis as usize].into(),
-                SystemValue::WaveId => wave.into(),
-            };
-            start.values.push((slot, [bits; 64]));
-        }
         start
     }
 
     /// The registers with which the machine code starts.
-    pub fn launch_wave(&self, start: &WaveStart, wave: u32, seed: u64) -> WaveLaunch {
+    pub fn launch_wave(
+        &self,
+        start: &WaveStart,
+        wave: u32,
+        crowd: Crowd,
+        inputs: &mut Inputs,
+    ) -> WaveLaunch {
+        let seed = inputs.seed;
+        if let Some(kernel) = &self.kernel {
+            let dispatch = kernel.dispatch(&self.program, seed, crowd);
+            return WaveLaunch { exec: start.exec, ..kernel.launch_wave(&dispatch, inputs, wave) };
+        }
         let mut launch = WaveLaunch { exec: start.exec, ..Default::default() };
         let mut first = 0;
         for ((parameter, slots), registers) in self
@@ -263,7 +304,7 @@ fn workgroup_id(seed: u64) -> [u32; 3] {
     [1, 2, 3].map(|axis| mix(seed, axis) as u32 % 8)
 }
 
-fn seeded_value(program: &Program, inputs: &mut Inputs, slot: Slot, variant: u32) -> u64 {
+pub fn seeded_value(program: &Program, inputs: &mut Inputs, slot: Slot, variant: u32) -> u64 {
     let (place, usage, width) =
         (mix(slot.into(), variant.into()), program.usage(slot), program.width(slot));
     let low = u64::from(inputs.draw(place, usage, false));

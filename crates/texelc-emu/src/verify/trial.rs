@@ -6,12 +6,14 @@
 
 use super::compare::{Comparison, Difference, Observed};
 use super::convention::Convention;
+use super::kernel::Kernel;
 use super::ordering::{self, Demands};
 use super::start::{Crowd, Shape};
 use crate::interpret::{self, Caution, Program, Run, Stop, WaveStart};
-use crate::seeded::{Inputs, Races, SeededWorld};
+use crate::seeded::{Inputs, Races, SeededWorld, Statics};
 use crate::wave::{self, End, Finding, FindingKind, Launch};
 use std::fmt::Write;
+use std::sync::Arc;
 use texelc_ir::Function;
 
 /// Runs of the IR in search of races, each of which may reveal more.
@@ -38,6 +40,9 @@ pub struct Subject<'a> {
     pub program: Program,
     pub code: wave::Program,
     pub convention: Convention,
+    /// Present for a kernel, whose convention is empty.
+    pub kernel: Option<Kernel>,
+    pub statics: Arc<Statics>,
     pub shape: Shape,
     /// How much LDS the code gets, if that is known.
     pub lds_limit: Option<u32>,
@@ -52,6 +57,8 @@ pub struct Log {
     pub longest: u64,
     /// For each block, whether a trial that agreed reached it.
     pub reached: Vec<bool>,
+    /// For each block, how many such trials did.
+    pub visits: Vec<u32>,
     /// The instructions of the last trial, if wanted.
     pub trace: Option<String>,
 }
@@ -85,7 +92,7 @@ impl Subject<'_> {
             waves: starts
                 .iter()
                 .zip(numbers)
-                .map(|(start, wave)| self.launch_wave(start, wave, seed))
+                .map(|(start, wave)| self.launch_wave(start, wave, crowd, world.inputs))
                 .collect(),
             watched_lanes: starts.iter().filter_map(|start| start.watched).collect(),
             pixel_shader: self.program.traits.is_pixel_shader,
@@ -113,6 +120,10 @@ impl Subject<'_> {
         }
         let ending = self.judge(&run, &starts, &observed, &mut world);
         if matches!(ending, Ending::Agrees | Ending::AgreesWhereDefined) {
+            log.visits
+                .iter_mut()
+                .zip(&run.reached)
+                .for_each(|(count, &now)| *count += u32::from(now));
             log.reached.iter_mut().zip(run.reached).for_each(|(reached, now)| *reached |= now);
         }
         ending
@@ -205,6 +216,9 @@ impl Subject<'_> {
                 return Ending::Doubtful(format!(
                     "at {offset:#x}, the emulator lacks `{instruction}`"
                 ));
+            }
+            End::Fault { .. } if guess.waves.iter().any(|wave| wave.lost != 0) => {
+                return Ending::Void("the IR comes to `unreachable`".into());
             }
             End::Fault { offset, reason } => {
                 return Ending::Wrong(format!("at {offset:#x}, {reason}"));

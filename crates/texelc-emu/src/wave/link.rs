@@ -15,6 +15,7 @@ pub(super) const MAX_IMAGE_BYTES: u64 = 256 << 20;
 /// `R_AMDGPU_RELATIVE64`: the load address plus the addend.
 const RELATIVE: u32 = 13;
 
+pub type Outside<'a> = &'a dyn Fn(&str) -> Option<u64>;
 type Header = FileHeader64<LE>;
 
 /// An object's code and data as they lie in memory.
@@ -112,11 +113,12 @@ impl From<object::Error> for LoadError {
 }
 
 impl Layout {
-    /// `object` has been read from `file`. LDS symbols come after `own_lds` bytes.
+    /// `object` has been read from `file`. LDS symbols come after `own_lds` bytes, and `outside`
+    /// gives the addresses of what other objects define.
     pub fn new(
         file: &[u8],
         object: &Object,
-        base: u64,
+        (base, outside): (u64, Outside),
         own_lds: u64,
         target: Target,
     ) -> Result<Layout, LoadError> {
@@ -141,7 +143,7 @@ impl Layout {
             Place::Undefined => match &*symbol.name {
                 "SCRATCH_RSRC_DWORD0" => Some(SCRATCH_POINTER & 0xffff_ffff),
                 "SCRATCH_RSRC_DWORD1" => Some(SCRATCH_POINTER >> 32),
-                _ => None,
+                name => outside(name),
             },
         };
         let symbols = object.symbols.iter().map(address).collect();
@@ -207,7 +209,8 @@ impl Layout {
         table: &SectionTable<Header>,
     ) -> Result<(), LoadError> {
         let (symbols, base) = (table.symbols(LE, file, elf::SHT_DYNSYM)?, self.image.base);
-        for section in table.iter().filter(|s| s.sh_flags(LE) & u64::from(elf::SHF_ALLOC) != 0) {
+        let is_loaded = |flags: u64| flags & u64::from(elf::SHF_ALLOC) != 0;
+        for section in table.iter().filter(|it| is_loaded(it.sh_flags(LE)) && it.sh_size(LE) > 0) {
             for entry in section.rela(LE, file)?.map_or(&[][..], |(entries, _)| entries) {
                 let (kind, index) = (entry.r_type(LE, false), entry.r_sym(LE, false) as usize);
                 let origin = match kind {

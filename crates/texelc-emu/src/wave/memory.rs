@@ -240,9 +240,19 @@ impl Machine<'_> {
             return Location::Scratch(offset.wrapping_add_signed(shared / wave.size as i32));
         }
         // GFX6 and GFX7 reach global memory through a descriptor without a size.
-        let is_pointer = self.generation() < Generation::Gfx8
-            && !mods.has(Flags::IDXEN | Flags::OFFEN)
-            && matches!(descriptor, [_, _, 0 | u32::MAX, 0xf000 | 0x100_f000 | 0x1100_f000]);
+        let is_pointer = !mods.has(Flags::IDXEN | Flags::OFFEN)
+            && match descriptor {
+                [_, _, 0 | u32::MAX, 0xf000 | 0x100_f000 | 0x1100_f000]
+                    if self.generation() < Generation::Gfx8 =>
+                {
+                    true
+                }
+                // With `-flat-for-global`, llc's kernels do so on later GPUs too.
+                [_, _, u32::MAX, 0xf000 | 0x1100_f000 | 0x3101_6000 | 0x3100_4000] => {
+                    self.program.kernel_entry.is_some()
+                }
+                _ => false,
+            };
         if mods.has(Flags::ADDR64) || is_pointer {
             let base = u64::from(descriptor[0]) | u64::from(descriptor[1]) << 32;
             let vector =

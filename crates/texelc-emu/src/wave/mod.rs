@@ -27,7 +27,7 @@ mod scalar;
 mod services;
 mod state;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod vector;
 
 pub(crate) use alu::{divide as division, reduction::segment_of};
@@ -40,7 +40,7 @@ pub use launch::{
 };
 pub use link::Image;
 pub use memory::{PRIVATE_APERTURE, SCRATCH_DESCRIPTOR, SHARED_APERTURE};
-pub use object::{LoadError, Loaded};
+pub use object::{IMAGE_BASE, LoadError, Loaded};
 pub use program::Program;
 pub(crate) use services::direct_value;
 pub use state::{lanes_of, whole_quads};

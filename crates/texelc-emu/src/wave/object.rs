@@ -1,7 +1,7 @@
 //! A loaded ELF object: its functions, its kernels and its variables.
 
 use super::config::Config;
-use super::link::{Image, Layout, MAX_IMAGE_BYTES};
+use super::link::{Image, Layout, MAX_IMAGE_BYTES, Outside};
 use super::program::Program;
 use crate::hsa::{Descriptor, Kernel, Signature};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +11,7 @@ use texelc_isa::elf::{ElfError, Object, OsAbi, Place, SymbolKind};
 use texelc_isa::{Feature, Gpu, Target};
 
 /// Where an object is loaded if it is the only one.
-pub(super) const IMAGE_BASE: u64 = 0x7d00_f000_0000;
+pub const IMAGE_BASE: u64 = 0x7d00_f000_0000;
 /// How many of an object's functions a message lists.
 const MAX_NAMES: usize = 20;
 const METADATA_NOTE: u32 = 32;
@@ -90,11 +90,16 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(bytes: &[u8], target: Target) -> Result<Loaded, LoadError> {
-        Self::at(IMAGE_BASE, bytes, target)
+        Self::at(IMAGE_BASE, bytes, target, &|_| None)
     }
 
-    /// Loads an object at the address `base`.
-    pub fn at(base: u64, bytes: &[u8], target: Target) -> Result<Loaded, LoadError> {
+    /// Loads an object at the address `base`. `outside` places the symbols that it does not define.
+    pub fn at(
+        base: u64,
+        bytes: &[u8],
+        target: Target,
+        outside: Outside,
+    ) -> Result<Loaded, LoadError> {
         let object = Object::read(bytes)?;
         let gpu = object.gpu().ok();
         if let Some(gpu) = gpu.filter(|gpu| gpu.generation() != target.generation()) {
@@ -109,7 +114,7 @@ impl Loaded {
             resources => resources.config("", 0, target)?.lds_bytes,
         };
         let Layout { image, sections, symbols } =
-            Layout::new(bytes, &object, base, own_lds.map_or(0, u64::from), target)?;
+            Layout::new(bytes, &object, (base, outside), own_lds.map_or(0, u64::from), target)?;
         let extent = |index: usize| {
             sections[index]..sections[index].wrapping_add(object.sections[index].data.len() as u64)
         };

@@ -6,3 +6,5 @@ mod kernels;
 mod legacy;
 mod mir;
 mod spirv;
+#[cfg(feature = "emulator")]
+mod verify_kernels;

@@ -189,7 +189,11 @@ impl Lowering<'_> {
             self.program.usages[from as usize].merge(&usage);
         }
         // Where variables fill LDS, a seeded address would lie in none of them.
-        if !self.program.lds_variables.is_empty() || !self.program.target.has(Feature::Flat) {
+        // The flat pointers that a host hands to a kernel lead to global memory.
+        if !self.program.lds_variables.is_empty()
+            || self.is_kernel()
+            || !self.program.target.has(Feature::Flat)
+        {
             let flat =
                 self.program.usages.iter_mut().filter(|usage| usage.kind == Kind::FlatAddress);
             flat.for_each(|usage| usage.kind = Kind::Address);

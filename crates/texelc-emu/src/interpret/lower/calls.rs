@@ -6,7 +6,7 @@ use crate::interpret::program::{Action, Reach, Slot, Slots, SystemValue};
 use crate::interpret::pure::Pure;
 use crate::interpret::{Order, floats, integers};
 use crate::seeded::Kind;
-use crate::wave::FREE_VGPRS;
+use crate::wave::{FREE_VGPRS, PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::word::ones;
 use crate::world::Export;
 use texelc_ir::{Flags, InstId, Intrinsic};
@@ -33,7 +33,19 @@ impl Lowering<'_> {
         if let Some(results) = self.data_share(id, intrinsic, args, widths)? {
             return Ok(results);
         }
+        if let Some(results) = self.matrix(intrinsic, args, widths) {
+            return results;
+        }
+        if let Some(value) = self.is_kernel().then(|| self.kernel_value(intrinsic)).flatten() {
+            return Ok(Slots::from_elem(value, 1));
+        }
         let result = match intrinsic {
+            IsShared | IsPrivate => {
+                let aperture =
+                    if intrinsic == IsShared { SHARED_APERTURE } else { PRIVATE_APERTURE };
+                let inputs = [args[0][0], self.constant(aperture.into(), 32)];
+                self.pure(Pure::integer(|x| (x.a >> 32 == x.b).into()), &inputs, 1)
+            }
             Image(image) => return self.image(id, image, widths),
             Buffer(buffer) => return self.buffer(id, buffer),
             SBufferLoad => {

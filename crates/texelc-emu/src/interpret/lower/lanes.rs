@@ -1,7 +1,7 @@
 //! Intrinsics that choose which lanes run, or that work across lanes.
 
 use super::Lowering;
-use crate::interpret::cross::{Cross, swizzle_source};
+use crate::interpret::cross::{Cross, reduction, swizzle_source};
 use crate::interpret::program::{Action, InitialExec, Program, Reach, Slot, Slots};
 use crate::interpret::pure::Pure;
 use crate::interpret::{floats, integers};
@@ -46,6 +46,17 @@ impl Lowering<'_> {
             banks: number(this, first + 2),
             zero_if_invalid: number(this, first + 3) != 0,
         };
+        if let Some((pure, _)) = reduction(intrinsic) {
+            self.note(
+                &args[0],
+                if pure.float_result { Kind::float(widths[0]) } else { Kind::Packed },
+            );
+            let total = self.step(Action::Cross(Cross::Reduce(intrinsic)), &args[0], widths);
+            // Floats may be taken in any order.
+            let result =
+                if pure.float_result { floats::CONVERT.approximate() } else { integers::COPY };
+            return Some(self.each(result, &[total], widths));
+        }
         Some(match intrinsic {
             Kill | WqmDemote => {
                 self.program.traits.kills = true;

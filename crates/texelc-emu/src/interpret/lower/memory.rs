@@ -18,7 +18,8 @@ use texelc_ir::{
 /// How a step names a place, and the inputs that do so.
 type Place = (Address, Slots);
 
-const MAX_COPIED_BYTES: u64 = 1 << 14;
+/// A copy of up to this many bytes gets a slot for each.
+const MAX_UNROLLED_BYTES: u64 = 1 << 12;
 
 /// The operation, or the nearest one with a function that computes the new value at any width.
 fn scalar_atomic(op: ir::AtomicOp) -> (AtomicOp, Option<Evaluate>) {
@@ -109,7 +110,7 @@ impl Lowering<'_> {
     }
 
     /// The byte offset of each slot of a type.
-    fn offsets(&self, ty: TypeId) -> Lowered<Vec<u32>> {
+    pub fn offsets(&self, ty: TypeId) -> Lowered<Vec<u32>> {
         let (types, mut offsets) = (&self.module.types, Vec::new());
         types.for_each_scalar(ty, 0, &mut |scalar, offset| {
             offsets.extend((offset as u32..).step_by(4).take(part_widths(types, scalar).len()));
@@ -122,8 +123,25 @@ impl Lowering<'_> {
         Ok(offsets)
     }
 
+    /// The size of a vector whose elements share bytes.
+    fn packed_bytes(&self, ty: TypeId) -> Option<u32> {
+        let types = &self.module.types;
+        let is_packed = types.lanes(ty) > 1 && !types.bits(types.scalar(ty)).is_multiple_of(8);
+        is_packed.then(|| types.store_size(ty) as u32)
+    }
+
     pub fn load(&mut self, (address, inputs): Place, ty: TypeId) -> Lowered<Slots> {
-        let (widths, offsets) = (self.widths(ty)?, self.offsets(ty)?);
+        let widths = self.widths(ty)?;
+        if let Some(count) = self.packed_bytes(ty) {
+            let bytes = self.step(
+                Action::Load(address, (0..count).collect()),
+                &inputs,
+                &vec![8; count as usize],
+            );
+            self.note(&bytes, Kind::Packed);
+            return Ok(self.repack(&bytes, &widths));
+        }
+        let offsets = self.offsets(ty)?;
         let values = self.step(Action::Load(address, offsets.clone()), &inputs, &widths);
         self.pass_through_stack(inputs[0], &values, &offsets, false);
         Ok(values)
@@ -205,6 +223,10 @@ impl Lowering<'_> {
         let place = self.place(id, matches!(inst.op, Op::Store(_)).into(), args)?;
         let place = self.aligned(place, access.align());
         match inst.op {
+            Op::Store(_) if let Some(count) = self.packed_bytes(data_type) => {
+                let bytes = self.repack(&args[0], &vec![8; count as usize]);
+                Ok(self.store(place, &bytes, (0..count).collect()))
+            }
             Op::Store(_) => {
                 let stays = place.0 == Address::Pointer(Space::Scratch);
                 let data = if stays { args[0].clone() } else { self.escaped(&args[0], data_type) };
@@ -226,13 +248,13 @@ impl Lowering<'_> {
 
     /// `memcpy` and `memmove`, or `memset` if `fills`.
     pub fn transfer(&mut self, id: InstId, args: &[Slots], fills: bool) -> Lowered<Slots> {
-        let bytes =
-            self.constant_values.get(&args[2][0]).filter(|&&bytes| bytes <= MAX_COPIED_BYTES);
-        let offsets: Vec<u32> =
-            (0..*bytes.ok_or("a block of memory whose size is large or no constant")? as u32)
-                .collect();
         let flags = if self.immediate(&args[3]) != 0 { Flags::VOLATILE } else { Flags::empty() };
         self.order = Order::plain(flags);
+        let bytes = self.constant_values.get(&args[2][0]);
+        let Some(&bytes) = bytes.filter(|&&bytes| bytes <= MAX_UNROLLED_BYTES) else {
+            return self.long_transfer(id, args, fills);
+        };
+        let offsets: Vec<u32> = (0..bytes as u32).collect();
         let data = if fills {
             Slots::from_elem(args[1][0], offsets.len())
         } else {
@@ -244,6 +266,23 @@ impl Lowering<'_> {
         let place = self.place(id, 0, args)?;
         let place = self.aligned(place, self.flags.transfer_align());
         Ok(self.store(place, &data, offsets))
+    }
+
+    fn long_transfer(&mut self, id: InstId, args: &[Slots], fills: bool) -> Lowered<Slots> {
+        let mut side = |argument: usize| {
+            let place = self.place(id, argument, args)?;
+            match self.aligned(place, self.flags.transfer_align()) {
+                (Address::Buffer { .. }, _) => Err("a long copy or fill of a buffer".to_owned()),
+                (address, inputs) => Ok((address, inputs[0])),
+            }
+        };
+        let (to, from) = (side(0)?, (!fills).then(|| side(1)).transpose()?);
+        self.order = Order::plain(Flags::empty());
+        self.note(&args[2], Kind::Integer);
+        self.program.traits.writes_memory = true;
+        let inputs = [to.1, from.map_or(args[1][0], |from| from.1), args[2][0]];
+        self.step(Action::Transfer(to.0, from.map(|from| from.0)), &inputs, &[8]);
+        Ok(Slots::new())
     }
 
     pub fn buffer(&mut self, id: InstId, buffer: BufferIntrinsic) -> Lowered<Slots> {

@@ -1,12 +1,15 @@
 //! Turns a function into a [`Program`], and notes on the way how it uses each value.
 
+mod bfloat;
 mod builder;
 mod calls;
 mod control;
 mod data_share;
 mod derived;
 mod images;
+mod kernel;
 mod lanes;
+mod matrices;
 mod memory;
 mod outline;
 mod values;
@@ -34,6 +37,17 @@ pub struct Unsupported {
     pub what: String,
 }
 
+/// Where the object that is judged has put things.
+#[derive(Clone, Copy)]
+pub struct Placement<'a> {
+    /// The address of an LDS variable, if a loader placed it.
+    pub lds_symbol: &'a dyn Fn(&str) -> Option<u64>,
+    /// The address of another variable, if a symbol names it.
+    pub variable: &'a dyn Fn(&str) -> Option<u64>,
+    /// The LDS that a kernel's descriptor declares.
+    pub own_lds: u32,
+}
+
 type Lowered<T> = Result<T, String>;
 
 /// Each slot takes half a kilobyte in each wave.
@@ -43,6 +57,7 @@ const MAX_SCALARS: u32 = 4096;
 struct Lowering<'a> {
     module: &'a Module,
     outline: &'a Outline<'a>,
+    placement: Placement<'a>,
     /// The frame at hand, and its function.
     frame: usize,
     function: &'a Function,
@@ -63,6 +78,8 @@ struct Lowering<'a> {
     uniform_slots: FxHashSet<Slot>,
     /// Where the global variables lie that are used.
     addresses: FxHashMap<GlobalId, u64>,
+    /// Those that lie where the loader put them.
+    found_variables: FxHashSet<GlobalId>,
     /// The end of the last stand-in address, and the room before the next.
     stand_ins_end: u64,
     gap: u64,
@@ -109,12 +126,11 @@ pub fn part_widths(types: &Types, ty: TypeId) -> Vec<u32> {
     widths
 }
 
-/// `lds_symbols` gives the addresses of the LDS variables that a loader has placed.
 pub fn lower(
     module: &Module,
     function: &Function,
     target: Target,
-    lds_symbols: &dyn Fn(&str) -> Option<u64>,
+    placement: Placement,
 ) -> Result<Program, Unsupported> {
     let at = |offset: u32| move |what| Unsupported { offset, what };
     let outline = Outline::new(module, function).map_err(at(function.offset))?;
@@ -127,6 +143,7 @@ pub fn lower(
     let mut lowering = Lowering {
         module,
         outline: &outline,
+        placement,
         frame: 0,
         function,
         program: Program {
@@ -139,6 +156,8 @@ pub fn lower(
             usages: Vec::new(),
             constants: Vec::new(),
             parameters: Vec::new(),
+            arguments: Vec::new(),
+            variables: Vec::new(),
             system_values: Vec::new(),
             allocations: Vec::new(),
             lds_variables: Vec::new(),
@@ -158,6 +177,7 @@ pub fn lower(
         constant_values: FxHashMap::default(),
         uniform_slots: FxHashSet::default(),
         addresses: FxHashMap::default(),
+        found_variables: FxHashSet::default(),
         stand_ins_end: STAND_INS.start,
         gap: 1,
         flows: Vec::new(),
@@ -168,7 +188,7 @@ pub fn lower(
         passes_poison: false,
     };
     lowering.parameters().map_err(at(function.offset))?;
-    lowering.lay_out(lds_symbols).map_err(at(function.offset))?;
+    lowering.lay_out().map_err(at(function.offset))?;
     let everywhere = flags_of(function);
     for &block in &blocks {
         let (start, piece) = (lowering.program.steps.len(), &outline.pieces[block as usize]);
@@ -204,10 +224,12 @@ pub fn lower(
 
 impl Lowering<'_> {
     fn parameters(&mut self) -> Lowered<()> {
-        if !self.function.call_conv.is_shader() {
+        self.slot(32);
+        if self.is_kernel() {
+            return self.kernel_parameters();
+        } else if !self.function.call_conv.is_shader() {
             return Err(format!("the calling convention `{}`", self.function.call_conv.name()));
         }
-        self.slot(32);
         for (index, parameter) in self.function.params.iter().enumerate() {
             let slots = self.slots(parameter.ty)?;
             self.uniform_slots.extend(slots.iter().copied().filter(|_| parameter.inreg));
@@ -223,11 +245,11 @@ impl Lowering<'_> {
         if self.program.widths.len() > MAX_SLOTS {
             return Err(format!("a function with more than {MAX_SLOTS} values"));
         }
-        let widths = self.widths(ty)?;
+        let mut widths = self.widths(ty)?;
         if let Op::Phi(_) = op {
             return self.slots(ty);
         }
-        let args = function
+        let mut args = function
             .args(id)
             .iter()
             .map(|&value| self.value(value))
@@ -243,7 +265,8 @@ impl Lowering<'_> {
         if computes {
             self.require_arithmetic(&[ty, type_of(0)])?;
         }
-        Ok(match op {
+        let bfloats = self.widen_bfloats(id, &mut args, &mut widths);
+        let mut results = match op {
             Op::Binary(op) => self.binary(op, &args, &widths),
             Op::FNeg => self.each_moved(floats::NEGATE, &args, &widths),
             Op::Cast(op) => self.cast(op, &args[0], type_of(0), ty)?,
@@ -317,7 +340,9 @@ impl Lowering<'_> {
                 self.step(Action::Fence, &[], &[])
             }
             Op::Param | Op::Phi(_) => Slots::new(),
-        })
+        };
+        self.narrow_bfloats(&mut results[..bfloats]);
+        Ok(results)
     }
 
     /// The results, left open where `!range` does not hold.
@@ -347,11 +372,7 @@ impl Lowering<'_> {
 
     fn require_arithmetic(&self, involved: &[TypeId]) -> Lowered<()> {
         let types = &self.module.types;
-        match involved
-            .iter()
-            .map(|&ty| types.scalar(ty))
-            .find(|&ty| types[ty] == Type::BFloat || types.bits(ty) > 64)
-        {
+        match involved.iter().map(|&ty| types.scalar(ty)).find(|&ty| types.bits(ty) > 64) {
             Some(ty) => Err(format!("arithmetic on `{}`", types.display(ty))),
             None => Ok(()),
         }

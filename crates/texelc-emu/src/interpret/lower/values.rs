@@ -137,7 +137,10 @@ impl Lowering<'_> {
         let args = std::slice::from_ref(source);
         if let Some(pure) = floats::cast(op) {
             self.note(source, if pure.floats == 0 { Kind::Integer } else { Kind::Opaque });
-            return Ok(self.each(pure, args, &widths));
+            return Ok(match types.scalar(to) {
+                TypeId::BFLOAT => self.cast_to_bfloat(pure, source),
+                _ => self.each(pure, args, &widths),
+            });
         }
         let spaces = (types.address_space(from), types.address_space(to));
         let is_wide = types.bits(types.scalar(from)).max(types.bits(types.scalar(to))) > 64;

@@ -60,8 +60,9 @@ impl Lowering<'_> {
         start
     }
 
-    /// Places the LDS variables that the function uses. `symbols` gives those that a loader placed.
-    pub fn lay_out(&mut self, symbols: &dyn Fn(&str) -> Option<u64>) -> Lowered<()> {
+    /// Places the LDS variables that the function uses.
+    pub fn lay_out(&mut self) -> Lowered<()> {
+        let symbols = self.placement.lds_symbol;
         let (module, function) = (self.module, self.function);
         let (mut used, functions) =
             (Vec::new(), self.outline.frames.iter().map(|frame| frame.function));
@@ -124,8 +125,12 @@ impl Lowering<'_> {
                 is_dynamic,
             });
         }
+        self.program.traits.takes_lds = self.takes_lds();
         if used.is_empty() {
             self.allocate(Space::Lds, 0, whole, None);
+        } else if self.takes_lds() && dynamic.is_none() {
+            let start = u64::from(self.placement.own_lds).min(whole);
+            self.allocate(Space::Lds, start, whole - start, None);
         }
         Ok(())
     }
@@ -142,12 +147,36 @@ impl Lowering<'_> {
             global.initializer.filter(|_| global.is_constant && size <= MAX_CONSTANT_BYTES);
         let contents =
             initializer.and_then(|value| self.module.constants.memory_image(types, value));
-        let contents = contents.ok_or_else(|| {
-            format!("the variable {:?}, whose address only a loader knows", global.name)
-        })?;
+        let Some(contents) = contents else {
+            return self.find_variable(id).ok_or_else(|| {
+                format!("the variable {:?}, whose address only a loader knows", global.name)
+            });
+        };
         let start = CONSTANTS_BASE + ((id.index() as u64 + 1) << 33);
         self.addresses.insert(id, start);
         Ok(self.allocate(Space::Global, start, size, Some(contents)))
+    }
+
+    /// Takes a variable from where the loader put it, and so all that its first contents point at.
+    fn find_variable(&mut self, first: GlobalId) -> Option<u64> {
+        let (module, mut pending) = (self.module, vec![first]);
+        let (place, types) = (self.placement.variable, &module.types);
+        while let Some(id) = pending.pop() {
+            let (global, size) = (&module[id], types.size(module[id].ty));
+            let is_in_memory = matches!(global.address_space, FLAT | GLOBAL | CONSTANT);
+            let start = place(&global.name).filter(|_| is_in_memory && size <= MAX_CONSTANT_BYTES);
+            let Some(start) = start.filter(|_| self.found_variables.insert(id)) else { continue };
+            // An array of another object may be longer than it is declared.
+            let size = if size == 0 && global.initializer.is_none() { MAX_GAP } else { size };
+            self.allocate(Space::Global, start, size, None);
+            self.program.variables.push((id, start..start + size));
+            if let Some(value) = global.initializer {
+                module
+                    .constants
+                    .image_without_addresses(types, value, |_, _, id, _| pending.push(id));
+            }
+        }
+        place(&module[first].name).filter(|_| self.found_variables.contains(&first))
     }
 
     pub fn alloca(&mut self, size: u32, ty: TypeId) -> Lowered<Slots> {

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod findings;
 mod loading;
+mod matrix;
 mod memory;
 
 use super::*;
@@ -93,7 +94,7 @@ fn target(gpu: &str) -> Target {
 }
 
 /// Instructions are separated by semicolons.
-fn assemble(text: &str, target: Target) -> Vec<u8> {
+pub fn assemble(text: &str, target: Target) -> Vec<u8> {
     let lines = text.split(';').map(str::trim).filter(|line| !line.is_empty());
     let words = lines.flat_map(|line| {
         let inst =
