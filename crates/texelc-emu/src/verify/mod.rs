@@ -132,7 +132,9 @@ impl<'a> Verifier<'a> {
         let target = descriptor.map_or(target, |descriptor| descriptor.target);
         let placement = Placement {
             lds_symbol: &|name| object.lds_address(name),
-            variable: &|name| object.variable(name).map(|it| it.start).or(self.outside.get(name).copied()),
+            variable: &|name| {
+                object.variable(name).map(|it| it.start).or(self.outside.get(name).copied())
+            },
             own_lds: descriptor.map_or(0, |descriptor| descriptor.lds_bytes),
         };
         let program = interpret::lower(module, function, target, placement);

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib.metadata
 import importlib.util
-import platform
 import struct
 import sys
 import time
@@ -14,6 +13,7 @@ from tinygrad.device import Compiled, CompileError, Compiler, Device, Program, T
 from tinygrad.helpers import DEV, PARALLEL
 from tinygrad.renderer.llvmir import AMDLLVMRenderer
 from tinygrad.runtime import ops_null
+from tinygrad.tensor import Tensor
 
 import texelc
 
@@ -116,6 +116,11 @@ class EmulatedProgram(Program[Any]):
         return time.perf_counter() - start
 
 
+def buffer_of(tensor: Tensor, own: Any = Tensor._buffer) -> Any:
+    """tinygrad would compute a tensor that has no device on the CPU, which takes clang."""
+    return own(tensor.clone(Device.DEFAULT) if tensor.uop.device is None else tensor)
+
+
 def emulate(gpu: str = "gfx1100", **settings: Any) -> None:
     """Makes an emulated `gpu` the default device, under the name NULL. `settings` are those of `texelc.Emulator`."""
     if any(name.startswith("NULL") for name in Device._opened_devices):
@@ -127,10 +132,8 @@ def emulate(gpu: str = "gfx1100", **settings: Any) -> None:
         Compiled.__init__(device, name, allocator, [AMDLLVMRenderer], EmulatedProgram, arch=gpu)
 
     setattr(ops_null.NullDevice, "__init__", open_device)  # noqa: B010
-    others = [repr(target) for target in DEV.value[1:]]
-    if platform.machine() == "x86_64":
-        others.append("CPU:X86")  # tinygrad computes constant tensors on the CPU, by default with clang.
-    DEV.value = ";".join([f"NULL:AMDLLVM:{gpu}", *others])
+    setattr(Tensor, "_buffer", buffer_of)  # noqa: B010
+    DEV.value = ";".join([f"NULL:AMDLLVM:{gpu}", *map(repr, DEV.value[1:])])
 
 
 if not (found := importlib.metadata.version("tinygrad")).startswith(VERSION):
