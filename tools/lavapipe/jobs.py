@@ -268,7 +268,9 @@ class Job:
         for location, name, code, rows, number in targets + [(8, "depth", "f", 1, DEPTH_FORMAT)] * writes_depth:
             (self.folder / name).write_bytes(bytes(16 * SIDE * SIDE))
             self.lines.append(f"target {name} {location} {number}")
-            self.outputs.append(Output(name, name, [at for at in packed(code, 4 * SIDE * SIDE) if at[0] % 16 < 4 * rows]))
+            self.outputs.append(
+                Output(name, name, [at for at in packed(code, 4 * SIDE * SIDE) if at[0] % 16 < 4 * rows])
+            )
 
     def vertex(self) -> None:
         for location, code, _ in self.locations("inputs"):
@@ -281,7 +283,9 @@ class Job:
         results, declarations, body = [("position.0", "f", 4, "gl_in[0].gl_Position")], "", ""
         for location, code, rows in self.locations("outputs"):
             scalar, vector = {"f": ("float", "vec"), "i": ("int", "ivec"), "I": ("uint", "uvec")}[code]
-            declarations += f"layout(location = {location}) in {vector + str(rows) if rows > 1 else scalar} v{location}[];\n"
+            declarations += (
+                f"layout(location = {location}) in {vector + str(rows) if rows > 1 else scalar} v{location}[];\n"
+            )
             results.append((f"location.{location}", code, rows, f"v{location}[0]"))
         declarations += f"layout(set = 7, binding = 0) buffer Results {{ uint results[][{VERTICES}][4]; }};\n"
         for index, (name, code, rows, source) in enumerate(results):
@@ -315,6 +319,8 @@ class Job:
             self.lines.append("push push")
             shader.append(f"push_constants = {list(struct.unpack(f'<{len(data) // 4}I', data))}")
         bindings = ["[bindings]"] + [f'"{key}" = [{", ".join(values)}]' for key, values in self.bindings.items()]
-        (self.folder / "scene.toml").write_text("\n".join(["version = 1", *self.scene, *shader, *bindings, *self.tables]))
+        (self.folder / "scene.toml").write_text(
+            "\n".join(["version = 1", *self.scene, *shader, *bindings, *self.tables])
+        )
         counts = {"frag": "3 1 1", "vert": f"{VERTICES} 1 1"}.get(stage, "2 1 1")
         return "\n".join([*self.lines, f"run - {counts}\n"])

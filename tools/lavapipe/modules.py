@@ -107,7 +107,14 @@ class Module:
 
 def run(folder: Path, *command: str | Path, job: str = "") -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        command, input=job, cwd=folder, env=os.environ | LAVAPIPE, capture_output=True, text=True, check=False, timeout=60
+        command,
+        input=job,
+        cwd=folder,
+        env=os.environ | LAVAPIPE,
+        capture_output=True,
+        text=True,
+        check=False,
+        timeout=60,
     )
 
 
@@ -163,7 +170,9 @@ class Comparison:
         if done.returncode:
             raise Failed(f"{gpu}: {done.stderr.strip().splitlines()[0]}")
         paths = [self.folder / "dump" / output.ours for output in job.outputs]
-        found = [values(at.read_bytes(), each) if at.exists() else None for at, each in zip(paths, job.outputs, strict=True)]
+        found = [
+            values(at.read_bytes(), each) if at.exists() else None for at, each in zip(paths, job.outputs, strict=True)
+        ]
         for output, numbers in zip(job.outputs, found, strict=True):
             if numbers and output.ours == "depth":
                 numbers[:] = [min(max(number, 0), 1) for number in numbers]
@@ -203,7 +212,8 @@ class Comparison:
                 for gpu, index, at, mine in differences
                 if 16 * abs(moved[index][at] - theirs[index][at]) < abs(mine - theirs[index][at])
                 or moved[index][at] == theirs[index][at]
-                or math.isnan(mine) and math.isfinite(moved[index][at])
+                or math.isnan(mine)
+                and math.isfinite(moved[index][at])
             ]
             if not differences:
                 break
@@ -237,7 +247,9 @@ def main() -> None:
     paths = sorted(random.Random(options.seed).sample(paths, min(options.sample or len(paths), len(paths))))
     with tempfile.TemporaryDirectory() as temporary:
         root, runner = (options.keep or Path(temporary)).absolute(), Path(temporary, "module")
-        subprocess.run(["gcc", "-O1", "-Wall", Path(__file__).with_name("module.c"), "-o", runner, "-lvulkan"], check=True)
+        subprocess.run(
+            ["gcc", "-O1", "-Wall", Path(__file__).with_name("module.c"), "-o", runner, "-lvulkan"], check=True
+        )
 
         def verdict(path: Path) -> str:
             (root / path.name).mkdir(parents=True, exist_ok=True)
