@@ -44,6 +44,19 @@ class Skipped(Exception):
     """The two sides cannot be compared, for this reason."""
 
 
+@dataclass(frozen=True)
+class Setting:
+    """How a module is run. Each step from the default takes away something that Vulkan leaves open."""
+
+    # Undefined values are 0.
+    is_zeroed: bool = False
+    # Integers are 1, which keeps indices in bounds, and samplers keep to level 0.
+    is_plain: bool = False
+    # One invocation runs, so there is no race.
+    is_alone: bool = False
+    seed: int = 1
+
+
 @dataclass
 class Output:
     """A file that lavapipe writes, the same from `texelc run --dump`, and what to compare in them."""
@@ -94,7 +107,9 @@ class Job:
     has_implicit_levels: bool
     # Moves every float a little, to show which results hang on rounding.
     noise: random.Random | None
-    rng: random.Random = field(default_factory=lambda: random.Random(1))
+    noise_size: float
+    setting: Setting
+    rng: random.Random = field(init=False)
     lines: list[str] = field(default_factory=list)
     scene: list[str] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
@@ -103,12 +118,18 @@ class Job:
     # The GLSL of the stage that feeds the module or catches its results, and its extension.
     partner: tuple[str, str] | None = None
 
-    def jitter(self, value: float, size: float = 2**-19) -> float:
+    def __post_init__(self) -> None:
+        self.rng = random.Random(self.setting.seed)
+        self.lines += ["levels - 0"] * self.setting.is_plain
+
+    def jitter(self, value: float, size: float) -> float:
         return value * (1 + self.noise.uniform(-size, size)) if self.noise else value
 
     def value(self, code: str) -> float:
         """Small whole numbers, which serve as counts and indices, and floats away from 0."""
-        return self.jitter(self.rng.uniform(0.1, 1)) if code in "efd" else self.rng.randrange(1, 4)
+        if code in "efd":
+            return self.jitter(self.rng.uniform(0.1, 1), self.noise_size)
+        return self.rng.randrange(1, 2 if self.setting.is_plain else 4)
 
     def write(self, name: str, layout: Layout, values: list[float] | None = None) -> bytes:
         data = bytearray(-(-max(at + struct.calcsize(code) for at, code in layout) // 4) * 4)
@@ -184,6 +205,7 @@ class Job:
     def add_sampler(self, name: str, compares: bool, filters: bool) -> str:
         mode, test = "linear" if filters else "nearest", "less" if compares else "never"
         self.tables.append(f'[samplers.{name}s]\nfilter = "{mode}"\nmip_filter = "{mode}"\ncompare = "{test}"')
+        self.tables += ["max_lod = 0"] * self.setting.is_plain
         return name + "s"
 
     def texels(self, size: list[int], levels: int, channels: int, code: str, is_3d: bool) -> list[float]:
@@ -262,17 +284,18 @@ class Job:
             body += f"{name} = {kind}({value});\n"
         start = "vec2 at = 2 * vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);\ngl_Position = vec4(2 * at - 1, 0, 1);\n"
         self.partner = f"#version 450\n{declarations}void main() {{\n{start}{body}}}\n", "vert"
-        self.scene.append(f"size = [{SIDE}, {SIDE}]\nattributes = [{', '.join(attributes)}]")
-        self.lines += ["shader module.spv 16", "shader partner.spv 1", f"size - {SIDE} {SIDE}"]
+        side = 1 if self.setting.is_alone else SIDE
+        self.scene.append(f"size = [{side}, {side}]\nattributes = [{', '.join(attributes)}]")
+        self.lines += ["shader module.spv 16", "shader partner.spv 1", f"size - {side} {side}"]
         targets = [(at, f"color.{at}", code, rows, WIDE[code][1]) for at, code, rows in self.locations("outputs")]
         for location, name, code, rows, number in targets + [(8, "depth", "f", 1, DEPTH_FORMAT)] * writes_depth:
-            (self.folder / name).write_bytes(bytes(16 * SIDE * SIDE))
+            (self.folder / name).write_bytes(bytes(16 * side * side))
             self.lines.append(f"target {name} {location} {number}")
             self.outputs.append(
-                Output(name, name, [at for at in packed(code, 4 * SIDE * SIDE) if at[0] % 16 < 4 * rows])
+                Output(name, name, [at for at in packed(code, 4 * side * side) if at[0] % 16 < 4 * rows])
             )
 
-    def vertex(self) -> None:
+    def vertex(self, has_position: bool) -> None:
         for location, code, _ in self.locations("inputs"):
             name = f"attribute{location}"
             self.write(name, packed(code, 4 * VERTICES))
@@ -280,7 +303,7 @@ class Job:
             self.tables.append(f'[buffers.{name}]\nfile = "{name}"\nformat = "{WIDE[code][0]}"')
             self.bindings[f"location.{location}"] = [f'"{name}"']
         # A geometry shader stores each output to a buffer of its own, in the last set.
-        results, declarations, body = [("position.0", "f", 4, "gl_in[0].gl_Position")], "", ""
+        results, declarations, body = [("position.0", "f", 4, "gl_in[0].gl_Position")] * has_position, "", ""
         for location, code, rows in self.locations("outputs"):
             scalar, vector = {"f": ("float", "vec"), "i": ("int", "ivec"), "I": ("uint", "uvec")}[code]
             declarations += (
@@ -294,26 +317,27 @@ class Job:
                 body += f"results[{index}][gl_PrimitiveIDIn][{row}] = {bits};\n"
             layout = [at for at in packed(code, 4 * VERTICES) if at[0] % 16 < 4 * rows]
             self.outputs.append(Output(f"results:{16 * VERTICES * index}", name, layout))
-        (self.folder / "results").write_bytes(bytes(16 * VERTICES * len(results)))
+        (self.folder / "results").write_bytes(bytes(16 * VERTICES * max(1, len(results))))
         head = "#version 450\nlayout(points) in;\nlayout(points, max_vertices = 1) out;\n"
         self.partner = f"{head}{declarations}void main() {{\n{body}}}\n", "geom"
         self.lines += ["shader module.spv 1", "shader partner.spv 8", "size - 1 1", "buffer results 7 0 0 7 0"]
         self.scene.append(f"size = [{VERTICES}, 1]")
 
-    def make(self, writes_depth: bool) -> str:
+    def make(self, writes_depth: bool, has_position: bool) -> str:
         """Writes the files, the scene among them, and gives the job."""
         if self.items("subpass_inputs"):
             raise Skipped("an input attachment")
         self.add_descriptors()
         stage, shader = self.reflection["entryPoints"][0]["mode"], ['[shader]\nfile = "ours.spv"']
+        groups = 1 if self.setting.is_alone else 2
         if stage == "frag":
             self.fragment(writes_depth)
         elif stage == "vert":
-            self.vertex()
+            self.vertex(has_position)
         else:
             self.lines.append("shader module.spv 32")
             self.scene.append(f"size = [{SIDE}, {SIDE}]")
-            shader.append("workgroups = [2, 1, 1]")
+            shader.append(f"workgroups = [{groups}, 1, 1]")
         for item in self.items("push_constants"):
             data = self.write("push", list(self.layout({"type": item["type"]}, 0)))
             self.lines.append("push push")
@@ -322,5 +346,5 @@ class Job:
         (self.folder / "scene.toml").write_text(
             "\n".join(["version = 1", *self.scene, *shader, *bindings, *self.tables])
         )
-        counts = {"frag": "3 1 1", "vert": f"{VERTICES} 1 1"}.get(stage, "2 1 1")
+        counts = {"frag": "3 1 1", "vert": f"{VERTICES} 1 1"}.get(stage, f"{groups} 1 1")
         return "\n".join([*self.lines, f"run - {counts}\n"])

@@ -6,7 +6,8 @@
  *   shader FILE STAGE            buffer FILE PLACE FORMAT        sampler - PLACE COMPARES
  *   push FILE                    vertices FILE LOCATION FORMAT   target FILE LOCATION FORMAT
  *   image FILE PLACE FORMAT TEXEL_BYTES VIEW_TYPE WIDTH HEIGHT DEPTH LAYERS LEVELS COMPARES
- *   size - WIDTH HEIGHT          run - X Y Z (workgroups, or vertices and instances) */
+ *   size - WIDTH HEIGHT          run - X Y Z (workgroups, or vertices and instances)
+ *   levels - LAST (that the samplers after this line reach) */
 #include "vulkan_helpers.h"
 
 enum { SETS = 8, COLORS = 8, MOST = 512, NAME = 128, DEPTH = COLORS };
@@ -93,9 +94,11 @@ static void add_buffer(const char *name) {
     write->pTexelBufferView = kept(&view, sizeof view);
 }
 
+static float last_level = 15;
+
 static void add_sampler(VkWriteDescriptorSet *write, VkImageView view, int filters) {
     VkSamplerCreateInfo info = {TYPE(SAMPLER_CREATE_INFO), .magFilter = filters, .minFilter = filters, .mipmapMode = filters,
-                                .compareEnable = number(), .compareOp = VK_COMPARE_OP_LESS, .maxLod = 15};
+                                .compareEnable = number(), .compareOp = VK_COMPARE_OP_LESS, .maxLod = last_level};
     VkDescriptorImageInfo image = {VK_NULL_HANDLE, view, VK_IMAGE_LAYOUT_GENERAL};
     CHECK(vkCreateSampler(device, &info, NULL, &image.sampler));
     write->pImageInfo = kept(&image, sizeof image);
@@ -268,6 +271,7 @@ int main(void) {
     while (scanf("%15s %120s", word, name) == 2) {
         if (!strcmp(word, "shader")) stages[stage_count++ % 2] = stage(number(), name);
         else if (!strcmp(word, "size")) width = number(), height = number();
+        else if (!strcmp(word, "levels")) last_level = number();
         else if (!strcmp(word, "buffer")) add_buffer(name);
         else if (!strcmp(word, "image")) add_image(name);
         else if (!strcmp(word, "sampler")) add_sampler(read_place(), VK_NULL_HANDLE, 1);

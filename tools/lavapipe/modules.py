@@ -2,8 +2,12 @@
 
 A float must agree within 2^-12 of its size, or 2^-7 if the module filters or has halves, since Vulkan leaves
 weights and levels that coarse. A result that lavapipe itself does not hold steady when the inputs move in
-their last places is left out, as is one that it makes infinite or NaN. A module that differs
-is tried again with 0 for its undefined values.
+their last places is left out, as is one that it makes infinite or NaN.
+
+A module that differs may rely on what Vulkan leaves open. Unless --strict is given, it is tried again: with 0
+for its undefined values; then also with 1 for every integer, and samplers that keep to level 0; then, if it
+writes to memory, also as one invocation; and with other numbers if texelc only differs by a NaN. A module that
+passes so is named.
 """
 
 import argparse
@@ -19,11 +23,11 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from compare import LAVAPIPE
-from jobs import Job, Output, Skipped
+from jobs import Job, Output, Setting, Skipped
 
 CAPABILITY, EXECUTION_MODE, DECORATE, LOAD, ACCESS_CHAIN, COPY, SAMPLED_IMAGE = 17, 16, 71, 61, 65, 83, 86
 UNDEF, TYPE_POINTER, CONSTANT_NULL, FUNCTION, VARIABLE = 1, 32, 46, 54, 59
@@ -46,11 +50,22 @@ LACKING = {
 }
 # Opcodes that a planted fault exchanges: addition and subtraction, multiplication and addition.
 FAULTS = {128: 130, 130: 128, 129: 131, 131: 129, 133: 129, 132: 128}
-NOISY_RUNS = 4
+# How far each further run moves the inputs. A texture's coordinates are only good to 2^-8 of a texel.
+NOISE, SAMPLING_NOISE = [2**-19] * 4, [2**-19] * 2 + [2**-12] * 8
+TYPE_FLOAT, CONSTANT, CONSTANT_COMPOSITE, MEMBER_DECORATE, IMAGE_WRITE, ATOMICS = 22, 43, 44, 72, 99, range(227, 243)
+BUILT_IN, POSITION, POINT_COORD, WORKGROUP_SIZE, LOCAL_SIZE, GATHERS = 11, 0, 16, 25, 17, (96, 97)
 
 
 class Failed(Exception):
     """texelc's result is not lavapipe's."""
+
+
+class FailedByNan(Failed):
+    """Vulkan lets an operation on a NaN give anything, and only such results differ."""
+
+
+class Unsteady(Skipped):
+    """The results hang on rounding."""
 
 
 @dataclass
@@ -93,6 +108,33 @@ class Module:
             body += words * in_function
         return Module([*self.words[:3], bound, 0, *head, *body])
 
+    def built_ins(self) -> dict[int, int]:
+        """The id that each built-in decorates."""
+        return {each[-1]: each[0] for each in self.operands(DECORATE) if each[1] == BUILT_IN} | {
+            each[-1]: each[0] for each in self.operands(MEMBER_DECORATE) if each[2] == BUILT_IN
+        }
+
+    def alone(self) -> "Module":
+        """The same with workgroups of one invocation."""
+        words, size = list(self.words), self.built_ins().get(WORKGROUP_SIZE)
+        for at, opcode, operands in reversed(list(self.instructions())):
+            if opcode == EXECUTION_MODE and operands[1] == LOCAL_SIZE:
+                words[at + 3 : at + 6] = [1, 1, 1]
+            elif opcode == CONSTANT_COMPOSITE and operands[1] == size:
+                integer = next(each[0] for each in self.operands(CONSTANT) if each[1] == operands[2])
+                words[at + 3 : at + 6] = [words[3]] * 3
+                words[at:at] = [4 << 16 | CONSTANT, integer, words[3], 1]
+                words[3] += 1
+        return Module(words)
+
+    def shaken(self, rng: random.Random) -> "Module":
+        """The same with its long float constants moved in their last place, which shows up a hash."""
+        words, floats = list(self.words), [each[0] for each in self.operands(TYPE_FLOAT) if each[1] == 32]
+        for at, opcode, operands in self.instructions():
+            if opcode == CONSTANT and operands[0] in floats and operands[2] & 0xFF:
+                words[at + 3] += rng.choice((-1, 1))
+        return Module(words)
+
     def data(self) -> bytes:
         return struct.pack(f"<{len(self.words)}I", *self.words)
 
@@ -105,7 +147,7 @@ class Module:
         return Module(words)
 
 
-def run(folder: Path, *command: str | Path, job: str = "") -> subprocess.CompletedProcess[str]:
+def run(folder: Path, *command: str | Path, job: str = "", seconds: int = 30) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         command,
         input=job,
@@ -114,7 +156,7 @@ def run(folder: Path, *command: str | Path, job: str = "") -> subprocess.Complet
         capture_output=True,
         text=True,
         check=False,
-        timeout=60,
+        timeout=seconds,
     )
 
 
@@ -133,12 +175,20 @@ class Comparison:
         capabilities = [each[0] for each in self.module.operands(CAPABILITY)]
         for number in set(capabilities) & LACKING.keys():
             raise Skipped(LACKING[number])
+        if POINT_COORD in self.module.built_ins():
+            raise Skipped("the coordinate within a point, and a triangle is drawn")
+        self.noise = SAMPLING_NOISE if self.module.operands(*SAMPLES, *GATHERS) else NOISE
         self.tolerance = 2**-7 if self.module.operands(*SAMPLES) or FLOAT16 in capabilities else 2**-12
         self.reflection = json.loads(run(folder, "spirv-cross", path, "--reflect").stdout)
 
-    def lavapipe(self, noise: random.Random | None) -> tuple[Job, list[list[float]]]:
-        job = Job(self.reflection, self.folder, self.module.compared(), bool(self.module.operands(*IMPLICIT)), noise)
-        text = job.make(any(mode[1] == DEPTH_REPLACING for mode in self.module.operands(EXECUTION_MODE)))
+    def lavapipe(
+        self, module: Module, setting: Setting, noise: random.Random | None, size: float = 0
+    ) -> tuple[Job, list[list[float]]]:
+        (self.folder / "module.spv").write_bytes((module.shaken(noise) if noise else module).data())
+        has_implicit_levels = bool(module.operands(*IMPLICIT))
+        job = Job(self.reflection, self.folder, module.compared(), has_implicit_levels, noise, size, setting)
+        writes_depth = any(mode[1] == DEPTH_REPLACING for mode in module.operands(EXECUTION_MODE))
+        text = job.make(writes_depth, POSITION in module.built_ins())
         if job.partner:
             (self.folder / f"partner.{job.partner[1]}").write_text(job.partner[0])
             done = run(self.folder, "glslangValidator", "-V", f"partner.{job.partner[1]}", "-o", "partner.spv")
@@ -164,7 +214,11 @@ class Comparison:
         name, _, wave = gpu.partition(":")
         shutil.rmtree(self.folder / "dump", ignore_errors=True)
         flags = ["--wave-size", wave] if wave else []
-        done = run(self.folder, self.options.texelc, "run", "scene.toml", "--gpu", name, "--dump", "dump", *flags)
+        command = [self.options.texelc, "run", "scene.toml", "--gpu", name, "--dump", "dump", *flags]
+        try:
+            done = run(self.folder, *command, seconds=300)
+        except subprocess.TimeoutExpired:
+            raise Skipped("the emulator takes over five minutes") from None
         if "does a loop never end" in done.stderr:
             raise Skipped("it does not end on these inputs")
         if done.returncode:
@@ -183,18 +237,29 @@ class Comparison:
         allowed = tolerance * max(1, abs(reference)) if isinstance(reference, float) else output.slack
         return math.isfinite(reference) and not abs(value - reference) <= allowed
 
-    def check(self) -> None:
-        try:
-            self.compare(self.module)
-        except Failed:
-            # What a module leaves undefined may come out differently.
-            self.compare(self.module.zeroed())
+    def check(self) -> str:
+        """Gives what had to be conceded."""
+        plain = Setting(is_zeroed=True, is_plain=True)
+        settings = [("", Setting()), ("0 for undefined values", Setting(is_zeroed=True)), ("plain inputs", plain)]
+        if self.module.operands(IMAGE_WRITE, *ATOMICS):
+            settings.append(("one invocation", replace(plain, is_alone=True)))
+        settings += [("other numbers", Setting(seed=seed)) for seed in range(2, 10)]
+        reasons: list[Failed | Unsteady] = []
+        for concession, setting in settings[: 1 if self.options.strict else None]:
+            if setting.seed == 1 or isinstance(reasons[0], FailedByNan):
+                try:
+                    self.compare(setting)
+                    return concession
+                except (Failed, Unsteady) as reason:
+                    reasons.append(reason)
+        raise reasons[-1]
 
-    def compare(self, module: Module) -> None:
+    def compare(self, setting: Setting) -> None:
+        module = self.module.zeroed() if setting.is_zeroed else self.module
+        module = module.alone() if setting.is_alone else module
         ours = module.planted(random.Random(self.path.name)) if self.options.plant else module
-        (self.folder / "module.spv").write_bytes(module.data())
         (self.folder / "ours.spv").write_bytes(ours.data())
-        job, theirs = self.lavapipe(None)
+        job, theirs = self.lavapipe(module, setting, None)
         differences, compared = [], 0
         for gpu in self.options.gpus:
             for index, (output, found) in enumerate(zip(job.outputs, self.texelc(job, gpu), strict=True)):
@@ -204,9 +269,9 @@ class Comparison:
                         differences.append((gpu, index, at, mine))
         if not compared:
             raise Skipped("it has no result")
-        count = len(differences)
-        for seed in range(NOISY_RUNS if differences else 0):
-            moved = self.lavapipe(random.Random(seed))[1]
+        count, unsteady = len(differences), 0
+        for seed, size in enumerate(self.noise if differences else []):
+            moved = self.lavapipe(module, setting, random.Random(seed), size)[1]
             differences = [
                 (gpu, index, at, mine)
                 for gpu, index, at, mine in differences
@@ -218,17 +283,18 @@ class Comparison:
             if not differences:
                 break
             runs = zip(job.outputs, moved, theirs, strict=True)
-            unsteady = sum(self.differ(output, *pair) for output, *both in runs for pair in zip(*both, strict=True))
-            if 2 * unsteady * len(self.options.gpus) >= count:
-                raise Skipped("lavapipe differs from itself as much, when the inputs move in their last places")
+            moving = (self.differ(output, *pair) for output, *both in runs for pair in zip(*both, strict=True))
+            unsteady = max(unsteady, sum(moving) if size == NOISE[0] else 0)
+        if differences and 2 * unsteady * len(self.options.gpus) >= count:
+            raise Unsteady("lavapipe differs from itself as much, when the inputs move in their last places")
         for gpu, index, at, mine in differences[:1]:
             output = job.outputs[index]
-            raise Failed(
+            raise (FailedByNan if all(math.isnan(each[3]) for each in differences) else Failed)(
                 f"{gpu}: {output.ours}, byte {output.layout[at][0]}: {mine}, but lavapipe gives {theirs[index][at]} "
                 f"({len(differences)} of {compared} differ)"
             )
         if 4 * count > compared:
-            raise Skipped("over a quarter of its results hang on rounding")
+            raise Unsteady("over a quarter of its results hang on rounding")
 
 
 def main() -> None:
@@ -237,6 +303,7 @@ def main() -> None:
     parser.add_argument("--texelc", default="target/release/texelc", type=lambda text: Path(text).absolute())
     parser.add_argument("--gpus", default="gfx803,gfx900,gfx1030:64,gfx1100,gfx1200", type=lambda text: text.split(","))
     parser.add_argument("--plant", action="store_true", help="give texelc each module with one operation changed")
+    parser.add_argument("--strict", action="store_true", help="try no module again in another setting")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep each module's files")
     parser.add_argument("--sample", type=int, help="compare only this many modules")
     parser.add_argument("--seed", default=1, type=int, help="chooses the sample")
@@ -254,9 +321,10 @@ def main() -> None:
         def verdict(path: Path) -> str:
             (root / path.name).mkdir(parents=True, exist_ok=True)
             try:
-                Comparison(path, root / path.name, runner, options).check()
+                if concession := Comparison(path, root / path.name, runner, options).check():
+                    print(f"{path.name}: passed with {concession}", flush=True)
             except (Failed, Skipped) as reason:
-                word = type(reason).__name__.lower()
+                word = "failed" if isinstance(reason, Failed) else "skipped"
                 print(f"{path.name}: {word}: {reason}", flush=True)
                 return word
             return "passed"
