@@ -13,6 +13,8 @@ pub const MAX_BYTES: u64 = 1 << 30;
 #[derive(Default)]
 pub struct Memory {
     words: Vec<AtomicU32>,
+    /// The offsets of each allocation, without its padding.
+    extents: Vec<Range<u64>>,
     /// Offsets that have no pages behind them.
     absent: Vec<Range<u64>>,
     /// Makes an atomic of two words one step.
@@ -33,7 +35,15 @@ impl Memory {
         let more = (end <= MAX_BYTES).then_some((end - start) as usize / 4)?;
         self.words.try_reserve(more).ok()?;
         self.words.resize_with(end as usize / 4, AtomicU32::default);
+        self.extents.push(start..start + bytes);
         Some(BASE + start)
+    }
+
+    /// Whether `bytes` bytes from `address` on lie within one allocation.
+    pub fn holds(&self, address: u64, bytes: u64) -> bool {
+        let offset = offset_of(address);
+        let begun = &self.extents[..self.extents.partition_point(|extent| extent.start <= offset)];
+        begun.last().is_some_and(|extent| offset + bytes <= extent.end)
     }
 
     pub fn unmap(&mut self, addresses: Range<u64>) {

@@ -26,6 +26,8 @@ pub struct Rendering {
     pub pixel_report: String,
     /// What the emulator's checks found in the first workgroup, or in the watched pixel's.
     pub findings: Vec<String>,
+    /// About the first descriptor that was read from outside its buffer.
+    pub warning: Option<String>,
     /// By target, what each pixel or vertex exported.
     pub(crate) exports: BTreeMap<u8, Vec<[u32; 4]>>,
 }
@@ -38,6 +40,7 @@ impl Rendering {
             picture,
             pixel_report: String::new(),
             findings: Vec::new(),
+            warning: None,
             exports: BTreeMap::new(),
         }
     }
@@ -46,6 +49,7 @@ impl Rendering {
     pub(crate) fn append(&mut self, part: Rendering) {
         self.pixel_report += &part.pixel_report;
         self.findings.extend(part.findings);
+        self.warning = self.warning.take().or(part.warning);
         for (target, texels) in part.exports {
             self.exports.entry(target).or_default().extend(texels);
         }
@@ -169,6 +173,7 @@ impl Job<'_> {
             if let Some(reason) = unit.refusal.take().or_else(|| failure(&outcome.end)) {
                 return Err(format!("at pixel {},{}: {reason}", corner[0], corner[1]));
             }
+            band.warning = band.warning.or(unit.warning.take());
             band.findings.extend(outcome.findings.iter().map(ToString::to_string));
             if let Some(thread) = watched {
                 band.pixel_report = report(shader, &outcome, thread, &unit.descriptions);

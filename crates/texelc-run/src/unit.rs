@@ -1,19 +1,22 @@
 //! The world that a scene's shader runs in.
 
+use crate::describe::describe;
 use crate::memory::Memory;
 use crate::results::FIRST_PARAMETER;
 use crate::scene::Scene;
-use crate::texture::{self, Buffer, Buffers, Image, Storage, TexelRead, from_register};
+use crate::texture::{self, Buffer, Buffers, Log, Storage};
 use crate::vulkan::RING_ADDRESS;
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use texelc_emu::float::{Float, Half};
 use texelc_emu::wave::lanes_of;
 use texelc_emu::world::{
     Atomic, BufferPlace, Export, FormatAccess, ImageAccess, ImageLane, Place, Ray, World,
 };
-use texelc_isa::image::{Dim, ImageKind, ImageMods, ImageOp};
-use texelc_isa::{Generation, Target};
+use texelc_isa::Target;
+use texelc_isa::image::{Dim, ImageOp};
+
+/// How many loads from outside a buffer are remembered.
+const MOST_STRAYS: usize = 64;
 
 /// One workgroup's view of a scene.
 pub struct Unit<'a> {
@@ -24,6 +27,10 @@ pub struct Unit<'a> {
     pub exports: BTreeMap<u8, [[u32; 4]; 64]>,
     /// The first thing that the unit could not do.
     pub refusal: Option<String>,
+    /// The first descriptor in use that was read from outside its buffer.
+    pub warning: Option<String>,
+    /// Each four words that a load took from outside a buffer. A load may be wider than its data.
+    strays: Vec<([u32; 4], Place)>,
     /// The thread whose image operations are described.
     watched: Option<u32>,
     /// An entry for each image operation of the watched thread's wave: `None` if it took no part.
@@ -33,11 +40,63 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     pub fn new(scene: &'a Scene, target: Target, watched: Option<u32>) -> Self {
         let (memory, exports) = (&scene.memory, BTreeMap::new());
-        Unit { scene, memory, target, exports, refusal: None, watched, descriptions: Vec::new() }
+        Unit {
+            scene,
+            memory,
+            target,
+            exports,
+            refusal: None,
+            warning: None,
+            strays: Vec::new(),
+            watched,
+            descriptions: Vec::new(),
+        }
     }
 
     fn refuse(&mut self, reason: impl Into<String>) {
         self.refusal.get_or_insert_with(|| reason.into());
+    }
+
+    fn note_strays(&mut self, place: Place, bytes: &[u8]) {
+        for (at, chunk) in (0..).step_by(16).zip(bytes.as_chunks::<16>().0) {
+            let (place, is_inside) = match place {
+                Place::Global(start) => {
+                    let address = start.wrapping_add(at.into());
+                    (Place::Global(address), self.memory.holds(address, 16))
+                }
+                Place::Buffer(start) => {
+                    let (offset, size) = (
+                        start.offset.saturating_add(at),
+                        Buffer::decode(&start.descriptor, self.target.generation()).bytes,
+                    );
+                    (Place::Buffer(BufferPlace { offset, ..start }), u64::from(offset) + 16 <= size)
+                }
+            };
+            if !is_inside && self.strays.len() < MOST_STRAYS {
+                let words =
+                    std::array::from_fn(|word| u32::from_le_bytes(chunk.as_chunks().0[word]));
+                self.strays.push((words, place));
+            }
+        }
+    }
+
+    fn check_descriptor(&mut self, what: &str, words: &[u32]) {
+        let Some(&(_, place)) = self.strays.iter().find(|stray| words.starts_with(&stray.0)) else {
+            return;
+        };
+        let place = match place {
+            Place::Global(address) => format!("{address:#x}"),
+            Place::Buffer(place) => format!("byte {}", place.offset),
+        };
+        self.warning.get_or_insert_with(|| {
+            format!("{what} descriptor is read from outside its buffer, at {place}; check the index and the table's length")
+        });
+    }
+
+    fn check_place(&mut self, place: Place) {
+        if let Place::Buffer(place) = place {
+            self.check_descriptor("a buffer's", &place.descriptor);
+        }
     }
 
     fn buffers(&self) -> Buffers<'a, Memory> {
@@ -51,9 +110,12 @@ impl World for Unit<'_> {
             Place::Global(address) => self.memory.read(address, bytes),
             Place::Buffer(place) => self.buffers().load(place, bytes),
         }
+        self.check_place(place);
+        self.note_strays(place, bytes);
     }
 
     fn store(&mut self, _: u32, place: Place, bytes: &[u8]) {
+        self.check_place(place);
         if let Place::Buffer(BufferPlace { descriptor, index: Some(vertex), offset }) = place
             && self.scene.is_spirv
             && Buffer::decode(&descriptor, self.target.generation()).address == RING_ADDRESS
@@ -74,6 +136,7 @@ impl World for Unit<'_> {
     }
 
     fn atomic(&mut self, _: u32, place: Place, atomic: Atomic) -> u64 {
+        self.check_place(place);
         match place {
             Place::Global(address) => self.memory.atomic(address, atomic),
             Place::Buffer(place) => self.buffers().atomic(place, atomic),
@@ -81,6 +144,7 @@ impl World for Unit<'_> {
     }
 
     fn load_format(&mut self, access: &FormatAccess) -> [u32; 4] {
+        self.check_place(Place::Buffer(access.place));
         self.buffers().load_format(access).unwrap_or_else(|reason| {
             self.refuse(reason);
             [0; 4]
@@ -88,6 +152,7 @@ impl World for Unit<'_> {
     }
 
     fn store_format(&mut self, _: u32, access: &FormatAccess, channels: &[u32]) {
+        self.check_place(Place::Buffer(access.place));
         if let Err(reason) = self.buffers().store_format(access, channels) {
             self.refuse(reason);
         }
@@ -98,10 +163,14 @@ impl World for Unit<'_> {
     }
 
     fn image(&mut self, access: &ImageAccess, active: u64, lanes: &mut [ImageLane]) {
+        self.check_descriptor("an image's", &access.resource);
+        if access.op.has_sampler() {
+            self.check_descriptor("a sampler's", &access.sampler);
+        }
         let watched = self.watched.map(|thread| thread.wrapping_sub(access.first_thread) as usize);
         let watched = watched.and_then(|lane| Some((lane, *lanes.get(lane)?)));
-        let mut texels = Vec::new();
-        let watch = watched.map(|(lane, _)| (lane, &mut texels));
+        let mut log = Log::default();
+        let watch = watched.map(|(lane, _)| (lane, &mut log));
         if let Err(reason) =
             texture::run_image(self.memory, self.target, access, (active, lanes), watch)
         {
@@ -109,7 +178,7 @@ impl World for Unit<'_> {
         }
         if let Some((lane, before)) = watched {
             let description =
-                || describe(access, [&before, &lanes[lane]], &texels, self.target.generation());
+                || describe(access, [&before, &lanes[lane]], &log, self.target.generation());
             self.descriptions.push((active >> lane & 1 != 0).then(description));
         }
     }
@@ -151,75 +220,4 @@ impl World for Unit<'_> {
     }
 
     fn message(&mut self, _: u32, _: u16, _: u32) {}
-}
-
-fn list(words: &[u32], floats: bool) -> String {
-    let text = |&word: &u32| {
-        if floats { f32::from_bits(word).to_string() } else { (word as i32).to_string() }
-    };
-    words.iter().map(text).collect::<Vec<_>>().join(", ")
-}
-
-/// One lane's operands, texels and result, as indented lines.
-fn describe(
-    access: &ImageAccess,
-    [before, after]: [&ImageLane; 2],
-    texels: &[TexelRead],
-    generation: Generation,
-) -> String {
-    let Ok(image) = Image::decode(&access.resource, generation) else {
-        return "    no image\n".into();
-    };
-    let (op, axes, mut text) = (access.op, access.dim.gradients(), String::new());
-    let mut line = |name: &str, value: String| _ = writeln!(text, "    {name}: {value}");
-    let [width, height, depth] = image.size;
-    let levels = format!("levels {} to {}", image.base_level, image.last_level);
-    line(
-        "image",
-        format!("{} {width}x{height}x{depth} {}, {levels}", image.dim.name(), image.format),
-    );
-    if op.kind() != ImageKind::GetResInfo {
-        line(
-            "coordinates",
-            list(&before.coords[..access.dim.coordinates().len()], op.has_sampler()),
-        );
-    }
-    let offsets = [0, 8, 16].map(|shift| (((before.offset >> shift) as i32) << 26 >> 26) as u32);
-    let gradients = before.gradients.map(|along| along.map(f32::to_bits));
-    for (modifier, name, words, floats) in [
-        (ImageMods::OFFSET, "offset", &offsets[..axes], false),
-        (ImageMods::BIAS, "bias", &[before.bias.to_bits()], true),
-        (ImageMods::COMPARE, "compare", &[before.compare.to_bits()], true),
-        (ImageMods::GRADIENTS, "d/dx", &gradients[0][..axes], true),
-        (ImageMods::GRADIENTS, "d/dy", &gradients[1][..axes], true),
-        (ImageMods::LOD, "lod", &[before.level], true),
-        (ImageMods::CLAMP, "clamp", &[before.level], true),
-        (ImageMods::MIP, "mip", &[before.level], false),
-    ] {
-        if op.has(modifier) {
-            line(name, list(words, floats));
-        }
-    }
-    let floats = !image.format.is_integer();
-    for TexelRead { level, position, value } in texels {
-        let name = position
-            .map_or("border".into(), |at| format!("texel ({}) of level {level}", list(&at, false)));
-        line(&name, list(&value[..image.format.channels()], floats));
-    }
-    let floats = op.kind() == ImageKind::GetLod
-        || floats && !op.is_atomic() && op.kind() != ImageKind::GetResInfo;
-    let data = |lane: &ImageLane| {
-        let channels = lane.data.map(|word| from_register(word, image.format, access.d16));
-        list(&channels[..op.channels(access.dmask) as usize], floats)
-    };
-    if op.writes_memory() {
-        line("data", data(before));
-    }
-    if op.kind() != ImageKind::Store {
-        line("result", data(after));
-    }
-    if access.tfe {
-        line("resident", (after.status == 0).to_string());
-    }
-    text
 }

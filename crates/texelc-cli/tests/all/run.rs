@@ -71,3 +71,39 @@ fn a_mesa_shader_finds_its_arguments_after_the_scratch_pointer() {
     }
     sandbox.run("run s.toml --gpu gfx900 -o out --words ./out").fails(1, "the same file");
 }
+
+#[test]
+fn a_pixel_says_why_it_is_blurry() {
+    let [blurry, sharp] = ["100,60", "400,60"]
+        .map(|pixel| run_example(&Sandbox::new(), "plane", &format!("run --pixel {pixel}")).ok());
+    for (report, part) in [
+        (&blurry, "mip_filter linear, anisotropy 1,"),
+        (&blurry, "takes 1 of at most 1"),
+        (&sharp, "at most 16 samples"),
+        (&sharp, "sample 2 of"),
+    ] {
+        assert!(report.contains(part), "{part} is not in {report}");
+    }
+    let number = |text: &str| text.split([' ', ';', ',']).next().unwrap().parse::<f32>().unwrap();
+    let levels: Vec<f32> = sharp.split("level of detail: ").skip(1).map(number).collect();
+    assert!(levels[0] > levels[1] + 1.0, "{sharp}");
+    for instruction in sharp.split("image_sample").skip(1) {
+        let weights = instruction
+            .lines()
+            .filter(|line| line.contains(" x texel"))
+            .map(|line| number(line.trim()));
+        assert!((weights.sum::<f32>() - 1.0).abs() < 0.01, "{instruction}");
+    }
+}
+
+#[test]
+fn a_descriptor_from_outside_its_table_is_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.toml", "version = 1\nsize = [1, 1]\n[shader]\nfile = 't.s'\narguments = ['&table']\n[textures.t]\nformat = 'rgba8_unorm'\nsize = [1, 1]\n[buffers.table]\ndata = ['t']");
+    let run = |offset: u32| {
+        sandbox.write("t.s", format!("main: s_load_dwordx16 s[4:19], s[0:1], {offset}\ns_waitcnt 0\nv_mov_b32 v0, 0\nv_mov_b32 v1, 0\nimage_load v0, v[0:1], s[4:11] dmask:1\ns_endpgm"));
+        sandbox.run("run s.toml --gpu gfx900 --words out")
+    };
+    run(0).ok();
+    run(32).fails(0, "an image's descriptor is read from outside its buffer");
+}

@@ -28,6 +28,29 @@ pub struct TexelRead {
     /// x, y and the layer or slice; `None` for the border.
     pub position: Option<[u32; 3]>,
     pub value: Texel,
+    /// For a filter: which of its samples reads the texel, and the texel's weight in the result.
+    pub share: Option<(u32, f32)>,
+}
+
+/// How a sample chose its level and its filter.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    /// The derivatives across and down, and their lengths in texels, if they decide the level.
+    pub gradients: Option<([[f32; 3]; 2], [f32; 2])>,
+    /// The level of detail before the biases, after them, and after the clamps.
+    pub lods: [f32; 3],
+    /// The level that is read, with a fraction if two are blended.
+    pub level: f32,
+    pub samples: u32,
+}
+
+/// What one lane's image operation did.
+#[derive(Default)]
+pub struct Log {
+    pub choice: Option<Choice>,
+    pub texels: Vec<TexelRead>,
+    /// That of the next texels.
+    pub(super) share: Option<(u32, f32)>,
 }
 
 /// An image with its levels laid out.
@@ -111,7 +134,7 @@ pub(super) struct Fetcher<'a, S> {
     pub memory: &'a S,
     /// Some texel was not resident.
     pub missed: bool,
-    pub log: Option<&'a mut Vec<TexelRead>>,
+    pub log: Option<&'a mut Log>,
 }
 
 impl<S: Storage> Fetcher<'_, S> {
@@ -133,7 +156,7 @@ impl<S: Storage> Fetcher<'_, S> {
     #[inline]
     pub fn note(&mut self, level: u32, position: Option<[u32; 3]>, value: Texel) -> Texel {
         if let Some(log) = &mut self.log {
-            log.push(TexelRead { level, position, value });
+            log.texels.push(TexelRead { level, position, value, share: log.share });
         }
         value
     }

@@ -12,7 +12,7 @@ mod tests;
 pub use buffer::Buffers;
 pub use descriptor::{Buffer, Filter, Image, Sampler, Swizzle};
 pub use format::{Format, Texel, encode_srgb};
-pub use image::{TexelRead, View};
+pub use image::{Choice, Log, TexelRead, View};
 pub use operation::{from_register, image_dim, run_image, to_register};
 
 use crate::world::Atomic;

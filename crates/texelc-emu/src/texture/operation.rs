@@ -2,7 +2,7 @@
 
 use super::image::Fetcher;
 use super::sample::Sample;
-use super::{Format, Image, Sampler, Storage, Texel, TexelRead, View};
+use super::{Format, Image, Log, Sampler, Storage, Texel, View};
 use crate::float::{Float, Half};
 use crate::wave::lanes_of;
 use crate::world::{Atomic, ImageAccess, ImageLane};
@@ -40,13 +40,13 @@ pub fn from_register(word: u32, format: Format, d16: bool) -> u32 {
     }
 }
 
-/// `watch` is a lane and the list that gets the texels that it reads.
+/// `watch` is a lane and the log of what it does.
 pub fn run_image(
     memory: &impl Storage,
     target: Target,
     access: &ImageAccess,
     (active, lanes): (u64, &mut [ImageLane]),
-    mut watch: Option<(usize, &mut Vec<TexelRead>)>,
+    mut watch: Option<(usize, &mut Log)>,
 ) -> Result<(), String> {
     let (op, generation) = (access.op, target.generation());
     if access.resource == [0; 8] {

@@ -1,7 +1,7 @@
 //! Sampling: the level of detail, wrapping, filters, comparison and gathering.
 
 use super::image::Fetcher;
-use super::{Filter, Sampler, Storage, Texel};
+use super::{Choice, Filter, Sampler, Storage, Texel};
 use crate::float::{self, FloatMode};
 use crate::world::{ImageAccess, ImageLane};
 use texelc_isa::image::{Dim, ImageMods};
@@ -59,7 +59,7 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
             if at < axes { given[at] - f32::from(u8::from(is_cube)) } else { 0.0 }
         });
 
-        let (mut taps, mut line) = (1, [0.0; 3]);
+        let (mut taps, mut line, mut lengths) = (1, [0.0; 3], None);
         let derived = if mods.contains(ImageMods::LOD) {
             f32::from_bits(lane.level)
         } else if mods.contains(ImageMods::LOD_ZERO) || unnormalized {
@@ -70,6 +70,7 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
                 (0..axes).map(|at| (by[at] * size[at] as f32).powi(2)).sum::<f32>().sqrt()
             };
             let [x, y] = gradients.map(length);
+            lengths = Some([x, y]);
             let (major, minor) = if x > y { (x, y) } else { (y, x) };
             taps =
                 ((major / minor).min(major).ceil() as u32).clamp(1, 1 << sampler.log2_anisotropy);
@@ -81,7 +82,7 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
         let lowest = sampler.min_lod.max(clamp).max(image.min_lod - image.base_level as f32);
         let reference =
             if image.format.is_unorm() { lane.compare.clamp(0.0, 1.0) } else { lane.compare };
-        Sample {
+        let sample = Sample {
             sampler,
             axes,
             is_cube,
@@ -96,7 +97,18 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
             taps,
             line,
             fetcher,
+        };
+        if sample.fetcher.log.is_none() {
+            return sample;
         }
+        let choice = Choice {
+            gradients: lengths.map(|lengths| (gradients, lengths)),
+            lods: [derived, raw_lod, sample.lod],
+            level: sample.fetcher.view.image.base_level as f32 + sample.level(),
+            samples: taps,
+        };
+        sample.fetcher.log.iter_mut().for_each(|log| log.choice = Some(choice));
+        sample
     }
 
     /// The level that is sampled, from the base level on, with a fraction if two are blended.
@@ -134,7 +146,7 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
             for (level, share) in [(first, 1.0 - fraction), (first + 1, fraction)] {
                 if share > 0.0 {
                     let footprint = self.footprint(level, coords, [linear, linear, linear_z]);
-                    self.accumulate(level, footprint, share / self.taps as f32, &mut total);
+                    self.accumulate(level, footprint, (tap, share / self.taps as f32), &mut total);
                 }
             }
         }
@@ -145,7 +157,7 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
         &mut self,
         level: u32,
         footprint: [(i32, f32); 3],
-        share: f32,
+        (tap, share): (u32, f32),
         total: &mut [f32; 4],
     ) {
         for corner in 0..1 << self.axes {
@@ -156,6 +168,7 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
                 position[axis] = first + far;
             }
             if weight > 0.0 {
+                self.fetcher.log.iter_mut().for_each(|log| log.share = Some((tap, weight)));
                 for (total, value) in
                     total.iter_mut().zip(self.texel(level, position).map(f32::from_bits))
                 {
@@ -247,6 +260,8 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
     fn cube_texel(&mut self, level: u32, x: i32, y: i32, size: i32) -> Texel {
         let (inner_x, inner_y) = (x.clamp(0, size - 1), y.clamp(0, size - 1));
         if x != inner_x && y != inner_y {
+            let shares = self.fetcher.log.iter_mut().filter_map(|log| log.share.as_mut());
+            shares.for_each(|share| share.1 /= 3.0);
             let three = [(inner_x, inner_y), (x, inner_y), (inner_x, y)]
                 .map(|(x, y)| self.cube_texel(level, x, y, size));
             let mean = |at: usize| {

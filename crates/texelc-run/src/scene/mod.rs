@@ -9,6 +9,7 @@ mod textures;
 
 pub(crate) use bindings::{Element, Pipeline};
 
+pub(crate) use self::textures::{COMPARISONS, WRAPS};
 use crate::memory::{MAX_BYTES, Memory};
 use crate::texture::{Buffer, Format, Storage, View};
 use keys::{Item, Result, Table, advice};

@@ -13,11 +13,11 @@ const MAX_LAYERS: u32 = 2048;
 const MAX_BORDERS: usize = 4096;
 
 #[rustfmt::skip]
-const WRAPS: [&str; 8] = [
+pub const WRAPS: [&str; 8] = [
     "repeat", "mirror", "edge", "mirror_once_edge", "half_border", "mirror_once_half_border",
     "border", "mirror_once_border",
 ];
-const COMPARISONS: [&str; 8] =
+pub const COMPARISONS: [&str; 8] =
     ["never", "less", "equal", "less_equal", "greater", "not_equal", "greater_equal", "always"];
 
 pub fn format(item: &Item) -> Result<Format> {

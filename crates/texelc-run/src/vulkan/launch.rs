@@ -88,6 +88,7 @@ impl Job<'_> {
             return Err(format!("in group {group:?} of {:?}: {reason}", self.counts));
         }
         let mut part = Rendering::new(self.scene);
+        part.warning = unit.warning.take();
         part.findings.extend(outcome.findings.iter().map(ToString::to_string));
         if let Some(thread) = watched {
             part.pixel_report = report(self.shader, &outcome, thread, &unit.descriptions);
