@@ -85,7 +85,7 @@ mod table;
 mod target;
 
 #[doc(hidden)]
-pub use codec::BusRoom;
+pub use codec::{BusRoom, anatomy::refused_length};
 pub use codec::{DecodeError, EncodeError, Encoded, Place, decode, encode};
 pub use constant::OperandType;
 #[doc(hidden)]

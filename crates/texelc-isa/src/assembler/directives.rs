@@ -1,13 +1,14 @@
 //! Directives: sections, symbols, data, alignment and the AMDGPU notes.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use object::elf;
 
 use super::fixups::{Field, Fixup, narrowed};
 use super::source::{Statement, name_of, next_line};
 use super::symbols::{Pending, Stage};
-use super::{Assembler, Outcome, fail, metadata};
+use super::{Assembler, Outcome, fail, floats, macros, metadata};
 use crate::elf::{Binding, OsAbi, Place, Section, SymbolKind, Visibility};
 use crate::expr::{self, Value};
 use crate::suggest::closest;
@@ -33,6 +34,10 @@ enum Directive {
     Integers(usize),
     /// Strings, each followed by this many NULs.
     Strings(usize),
+    /// Floats of this many bytes.
+    Floats(usize),
+    /// Ends the assembly with a message.
+    Error,
     Space,
     Fill,
     /// Takes the alignment's logarithm, and a filler of this many bytes.
@@ -59,6 +64,7 @@ const DIRECTIVES: &[(&str, Directive)] = {
         (".globl", Bind(Binding::Global)), (".global", Bind(Binding::Global)), (".weak", Bind(Binding::Weak)), (".local", Bind(Binding::Local)),
         (".hidden", Show(Visibility::Hidden)), (".protected", Show(Visibility::Protected)), (".internal", Show(Visibility::Internal)),
         (".ascii", Strings(0)), (".asciz", Strings(1)), (".string", Strings(1)),
+        (".float", Floats(4)), (".single", Floats(4)), (".double", Floats(8)), (".error", Error), (".err", Error),
         (".zero", Space), (".space", Space), (".skip", Space), (".fill", Fill),
         (".p2align", AlignLog(1)), (".p2alignw", AlignLog(2)), (".p2alignl", AlignLog(4)), (".balign", AlignBytes), (".align", AlignBytes),
         (".amdgcn_target", Target), (".amd_amdgpu_isa", Isa), (".amdgpu_pal_metadata", PalMetadata),
@@ -69,17 +75,14 @@ const DIRECTIVES: &[(&str, Directive)] = {
 
 fn unknown_directive(name: &str) -> String {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let known = DIRECTIVES.iter().map(|row| row.0).chain(macros::KEYWORDS.iter().map(|row| row.0));
     let advice = if starts(&[".amdhsa", ".end_amdhsa"]) {
         "a descriptor's fields stand between .amdhsa_kernel and its end"
     } else if starts(&[".amd_kernel", ".amdgpu_hsa", ".hsa_"]) {
         "it is of code object version 2; describe the kernel with .amdhsa_kernel"
-    } else if starts(&[
-        ".macro", ".endm", ".rept", ".irp", ".endr", ".if", ".else", ".endif", ".incl", ".incbin",
-    ]) {
-        "texelc has no macros, conditions or included files; expand them first"
     } else if starts(&[".loc", ".cfi_"]) && name != ".locl" {
         "texelc writes no debug information; compile without it"
-    } else if let Some(near) = closest(name, DIRECTIVES.iter().map(|&(known, _)| known)) {
+    } else if let Some(near) = closest(name, known) {
         return format!("unknown directive {name}; did you mean {near}?");
     } else {
         "if it is meant as a label, end it with a colon"
@@ -87,14 +90,18 @@ fn unknown_directive(name: &str) -> String {
     format!("{name} is not supported: {advice}")
 }
 
-impl Assembler<'_> {
+impl Assembler {
     pub(super) fn directive(&mut self, name: Statement, mut rest: Statement) -> Outcome {
         let Some(&(_, directive)) =
             DIRECTIVES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.text))
         else {
-            return fail(name.span(), unknown_directive(name.text));
+            if macros::keyword(name.text).is_none() {
+                return fail(name.span(), unknown_directive(name.text));
+            }
+            self.first_expansion = Some(name.start);
+            return Ok(());
         };
-        let source = self.source;
+        let source = Rc::clone(&self.source);
         let (whole, next_line) = (&source[name.start..rest.span().end], self.next_line);
         let rest = &mut rest;
         match directive {
@@ -118,6 +125,14 @@ impl Assembler<'_> {
                 rest.expect_string()
                     .map(|bytes| this.data().extend(bytes.iter().chain(&[0][..nuls])))
             }),
+            Directive::Floats(width) => self.each(rest, |this, rest| {
+                floats::float(rest, width).map(|bytes| this.data().extend(&bytes[..width]))
+            }),
+            Directive::Error => {
+                let text =
+                    if rest.text.is_empty() { name.text.into() } else { rest.expect_string()? };
+                fail(name.span(), String::from_utf8_lossy(&text))
+            }
             Directive::Space => self.space(rest),
             Directive::Fill => self.fill(rest),
             Directive::AlignLog(width) => self.align(rest, true, width),
@@ -179,7 +194,10 @@ impl Assembler<'_> {
     }
 
     /// The next argument, which may be empty or absent.
-    fn optional_number(&self, rest: &mut Statement) -> Outcome<Option<(i64, Range<usize>)>> {
+    pub(super) fn optional_number(
+        &self,
+        rest: &mut Statement,
+    ) -> Outcome<Option<(i64, Range<usize>)>> {
         let present = rest.eat(',') && !rest.text.starts_with(',');
         present.then(|| self.number(rest)).transpose()
     }
@@ -414,7 +432,7 @@ impl Assembler<'_> {
         let start = self.next_line;
         loop {
             let end = self.next_line;
-            match next_line(self.source, &mut self.next_line) {
+            match next_line(&self.source, &mut self.next_line) {
                 Some(line) if line.trim_start().starts_with(last) => {
                     self.object
                         .add_metadata_note(&metadata::to_message_pack(&self.source[..end], start)?);

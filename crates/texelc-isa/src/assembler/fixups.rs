@@ -50,7 +50,7 @@ pub(super) fn narrowed(value: i64, width: usize, span: Range<usize>) -> Outcome<
     Ok(value.to_le_bytes())
 }
 
-impl Assembler<'_> {
+impl Assembler {
     pub(super) fn finish(&mut self) {
         self.finish_kernels();
         self.settle_variables();

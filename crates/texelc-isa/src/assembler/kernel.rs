@@ -49,7 +49,7 @@ impl Kernels {
     }
 }
 
-impl Assembler<'_> {
+impl Assembler {
     /// These directives mean nothing to another loader.
     pub(super) fn require_hsa(&mut self, directive: Statement) -> Outcome {
         match self.object.os_abi {

@@ -5,18 +5,22 @@
 
 mod directives;
 mod fixups;
+mod floats;
 mod kernel;
+mod macros;
 mod metadata;
 mod source;
 mod symbols;
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::rc::Rc;
 
 use self::fixups::{Field, Fixup};
 use self::source::Statement;
 use self::symbols::{Position, Stage, SymbolTable};
 use crate::elf::{Object, OsAbi, Section};
+use crate::expr::Value;
 use crate::listing::{print_symbolic, push_encoding_comment};
 use crate::{ParseError, Target};
 
@@ -41,14 +45,44 @@ pub struct Assembled {
     pub text: String,
     /// In the order of the source, with spans into it.
     pub errors: Vec<ParseError>,
+    /// For each error, the macros and included files that lead to it; empty if none do.
+    pub chains: Vec<String>,
+}
+
+/// Gives the bytes of the file with a name, or a message. With `true`, they are clean UTF-8.
+pub type ReadFile<'a> = &'a dyn Fn(&str, bool) -> Result<Vec<u8>, String>;
+
+/// What a file may refer to outside itself.
+pub struct Environment<'a> {
+    pub read_file: ReadFile<'a>,
+    /// Variables that are set before the first line.
+    pub symbols: &'a [(String, i64)],
 }
 
 pub fn assemble(source: &str, target: Target, os_abi: OsAbi, echo: Echo) -> Assembled {
-    let source = source::without_block_comments(source);
+    let read_file = |_: &str, _| Err("no file can be included here".to_owned());
+    assemble_in(source, target, os_abi, echo, &Environment { read_file: &read_file, symbols: &[] })
+}
+
+/// The value of an expression that names no symbol.
+pub fn constant(text: &str) -> Option<i64> {
+    match crate::expr::evaluate(text, 0, &crate::expr::NoSymbols, false) {
+        Ok((Value::Number(number), end)) if end == text.len() => Some(number),
+        _ => None,
+    }
+}
+
+pub fn assemble_in(
+    source: &str,
+    target: Target,
+    os_abi: OsAbi,
+    echo: Echo,
+    environment: &Environment,
+) -> Assembled {
     let mut object = Object::new(&target, os_abi);
     object.add_section(Section::named(".text", 4, Vec::new()));
     let mut assembler = Assembler {
-        source: &source,
+        source: Rc::new(source::without_block_comments(source).into_owned()),
         next_line: 0,
         target,
         echo,
@@ -60,27 +94,34 @@ pub fn assemble(source: &str, target: Target, os_abi: OsAbi, echo: Echo) -> Asse
         fixups: Vec::new(),
         kernels: kernel::Kernels::default(),
         errors: Vec::new(),
+        first_expansion: None,
+        is_cut_short: false,
     };
-    while let Some(statement) = source::next_statement(&source, &mut assembler.next_line) {
-        if let Err(error) = assembler.statement(statement) {
-            assembler.errors.push(error);
-        }
-        if assembler.errors.len() == MAX_ERRORS {
-            let message = format!("stopped after {MAX_ERRORS} errors");
-            assembler.errors.push(ParseError { span: statement.span(), message });
-            break;
-        }
+    for (name, value) in environment.symbols {
+        let name = Statement { text: name, start: 0 };
+        assembler.errors.extend(assembler.symbols.define(name, Value::Number(*value), true).err());
     }
-    if assembler.errors.len() < MAX_ERRORS {
+    assembler.statements();
+    let trail = (assembler.first_expansion.take())
+        .map(|start| macros::expand(&mut assembler, source, start, environment.read_file));
+    if let Some(last) = assembler.errors.get(MAX_ERRORS - 1) {
+        let message = format!("stopped after {MAX_ERRORS} errors");
+        assembler.errors.push(ParseError { span: last.span.clone(), message });
+    } else if !assembler.is_cut_short {
         assembler.finish();
     }
-    let Assembler { object, text, mut errors, .. } = assembler;
+    let Assembler { source, object, text, mut errors, .. } = assembler;
     errors.sort_by_key(|error| error.span.start);
-    Assembled { object, text, errors }
+    let retrace = |error: &mut ParseError| {
+        trail.as_ref().map_or(String::new(), |trail| trail.retrace(&source, &mut error.span))
+    };
+    let chains = errors.iter_mut().map(retrace).collect();
+    Assembled { object, text, errors, chains }
 }
 
-struct Assembler<'a> {
-    source: &'a str,
+struct Assembler {
+    /// Shared, so that a statement can be held while the rest changes.
+    source: Rc<String>,
     next_line: usize,
     target: Target,
     echo: Echo,
@@ -93,6 +134,10 @@ struct Assembler<'a> {
     fixups: Vec<Fixup>,
     kernels: kernel::Kernels,
     errors: Vec<ParseError>,
+    /// Where the first directive stands that `macros` has to handle.
+    first_expansion: Option<usize>,
+    /// A limit was passed, and the rest of the file is unread.
+    is_cut_short: bool,
 }
 
 type Outcome<T = ()> = Result<T, ParseError>;
@@ -101,7 +146,20 @@ fn fail<T>(span: Range<usize>, message: impl Into<String>) -> Outcome<T> {
     Err(ParseError { span, message: message.into() })
 }
 
-impl Assembler<'_> {
+impl Assembler {
+    /// Assembles the source up to its end, or up to the first directive that needs expansion.
+    fn statements(&mut self) {
+        let source = Rc::clone(&self.source);
+        while self.errors.len() < MAX_ERRORS
+            && self.first_expansion.is_none()
+            && let Some(statement) = source::next_statement(&source, &mut self.next_line)
+        {
+            if let Err(error) = self.statement(statement) {
+                self.errors.push(error);
+            }
+        }
+    }
+
     fn statement(&mut self, mut statement: Statement) -> Outcome {
         if self.kernels.is_open() {
             return self.kernel_statement(statement);

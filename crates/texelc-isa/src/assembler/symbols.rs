@@ -113,6 +113,14 @@ impl SymbolTable {
         &mut self.entries()[id as usize]
     }
 
+    pub fn is_defined(&self, name: &str) -> bool {
+        let entries = self.entries.borrow();
+        entries
+            .by_name
+            .get(name)
+            .is_some_and(|&id| !entries.list[id as usize].definitions.is_empty())
+    }
+
     pub fn define_label(&mut self, name: Statement, position: Position) -> Outcome {
         let id = self.id(name);
         self.define(name, position.address(id), false)

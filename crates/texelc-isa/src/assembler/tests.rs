@@ -128,7 +128,7 @@ fn a_listing_labels_branches_and_keeps_bad_words() {
     // The second branch goes into the middle of an instruction, so it keeps its number.
     assert_eq!(
         text,
-        ".L0:\n\ts_cbranch_execz .L0\n\ts_branch 1\n\ts_mov_b32 s0, 0x3e8\n\t.long 0xffffffff\n\t.byte 0x05\n"
+        ".L0:\n\ts_cbranch_execz .L0\n\ts_branch 1\n\ts_mov_b32 s0, 0x3e8\n\t.long 0xffffffff ; no encoding of gfx1030 starts with these bits\n\t.byte 0x05 ; less than a dword is left\n"
     );
     assert_eq!(object(&text).sections[0].data, *code);
 }

@@ -1,5 +1,6 @@
 //! Buffer instructions: MUBUF and MTBUF, and VBUFFER on GFX12.
 
+use super::anatomy::Parts;
 use super::field::{self, ABSENT, CacheBits, Field, bit, bits};
 use super::registers::{self, vector_at, vector_of};
 use super::sources::Sources;
@@ -226,4 +227,15 @@ pub(super) fn decode(reader: &mut Reader, is_typed: bool) -> Option<Inst> {
     inst.srcs[2] = reader.source_without_literal(reader.get(layout.scalar_offset), 1)?;
     inst.srcs[3] = vector_at(kind, reader.get(layout.data), data)?;
     Some(inst)
+}
+
+pub(super) fn parts(reader: &Reader, is_typed: bool) -> Parts {
+    let layout = layout(is_typed, reader.target);
+    let (name, class) =
+        if is_typed { ("MTBUF", Class::TypedBuffer) } else { ("MUBUF", Class::Buffer) };
+    let number = reader.get(layout.opcode) | reader.get(layout.opcode_high) << 3;
+    (reader.parts(name, class, number, layout.dwords.into()))
+        .with([("vdata", layout.data), ("vaddr", layout.address), ("srsrc", layout.descriptor)])
+        .with([("soffset", layout.scalar_offset), ("offset", layout.offset)])
+        .with(field::modifier_fields(layout.cache, &layout.flags))
 }

@@ -1,5 +1,6 @@
 //! Two vector instructions issued as one: VOPD.
 
+use super::anatomy::Parts;
 use super::field::{self, Field, bits};
 use super::registers::{self, FIRST_VGPR};
 use super::sources::Sources;
@@ -99,4 +100,24 @@ pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
         Some(inst)
     };
     Some(Inst::dual(&half(0)?, &half(1)?))
+}
+
+pub(super) fn parts(reader: &Reader) -> Parts {
+    let [x, y] = &HALVES;
+    let has_literal = |half: &Half| {
+        let takes_constant = |opcode: Opcode| opcode.shape().has(K_SECOND | K_THIRD);
+        reader.get(half.src0) == registers::LITERAL
+            || by_dual_number(reader.get(half.opcode)).is_some_and(takes_constant)
+    };
+    let (number, dwords) = (reader.get(x.opcode), 2 + usize::from(HALVES.iter().any(has_literal)));
+    let name = if reader.target.is_wave32() { "VOPD" } else { "wave64 VOPD" };
+    let opcode = by_dual_number(number).filter(|_| reader.target.is_wave32());
+    let fields = vec![
+        ("opy", y.opcode),
+        ("srcx0", x.src0),
+        ("vsrcx1", x.src1),
+        ("srcy0", y.src0),
+        ("vsrcy1", y.src1),
+    ];
+    Parts { name, number, opcode, dwords, fields }
 }

@@ -1,5 +1,6 @@
 //! Exports.
 
+use super::anatomy::Parts;
 use super::field::{self, Field, bit, bits};
 use super::{EncodeError, Encoded, Place, Reader, registers};
 use crate::{Flags, Form, Generation, Inst, Opcode, Operand, Target};
@@ -59,4 +60,17 @@ pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
         inst.srcs[at] = Operand::vgpr(reader.get(SOURCES[at]));
     }
     (Opcode::exp.is_available(target) && has_destination(destination, target)).then_some(inst)
+}
+
+pub(super) fn parts(reader: &Reader) -> Parts {
+    let opcode = Some(Opcode::exp).filter(|opcode| opcode.is_available(reader.target));
+    Parts {
+        name: "EXP",
+        number: 0,
+        opcode,
+        dwords: 2,
+        fields: vec![("target", TARGET), ("en", ENABLE)],
+    }
+    .with(["vsrc0", "vsrc1", "vsrc2", "vsrc3"].into_iter().zip(SOURCES))
+    .with(field::modifier_fields([field::ABSENT; 5], flags(reader.target)))
 }

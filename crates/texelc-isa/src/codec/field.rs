@@ -1,6 +1,7 @@
 //! Bit fields of an encoding, and the checks that all encodings share.
 
 use super::{EncodeError, Place, Reader};
+use crate::image::BitField;
 use crate::{Flags, Inst, Operand};
 
 /// A range of bits within one dword, counted from bit 0 of the first dword.
@@ -60,6 +61,14 @@ impl Field {
         Ok(self.put(offset as u32))
     }
 
+    pub const fn in_next_dword(self) -> Self {
+        Self { shift: self.shift + 32, ..self }
+    }
+
+    pub fn named(self, name: &'static str, value: u32) -> BitField {
+        BitField { name, first_bit: self.shift.into(), width: self.width.into(), value }
+    }
+
     /// The field without its top bit.
     pub const fn without_sign(self) -> Self {
         Self { shift: self.shift, width: self.width.saturating_sub(1) }
@@ -102,6 +111,21 @@ impl Reader {
 
 /// Where each bit of [`crate::Modifiers::cache`] goes.
 pub(super) type CacheBits = [Field; 5];
+
+/// The fields of the cache policy and of the flags, under their names in assembly.
+pub(super) fn modifier_fields(
+    cache: CacheBits,
+    flags: &[(Flags, Field)],
+) -> impl Iterator<Item = (&'static str, Field)> {
+    #[rustfmt::skip]
+    const NAMES: [(Flags, &str); 12] = [
+        (Flags::OFFEN, "offen"), (Flags::IDXEN, "idxen"), (Flags::ADDR64, "addr64"), (Flags::LDS, "lds"),
+        (Flags::TFE, "tfe"), (Flags::NV, "nv"), (Flags::SCALE_OFFSET, "scale_offset"), (Flags::GDS, "gds"),
+        (Flags::COMPR, "compr"), (Flags::DONE, "done"), (Flags::VM, "vm"), (Flags::ROW_EN, "row_en"),
+    ];
+    let named = |&(flag, field)| Some((NAMES.iter().find(|name| name.0 == flag)?.1, field));
+    ["glc", "slc", "dlc"].into_iter().zip(cache).chain(flags.iter().filter_map(named))
+}
 
 #[inline]
 pub(super) fn put_cache(cache: u8, places: &CacheBits) -> Result<u128, EncodeError> {

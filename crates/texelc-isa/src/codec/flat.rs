@@ -1,5 +1,6 @@
 //! Flat, global and scratch instructions.
 
+use super::anatomy::Parts;
 use super::field::{self, ABSENT, CacheBits, Field, bit, bits};
 use super::registers::{self, vector_at, vector_of};
 use super::{EncodeError, Encoded, Place, Reader};
@@ -227,4 +228,17 @@ pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
     inst.srcs[2] = vector_at(kind, reader.get(layout.data), shape.data[0])?;
     inst.defs[0] = vector_at(kind, reader.get(layout.result), result_dwords(&inst))?;
     Some(inst)
+}
+
+pub(super) fn parts(reader: &Reader) -> Parts {
+    let layout = layout(reader.target);
+    let class = SEGMENTS.get(reader.get(layout.segment) as usize).unwrap_or(&Class::Flat);
+    (reader.parts("FLAT", *class, reader.get(layout.opcode), layout.dwords.into()))
+        .with([("vdst", layout.result), ("addr", layout.address), ("data", layout.data)])
+        .with([
+            ("saddr", layout.scalar_address),
+            ("offset", layout.offset),
+            ("seg", layout.segment),
+        ])
+        .with(field::modifier_fields(layout.cache, layout.flags))
 }

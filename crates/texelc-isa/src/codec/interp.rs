@@ -1,10 +1,11 @@
 //! Interpolation: VINTRP and its VOP3 form up to GFX10, then VINTERP and the parameter loads.
 
+use super::anatomy::Parts;
 use super::field::{self, ABSENT, Field, NO_SUCH_MODIFIER, bit, bits};
 use super::registers::{self, FIRST_VGPR};
 use super::sources::Sources;
 use super::vector_fields::long;
-use super::{EncodeError, Encoded, Place, Reader, vector_decode, vector_encode};
+use super::{EncodeError, Encoded, Family, Place, Reader, vector_decode, vector_encode};
 use crate::table::{by_number, traits::*};
 use crate::{Class, Flags, Form, Generation, Inst, Opcode, Operand, OperandFlags, Target};
 
@@ -14,6 +15,8 @@ type Attribute = [Field; 2];
 const SHORT_SOURCE: Field = bits(7, 0);
 const SHORT_ATTRIBUTE: Attribute = [bits(15, 10), bits(9, 8)];
 const SHORT_OPCODE: Field = bits(17, 16);
+const SHORT_OPCODES: [Opcode; 3] =
+    [Opcode::v_interp_p1_f32, Opcode::v_interp_p2_f32, Opcode::v_interp_mov_f32];
 const SHORT_RESULT: Field = bits(25, 18);
 const LONG_ATTRIBUTE: Attribute = [bits(37, 32), bits(39, 38)];
 const WAIT_EXP: Field = bits(10, 8);
@@ -124,8 +127,7 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
 }
 
 pub(super) fn decode_short(reader: &mut Reader) -> Option<Inst> {
-    let opcodes = [Opcode::v_interp_p1_f32, Opcode::v_interp_p2_f32, Opcode::v_interp_mov_f32];
-    let opcode = *opcodes.get(reader.get(SHORT_OPCODE) as usize)?;
+    let opcode = *SHORT_OPCODES.get(reader.get(SHORT_OPCODE) as usize)?;
     let mut inst = Inst::bare(opcode, Form::E32);
     inst.defs[0] = Operand::vgpr(reader.get(SHORT_RESULT));
     read_attribute(reader, &mut inst, SHORT_ATTRIBUTE);
@@ -184,4 +186,30 @@ pub(super) fn decode_direct(reader: &mut Reader) -> Option<Inst> {
     inst.mods = inst.mods.with_wait_vdst(reader.byte(WAIT_VDST));
     inst.mods = inst.mods.with_wait_vsrc(reader.byte(wait_vsrc(reader.target)));
     Some(inst)
+}
+
+pub(super) fn parts(reader: &Reader, family: Family) -> Parts {
+    match family {
+        Family::Vinterp => {
+            (reader.parts("VINTERP", Class::Vinterp, reader.get(long::PACKED_OP), 2))
+                .with(["src0", "src1", "src2"].into_iter().zip(long::SRCS))
+                .with([("op_sel", long::OP_SEL)])
+        }
+        Family::LdsDirect => {
+            (reader.parts("LDSDIR", Class::LdsDirect, reader.get(DIRECT_OPCODE), 1))
+                .with(["attr", "attr_chan"].into_iter().zip(SHORT_ATTRIBUTE))
+        }
+        _ => {
+            let number = reader.get(SHORT_OPCODE);
+            let opcode = SHORT_OPCODES.get(number as usize).copied();
+            let opcode = opcode.filter(|opcode| opcode.is_available(reader.target));
+            Parts {
+                name: "VINTRP",
+                number,
+                opcode,
+                dwords: 1,
+                fields: vec![("vsrc", SHORT_SOURCE)],
+            }
+        }
+    }
 }

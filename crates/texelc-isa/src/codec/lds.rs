@@ -1,5 +1,6 @@
 //! LDS and GDS instructions.
 
+use super::anatomy::Parts;
 use super::field::{self, ABSENT, Field, bit, bits};
 use super::registers::{self, vector_at, vector_of};
 use super::{EncodeError, Encoded, Place, Reader};
@@ -88,4 +89,11 @@ pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
         .with_offset(reader.offset(offset0, false))
         .with_offset1(reader.byte(offset1));
     (inst.mods.has(Flags::GDS) || !shape.has(GDS_ONLY)).then_some(inst)
+}
+
+pub(super) fn parts(reader: &Reader) -> Parts {
+    let (opcode, gds) = layout(reader.target);
+    (reader.parts("DS", Class::Ds, reader.get(opcode), 2))
+        .with([("vdst", RESULT), ("addr", ADDRESS), ("data0", DATA[0]), ("data1", DATA[1])])
+        .with([("offset", bits(15, 0)), ("gds", gds)])
 }

@@ -4,6 +4,7 @@
 //! The encoder refuses what the hardware would misread. The decoder is lenient: it ignores fields
 //! that an instruction does not use, so not everything it returns can be encoded again.
 
+pub(crate) mod anatomy;
 mod buffer;
 mod bus;
 mod dual;
@@ -191,39 +192,73 @@ struct Reader {
     target: Target,
 }
 
+/// The encodings that one function decodes.
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    Short,
+    Long,
+    Packed,
+    Dual,
+    Scalar,
+    Smem,
+    Export,
+    Interp,
+    Vinterp,
+    LdsDirect,
+    Lds,
+    Flat,
+    Buffer { is_typed: bool },
+}
+
+impl Family {
+    #[inline(always)]
+    fn of(word: u32, target: Target) -> Option<Family> {
+        use Generation::*;
+        Some(match (word >> 26, target.generation()) {
+            (..0x20, _) => Family::Short,
+            (0x20..0x30, _) => Family::Scalar,
+            (0x30 | 0x31, Gfx6 | Gfx7) | (0x30, Gfx8 | Gfx9) | (0x3d, Gfx10 | Gfx11 | Gfx12) => {
+                Family::Smem
+            }
+            (0x31, Gfx8 | Gfx9) | (0x3e, Gfx6 | Gfx7 | Gfx10 | Gfx11 | Gfx12) => Family::Export,
+            (0x32, Gfx6 | Gfx7 | Gfx10) | (0x35, Gfx8 | Gfx9) => Family::Interp,
+            (0x32, Gfx11 | Gfx12) => Family::Dual,
+            (0x33, Gfx10 | Gfx11 | Gfx12) => match word >> 23 & 7 {
+                0 => Family::Packed,
+                2 => Family::Vinterp,
+                4 | 5 => Family::LdsDirect,
+                _ => return None,
+            },
+            (0x34, Gfx9) if word >> 23 & 7 == 7 => Family::Packed,
+            (0x34, Gfx6 | Gfx7 | Gfx8 | Gfx9) | (0x35, Gfx10 | Gfx11 | Gfx12) => Family::Long,
+            (0x36, _) => Family::Lds,
+            (0x31, Gfx12) => Family::Buffer { is_typed: word >> 21 & 1 != 0 },
+            (0x3b, Gfx12) => Family::Flat,
+            (_, Gfx12) => return None,
+            (0x37, _) => Family::Flat,
+            (0x38 | 0x3a, _) => Family::Buffer { is_typed: word >> 27 & 1 != 0 },
+            _ => return None,
+        })
+    }
+}
+
 impl Reader {
     #[inline]
     fn instruction(&mut self) -> Option<Inst> {
-        use Generation::*;
-        let word = self.bits as u32;
-        match (word >> 26, self.target.generation()) {
-            (..0x20, _) => vector_decode::short(self),
-            (0x20..0x30, _) => scalar::decode(self),
-            (0x30 | 0x31, Gfx6 | Gfx7) | (0x30, Gfx8 | Gfx9) | (0x3d, Gfx10 | Gfx11 | Gfx12) => {
-                smem::decode(self)
-            }
-            (0x31, Gfx8 | Gfx9) | (0x3e, Gfx6 | Gfx7 | Gfx10 | Gfx11 | Gfx12) => {
-                export::decode(self)
-            }
-            (0x32, Gfx6 | Gfx7 | Gfx10) | (0x35, Gfx8 | Gfx9) => interp::decode_short(self),
-            (0x32, Gfx11 | Gfx12) => dual::decode(self),
-            (0x33, Gfx10 | Gfx11 | Gfx12) => match word >> 23 & 7 {
-                0 => vector_decode::packed(self),
-                2 => interp::decode_from_registers(self),
-                4 | 5 => interp::decode_direct(self),
-                _ => None,
-            },
-            (0x34, Gfx9) if word >> 23 & 7 == 7 => vector_decode::packed(self),
-            (0x34, Gfx6 | Gfx7 | Gfx8 | Gfx9) | (0x35, Gfx10 | Gfx11 | Gfx12) => {
-                vector_decode::long(self)
-            }
-            (0x36, _) => lds::decode(self),
-            (0x31, Gfx12) => buffer::decode(self, word >> 21 & 1 != 0),
-            (0x3b, Gfx12) => flat::decode(self),
-            (_, Gfx12) => None,
-            (0x37, _) => flat::decode(self),
-            (0x38 | 0x3a, _) => buffer::decode(self, word >> 27 & 1 != 0),
-            _ => None,
+        match Family::of(self.bits as u32, self.target)? {
+            Family::Short => vector_decode::short(self),
+            Family::Long => vector_decode::long(self),
+            Family::Packed => vector_decode::packed(self),
+            Family::Dual => dual::decode(self),
+            Family::Scalar => scalar::decode(self),
+            Family::Smem => smem::decode(self),
+            Family::Export => export::decode(self),
+            Family::Interp => interp::decode_short(self),
+            Family::Vinterp => interp::decode_from_registers(self),
+            Family::LdsDirect => interp::decode_direct(self),
+            Family::Lds => lds::decode(self),
+            Family::Flat => flat::decode(self),
+            Family::Buffer { is_typed } => buffer::decode(self, is_typed),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Scalar ALU and program control: SOP1, SOP2, SOPC, SOPK and SOPP.
 
+use super::anatomy::Parts;
 use super::field::{self, Field, bits};
 use super::sources::Sources;
 use super::{EncodeError, Encoded, Place, Reader, registers};
@@ -91,15 +92,36 @@ fn restrictions(inst: &Inst, target: Target) -> Result<(), EncodeError> {
 }
 
 #[inline]
-pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
-    let target = reader.target;
-    let class = match reader.get(bits(29, 23)) {
+fn class_of(reader: &Reader) -> Class {
+    match reader.get(bits(29, 23)) {
         0x7d => Class::Sop1,
         0x7e => Class::Sopc,
         0x7f => Class::Sopp,
         0x60.. => Class::Sopk,
         _ => Class::Sop2,
+    }
+}
+
+pub(super) fn parts(reader: &Reader) -> Parts {
+    let class = class_of(reader);
+    let (result, first, second) =
+        (("sdst", DESTINATION), ("ssrc0", SOURCES[0]), ("ssrc1", SOURCES[1]));
+    let (name, fields, sources) = match class {
+        Class::Sop1 => ("SOP1", vec![result, first], 1),
+        Class::Sop2 => ("SOP2", vec![result, first, second], 2),
+        Class::Sopc => ("SOPC", vec![first, second], 2),
+        Class::Sopk => ("SOPK", vec![result, ("simm16", immediate(class))], 0),
+        _ => ("SOPP", vec![("simm16", immediate(class))], 0),
     };
+    let parts = reader.parts(name, class, reader.get(layout(class).1), 1).with(fields);
+    let used = parts.opcode.map_or(sources, |opcode| opcode.src_types().len().min(sources));
+    let has_literal = SOURCES[..used].iter().any(|&field| reader.get(field) == registers::LITERAL);
+    Parts { dwords: 1 + usize::from(has_literal || parts.has_constant()), ..parts }
+}
+
+#[inline]
+pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
+    let (target, class) = (reader.target, class_of(reader));
     let mut inst = Inst::bare(by_number(class, reader.get(layout(class).1), target)?, Form::E32);
     let shape = inst.opcode.shape();
     if let Some(ty) = shape.def {

@@ -1,5 +1,6 @@
 //! Scalar memory: SMRD on GFX6 and GFX7, then SMEM.
 
+use super::anatomy::Parts;
 use super::field::{self, ABSENT, CacheBits, Field, bit, bits};
 use super::registers::{self, LITERAL, scalar_at};
 use super::{EncodeError, Encoded, Place, Reader};
@@ -198,4 +199,19 @@ pub(super) fn decode(reader: &mut Reader) -> Option<Inst> {
     }
     inst.mods = inst.mods.with_offset(offset);
     Some(inst)
+}
+
+pub(super) fn parts(reader: &Reader) -> Parts {
+    let generation = reader.target.generation();
+    let layout = &LAYOUTS[generation as usize];
+    let parts = reader.parts("SMEM", Class::Smem, reader.get(layout.opcode), 1);
+    let has_literal = generation == Generation::Gfx7
+        && !reader.is_set(layout.is_immediate)
+        && reader.get(layout.offset) == LITERAL
+        && !parts.opcode.is_some_and(|opcode| opcode.shape().has(NO_ADDRESS));
+    let register = if generation >= Generation::Gfx9 { OFFSET_REGISTER } else { ABSENT };
+    Parts { dwords: 1 + usize::from(generation >= Generation::Gfx8 || has_literal), ..parts }
+        .with([("sdata", layout.data), ("sbase", layout.base), ("offset", layout.offset)])
+        .with([("imm", layout.is_immediate), ("soffset", register)])
+        .with(field::modifier_fields(layout.cache, layout.flags))
 }

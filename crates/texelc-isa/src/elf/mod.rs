@@ -4,12 +4,14 @@
 pub mod document;
 mod link;
 mod read;
+mod stated;
 mod write;
 
 use std::borrow::Cow;
 
 use object::elf;
 pub use read::{ElfError, is_elf};
+pub use stated::Stated;
 
 use crate::{Feature, Gpu, Target, TargetError};
 

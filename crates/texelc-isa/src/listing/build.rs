@@ -1,8 +1,10 @@
 //! Decodes the code into lines, and labels the targets of its branches.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use super::common::Common;
+use super::notes;
 use super::symbols::{print_symbolic, reference};
 use super::{Entry, Kind, Listing, branch_target};
 use crate::Target;
@@ -34,16 +36,20 @@ impl Listing {
     /// `references` are in the order of their offsets. New labels start with `prefix`.
     pub(super) fn build(
         code: &[u8],
+        part: Range<usize>,
         target: Target,
         mut labels: Vec<(usize, String)>,
         mut references: &[(&Relocation, &Object)],
         prefix: &str,
     ) -> Listing {
+        let code = &code[..part.end.min(code.len())];
+        let start = part.start.min(code.len());
+        labels.retain(|(offset, _)| (start..=code.len()).contains(offset));
         labels.sort_by_key(|&(offset, _)| offset);
         let mut lines = Lines {
             target,
-            text: Vec::with_capacity(code.len() * 7),
-            entries: Vec::with_capacity(code.len() / 4),
+            text: Vec::with_capacity((code.len() - start) * 7),
+            entries: Vec::with_capacity((code.len() - start) / 4),
             branches: Vec::new(),
             common: Common::new(target),
             recent: vec![None; (code.len() / 16).next_power_of_two().min(RECENT)],
@@ -51,7 +57,7 @@ impl Listing {
         };
         // A bit for each offset at which a line starts.
         let mut starts = vec![0u64; code.len() / 64 + 1];
-        let mut offset = 0;
+        let mut offset = start;
         // Decoding starts afresh at each symbol, so that data cannot swallow a function's start.
         for end in labels.iter().map(|&(offset, _)| offset).chain([code.len()]) {
             while offset < end {
@@ -96,6 +102,7 @@ impl Listing {
             section: None,
             target,
             code: code.to_vec(),
+            start,
             text,
             entries,
             label_offsets,
@@ -161,9 +168,18 @@ impl Lines {
         let (target, line) = (self.target, &mut self.line);
         line.clear();
         let (bytes, kind) = match &crate::decode(code, target) {
-            Err(_) => (print_data(&code[..code.len().min(4)], line), Kind::Data),
+            Err(_) if code.len() < 4 => {
+                let bytes = print_data(code, line);
+                line.push_str(" ; less than a dword is left");
+                (bytes, Kind::Data)
+            }
+            &Err(error) => {
+                let bytes = print_data(&code[..crate::refused_length(code, target)], line);
+                line.extend([" ; ", &notes::refusal(code, error, target)]);
+                (bytes, Kind::Data)
+            }
             &Ok((ref inst, bytes)) => match crate::encode(inst, target) {
-                Ok(_) => {
+                Ok(again) => {
                     let literal = (offset + bytes - 4) as u64;
                     match references.binary_search_by_key(&literal, |next| next.0.offset) {
                         Ok(at) if bytes > 4 => print_symbolic(
@@ -174,7 +190,10 @@ impl Lines {
                         ),
                         _ => crate::print(inst, target, line),
                     }
-                    (bytes, if inst.opcode.is_branch() { Kind::Branch } else { Kind::Instruction })
+                    let note = notes::omissions(&code[..bytes], &again, target);
+                    line.extend(note.iter().flat_map(|note| [" ; ", note]));
+                    let is_branch = inst.opcode.is_branch() && note.is_none();
+                    (bytes, if is_branch { Kind::Branch } else { Kind::Instruction })
                 }
                 Err(error) => {
                     print_data(&code[..bytes], line);

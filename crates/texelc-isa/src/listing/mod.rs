@@ -3,6 +3,7 @@
 
 mod build;
 mod common;
+mod notes;
 mod symbols;
 mod write;
 
@@ -10,8 +11,9 @@ pub use symbols::{print_symbolic, push_name, push_operand_name};
 pub use write::push_encoding_comment;
 
 use std::fmt;
+use std::ops::Range;
 
-use crate::elf::{Object, Place, SymbolKind};
+use crate::elf::{Object, Place, Relocation, SymbolKind};
 use crate::{DecodeError, Encoded, Inst, Target, image};
 
 /// The disassembly of one section, or of raw code. It prints as assembly.
@@ -19,7 +21,9 @@ use crate::{DecodeError, Encoded, Inst, Target, image};
 pub struct Listing {
     section: Option<String>,
     target: Target,
+    /// From offset 0 on, though the lines begin at `start`.
     code: Vec<u8>,
+    start: usize,
     /// The text of every line, end to end.
     text: String,
     entries: Vec<Entry>,
@@ -58,10 +62,9 @@ pub struct Line<'a> {
     pub offset: usize,
     /// The machine code.
     pub bytes: &'a [u8],
-    /// The assembly, with a branch's offset as a number.
+    /// The assembly, with a branch's offset as a number. A comment names any set bits that it omits.
     pub text: &'a str,
-    /// Whether `text` is a data directive. Where the bytes decode to an instruction that breaks a
-    /// rule, a comment after the directive gives both.
+    /// Whether `text` is a data directive. A comment after it says why.
     pub is_data: bool,
     /// The symbols and branch labels that stand here.
     pub labels: &'a [String],
@@ -72,12 +75,28 @@ pub struct Line<'a> {
 impl Listing {
     /// Disassembles raw code.
     pub fn new(code: &[u8], target: Target) -> Listing {
-        Listing::build(code, target, Vec::new(), &[], ".L")
+        Listing::of_part(code, 0..code.len(), target)
+    }
+
+    /// Disassembles a part of raw code. Offsets still count from the start of the whole.
+    #[doc(hidden)]
+    pub fn of_part(code: &[u8], part: Range<usize>, target: Target) -> Listing {
+        Listing::build(code, part, target, Vec::new(), &[], ".L")
     }
 
     /// Disassembles each code section of an object.
     #[doc(hidden)]
     pub fn of_object(object: &Object, target: Target) -> Vec<Listing> {
+        Listing::of_sections(object, target, |code| 0..code.len())
+    }
+
+    /// The same, for the part of each section's code that `part` gives.
+    #[doc(hidden)]
+    pub fn of_sections(
+        object: &Object,
+        target: Target,
+        part: impl Fn(&[u8]) -> Range<usize>,
+    ) -> Vec<Listing> {
         let mut labels = vec![Vec::new(); object.sections.len()];
         for symbol in object
             .symbols
@@ -96,10 +115,42 @@ impl Listing {
             let prefix = if nth == 0 { ".L".to_owned() } else { format!(".L{nth}_") };
             Listing {
                 section: Some(section.name.to_string()),
-                ..Listing::build(&section.data, target, labels, &references, &prefix)
+                ..Listing::build(
+                    &section.data,
+                    part(&section.data),
+                    target,
+                    labels,
+                    &references,
+                    &prefix,
+                )
             }
         });
         listings.collect()
+    }
+
+    /// Disassembles the `bytes` of one section, with offsets from their start and without labels
+    /// from symbols.
+    #[doc(hidden)]
+    pub fn of_function(
+        object: &Object,
+        section: usize,
+        bytes: Range<usize>,
+        target: Target,
+    ) -> Listing {
+        let (section, start) = (&object.sections[section], bytes.start as u64);
+        let own = section.relocations.iter().filter(|each| bytes.contains(&(each.offset as usize)));
+        let mut moved: Vec<_> =
+            own.map(|each| Relocation { offset: each.offset - start, ..*each }).collect();
+        moved.sort_by_key(|relocation| relocation.offset);
+        let references: Vec<_> = moved.iter().map(|relocation| (relocation, object)).collect();
+        Listing::build(
+            &section.data[bytes.clone()],
+            0..bytes.len(),
+            target,
+            Vec::new(),
+            &references,
+            ".L",
+        )
     }
 
     /// The section's name; `None` for raw code.
@@ -114,7 +165,7 @@ impl Listing {
 
     /// The lines, in order. Together they cover every byte.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let (mut end, mut text, mut next_label) = (0, self.text.as_str(), 0);
+        let (mut end, mut text, mut next_label) = (self.start, self.text.as_str(), 0);
         self.entries.iter().map(move |entry| {
             let (offset, first_label, own);
             (offset, first_label, (own, text)) =

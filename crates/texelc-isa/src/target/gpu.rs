@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::names::{NAMES, key};
 use super::table::{GPUS, OUT_OF_SCOPE, Row};
 use super::{Feature, TargetError};
 use crate::suggest::closest;
@@ -59,7 +60,8 @@ impl Gpu {
         (0..GPUS.len() as u8).map(Gpu)
     }
 
-    /// Finds a GPU by its `gfx` name or its code name, in any letter case.
+    /// Finds a GPU by its `gfx` name, or by that of its chip (`navi21`), its family (`rdna2`) or a
+    /// product (`RX 6800`), in any letter case.
     pub fn from_name(name: &str) -> Result<Gpu, TargetError> {
         let name = name.trim();
         let matches = |known: &str| known.eq_ignore_ascii_case(name);
@@ -69,7 +71,18 @@ impl Gpu {
         if let Some(&(name, _)) = OUT_OF_SCOPE.iter().find(|(known, _)| matches(known)) {
             return Err(TargetError::UnsupportedGpu { name });
         }
-        let suggestion = closest(&name.to_ascii_lowercase(), Gpu::all().flat_map(Gpu::names));
+        let wanted = key(name);
+        let spellings = |gpu: Gpu| gpu.names().chain(gpu.popular_names());
+        if let Some(gpu) = Gpu::all().find(|&gpu| spellings(gpu).any(|known| key(known) == wanted))
+        {
+            return Ok(gpu);
+        }
+        let all = || Gpu::all().flat_map(spellings);
+        let suggestion = closest(&name.to_ascii_lowercase(), Gpu::all().flat_map(Gpu::names))
+            .or_else(|| {
+                let near = closest(&wanted, all().map(key))?;
+                all().find(|known| key(known) == near)
+            });
         Err(TargetError::UnknownGpu { name: name.to_owned(), suggestion })
     }
 
@@ -92,6 +105,12 @@ impl Gpu {
     /// Code names, such as `tahiti`.
     pub fn aliases(self) -> &'static [&'static str] {
         self.row().aliases
+    }
+
+    /// The names of its chips, families and products that LLVM does not know, such as `navi21`.
+    pub fn popular_names(self) -> impl Iterator<Item = &'static str> {
+        let rows = NAMES.iter().filter(move |row| row.0 == self.name());
+        rows.flat_map(|row| row.1.iter().chain(row.2)).copied()
     }
 
     /// The instruction-set generation.

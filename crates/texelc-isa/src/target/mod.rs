@@ -2,6 +2,7 @@
 
 mod feature;
 mod gpu;
+mod names;
 mod table;
 
 use std::ops::RangeInclusive;

@@ -125,8 +125,9 @@ fn plain_literal(bits: u32, target: Target) -> Option<Padded<10>> {
 
 /// The instruction and its text, if it is legal.
 fn probe(code: &[u8], target: Target) -> Option<(Inst, String)> {
-    let (inst, _) = crate::decode(code, target).ok()?;
-    crate::encode(&inst, target).ok()?;
+    let (inst, length) = crate::decode(code, target).ok()?;
+    let again = crate::encode(&inst, target).ok()?;
+    super::notes::omissions(&code[..length], &again, target).is_none().then_some(())?;
     let mut text = String::new();
     crate::print(&inst, target, &mut text);
     Some((inst, text))
