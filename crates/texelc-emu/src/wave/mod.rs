@@ -26,6 +26,7 @@ mod registers;
 mod scalar;
 mod services;
 mod state;
+mod survey;
 #[cfg(test)]
 pub(crate) mod tests;
 mod vector;
@@ -44,3 +45,4 @@ pub use object::{IMAGE_BASE, LoadError, Loaded};
 pub use program::Program;
 pub(crate) use services::direct_value;
 pub use state::{lanes_of, whole_quads};
+pub use survey::{Block, Breach, Live, Loop, Survey, SurveyedStep};

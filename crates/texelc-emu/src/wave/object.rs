@@ -188,6 +188,19 @@ impl Loaded {
         Ok(Program::new(Arc::clone(&self.image), code, target, config))
     }
 
+    /// The target of a function or a kernel, and what it asks of the driver, if the object says.
+    pub fn declared(&self, name: &str, target: Target) -> (Target, Option<Config>) {
+        let target = self.with_replays(target);
+        let descriptor = self.variables.get(&format!("{name}.kd")).and_then(|range| {
+            Descriptor::decode(self.image.at(range.start)?.first_chunk()?, range.start, target).ok()
+        });
+        if let Some(descriptor) = descriptor {
+            return (descriptor.target, Some(descriptor.config()));
+        }
+        let config = self.functions.get(name).map(|own| self.resources.config(name, own.0, target));
+        (target, config.and_then(Result::ok).filter(|config| *config != Config::default()))
+    }
+
     /// The names of the kernels, in order.
     pub fn kernel_names(&self) -> Vec<String> {
         let names = self.variables.keys().filter_map(|name| name.strip_suffix(".kd"));

@@ -134,7 +134,10 @@ impl Program {
         while offset < code.len() {
             let (inst, size, action) = match texelc_isa::decode(&code[offset..], target) {
                 Ok((inst, size)) => (inst, size, choose_action(&inst, &mut action_of)),
-                Err(_) => (Inst::new(Opcode::s_nop, &[], &[]), 4, Action::Unknown),
+                Err(_) => {
+                    let size = texelc_isa::refused_length(&code[offset..], target);
+                    (Inst::new(Opcode::s_nop, &[], &[]), size, Action::Unknown)
+                }
             };
             for operand in inst.results().chain(inst.sources()) {
                 // An image address may be longer than its operand says, so leave some room.

@@ -9,7 +9,7 @@ use texelc_isa::{Class, Flags, Form, Inst, Operand, Target};
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Registers {
     pub scalar: u128,
-    vector: [u128; 4],
+    pub vector: [u128; 4],
 }
 
 pub(super) const EXEC_BITS: u128 = 3 << EXEC;
@@ -104,6 +104,14 @@ impl Registers {
 
     pub fn is_empty(self) -> bool {
         self == Self::default()
+    }
+}
+
+impl std::ops::BitOr for Registers {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.union(other)
     }
 }
 

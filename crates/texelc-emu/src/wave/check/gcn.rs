@@ -1,15 +1,14 @@
 //! The hazards of GFX6 to GFX9, which software cures by counting wait states.
 
-use super::Recent;
 use super::waits::{Counter, InFlight};
+use super::{Host, Recent, widen};
 use crate::wave::control::register_field;
-use crate::wave::machine::Machine;
 use crate::wave::program::Step;
 use crate::wave::registers::{EXEC_BITS, M0_BIT, Registers, VCC_BITS};
 use texelc_isa::Opcode::*;
 use texelc_isa::{Class, Feature, Flags, Form, Generation, Operand, OperandFlags};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State {
     /// A scalar load may have corrupted `vccz`.
     vccz_corrupt: bool,
@@ -18,18 +17,18 @@ pub(super) struct State {
 }
 
 /// Checks the instruction that is about to run against those before it.
-struct Distances<'a, 'm, 'w> {
-    machine: &'m mut Machine<'w>,
+struct Distances<'a, 'h, H> {
+    host: &'h mut H,
     recent: &'a Recent<'a>,
 }
 
-impl Distances<'_, '_, '_> {
+impl<H: Host> Distances<'_, '_, H> {
     /// Requires `states` wait states after any instruction that is a `cause`.
     fn require(&mut self, states: u32, name: &'static str, cause: impl Fn(&Step) -> bool) {
         if let Some(earlier) = self.recent.within(states).find(|earlier| cause(earlier)) {
             let cure =
                 format!("put {states} wait states after the instruction at {:#x}", earlier.offset);
-            self.machine.hazard(true, name, &cure);
+            self.host.hazard_at(Some(earlier), name, &cure);
         }
     }
 
@@ -47,39 +46,47 @@ impl Distances<'_, '_, '_> {
 }
 
 impl State {
+    pub fn join(&mut self, other: &State) -> bool {
+        widen(&mut self.vccz_corrupt, other.vccz_corrupt)
+            | widen(&mut self.scale_conditions, other.scale_conditions)
+    }
+
     pub fn before(
         &mut self,
-        machine: &mut Machine,
+        host: &mut impl Host,
         step: &Step,
         recent: &Recent,
         in_flight: &InFlight,
     ) {
-        let mut distances = Distances { machine, recent };
+        let mut distances = Distances { host, recent };
         if step.is_valu() {
             before_valu(&mut distances, step);
         } else {
             before_other(&mut distances, step);
         }
-        let (generation, opcode) = (machine.generation(), step.inst.opcode);
+        let (generation, opcode) = (host.target().generation(), step.inst.opcode);
         if recent.count == 0 {
-            let lacks = machine.program.target().has(Feature::SgprInitBug)
-                && machine.program.config().sgprs < 96;
-            machine.hazard(lacks, "sgpr-init", "this GPU needs 96 scalar registers declared");
+            let lacks =
+                host.target().has(Feature::SgprInitBug) && host.program().config().sgprs < 96;
+            host.hazard(lacks, "sgpr-init", "this GPU needs 96 scalar registers declared");
         }
         if generation < Generation::Gfx8 {
             let tests_vccz = matches!(opcode, s_cbranch_vccz | s_cbranch_vccnz);
             let cure = "a scalar load corrupts vccz; wait for it, then write vcc again";
-            machine.hazard(tests_vccz && self.vccz_corrupt, "smem-vccz", cure);
+            host.hazard_after(tests_vccz && self.vccz_corrupt, "smem-vccz", cure, |e| {
+                e.is(Class::Smem)
+            });
             if step.is(Class::Smem) || step.writes.scalar & VCC_BITS != 0 {
                 self.vccz_corrupt = in_flight.has(Counter::Scalar);
             }
         }
         if generation == Generation::Gfx6 {
             let cure = "GFX6 computes the condition of v_div_scale_f64 wrongly; compare the exponents instead";
-            machine.hazard(
+            host.hazard_after(
                 step.reads.scalar & self.scale_conditions != 0,
                 "div-scale-condition",
                 cure,
+                |earlier| earlier.inst.opcode == v_div_scale_f64,
             );
             self.scale_conditions &= !step.writes.scalar;
             self.scale_conditions |= if opcode == v_div_scale_f64 { step.writes.scalar } else { 0 };
@@ -87,8 +94,8 @@ impl State {
     }
 }
 
-fn before_valu(distances: &mut Distances, step: &Step) {
-    let (inst, target) = (&step.inst, distances.machine.program.target());
+fn before_valu(distances: &mut Distances<impl Host>, step: &Step) {
+    let (inst, target) = (&step.inst, distances.host.target());
     let generation = target.generation();
     match inst.opcode {
         v_readlane_b32 | v_writelane_b32 => {
@@ -129,9 +136,9 @@ fn before_valu(distances: &mut Distances, step: &Step) {
         && matches!(inst.opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64)
     {
         let is_last = inst.srcs[0].is_vgpr()
-            && inst.srcs[0].value + 1 == distances.machine.program.config().vgprs;
+            && inst.srcs[0].value + 1 == distances.host.program().config().vgprs;
         let cure = "the count is in the last allocated register; move it";
-        distances.machine.hazard(is_last, "shift64-high-register", cure);
+        distances.host.hazard(is_last, "shift64-high-register", cure);
     }
     if target.has(Feature::Gfx940Insts) {
         let feeds = |earlier: &Step| earlier.writes.meets_in_vectors(&step.reads);
@@ -146,15 +153,15 @@ fn before_valu(distances: &mut Distances, step: &Step) {
     }
 }
 
-fn before_other(distances: &mut Distances, step: &Step) {
-    let (inst, target) = (&step.inst, distances.machine.program.target());
+fn before_other(distances: &mut Distances<impl Host>, step: &Step) {
+    let (inst, target) = (&step.inst, distances.host.target());
     let generation = target.generation();
     if step.is_vmem() {
         distances.after_valu_write(5, "valu-sgpr-vmem", step.reads.scalar);
     }
     if step.is(Class::Scratch) && target.has(Feature::NegativeScratchOffsetBug) {
         let faults = inst.srcs[1].is_some() && inst.mods.offset() < 0;
-        distances.machine.hazard(
+        distances.host.hazard(
             faults,
             "negative-scratch-offset",
             "add the offset to the base first",

@@ -1,21 +1,21 @@
 //! The hazards of GFX11 and GFX12 that concern vector registers and exports.
 
-use super::Recent;
 use super::gfx10::Permlane;
 use super::waits::InFlight;
+use super::{Host, Recent, widen};
 use crate::wave::control::FREE_VGPRS;
-use crate::wave::machine::Machine;
 use crate::wave::program::Step;
 use crate::wave::registers::{EXEC_BITS, Registers, VCC_BITS};
-use crate::wave::state::lanes_of;
 use std::collections::VecDeque;
 use texelc_isa::Opcode::*;
-use texelc_isa::{Class, Depctr, Feature, Generation, Operand, OperandFlags};
+use texelc_isa::{Class, Depctr, Feature, Generation, Operand, OperandFlags, Target};
 
 /// No hazard reaches back over more vector instructions than this.
 const WINDOW: usize = 15;
+const TRANS_WINDOW: usize = 6;
+const FORWARDING_WINDOW: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State<'a> {
     /// The vector instructions that may be unfinished, latest first, each with whether a scalar
     /// write of exec came just before it.
@@ -46,11 +46,11 @@ fn uses_result(step: &Step, earlier: &Step) -> bool {
 }
 
 /// The low half of the result is written before the high half's sources are read.
-fn check_wide_multiply(machine: &mut Machine, step: &Step) {
+fn check_wide_multiply(host: &mut impl Host, step: &Step) {
     let ([a, b, addend, ..], result) = (step.inst.srcs, step.inst.defs[0]);
     let present =
         step.writes.meets_in_vectors(&Registers::of([a, b, Operand { dwords: 1, ..addend }]));
-    machine.hazard(
+    host.hazard(
         present,
         "mad64-overlap",
         "the result overlaps a source; give it registers of its own",
@@ -58,33 +58,56 @@ fn check_wide_multiply(machine: &mut Machine, step: &Step) {
     // Overlapping the addend's high half spoils only the result's, which a 32-bit multiply-add
     // never uses. Spoiling it here makes any use show.
     if !present && step.writes.meets_in_vectors(&step.reads) {
-        for lane in lanes_of(machine.wave.exec()) {
-            machine.wave.set_lane(result, 0, lane, machine.group.junk.word());
-        }
+        host.spoil(result);
     }
 }
 
 impl<'a> State<'a> {
+    /// Whether no rule can tell the two apart but by what [`State::join`] takes.
+    pub fn can_join(&self, other: &State, target: Target, loads_directly: bool) -> bool {
+        let is_whole =
+            loads_directly || target.generation() == Generation::Gfx11 && !target.is_wave32();
+        let reach = match () {
+            _ if loads_directly => WINDOW,
+            _ if is_whole => FORWARDING_WINDOW,
+            _ => TRANS_WINDOW * usize::from(target.has(Feature::ValuTransUseHazard)),
+        };
+        let seen = |state: &State, at| {
+            let entry = state
+                .pipeline
+                .get(at)
+                .filter(|entry| is_whole || entry.0.inst.opcode.is_transcendental());
+            entry.map(|entry| (entry.0.offset, entry.1))
+        };
+        (0..reach).all(|at| seen(self, at) == seen(other, at))
+            && (self.exec_written == other.exec_written || !is_whole)
+            && (&self.permlane, self.priority) == (&other.permlane, other.priority)
+    }
+
+    pub fn join(&mut self, other: &State) -> bool {
+        widen(&mut self.used_by_memory, other.used_by_memory)
+    }
+
     pub fn before(
         &mut self,
-        machine: &mut Machine,
+        host: &mut impl Host,
         step: &'a Step,
         recent: &Recent,
         in_flight: &InFlight,
     ) {
-        let (inst, target) = (&step.inst, machine.program.target());
-        self.permlane.before(machine, step);
+        let (inst, target) = (&step.inst, host.target());
+        self.permlane.before(host, step);
         if step.is_valu() {
-            self.before_valu(machine, step);
+            self.before_valu(host, step);
         } else if step.is(Class::LdsDirect) {
-            self.before_direct_load(machine, step);
+            self.before_direct_load(host, step);
         } else if inst.opcode == s_sendmsg && inst.mods.simm16() == FREE_VGPRS {
             let after_nop = recent.last().is_some_and(|previous| previous.inst.opcode == s_nop);
             let present = !after_nop && target.generation() == Generation::Gfx11;
-            machine.hazard(present, "free-vgprs", "put an s_nop before the message");
+            host.hazard(present, "free-vgprs", "put an s_nop before the message");
         }
         if target.has(Feature::RequiredExportPriority) {
-            self.export_priority(machine, step, recent);
+            self.export_priority(host, step, recent);
         }
 
         let is_memory = step.is_vmem() || step.is(Class::Ds);
@@ -109,14 +132,13 @@ impl<'a> State<'a> {
         }
     }
 
-    fn before_valu(&self, machine: &mut Machine, step: &Step) {
-        let (inst, target) = (&step.inst, machine.program.target());
+    fn before_valu(&self, host: &mut impl Host, step: &Step) {
+        let (inst, target) = (&step.inst, host.target());
         if target.has(Feature::ValuTransUseHazard) {
-            let earlier = self.pipeline.iter().take(6).map(|entry| entry.0);
+            let earlier = self.pipeline.iter().take(TRANS_WINDOW).map(|entry| entry.0);
             let mut transcendentals = earlier.filter(|e| e.inst.opcode.is_transcendental()).take(2);
-            let present = transcendentals.any(|earlier| uses_result(step, earlier));
-            machine.hazard(
-                present,
+            host.hazard_at(
+                transcendentals.find(|earlier| uses_result(step, earlier)),
                 "trans-use",
                 "it reads a fresh transcendental result; wait for va_vdst 0",
             );
@@ -124,22 +146,22 @@ impl<'a> State<'a> {
         if target.has(Feature::MadIntraFwdBug)
             && matches!(inst.opcode, v_mad_u64_u32 | v_mad_i64_i32)
         {
-            check_wide_multiply(machine, step);
+            check_wide_multiply(host, step);
         }
         if target.generation() == Generation::Gfx11 && !target.is_wave32() {
             let cure =
                 "it reads registers written on both sides of a write of exec; wait for va_vdst 0";
-            machine.hazard(self.forwards_partly(step), "partial-forwarding", cure);
+            host.hazard_at(self.forwards_partly(step), "partial-forwarding", cure);
         }
         if let Some([x, y]) = inst.halves().filter(|_| target.generation() == Generation::Gfx11) {
             let alike = |(a, b): (&Operand, &Operand)| {
                 a.is_vgpr() && b.is_vgpr() && (a.value ^ b.value) & 1 == 0
             };
             let cure = "two first or two second sources are both even or both odd, so one may be read too early; do not pair them";
-            machine.hazard(x.srcs.iter().zip(&y.srcs).take(2).any(alike), "dual-parity", cure);
+            host.hazard(x.srcs.iter().zip(&y.srcs).take(2).any(alike), "dual-parity", cure);
         }
         if inst.opcode.has_scalar_result() && inst.opcode.name().starts_with("v_s_") {
-            machine.hazard(
+            host.hazard(
                 step.writes.scalar & VCC_BITS != 0,
                 "scalar-trans-vcc",
                 "choose a result other than vcc",
@@ -147,14 +169,18 @@ impl<'a> State<'a> {
         }
     }
 
-    /// Whether one source was written just after a scalar write of exec, and another just before.
-    fn forwards_partly(&self, step: &Step) -> bool {
+    /// The write of one source just before a scalar write of exec, if another was written just after.
+    fn forwards_partly(&self, step: &Step) -> Option<&'a Step> {
         let mut unwritten = step.reads.vectors();
         let (mut latest, mut crossed) = (None, false);
-        for (distance, &(earlier, after_exec)) in self.pipeline.iter().enumerate().take(8) {
+        for (distance, &(earlier, after_exec)) in
+            self.pipeline.iter().enumerate().take(FORWARDING_WINDOW)
+        {
             if earlier.writes.meets_in_vectors(&unwritten) {
                 match latest {
-                    Some(latest) if crossed => return latest <= 4 && distance - latest <= 3,
+                    Some(latest) if crossed => {
+                        return (latest <= 4 && distance - latest <= 3).then_some(earlier);
+                    }
                     None => latest = Some(distance),
                     Some(_) => {}
                 }
@@ -162,10 +188,10 @@ impl<'a> State<'a> {
             }
             crossed |= after_exec && latest.is_some();
         }
-        false
+        None
     }
 
-    fn before_direct_load(&mut self, machine: &mut Machine, step: &Step) {
+    fn before_direct_load(&mut self, host: &mut impl Host, step: &Step) {
         let uses = |earlier: &Step| {
             earlier.reads.meets(&step.writes) || earlier.writes.meets(&step.writes)
         };
@@ -178,29 +204,36 @@ impl<'a> State<'a> {
                 .any(|entry| entry.0.inst.opcode.is_transcendental());
             let allowed = if unordered { 0 } else { distance };
             let cure = "a vector instruction may still use the register; lower the instruction's wait for va_vdst";
-            machine.hazard(
-                usize::from(step.inst.mods.wait_vdst()) > allowed,
+            host.hazard_at(
+                (usize::from(step.inst.mods.wait_vdst()) > allowed)
+                    .then(|| self.pipeline[distance].0),
                 "lds-direct-valu",
                 cure,
             );
         }
-        if machine.generation() >= Generation::Gfx12 && step.inst.mods.wait_vsrc() == 0 {
+        if host.target().generation() >= Generation::Gfx12 && step.inst.mods.wait_vsrc() == 0 {
             self.used_by_memory = Registers::default();
         }
         let cure = "a memory instruction may still use the register; wait for vm_vsrc 0";
-        machine.hazard(self.used_by_memory.meets(&step.writes), "lds-direct-vmem", cure);
+        host.hazard_after(self.used_by_memory.meets(&step.writes), "lds-direct-vmem", cure, |e| {
+            (e.is_vmem() || e.is(Class::Ds)) && uses(e)
+        });
     }
 
-    fn export_priority(&mut self, machine: &mut Machine, step: &Step, recent: &Recent) {
+    fn export_priority(&mut self, host: &mut impl Host, step: &Step, recent: &Recent) {
         let lowers = step.inst.opcode == s_setprio && step.inst.mods.simm16() == 0;
         if step.is(Class::Export) {
-            machine.hazard(
+            host.hazard(
                 self.priority == 0,
                 "export-priority",
                 "raise the priority with s_setprio before exporting",
             );
         } else if recent.last().is_some_and(|previous| previous.is(Class::Export)) {
-            machine.hazard(!lowers, "export-priority", "end each run of exports with s_setprio 0");
+            host.hazard_at(
+                recent.last().filter(|_| !lowers),
+                "export-priority",
+                "end each run of exports with s_setprio 0",
+            );
         }
         if step.inst.opcode == s_setprio {
             self.priority = step.inst.mods.simm16() & 3;

@@ -1,19 +1,23 @@
 //! The checks that follow a wave along the path that it executes.
 //!
-//! They see every instruction just before it runs, whether or not any lane is active.
+//! They see every instruction just before it runs, whether or not any lane is active. They ask a
+//! [`Host`] for all else, so `survey` can also lead them along every path without running any. For
+//! that, each state says how it joins that of another path; a new field must take part.
 
 mod gcn;
 mod gfx10;
 mod gfx11;
+mod host;
 mod sgpr_writes;
 mod waits;
 
+pub(super) use self::host::{Cause, Host};
+pub(super) use self::waits::InFlight;
 use super::launch::{Finding, FindingKind};
-use super::machine::Machine;
 use super::program::{Program, Step};
 use super::registers::Registers;
 use rustc_hash::FxHashSet;
-use texelc_isa::{Class, Depctr, Feature, Generation, Opcode, OperandKind};
+use texelc_isa::{Class, Depctr, Feature, Generation, Opcode, OperandKind, Target};
 
 /// A run keeps no more findings than this.
 const MAX_FINDINGS: usize = 100;
@@ -47,14 +51,10 @@ impl Findings {
     }
 }
 
-impl Machine<'_> {
-    /// Reports the hazard `name` if it is `present`.
-    #[inline]
-    fn hazard(&mut self, present: bool, name: &'static str, cure: &str) {
-        if present {
-            self.report(FindingKind::Hazard(name), || format!("hazard {name}: {cure}"));
-        }
-    }
+/// Adds `more` to a set or a flag, and tells whether that changes it.
+fn widen<T: Copy + PartialEq + std::ops::BitOr<Output = T>>(set: &mut T, more: T) -> bool {
+    let old = std::mem::replace(set, *set | more);
+    old != *set
 }
 
 impl Step {
@@ -90,7 +90,7 @@ impl Step {
 }
 
 /// The last few instructions that a wave ran.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Recent<'a> {
     steps: [Option<&'a Step>; 8],
     count: usize,
@@ -125,8 +125,27 @@ impl<'a> Recent<'a> {
 /// What the checks remember about one wave.
 #[derive(Default)]
 pub(super) struct Checker<'a> {
+    waits: InFlight,
+    hazards: Hazards<'a>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn before(&mut self, host: &mut impl Host, step: &'a Step) {
+        check_declared(host, step);
+        self.waits.before(host, step);
+        self.hazards.before(host, step, &self.waits);
+    }
+
+    /// The wave leaves the function with values in its registers.
+    pub fn at_return(&self, host: &mut impl Host) {
+        self.waits.at_return(host);
+    }
+}
+
+/// What the rules about hazards remember of one path.
+#[derive(Clone, Default)]
+pub(super) struct Hazards<'a> {
     recent: Recent<'a>,
-    waits: waits::InFlight,
     clause: Clause,
     gcn: gcn::State,
     gfx10: gfx10::State,
@@ -134,38 +153,54 @@ pub(super) struct Checker<'a> {
     sgpr_writes: sgpr_writes::State,
 }
 
-impl<'a> Checker<'a> {
-    pub fn before(&mut self, machine: &mut Machine, step: &'a Step) {
-        check_declared(machine, step);
-        self.waits.before(machine, step);
-        if machine.program.target().has(Feature::Xnack) {
-            self.clause.before(machine, step);
+impl<'a> Hazards<'a> {
+    pub fn before(&mut self, host: &mut impl Host, step: &'a Step, waits: &InFlight) {
+        if host.target().has(Feature::Xnack) {
+            self.clause.before(host, step);
         }
-        match machine.generation() {
-            Generation::Gfx10 => self.gfx10.before(machine, step, &self.recent, &self.waits),
+        match host.target().generation() {
+            Generation::Gfx10 => self.gfx10.before(host, step, &self.recent, waits),
             Generation::Gfx11 => {
-                self.gfx11.before(machine, step, &self.recent, &self.waits);
-                self.sgpr_writes.after_lane_mask(machine, step);
+                self.gfx11.before(host, step, &self.recent, waits);
+                self.sgpr_writes.after_lane_mask(host, step);
             }
             Generation::Gfx12 => {
-                self.gfx11.before(machine, step, &self.recent, &self.waits);
-                self.sgpr_writes.after_vector_read(machine, step);
+                self.gfx11.before(host, step, &self.recent, waits);
+                self.sgpr_writes.after_vector_read(host, step);
             }
-            _ => self.gcn.before(machine, step, &self.recent, &self.waits),
+            _ => self.gcn.before(host, step, &self.recent, waits),
         }
         self.recent.push(step);
     }
 
-    /// The wave leaves the function with values in its registers.
-    pub fn at_return(&self, machine: &mut Machine) {
-        self.waits.at_return(machine);
+    /// Whether the two paths end alike, as far as the rules that count instructions look back.
+    /// `loads_directly` is whether an LDS-direct load may follow.
+    pub fn can_join(&self, other: &Hazards, target: Target, loads_directly: bool) -> bool {
+        let states = match target.generation() {
+            Generation::Gfx10 => 3,
+            Generation::Gfx11 | Generation::Gfx12 => 1,
+            _ => 5,
+        };
+        let offset = |step: &Step| step.offset;
+        self.recent.within(states).map(offset).eq(other.recent.within(states).map(offset))
+            && self.clause == other.clause
+            && self.gfx10.can_join(&other.gfx10)
+            && self.gfx11.can_join(&other.gfx11, target, loads_directly)
+    }
+
+    /// Takes on the dangers of a path that it can join, and tells whether any is new.
+    pub fn join(&mut self, other: &Hazards) -> bool {
+        self.gcn.join(&other.gcn)
+            | self.gfx10.join(&other.gfx10)
+            | self.gfx11.join(&other.gfx11)
+            | self.sgpr_writes.join(&other.sgpr_writes)
     }
 }
 
-fn check_declared(machine: &mut Machine, step: &Step) {
-    let (program, config) = (machine.program, machine.program.config());
+pub(super) fn check_declared(host: &mut impl Host, step: &Step) {
+    let (config, uses_vcc) = (*host.program().config(), host.program().uses_vcc);
     // Before GFX10, vcc lies at the top of the declared registers.
-    let reserved = if program.uses_vcc && machine.generation() < Generation::Gfx10 { 2 } else { 0 };
+    let reserved = if uses_vcc && host.target().generation() < Generation::Gfx10 { 2 } else { 0 };
     // Image addresses are checked as they are read: the descriptor may tell how long they are.
     for operand in step.inst.defs.iter().chain(&step.inst.srcs) {
         let (letter, declared) = match operand.kind {
@@ -175,7 +210,7 @@ fn check_declared(machine: &mut Machine, step: &Step) {
         };
         let last = operand.value + u32::from(operand.dwords.max(1)) - 1;
         if last >= declared {
-            machine.report(FindingKind::BeyondDeclared, || {
+            host.found(FindingKind::BeyondDeclared, Cause::Itself, || {
                 format!("it uses {letter}{last}, but the object declares room for only {declared} such registers")
             });
         }
@@ -183,7 +218,7 @@ fn check_declared(machine: &mut Machine, step: &Step) {
 }
 
 /// A run of scalar or of vector memory instructions, which a page fault replays as a whole.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Clause {
     /// Whether it is scalar, if there is one.
     scalar: Option<bool>,
@@ -192,11 +227,11 @@ struct Clause {
 }
 
 impl Clause {
-    fn before(&mut self, machine: &mut Machine, step: &Step) {
-        let is_memory =
-            step.is(Class::Smem) || step.is_vmem() && machine.generation() < Generation::Gfx10;
+    fn before(&mut self, host: &mut impl Host, step: &Step) {
+        let is_memory = step.is(Class::Smem)
+            || step.is_vmem() && host.target().generation() < Generation::Gfx10;
         if !is_memory {
-            self.scalar = None;
+            *self = Clause::default();
             return;
         }
         let scalar = Some(step.is(Class::Smem));
@@ -207,6 +242,9 @@ impl Clause {
         (self.reads, self.writes) = (self.reads.union(step.reads), self.writes.union(step.writes));
         let cure =
             "the clause overwrites one of its inputs and may be replayed; break it with s_nop";
-        machine.hazard(continues && self.reads.meets(&self.writes), "xnack-clause", cure);
+        let both = self.reads.common(self.writes);
+        host.hazard_after(continues && !both.is_empty(), "xnack-clause", cure, |earlier| {
+            (earlier.reads | earlier.writes).meets(&both)
+        });
     }
 }

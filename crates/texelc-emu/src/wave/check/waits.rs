@@ -1,12 +1,10 @@
 //! Tracks the memory operations in flight, and finds registers that are used too early.
 
+use super::{Cause, Host};
 use crate::wave::control::GS_DONE;
 use crate::wave::launch::FindingKind;
-use crate::wave::machine::Machine;
-use crate::wave::memory::SHARED_APERTURE;
 use crate::wave::program::Step;
 use crate::wave::registers::{EXEC_BITS, Registers};
-use crate::wave::state::lanes_of;
 use texelc_isa::{Access, Class, Feature, Generation, Opcode, Target, Waitcnt};
 
 /// Past this many operations, unordered ones that add no register are not recorded.
@@ -67,12 +65,15 @@ enum Queue {
 }
 
 /// One count of one counter.
+#[derive(Clone)]
 struct Operation {
     counter: Counter,
     queue: Queue,
     /// The counter that the operation would have on GFX12: its results are ordered within that.
     unit: Counter,
     offset: u32,
+    /// How many operations of its counter and queue have started since.
+    behind: u16,
     /// How many instructions the workgroup had run when it started.
     step: u64,
     /// It is the part of an LDS or flat instruction that works in LDS.
@@ -84,8 +85,8 @@ struct Operation {
     inputs: Registers,
 }
 
-#[derive(Default)]
-pub(super) struct InFlight {
+#[derive(Clone, Default)]
+pub(in crate::wave) struct InFlight {
     operations: Vec<Operation>,
     results: Registers,
     inputs: Registers,
@@ -121,15 +122,37 @@ fn unit_of(step: &Step) -> Option<Counter> {
     })
 }
 
-/// Whether some lane of a flat access has an address in LDS.
-fn reaches_lds(machine: &Machine, step: &Step) -> bool {
-    let in_lds = |lane| machine.wave.lane(step.inst.srcs[0], 1, lane) == SHARED_APERTURE;
-    step.is(Class::Flat) && lanes_of(machine.wave.exec()).any(in_lds)
+impl Operation {
+    /// Whether one can stand for both. Those without registers matter only by their kind.
+    fn is_like(&self, other: &Operation) -> bool {
+        let kind = |o: &Operation| (o.counter, o.queue, o.unit, o.is_store, o.results, o.inputs);
+        let is_bare = || self.results.is_empty() && self.inputs.is_empty();
+        (self.offset == other.offset || is_bare()) && kind(self) == kind(other)
+    }
 }
 
 impl InFlight {
+    pub fn count(&self) -> usize {
+        self.operations.len()
+    }
+
+    /// Adds what may be in flight on another path, and tells whether any of it is new.
+    pub fn join(&mut self, other: &InFlight) -> bool {
+        let mut has_grown = false;
+        for new in &other.operations {
+            match self.operations.iter_mut().find(|old| old.is_like(new)) {
+                Some(old) if old.behind <= new.behind => continue,
+                Some(old) => old.clone_from(new),
+                None => self.operations.push(new.clone()),
+            }
+            has_grown = true;
+        }
+        (self.results, self.inputs) = (self.results | other.results, self.inputs | other.inputs);
+        has_grown
+    }
+
     /// Whether an operation of this unit may be unfinished.
-    pub fn has(&self, unit: Counter) -> bool {
+    pub(super) fn has(&self, unit: Counter) -> bool {
         self.operations.iter().any(|operation| operation.unit == unit)
     }
 
@@ -140,38 +163,43 @@ impl InFlight {
             .any(|operation| !matches!(operation.unit, Counter::Scalar | Counter::Export))
     }
 
-    pub fn before(&mut self, machine: &mut Machine, step: &Step) {
-        let target = machine.program.target();
+    pub fn before(&mut self, host: &mut impl Host, step: &Step) {
+        let target = host.target();
         if !self.operations.is_empty() {
             self.apply_waits(step, target);
         }
         for (step, in_lds) in self.finished.drain(..) {
-            machine.wave.journal.finish(step, in_lds);
+            host.journal().into_iter().for_each(|journal| journal.finish(step, in_lds));
         }
         if step.inst.opcode == Opcode::s_sendmsg && target.generation() < Generation::Gfx11 {
             let is_done = step.inst.mods.simm16() & 15 == GS_DONE;
             let cure = "a store to the ring may be unfinished; wait for it before the message";
-            machine.hazard(is_done && self.operations.iter().any(|o| o.is_store), "gs-done", cure);
+            if let Some(store) = self.operations.iter().rfind(|o| o.is_store && is_done) {
+                host.report_hazard("gs-done", cure, Cause::At(store.offset));
+            }
         }
         let unit = unit_of(step);
         if step.reads.meets(&self.results)
             || step.writes.meets(&self.results)
             || step.writes.meets(&self.inputs)
         {
-            self.report_conflict(machine, step, unit);
+            self.report_conflict(host, step, unit);
         }
         if let Some(unit) = unit {
             let is_memory =
                 |o: &Operation| !o.in_lds && !matches!(o.unit, Counter::Scalar | Counter::Export);
-            machine.wave.journal.memory_is_busy = self.operations.iter().any(is_memory);
-            self.issue(step, machine.group.steps, unit, reaches_lds(machine, step), target);
+            if let Some(journal) = host.journal() {
+                journal.memory_is_busy = self.operations.iter().any(is_memory);
+            }
+            let reaches_lds = step.is(Class::Flat) && host.reaches_lds(step);
+            self.issue(step, host.now(), unit, reaches_lds, target);
         }
     }
 
-    pub fn at_return(&self, machine: &mut Machine) {
+    pub fn at_return(&self, host: &mut impl Host) {
         if let Some(load) = self.operations.iter().find(|operation| !operation.results.is_empty()) {
-            let counter = load.counter.name(machine.generation());
-            machine.report(FindingKind::MissingWait, || {
+            let counter = load.counter.name(host.target().generation());
+            host.found(FindingKind::MissingWait, Cause::At(load.offset), || {
                 format!(
                     "the function returns while {} is still being loaded; wait for {counter}",
                     load.results
@@ -220,20 +248,15 @@ impl InFlight {
 
     /// Drops what must have finished once the counter is down to `count`.
     fn retire(&mut self, counter: Counter, count: u16) {
-        let mut behind = [0u16; 5];
         let before = self.operations.len();
         for index in (0..before).rev() {
-            let Operation { counter: own, queue, .. } = self.operations[index];
-            if own == counter {
-                // If it were unfinished, so would be all that queue behind it.
-                let behind = &mut behind[queue as usize];
-                if count == 0 || queue != Queue::Unordered && *behind >= count {
-                    let operation = self.operations.remove(index);
-                    if queue != Queue::StoreData {
-                        self.finished.push((operation.step, operation.in_lds));
-                    }
+            let Operation { counter: own, queue, behind, .. } = self.operations[index];
+            // If it were unfinished, so would be all that queue behind it.
+            if own == counter && (count == 0 || queue != Queue::Unordered && behind >= count) {
+                let operation = self.operations.remove(index);
+                if queue != Queue::StoreData {
+                    self.finished.push((operation.step, operation.in_lds));
                 }
-                *behind = behind.saturating_add(1);
             }
         }
         if self.operations.len() != before {
@@ -245,14 +268,14 @@ impl InFlight {
         }
     }
 
-    fn report_conflict(&self, machine: &mut Machine, step: &Step, unit: Option<Counter>) {
-        let target = machine.program.target();
+    fn report_conflict(&self, host: &mut impl Host, step: &Step, unit: Option<Counter>) {
+        let target = host.target();
         let writes_in_order = match unit {
             Some(Counter::Lds | Counter::Export) => true,
             Some(Counter::Scalar) | None => false,
             _ => target.has(Feature::VmemWriteVgprInOrder),
         };
-        for operation in &self.operations {
+        let conflicts = self.operations.iter().filter_map(|operation| {
             let ordered = writes_in_order
                 && Some(operation.unit) == unit
                 && operation.queue != Queue::Unordered;
@@ -263,13 +286,21 @@ impl InFlight {
             } else if step.writes.meets(&operation.inputs) {
                 (step.writes.common(operation.inputs), "overwrites", "read")
             } else {
-                continue;
+                return None;
             };
-            let (counter, offset) = (operation.counter.name(target.generation()), operation.offset);
-            return machine.report(FindingKind::MissingWait, || {
-                format!("it {verb} {registers}, which the instruction at {offset:#x} has yet to {state}; wait for {counter} first")
-            });
-        }
+            Some((operation, registers, verb, state))
+        });
+        // A wait for the youngest serves the others of its queue too.
+        let Some((operation, registers, verb, state)) =
+            conflicts.min_by_key(|found| found.0.behind)
+        else {
+            return;
+        };
+        let (counter, offset, count) =
+            (operation.counter.name(target.generation()), operation.offset, operation.behind);
+        host.found(FindingKind::MissingWait, Cause::At(offset), || {
+            format!("it {verb} {registers}, which the instruction at {offset:#x} has yet to {state}; wait for {counter}({count}) first")
+        });
     }
 
     fn issue(&mut self, step: &Step, now: u64, unit: Counter, reaches_lds: bool, target: Target) {
@@ -282,7 +313,17 @@ impl InFlight {
             if queue == Queue::Unordered && crowded && results.without(self.results).is_empty() {
                 return self.finished.push((now, in_lds));
             }
+            let mut is_full = false;
+            for earlier in self
+                .operations
+                .iter_mut()
+                .filter(|o| o.counter == counter && o.queue == queue && queue != Queue::Unordered)
+            {
+                earlier.behind += 1;
+                is_full |= earlier.behind >= limit;
+            }
             self.operations.push(Operation {
+                behind: 0,
                 counter,
                 queue,
                 unit,
@@ -294,7 +335,7 @@ impl InFlight {
                 inputs,
             });
             (self.results, self.inputs) = (self.results.union(results), self.inputs.union(inputs));
-            if self.operations.len() > usize::from(limit) {
+            if is_full {
                 self.retire(counter, limit);
             }
         };

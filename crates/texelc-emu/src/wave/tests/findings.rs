@@ -18,6 +18,26 @@ fn check_in(launch: &Launch, gpu: &str, kind: FindingKind, text: &str) {
         |choice| findings(&program(gpu, &format!("{before}{choice}{after}; s_endpgm")), launch);
     assert_eq!(found(wrong), [kind], "{gpu}: {text}");
     assert_eq!(found(right), [], "{gpu}: {text}");
+    // Without running, the same is found, unless it depends on values.
+    if matches!(kind, MissingWait | Hazard(_))
+        && !["lds-misaligned", "flat-scratch-base"].map(Hazard).contains(&kind)
+    {
+        let breaches =
+            |choice| program(gpu, &format!("{before}{choice}{after}; s_endpgm")).survey().breaches;
+        assert_eq!(
+            breaches(wrong).iter().map(|breach| breach.kind).collect::<Vec<_>>(),
+            [kind],
+            "{gpu}: {text}"
+        );
+        assert_eq!(breaches(right), [], "{gpu}: {text}");
+        #[rustfmt::skip]
+let alone = ["sgpr-init", "negative-scratch-offset", "shift64-high-register", "branch-offset-3f", "instruction-prefetch",
+            "mad64-overlap", "dual-parity", "free-vgprs", "export-priority", "scalar-trans-vcc"];
+        assert!(
+            breaches(wrong)[0].cause.is_some() || alone.map(Hazard).contains(&kind),
+            "{gpu}: {text}"
+        );
+    }
 }
 
 /// Rows of a GPU, a hazard's name (`-` for a missing wait) and a program.

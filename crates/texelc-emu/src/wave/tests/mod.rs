@@ -5,6 +5,7 @@ mod findings;
 mod loading;
 mod matrix;
 mod memory;
+mod survey;
 
 use super::*;
 use crate::world::*;
