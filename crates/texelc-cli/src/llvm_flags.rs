@@ -60,9 +60,10 @@ fn linked_command(program: &Path) -> Option<&'static str> {
     TOOLS.iter().find(|tool| tool.0 == name).map(|tool| tool.1)
 }
 
-/// The word without its dashes, unless it is a file or a one-letter flag such as `-o=x` or `-O2`.
+/// The word without its dashes, unless it is a file or a one-letter flag such as `-O2` or `-Ifolder`.
 fn long_flag(word: &str) -> Option<&str> {
     let flag = word.strip_prefix("--").or_else(|| word.strip_prefix('-'))?;
+    (!flag.starts_with('I')).then_some(())?;
     flag.as_bytes().get(1).is_some_and(u8::is_ascii_alphabetic).then_some(flag)
 }
 

@@ -1,5 +1,6 @@
 //! The `texelc` command: arguments, files and messages. The work is done by the `texelc` library.
 
+mod assembler_flags;
 mod commands;
 mod compiler_flags;
 mod failure;
@@ -8,7 +9,6 @@ mod llvm_flags;
 mod output;
 mod progress;
 mod spirv_flags;
-mod statistics;
 mod target;
 
 use std::process::ExitCode;
@@ -28,6 +28,7 @@ Examples:
   texelc compile shader.ll --gpu gfx1030                 print the assembly
   texelc compile shader.ll --gpu gfx1030 -o shader.o     write an ELF object
   texelc disasm shader.o                                 list its machine code
+  texelc analyze shader.o -o page.html                   see its registers, graph and hazards
   texelc verify shader.ll --gpu gfx1030                  check the code against the IR
   texelc help compile                                    more about one command";
 

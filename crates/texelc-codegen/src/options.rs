@@ -105,6 +105,8 @@ pub struct Options {
     pub skip: PassSet,
     /// Take no short cut. A test holds the code equal to what the short cuts give.
     pub general_paths: bool,
+    /// Keep the [`Origins`](crate::Origins) of the machine code.
+    pub lines: bool,
 }
 
 impl Options {
@@ -122,6 +124,7 @@ impl Options {
             print_after: PassSet::EMPTY,
             skip: PassSet::EMPTY,
             general_paths: false,
+            lines: false,
         }
     }
 

@@ -21,6 +21,7 @@ mod bitcode;
 mod build;
 mod check;
 mod constant;
+mod debug_lines;
 mod dominators;
 mod edit;
 mod error;
@@ -39,6 +40,7 @@ pub use asm::{AsmPlace, InlineAsm};
 pub use build::DimHint;
 pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
+pub use debug_lines::DebugLines;
 pub use edit::{DraftBlock, Flow, FunctionBuilder};
 pub use error::Error;
 pub use function::{

@@ -87,6 +87,8 @@ pub enum Metadata {
 /// A checked module. `module[global_id]` gives a [`Global`].
 #[derive(Clone, Debug, Default)]
 pub struct Module {
+    /// Empty unless it was read from bitcode with debug information.
+    pub debug_lines: crate::DebugLines,
     /// `target triple`, or empty.
     pub triple: String,
     /// `source_filename`, or empty.

@@ -15,6 +15,7 @@ pub struct SourceLines {
     /// From which offset on each file, as the id of its name, and each line hold.
     spans: Vec<(u32, Option<[u32; 2]>)>,
     names: FxHashMap<u32, String>,
+    has_lines: bool,
 }
 
 impl SourceLines {
@@ -51,7 +52,13 @@ impl SourceLines {
                 _ => {}
             }
         }
+        lines.has_lines = lines.spans.iter().any(|span| span.1.is_some());
         lines
+    }
+
+    /// Whether the module gives no line at all.
+    pub fn is_empty(&self) -> bool {
+        !self.has_lines
     }
 
     /// The file, which may be unnamed, and the line of the instruction at `offset`.

@@ -1,10 +1,14 @@
 //! Machine code to assembly, from raw bytes, hex text or an ELF object.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use texelc_ir::FileKind;
-use texelc_isa::elf::{ElfError, Object};
-use texelc_isa::{Listing, Target};
+use texelc_isa::elf::{ElfError, Object, Stated};
+use texelc_isa::{Gpu, Listing, Opcode, Target};
 
 use crate::assemble::{mismatch, other_language};
+use crate::functions::{functions, leaves_wave_size, wave_size, wave_size_of_code, with_wave_size};
 use crate::{Diagnostic, decode_text};
 
 /// The most code that is disassembled at once, in bytes.
@@ -44,8 +48,8 @@ impl CodeFormat {
 
 /// Disassembles each code section of an ELF file, or raw or hex code as one listing.
 ///
-/// An ELF file names its GPU, so there `target` may be `None`. It does not name the wave size:
-/// from GFX10 on, pass a target for wave64 code. Words that are no instruction are listed as data.
+/// An ELF file names its GPU, so there `target` may be `None`. The wave size is the target's;
+/// [`disassemble_with`] can tell it from the input. Words that are no instruction are listed as data.
 ///
 /// ```
 /// use texelc::{CodeFormat, Target};
@@ -60,35 +64,132 @@ pub fn disassemble(
     format: CodeFormat,
     target: Option<Target>,
 ) -> Result<Vec<Listing>, Diagnostic> {
-    crate::guard(|| disassemble_unguarded(input, format, target))?
+    let options = DisassembleOptions { format: Some(format), ..DisassembleOptions::default() };
+    Ok(crate::guard(|| list(input, target, &options, false))??.listings)
 }
 
-fn disassemble_unguarded(
+/// Which code [`disassemble_with`] lists, and for what.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DisassembleOptions {
+    /// `None` tells it from the content.
+    pub format: Option<CodeFormat>,
+    /// `None` takes the one that an ELF file names.
+    pub gpu: Option<Gpu>,
+    /// Feature switches. Unless they give the wave size, it comes from the object or the code.
+    pub features: String,
+    /// The bytes to pass over, of raw code or of each code section.
+    pub offset: usize,
+    /// The most bytes to list after those.
+    pub length: Option<usize>,
+    /// Stops after the first `s_endpgm` that no branch leads past.
+    pub until_end: bool,
+}
+
+/// What [`disassemble_with`] gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Disassembly {
+    /// What the code was decoded for.
+    pub target: Target,
+    /// One for each code section.
+    pub listings: Vec<Listing>,
+    /// The directives that make an HSA object's descriptors and metadata again.
+    pub directives: String,
+}
+
+/// [`disassemble`] for a part of a dump, or for code whose wave size is unknown.
+///
+/// ```
+/// let mut options = texelc::DisassembleOptions::default();
+/// (options.gpu, options.offset, options.until_end) = (texelc::Gpu::from_name("navi21").ok(), 4, true);
+/// let found = texelc::disassemble_with(b"ffffffff befe0a7e bf810000 ffffffff", &options)?;
+/// assert_eq!(found.listings[0].to_string(), "\ts_wqm_b64 exec, exec\n\ts_endpgm\n");
+/// assert_eq!(found.target.wave_size(), 64);
+/// # Ok::<(), texelc::Diagnostic>(())
+/// ```
+pub fn disassemble_with(
     input: &[u8],
-    format: CodeFormat,
+    options: &DisassembleOptions,
+) -> Result<Disassembly, Diagnostic> {
+    crate::guard(|| list(input, None, options, leaves_wave_size(&options.features)))?
+}
+
+impl DisassembleOptions {
+    fn part(&self, code: &[u8], target: Target) -> Range<usize> {
+        let start = self.offset.min(code.len());
+        let end = start.saturating_add(self.length.unwrap_or(usize::MAX)).min(code.len());
+        let (mut at, mut furthest) = (start, 0);
+        // Wave32 has every instruction of wave64.
+        let target = with_wave_size(target, Some(32));
+        while self.until_end && at < end.min(start + MAX_CODE_BYTES) {
+            let Ok((inst, length)) = texelc_isa::decode(&code[at..end], target) else {
+                at += texelc_isa::refused_length(&code[at..end], target);
+                continue;
+            };
+            at += length;
+            if inst.opcode.is_branch() {
+                furthest = furthest
+                    .max(at.saturating_add_signed(4 * isize::from(inst.mods.simm16() as i16)));
+            } else if inst.opcode == Opcode::s_endpgm && furthest < at {
+                return start..at;
+            }
+        }
+        start..end
+    }
+}
+
+/// The GPU that is asked for, or else the object's, with `features`.
+pub(crate) fn choose_target(
+    object: Option<&Object>,
+    gpu: Option<Gpu>,
+    features: &str,
+) -> Result<Target, Diagnostic> {
+    let target = match (gpu, object) {
+        (Some(gpu), _) => Target::new(gpu),
+        (None, Some(object)) => header_target(object)?,
+        (None, None) => {
+            return Err(Diagnostic::error("only an ELF object names its GPU")
+                .with_help("give the GPU, as in `--gpu gfx1030`"));
+        }
+    };
+    target.with_features(features).map_err(|error| Diagnostic::error(error.to_string()))
+}
+
+fn list(
+    input: &[u8],
     target: Option<Target>,
-) -> Result<Vec<Listing>, Diagnostic> {
-    let parsed;
-    let code = match format {
-        CodeFormat::Elf => return disassemble_object(input, target),
+    options: &DisassembleOptions,
+    tells_wave_size: bool,
+) -> Result<Disassembly, Diagnostic> {
+    let choose =
+        |object| target.map_or_else(|| choose_target(object, options.gpu, &options.features), Ok);
+    let code: Cow<[u8]> = match options.format.unwrap_or_else(|| CodeFormat::of(input)) {
+        CodeFormat::Elf => {
+            let object = read_object(input)?;
+            return list_object(&object, choose(Some(&object))?, options, tells_wave_size);
+        }
         CodeFormat::Raw => match FileKind::of_binary(input) {
             Some(kind @ (FileKind::Bitcode | FileKind::SpirV)) => {
                 return Err(mismatch(kind, "machine code"));
             }
-            _ => input,
+            _ => input.into(),
         },
         CodeFormat::Hex => {
             let text = decode_text(input)?;
-            parsed = parse_hex(&text).map_err(|error| other_language(&text).unwrap_or(error))?;
-            &parsed
+            parse_hex(&text).map_err(|error| other_language(&text).unwrap_or(error))?.into()
         }
     };
-    check_size(code.len())?;
-    let target = target.ok_or_else(|| {
-        Diagnostic::error("only an ELF object names its GPU")
-            .with_help("give the GPU, as in `--gpu gfx1030`")
-    })?;
-    Ok(vec![Listing::new(code, target)])
+    let target = choose(None)?;
+    let part = options.part(&code, target);
+    check_size(part.len())?;
+    let told = tells_wave_size.then(|| wave_size_of_code(&code[part.clone()], target));
+    let target = with_wave_size(target, told.flatten());
+    Ok(Disassembly {
+        target,
+        listings: vec![Listing::of_part(&code, part, target)],
+        directives: String::new(),
+    })
 }
 
 /// The GPU that an ELF file names, with its default features.
@@ -104,7 +205,7 @@ fn header_target(object: &Object) -> Result<Target, Diagnostic> {
     })
 }
 
-fn read_object(input: &[u8]) -> Result<Object<'_>, Diagnostic> {
+pub(crate) fn read_object(input: &[u8]) -> Result<Object<'_>, Diagnostic> {
     Object::read(input).map_err(|error| {
         let help = if matches!(error, ElfError::OtherMachine(_)) {
             "if it embeds GPU code, extract that first"
@@ -115,18 +216,26 @@ fn read_object(input: &[u8]) -> Result<Object<'_>, Diagnostic> {
     })
 }
 
-fn disassemble_object(input: &[u8], target: Option<Target>) -> Result<Vec<Listing>, Diagnostic> {
-    let object = read_object(input)?;
-    let target = target.map_or_else(|| header_target(&object), Ok)?;
-    check_size(
-        object
-            .sections
+fn list_object(
+    object: &Object,
+    mut target: Target,
+    options: &DisassembleOptions,
+    tells_wave_size: bool,
+) -> Result<Disassembly, Diagnostic> {
+    let code = object.sections.iter().filter(|section| section.is_code());
+    check_size(code.map(|section| options.part(&section.data, target).len()).sum())?;
+    if tells_wave_size {
+        let stated = Stated::read(object);
+        let told = functions(object)
             .iter()
-            .filter(|section| section.is_code())
-            .map(|section| section.data.len())
-            .sum(),
-    )?;
-    Ok(Listing::of_object(&object, target))
+            .find_map(|function| wave_size(object, &stated, function, target));
+        target = with_wave_size(target, told);
+    }
+    let listings = Listing::of_sections(object, target, |code| options.part(code, target));
+    let is_whole = options.offset == 0 && options.length.is_none() && !options.until_end;
+    let directives =
+        if is_whole { texelc_isa::hsa::directives(object, target) } else { String::new() };
+    Ok(Disassembly { target, listings, directives })
 }
 
 fn check_size(bytes: usize) -> Result<(), Diagnostic> {
@@ -135,8 +244,7 @@ fn check_size(bytes: usize) -> Result<(), Diagnostic> {
     }
     let message =
         format!("{bytes} bytes of code are more than the limit of {} MiB", MAX_CODE_BYTES >> 20);
-    Err(Diagnostic::error(message)
-        .with_help("split it, or decode it with texelc_isa::decode, which has no limit"))
+    Err(Diagnostic::error(message).with_help("list a part with --offset and --length"))
 }
 
 /// The words of a byte list, each with its offset: what is not a separator or in a comment.

@@ -3,15 +3,20 @@
 #![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
+#[cfg(feature = "emulator")]
+pub mod analysis;
 mod assemble;
 mod compile;
 mod diagnostic;
 mod disassemble;
 #[cfg(feature = "emulator")]
 pub mod emulator;
+mod explain;
+mod functions;
 mod guard;
 #[doc(hidden)]
 pub mod parallel;
+pub mod report;
 mod text;
 mod upgrade;
 #[cfg(feature = "emulator")]
@@ -26,17 +31,21 @@ pub mod spirv {
     };
 }
 
-pub use assemble::{Assembly, assemble, assemble_with_echo, wrong_kind};
+pub use assemble::{
+    AssembleOptions, Assembly, assemble, assemble_with, assemble_with_echo, wrong_kind,
+};
 pub use compile::{
     Compiler, Dialect, DimHint, Emit, OptLevel, Options, Os, Output, Shader, Source, Statistics,
     compile, feature_warnings, os_of_triple,
 };
 pub use diagnostic::{Diagnostic, Location, Locator, Severity};
 pub use disassemble::{
-    CodeFormat, MAX_CODE_BYTES, disassemble, hex_words, object_target, parse_hex,
+    CodeFormat, DisassembleOptions, Disassembly, MAX_CODE_BYTES, disassemble, disassemble_with,
+    hex_words, object_target, parse_hex,
 };
 #[cfg(feature = "emulator")]
 pub use emulator::Emulator;
+pub use explain::{ExplainOptions, Explanation, explain};
 pub use guard::guard;
 #[doc(hidden)]
 pub use texelc_codegen::{ErrorKind, Pass, PassSet};

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use texelc::{Diagnostic, Gpu};
 
+use crate::assembler_flags::AssemblerFlags;
 use crate::failure::{Failure, Style};
 use crate::input::{Input, is_stream};
 use crate::output;
@@ -30,6 +31,8 @@ pub struct Args {
     /// Where to write [default: beside FILE as .o or .bin; standard output for hex and for `-`]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    assembler: AssemblerFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -45,7 +48,7 @@ enum Emit {
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let target = args.features.apply(args.gpu.into())?;
     let input = Input::read(&args.file)?;
-    let assembly = texelc::assemble(&input.bytes, target)
+    let assembly = texelc::assemble_with(&input.bytes, target, &args.assembler.options(&args.file))
         .map_err(|errors| Failure::in_file(&input.name, errors))?;
     if args.emit != Emit::Obj && assembly.needs_relocation() {
         let error = Diagnostic::error("the code uses addresses that only a loader knows");

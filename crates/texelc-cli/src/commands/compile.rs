@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use texelc::report::{Row, statistics_json, statistics_table};
 use texelc::{Compiler, Emit, Gpu, Options, Os, parallel};
 
 use crate::compiler_flags::{self, CompilerFlags};
 use crate::failure::{Failure, Style};
 use crate::input::{Input, is_stream};
 use crate::spirv_flags::SpirvFlags;
-use crate::statistics::{self, Row};
 use crate::target::Features;
 use crate::{output, progress};
 
@@ -53,6 +53,10 @@ pub struct Args {
     /// Show each instruction's bytes in the assembly
     #[arg(long)]
     show_encoding: bool,
+
+    /// Mark the assembly with the lines of the source; the code stays the same
+    #[arg(long)]
+    lines: bool,
 
     /// The most threads to use [default: one for each core]
     #[arg(short, long, value_name = "N", default_value_t = 0, hide_default_value = true)]
@@ -139,7 +143,7 @@ impl Args {
         let mut options = self.flags.options();
         (options.gpu, options.spirv) = (self.gpu, self.spirv.options());
         options.features = self.features.list();
-        options.self_check = self.self_check;
+        (options.self_check, options.lines) = (self.self_check, self.lines);
         options.os = self.os.map(|driver| match driver {
             Driver::None => Os::None,
             Driver::Mesa3d => Os::Mesa3d,
@@ -284,9 +288,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     }
     if let Some(report) = args.report() {
         let text = if let Report::Json = report {
-            statistics::json(&rows)
+            statistics_json(&rows)
         } else {
-            statistics::table(&rows)
+            statistics_table(&rows)
         };
         if args.output.as_deref().is_some_and(is_stream) {
             output::note(&text)

@@ -1,13 +1,12 @@
 //! `texelc disasm`: lists machine code as assembly or JSON.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use serde_json::json;
-use texelc::{CodeFormat, Diagnostic, Gpu, Line, Listing, Target};
+use texelc::{CodeFormat, Diagnostic, DisassembleOptions, Gpu};
 
-use crate::failure::Failure;
+use crate::assembler_flags::number;
+use crate::failure::{Failure, Style};
 use crate::input::Input;
 use crate::output;
 use crate::target::Features;
@@ -17,6 +16,7 @@ use crate::target::Features;
 #[command(after_help = "Examples:
   texelc disasm shader.o
   texelc disasm dump.bin --gpu bonaire --json
+  texelc disasm memory.bin --gpu liverpool --offset 0x1400 --until-end
   echo bf810000 | texelc disasm - --gpu gfx900")]
 pub struct Args {
     /// The machine code, or `-` for standard input
@@ -29,6 +29,15 @@ pub struct Args {
     /// How the code is stored [default: told from the content]
     #[arg(long, value_enum)]
     format: Option<Format>,
+    /// Start this many bytes into the code
+    #[arg(long, value_name = "BYTES", default_value = "0", value_parser = number)]
+    offset: usize,
+    /// List at most this many bytes
+    #[arg(long, value_name = "BYTES", value_parser = number)]
+    length: Option<usize>,
+    /// Stop after the first s_endpgm that no branch leads past
+    #[arg(long)]
+    until_end: bool,
     /// Write JSON instead of assembly
     #[arg(long)]
     json: bool,
@@ -41,70 +50,46 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     Elf,
     Raw,
     Hex,
 }
 
+impl From<Format> for CodeFormat {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Elf => CodeFormat::Elf,
+            Format::Raw => CodeFormat::Raw,
+            Format::Hex => CodeFormat::Hex,
+        }
+    }
+}
+
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     output::refuse_overwrite(&args.file, &args.output)?;
-    let input = Input::read(&args.file)?;
-    let format = match args.format {
-        Some(Format::Elf) => CodeFormat::Elf,
-        Some(Format::Raw) => CodeFormat::Raw,
-        Some(Format::Hex) => CodeFormat::Hex,
-        None => CodeFormat::of(&input.bytes),
-    };
-    let target = match args.gpu {
-        None if format == CodeFormat::Elf => {
-            Some(texelc::object_target(&input.bytes).map_err(|error| input.failure(error))?)
-        }
-        gpu => gpu.map(Target::new),
-    };
-    let target = target.map(|target| args.features.apply(target)).transpose()?;
-    let listings =
-        texelc::disassemble(&input.bytes, format, target).map_err(|error| input.failure(error))?;
-    let Some(target) =
-        listings.iter().find(|listing| listing.lines().next().is_some()).map(Listing::target)
-    else {
-        return Err(input.failure(Diagnostic::error("the file holds no code")));
-    };
+    let (input, mut options) = (Input::read(&args.file)?, DisassembleOptions::default());
+    (options.format, options.gpu, options.features) =
+        (args.format.map(Into::into), args.gpu, args.features.list());
+    (options.offset, options.length, options.until_end) =
+        (args.offset, args.length, args.until_end);
+    for warning in texelc::feature_warnings(&options.features) {
+        Failure::from(warning).print(Style::Annotated);
+    }
+    let found =
+        texelc::disassemble_with(&input.bytes, &options).map_err(|error| input.failure(error))?;
+    let (listings, target) = (&found.listings, found.target);
+    if listings.iter().all(|listing| listing.lines().next().is_none()) {
+        let place = if args.offset > 0 || args.length.is_some() { " in that part" } else { "" };
+        return Err(input.failure(Diagnostic::error(format!("the file holds no code{place}"))));
+    }
     output::stream(&args.output, &|out| {
         if args.json {
-            return out.write_all(as_json(&listings, target).as_bytes());
+            return out.write_all(texelc::report::listings_json(listings, target).as_bytes());
         }
         out.write_all(format!("; {}, wave{}\n", target.gpu(), target.wave_size()).as_bytes())?;
-        listings.iter().try_for_each(|listing| listing.stream_to(&mut *out, !args.no_bytes))
+        listings.iter().try_for_each(|listing| listing.stream_to(&mut *out, !args.no_bytes))?;
+        out.write_all(found.directives.as_bytes())
     })?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// One document, with each instruction on a line of its own.
-fn as_json(listings: &[Listing], target: Target) -> String {
-    let mut text = format!(
-        r#"{{"version":1,"gpu":"{}","wave_size":{},"sections":["#,
-        target.gpu(),
-        target.wave_size()
-    );
-    let comma = |nth| if nth == 0 { "" } else { "," };
-    for (nth, listing) in listings.iter().enumerate() {
-        let _ = write!(text, "{}\n{{\"name\":{},\"lines\":[", comma(nth), json!(listing.section()));
-        for (nth, line) in listing.lines().enumerate() {
-            let _ = write!(text, "{}\n{}", comma(nth), line_as_json(line));
-        }
-        text.push_str("]}");
-    }
-    text + "]}\n"
-}
-
-fn line_as_json(line: Line) -> serde_json::Value {
-    json!({
-        "offset": line.offset,
-        "bytes": line.bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
-        "text": line.text,
-        "mnemonic": line.text.split(' ').next().filter(|_| !line.is_data),
-        "labels": line.labels,
-        "branch_target": line.branch_target,
-    })
 }

@@ -8,6 +8,7 @@ use texelc_isa::assembler::{Echo, MAX_ERRORS};
 use texelc_isa::elf::OsAbi;
 use texelc_isa::listing::{decode_like_llvm, push_encoding_comment};
 
+use crate::assembler_flags::AssemblerFlags;
 use crate::failure::{Failure, Style};
 use crate::input::{Input, is_stream};
 use crate::output;
@@ -53,6 +54,8 @@ pub struct Args {
     /// Where to write
     #[arg(short, value_name = "PATH", default_value = "-")]
     output: PathBuf,
+    #[command(flatten)]
+    assembler: AssemblerFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -85,6 +88,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
             target,
             OsAbi::from_triple(&args.triple),
             echo,
+            &args.assembler.options(&args.file),
         ) {
             (_, Ok(assembly)) if args.filetype == FileType::Obj => {
                 return output::write_binary(&args.output, assembly.to_elf())

@@ -1,5 +1,6 @@
 //! The commands, one file each: its `Args`, and a `run` that takes them.
 
+mod analyze;
 mod asm;
 mod compile;
 mod completions;
@@ -22,6 +23,7 @@ pub enum Command {
     Llc(llc::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
+    Analyze(analyze::Args),
     Mc(mc::Args),
     Explain(explain::Args),
     Upgrade(upgrade::Args),
@@ -32,9 +34,9 @@ pub enum Command {
 }
 
 impl Command {
-    /// The exit status after an internal error. For `verify`, 1 would mean wrong code.
+    /// The exit status after an internal error. For `verify` and `analyze`, 1 would mean wrong code.
     pub fn status_of_a_bug(&self) -> u8 {
-        if matches!(self, Self::Verify(_)) { 2 } else { 1 }
+        if matches!(self, Self::Verify(_) | Self::Analyze(_)) { 2 } else { 1 }
     }
 
     pub fn run(self) -> Result<ExitCode, Failure> {
@@ -43,6 +45,7 @@ impl Command {
             Self::Llc(args) => llc::run(args),
             Self::Asm(args) => asm::run(args),
             Self::Disasm(args) => disasm::run(args),
+            Self::Analyze(args) => analyze::run(args),
             Self::Mc(args) => mc::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Upgrade(args) => upgrade::run(args),

@@ -28,7 +28,7 @@ pub struct Args {
     /// The GPU to emulate; `texelc gpus` lists them [default: the scene's]
     #[arg(long, value_parser = Gpu::from_name)]
     gpu: Option<Gpu>,
-    /// Print each image instruction of this pixel, with its operands and texels
+    /// Print each image instruction of this pixel, with its sampler, level of detail and weighted texels
     #[arg(long, value_name = "X,Y", value_parser = pixel)]
     pixel: Option<[u32; 2]>,
     /// Also write the unrounded picture: four little-endian 32-bit words for each pixel
@@ -86,8 +86,11 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let rendering = texelc_run::render(&scene, &shader, args.pixel, &|rows| bar.inc(rows.into()));
     drop(bar);
     let rendering = rendering.map_err(|reason| input.failure(Diagnostic::error(reason)))?;
-    Failure::in_file(&shader_name, rendering.findings.iter().map(Diagnostic::warning))
-        .print(Style::Annotated);
+    Failure::in_file(
+        &shader_name,
+        rendering.findings.iter().chain(&rendering.warning).map(Diagnostic::warning),
+    )
+    .print(Style::Annotated);
     if args.pixel.is_some() {
         let report = &rendering.pixel_report;
         output::print(if report.is_empty() {

@@ -1,5 +1,6 @@
 //! Runs the `texelc` binary as a user does.
 
+mod analyze;
 mod compile;
 mod llc;
 mod machine_code;

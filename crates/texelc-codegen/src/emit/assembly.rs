@@ -37,7 +37,13 @@ pub fn assembly(
     for (index, (source, function)) in module.functions.iter().zip(functions).enumerate() {
         if has_config(options) {
             line!(out, "\t.section\t.AMDGPU.config,\"\",@progbits");
-            config::words(function).iter().for_each(|word| line!(out, "\t.long\t{word}"));
+            for &[register, value] in config::words(function).as_chunks().0 {
+                line!(
+                    out,
+                    "\t.long\t{register:<16}; {}\n\t.long\t{value}",
+                    config::register_name(register)
+                );
+            }
         }
         let name = &quoted(&source.name);
         line!(out, "\t.text");
@@ -196,9 +202,14 @@ impl Listing<'_> {
             }
         };
         let mut references = binary.references.iter().peekable();
+        let mut remarks =
+            binary.remarks.iter().filter(|_| self.comment != Comment::Dwords).peekable();
         let mut addresses = binary.addresses.iter();
         for item @ &(mut inst, offset, end) in &decoded {
             place_label(self.out, offset);
+            if let Some((_, remark)) = remarks.next_if(|remark| remark.0 as usize == offset) {
+                line!(self.out, "; {remark}");
+            }
             let start = self.out.len();
             self.out.push('\t');
             let bytes = &binary.code[offset..end];

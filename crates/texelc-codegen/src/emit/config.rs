@@ -25,6 +25,23 @@ pub fn resource_register(stage: CallConv) -> u32 {
     }
 }
 
+/// The name of a register that [`words`] lists.
+pub fn register_name(register: u32) -> String {
+    let number = if register & 4 == 0 { 1 } else { 2 };
+    match register {
+        SPI_PS_INPUT_ENA => "SPI_PS_INPUT_ENA".into(),
+        SPI_PS_INPUT_ADDR => "SPI_PS_INPUT_ADDR".into(),
+        SPI_TMPRING_SIZE => "SPI_TMPRING_SIZE".into(),
+        COMPUTE_TMPRING_SIZE => "COMPUTE_TMPRING_SIZE".into(),
+        SPILLED_SGPRS => "spilled SGPRs".into(),
+        SPILLED_VGPRS => "spilled VGPRs".into(),
+        _ => match ["PS", "VS", "GS", "ES", "HS", "LS"].get(register as usize >> 8 & 15) {
+            Some(stage) => format!("SPI_SHADER_PGM_RSRC{number}_{stage}"),
+            None => format!("COMPUTE_PGM_RSRC{number}"),
+        },
+    }
+}
+
 /// The register counts of the first resource word.
 fn register_blocks(function: &CompiledFunction) -> u32 {
     let target = function.info.target;

@@ -34,6 +34,7 @@ fn compiled(source: &str, gpu: &str, os: Os) -> (Module, Vec<CompiledFunction>, 
             references: vec![(4, reference(0)), (12, reference(2))],
             addresses: Vec::new(),
             instructions: 4,
+            ..Binary::default()
         },
         usage: Usage { sgprs: 12, vgprs: 9, scratch_bytes: 84, lds_bytes: 640, ..Usage::default() },
         info: Abi::new(&module, source, &options).unwrap().info,

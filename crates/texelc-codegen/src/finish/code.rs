@@ -73,6 +73,8 @@ pub struct Code {
     pub order: Vec<NodeId>,
     /// In layout order.
     pub blocks: Table<BlockId, Block>,
+    /// By node.
+    pub origins: crate::Origins,
     old_order: Vec<NodeId>,
 }
 

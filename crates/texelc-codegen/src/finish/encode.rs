@@ -29,6 +29,10 @@ pub struct Binary {
     pub references: Vec<(u32, Reference)>,
     /// The address registers of image instructions: the encoding may not hold their number.
     pub addresses: Vec<(u32, Addresses)>,
+    /// By offset.
+    pub origins: crate::Origins,
+    /// Comments for the assembly, each before the instruction at its offset.
+    pub remarks: Vec<(u32, String)>,
 }
 
 /// A field that depends on where a block starts.
@@ -94,12 +98,16 @@ impl Encoder {
     fn encode(&mut self, code: &Code, target: Target) -> Result<Binary> {
         let mut binary =
             Binary { code: Vec::with_capacity(code.order.len() * 6), ..Binary::default() };
+        binary.origins.reset(code.origins.is_on());
         self.starts.clear();
         self.fixups.clear();
         let (mut used, mut program_counter) = (RegSet::EMPTY, 0);
         for block in code.blocks.keys() {
             self.starts.push(binary.code.len() as u32);
-            for node in code.block_nodes(block).filter(|node| !matches!(node.note, Note::Epilog)) {
+            for &id in code.ids(block).iter().filter(|&&id| !matches!(code[id].note, Note::Epilog))
+            {
+                let node = &code[id];
+                binary.origins.mark(binary.code.len(), || code.origins.of(id.as_u32() as usize));
                 if node.unit == Unit::Image {
                     binary.addresses.push((binary.code.len() as u32, node.inst.addresses));
                 }

@@ -17,7 +17,7 @@ const EXPORT_LATENCY: u64 = 16;
 /// What decoding a function tells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Measurement {
-    /// Waits and hints included. A dword that does not decode counts as one.
+    /// Waits and hints included. Bytes that do not decode count too.
     pub instructions: u32,
     /// An estimate for one wave that runs alone, through each instruction once.
     pub cycles: u64,
@@ -35,14 +35,15 @@ pub fn measure(mut code: &[u8], target: Target) -> Measurement {
     };
     let (mut instructions, mut used) = (0, RegSet::EMPTY);
     while !code.is_empty() {
-        let mut length = 4;
-        if let Ok((inst, bytes)) = decode(code, target) {
+        let length = if let Ok((inst, bytes)) = decode(code, target) {
             let mut node = Node::blank(inst);
             node.describe(target);
             clock.run(&node);
             used |= node.reads | node.writes;
-            length = bytes;
-        }
+            bytes
+        } else {
+            texelc_isa::refused_length(code, target)
+        };
         instructions += 1;
         code = code.get(length..).unwrap_or_default();
     }

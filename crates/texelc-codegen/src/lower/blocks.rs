@@ -66,6 +66,7 @@ impl Lowerer<'_> {
             self.instruction(id)?;
         }
         self.set_flags(Flags::empty());
+        self.b.graph.origins.mark(self.b.graph.nodes.len(), || None);
         let last = self.function.terminator(block);
         self.terminator(block, last).map_err(|error| error.or_at(self.function[last].offset))
     }

@@ -12,6 +12,7 @@ impl<'a> Lowerer<'a> {
     #[inline(always)]
     pub(super) fn instruction(&mut self, id: ir::InstId) -> Result<()> {
         let source = &self.function[id];
+        self.b.graph.origins.mark(self.b.graph.nodes.len(), || Some(source.offset));
         if self.flags != source.flags {
             self.set_flags(source.flags);
         }

@@ -115,6 +115,7 @@ impl Lowering {
         graph: &mut Graph,
     ) -> Result<()> {
         graph.clear();
+        graph.origins.reset(options.lines);
         graph.vgpr_bits = abi.info.launch.map_or([!0; 3], |launch| launch.vgpr_bits());
         self.homes.reset(module, function);
         self.warnings.clear();

@@ -136,6 +136,8 @@ pub struct Function {
     pub temps: Vec<TempInfo>,
     pub assemblies: Vec<assembly::Assembly>,
     pub resources: Resources,
+    /// By [`Inst::first`].
+    pub origins: crate::Origins,
 }
 
 impl Function {

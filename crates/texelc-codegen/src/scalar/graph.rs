@@ -110,6 +110,8 @@ pub struct Graph {
     pub whole_wave_results: Vec<Value>,
     /// The size of the frame, once it is laid out.
     pub scratch_bytes: u32,
+    /// By node.
+    pub origins: crate::Origins,
 }
 
 impl Default for Graph {
@@ -131,6 +133,7 @@ impl Default for Graph {
             has_quad_data: false,
             whole_wave_results: Vec::new(),
             scratch_bytes: 0,
+            origins: Default::default(),
         }
     }
 }

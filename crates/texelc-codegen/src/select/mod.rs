@@ -83,6 +83,7 @@ impl Selection {
     ) -> Result<()> {
         let &Scalar { ref graph, ref layout, ref flow, ref masks, whole_quad_end } = scalar;
         out.clear();
+        out.origins.reset(graph.origins.is_on());
         out.resources.input_sgprs = abi.input_sgprs();
         out.resources.input_vgprs = abi.signature.vgprs;
         out.resources.scratch_bytes = graph.scratch_bytes;
@@ -125,6 +126,9 @@ impl Selector<'_> {
         let (graph, last_in_quads) = (self.graph, self.whole_quad_end);
         for value in graph.order(self.block) {
             let node = &graph[value];
+            self.out
+                .origins
+                .mark(self.out.operands.len(), || graph.origins.of(value.as_u32() as usize));
             let is_last_in_quads = last_in_quads == Some(value);
             if node.uses == 0
                 || self.takes_short_cuts & !is_last_in_quads && self.plain_float_alu(value, node)
@@ -149,6 +153,7 @@ impl Selector<'_> {
                 self.leave_whole_quads();
             }
         }
+        self.out.origins.mark(self.out.operands.len(), || None);
         Ok(())
     }
 

@@ -6,6 +6,10 @@ use crate::build::{Attachment, Builder, Operand};
 use crate::error::Result;
 use crate::{InstId, TypeId};
 
+/// The records that give the instruction before them a source line.
+const SAME_PLACE: u64 = 33;
+const PLACE: u64 = 35;
+
 impl<'a> Reader<'a, '_> {
     pub(super) fn function(&mut self, body: Block<'a>) -> Result<()> {
         let module_level = (self.values.len(), self.deferred.len(), self.metadata.nodes.len());
@@ -41,11 +45,18 @@ impl<'a> Reader<'a, '_> {
         let (mut operands, mut insts, mut in_block) = (Vec::new(), Vec::new(), false);
         while let Some(entry) = body.next(&mut self.info, &mut operands)? {
             match entry {
+                Entry::Record(SAME_PLACE) => self.builder.module.debug_lines.repeat(),
+                Entry::Record(PLACE) if let [line, _, scope, ..] = operands[..] => {
+                    let file = self.metadata.file_of(scope).unwrap_or_default();
+                    self.builder.module.debug_lines.add(file, line as u32);
+                }
                 Entry::Record(code) if super::inst::is_remark(code) => {}
                 Entry::Record(code) => {
                     if !in_block {
                         self.builder.begin_block("")?;
                     }
+                    self.builder.module.debug_lines.count += 1;
+                    self.builder.offset = self.builder.module.debug_lines.count;
                     let result = self.instruction(code, Record(&operands))?;
                     self.builder.expect_room()?;
                     insts.push(result.value.as_inst());

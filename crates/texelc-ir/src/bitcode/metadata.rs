@@ -13,6 +13,8 @@ pub(super) enum Node<'a> {
     Value(u64),
     /// The numbers of its operands, each plus one.
     List(Vec<u64>),
+    /// A scope or a file of debug information: the number, plus one, of its file or of its name.
+    Located(u64),
     Other,
 }
 
@@ -49,7 +51,14 @@ impl<'a> Nodes<'a> {
         const GLOBAL_ATTACHMENT: u64 = 36;
         const INDEX_OFFSET: u64 = 38;
         const INDEX: u64 = 39;
+        const FILE: u64 = 16;
+        const SUBPROGRAM: u64 = 21;
+        const LEXICAL_BLOCKS: [u64; 2] = [22, 23];
+        let located = |at: usize| record.0.get(at).map_or(Node::Other, |&next| Node::Located(next));
         match code {
+            FILE => self.nodes.push(located(1)),
+            SUBPROGRAM => self.nodes.push(located(4)),
+            _ if LEXICAL_BLOCKS.contains(&code) => self.nodes.push(located(2)),
             VALUE => self.nodes.push(Node::Value(record.take(2)?.0[1])),
             LIST | DISTINCT_LIST => self.nodes.push(Node::List(record.0.to_vec())),
             NAME => self.name = record.text(),
@@ -85,6 +94,14 @@ impl<'a> Nodes<'a> {
 }
 
 impl Nodes<'_> {
+    /// The name of the file that a scope lies in. `scope` is its number plus one.
+    pub fn file_of(&self, scope: u64) -> Option<&[u8]> {
+        let node = |number: u64| self.nodes.get(usize::try_from(number).ok()?.checked_sub(1)?);
+        let next =
+            |number| if let Node::Located(next) = node(number)? { Some(*next) } else { None };
+        if let Node::Text(name) = node(next(next(scope)?)?)? { Some(name) } else { None }
+    }
+
     /// The strings of one tag, or of a list of tags. Nothing if the node is anything else.
     pub fn tags_of(&self, node: u32) -> Option<Vec<Metadata>> {
         let member = |number: u64| self.nodes.get(usize::try_from(number).ok()?.checked_sub(1)?);

@@ -1,5 +1,6 @@
 //! Compiles LLVM IR shaders.
 
+mod lines;
 mod options;
 mod output;
 mod source;
@@ -135,6 +136,9 @@ impl Compiler {
             compiled = self.functions(&module, &settled, &mut timer).map_err(failure)?;
             let noted = compiled.iter_mut().flat_map(|function| function.warnings.drain(..));
             warnings.extend(source.diagnostics(noted, Diagnostic::warning));
+            if options.lines {
+                lines::mark(&source, &module, &mut compiled);
+            }
             timer.start(options.time_passes);
             match options.emit {
                 Emit::Object => emit::object(&module, &compiled, &settled),

@@ -62,6 +62,8 @@ pub struct Options {
     pub dim_hints: Vec<DimHint>,
     /// The entry point and the pipeline's state, for SPIR-V input.
     pub spirv: crate::spirv::Options,
+    /// Keeps each [`Shader::lines`](crate::Shader::lines), and marks assembly with them. The code is the same.
+    pub lines: bool,
     /// Runs the compiler's own checkers between its passes.
     pub self_check: bool,
     /// Puts the assembly in an object's section `.AMDGPU.disasm`, where Mesa looks for it.

@@ -54,6 +54,12 @@ impl Shader {
         self.reflection.as_deref()
     }
 
+    /// With [`Options::lines`](crate::Options::lines): offsets in the code, each with the line that
+    /// the instructions from there on come from, such as `blur.frag:14`.
+    pub fn lines(&self) -> &[(u32, String)] {
+        &self.compiled.binary.remarks
+    }
+
     /// Measures the code.
     pub fn statistics(&self) -> Statistics {
         Statistics { cycles: self.compiled.measure().cycles, ..self.statistics_without_cycles() }

@@ -79,7 +79,7 @@ impl<'a> Source<'a> {
         Ok(Prepared { module, settled, reflection: None, warnings })
     }
 
-    fn spirv(&self) -> Option<&'a [u8]> {
+    pub(super) fn spirv(&self) -> Option<&'a [u8]> {
         match *self {
             Self::Binary(bytes) if texelc_spirv::is_spirv(bytes) => Some(bytes),
             _ => None,
@@ -213,6 +213,7 @@ fn settle(
         print_after: options.print_after,
         skip: options.skip,
         general_paths: options.general_paths,
+        lines: options.lines,
         ..defaults
     })
 }

@@ -69,6 +69,7 @@ pub fn run(
     buffers: &mut Buffers,
 ) -> Result<()> {
     code.clear();
+    code.origins.reset(function.origins.is_on());
     code.nodes.reserve(function.insts.len() * 5 / 4 + 16);
     buffers.shapes.prepare(info.target);
     buffers.places.reset(function.blocks.len(), BlockId::ENTRY);
@@ -140,6 +141,9 @@ impl Expander<'_> {
         let block = &self.function.blocks[id];
         self.place(label_of(id));
         for inst in self.function.block_insts(block) {
+            self.code
+                .origins
+                .mark(self.code.nodes.len(), || self.function.origins.of(inst.first as usize));
             match inst.op {
                 Op::Real(opcode)
                     if inst.flags.is_empty() & !self.general_paths
@@ -154,6 +158,7 @@ impl Expander<'_> {
                 }
             }
         }
+        self.code.origins.mark(self.code.nodes.len(), || None);
         self.set_lanes(Lanes::Own)?;
         let exit = match block.exit {
             machine::Exit::EndProgram => {

@@ -2,11 +2,10 @@
 
 use std::fmt::Write;
 
-use texelc::Target;
 use texelc_isa::image::{
     AddressArg, AddressLayout, Dim, ImageInst, ImageKind, ImageMods, Part, RayOp, bit_fields,
 };
-use texelc_isa::{Feature, Flags, Inst, OperandKind, cache};
+use texelc_isa::{Feature, Flags, Inst, OperandKind, Target, cache};
 
 const UNUSED: &str = "-";
 const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];

@@ -1,7 +1,8 @@
 //! The report of `compile --stats`, as a table or as JSON.
 
 use serde_json::{Map, Value, json};
-use texelc::Shader;
+
+use crate::{Shader, Statistics, Target};
 
 /// One shader's figures.
 pub struct Row {
@@ -12,31 +13,39 @@ pub struct Row {
 }
 
 impl Row {
+    /// `file` is what the report calls the input.
     pub fn new(file: &str, shader: &Shader) -> Self {
-        let statistics = shader.statistics();
-        let figures = [
-            ("wave_size", shader.target().wave_size().into()),
-            ("instructions", statistics.instructions.into()),
-            ("code_bytes", shader.code().len() as u64),
-            ("sgprs", statistics.sgprs.into()),
-            ("vgprs", statistics.vgprs.into()),
-            ("occupancy", statistics.occupancy.into()),
-            ("cycles", statistics.cycles),
-            ("spilled_sgprs", statistics.spilled_sgprs.into()),
-            ("spilled_vgprs", statistics.spilled_vgprs.into()),
-            ("scratch_bytes", statistics.scratch_bytes.into()),
-            ("lds_bytes", statistics.lds_bytes.into()),
-        ];
         Self {
             file: file.into(),
             function: shader.name().into(),
             gpu: shader.target().gpu().name(),
-            figures,
+            figures: figures(shader.target(), shader.code().len(), shader.statistics()),
         }
     }
 }
 
-pub fn table(rows: &[Row]) -> String {
+pub(crate) fn figures(
+    target: Target,
+    code_bytes: usize,
+    statistics: Statistics,
+) -> [(&'static str, u64); 11] {
+    [
+        ("wave_size", target.wave_size().into()),
+        ("instructions", statistics.instructions.into()),
+        ("code_bytes", code_bytes as u64),
+        ("sgprs", statistics.sgprs.into()),
+        ("vgprs", statistics.vgprs.into()),
+        ("occupancy", statistics.occupancy.into()),
+        ("cycles", statistics.cycles),
+        ("spilled_sgprs", statistics.spilled_sgprs.into()),
+        ("spilled_vgprs", statistics.spilled_vgprs.into()),
+        ("scratch_bytes", statistics.scratch_bytes.into()),
+        ("lds_bytes", statistics.lds_bytes.into()),
+    ]
+}
+
+/// What `compile --stats` prints.
+pub fn statistics_table(rows: &[Row]) -> String {
     let Some(first) = rows.first() else { return String::new() };
     let names: Vec<String> = rows
         .iter()
@@ -52,7 +61,8 @@ pub fn table(rows: &[Row]) -> String {
     text
 }
 
-pub fn json(rows: &[Row]) -> String {
+/// What `compile --stats=json` prints.
+pub fn statistics_json(rows: &[Row]) -> String {
     let object = |row: &Row| {
         let names = [("file", &*row.file), ("function", &row.function), ("gpu", row.gpu)];
         let names = names.map(|(key, name)| (key.to_owned(), Value::from(name)));

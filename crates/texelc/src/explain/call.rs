@@ -1,44 +1,13 @@
 //! An image operation given by name, and an instruction that performs it.
 
-use texelc::Target;
 use texelc_isa::image::{Dim, ImageKind, ImageMods, ImageOp, ImageUse, RayOp};
 use texelc_isa::suggest::closest;
 use texelc_isa::{Feature, Flags, Generation, Inst, Opcode, Operand, cache};
 
-use crate::failure::Failure;
+use super::ExplainOptions;
+use crate::{Diagnostic, Target};
 
 const PREFIX: &str = "llvm.amdgcn.image.";
-
-/// What a name does not say, or says only in its types.
-#[derive(Clone, Default, PartialEq, clap::Args)]
-#[command(next_help_heading = "With a name")]
-pub struct Options {
-    /// The channels, such as 0x7 [default: those of the result type]
-    #[arg(long, value_parser = dmask)]
-    dmask: Option<u8>,
-    /// 16-bit coordinates (and gradients)
-    #[arg(long)]
-    a16: bool,
-    /// 16-bit gradients
-    #[arg(long)]
-    g16: bool,
-    /// 16-bit data
-    #[arg(long)]
-    d16: bool,
-    /// Return a status for missing texels
-    #[arg(long)]
-    tfe: bool,
-    /// Return a status for a clamped level of detail
-    #[arg(long)]
-    lwe: bool,
-}
-
-fn dmask(text: &str) -> Result<u8, &'static str> {
-    let number = text
-        .strip_prefix("0x")
-        .map_or_else(|| text.parse(), |digits| u8::from_str_radix(digits, 16));
-    number.ok().filter(|&mask| mask <= 15).ok_or("give a number from 0 to 0xf")
-}
 
 pub struct Call {
     op: ImageOp,
@@ -48,8 +17,8 @@ pub struct Call {
 }
 
 impl Call {
-    /// Reads an intrinsic's name or a mnemonic. One without a dimension takes `dim`, or else 2D.
-    pub fn from_name(name: &str, dim: Option<Dim>, options: &Options) -> Result<Call, Failure> {
+    /// Reads an intrinsic's name or a mnemonic. One without a dimension takes that of the options, or else 2D.
+    pub fn from_name(name: &str, options: &ExplainOptions) -> Result<Call, Diagnostic> {
         let name = name.trim_start_matches('@');
         let short = name.strip_prefix(PREFIX).or(name.strip_prefix("image.")).unwrap_or(name);
         let bare = || {
@@ -58,7 +27,7 @@ impl Call {
         let (op, named_dim) = ImageOp::from_intrinsic(&format!("{PREFIX}{short}"))
             .or_else(|| Some((bare()?, None)))
             .ok_or_else(|| unknown(name, short))?;
-        let dim = named_dim.or(dim).unwrap_or(if op.has(ImageMods::MSAA) {
+        let dim = named_dim.or(options.dim).unwrap_or(if op.has(ImageMods::MSAA) {
             Dim::D2Msaa
         } else {
             Dim::D2
@@ -185,7 +154,7 @@ fn element(word: &str) -> Option<(u32, u32)> {
     Some((lanes.into(), bits.into()))
 }
 
-fn unknown(name: &str, short: &str) -> Failure {
+fn unknown(name: &str, short: &str) -> Diagnostic {
     let words: Vec<&str> = short
         .split('.')
         .take_while(|word| !word.starts_with("sl_") && element(word).is_none())
@@ -198,10 +167,8 @@ fn unknown(name: &str, short: &str) -> Failure {
     {
         let dims: Vec<_> =
             Dim::ALL.into_iter().filter(|&dim| op.takes_dim(dim)).map(Dim::name).collect();
-        return Failure::new(
-            format!("{} has no {} form", words[..at].join("."), words[at]),
-            format!("it takes {}", dims.join(", ")),
-        );
+        return Diagnostic::error(format!("{} has no {} form", words[..at].join("."), words[at]))
+            .with_help(format!("it takes {}", dims.join(", ")));
     }
     let ops = || ImageOp::all().filter(|op| op.has_intrinsic());
     let intrinsics = ops().flat_map(|op| {
@@ -215,5 +182,5 @@ fn unknown(name: &str, short: &str) -> Failure {
         Some(near) => format!("did you mean {near}?"),
         None => "give a name such as sample.lz.2d, a line of assembly in quotes, or hex; `texelc upgrade` renames retired intrinsics".to_owned(),
     };
-    Failure::new(format!("{name:?} is not an image intrinsic"), help)
+    Diagnostic::error(format!("{name:?} is not an image intrinsic")).with_help(help)
 }
