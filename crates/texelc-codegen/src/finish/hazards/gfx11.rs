@@ -127,6 +127,10 @@ impl Recent {
     /// *lane-mask-write* (wave64): an SGPR is read as a mask, written, and read again.
     fn mask_rewrite(&mut self, node: &Node) -> Depctr {
         let depctr = self.scalar_writes.before_read(node);
+        if node.unit == Unit::ScalarMemory {
+            // A load into the mask does not end the risk for the write after it.
+            return depctr;
+        }
         let mut at_risk = self.read_as_mask;
         if !node.unit.is_vector_alu() {
             at_risk |= self.last_mask;

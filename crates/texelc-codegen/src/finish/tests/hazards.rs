@@ -174,6 +174,8 @@ fn lane_mask_write() {
         WAVE64,
         &format!("{select}; v_cmp_eq_u32 vcc, 0, v3; +s_waitcnt_depctr depctr_va_vcc(0); {select}"),
     );
+    let loaded = "s_load_b32 vcc_lo, s[2:3], 0; s_not_b32 vcc_lo, vcc_lo";
+    check(WAVE64, &format!("{select}; {loaded}; {SA_SDST}; s_mov_b32 s0, vcc_lo"));
     check("gfx1100", "v_cndmask_b32 v0, v1, v2, vcc_lo; s_mov_b32 vcc_lo, 0; s_mov_b32 s0, vcc_lo");
 }
 
