@@ -4,7 +4,7 @@ use texelc_emu::verify as emu;
 use texelc_isa::elf::Object;
 
 use crate::compile::Prepared;
-use crate::{Diagnostic, Emit, Gpu, Options, Source, parallel};
+use crate::{Diagnostic, Emit, Gpu, Options, Os, Source, parallel};
 
 /// How [`verify`] runs.
 #[derive(Clone, Debug, Default)]
@@ -106,12 +106,28 @@ pub fn verify(
     let verifications = match object {
         Some(object) => check(object),
         None => {
-            let own =
-                crate::compile(source, &Options { emit: Emit::Object, ..options.compile.clone() })?;
+            let os = options.compile.os.or_else(|| is_bare_kernel(source).then_some(Os::AmdHsa));
+            let own = crate::compile(
+                source,
+                &Options { emit: Emit::Object, os, ..options.compile.clone() },
+            )?;
             check(&own.bytes)
         }
     };
     verifications.map_err(|error| vec![error])
+}
+
+/// Whether the input has a kernel and names no OS, as tinygrad's does. Only HSA's kernels can be run.
+fn is_bare_kernel(source: &[u8]) -> bool {
+    if memchr::memmem::find(source, b"target triple").is_some() {
+        return false;
+    }
+    let module = crate::guard(|| Source::new(source).ok()?.read().ok()).ok().flatten();
+    module.is_some_and(|module| module.triple.is_empty() && module.functions.iter().any(is_kernel))
+}
+
+fn is_kernel(function: &texelc_ir::Function) -> bool {
+    function.call_conv == texelc_ir::CallConv::Kernel
 }
 
 fn verify_object(
@@ -134,8 +150,6 @@ fn verify_object(
         }
     }
     // HSA's objects hold only the kernels.
-    let is_kernel =
-        |function: &texelc_ir::Function| function.call_conv == texelc_ir::CallConv::Kernel;
     let has_kernels = module.functions.iter().any(is_kernel);
     let is_kept = |function: &texelc_ir::Function| {
         !has_kernels || is_kernel(function) || function.call_conv.is_shader()

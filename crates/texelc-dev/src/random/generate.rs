@@ -65,12 +65,18 @@ fn draw_features(rng: &mut fastrand::Rng, target: Target, allowed: Features) -> 
         & allowed;
     features.set(Features::PIXEL, rng.bool());
     if features.contains(Features::PIXEL) {
-        features -= Features::LDS | Features::BARRIER;
+        features -= Features::LDS | Features::BARRIER | Features::KERNEL;
     }
     features.set(Features::BARRIER, features.contains(Features::BARRIER | Features::LDS));
     features.set(
         Features::RETURNS,
         features.contains(Features::RETURNS) && !features.contains(Features::BARRIER),
+    );
+    let is_kernel = features.contains(Features::KERNEL);
+    features.set(Features::SHADER, !is_kernel);
+    features.set(
+        Features::ALONE,
+        is_kernel && !features.contains(Features::BARRIER) && rng.u8(..3) == 0,
     );
     let generation = target.generation();
     features.set(Features::GFX7, generation >= Generation::Gfx7);
@@ -123,8 +129,10 @@ impl Generator {
             let variable = self.define(ty, &text, &[]);
             self.pool.push((variable, uniform));
         }
-        if self.features.contains(Features::UNOPTIMIZED) {
+        if self.features.intersects(Features::UNOPTIMIZED | Features::KERNEL) {
             self.shader.helpers = HELPERS.map(|text| self.choose(text)).into();
+        }
+        if self.features.contains(Features::UNOPTIMIZED) {
             self.add("store i32 {#99}, ptr addrspace(5) %variable", &[], None);
         }
         let crowded = self.features.contains(Features::PRESSURE);
@@ -170,7 +178,7 @@ impl Generator {
         let is_pixel = self.features.contains(Features::PIXEL);
         let stores = !is_pixel || self.rng.bool();
         let mut words = Vec::new();
-        if self.features.contains(Features::CONVENTIONS) && self.rng.bool() {
+        if self.features.contains(Features::CONVENTIONS | Features::SHADER) && self.rng.bool() {
             // Integers come back in scalar registers, and floats in vector registers.
             let fits = |&&(variable, uniform): &&(usize, bool)| match self.shader.variables
                 [variable]

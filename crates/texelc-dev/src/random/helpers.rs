@@ -3,7 +3,49 @@
 //! They use the notation of [`super::templates`] for choices and braces. A function comes after those
 //! that call it.
 
-pub const HELPERS: [&str; 6] = [
+pub const HELPERS: [&str; 8] = [
+    // A loop whose addresses follow its counter.
+    "define internal i32 @gather(ptr addrspace(1) %array, i32 %first, i32 %count) [[
+entry:
+  br label %head
+head:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %sum = phi i32 [ 0, %entry ], [ %more, %body ]
+  %goes = icmp {slt|ult|ne} i32 %i, %count
+  br i1 %goes, label %body, label %done
+body:
+  %scaled = {mul|mul nsw|shl|shl nsw} i32 %i, {1|2|3|12}
+  %index = {add|add nsw|sub|sub nsw} i32 %first, %scaled
+  %wide = {sext|zext} i32 %index to i64
+  %at = getelementptr {|inbounds} i32, ptr addrspace(1) %array, {i64 %wide|i32 %index}
+  %beside = getelementptr {|inbounds} i32, ptr addrspace(1) %at, i32 {1|1|-2|5000}
+  %one = load i32, ptr addrspace(1) %at
+  %other = load i32, ptr addrspace(1) %beside
+  %both = sub i32 %one, %other
+  %tripled = mul i32 %sum, 3
+  %more = add i32 %tripled, %both
+  %next = {add|add nsw|add nuw} i32 %i, 1
+  br label %head
+done:
+  ret i32 %sum
+]]",
+    // A loop that reads what its last round stored.
+    "define internal void @smear(ptr addrspace(1) %array, i32 %value, i32 %last) [[
+entry:
+  br label %body
+body:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %next = {add|add nsw} i32 %i, 1
+  %at = getelementptr {|inbounds} i32, ptr addrspace(1) %array, i32 {%i|%i|0|%last}
+  %after = getelementptr {|inbounds} i32, ptr addrspace(1) %array, i32 {%next|%next|0}
+  %old = load i32, ptr addrspace(1) %at
+  %new = add i32 %old, %value
+  store i32 %new, ptr addrspace(1) %after
+  %goes = icmp {slt|ult|ne} i32 %i, %last
+  br i1 %goes, label %body, label %done
+done:
+  ret void
+]]",
     // Variables in allocas, a loop with a constant count, and an array that it fills.
     "define internal i32 @table(i32 %seed, i32 %index) [[
 entry:

@@ -23,10 +23,10 @@ fn arguments(
 ) -> Vec<Argument> {
     let types: Vec<Type> =
         TYPES.iter().filter(|row| features.contains(row.1)).map(|row| row.0).collect();
-    let mut arguments = Vec::new();
+    let (mut arguments, is_kernel) = (Vec::new(), features.contains(Features::KERNEL));
     for index in 0..rng.u32(..5) {
-        let (ty, uniform) = (types[rng.usize(..types.len())], rng.bool());
-        let (place, own) = (if uniform { " inreg" } else { "" }, ty.text);
+        let (ty, uniform) = (types[rng.usize(..types.len())], rng.bool() || is_kernel);
+        let (place, own) = (if uniform && !is_kernel { " inreg" } else { "" }, ty.text);
         let text = if rng.u8(..4) == 0 {
             parameters.push(format!("{{ float, {own} }}{place} %argument{index}"));
             format!("%r = extractvalue [[float, {own}]] %argument{index}, 1")
@@ -67,10 +67,17 @@ fn modes(rng: &mut fastrand::Rng, features: Features) -> String {
 pub fn interface(rng: &mut fastrand::Rng, features: Features) -> (Shader, Vec<Argument>) {
     let wave = if features.contains(Features::WAVE32) { 32 } else { 64 };
     let is_varied = features.contains(Features::CONVENTIONS);
+    let is_kernel = features.contains(Features::KERNEL);
     let triples = ["amdgcn-mesa-mesa3d", "amdgcn-amd-amdpal", "amdgcn"];
     let mut header = format!(
         "target triple = \"{}\"\n\n",
-        if is_varied { pick(rng, &triples) } else { triples[0] }
+        if is_kernel {
+            "amdgcn-amd-amdhsa"
+        } else if is_varied {
+            pick(rng, &triples)
+        } else {
+            triples[0]
+        }
     );
     if features.contains(Features::LDS) {
         let linkage = pick(rng, &["", "internal "]);
@@ -78,6 +85,7 @@ pub fn interface(rng: &mut fastrand::Rng, features: Features) -> (Shader, Vec<Ar
     }
     let stage = match features.contains(Features::PIXEL) {
         true => "ps",
+        false if is_kernel => "kernel",
         false if is_varied && !features.contains(Features::BARRIER) => {
             pick(rng, &["vs", "gs", "hs", "es", "ls", "cs"])
         }
@@ -93,16 +101,33 @@ pub fn interface(rng: &mut fastrand::Rng, features: Features) -> (Shader, Vec<Ar
     );
     parameters.extend(
         features
-            .contains(Features::CONVENTIONS | Features::MEMORY)
+            .contains(Features::CONVENTIONS | Features::MEMORY | Features::SHADER)
             .then(|| "ptr addrspace(7) inreg %fat".into()),
     );
+    if is_kernel {
+        parameters
+            .iter_mut()
+            .for_each(|text| *text = text.replace("inreg", pick(rng, &["", "noalias"])));
+    }
     parameters.push(
-        if stage == "ps" { "i32 inreg %primitive, <2 x float> %weights" } else { "i32 %id" }.into(),
+        match stage {
+            "ps" => "i32 inreg %primitive, <2 x float> %weights",
+            "kernel" => pick(
+                rng,
+                &[
+                    "ptr addrspace(1) %source, i32 %count",
+                    "i32 %count, ptr addrspace(1) noalias %source",
+                ],
+            ),
+            _ => "i32 %id",
+        }
+        .into(),
     );
     let arguments = if is_varied { arguments(rng, features, &mut parameters) } else { Vec::new() };
     header += &format!("define amdgpu_{stage} RESULT @main({})", parameters.join(", "));
-    if stage == "cs" {
-        let threads = if features.contains(Features::BARRIER) { 128 } else { wave };
+    if stage == "cs" || is_kernel {
+        let few = if features.contains(Features::ALONE) { 1 } else { wave };
+        let threads = if features.contains(Features::BARRIER) { 128 } else { few };
         header += &format!(" \"amdgpu-flat-work-group-size\"=\"{threads},{threads}\"");
     }
     header += &modes(rng, features);
@@ -117,6 +142,9 @@ pub fn interface(rng: &mut fastrand::Rng, features: Features) -> (Shader, Vec<Ar
 
 fn prelude(features: Features, wave: u32) -> Vec<String> {
     let thread = match (features.contains(Features::BARRIER), wave) {
+        _ if features.contains(Features::KERNEL) => {
+            "%thread = call i32 @llvm.amdgcn.workitem.id.x()"
+        }
         (true, _) => "%thread = and i32 %id, 1023",
         (_, 32) => "%thread = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)",
         _ => "%thread = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %lower)",
@@ -133,6 +161,9 @@ fn prelude(features: Features, wave: u32) -> Vec<String> {
         "%mapped = getelementptr i8, ptr %anywhere, i32 %mine",
         "%counter = getelementptr i8, ptr addrspace(1) %memory, i32 65536",
         "%local = getelementptr i8, ptr addrspace(3) @lds, i32 %mine",
+        "%inlds = addrspacecast ptr addrspace(3) %local to ptr",
+        "%instack = addrspacecast ptr addrspace(5) %stack to ptr",
+        "%group = call i32 @llvm.amdgcn.workgroup.id.x()",
         "%across = extractelement <2 x float> %weights, i32 0",
         "%down = extractelement <2 x float> %weights, i32 1",
         "%buffers = getelementptr i8, ptr addrspace(4) %table, i32 512",

@@ -46,6 +46,8 @@ bitflags::bitflags! {
         const EDGES = 1 << 26;
         /// Calls, variables in allocas, and code that folds.
         const UNOPTIMIZED = 1 << 27;
+        /// A kernel for HSA, with indices and pointers as compute front ends write them.
+        const KERNEL = 1 << 28;
 
         // These follow from the stage, the GPU and the place in the shader.
         const PIXEL = 1 << 32;
@@ -60,6 +62,10 @@ bitflags::bitflags! {
         const CONVERGED = 1 << 40;
         /// All threads of the workgroup come here.
         const TOP = 1 << 41;
+        /// The workgroup has one thread, so nothing is a race.
+        const ALONE = 1 << 42;
+        /// The function is a shader and no kernel.
+        const SHADER = 1 << 43;
     }
 }
 
@@ -261,7 +267,7 @@ pub const TEMPLATES: &[Template] = &[
     row(6, &[F::FLAT, F::GFX7], STORED, "", "%a = and i32 $(i32), 48; %b = getelementptr {|inbounds} i8, ptr {%flat|%mapped}, i32 {%a|0|16}; store {||volatile} TY $(T), ptr %b"),
     row(6, &[F::FLAT, F::GFX7], "i32 i8 i16 i64 v4i32", "T", "%a = and i32 $(i32), 48; %b = getelementptr {|inbounds} i8, ptr {%flat|%mapped}, i32 {%a|0|16}; %r = load {||volatile} TY, ptr %b"),
     row(3, &[F::FLAT, F::GFX7, F::ATOMICS], "i32 i64", "T", "%r = atomicrmw {add|and|umax|xchg} ptr {%flat|%mapped}, TY $(T) syncscope(\"agent\") {monotonic|acq_rel}"),
-    row(4, &[F::CONVENTIONS, F::MEMORY], "i32 i16 v4i32", "T", "%a = getelementptr i8, ptr addrspace(7) %fat, i32 %mine; %r = load TY, ptr addrspace(7) %a; %b = getelementptr i8, ptr addrspace(7) %a, i32 {0|16}; store TY $(T), ptr addrspace(7) %b"),
+    row(4, &[F::CONVENTIONS, F::MEMORY, F::SHADER], "i32 i16 v4i32", "T", "%a = getelementptr i8, ptr addrspace(7) %fat, i32 %mine; %r = load TY, ptr addrspace(7) %a; %b = getelementptr i8, ptr addrspace(7) %a, i32 {0|16}; store TY $(T), ptr addrspace(7) %b"),
 
     // Atomics: on a thread's own word, or on a common one if the order cannot show.
     row(4, &[F::ATOMICS], "i32 i64", "T", "%r = atomicrmw {add|sub|and|or|xor|min|max|umin|umax|xchg|uinc_wrap|udec_wrap} ptr addrspace(1) %own, TY $(T) syncscope(\"agent\") {monotonic|monotonic|seq_cst}"),
@@ -285,6 +291,19 @@ pub const TEMPLATES: &[Template] = &[
     row(3, &[F::UNOPTIMIZED], INTS, "T", "%a = call TY @llvm.{smin|umax|uadd.sat|ssub.sat}.MG(TY $[T], TY $[T]); %b = {udiv|sdiv|urem|srem} TY %a, {1|3|-7}; %r = xor TY %b, $(T)"),
     row(6, &[F::UNOPTIMIZED], FLOATS, "T", "%a = {fadd|fsub|fmul|fdiv} TY $[T], $[T]; %b = call TY @llvm.{fabs|floor|rint|canonicalize}.MG(TY %a); %c = call TY @llvm.{minnum|maxnum}.MG(TY %b, TY $[T]); %d = fcmp {olt|uge|oeq|une} TY {%a|%c}, $[T]; %r = select i1 %d, TY {%a|%b|%c}, TY $(T)"),
     row(3, &[F::UNOPTIMIZED], INTS, "i1", "%r = icmp {eq|ne|ult|sgt} TY $[T], $[T]"),
+
+    // Kernels. Nothing writes `%source`.
+    row(16, &[F::KERNEL], "i32 i32 i8 i16 i64 v4i32", "T", "%a = {and|and|lshr|urem|add} i32 {$(i32)|$(i32)|%thread|%group|%count}, {3|7|20|31}; %b = {add|add nsw|add nuw|sub|sub nsw|or|xor|mul|mul nsw|shl|shl nsw} i32 %a, {1|2|5|24}; %c = {add|add nsw|sub|sub nsw} i32 %b, {%thread|%group|%count|-5|1000|2147483640}; %d = {sext|sext|zext} i32 %c to i64; %e = getelementptr {|inbounds} TY, ptr addrspace(1) %source, {i64 %d|i32 %c}; %f = getelementptr {|inbounds} TY, ptr addrspace(1) %e, i32 {1|1|-1|2|600|-3000000}; %g = load TY, ptr addrspace(1) %e; %h = load TY, ptr addrspace(1) %f; %r = sub TY %g, %h"),
+    row(10, &[F::KERNEL], "i32 i32 i8 i16 i64", "T", "%a = getelementptr TY, ptr addrspace(1) %own, i32 {#4}; %b = getelementptr TY, ptr addrspace(1) %a, i32 1; %c = and i32 $(i32), 3; %d = getelementptr TY, ptr addrspace(1) %own, i32 {%c|{#6}}; %e = load TY, ptr addrspace(1) %a; store TY $(T), ptr addrspace(1) {%a|%b|%d}; %f = load TY, ptr addrspace(1) {%b|%b|%d}; store TY $(T), ptr addrspace(1) {%a|%b|%d}; %r = sub TY %e, %f"),
+    row(8, &[F::KERNEL, F::ALONE], "i32 i16 i64", "T", "%a = getelementptr i8, ptr addrspace(1) %memory, i32 {0|8|16|48}; %r = load TY, ptr addrspace(1) %a"),
+    row(8, &[F::KERNEL, F::LDS], "i32 i16 i64", "T", "%a = and i32 $(i32), 3; %b = {add|add nsw|sub|xor} i32 {3|4}, %a; %c = getelementptr {|inbounds} TY, ptr addrspace(3) %local, i32 %b; %d = getelementptr {|inbounds} TY, ptr addrspace(3) %local, i32 %a; %e = load TY, ptr addrspace(3) %c; store TY $(T), ptr addrspace(3) {%c|%d}; %f = load TY, ptr addrspace(3) %d; %r = sub TY %e, %f"),
+    row(12, &[F::KERNEL, F::GFX7, F::LDS, F::ALLOCA], "i32 i8 i64", "T", "%a = select i1 $(i1), ptr {%inlds|%instack|%flat}, ptr {%inlds|%instack|%flat}; %b = getelementptr {|inbounds} i8, ptr %a, i32 {0|8|40}; %r = load TY, ptr %b; store TY $(T), ptr {%a|%inlds|%instack}"),
+    row(8, &[F::KERNEL], "i32", "T", "%a = and i32 $(T), 7; %r = call i32 @gather(ptr addrspace(1) %source, i32 {$(T)|%thread|%group}, i32 {%a|%a|3|8})"),
+    row(5, &[F::KERNEL], "i32", "", "%a = and i32 $(T), 7; call void @smear(ptr addrspace(1) %own, i32 $(T), i32 {%a|%a|4|7})"),
+    row(3, &[F::KERNEL], "i32", "", "%a = and i32 $(T), 31; %b = getelementptr i8, ptr addrspace(1) %own, i32 {0|4|12|32}; %c = getelementptr i8, ptr addrspace(1) %own, i32 {0|8|20}; call void @llvm.{memmove.p1.p1.i32(ptr addrspace(1) {|align 4} %b, ptr addrspace(1) {|align 4} {%c|%source}|memset.p1.i32(ptr addrspace(1) {|align 4} %b, i8 {#200}}, i32 {%a|%a|{#32}}, i1 false)"),
+    row(2, &[F::KERNEL], "i32", "T", "%a = call ptr addrspace(4) @llvm.amdgcn.{dispatch|implicitarg}.ptr(); %b = getelementptr i8, ptr addrspace(4) %a, i32 {4|12}; %r = load i32, ptr addrspace(4) %b"),
+    row(3, &[F::KERNEL, F::SUBGROUP, F::CONVERGED], "i32 i64", "T", "%r = call TY @llvm.amdgcn.wave.reduce.{add|sub|and|or|xor|umin|umax|min|max}.MG(TY $(T), i32 0)"),
+    row(3, &[F::KERNEL, F::HALF], "f32", "T", "%a = fptrunc float $(T) to bfloat; %b = fptrunc float $(T) to bfloat; %c = {fadd|fsub|fmul} bfloat %a, %b; %r = fpext bfloat %c to float"),
 
     // Images.
     row(6, &[F::IMAGES], "f32", "v4f32", "%r = call <4 x float> @llvm.amdgcn.image.sample.l.2d.v4f32.f32(i32 15, float $(T), float $(T), float $(T), <8 x i32> %plane, <4 x i32> %sampler, i1 false, i32 0, i32 0)"),

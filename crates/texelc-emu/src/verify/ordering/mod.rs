@@ -15,7 +15,7 @@ use crate::wave::{Deed, Entry, Program, Reached};
 use demands::{Bits, SYSTEM};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use texelc_ir::Ordering;
+use texelc_ir::{Flags, Ordering};
 use texelc_isa::{Access, Generation};
 
 /// A mistake, in words.
@@ -194,6 +194,20 @@ impl Checker<'_> {
         else {
             return Ok(());
         };
+        let is_unclobbered = |each: &(Access, Order)| each.1.flags.contains(Flags::NOCLOBBER);
+        if let (Some(&store), Some(&load)) = (stores.first(), loads.entries.last())
+            && store < load
+            && loads.entries.iter().all(|&load| self.entries[load].is_scalar)
+            && !loads.orders.iter().any(is_unclobbered)
+        {
+            let offset = self.entries[store].offset;
+            return self.blame(
+                load,
+                format!(
+                    "the scalar cache may not show the store at {offset:#x}; use a vector load"
+                ),
+            );
+        }
         for &load in loads.entries.iter().filter(|&&load| self.entries[load].is_scalar) {
             let Entry { offset, finished, .. } = self.entries[load];
             if let Some(&store) = stores
