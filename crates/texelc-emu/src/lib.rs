@@ -3,6 +3,7 @@
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 pub mod device;
+mod dot;
 pub mod float;
 mod hsa;
 mod interpret;

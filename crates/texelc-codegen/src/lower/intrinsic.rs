@@ -97,6 +97,13 @@ impl Lowerer<'_> {
             CvtPkU16 => self.one_instruction(inst, v_cvt_pk_u16_u32),
             CvtPkU8F32 => self.one_instruction(inst, v_cvt_pk_u8_f32),
             FDot2 => self.one_instruction(inst, v_dot2_f32_f16),
+            FDot2F16 => self.float_dot(inst, v_dot2_f16_f16),
+            FDot2Bf16 => self.float_dot(inst, v_dot2_bf16_bf16),
+            FDot2F32Bf16 => self.float_dot(inst, v_dot2_f32_bf16),
+            Dot4Fp8Fp8 => self.float_dot(inst, v_dot4_f32_fp8_fp8),
+            Dot4Fp8Bf8 => self.float_dot(inst, v_dot4_f32_fp8_bf8),
+            Dot4Bf8Fp8 => self.float_dot(inst, v_dot4_f32_bf8_fp8),
+            Dot4Bf8Bf8 => self.float_dot(inst, v_dot4_f32_bf8_bf8),
 
             // Integers.
             SMin => self.integer_bound(inst, v_pk_min_i16, v_min_i32, Slt),
@@ -136,6 +143,9 @@ impl Lowerer<'_> {
             SadHiU8 => self.one_instruction(inst, v_sad_hi_u8),
             SadU16 => self.one_instruction(inst, v_sad_u16),
             MsadU8 => self.one_instruction(inst, v_msad_u8),
+            QsadPk => self.sliding_differences(inst, v_qsad_pk_u16_u8),
+            MqsadPk => self.sliding_differences(inst, v_mqsad_pk_u16_u8),
+            MqsadU32 => self.sliding_differences(inst, v_mqsad_u32_u8),
             SDot2 => self.one_instruction(inst, v_dot2_i32_i16),
             UDot2 => self.one_instruction(inst, v_dot2_u32_u16),
             UDot4 => self.one_instruction(inst, v_dot4_u32_u8),

@@ -2,11 +2,11 @@
 
 use super::{Inst, Lowerer, Words};
 use crate::abi::SystemValue;
-use crate::machine::Pseudo;
+use crate::machine::{InstFlags, Pseudo};
 use crate::scalar::{MachineOp, Marks, Mods, Need};
 use crate::{Error, Result};
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Modifiers, Waitcnt};
+use texelc_isa::{Flags, Modifiers, Waitcnt};
 
 impl Lowerer<'_> {
     /// An instruction that takes the same operands as the intrinsic, but for a last `clamp`.
@@ -61,6 +61,32 @@ impl Lowerer<'_> {
             Mods { neg: signed, clamp: self.immediate(inst, positions[3]) != 0, ..Mods::NONE };
         let sum = self.b.alu_with(self.require(opcode)?, &args, mods);
         self.define(inst, &[sum]);
+        Ok(())
+    }
+
+    /// Of narrow floats. Their inline constants differ between GPUs, so all come in VGPRs.
+    pub(super) fn float_dot(&mut self, inst: &Inst, opcode: Opcode) -> Result<()> {
+        let mut op = MachineOp::vector(self.require(opcode)?, &[Need::Vgpr; 3]);
+        op.modifiers
+            .flags
+            .set(Flags::CLAMP, inst.operands.len() > 3 && self.immediate(inst, 3) != 0);
+        let sum = self.machine(op, &[0, 1, 2].map(|index| self.operand(inst, index)));
+        self.define(inst, &[sum]);
+        Ok(())
+    }
+
+    /// Four sums of absolute differences, each one byte further along the first operand.
+    pub(super) fn sliding_differences(&mut self, inst: &Inst, opcode: Opcode) -> Result<()> {
+        let results = inst.ty.words() as u8;
+        let needs: &[Need] = match results {
+            2 => &[Need::Vgprs(2), Need::Vgpr, Need::Vgprs(2)],
+            _ => &[Need::Vgprs(2), Need::Vgpr, Need::Vgprs(4)],
+        };
+        let op = MachineOp::vector(self.require(opcode)?, needs);
+        let args: Words = inst.operands.iter().flat_map(|&value| self.words(value)).collect();
+        let sums =
+            self.machine(MachineOp { results, flags: InstFlags::EARLY_CLOBBER, ..op }, &args);
+        self.define(inst, &(0..results.into()).map(|index| sums.part(index)).collect::<Words>());
         Ok(())
     }
 

@@ -163,8 +163,23 @@ impl Machine<'_> {
             moved = self.with_indexed_operands(inst);
             &moved
         };
+        if alu.shape == Shape::Quad {
+            return self.by_pairs(inst, alu, operands);
+        }
         let written = self.evaluate(inst, alu, operands);
         self.write_back(inst, alu, operands, written);
+    }
+
+    fn by_pairs(&mut self, inst: &Inst, alu: &Alu, operands: &mut Operands) {
+        for pair in 0..2 {
+            let mut part = *inst;
+            for operand in [&mut part.defs[0], &mut part.srcs[2]] {
+                *operand = Operand { value: operand.value + 2 * pair, dwords: 2, ..*operand };
+            }
+            operands[3].fill(pair.into());
+            let written = self.evaluate(&part, alu, operands);
+            self.write_back(&part, alu, operands, written);
+        }
     }
 
     /// Both halves read their sources before either writes.
@@ -271,8 +286,28 @@ impl Machine<'_> {
     fn read_sources(&self, inst: &Inst, alu: &Alu, operands: &mut Operands) {
         let (wave, size) = (&*self.wave, self.wave.size);
         for (at, &ty) in alu.sources.iter().enumerate() {
-            let (operand, values) = (source(inst, alu, at), &mut operands[at]);
+            let (mut operand, values) = (source(inst, alu, at), &mut operands[at]);
+            if let (Shape::Dot { .. }, Some(&stated)) = (alu.shape, inst.opcode.src_types().get(at))
+                && let Some(bits) = operand.constant_value(stated)
+            {
+                operand = Operand { flags: operand.flags, ..Operand::literal(bits as u32) };
+            }
             match alu.shape {
+                // Without the packed encoding, one modifier serves both halves.
+                Shape::Dot { .. } if alu.result.bits() == 16 => {
+                    let (mut high, is_sum) = ([0; 64], at == 2);
+                    let shift = half_shift(is_sum && operand.has(OperandFlags::HI));
+                    read(wave, operand, Ty::U16, shift, values);
+                    read(wave, operand, Ty::U16, 16, &mut high);
+                    for half in [&mut *values, &mut high] {
+                        let (absolute, negate) = (OperandFlags::ABS, OperandFlags::NEG);
+                        apply_signs(half, Ty::U16, operand.has(absolute), operand.has(negate));
+                    }
+                    if !is_sum {
+                        values.iter_mut().zip(high).for_each(|(low, high)| *low |= high << 16);
+                    }
+                    continue;
+                }
                 Shape::Mix | Shape::MixToHalf { .. } => {
                     read_mixed(wave, inst, at, values);
                     continue;

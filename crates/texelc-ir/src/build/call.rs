@@ -109,7 +109,7 @@ impl Builder {
             _ => None,
         });
         hint.ok_or_else(|| {
-            if lacking::is_lacking(name) || lacking::is_disguised(name) {
+            if lacking::is_lacking(name) {
                 return self
                     .error(format!(
                         "texelc does not support the intrinsic `{}`",

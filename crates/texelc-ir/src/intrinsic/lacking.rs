@@ -2,11 +2,11 @@
 
 /// Names after `llvm.amdgcn.`. Each stands for all the names that start with it.
 const AMDGCN: &str = "add.max add.min ashr.pk bitop3 call.whole.wave cluster cooperative cs.chain \
-    cvt.f16 cvt.f32 cvt.pk.bf8 cvt.pk.f16 cvt.pk.f32 cvt.pk.fp8 cvt.scale cvt.sr dot4.f32 \
+    cvt.f16 cvt.f32 cvt.pk.bf8 cvt.pk.f16 cvt.pk.f32 cvt.pk.fp8 cvt.scale cvt.sr \
     ds.atomic ds.bpermute.fi ds.gws ds.load.tr ds.read.tr else end.cf fdot2c flat.load global.load \
-    global.store if init.whole.wave lds.kernel.id log.clamp loop mfma mqsad perm.pk16 \
+    global.store if init.whole.wave lds.kernel.id log.clamp loop mfma perm.pk16 \
     permlane.bcast permlane.down permlane.idx permlane.up permlane.xor permlane16.swap \
-    permlane16.var permlane32.swap permlanex16.var pk.add pops.exiting prng qsad rcp.legacy \
+    permlane16.var permlane32.swap permlanex16.var pk.add pops.exiting prng rcp.legacy \
     rsq.legacy s.barrier.init s.barrier.join s.barrier.leave s.barrier.signal.isfirst \
     s.barrier.signal.var s.cluster s.get.barrier s.get.named s.get.waveid s.monitor s.sethalt \
     s.setprio.inc s.sleep.var s.wait. s.wakeup sat.pk4 set.inactive.chain smfmac swmmac tanh \
@@ -30,9 +30,4 @@ pub(crate) fn is_lacking(name: &str) -> bool {
         name.strip_prefix(family)
             .is_some_and(|rest| starts.split(' ').any(|start| rest.starts_with(start)))
     })
-}
-
-/// Whether `name` is one that texelc lacks, but looks like a known one with type suffixes.
-pub(crate) fn is_disguised(name: &str) -> bool {
-    matches!(name.strip_prefix("llvm.amdgcn.fdot2."), Some("f16.f16" | "bf16.bf16" | "f32.bf16"))
 }

@@ -42,11 +42,9 @@ impl Intrinsic {
         if let Some((op, dim)) = ImageOp::from_intrinsic(name) {
             return Some(Self::Image(ImageIntrinsic { op, dim, retired: None }));
         }
-        stems(name.strip_prefix("llvm.").filter(|_| !lacking::is_disguised(name))?).find_map(
-            |stem| {
-                Self::from_stem(stem).or_else(|| BufferIntrinsic::from_stem(stem).map(Self::Buffer))
-            },
-        )
+        stems(name.strip_prefix("llvm.")?).find_map(|stem| {
+            Self::from_stem(stem).or_else(|| BufferIntrinsic::from_stem(stem).map(Self::Buffer))
+        })
     }
 
     /// The signature, in the notation that [`Intrinsic`] documents.

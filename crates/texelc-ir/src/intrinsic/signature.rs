@@ -112,7 +112,10 @@ impl Matcher<'_> {
             }
             _ => {
                 let (length, scalar) = concrete(pattern);
-                if (length, scalar) == (vector_length(types, ty), types[types.scalar(ty)]) {
+                let found = types[types.scalar(ty)];
+                // Up to LLVM 18, these intrinsics took integers.
+                let stands_in = scalar == Type::BFloat && found == Type::Int(16);
+                if length == vector_length(types, ty) && (scalar == found || stands_in) {
                     return Ok(());
                 }
                 let mut spare = Types::default();
@@ -189,11 +192,12 @@ fn vector_length(types: &Types, ty: TypeId) -> u32 {
 
 /// The vector length (0 for a scalar) and element that a pattern such as `v4i32` names.
 fn concrete(pattern: &str) -> (u32, Type) {
-    let (length, scalar) = pattern.split_at(pattern.rfind(['i', 'f', 'p']).unwrap_or(0));
+    let (length, scalar) = pattern.split_at(pattern.find(['b', 'i', 'f', 'p']).unwrap_or(0));
     let number = |text: &str| text.get(1..).and_then(|digits| digits.parse().ok()).unwrap_or(0);
     let shape = match scalar {
         _ if pattern == "void" => Type::Void,
         "md" => Type::Int(32),
+        "bf16" => Type::BFloat,
         "f16" => Type::Half,
         "f32" => Type::Float,
         _ if scalar.starts_with('p') => Type::Ptr(number(scalar)),

@@ -11,7 +11,7 @@ macro_rules! intrinsics {
         /// `J` integers (each a scalar, or a vector as long as the others), `S` a scalar float,
         /// `W` `i32` or `i64`, `N` a scalar integer, `P` and `Q` pointers, `X` 32 bits, `E`
         /// and `T` any scalar or vector. `B` is `i1`, or a vector of it as long as the others.
-        /// `e` is the vector's element, and `md` a metadata string.
+        /// `e` is the vector's element, and `md` a metadata string. `bf16` may be an `i16`.
         ///
         /// The readers drop calls that only inform an optimizer or a debugger (`llvm.lifetime.*`,
         /// `llvm.assume`, `llvm.dbg.*`), and replace `llvm.expect` with its argument.
@@ -181,6 +181,13 @@ intrinsics! {
     CvtPkU16 "amdgcn.cvt.pk.u16" "v2i16 low:i32 high:i32";
     CvtPkU8F32 "amdgcn.cvt.pk.u8.f32" "i32 x:f32 byte:i32 old:i32";
     FDot2 "amdgcn.fdot2" "f32 a:v2f16 b:v2f16 c:f32 clamp:#i1";
+    FDot2F16 "amdgcn.fdot2.f16.f16" "f16 a:v2f16 b:v2f16 c:f16";
+    FDot2Bf16 "amdgcn.fdot2.bf16.bf16" "bf16 a:v2bf16 b:v2bf16 c:bf16";
+    FDot2F32Bf16 "amdgcn.fdot2.f32.bf16" "f32 a:v2bf16 b:v2bf16 c:f32 clamp:#i1";
+    Dot4Fp8Fp8 "amdgcn.dot4.f32.fp8.fp8" "f32 a:i32 b:i32 c:f32";
+    Dot4Fp8Bf8 "amdgcn.dot4.f32.fp8.bf8" "f32 a:i32 b:i32 c:f32";
+    Dot4Bf8Fp8 "amdgcn.dot4.f32.bf8.fp8" "f32 a:i32 b:i32 c:f32";
+    Dot4Bf8Bf8 "amdgcn.dot4.f32.bf8.bf8" "f32 a:i32 b:i32 c:f32";
 
     // Integer instructions of the hardware.
     Ubfe "amdgcn.ubfe" | "AMDGPU.bfe.u32" "W x:W offset:i32 width:i32";
@@ -197,6 +204,9 @@ intrinsics! {
     SadHiU8 "amdgcn.sad.hi.u8" "i32 a:i32 b:i32 c:i32";
     SadU16 "amdgcn.sad.u16" "i32 a:i32 b:i32 c:i32";
     MsadU8 "amdgcn.msad.u8" "i32 a:i32 b:i32 c:i32";
+    QsadPk "amdgcn.qsad.pk.u16.u8" "i64 a:i64 b:i32 c:i64";
+    MqsadPk "amdgcn.mqsad.pk.u16.u8" "i64 a:i64 b:i32 c:i64";
+    MqsadU32 "amdgcn.mqsad.u32.u8" "v4i32 a:i64 b:i32 c:v4i32";
     SDot2 "amdgcn.sdot2" "i32 a:v2i16 b:v2i16 c:i32 clamp:#i1";
     UDot2 "amdgcn.udot2" "i32 a:v2i16 b:v2i16 c:i32 clamp:#i1";
     SDot4 "amdgcn.sdot4" "i32 a:i32 b:i32 c:i32 clamp:#i1";

@@ -61,10 +61,6 @@ fn wrong_calls() {
             "%r = call float ^@llvm.amdgcn.tanh.f32(float 0.0)",
             "texelc does not support the intrinsic",
         ),
-        (
-            "%r = call float ^@llvm.amdgcn.fdot2.f32.bf16()",
-            "not support the intrinsic `llvm.amdgcn.fdot2.f32.bf16`",
-        ),
         ("%r = call float ^@llvm.amdgcn.rpc.f32(float %x)", "did you mean `llvm.amdgcn.rcp`?"),
         (
             "%r = call float ^@llvm.amdgcn.image.sampel.2d.f32.f32(float %x)",

@@ -17,6 +17,7 @@ fn the_loader_fills_in_a_constant() {
         assembly("gfx1030", CONSTANT).unwrap()[0],
         "s_mov_b32 s0, descriptor_offset@abs32@lo"
     );
+    assert_verifies(CONSTANT, 2);
 }
 
 #[test]

@@ -34,8 +34,12 @@ const TARGETS: &[(&str, &str)] = &[
 
 /// Panics unless every function of `source` verifies on every target.
 fn assert_verifies(source: &str, trials: u32) {
+    assert_verifies_on(TARGETS, source, trials);
+}
+
+fn assert_verifies_on(targets: &[(&str, &str)], source: &str, trials: u32) {
     let mut failures = Vec::new();
-    for &(gpu, features) in TARGETS {
+    for &(gpu, features) in targets {
         let mut options = VerifyOptions::new(Gpu::from_name(gpu).unwrap());
         options.compile.features = features.into();
         options.compile.self_check = true;

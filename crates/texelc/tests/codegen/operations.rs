@@ -1,6 +1,6 @@
 //! Every arithmetic operation, at every width, on edge values and on random bits.
 
-use crate::assert_verifies;
+use crate::{TARGETS, assert_verifies, assert_verifies_on};
 use std::fmt::Write;
 
 fn bits_of(ty: &str) -> u32 {
@@ -417,4 +417,55 @@ fn steps_of_a_division() {
         ["i32", "i64"].into_iter().for_each(|ty| cases.call(ty, name, "T %a"));
     }
     assert_verifies(&cases.0, 2);
+}
+
+#[test]
+fn sliding_sums_of_differences() {
+    let mut cases = Cases::default();
+    let word = "%w = trunc T %b to i32\n%r = call";
+    for name in ["qsad", "mqsad"] {
+        cases.add(
+            "i64",
+            "i64",
+            &format!("{word} T @llvm.amdgcn.{name}.pk.u16.u8(T %a, i32 %w, T %c)"),
+        );
+    }
+    for pair in [0, 1] {
+        let body = format!(
+            "%w = trunc T %b to i32\n%wide = sext T %c to i128\n%sums = bitcast i128 %wide to <4 x i32>
+%four = call <4 x i32> @llvm.amdgcn.mqsad.u32.u8(T %a, i32 %w, <4 x i32> %sums)
+%pairs = bitcast <4 x i32> %four to <2 x T>\n%r = extractelement <2 x T> %pairs, i32 {pair}"
+        );
+        cases.add("i64", "i64", &body);
+    }
+    assert_verifies_on(&TARGETS[1..], &cases.0, 2);
+}
+
+#[test]
+fn dot_products_of_narrow_floats() {
+    let mut cases = Cases::default();
+    let operands = |ty: &str, sum: &str| {
+        let narrow = if sum == "float" { "bitcast T %c to T" } else { "trunc T %c to i16" };
+        let bits = bits_of(if sum == "float" { sum } else { "half" });
+        format!(
+            "%x = bitcast T %a to {ty}\n%y = bitcast T %b to {ty}\n%n = {narrow}\n%z = bitcast i{bits} %n to {sum}"
+        )
+    };
+    for (name, element, sum, clamp) in [
+        ("f16.f16", "half", "half", ""),
+        ("bf16.bf16", "i16", "i16", ""),
+        ("f32.bf16", "bfloat", "float", ", i1 0"),
+        ("f32.bf16", "i16", "float", ", i1 1"),
+    ] {
+        let ty = format!("<2 x {element}>");
+        let call =
+            format!("call {sum} @llvm.amdgcn.fdot2.{name}({ty} %x, {ty} %y, {sum} %z{clamp})");
+        cases.add("i32", sum, &format!("{}\n%r = {call}", operands(&ty, sum)));
+    }
+    assert_verifies_on(&[("gfx1100", ""), ("gfx1150", "+real-true16")], &cases.0, 2);
+    for name in ["fp8.fp8", "fp8.bf8", "bf8.fp8", "bf8.bf8"] {
+        let call = format!("call float @llvm.amdgcn.dot4.f32.{name}(T %x, T %y, float %z)");
+        cases.add("i32", "float", &format!("{}\n%r = {call}", operands("i32", "float")));
+    }
+    assert_verifies_on(&[("gfx1200", "")], &cases.0, 2);
 }

@@ -24,6 +24,9 @@ impl Lowering<'_> {
         if let Some(results) = self.arithmetic(id, intrinsic, args, widths)? {
             return Ok(results);
         }
+        if let Some(results) = self.packed(intrinsic, args, widths) {
+            return Ok(results);
+        }
         if let Some(results) = self.lanes(intrinsic, args, widths) {
             return Ok(results);
         }

@@ -12,6 +12,7 @@ mod lanes;
 mod matrices;
 mod memory;
 mod outline;
+mod packed;
 mod values;
 mod variables;
 

@@ -79,6 +79,14 @@ pub(super) fn irregular(mnemonic: &str) -> Option<Alu> {
                 (0..4).map(|at| (sum(at) & 0xffff) << (16 * at)).sum()
             })
         }
+        "mqsad_u32_u8" => {
+            let alu = Alu::general(Ty::U64, &[Ty::U64, U32, Ty::U64], |_, _, [a, b, c, pair]| {
+                let bytes = a >> (16 * pair);
+                let sum = |at: u32| differences(bytes >> (8 * at), b, 8, true) + field(c, at, 32);
+                (sum(0) & 0xffff_ffff | sum(1) << 32, false)
+            });
+            Alu { shape: super::Shape::Quad, ..alu }
+        }
         "sat_pk_u8_i16" => Alu::integer(U16, &[U32], |a, _, _| {
             let byte = |half: i64| i64::from((half as i16).clamp(0, 255));
             byte(a) | byte(a >> 16) << 8

@@ -1,24 +1,27 @@
 //! Dot products of the fields of two registers.
 
 use super::{Alu, Shape, Ty, extend, read_float, write_float};
-use crate::float::FloatMode;
+use crate::dot::{Narrow, products};
+use crate::float::to_bfloat;
 
 pub(super) fn find(mnemonic: &str) -> Option<Alu> {
     let mut words = mnemonic.strip_prefix("dot")?.split('_');
-    let (count, result, element) = (words.next()?, Ty::from_word(words.next()?)?, words.next()?);
+    let (count, result, element) = (words.next()?, words.next()?, words.next()?);
+    let result = if result == "bf16" { Ty::U16 } else { Ty::from_word(result)? };
     let accumulates = count.ends_with('c');
     let count: u32 = count.trim_end_matches('c').parse().ok()?;
     let bits = 32 / count;
     let alu = match element {
-        "f16" | "bf16" => {
-            let brain = element == "bf16";
-            Alu::new(result, &[Ty::U32, Ty::U32, result], move |mode, a, b, c| {
-                let value = |half: u64| match brain {
-                    true => read_float(FloatMode::IEEE, Ty::F32, half << 16),
-                    false => read_float(FloatMode::IEEE, Ty::F16, half),
-                };
-                let products = value(a) * value(b) + value(a >> 16) * value(b >> 16);
-                write_float(mode, result, products + read_float(mode, result, c))
+        "f16" | "bf16" | "fp8" | "bf8" => {
+            let kinds = [element, words.next().unwrap_or(element)].map(|word| match word {
+                "f16" => Narrow::Half,
+                "bf16" => Narrow::Brain,
+                "fp8" => Narrow::Fp8,
+                _ => Narrow::Bf8,
+            });
+            Alu::new(result, &[Ty::U32, Ty::U32, result], move |mode, a, b, c| match result {
+                Ty::U16 => to_bfloat(products(kinds, a, b) + Narrow::Brain.value(c)).into(),
+                _ => write_float(mode, result, products(kinds, a, b) + read_float(mode, result, c)),
             })
         }
         // The fourth operand has a bit per source that says whether it is signed.
@@ -38,7 +41,7 @@ pub(super) fn find(mnemonic: &str) -> Option<Alu> {
     };
     let element = match element {
         "f16" => Ty::F16,
-        "i16" | "u16" => Ty::U16,
+        "i16" | "u16" | "bf16" => Ty::U16,
         _ => Ty::U32,
     };
     Some(Alu { accumulates, shape: Shape::Dot { element }, ..alu })

@@ -145,6 +145,9 @@ pub(super) enum Shape {
     MixToHalf {
         high: bool,
     },
+    /// The result and the last source have four words. The kernel runs once for each pair of them,
+    /// whose number is its fourth source.
+    Quad,
     /// The first two sources are whole registers of several `element`s.
     Dot {
         element: Ty,

@@ -32,6 +32,10 @@ fn integers() {
         gfx1030 50000000 v_alignbit_b32 v1, v0, 0, 4
         gfx1030 fffffffb v_dot4_i32_i8 v1, 0xff, v0, 0
         gfx1030 18 v_dot2_u32_u16 v1, 4, 0x10005, 0 op_sel_hi:[0,1,1]
+        gfx1030 7 v_mov_b32 v2, 0; v_mov_b32 v1, 0; v_mov_b32 v4, 0; v_mov_b32 v5, 0; v_mov_b32 v6, 0; v_mov_b32 v7, 3; v_mov_b32 v0, 0x9000000; v_mqsad_u32_u8 v[8:11], v[0:1], 5, v[4:7]; v_mov_b32 v1, v11
+        gfx1100 c500 v_mov_b32 v1, 0; v_mov_b32 v0, 0x42004000; v_dot2_f16_f16 v1, -v0, 0x3c003c00, 0
+        gfx1100 40c0 v_mov_b32 v1, 0; v_mov_b32 v0, 0x40404000; v_dot2_bf16_bf16 v1, v0, 0x3f803f80, 1.0
+        gfx1200 43e10000 v_mov_b32 v0, 0x7e38; v_dot4_f32_fp8_bf8 v1, v0, 0x3c40, 0
         gfx1100 3 v_maxmin_i32 v1, v0, -7, 3
         gfx600 a v_lshl_b64 v[0:1], v[0:1], 32; v_lshl_b32 v1, v1, 1
     ",
