@@ -452,6 +452,7 @@ fn dot_products_of_narrow_floats() {
         )
     };
     for (name, element, sum, clamp) in [
+        ("f32", "half", "float", ", i1 1"),
         ("f16.f16", "half", "half", ""),
         ("bf16.bf16", "i16", "i16", ""),
         ("f32.bf16", "bfloat", "float", ", i1 0"),

@@ -174,12 +174,6 @@ impl Lowering<'_> {
             SDot2 | UDot2 => 16,
             SDot4 | UDot4 | SuDot4 => 8,
             SDot8 | UDot8 | SuDot8 => 4,
-            FDot2 if self.immediate(&args[3]) == 0 => {
-                let [a, b] =
-                    [0, 1].map(|index| self.each(floats::CONVERT, &args[index..=index], &[32, 32]));
-                let low = self.pure(floats::FMA.approximate(), &[a[0], b[0], args[2][0]], 32);
-                return Some(self.pure(floats::FMA.approximate(), &[a[1], b[1], low], 32));
-            }
             _ => return None,
         };
         let signed = !matches!(intrinsic, UDot2 | UDot4 | UDot8);

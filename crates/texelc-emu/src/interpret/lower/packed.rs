@@ -27,7 +27,7 @@ impl Lowering<'_> {
             QsadPk => return self.sliding_differences(SadU8, args, 16, widths),
             MqsadPk => return self.sliding_differences(MsadU8, args, 16, widths),
             MqsadU32 => return self.sliding_differences(MsadU8, args, 32, widths),
-            FDot2F16 => Pure::float(|x| dot(x, [Half; 2])),
+            FDot2 | FDot2F16 => Pure::float(|x| dot(x, [Half; 2])),
             FDot2F32Bf16 => Pure::float(|x| dot(x, [Brain; 2])),
             Dot4Fp8Fp8 => Pure::float(|x| dot(x, [Fp8, Fp8])),
             Dot4Fp8Bf8 => Pure::float(|x| dot(x, [Fp8, Bf8])),
