@@ -143,8 +143,7 @@ impl Optimizer<'_> {
     fn run_all(&mut self, has_calls: bool) -> bool {
         let Options { is_raw, is_minimal, .. } = self.options;
         let is_kernel = self.b.header().call_conv == CallConv::Kernel;
-        if is_minimal && !is_raw || !self.run(Pass::Promote) && !(has_calls || is_raw || is_kernel)
-        {
+        if is_minimal && !is_raw || !(self.run(Pass::Promote) || has_calls || is_raw || is_kernel) {
             if has_calls {
                 self.run(Pass::Dead);
             }

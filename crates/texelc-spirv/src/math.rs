@@ -116,7 +116,7 @@ impl Translator<'_, '_> {
     }
 
     /// A scalar of any type as one or two `i32`.
-    pub fn to_words(&mut self, value: Value) -> SmallVec<[Value; 2]> {
+    pub fn split_into_words(&mut self, value: Value) -> SmallVec<[Value; 2]> {
         match self.width(self.b.ty(value)) {
             32.. => self.repack(&[value], TypeId::I32).into_iter().collect(),
             bits => {
@@ -126,7 +126,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// The reverse of [`to_words`](Self::to_words).
+    /// The reverse of [`split_into_words`](Self::split_into_words).
     pub fn of_words(&mut self, words: &[Value], ty: TypeId) -> Value {
         let whole = self.b.vector(words);
         let whole = match self.width(ty) {

@@ -23,7 +23,7 @@ impl Translator<'_, '_> {
 
     /// How many bits of `mask` lie below this lane's.
     fn bits_below(&mut self, mask: Value) -> Value {
-        let (words, zero) = (self.to_words(mask), self.b.i32(0));
+        let (words, zero) = (self.split_into_words(mask), self.b.i32(0));
         let counts = words.into_iter().zip([Intrinsic::MbcntLo, Intrinsic::MbcntHi]);
         counts.fold(zero, |sum, (word, count)| self.apply(count, [word, sum]))
     }
@@ -35,7 +35,7 @@ impl Translator<'_, '_> {
 
     /// A mask of lanes as four words.
     pub fn mask_vector(&mut self, mask: Value) -> Scalars {
-        let mut words: Scalars = self.to_words(mask).into_iter().collect();
+        let mut words: Scalars = self.split_into_words(mask).into_iter().collect();
         words.resize(4, self.b.i32(0));
         words
     }
@@ -53,7 +53,8 @@ impl Translator<'_, '_> {
 
     /// Moves a scalar of any type word by word.
     fn by_words(&mut self, x: Value, mut moved: impl FnMut(&mut Self, Value) -> Value) -> Value {
-        let words: Scalars = self.to_words(x).into_iter().map(|word| moved(self, word)).collect();
+        let words: Scalars =
+            self.split_into_words(x).into_iter().map(|word| moved(self, word)).collect();
         self.of_words(&words, self.b.ty(x))
     }
 
@@ -387,7 +388,7 @@ impl Translator<'_, '_> {
             let ty = t.b.ty(x);
             let own = if ty == TypeId::I1 { t.resize(x, TypeId::I32, false) } else { x };
             let identity = t.identity(op, t.b.ty(own));
-            let words = t.to_words(own).into_iter().zip(t.to_words(identity));
+            let words = t.split_into_words(own).into_iter().zip(t.split_into_words(identity));
             let words: Scalars =
                 words.map(|pair| t.apply::<2>(Intrinsic::SetInactive, pair.into())).collect();
             let mut total = t.of_words(&words, t.b.ty(own));

@@ -64,8 +64,10 @@ fn json_describes_each_line() {
     let document: serde_json::Value =
         serde_json::from_str(&sandbox.run("disasm a.o --json").ok()).unwrap();
     let expected = serde_json::json!({"version": 1, "gpu": "gfx1100", "wave_size": 32, "sections": [{"name": ".text", "lines": [
-        {"offset": 0, "bytes": "ffffa0bf", "text": "s_branch 65535", "mnemonic": "s_branch", "labels": ["a\"b"], "branch_target": 0},
-        {"offset": 4, "bytes": "ffffffff", "text": ".long 0xffffffff", "mnemonic": null, "labels": [], "branch_target": null},
+        {"offset": 0, "bytes": "ffffa0bf", "text": "s_branch 65535", "mnemonic": "s_branch", "labels": ["a\"b"], "branch_target": 0,
+         "results": [], "sources": []},
+        {"offset": 4, "bytes": "ffffffff", "text": ".long 0xffffffff ; no encoding of gfx1100 starts with these bits",
+         "mnemonic": null, "labels": [], "branch_target": null, "results": null, "sources": null},
     ]}]});
     assert_eq!(document, expected);
 }

@@ -191,8 +191,8 @@ impl Analysis {
                 object.stays |= !types.bits(scalar).is_multiple_of(8)
             });
         }
-        if address.step != 0 {
-            let places = u64::from(object.size / address.step) + 1;
+        if let Some(steps) = object.size.checked_div(address.step) {
+            let places = u64::from(steps) + 1;
             object.choices += if places > CHOICES + 1 {
                 ALL_CHOICES + 1
             } else {

@@ -256,7 +256,7 @@ impl Translator<'_, '_> {
                 SmallVec::from_elem(self.resize(value, TypeId::I32, port.is_signed), 1)
             }
             TypeId::FLOAT => SmallVec::from_elem(value, 1),
-            _ => self.to_words(value),
+            _ => self.split_into_words(value),
         }
     }
 

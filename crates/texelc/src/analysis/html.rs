@@ -40,10 +40,10 @@ pub(super) fn page(subjects: &[Subject]) -> String {
 }
 
 fn section(out: &mut String, number: usize, function: &Function) {
-    _ = write!(
+    _ = writeln!(
         out,
         "<section id=\"f{number}\"><h2>{}</h2><p class=\"key\">Live <b class=\"vgprs\">VGPRs</b> and \
-         <b class=\"sgprs\">SGPRs</b>; loops are shaded. <output></output></p>\n",
+         <b class=\"sgprs\">SGPRs</b>; loops are shaded. <output></output></p>",
         function.target.gpu()
     );
     plots::pressure(out, function);

@@ -97,7 +97,7 @@ fn unsupported_forms_are_refused_with_their_cause() {
             shader(
                 "i1 %c",
                 "",
-                "br label %l\nl: %p = alloca i32, addrspace(5)\nstore i32 0, ptr addrspace(5) %p\nbr i1 %c, label %l, label %e\ne:",
+                "br label %l\nl: %p = alloca i32, addrspace(5)\nstore volatile i32 0, ptr addrspace(5) %p\nbr i1 %c, label %l, label %e\ne:",
             ),
             "alloca inside a loop",
         ),
