@@ -167,7 +167,7 @@ pub fn bind(scene: &mut Scene, reflection: &Reflection) -> Result<()> {
             UserValue::SamplePositions => vec![0.5f32.to_bits(); 32],
             UserValue::AttributeRing => {
                 let format = Format::from_name("r32_float").expect("the table has the format");
-                Buffer::new(RING_ADDRESS, 0, 0, format, generation).encode(generation)
+                Buffer::new(RING_ADDRESS, 0, 0, format, generation).encode(generation).into()
             }
             _ => {
                 words.push(0);
