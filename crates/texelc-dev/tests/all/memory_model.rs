@@ -77,6 +77,19 @@ fn a_barrier_comes_after_what_its_fence_released() {
 }
 
 #[test]
+fn a_scalar_load_does_not_see_an_earlier_store() {
+    let ir = "define amdgpu_cs float @main(ptr addrspace(1) inreg %p) {
+        store float 1.0, ptr addrspace(1) %p
+        %r = load float, ptr addrspace(1) %p; ret float %r }";
+    let load = "global_load_dword v0, v0, s[0:1]; s_waitcnt vmcnt(0)";
+    let code =
+        format!("v_mov_b32 v0, 0; v_mov_b32 v1, 1.0; global_store_dword v0, v1, s[0:1]; {load}");
+    let scalar =
+        "s_waitcnt vmcnt(0); s_load_dword s2, s[0:1], 0; s_waitcnt lgkmcnt(0); v_mov_b32 v0, s2";
+    judge("gfx900", ir, &code, &[(load, scalar, "scalar cache")]);
+}
+
+#[test]
 fn a_volatile_load_is_not_dropped_and_a_system_store_waits() {
     let ir = "define amdgpu_vs void @main(<4 x i32> inreg %buffer, ptr addrspace(1) %p) {
         %unused = load volatile i32, ptr addrspace(1) %p

@@ -126,7 +126,7 @@ impl Grid<'_> {
         let launch = Launch {
             waves: (0..self.waves()).map(wave).collect(),
             unchecked: !self.settings.findings,
-            faults_out_of_bounds: true,
+            is_strict: true,
             lds_limit: Some(descriptor.lds_bytes + dispatch.dynamic_lds),
             seed: index,
             max_steps: self.settings.max_instructions,
@@ -151,9 +151,6 @@ impl Grid<'_> {
                 format!("has not ended after {steps} instructions"),
                 "if its loop is not endless, raise `max_instructions`",
             ),
-            End::Unsupported { offset, instruction } if instruction.starts_with("s_trap") => {
-                error(format!("traps at {offset:#x}"), "an assertion may have failed")
-            }
             End::Unsupported { offset, instruction } => {
                 error(format!("stops at {offset:#x}: the emulator lacks `{instruction}`"), "")
             }

@@ -123,7 +123,7 @@ fn faults_name_their_cause() {
             "wait for vmcnt",
         ),
         ("s_branch -1", &[], "has not ended after 1000 instructions"),
-        ("s_trap 2", &[], "traps at 0xc"),
+        ("s_trap 2", &[], "at 0xc, `s_trap 2`: the kernel traps"),
         ("s_nop 0", &[], "ends without s_endpgm"),
         ("s_endpgm", &[(52, 1 << 1)], "asks for 2 user SGPRs, but counts 1"),
         ("s_endpgm", &[(0, 1 << 17)], "131072 bytes of LDS"),

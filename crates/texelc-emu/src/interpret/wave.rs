@@ -32,6 +32,8 @@ pub struct Wave<'a> {
     position: usize,
     /// After a barrier: the next step of the current block, and its lanes.
     resume: Option<(usize, u64)>,
+    /// It has arrived at a barrier and not yet waited there.
+    has_signalled: bool,
     /// By copies and fills since the block began.
     pub bytes_moved: u64,
     pub end: WaveEnd,
@@ -70,6 +72,7 @@ impl<'a> Wave<'a> {
             waiting: vec![0; program.blocks.len()],
             position: 0,
             resume: None,
+            has_signalled: false,
             bytes_moved: 0,
             end: WaveEnd::default(),
         };
@@ -162,7 +165,13 @@ impl<'a> Wave<'a> {
         let (mut operations, mut steps) = (1 + moves, 1 + moves);
         for index in first..block.steps.end {
             let (step, lanes) = (&self.program.steps[index], lanes & self.running);
+            self.has_signalled |= matches!(step.action, Action::Signal);
             if matches!(step.action, Action::Barrier) {
+                if !std::mem::take(&mut self.has_signalled) {
+                    return Err(Stop::Undefined(
+                        "a wave waits at a barrier that it never signalled",
+                    ));
+                }
                 self.resume = Some((index + 1, lanes));
                 break;
             }

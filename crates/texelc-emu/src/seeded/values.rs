@@ -177,7 +177,7 @@ impl Style {
 
     fn edge(self, place: u64, usage: &Usage, upper: bool) -> Option<u32> {
         let walks = Self::walks_edges(self.seed);
-        if self.floats != Floats::Extreme || !(walks || mix(!self.seed, place) % 12 == 0) {
+        if self.floats != Floats::Extreme || !(walks || mix(!self.seed, place).is_multiple_of(12)) {
             return None;
         }
         // An odd stride comes to every value, and pairs the values of two places in ever new ways.
@@ -209,7 +209,7 @@ impl Style {
         };
         // In some trials all flat pointers lead to LDS, and in some half of them.
         let in_lds = self.seed % 8 == 1 || (self.seed % 8 == 4 && whole >> 63 != 0);
-        let is_null = usage.constants.contains(&0) && (whole >> 32) % 3 == 0;
+        let is_null = usage.constants.contains(&0) && (whole >> 32).is_multiple_of(3);
         match (usage.kind, constant) {
             (Kind::Descriptor, _) => random,
             (Kind::Size, _) => 16 * (1 + random % (2 << self.integer_bits.min(5))),

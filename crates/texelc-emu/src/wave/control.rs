@@ -13,6 +13,10 @@ use texelc_isa::{Generation, Inst, Operand};
 pub const FREE_VGPRS: u16 = 3;
 /// The message that ends a geometry shader's output, up to GFX10.
 pub(super) const GS_DONE: u16 = 3;
+/// The message that reads a clock.
+const GET_REALTIME: u16 = 131;
+/// The trap after which a wave goes on, unless a debugger is there.
+const DEBUG_TRAP: u16 = 3;
 /// The number by which GFX12 names the workgroup's barrier.
 const WORKGROUP_BARRIER: u32 = !0;
 /// The mode register's bits that choose the rounding.
@@ -23,6 +27,7 @@ const MODE: u16 = 1;
 const MEMORY_BASES: u16 = 15;
 const FLAT_SCRATCH_LO: u16 = 20;
 const FLAT_SCRATCH_HI: u16 = 21;
+const SHADER_CYCLES: u16 = 29;
 
 #[rustfmt::skip]
 pub(super) fn is_control(opcode: Opcode) -> bool {
@@ -34,7 +39,7 @@ pub(super) fn is_control(opcode: Opcode) -> bool {
             | s_sleep | s_sleep_var | s_sendmsg | s_getreg_b32 | s_setreg_b32 | s_setreg_imm32_b32
             | s_denorm_mode | s_round_mode | s_memtime | s_memrealtime | s_movrels_b32 | s_movrels_b64
             | s_movreld_b32 | s_movreld_b64 | s_movrelsd_2_b32 | s_set_gpr_idx_on | s_set_gpr_idx_off
-            | s_set_gpr_idx_idx | s_set_gpr_idx_mode
+            | s_set_gpr_idx_idx | s_set_gpr_idx_mode | s_trap | s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64
     )
 }
 
@@ -97,6 +102,18 @@ impl Machine<'_> {
                 if immediate == FREE_VGPRS
                     && self.program.target().generation() >= Generation::Gfx11 => {}
             s_sendmsg => self.world.message(self.wave.index, immediate, m0),
+            s_trap => match immediate {
+                _ if self.program.kernel_entry.is_none() => return Err(Stop::Unsupported),
+                DEBUG_TRAP => {}
+                _ if self.launch.is_strict => {
+                    return Err(Stop::Fault("the kernel traps, as a failed assertion does"));
+                }
+                _ => return Err(Stop::Ended),
+            },
+            s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 if immediate == GET_REALTIME => {
+                wave.set_scalar(def, self.group.steps, Reach::Unknown)
+            }
+            s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => return Err(Stop::Unsupported),
             s_getreg_b32 => self.get_register(inst)?,
             s_setreg_b32 | s_setreg_imm32_b32 => {
                 let (register, shift, mask) = register_field(inst);
@@ -144,7 +161,9 @@ impl Machine<'_> {
         let value = match register {
             MODE => self.wave.mode_register,
             MEMORY_BASES => SHARED_APERTURE | PRIVATE_APERTURE >> 16,
-            _ => return Err(Stop::Unsupported),
+            SHADER_CYCLES if self.generation() >= Generation::Gfx10 => self.group.steps as u32,
+            _ if self.launch.is_strict => return Err(Stop::Unsupported),
+            _ => self.group.junk.word(),
         };
         self.wave.set_scalar(inst.defs[0], ((value & mask) >> shift).into(), Reach::Unknown);
         Ok(())

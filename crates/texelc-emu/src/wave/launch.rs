@@ -34,8 +34,9 @@ pub struct Launch {
     pub float_mode: FloatMode,
     /// Skips all findings, which is faster.
     pub unchecked: bool,
-    /// An access beyond LDS or scratch memory ends the run, which hardware would let go on.
-    pub faults_out_of_bounds: bool,
+    /// The code's results are used and not only compared. So an access beyond LDS or scratch memory
+    /// is a fault, as is a trap, and no junk stands in for what the emulator lacks.
+    pub is_strict: bool,
     /// The first bytes of LDS; the rest holds junk.
     pub lds: Vec<u8>,
     /// How much LDS the workgroup gets, if less than all.

@@ -358,7 +358,7 @@ impl Machine<'_> {
             self.world.load(place, &mut bytes[..count]);
         } else if let Some(local) = self.local(location, count, lane) {
             bytes[..count].copy_from_slice(local);
-        } else if self.launch.faults_out_of_bounds {
+        } else if self.launch.is_strict {
             let overrun = self.overrun("loads", location, lane);
             self.group.fault.get_or_insert(overrun);
         }
@@ -388,9 +388,7 @@ impl Machine<'_> {
         } else {
             let overrun = self.overrun("stores", location, lane);
             match location {
-                _ if self.launch.faults_out_of_bounds => {
-                    _ = self.group.fault.get_or_insert(overrun)
-                }
+                _ if self.launch.is_strict => _ = self.group.fault.get_or_insert(overrun),
                 Location::Scratch(_) => self.report(FindingKind::ScratchOverrun, || overrun),
                 _ if self.launch.lds_limit.is_some() => {
                     self.report(FindingKind::LdsOverrun, || overrun)

@@ -15,6 +15,7 @@ pub const IMAGE_BASE: u64 = 0x7d00_f000_0000;
 /// How many of an object's functions a message lists.
 const MAX_NAMES: usize = 20;
 const METADATA_NOTE: u32 = 32;
+const S_CODE_END: [u8; 4] = 0xbf9f_0000_u32.to_le_bytes();
 
 /// Why an object cannot be run.
 #[derive(Debug, thiserror::Error)]
@@ -142,12 +143,14 @@ impl Loaded {
             }
         }
         // A function without a size runs to its section's end, unless it is empty: then the next
-        // one starts at its address.
+        // one starts at its address, or the padding does.
+        let is_padding = |start| image.at(start).is_some_and(|it| it.starts_with(&S_CODE_END));
         let sized: FxHashSet<u64> =
             labels.iter().filter(|it| it.2.size > 0).map(|it| it.0).collect();
         let labels = labels.into_iter().enumerate().map(|(index, (start, limit, symbol))| {
             let is_function = symbol.kind == SymbolKind::Function;
-            let is_open = symbol.size == 0 && !(is_function && sized.contains(&start));
+            let is_open =
+                symbol.size == 0 && !(is_function && (sized.contains(&start) || is_padding(start)));
             let end = if is_open { limit } else { start.saturating_add(symbol.size) };
             let rank = (start, if end == start { index } else { usize::MAX });
             (symbol, rank, (end <= limit).then_some(start..end))
@@ -159,9 +162,10 @@ impl Loaded {
         let functions = labels.map(|(symbol, rank, code)| {
             (symbol.name.to_string(), (entries.partition_point(|&entry| entry < rank), code))
         });
+        let functions = functions.collect();
         Ok(Loaded {
             image: Arc::new(image),
-            functions: functions.collect(),
+            functions,
             code,
             variables,
             resources,

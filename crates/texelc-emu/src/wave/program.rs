@@ -273,8 +273,8 @@ mod tests {
     const MISSING: &[&str] = &[
         "fp8", "bf8", "bf16", "_src2_", "ds_gws", "_tr_", "_block",
         "store_lds", "s_atomic", "s_buffer_atomic", "s_scratch", "s_store", "s_buffer_store", "_fork",
-        "_join", "s_rfe", "s_subvector", "cdbg", "s_trap", "halt", "s_setkill", "s_setvskip", "_saved",
-        "barrier", "s_alloc_vgpr", "s_code_end", "s_sendmsg_rtn", "s_get_waveid", "v_prng", "_swap_b32",
+        "_join", "s_rfe", "s_subvector", "cdbg", "halt", "s_setkill", "s_setvskip", "_saved",
+        "barrier", "s_alloc_vgpr", "s_code_end", "s_get_waveid", "v_prng", "_swap_b32",
         "v_screen", "v_ashr_pk", "v_cvt_pk_f16_f32", "ds_wrap", "ds_condxchg",
     ];
 

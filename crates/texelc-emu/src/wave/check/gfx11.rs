@@ -23,6 +23,8 @@ pub(super) struct State<'a> {
     exec_written: bool,
     /// Registers that a vector-memory or LDS instruction may still use.
     used_by_memory: Registers,
+    /// What the last vector instruction wrote, if it was a matrix product.
+    product: Registers,
     permlane: Permlane,
     priority: u16,
 }
@@ -86,6 +88,7 @@ impl<'a> State<'a> {
 
     pub fn join(&mut self, other: &State) -> bool {
         widen(&mut self.used_by_memory, other.used_by_memory)
+            | widen(&mut self.product, other.product)
     }
 
     pub fn before(
@@ -99,6 +102,7 @@ impl<'a> State<'a> {
         self.permlane.before(host, step);
         if step.is_valu() {
             self.before_valu(host, step);
+            self.matrix(host, step);
         } else if step.is(Class::LdsDirect) {
             self.before_direct_load(host, step);
         } else if inst.opcode == s_sendmsg && inst.mods.simm16() == FREE_VGPRS {
@@ -129,6 +133,21 @@ impl<'a> State<'a> {
             self.pipeline.clear();
         } else {
             self.exec_written |= step.writes.scalar & EXEC_BITS != 0;
+        }
+    }
+
+    /// A product takes many cycles, in which it goes on reading its factors and writing its result.
+    fn matrix(&mut self, host: &mut impl Host, step: &Step) {
+        let earlier = std::mem::take(&mut self.product);
+        if step.inst.opcode.is_matrix() {
+            let factors = Registers::of([step.inst.srcs[0], step.inst.srcs[1]]);
+            let cure = "a factor is the result of the product before it; put v_nop between them";
+            host.hazard_after(factors.meets(&earlier), "wmma", cure, |it| {
+                it.inst.opcode.is_matrix()
+            });
+            let cure = "the result overlaps a factor; give it registers of its own";
+            host.hazard(factors.meets(&step.writes), "wmma-overlap", cure);
+            self.product = step.writes;
         }
     }
 

@@ -117,7 +117,13 @@ fn unit_of(step: &Step) -> Option<Counter> {
             Access::Store | Access::Atomic => Counter::Store,
             _ => return None,
         },
-        _ if opcode == Opcode::s_sendmsg => Counter::Scalar,
+        _ if matches!(
+            opcode,
+            Opcode::s_sendmsg | Opcode::s_sendmsg_rtn_b32 | Opcode::s_sendmsg_rtn_b64
+        ) =>
+        {
+            Counter::Scalar
+        }
         _ => return None,
     })
 }

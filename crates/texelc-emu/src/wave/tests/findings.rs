@@ -160,6 +160,9 @@ fn hazards_of_gfx11_and_gfx12() {
         gfx1100 vcmpx-permlane v_cmpx_eq_u32 v0, v0; {|v_mov_b32 v0, v0}; v_permlanex16_b32 v1, v0, s0, s1
         gfx1100 dual-parity v_dual_add_f32 v4, v0, v1 :: v_dual_add_f32 v5, {v2|v3}, v2
         gfx1100 dual-parity v_dual_add_f32 v4, v0, v1 :: v_dual_add_f32 v5, v1, {v3|v2}
+        gfx1100 wmma v_wmma_f16_16x16x16_f16 v[8:15], v[0:7], v[0:7], 0; {s_nop 0|v_nop}; v_wmma_f32_16x16x16_f16 v[16:23], v[0:7], v[8:15], 0
+        gfx1200 wmma v_wmma_f16_16x16x16_f16 v[4:7], v[0:3], v[0:3], 0; v_wmma_f16_16x16x16_f16 v[8:11], v[0:3], {v[4:7], 0|v[0:3], v[4:7]}
+        gfx1200 wmma-overlap v_wmma_f16_16x16x16_f16 {v[2:5]|v[4:7]}, v[0:3], v[0:3], 0
         gfx1100 free-vgprs {|s_nop 0}; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
         gfx1150 export-priority {|s_setprio 2}; exp mrt0 v0, off, off, off done; s_setprio 0
         gfx1150 export-priority s_setprio 2; exp mrt0 v0, off, off, off done; {|s_setprio 0}
