@@ -194,7 +194,7 @@ fn an_unknown_instruction_is_undecided() {
     let ir = "define amdgpu_vs void @main() { ret void }";
     // The second program jumps into what follows the unknown word, which may be a part of it.
     for code in
-        [".long 0xd3ff0000, 0; s_endpgm", "s_branch 2; .long 0xd3ff0000, 0xbe8000ff; s_endpgm"]
+        [".long 0xd3ff0000, 0; s_endpgm", "s_branch 1; .long 0xd3ff0000, 0xbf810000; s_endpgm"]
     {
         let verdict = check("gfx950", ir, code).verdict;
         assert!(
