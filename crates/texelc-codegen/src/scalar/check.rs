@@ -122,8 +122,10 @@ impl Checker<'_> {
         self.uses[value] += 1;
         if self.graph[value].op == Op::Escape {
             require(self.graph[value].class == Class::Divergent, "an escape is uniform")?;
+            // An escape is one use of its value, however many read it.
+            let is_first = self.uses[value] == 1;
             value = self.graph.arg(value, 0);
-            self.uses[value] += 1;
+            self.uses[value] += u32::from(is_first);
         }
         let (node, own) = (&self.graph[value], self.positions[value]);
         if node.op.is_constant() {
