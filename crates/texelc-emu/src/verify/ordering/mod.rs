@@ -121,7 +121,11 @@ impl Checker<'_> {
             let left = &self.pairings[&key].entries[*served..];
             let fits = |&position: &usize| {
                 let entry = &self.entries[position];
-                self.demands.are_met(bits, entry) && (!entry.is_scalar || entry.cache != 0)
+                // An atomic on the same word stands for another event.
+                let is_atomic = matches!(entry.deed, Deed::Access(Access::Atomic, _));
+                self.demands.are_met(bits, entry)
+                    && (!entry.is_scalar || entry.cache != 0)
+                    && !(is_atomic && order.is_volatile())
             };
             let in_time =
                 |position: &usize| fits(position) && (*position >= ready || !order.is_volatile());
