@@ -165,9 +165,10 @@ fn is_setreg(node: &Node) -> bool {
     matches!(node.inst.opcode, s_setreg_b32 | s_setreg_imm32_b32)
 }
 
-/// *salu-m0*: M0 into a message, GDS, a relative move or interpolation.
+/// *salu-m0*: M0 into a message, the thread trace, GDS, a relative move or interpolation.
 fn reads_m0_early(node: &Node, generation: Generation) -> bool {
-    if node.is_message() || node.unit == Unit::Lds && node.inst.mods.has(Flags::GDS) {
+    let is_gds = node.unit == Unit::Lds && node.inst.mods.has(Flags::GDS);
+    if node.is_message() || node.inst.opcode == s_ttracedata || is_gds {
         return generation >= Generation::Gfx8;
     }
     let is_implied = !node.inst.srcs.contains(&texelc_isa::Operand::M0);

@@ -60,6 +60,7 @@ fn setreg_getreg() {
 fn salu_m0() {
     let interpolate = "v_interp_p1_f32 v1, v0, attr0.x";
     check("tonga", "s_mov_b32 m0, s0; +s_nop 0; s_sendmsg sendmsg(MSG_INTERRUPT)");
+    check("tonga", "s_mov_b32 m0, s0; +s_nop 0; s_ttracedata");
     check("gfx900", &format!("s_mov_b32 m0, s0; +s_nop 0; {interpolate}"));
     check("tonga", &format!("s_mov_b32 m0, s0; {interpolate}"));
 }

@@ -95,7 +95,11 @@ impl Checker<'_> {
     fn span(&self, key: Key, index: usize) -> Option<(usize, usize)> {
         let pairing = &self.pairings[&key];
         let spare = pairing.entries.len().checked_sub(pairing.orders.len())?;
-        Some((pairing.entries[index], pairing.entries[index + spare]))
+        // Where some loads are split, the counts do not show that dead ones are gone.
+        let may_be_gone =
+            |each: &&(Access, Order)| spare > 0 && each.0 == Access::Load && each.1.is_plain();
+        let gone = pairing.orders[..index].iter().filter(may_be_gone).count();
+        Some((pairing.entries[index - gone], pairing.entries[index + spare]))
     }
 
     fn access(
