@@ -51,7 +51,7 @@ LACKING = {
 # Opcodes that a planted fault exchanges: addition and subtraction, multiplication and addition.
 FAULTS = {128: 130, 130: 128, 129: 131, 131: 129, 133: 129, 132: 128}
 # How far each further run moves the inputs. A texture's coordinates are only good to 2^-8 of a texel.
-NOISE, SAMPLING_NOISE = [2**-19] * 4, [2**-19] * 2 + [2**-12] * 8
+NOISE, SAMPLING_NOISE = [2**-19] * 4, [2**-19] * 2 + [2**-12] * 6 + [2**-11] * 8
 TYPE_FLOAT, CONSTANT, CONSTANT_COMPOSITE, MEMBER_DECORATE, IMAGE_WRITE, ATOMICS = 22, 43, 44, 72, 99, range(227, 243)
 BUILT_IN, POSITION, POINT_COORD, WORKGROUP_SIZE, LOCAL_SIZE, GATHERS = 11, 0, 16, 25, 17, (96, 97)
 

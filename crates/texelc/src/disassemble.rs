@@ -29,11 +29,12 @@ pub enum CodeFormat {
 impl CodeFormat {
     /// Tells the format from the content: what is neither ELF nor text is raw.
     pub fn of(input: &[u8]) -> CodeFormat {
-        let is_text = |text: &str| {
-            !text.contains(|c: char| {
-                c.is_control() && !c.is_whitespace() && c != '\x1a' || c == '\u{fffd}'
-            })
+        // Text stays text with colour codes or a stray NUL, so that its reader can point at them.
+        let strays = if str::from_utf8(input).is_ok() { input.len() / 32 } else { 0 };
+        let is_odd = |c: char| {
+            c.is_control() && !c.is_whitespace() && !"\x1a\x1b".contains(c) || c == '\u{fffd}'
         };
+        let is_text = |text: &str| text.matches(is_odd).nth(strays).is_none();
         if FileKind::of_binary(input) == Some(FileKind::Elf) {
             CodeFormat::Elf
         } else if decode_text(input)

@@ -112,10 +112,12 @@ fn bad_input_has_its_own_status_and_leaves_no_file() {
     sandbox.write("bad.s", "s_endpmg");
     sandbox.write("g.frag", "#version 450\nvoid main() {}");
     sandbox.write("empty", "");
+    sandbox.write("nul.s", format!("{EARLY}\0"));
     sandbox.run("compile a.ll --gpu gfx900 -o a.o").ok();
     for (arguments, message) in [
         ("bad.s a.ll --gpu gfx900", "s_endpgm"),
         ("bad.s", "--gpu"),
+        ("nul.s --gpu gfx900", "nul.s:6"),
         ("g.frag", "glslangValidator"),
         ("empty --gpu gfx900", "no code"),
         ("a.o --gpu gfx1030", "is for gfx900"),

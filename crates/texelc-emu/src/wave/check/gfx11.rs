@@ -1,5 +1,6 @@
 //! The hazards of GFX11 and GFX12 that concern vector registers and exports.
 
+use super::forwarding::Forwarding;
 use super::gfx10::Permlane;
 use super::waits::InFlight;
 use super::{Host, Recent, widen};
@@ -13,14 +14,12 @@ use texelc_isa::{Class, Depctr, Feature, Generation, Operand, OperandFlags, Targ
 /// No hazard reaches back over more vector instructions than this.
 const WINDOW: usize = 15;
 const TRANS_WINDOW: usize = 6;
-const FORWARDING_WINDOW: usize = 8;
 
 #[derive(Clone, Default)]
 pub(super) struct State<'a> {
-    /// The vector instructions that may be unfinished, latest first, each with whether a scalar
-    /// write of exec came just before it.
-    pipeline: VecDeque<(&'a Step, bool)>,
-    exec_written: bool,
+    /// The vector instructions that may be unfinished, latest first.
+    pipeline: VecDeque<&'a Step>,
+    pub forwarding: Forwarding<'a>,
     /// Registers that a vector-memory or LDS instruction may still use.
     used_by_memory: Registers,
     /// What the last vector instruction wrote, if it was a matrix product.
@@ -67,28 +66,22 @@ fn check_wide_multiply(host: &mut impl Host, step: &Step) {
 impl<'a> State<'a> {
     /// Whether no rule can tell the two apart but by what [`State::join`] takes.
     pub fn can_join(&self, other: &State, target: Target, loads_directly: bool) -> bool {
-        let is_whole =
-            loads_directly || target.generation() == Generation::Gfx11 && !target.is_wave32();
-        let reach = match () {
-            _ if loads_directly => WINDOW,
-            _ if is_whole => FORWARDING_WINDOW,
-            _ => TRANS_WINDOW * usize::from(target.has(Feature::ValuTransUseHazard)),
+        let reach = match loads_directly {
+            true => WINDOW,
+            false => TRANS_WINDOW * usize::from(target.has(Feature::ValuTransUseHazard)),
         };
         let seen = |state: &State, at| {
-            let entry = state
-                .pipeline
-                .get(at)
-                .filter(|entry| is_whole || entry.0.inst.opcode.is_transcendental());
-            entry.map(|entry| (entry.0.offset, entry.1))
+            let matters = |step: &&&Step| loads_directly || step.inst.opcode.is_transcendental();
+            state.pipeline.get(at).filter(matters).map(|step| step.offset)
         };
         (0..reach).all(|at| seen(self, at) == seen(other, at))
-            && (self.exec_written == other.exec_written || !is_whole)
             && (&self.permlane, self.priority) == (&other.permlane, other.priority)
     }
 
-    pub fn join(&mut self, other: &State) -> bool {
+    pub fn join(&mut self, other: &Self) -> bool {
         widen(&mut self.used_by_memory, other.used_by_memory)
             | widen(&mut self.product, other.product)
+            | self.forwarding.join(&other.forwarding)
     }
 
     pub fn before(
@@ -128,11 +121,15 @@ impl<'a> State<'a> {
             step.drains(Depctr::VaVdst) || step.is(Class::LdsDirect) && inst.mods.wait_vdst() == 0;
         if step.is_valu() {
             self.pipeline.truncate(WINDOW - 1);
-            self.pipeline.push_front((step, std::mem::take(&mut self.exec_written)));
+            self.pipeline.push_front(step);
+            if target.generation() == Generation::Gfx11 && !target.is_wave32() {
+                self.forwarding.after_valu(step);
+            }
         } else if is_memory || step.is(Class::Export) || drains {
             self.pipeline.clear();
-        } else {
-            self.exec_written |= step.writes.scalar & EXEC_BITS != 0;
+            self.forwarding.clear();
+        } else if step.writes.scalar & EXEC_BITS != 0 {
+            self.forwarding.after_exec_write();
         }
     }
 
@@ -154,7 +151,7 @@ impl<'a> State<'a> {
     fn before_valu(&self, host: &mut impl Host, step: &Step) {
         let (inst, target) = (&step.inst, host.target());
         if target.has(Feature::ValuTransUseHazard) {
-            let earlier = self.pipeline.iter().take(TRANS_WINDOW).map(|entry| entry.0);
+            let earlier = self.pipeline.iter().take(TRANS_WINDOW).copied();
             let mut transcendentals = earlier.filter(|e| e.inst.opcode.is_transcendental()).take(2);
             host.hazard_at(
                 transcendentals.find(|earlier| uses_result(step, earlier)),
@@ -167,11 +164,9 @@ impl<'a> State<'a> {
         {
             check_wide_multiply(host, step);
         }
-        if target.generation() == Generation::Gfx11 && !target.is_wave32() {
-            let cure =
-                "it reads registers written on both sides of a write of exec; wait for va_vdst 0";
-            host.hazard_at(self.forwards_partly(step), "partial-forwarding", cure);
-        }
+        let cure =
+            "it reads registers written on both sides of a write of exec; wait for va_vdst 0";
+        host.hazard_at(self.forwarding.completed_by(step), "partial-forwarding", cure);
         if let Some([x, y]) = inst.halves().filter(|_| target.generation() == Generation::Gfx11) {
             let alike = |(a, b): (&Operand, &Operand)| {
                 a.is_vgpr() && b.is_vgpr() && (a.value ^ b.value) & 1 == 0
@@ -188,44 +183,22 @@ impl<'a> State<'a> {
         }
     }
 
-    /// The write of one source just before a scalar write of exec, if another was written just after.
-    fn forwards_partly(&self, step: &Step) -> Option<&'a Step> {
-        let mut unwritten = step.reads.vectors();
-        let (mut latest, mut crossed) = (None, false);
-        for (distance, &(earlier, after_exec)) in
-            self.pipeline.iter().enumerate().take(FORWARDING_WINDOW)
-        {
-            if earlier.writes.meets_in_vectors(&unwritten) {
-                match latest {
-                    Some(latest) if crossed => {
-                        return (latest <= 4 && distance - latest <= 3).then_some(earlier);
-                    }
-                    None => latest = Some(distance),
-                    Some(_) => {}
-                }
-                unwritten = unwritten.without(earlier.writes);
-            }
-            crossed |= after_exec && latest.is_some();
-        }
-        None
-    }
-
     fn before_direct_load(&mut self, host: &mut impl Host, step: &Step) {
         let uses = |earlier: &Step| {
             earlier.reads.meets(&step.writes) || earlier.writes.meets(&step.writes)
         };
-        if let Some(distance) = self.pipeline.iter().position(|entry| uses(entry.0)) {
+        if let Some(distance) = self.pipeline.iter().position(|entry| uses(entry)) {
             // Transcendentals run beside the other instructions, so counts mean nothing then.
             let unordered = self
                 .pipeline
                 .iter()
                 .take(distance + 1)
-                .any(|entry| entry.0.inst.opcode.is_transcendental());
+                .any(|entry| entry.inst.opcode.is_transcendental());
             let allowed = if unordered { 0 } else { distance };
             let cure = "a vector instruction may still use the register; lower the instruction's wait for va_vdst";
             host.hazard_at(
                 (usize::from(step.inst.mods.wait_vdst()) > allowed)
-                    .then(|| self.pipeline[distance].0),
+                    .then(|| self.pipeline[distance]),
                 "lds-direct-valu",
                 cure,
             );

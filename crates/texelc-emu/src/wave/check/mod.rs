@@ -4,6 +4,7 @@
 //! [`Host`] for all else, so `survey` can also lead them along every path without running any. For
 //! that, each state says how it joins that of another path; a new field must take part.
 
+mod forwarding;
 mod gcn;
 mod gfx10;
 mod gfx11;
@@ -188,8 +189,13 @@ impl<'a> Hazards<'a> {
             && self.gfx11.can_join(&other.gfx11, target, loads_directly)
     }
 
+    /// The work of a step with this state, in units of the least.
+    pub fn weight(&self) -> usize {
+        1 + self.gfx11.forwarding.count() / 8
+    }
+
     /// Takes on the dangers of a path that it can join, and tells whether any is new.
-    pub fn join(&mut self, other: &Hazards) -> bool {
+    pub fn join(&mut self, other: &Self) -> bool {
         self.gcn.join(&other.gcn)
             | self.gfx10.join(&other.gfx10)
             | self.gfx11.join(&other.gfx11)

@@ -92,7 +92,7 @@ impl<'p> Walker<'p> {
     /// Whether `way` is new to `ways`, which lead to the step `at`.
     fn add_way(&mut self, ways: &mut Vec<Hazards<'p>>, way: Hazards<'p>, at: usize) -> bool {
         let (target, count) = (self.program.target(), ways.len());
-        self.work += count;
+        self.work += count + way.weight().pow(2);
         match ways.iter_mut().find(|old| old.can_join(&way, target, at < self.direct_loads_end)) {
             Some(old) => old.join(&way),
             None if count == MAX_WAYS => {
@@ -114,7 +114,8 @@ impl<'p> Walker<'p> {
             check_declared(self, step);
             state.in_flight.before(self, step);
             state.ways.iter_mut().for_each(|way| way.before(self, step, &state.in_flight));
-            self.work += state.ways.len() + state.in_flight.count() / 16;
+            self.work += state.ways.iter().map(Hazards::weight).sum::<usize>()
+                + state.in_flight.count() / 16;
             if is_call(step) {
                 // A function waits for all that is in flight, at its start and at its end.
                 state.in_flight = InFlight::default();

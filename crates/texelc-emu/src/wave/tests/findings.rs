@@ -147,6 +147,9 @@ fn hazards_of_gfx11_and_gfx12() {
     check_rows("
         gfx1100/64 partial-forwarding v_mov_b32 v1, 0; s_mov_b64 exec, -1; v_mov_b32 v2, 0; {|s_waitcnt_depctr 0xfff}; v_add_f32 v3, v1, v2
         gfx1100/64 partial-forwarding v_mov_b32 v1, 0; v_nop; v_nop; {|v_nop}; s_mov_b64 exec, -1; v_mov_b32 v2, 0; v_add_f32 v3, v1, v2
+        gfx1100/64 partial-forwarding v_mov_b32 v1, 0; s_mov_b64 exec, -1; v_mov_b32 v2, 0; v_nop; v_nop; v_nop; v_nop; {|v_nop}; v_add_f32 v3, v1, v2
+        gfx1100/64 partial-forwarding v_mov_b32 v1, 0; s_mov_b64 exec, -1; v_mov_b32 v2, 0; {v_nop|v_mov_b32 v1, 0}; v_add_f32 v3, v1, v2
+        gfx1100/64 partial-forwarding v_mov_b32 v1, 0; s_mov_b64 exec, -1; v_mov_b32 v2, 0; v_nop; v_nop; {v_nop|v_mov_b32 v0, 0}; v_fma_f32 v3, v1, v2, v0
         gfx1100 trans-use v_rcp_f32 v1, v0; {|s_waitcnt_depctr 0xfff}; v_mov_b32 v2, v1
         gfx1100 trans-use v_rcp_f32 v1, v0; v_nop; v_nop; v_nop; v_nop; v_nop; {|v_nop}; v_mov_b32 v2, v1
         gfx1100 trans-use v_rcp_f32 v1, v0; v_rcp_f32 v3, v0; {|v_rcp_f32 v4, v0}; v_mov_b32 v2, v1

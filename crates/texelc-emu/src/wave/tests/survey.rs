@@ -54,6 +54,10 @@ fn a_hazard_shows_on_the_short_path_and_round_a_loop() {
 fn many_branches_in_a_row_do_not_multiply() {
     let text = ".rept 300; v_cmp_eq_u32 vcc, 0, v0; s_and_saveexec_b64 s[4:5], vcc; s_cbranch_execz 1f; v_mov_b32 v1, 0; global_store_b32 v0, v1, s[0:1]; 1: s_or_b64 exec, exec, s[4:5]; .endr; s_endpgm";
     assert_eq!(pairs("gfx1100/64", text), []);
+    // Any eight of these moves can be the last ones, and any two can meet.
+    let skips =
+        ".rept 60; s_mov_b64 exec, s[0:1]; s_cbranch_execz 1f; v_mov_b32 v\\+, 0; 1:; .endr";
+    assert_eq!(pairs("gfx1100/64", &format!("{skips}; v_add_f32 v99, v3, v50")), [(180, 11)]);
 }
 
 #[test]
