@@ -123,7 +123,7 @@ class Job:
         self.lines += ["levels - 0"] * self.setting.is_plain
 
     def jitter(self, value: float, size: float) -> float:
-        return value * (1 + self.noise.uniform(-size, size)) if self.noise else value
+        return value + self.noise.uniform(-size, size) if self.noise else value
 
     def value(self, code: str) -> float:
         """Small whole numbers, which serve as counts and indices, and floats away from 0."""

@@ -4,10 +4,10 @@ A float must agree within 2^-12 of its size, or 2^-7 if the module filters or ha
 weights and levels that coarse. A result that lavapipe itself does not hold steady when the inputs move in
 their last places is left out, as is one that it makes infinite or NaN.
 
-A module that differs may rely on what Vulkan leaves open. Unless --strict is given, it is tried again: with 0
-for its undefined values; then also with 1 for every integer, and samplers that keep to level 0; then, if it
-writes to memory, also as one invocation; and with other numbers if texelc only differs by a NaN. A module that
-passes so is named.
+A module that differs may rely on what Vulkan leaves open. Unless --strict is given, it is tried again: with 0 for
+its undefined values, and fine derivatives; then also with 1 for every integer, and samplers that keep to level 0;
+then, if it writes to memory or asks for a level's size, also as one invocation; and with other numbers if texelc
+only differs by a NaN. A module that passes so is named.
 """
 
 import argparse
@@ -54,6 +54,9 @@ FAULTS = {128: 130, 130: 128, 129: 131, 131: 129, 133: 129, 132: 128}
 NOISE, SAMPLING_NOISE = [2**-19] * 4, [2**-19] * 2 + [2**-12] * 6 + [2**-11] * 8
 TYPE_FLOAT, CONSTANT, CONSTANT_COMPOSITE, MEMBER_DECORATE, IMAGE_WRITE, ATOMICS = 22, 43, 44, 72, 99, range(227, 243)
 BUILT_IN, POSITION, POINT_COORD, WORKGROUP_SIZE, LOCAL_SIZE, GATHERS = 11, 0, 16, 25, 17, (96, 97)
+# The derivatives that may be fine or coarse, and their fine forms.
+FINE, DERIVATIVE_CONTROL = {207: 210, 208: 211, 209: 212, 213: 210, 214: 211, 215: 212}, 51
+QUERY_SIZE, QUERY_LOD = 103, 105
 
 
 class Failed(Exception):
@@ -93,12 +96,15 @@ class Module:
         return {(numbers[id, DESCRIPTOR_SET], numbers[id, BINDING]) for id in work if (id, BINDING) in numbers}
 
     def zeroed(self) -> "Module":
-        """The same with 0 in place of OpUndef, and in the variables that have no initial value."""
+        """The same with 0 for OpUndef and in variables without an initial value, and with fine derivatives."""
         pointees = {each[0]: each[2] for each in self.operands(TYPE_POINTER)}
         bound, head, body, nulls = self.words[3], list[int](), list[int](), list[int]()
+        head += [2 << 16 | CAPABILITY, DERIVATIVE_CONTROL] * bool(self.operands(*FINE))
         for at, opcode, operands in self.instructions():
             words = self.words[at : at + 1 + len(operands)]
-            if opcode == UNDEF:
+            if opcode in FINE:
+                words[0] += FINE[opcode] - opcode
+            elif opcode == UNDEF:
                 nulls, words = [*nulls, 3 << 16 | CONSTANT_NULL, *operands], []
             elif opcode == VARIABLE and len(operands) == 3 and operands[2] in OWN_STORAGE:
                 nulls += [3 << 16 | CONSTANT_NULL, pointees[operands[0]], bound]
@@ -175,6 +181,8 @@ class Comparison:
         capabilities = [each[0] for each in self.module.operands(CAPABILITY)]
         for number in set(capabilities) & LACKING.keys():
             raise Skipped(LACKING[number])
+        if self.module.operands(QUERY_LOD):
+            raise Skipped("a query of the level of detail, which Vulkan lets differ")
         if POINT_COORD in self.module.built_ins():
             raise Skipped("the coordinate within a point, and a triangle is drawn")
         self.noise = SAMPLING_NOISE if self.module.operands(*SAMPLES, *GATHERS) else NOISE
@@ -241,7 +249,8 @@ class Comparison:
         """Gives what had to be conceded."""
         plain = Setting(is_zeroed=True, is_plain=True)
         settings = [("", Setting()), ("0 for undefined values", Setting(is_zeroed=True)), ("plain inputs", plain)]
-        if self.module.operands(IMAGE_WRITE, *ATOMICS):
+        # Lavapipe answers a size query once for several pixels.
+        if self.module.operands(IMAGE_WRITE, *ATOMICS, QUERY_SIZE):
             settings.append(("one invocation", replace(plain, is_alone=True)))
         settings += [("other numbers", Setting(seed=seed)) for seed in range(2, 10)]
         reasons: list[Failed | Unsteady] = []

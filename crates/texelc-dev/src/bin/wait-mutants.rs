@@ -55,18 +55,20 @@ impl Tally {
 }
 
 impl Args {
-    fn listing(&self, shader: &Path, folder: &Path) -> Result<String> {
-        let path = folder.join(shader.file_name().unwrap_or_default()).with_extension("s");
+    /// llc's assembly for the extension `s`, and its object for `o`.
+    fn code(&self, shader: &Path, folder: &Path, extension: &str) -> Result<Vec<u8>> {
+        let path = folder.join(shader.file_name().unwrap_or_default()).with_extension(extension);
         let mut llc = Command::new(&self.llc);
         llc.arg(format!("-mcpu={}", self.gpu)).arg(shader).arg("-o").arg(&path);
+        llc.args((extension == "o").then_some("-filetype=obj"));
         if !path.exists() && !llc.status()?.success() {
             return Err(format!("llc fails on {}", shader.display()).into());
         }
-        Ok(std::fs::read_to_string(path)?)
+        Ok(std::fs::read(path)?)
     }
 
-    fn analyze(&self, text: &str) -> Result<Function> {
-        let analysis = analyze("", text.as_bytes(), &Options::new(self.gpu));
+    fn analyze(&self, code: impl AsRef<[u8]>) -> Result<Function> {
+        let analysis = analyze("", code.as_ref(), &Options::new(self.gpu));
         Ok(analysis.map_err(|mut errors| errors.remove(0))?.functions.remove(0))
     }
 
@@ -91,8 +93,13 @@ fn main() -> Result<ExitCode> {
         (BTreeMap::<_, Tally>::new(), Tally::default(), BTreeMap::new());
     let (shaders, mut ratios) = (texelc_dev::shaders(&args.folder)?, 0.0);
     for (nth, path) in shaders.iter().enumerate() {
-        let (source, text) = (std::fs::read(path)?, args.listing(path, folder)?);
-        let (whole, name) = (args.analyze(&text)?, path.display());
+        let (source, name) = (std::fs::read(path)?, path.display());
+        let text = String::from_utf8(args.code(path, folder, "s")?)?;
+        // llc's text for some d16 gathers does not assemble, so they get no mutants.
+        let (whole, each) = match args.analyze(&text) {
+            Ok(whole) => (whole, args.each),
+            Err(_) => (args.analyze(args.code(path, folder, "o")?)?, 0),
+        };
         let declared = text.lines().find_map(|line| line.strip_prefix("; NumVgprs: "));
         let (declared, live): (u32, _) =
             (declared.ok_or("llc gives no count")?.parse()?, whole.most_live_vgprs());
@@ -119,9 +126,9 @@ fn main() -> Result<ExitCode> {
         let is_wait =
             |at: &usize| ["\ts_wait", "\ts_nop"].iter().any(|start| lines[*at].starts_with(start));
         let is_judged = nth % args.judge == 0
-            && args.each > 0
+            && each > 0
             && args.verifies(&source, &text, &whole) == Some(true);
-        for at in random.choose_multiple((0..lines.len()).filter(is_wait), args.each) {
+        for at in random.choose_multiple((0..lines.len()).filter(is_wait), each) {
             let mutant = [&lines[..at], &lines[at + 1..]].concat().join("\n");
             let is_found = args.analyze(&mutant)?.findings.len() > whole.findings.len();
             all.entry(lines[at].split_whitespace().next().unwrap_or_default().to_owned())

@@ -44,8 +44,8 @@ struct Walker<'p> {
     /// The block and the step that are being checked.
     place: (usize, usize),
     names_lds: bool,
-    /// No LDS-direct load can follow this step or a later one.
-    direct_loads_end: usize,
+    /// For each block, whether an LDS-direct load can follow its start.
+    loads_directly: Vec<bool>,
     breaches: FxHashMap<(usize, FindingKind), Breach>,
     work: usize,
     is_complete: bool,
@@ -89,11 +89,11 @@ impl<'p> Walker<'p> {
         None
     }
 
-    /// Whether `way` is new to `ways`, which lead to the step `at`.
-    fn add_way(&mut self, ways: &mut Vec<Hazards<'p>>, way: Hazards<'p>, at: usize) -> bool {
+    /// Whether `way` is new to `ways`, which lead to `block` or into it.
+    fn add_way(&mut self, ways: &mut Vec<Hazards<'p>>, way: Hazards<'p>, block: usize) -> bool {
         let (target, count) = (self.program.target(), ways.len());
         self.work += count + way.weight().pow(2);
-        match ways.iter_mut().find(|old| old.can_join(&way, target, at < self.direct_loads_end)) {
+        match ways.iter_mut().find(|old| old.can_join(&way, target, self.loads_directly[block])) {
             Some(old) => old.join(&way),
             None if count == MAX_WAYS => {
                 self.is_complete = false;
@@ -122,7 +122,7 @@ impl<'p> Walker<'p> {
             }
             if state.ways.len() > 1 && passed % 8 == 7 {
                 for way in std::mem::take(&mut state.ways) {
-                    self.add_way(&mut state.ways, way, at + 1);
+                    self.add_way(&mut state.ways, way, block);
                 }
             }
         }
@@ -133,12 +133,17 @@ impl<'p> Walker<'p> {
     }
 }
 
-fn direct_loads_end(program: &Program, blocks: &[Block]) -> usize {
-    let last = program.steps.iter().rposition(|step| step.inst.opcode.class() == Class::LdsDirect);
-    blocks.iter().fold(last.map_or(0, |last| last + 1), |end, block| {
-        let leads_back = block.taken.is_some_and(|taken| blocks[taken].steps.start < end);
-        if leads_back { end.max(block.steps.end) } else { end }
-    })
+fn before_direct_loads(program: &Program, blocks: &[Block]) -> Vec<bool> {
+    let is_load = |at: usize| program.steps[at].inst.opcode.class() == Class::LdsDirect;
+    let mut work: Vec<_> =
+        (0..blocks.len()).filter(|&at| blocks[at].steps.clone().any(is_load)).collect();
+    let mut found = vec![false; blocks.len()];
+    while let Some(block) = work.pop() {
+        if !std::mem::replace(&mut found[block], true) {
+            work.extend(&blocks[block].predecessors);
+        }
+    }
+    found
 }
 
 /// Whether the function makes flat addresses in LDS.
@@ -156,7 +161,7 @@ pub(super) fn check(program: &Program, blocks: &[Block]) -> (Vec<Breach>, bool) 
         blocks,
         place: (0, 0),
         names_lds: program.steps.iter().any(names_lds),
-        direct_loads_end: direct_loads_end(program, blocks),
+        loads_directly: before_direct_loads(program, blocks),
         breaches: FxHashMap::default(),
         work: 0,
         is_complete: true,
@@ -176,7 +181,7 @@ pub(super) fn check(program: &Program, blocks: &[Block]) -> (Vec<Breach>, bool) 
             walker.work += state.in_flight.count() * (1 + in_flight.count() / 16);
             let mut is_new = in_flight.join(&state.in_flight);
             for way in &state.ways {
-                is_new |= walker.add_way(ways, way.clone(), blocks[next].steps.start);
+                is_new |= walker.add_way(ways, way.clone(), next);
             }
             work.extend(is_new.then_some(next));
         }
