@@ -52,7 +52,7 @@ class Setting:
     is_zeroed: bool = False
     # Integers are 1, which keeps indices in bounds, and samplers keep to level 0.
     is_plain: bool = False
-    # One invocation runs, so there is no race.
+    # One invocation runs, so there is no race, and no vertex has an index beyond a table.
     is_alone: bool = False
     seed: int = 1
 
@@ -315,7 +315,9 @@ class Job:
             for row in range(rows):
                 bits = f"{'floatBitsToUint' if code == 'f' else 'uint'}({source}.{'xyzw'[row]})"
                 body += f"results[{index}][gl_PrimitiveIDIn][{row}] = {bits};\n"
-            layout = [at for at in packed(code, 4 * VERTICES) if at[0] % 16 < 4 * rows]
+            layout = [
+                at for at in packed(code, 4 * (1 if self.setting.is_alone else VERTICES)) if at[0] % 16 < 4 * rows
+            ]
             self.outputs.append(Output(f"results:{16 * VERTICES * index}", name, layout))
         (self.folder / "results").write_bytes(bytes(16 * VERTICES * max(1, len(results))))
         head = "#version 450\nlayout(points) in;\nlayout(points, max_vertices = 1) out;\n"

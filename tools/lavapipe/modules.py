@@ -6,8 +6,8 @@ their last places is left out, as is one that it makes infinite or NaN.
 
 A module that differs may rely on what Vulkan leaves open. Unless --strict is given, it is tried again: with 0 for
 its undefined values, and fine derivatives; then also with 1 for every integer, and samplers that keep to level 0;
-then, if it writes to memory or asks for a level's size, also as one invocation; and with other numbers if texelc
-only differs by a NaN. A module that passes so is named.
+then, if it writes to memory or asks for a level's size or its vertex's index, also as one invocation; and with
+other numbers if texelc only differs by a NaN. A module that passes so is named.
 """
 
 import argparse
@@ -56,7 +56,7 @@ TYPE_FLOAT, CONSTANT, CONSTANT_COMPOSITE, MEMBER_DECORATE, IMAGE_WRITE, ATOMICS 
 BUILT_IN, POSITION, POINT_COORD, WORKGROUP_SIZE, LOCAL_SIZE, GATHERS = 11, 0, 16, 25, 17, (96, 97)
 # The derivatives that may be fine or coarse, and their fine forms.
 FINE, DERIVATIVE_CONTROL = {207: 210, 208: 211, 209: 212, 213: 210, 214: 211, 215: 212}, 51
-QUERY_SIZE, QUERY_LOD = 103, 105
+QUERY_SIZE, QUERY_LOD, VERTEX_INDEX = 103, 105, 42
 
 
 class Failed(Exception):
@@ -250,7 +250,7 @@ class Comparison:
         plain = Setting(is_zeroed=True, is_plain=True)
         settings = [("", Setting()), ("0 for undefined values", Setting(is_zeroed=True)), ("plain inputs", plain)]
         # Lavapipe answers a size query once for several pixels.
-        if self.module.operands(IMAGE_WRITE, *ATOMICS, QUERY_SIZE):
+        if self.module.operands(IMAGE_WRITE, *ATOMICS, QUERY_SIZE) or VERTEX_INDEX in self.module.built_ins():
             settings.append(("one invocation", replace(plain, is_alone=True)))
         settings += [("other numbers", Setting(seed=seed)) for seed in range(2, 10)]
         reasons: list[Failed | Unsteady] = []

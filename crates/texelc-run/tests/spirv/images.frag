@@ -1,5 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
+#extension GL_AMD_texture_gather_bias_lod : require
 #extension GL_ARB_sparse_texture2 : require
 #extension GL_ARB_sparse_texture_clamp : require
 #extension GL_EXT_shader_image_load_formatted : require
@@ -43,6 +44,9 @@ void main() {
     CHECK(textureGather(plane, v(vec2(0.5))) == vec4(9, 10, 6, 5));
     CHECK(textureGatherOffsets(plane, v(vec2(0.5)), ivec2[](ivec2(0), ivec2(1, 0), ivec2(-1), ivec2(0, 2))) == vec4(5, 6, 0, 13));
     CHECK(textureGatherOffset(plane, v(vec2(0.5)), ivec2(v(-1), 1)) == vec4(12, 13, 9, 8));
+    CHECK(textureGatherLodOffsetAMD(plane, vec2(0.5), v(0.5), ivec2(1, 0)) == vec4(10, 11, 7, 6));
+    CHECK(textureGatherLodOffsetAMD(plane, vec2(0.5), float(seven), ivec2(1, 0)) == vec4(19, 18, 16, 17));
+    CHECK(textureGatherOffset(plane, across - 0.25 * vec2(pixel & 2) + 0.25, ivec2(0, 1), 0, 1) == vec4(16, 17, 19, 18));
     CHECK(texture(shadows, vec4(at, 1, 24.5)) == 1 && texture(shadows, vec4(at, 1, 25.5)) == 0);
     CHECK(textureGather(shadows, v(vec3(0.5, 0.5, 0)), 7) == vec4(1, 1, 0, 0));
     CHECK(textureLod(integers, at, 0).x == 9 && texelFetch(line, v(5)).x == 5 && texelFetch(samples, ivec2(1, 0), v(2)).x == 6);

@@ -85,7 +85,13 @@ impl Translator<'_, '_> {
         mods.set(ImageMods::LOD_ZERO, gathers && operands.lod.or(operands.bias).is_none());
         mods.set(ImageMods::GRADIENTS, operands.gradients.is_some());
         mods.set(ImageMods::CLAMP, operands.min_lod.is_some());
-        mods.set(ImageMods::OFFSET, operands.offset.or(operands.offsets).is_some());
+        let has_offset = operands.offset.or(operands.offsets).is_some();
+        // From GFX11 on, a gather takes an offset or a level, but not both.
+        let moves = has_offset
+            && gathers
+            && !mods.contains(ImageMods::LOD_ZERO)
+            && self.generation() >= Generation::Gfx11;
+        mods.set(ImageMods::OFFSET, has_offset && !moves);
         let dim = match self.hardware_dim(image.ty) {
             Dim::Cube | Dim::D2Array if form.kind == ImageKind::GetLod => Dim::D2,
             Dim::D1Array if form.kind == ImageKind::GetLod => Dim::D1,
@@ -114,12 +120,23 @@ impl Translator<'_, '_> {
             _ if form.compares => (1, 1),
             _ => (15, 4),
         };
-        let sampler = Some(self.descriptor(sampler, SAMPLER_OFFSET, TypeId::V4I32));
+        let sampler = self.descriptor(sampler, SAMPLER_OFFSET, TypeId::V4I32);
+        let steps =
+            moves.then(|| self.gathered_texel_size(image, sampler, &address)).transpose()?;
+        let sampler = Some(sampler);
         let result_type = self.texel_type(count, form.is_sparse);
         let run = |this: &mut Self, offset: &[Value]| {
-            let mut words: Scalars = this.pack_offset(offset).into_iter().collect();
+            let mut coordinates = address.coordinates.clone();
+            for ((position, &step), &texels) in
+                coordinates.iter_mut().zip(steps.iter().flatten()).zip(offset)
+            {
+                let texels = this.b.cast(CastOp::SiToFp, texels, TypeId::FLOAT);
+                *position = this.mad(texels, step, *position);
+            }
+            let mut words: Scalars =
+                this.pack_offset(if moves { &[] } else { offset }).into_iter().collect();
             words.extend(address.bias.into_iter().chain(address.depth));
-            words.extend(address.gradients.iter().flatten().chain(&address.coordinates).copied());
+            words.extend(address.gradients.iter().flatten().chain(&coordinates).copied());
             words.extend(address.level);
             let call =
                 ImageCall { dmask, sampler, tfe: form.is_sparse, ..plain_call(resource, &words) };
@@ -157,6 +174,57 @@ impl Translator<'_, '_> {
             channels[1] = self.unbounded_level(channels[1], &coordinates);
         }
         self.image_result(ty, &channels, status, operands)
+    }
+
+    /// The width and the height of a texel in the level that a gather with a level or a bias reads.
+    fn gathered_texel_size(
+        &mut self,
+        image: Image,
+        sampler: Value,
+        address: &Address,
+    ) -> Result<[Value; 2]> {
+        let [bounds, filters] = [1, 2].map(|word| self.b.extract(sampler, word));
+        let fixed = |this: &mut Self, bits| {
+            let number = this.b.cast(CastOp::SiToFp, bits, TypeId::FLOAT);
+            this.scale(number, 1.0 / 256.0)
+        };
+        let width = if self.generation() >= Generation::Gfx12 { 13 } else { 12 };
+        let [mut least, most] = [0, width].map(|first| {
+            let bits = self.field(bounds, first, width);
+            fixed(self, bits)
+        });
+        let lod = if let Some(bias) = address.bias {
+            least =
+                address.level.map_or(least, |level| self.apply(Intrinsic::MaxNum, [least, level]));
+            let op = operation(ImageKind::GetLod, ImageMods::empty(), Dim::D2)?;
+            let call = plain_call(self.image_descriptor(image), &address.coordinates[..2]);
+            // The level before the clamps has the sampler's bias in it.
+            let call = ImageCall { dmask: 2, sampler: Some(sampler), ..call };
+            let derived = self.b.image(op, Dim::D2, TypeId::FLOAT, call);
+            self.add(derived, bias)
+        } else {
+            let high = self.with(BinaryOp::Shl, filters, 18);
+            let bits = self.with(BinaryOp::AShr, high, 18);
+            let bias = fixed(self, bits);
+            address.level.map_or(bias, |level| self.add(level, bias))
+        };
+        // The nearest level; a tie goes down, unless the sampler blends levels.
+        let (lod, filter) = (self.clamp(lod, least, most), self.field(filters, 26, 2));
+        let [blends, has_levels] = [(IntPredicate::Eq, 2), (IntPredicate::Ne, 0)]
+            .map(|(predicate, code)| self.compare(predicate, filter, code));
+        let [up, down] = [0.5 + 1.0 / 512.0, 0.5 - 1.0 / 512.0].map(|half| self.number(lod, half));
+        let half = self.b.select(blends, up, down);
+        let (rounded, zero) = (self.add(lod, half), self.b.i32(0));
+        let level = self.b.cast(CastOp::FpToUi, rounded, TypeId::I32);
+        let level = self.b.select(has_levels, level, zero);
+        let info = self.resource_info(image, zero)?;
+        let last = self.with(BinaryOp::Sub, info[3], 1);
+        let level = self.apply(Intrinsic::UMin, [level, last]);
+        let sizes = self.resource_info(image, level)?;
+        Ok([sizes[0], sizes[1]].map(|size| {
+            let size = self.b.cast(CastOp::UiToFp, size, TypeId::FLOAT);
+            self.apply(Intrinsic::Rcp, [size])
+        }))
     }
 
     /// Six bits for each axis, a byte apart.
