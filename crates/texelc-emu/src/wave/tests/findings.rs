@@ -31,8 +31,8 @@ fn check_in(launch: &Launch, gpu: &str, kind: FindingKind, text: &str) {
         );
         assert_eq!(breaches(right), [], "{gpu}: {text}");
         #[rustfmt::skip]
-let alone = ["sgpr-init", "negative-scratch-offset", "shift64-high-register", "branch-offset-3f", "instruction-prefetch",
-            "mad64-overlap", "dual-parity", "free-vgprs", "export-priority", "scalar-trans-vcc"];
+        let alone = ["sgpr-init", "negative-scratch-offset", "shift64-high-register", "branch-offset-3f", "instruction-prefetch",
+            "mad64-overlap", "dual-parity", "free-vgprs", "export-priority", "scalar-trans-vcc", "wmma-overlap"];
         assert!(
             breaches(wrong)[0].cause.is_some() || alone.map(Hazard).contains(&kind),
             "{gpu}: {text}"
