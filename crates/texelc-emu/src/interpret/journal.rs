@@ -3,6 +3,7 @@
 use super::program::Step;
 use super::wave::Wave;
 use crate::seeded::{Location, Space};
+use rustc_hash::FxHashSet;
 use texelc_ir::{Flags, Ordering, Scope};
 use texelc_isa::Access;
 
@@ -57,6 +58,8 @@ pub enum Event {
 #[derive(Default)]
 pub struct Journal {
     pub events: Vec<Event>,
+    /// An event names the first word of its access; these are the other words of loads.
+    pub also_loaded: FxHashSet<Location>,
     /// Some event is missing.
     pub has_gaps: bool,
 }

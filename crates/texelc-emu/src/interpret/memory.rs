@@ -74,6 +74,14 @@ impl<'a> Wave<'a> {
             if !offsets.is_empty() {
                 self.record_access(step, Access::Load, lane, base, unsure >> lane & 1 == 0);
             }
+            if self.watched == Some(lane) && !self.end.journal.has_gaps {
+                for (&slot, &offset) in step.outputs.iter().zip(offsets) {
+                    let ends = [offset, offset + self.bytes(slot) - 1];
+                    let words = ends.map(|offset| base.plus(offset.into()).word());
+                    let others = words.into_iter().filter(|&word| word != base.word());
+                    self.end.journal.also_loaded.extend(others);
+                }
+            }
             let twin =
                 previous.filter(|&(at, _)| at == base && unsure == 0 && world.races.is_none());
             for (&slot, &offset) in step.outputs.iter().zip(offsets) {

@@ -50,6 +50,8 @@ pub struct Inputs {
     pub steering: Option<Steering>,
     pub draws: Vec<Draw>,
     pub statics: Option<Arc<Statics>>,
+    /// Whether LDS starts as zeros, not as junk.
+    pub clears_lds: bool,
     /// The first contents of each word that has been read.
     words: FxHashMap<Location, u32>,
     images: image::Images,
@@ -64,6 +66,7 @@ impl Inputs {
             steering: None,
             draws: Vec::new(),
             statics: None,
+            clears_lds: false,
             words: FxHashMap::default(),
             images: Default::default(),
         }
@@ -118,7 +121,7 @@ impl Inputs {
 
     /// Zeros would hide a missing store of 0.
     fn lds_junk(&self, address: u64) -> u32 {
-        mix(!self.seed, address) as u32
+        if self.clears_lds { 0 } else { mix(!self.seed, address) as u32 }
     }
 }
 

@@ -21,7 +21,7 @@ const SEEDS_FOR_RARE_BLOCKS: u64 = 3;
 /// The work that the walk through the edge values may take. A small function gets all of it.
 const EDGE_WORK: u64 = 1_500_000;
 /// The work after which no further seed is tried, once the first have run.
-const SPARE_WORK: u64 = 24_000_000;
+const SPARE_WORK: u64 = 36_000_000;
 /// What a trial costs beside its steps.
 const FIXED_WORK: u64 = 10_000;
 /// The seed of a trial on the search's `n`th find has `n + 1` above this bit.
@@ -143,15 +143,21 @@ impl Campaign<'_> {
         let (subject, route) = (self.subject, &find.route);
         let reached = std::mem::replace(&mut self.log.reached, vec![false; find.reached.len()]);
         let mut ending = Ending::Void(String::new());
+        let max_work = subject.max_work.min(32 * find.work + FIXED_WORK);
         for crowd in [Crowd::WaveOf(route.thread), Crowd::Alone(route.thread)] {
-            let mut inputs = Inputs::new(route.seed, subject.program.target);
-            inputs.steering = Some(route.steering.clone());
-            ending = subject.trial(
-                inputs,
-                crowd,
-                subject.max_work.min(32 * find.work + FIXED_WORK),
-                &mut self.log,
-            );
+            let mut trial = |clears_lds| {
+                let mut inputs = Inputs::new(route.seed, subject.program.target);
+                (inputs.steering, inputs.clears_lds) = (Some(route.steering.clone()), clears_lds);
+                subject.trial(inputs, crowd, max_work, &mut self.log)
+            };
+            ending = trial(false);
+            // No other trial may come here, and junk hides other mistakes than zeros do.
+            if subject.program.traits.uses_lds
+                && matches!(ending, Ending::Agrees | Ending::AgreesWhereDefined)
+                && let wrong @ Ending::Wrong(_) = trial(true)
+            {
+                ending = wrong;
+            }
             let suffices =
                 find.reached.iter().zip(&self.log.reached).all(|(&wanted, &got)| got || !wanted);
             if suffices || matches!(ending, Ending::Wrong(_) | Ending::Doubtful(_)) {

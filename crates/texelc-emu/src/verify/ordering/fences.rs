@@ -75,13 +75,15 @@ impl Checker<'_> {
                 Event::Access(access, at, order) => {
                     let key = (at, access != Access::Load);
                     let count = seen.entry(key).or_default();
-                    // A compare-and-swap loop starts with a load of its own.
+                    // A compare-and-swap loop starts with a load of its own, and a wide load has no
+                    // event for its later words.
                     let is_atomic = |pairing: &Pairing| {
                         pairing.orders.iter().any(|each| each.0 == Access::Atomic)
                     };
                     let is_mixed = order.is_plain()
                         && !key.1
-                        && self.pairings.get(&(at, true)).is_some_and(is_atomic);
+                        && (self.pairings.get(&(at, true)).is_some_and(is_atomic)
+                            || self.journal.also_loaded.contains(&at));
                     let span = self.span(key, *count).filter(|_| !is_mixed);
                     *count += 1;
                     self.access(&mut state, access, at.space, order, span)?;
