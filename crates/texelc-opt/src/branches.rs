@@ -185,7 +185,22 @@ impl Branches<'_, '_> {
             let own = &mut self.b[block];
             own.body.extend(absorbed.body);
             (own.terminator, own.successors) = (absorbed.terminator, absorbed.successors);
+            self.forget_edges(block);
             rename_predecessor(self.b, next, block);
+        }
+    }
+
+    /// A back edge that was decided against is still in its header's phis, and must not pass for
+    /// one that `block` has just taken over.
+    fn forget_edges(&mut self, block: BlockId) {
+        for next in self.b[block].successors.clone() {
+            for phi in self.b[next].phis.clone() {
+                if entry_from(self.b, phi, block).is_some() {
+                    let others = self.b.incoming(phi).filter(|entry| entry.0 != block);
+                    let entries: SmallVec<[_; 4]> = others.collect();
+                    self.b.set_incoming(phi, &entries);
+                }
+            }
         }
     }
 }
