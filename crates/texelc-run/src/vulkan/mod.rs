@@ -166,7 +166,8 @@ pub fn bind(scene: &mut Scene, reflection: &Reflection) -> Result<()> {
             UserValue::VertexAttributes => attribute_table(pipeline, reflection)?,
             UserValue::SamplePositions => vec![0.5f32.to_bits(); 32],
             UserValue::AttributeRing => {
-                let format = Format::from_name("r32_float").expect("the table has the format");
+                let format = Format::from_name("r32_float")
+                    .ok_or_else(|| Diagnostic::error("the attribute ring has no format"))?;
                 Buffer::new(RING_ADDRESS, 0, 0, format, generation).encode(generation).into()
             }
             _ => {
