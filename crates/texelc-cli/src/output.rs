@@ -1,5 +1,6 @@
 //! Writes a command's result. A file is replaced whole or not at all.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -70,8 +71,8 @@ pub fn destination(path: &Path) -> io::Result<PathBuf> {
     const MOST_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;
     for _ in 0..MOST_LINKS {
-        let ends_as_folder = path.as_os_str().as_encoded_bytes().ends_with(b"/");
-        let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), ends_as_folder)
+        let (Some(folder), Some(name), false) =
+            (path.parent(), path.file_name(), ends_as_folder(&path))
         else {
             return Err(io::ErrorKind::IsADirectory.into());
         };
@@ -84,8 +85,40 @@ pub fn destination(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its symbolic links form a loop"))
 }
 
+pub fn ends_as_folder(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(b"/")
+}
+
+/// Finds the [`destination`] of many files that lie in few folders.
+#[derive(Default)]
+pub struct Destinations(HashMap<PathBuf, Option<PathBuf>>);
+
+impl Destinations {
+    /// Also gives the length of the file that is there.
+    pub fn of(&mut self, path: &Path) -> (Option<PathBuf>, u64) {
+        let found = fs::symlink_metadata(path).ok();
+        let resolved = match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) if !found.as_ref().is_some_and(fs::Metadata::is_symlink) => {
+                let real = || fs::canonicalize(Path::new(".").join(folder)).ok();
+                self.0
+                    .entry(folder.into())
+                    .or_insert_with(real)
+                    .as_ref()
+                    .map(|real| real.join(name))
+            }
+            _ => destination(path).ok(),
+        };
+        (resolved, found.map_or(0, |found| found.len()))
+    }
+}
+
 fn replace(path: &Path, produce: Producer) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
+    let own = fs::symlink_metadata(path).ok();
+    let is_link = own.as_ref().is_some_and(fs::Metadata::is_symlink);
+    let old = if is_link { fs::metadata(path).ok() } else { own };
+    if old.is_none() && ends_as_folder(path) {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
     // Devices and pipes cannot be replaced, and the links under /dev name open streams.
     if old.as_ref().is_some_and(|old| !old.is_file()) || path.starts_with("/dev/stdout") {
         return produce(&mut fs::File::create(path)?);
@@ -94,7 +127,7 @@ fn replace(path: &Path, produce: Producer) -> io::Result<()> {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     // A symbolic link stays a link: its target is replaced, or made.
-    let path = &destination(path)?;
+    let path = &if is_link { destination(path)? } else { path.into() };
     let create = |name: &Path| fs::File::create_new(name);
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut draft = tempfile::Builder::new().prefix(".texelc").make_in(folder, create)?;

@@ -60,6 +60,13 @@ impl std::ops::Index<ConstId> for Constants {
 }
 
 impl Constants {
+    /// Makes room for so many more scalars.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.forms.reserve(count);
+        self.types.reserve(count);
+        self.narrow.reserve(count);
+    }
+
     /// How many constants there are, for side tables.
     pub fn count(&self) -> usize {
         self.forms.len()

@@ -57,6 +57,6 @@ pub use intrinsic::{
 pub use kind::FileKind;
 pub use module::{Global, GlobalId, Linkage, Metadata, Module, Visibility};
 pub use print::{escaped, quoted_name, write_binding};
-pub use read::{Input, read, read_upgraded};
+pub use read::{Input, Memory, read, read_upgraded};
 pub use text::value_name_at;
 pub use types::{Type, TypeId, Types, address_space};

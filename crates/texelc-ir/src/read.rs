@@ -1,6 +1,6 @@
 //! The way in: picks a reader by the file's content.
 
-use crate::build::{AddressSpaces, Builder};
+use crate::build::{AddressSpaces, Builder, Legacy};
 use crate::error::Result;
 use crate::{DimHint, Error, FileKind, Module, bitcode, limits, text};
 
@@ -11,6 +11,14 @@ pub enum Input<'a> {
     Bytes(&'a [u8]),
     /// Text that needs no second check of its encoding.
     Text(&'a str),
+}
+
+/// What the readers have learnt from earlier modules: intrinsics with their signatures, and the
+/// meaning of lines of text. It makes them quicker, and changes no result.
+#[derive(Default)]
+pub struct Memory {
+    builder: Legacy,
+    text: text::Memory,
 }
 
 /// Reads and checks a module, given as UTF-8 text or as bitcode. Retired image calls keep their
@@ -27,7 +35,12 @@ pub fn read_upgraded(input: &[u8], hints: &[DimHint]) -> std::result::Result<Mod
 impl Input<'_> {
     /// See [`read`].
     pub fn read(self) -> std::result::Result<Module, Error> {
-        self.read_with(None).map_err(|error| *error)
+        self.read_remembering(&mut Memory::default())
+    }
+
+    /// Like [`Self::read`], for one of many modules.
+    pub fn read_remembering(self, memory: &mut Memory) -> std::result::Result<Module, Error> {
+        self.read_with(None, memory).map_err(|error| *error)
     }
 
     /// See [`read_upgraded`].
@@ -43,10 +56,10 @@ impl Input<'_> {
                 format!("--dim names the function {unknown:?}, which this file does not define");
             return Err(Error { offset: None, message, help });
         }
-        self.read_with(Some(hints)).map_err(|error| *error)
+        self.read_with(Some(hints), &mut Memory::default()).map_err(|error| *error)
     }
 
-    fn read_with(self, hints: Option<&[DimHint]>) -> Result<Module> {
+    fn read_with(self, hints: Option<&[DimHint]>, memory: &mut Memory) -> Result<Module> {
         let (bytes, text) = match self {
             Input::Bytes(bytes) => (bytes, None),
             Input::Text(text) => (text.as_bytes(), Some(text)),
@@ -57,20 +70,24 @@ impl Input<'_> {
                 limits::FILE_BYTES >> 20
             )));
         }
-        let build = |reader: &dyn Fn(&mut Builder) -> Result<()>| {
-            let attempt = |spaces| {
-                let mut builder = Builder::new(spaces, hints.map(<[_]>::to_vec));
-                reader(&mut builder).map(|()| builder)
+        let mut build = |reader: &dyn Fn(&mut Builder, &mut text::Memory) -> Result<()>| {
+            let attempt = |spaces, legacy, text: &mut text::Memory| {
+                let mut builder = Builder::new(spaces, hints.map(<[_]>::to_vec), legacy);
+                reader(&mut builder, text).map(|()| builder)
             };
+            let legacy = std::mem::take(&mut memory.builder);
+            let builder = attempt(AddressSpaces::CURRENT, legacy, &mut memory.text)?;
             // The signs of old address space numbers may come last, and are rare.
-            let builder = attempt(AddressSpaces::CURRENT)?;
             match builder.address_spaces() {
-                AddressSpaces::CURRENT => builder.finish(),
-                old => attempt(old)?.finish(),
+                AddressSpaces::CURRENT => builder.finish().map(|(module, legacy)| {
+                    memory.builder = legacy;
+                    module
+                }),
+                old => Ok(attempt(old, Legacy::default(), &mut Default::default())?.finish()?.0),
             }
         };
         if FileKind::of_binary(bytes) == Some(FileKind::Bitcode) {
-            let module = build(&|builder| bitcode::read(bytes, builder));
+            let module = build(&|builder, _| bitcode::read(bytes, builder));
             let module = module.map(|mut module| {
                 module.warnings.iter_mut().for_each(|warning| warning.offset = None);
                 module
@@ -78,7 +95,7 @@ impl Input<'_> {
             return module.map_err(|error| Box::new(Error { offset: None, ..*error }));
         }
         let module = match text.map_or_else(|| str::from_utf8(bytes), Ok) {
-            Ok(source) => build(&|builder| text::read(source, builder)),
+            Ok(source) => build(&|builder, memory| text::read(source, builder, memory)),
             Err(error) => Err(Error::at(error.valid_up_to() as u32, "the text is not UTF-8")),
         };
         module.map_err(|error| other_language(bytes).unwrap_or(error))

@@ -62,9 +62,15 @@ impl TypeId {
     pub const V4F32: Self = Self(12);
     /// What the readers give a block's name in place of a type.
     pub(crate) const LABEL: Self = Self(u32::MAX - 1);
+
+    /// Whether the id means the same in every module.
+    pub(crate) fn is_universal(self) -> bool {
+        self.index() < PREDEFINED.len() || self == Self::LABEL
+    }
 }
 
-const PREDEFINED: [Type; 13] = [
+/// These have the same ids in every module.
+const PREDEFINED: &[Type] = &[
     Type::Void,
     Type::Int(1),
     Type::Int(8),
@@ -78,6 +84,21 @@ const PREDEFINED: [Type; 13] = [
     Type::Vector(TypeId::I32, 4),
     Type::Vector(TypeId::I32, 8),
     Type::Vector(TypeId::FLOAT, 4),
+    Type::Vector(TypeId::I32, 2),
+    Type::Vector(TypeId::I32, 3),
+    Type::Vector(TypeId::I32, 16),
+    Type::Vector(TypeId::FLOAT, 2),
+    Type::Vector(TypeId::FLOAT, 3),
+    Type::Vector(TypeId::HALF, 2),
+    Type::Vector(TypeId::HALF, 4),
+    Type::Vector(TypeId::I16, 2),
+    Type::Ptr(address_space::FLAT),
+    Type::Ptr(address_space::GLOBAL),
+    Type::Ptr(address_space::LOCAL),
+    Type::Ptr(address_space::CONSTANT),
+    Type::Ptr(address_space::PRIVATE),
+    Type::Ptr(address_space::CONSTANT_32BIT),
+    Type::Ptr(address_space::BUFFER_RESOURCE),
 ];
 
 /// The shape of a type.
@@ -140,7 +161,7 @@ impl Default for Types {
             structures: Vec::new(),
             structure_numbers: FxHashMap::default(),
         };
-        for shape in PREDEFINED {
+        for &shape in PREDEFINED {
             types.intern(shape);
         }
         types

@@ -139,7 +139,7 @@ fn verify_object(
     let compile =
         Options { gpu: choose_gpu(object, options.compile.gpu)?, ..options.compile.clone() };
     let Prepared { module, settled, .. } =
-        source.prepare(&compile).map_err(|mut errors| errors.remove(0))?;
+        source.prepare(&compile, &mut Default::default()).map_err(|mut errors| errors.remove(0))?;
     let target = settled.target;
 
     // A function that others call is checked as a part of each of them.

@@ -1,5 +1,6 @@
 //! `texelc compile`: LLVM IR to assembly, an object or MIR, for one file or a batch.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -120,6 +121,9 @@ struct Job<'a> {
     input: &'a Path,
     output: Option<PathBuf>,
     reflection: Option<PathBuf>,
+    /// In a batch, the input's length, and whether the output is known to be another file.
+    length: u64,
+    spares_input: bool,
 }
 
 impl Args {
@@ -163,8 +167,7 @@ impl Args {
 
     /// The folder that -o names, if it does not name a file.
     fn folder(&self) -> Option<&Path> {
-        let names_folder =
-            |path: &Path| path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let names_folder = |path: &Path| path.is_dir() || output::ends_as_folder(path);
         self.output.as_deref().filter(|path| self.files.len() > 1 || names_folder(path))
     }
 
@@ -193,10 +196,9 @@ impl Args {
             1 => "-".into(),
             _ => output.as_deref().unwrap_or(input).with_extension("json"),
         });
-        Job { input, output, reflection }
+        Job { input, output, reflection, length: 0, spares_input: false }
     }
 
-    /// Refuses, before any work, a batch in which one result would replace another.
     fn plan(&self) -> Result<Vec<Job<'_>>, Failure> {
         if self.form() == Form::Mir && self.report().is_some() {
             return Err(Failure::new(
@@ -213,32 +215,9 @@ impl Args {
             let message = "the code and the reflection cannot share standard output";
             return Err(Failure::new(message, "name a file with -o"));
         }
-        let jobs: Vec<Job> = self.files.iter().map(|input| self.job(input)).collect();
-        // A path that cannot be resolved fails later, by itself.
-        let resolved = |path: &Path| output::destination(path).unwrap_or_else(|_| path.into());
-        let batch = if jobs.len() > 1 { &jobs[..] } else { &[] };
-        let inputs: HashMap<_, _> =
-            batch.iter().map(|job| (resolved(job.input), job.input)).collect();
-        let mut writers = HashMap::new();
-        for job in batch {
-            let Some(output) = &job.output else { continue };
-            let file = resolved(output);
-            if let Some(input) = inputs.get(&file).filter(|&&input| input != job.input) {
-                let message = format!(
-                    "the output of {} would replace the input {}",
-                    job.input.display(),
-                    input.display()
-                );
-                return Err(Failure::new(message, "name a folder with -o"));
-            }
-            if let Some(other) = writers.insert(file, job.input) {
-                let (first, second, output) =
-                    (other.display(), job.input.display(), output.display());
-                return Err(Failure::new(
-                    format!("{first} and {second} would both be written to {output}"),
-                    "compile them in separate runs",
-                ));
-            }
+        let mut jobs: Vec<Job> = self.files.iter().map(|input| self.job(input)).collect();
+        if jobs.len() > 1 {
+            check_batch(&mut jobs)?;
         }
         if let Some(folder) = self.folder() {
             if is_stream(folder) {
@@ -258,23 +237,58 @@ impl Args {
     }
 }
 
+/// Refuses, before any work, a batch in which one result would replace another.
+fn check_batch(jobs: &mut [Job]) -> Result<(), Failure> {
+    let (mut files, mut inputs, mut writers) =
+        (output::Destinations::default(), HashMap::new(), HashMap::new());
+    for job in jobs.iter_mut() {
+        let (file, length) = files.of(job.input);
+        // A path that cannot be resolved fails later, by itself.
+        inputs.insert(file.unwrap_or_else(|| job.input.into()), job.input);
+        job.length = length;
+    }
+    for job in jobs {
+        let Some(output) = &job.output else { continue };
+        let file = files.of(output).0;
+        job.spares_input = file.as_ref().is_some_and(|file| !inputs.contains_key(file));
+        let file = file.unwrap_or_else(|| output.clone());
+        if let Some(input) = inputs.get(&file).filter(|&&input| input != job.input) {
+            let (own, other) = (job.input.display(), input.display());
+            let message = format!("the output of {own} would replace the input {other}");
+            return Err(Failure::new(message, "name a folder with -o"));
+        }
+        if let Some(other) = writers.insert(file, job.input) {
+            let (first, second, output) = (other.display(), job.input.display(), output.display());
+            return Err(Failure::new(
+                format!("{first} and {second} would both be written to {output}"),
+                "compile them in separate runs",
+            ));
+        }
+    }
+    Ok(())
+}
+
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let (jobs, options) = (args.plan()?, args.options());
     let is_batch = jobs.len() > 1;
     let threads = parallel::thread_count(args.jobs, jobs.len());
     let compiler = || Compiler::with_threads(if is_batch { 1 } else { args.jobs });
     let mut compilers: Vec<Compiler> = std::iter::repeat_with(compiler).take(threads).collect();
-    let bar = is_batch.then(|| progress::bar(jobs.len(), "files"));
-    let results = parallel::map(&mut compilers, &jobs, |compiler, job| {
+    let bar = is_batch.then(|| progress::bar(jobs.len(), "files")).filter(|bar| !bar.is_hidden());
+    // With the largest first, buffers grow once and the threads end together.
+    let mut order: Vec<_> = jobs.iter().enumerate().collect();
+    order.sort_by_key(|(_, job)| Reverse(job.length));
+    let mut results = parallel::map(&mut compilers, &order, |compiler, &(index, job)| {
         let result = compile(compiler, job, &options, args.report().is_some());
         bar.iter().for_each(|bar| bar.inc(1));
-        result
+        (index, result)
     });
     drop(bar);
 
     // Messages come in the order of the files, however the threads finished.
+    results.sort_by_key(|result| result.0);
     let (mut rows, mut failed) = (Vec::new(), 0);
-    for result in results {
+    for (_, result) in results {
         match result {
             Ok((file_rows, warnings)) => {
                 rows.extend(file_rows);
@@ -323,7 +337,9 @@ fn compile(
         return Err(Failure::new(message, "leave out --reflect"));
     }
     if let Some(path) = &job.output {
-        output::refuse_overwrite(job.input, path)?;
+        if !job.spares_input {
+            output::refuse_overwrite(job.input, path)?;
+        }
         let is_binary = matches!(options.emit, Emit::Object | Emit::CodeObject);
         let write = if is_binary { output::write_binary } else { output::write };
         write(path, &compiled.bytes)?;

@@ -135,14 +135,17 @@ impl<'a> Reader<'a, '_> {
         (self.values.len() as u32).wrapping_sub(relative as u32) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn defined(&mut self, number: usize) -> Result<Operand> {
-        let value = self.value_at(number as u64, 0)?;
+        let value = match self.values.get(number) {
+            Some(&Slot::Ready(operand)) => operand,
+            _ => self.value_at(number as u64, 0)?,
+        };
         self.builder.expect_value_type(value.ty).map(|()| value)
     }
 
     /// An operand whose type follows it if it is defined later.
-    #[inline]
+    #[inline(always)]
     pub(super) fn typed(&mut self, record: &mut Record) -> Result<Operand> {
         match self.absolute(record.next()?) {
             number if number < self.values.len() => self.defined(number),
@@ -151,9 +154,15 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// An operand whose type the instruction implies.
-    #[inline]
+    #[inline(always)]
     pub(super) fn untyped(&mut self, record: &mut Record, ty: TypeId) -> Result<Operand> {
-        self.numbered(self.absolute(record.next()?), ty)
+        let number = self.absolute(record.next()?);
+        match self.values.get(number) {
+            Some(&Slot::Ready(operand)) if operand.ty == ty => {
+                self.builder.expect_value_type(ty).map(|()| operand)
+            }
+            _ => self.numbered(number, ty),
+        }
     }
 
     pub(super) fn numbered(&mut self, number: usize, ty: TypeId) -> Result<Operand> {

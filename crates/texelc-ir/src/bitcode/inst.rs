@@ -8,6 +8,7 @@ use crate::{
     Access, AtomicOp, BinaryOp, CastOp, Error, Flags, FloatPredicate, IntPredicate, Op, Ordering,
     Scope, TypeId,
 };
+use smallvec::SmallVec;
 
 const BINARY: u64 = 2;
 const CAST: u64 = 3;
@@ -64,6 +65,11 @@ fn flags_of(bits: u64, meanings: &[Flags]) -> Flags {
         .collect()
 }
 
+#[inline(always)]
+fn allowed(flags: Flags, opcode: &str) -> Flags {
+    if flags.is_empty() { flags } else { flags & Flags::allowed_after(opcode) }
+}
+
 /// The lowest bit is the old spelling of `fast`.
 fn fast_math(bits: u64) -> Flags {
     flags_of(bits, &[Flags::FAST]) | Flags::from_bits_truncate((bits >> 1) as u32) & Flags::FAST
@@ -88,6 +94,7 @@ impl Reader<'_, '_> {
     }
 
     /// Two operands of one type.
+    #[inline(always)]
     fn pair(&mut self, record: &mut Record) -> Result<(Operand, Operand)> {
         let a = self.typed(record)?;
         Ok((a, self.untyped(record, a.ty)?))
@@ -107,7 +114,7 @@ impl Reader<'_, '_> {
                     BinaryOp::Or => flags_of(bits, &[Flags::DISJOINT]),
                     _ => flags_of(bits, &[Flags::EXACT]),
                 };
-                self.builder.binary(op, flags & Flags::allowed_after(op.name()), a, b)
+                self.builder.binary(op, allowed(flags, op.name()), a, b)
             }
             CAST => {
                 let (a, to, op) =
@@ -117,7 +124,7 @@ impl Reader<'_, '_> {
                     CastOp::ZExt | CastOp::UiToFp => flags_of(record.optional(), &[Flags::NNEG]),
                     _ => fast_math(record.optional()),
                 };
-                self.builder.cast(op, flags & Flags::allowed_after(op.name()), a, to)
+                self.builder.cast(op, allowed(flags, op.name()), a, to)
             }
             COMPARE => {
                 let ((a, b), op, bits) =
@@ -189,9 +196,10 @@ impl Reader<'_, '_> {
         } else {
             params.len().saturating_sub(takes_text.into())
         };
+        let params = SmallVec::<[u64; 16]>::from_slice(&params[..count]);
         self.operands.clear();
-        for index in 0..count {
-            let param = self.type_at(self.function_type(signature)?.1[index])?;
+        for &param in &params {
+            let param = self.type_at(param)?;
             self.untyped(record, param).map(|arg| self.operands.push(arg))?;
         }
         if takes_text {

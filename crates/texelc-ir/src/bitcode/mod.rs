@@ -14,6 +14,7 @@ use crate::Error;
 use crate::build::{Builder, Operand};
 use crate::error::Result;
 use rustc_hash::FxHashMap;
+use std::string::FromUtf8Error;
 use stream::{Block, BlockInfo, Entry};
 
 const MAGIC: &[u8] = b"BC\xc0\xde";
@@ -72,7 +73,7 @@ pub(crate) fn read(input: &[u8], builder: &mut Builder) -> Result<()> {
         info: BlockInfo::default(),
         strings,
         types: Vec::new(),
-        values: Vec::new(),
+        values: Vec::with_capacity(input.len() / 8),
         deferred: Vec::new(),
         symbols: Default::default(),
         attributes: Default::default(),
@@ -166,7 +167,7 @@ impl<'a> Reader<'a, '_> {
         mut block: Block<'a>,
         mut read: impl FnMut(&mut Self, u64, Record, &'a [u8]) -> Result<()>,
     ) -> Result<()> {
-        let mut operands = Vec::new();
+        let mut operands = Vec::with_capacity(64);
         while let Some(entry) = block.next(&mut self.info, &mut operands)? {
             if let Entry::Record(code) = entry {
                 read(self, code, Record(&operands), block.blob)?;
@@ -207,7 +208,8 @@ impl<'r> Record<'r> {
     }
 
     fn text(self) -> String {
-        String::from_utf8_lossy(&self.bytes()).into_owned()
+        let lossy = |error: FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
+        String::from_utf8(self.bytes()).unwrap_or_else(lossy)
     }
 }
 

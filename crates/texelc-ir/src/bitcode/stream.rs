@@ -30,35 +30,83 @@ impl<'a> Bits<'a> {
         Self { bytes, position: 0 }
     }
 
-    /// `width` is at most 32.
-    #[inline]
-    fn fixed(&mut self, width: u32) -> Result<u64> {
-        let rest = &self.bytes[self.position / 8..];
-        let word = match rest.first_chunk() {
+    /// The next 57 bits at least, with zeros past the end.
+    #[inline(always)]
+    fn peek(&self) -> u64 {
+        let start = self.position / 8;
+        let word = match self.bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
             Some(&word) => u64::from_le_bytes(word),
-            None if self.position + width as usize > self.bytes.len() * 8 => {
-                return Err(damaged("it ends too soon"));
-            }
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            None => self.last_bytes(),
         };
-        let value = word >> (self.position % 8) & ((1 << width) - 1);
-        self.position += width as usize;
-        Ok(value)
+        word >> (self.position % 8)
     }
 
-    /// Chunks of `width` bits, whose top bit says that another follows.
-    #[inline]
-    pub fn variable(&mut self, width: u32) -> Result<u64> {
-        let (more, mut value, mut shift) = (1 << (width - 1), 0, 0);
-        while shift < 64 {
-            let chunk = self.fixed(width)?;
-            value |= (chunk & (more - 1)) << shift;
-            if chunk & more == 0 {
-                return Ok(value);
-            }
-            shift += width - 1;
+    #[cold]
+    fn last_bytes(&self) -> u64 {
+        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
+        rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+    }
+
+    /// The `take` methods may run past the end. This says, once for a whole record, if they have.
+    #[inline(always)]
+    fn checked<T>(&self, value: T) -> Result<T> {
+        match self.position <= self.bytes.len() * 8 {
+            true => Ok(value),
+            false => Err(damaged("it ends too soon")),
         }
-        Err(damaged("a number is too long"))
+    }
+
+    /// `width` is at most 32.
+    #[inline(always)]
+    fn take_fixed(&mut self, width: u32) -> u64 {
+        let value = self.peek() & ((1 << width) - 1);
+        self.position += width as usize;
+        value
+    }
+
+    /// Chunks of `width` bits, whose top bit says that another follows. A number of more than 64
+    /// bits counts as running past the end.
+    #[inline(always)]
+    fn take_variable(&mut self, width: u32) -> u64 {
+        let (more, chunk) = (1 << (width - 1), self.take_fixed(width));
+        let (mut value, mut shift, mut goes_on) =
+            (chunk & (more - 1), width - 1, chunk & more != 0);
+        while goes_on {
+            if shift >= 64 {
+                self.position = self.bytes.len() * 8 + 1;
+                break;
+            }
+            let chunk = self.take_fixed(width);
+            value |= (chunk & (more - 1)) << shift;
+            (shift, goes_on) = (shift + width - 1, chunk & more != 0);
+        }
+        value
+    }
+
+    #[inline]
+    fn fixed(&mut self, width: u32) -> Result<u64> {
+        let value = self.take_fixed(width);
+        self.checked(value)
+    }
+
+    pub fn variable(&mut self, width: u32) -> Result<u64> {
+        let value = self.take_variable(width);
+        self.checked(value)
+    }
+
+    /// A length, and that many elements, each of a bit or more.
+    #[inline(always)]
+    fn take_array(&mut self, out: &mut Vec<u64>, element: impl Fn(&mut Self) -> u64) -> Result<()> {
+        // A copy can stay in registers.
+        let mut bits = *self;
+        let length = bits.take_variable(6);
+        let left = (bits.bytes.len() * 8).saturating_sub(bits.position) as u64;
+        if length > left.min(crate::limits::OBJECT_BYTES) {
+            return Err(damaged("a record is too long"));
+        }
+        out.extend((0..length as usize).map(|_| element(&mut bits)));
+        *self = bits;
+        Ok(())
     }
 
     /// `length` bytes between 32-bit boundaries.
@@ -71,17 +119,21 @@ impl<'a> Bits<'a> {
         Ok(bytes)
     }
 
-    #[inline]
-    fn scalar(&mut self, field: Field) -> Result<u64> {
-        const CHAR6: &[u8; 64] =
-            b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+    #[inline(always)]
+    fn take_scalar(&mut self, field: Field) -> Result<u64> {
         match field {
             Field::Literal(value) => Ok(value),
-            Field::Fixed(width) => self.fixed(width),
-            Field::Variable(width) => self.variable(width),
-            Field::Char6 => self.fixed(6).map(|index| CHAR6[index as usize].into()),
+            Field::Fixed(width) => Ok(self.take_fixed(width)),
+            Field::Variable(width) => Ok(self.take_variable(width)),
+            Field::Char6 => Ok(self.take_char6()),
             Field::Array | Field::Blob => Err(damaged("an abbreviation is malformed")),
         }
+    }
+
+    fn take_char6(&mut self) -> u64 {
+        const CHAR6: &[u8; 64] =
+            b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+        CHAR6[self.take_fixed(6) as usize].into()
     }
 
     fn abbreviation(&mut self) -> Result<Vec<Field>> {
@@ -148,6 +200,7 @@ impl<'a> Block<'a> {
     }
 
     /// The next record or inner block; `None` at the end.
+    #[inline(always)]
     pub fn next(
         &mut self,
         info: &mut BlockInfo,
@@ -166,6 +219,7 @@ impl<'a> Block<'a> {
         }
     }
 
+    #[inline(never)]
     fn enter(&mut self, info: &BlockInfo) -> Result<Self> {
         let (kind, id_width) = (self.bits.variable(8)?, self.bits.variable(4)?);
         let words = Bits::new(self.bits.aligned(4)?).fixed(32)?;
@@ -179,6 +233,7 @@ impl<'a> Block<'a> {
         Ok(Self { kind, blob: &[], bits, id_width: id_width as u32, shared, own: Vec::new() })
     }
 
+    #[inline(never)]
     fn read_block_info(mut self, info: &mut BlockInfo, operands: &mut Vec<u64>) -> Result<()> {
         const SET_KIND: u64 = 1;
         let (mut kind, mut all) = (0, rustc_hash::FxHashMap::<u64, Vec<_>>::default());
@@ -198,40 +253,41 @@ impl<'a> Block<'a> {
     }
 
     fn record(&mut self, id: u64, operands: &mut Vec<u64>) -> Result<u64> {
-        const UNABBREVIATED: &[Field] = &[Field::Variable(6), Field::Array, Field::Variable(6)];
-        let fields = match (id as usize).checked_sub(4) {
-            Some(index) => self
-                .shared
-                .get(index)
-                .or_else(|| self.own.get(index - self.shared.len()))
-                .map(Vec::as_slice),
-            None => (id == 3).then_some(UNABBREVIATED),
-        };
-        let (&first, mut fields) = fields
-            .and_then(<[_]>::split_first)
-            .ok_or_else(|| damaged("an abbreviation is missing"))?;
-        let code = self.bits.scalar(first)?;
         operands.clear();
-        loop {
-            match *fields {
-                [] => return Ok(code),
-                [Field::Array, element] if !matches!(element, Field::Literal(_)) => {
-                    let length = self.bits.variable(6)?;
-                    if length > crate::limits::OBJECT_BYTES {
-                        return Err(damaged("a record is too long"));
+        let mut bits = self.bits;
+        let Some(index) = (id as usize).checked_sub(4) else {
+            let code = bits.take_variable(6);
+            bits.take_array(operands, |bits| bits.take_variable(6))?;
+            self.bits = bits;
+            let is_unabbreviated = id == 3;
+            return if is_unabbreviated { bits.checked(code) } else { Err(missing()) };
+        };
+        let fields = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len()));
+        let (&first, mut fields) = fields.and_then(|all| all.split_first()).ok_or_else(missing)?;
+        let code = bits.take_scalar(first)?;
+        while let Some(&field) = fields.split_off_first() {
+            match field {
+                Field::Array => match *std::mem::take(&mut fields) {
+                    [Field::Fixed(width)] => {
+                        bits.take_array(operands, |bits| bits.take_fixed(width))
                     }
-                    for _ in 0..length {
-                        operands.push(self.bits.scalar(element)?);
+                    [Field::Variable(width)] => {
+                        bits.take_array(operands, |bits| bits.take_variable(width))
                     }
-                    return Ok(code);
+                    [Field::Char6] => bits.take_array(operands, Bits::take_char6),
+                    _ => Err(damaged("an abbreviation is malformed")),
+                }?,
+                Field::Blob => {
+                    self.blob = bits.variable(6).and_then(|length| bits.aligned(length))?
                 }
-                [Field::Blob, ..] => {
-                    self.blob =
-                        self.bits.variable(6).and_then(|length| self.bits.aligned(length))?
-                }
-                [field, ..] => operands.push(self.bits.scalar(field)?),
+                _ => operands.push(bits.take_scalar(field)?),
             }
-            fields = &fields[1..];
         }
+        self.bits = bits;
+        bits.checked(code)
     }
+}
+
+fn missing() -> Box<crate::Error> {
+    damaged("an abbreviation is missing")
 }

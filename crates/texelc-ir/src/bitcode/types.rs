@@ -12,6 +12,16 @@ pub(super) enum TypeEntry {
     Unsupported(Box<Error>),
 }
 
+impl TypeEntry {
+    #[cold]
+    fn refusal(&self) -> Box<Error> {
+        match self {
+            TypeEntry::Unsupported(error) => error.clone(),
+            _ => damaged("a value has a function's type"),
+        }
+    }
+}
+
 impl Reader<'_, '_> {
     pub(super) fn type_record(&mut self, code: u64, mut record: Record) -> Result<()> {
         const COUNT: u64 = 1;
@@ -66,12 +76,11 @@ impl Reader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_at(&self, number: u64) -> Result<TypeId> {
         match entry(&self.types, number)? {
             TypeEntry::Value(ty) => Ok(*ty),
-            TypeEntry::Function(..) => Err(damaged("a value has a function's type")),
-            TypeEntry::Unsupported(error) => Err(error.clone()),
+            other => Err(other.refusal()),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::error::{Result, ensure};
 use crate::intrinsic::{lacking, relations, signature, stems};
 use crate::{CastOp, Constant, Error, Flags, InstId, Intrinsic, Op, TypeId};
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::sync::Arc;
 use texelc_isa::image::{ImageKind, RayOp};
 
 /// A resolved callee.
@@ -39,8 +39,27 @@ impl CalleeId {
 #[derive(Default)]
 pub(super) struct Callees {
     current: Vec<Callee>,
-    retired: Vec<Rc<RetiredCallee>>,
+    /// The index of each of those.
+    by_name: rustc_hash::FxHashMap<Box<str>, u32>,
+    /// Those whose last match has a type of this module's own.
+    matched_here: Vec<u32>,
+    retired: Vec<Arc<RetiredCallee>>,
     functions: Vec<String>,
+}
+
+impl Callees {
+    /// Keeps what holds in every module.
+    pub fn start_module(&mut self) {
+        const MOST_KEPT: usize = 4096;
+        if self.current.len() > MOST_KEPT {
+            *self = Self::default();
+        }
+        for index in self.matched_here.drain(..) {
+            self.current[index as usize].matched.clear();
+        }
+        self.retired.clear();
+        self.functions.clear();
+    }
 }
 
 struct Callee {
@@ -53,7 +72,11 @@ struct Callee {
 
 impl Builder {
     pub fn callee(&mut self, name: &str) -> Result<CalleeId> {
+        if let Some(&index) = self.callees.by_name.get(name) {
+            return Ok(CalleeId::Intrinsic(index));
+        }
         if let Some(intrinsic) = Intrinsic::resolve(name) {
+            self.callees.by_name.insert(name.into(), self.callees.current.len() as u32);
             self.callees.current.push(Callee {
                 intrinsic,
                 matched: SmallVec::new(),
@@ -63,7 +86,7 @@ impl Builder {
         }
         if let Some(retired) = RetiredCallee::resolve(name) {
             self.evidence.retired |= retired.is_ancient();
-            self.callees.retired.push(Rc::new(retired));
+            self.callees.retired.push(Arc::new(retired));
             return Ok(CalleeId::Retired(self.callees.retired.len() as u32 - 1));
         }
         let Some(rest) = name.strip_prefix("llvm.") else {
@@ -170,6 +193,9 @@ impl Builder {
             let callee = &mut self.callees.current[index as usize];
             callee.matched = [ty].into_iter().chain(args.iter().map(|arg| arg.ty)).collect();
             callee.immediates = immediates;
+            if !callee.matched.iter().all(|ty| ty.is_universal()) {
+                self.callees.matched_here.push(index);
+            }
         }
         let Callee { intrinsic, immediates, .. } = self.callees.current[index as usize];
         if let Some(index) = self.first_variable(immediates, args) {
@@ -192,7 +218,7 @@ impl Builder {
     ) -> Result<Operand> {
         match (callee, args.first()) {
             (CalleeId::Retired(index), _) => self.call_retired(
-                &Rc::clone(&self.callees.retired[index as usize]),
+                &Arc::clone(&self.callees.retired[index as usize]),
                 ty,
                 args,
                 offsets,

@@ -68,11 +68,24 @@ pub(crate) struct Builder {
     copied_bytes: usize,
 }
 
+/// What a builder leaves to the next: the intrinsics that it has met, and its buffers.
+#[derive(Default)]
+pub(crate) struct Legacy {
+    callees: call::Callees,
+    checker: check::Checker,
+    insts: Vec<Inst>,
+    args: Vec<Value>,
+}
+
 impl Builder {
-    pub fn new(spaces: AddressSpaces, dim_hints: Option<Vec<DimHint>>) -> Self {
+    pub fn new(spaces: AddressSpaces, dim_hints: Option<Vec<DimHint>>, legacy: Legacy) -> Self {
+        let Legacy { mut callees, checker, insts, args } = legacy;
+        callees.start_module();
+        let mut module = Module::default();
+        module.constants.reserve(100);
         Self {
-            module: Module::default(),
-            function: Function::empty(),
+            module,
+            function: Function { insts, args, ..Function::empty() },
             offset: 0,
             spaces,
             notes: Vec::new(),
@@ -82,14 +95,22 @@ impl Builder {
             aliases: Default::default(),
             forwards: Vec::new(),
             misplaced: Vec::new(),
-            callees: call::Callees::default(),
+            callees,
             dim_hints,
-            checker: check::Checker::default(),
+            checker,
             evidence: settle::Evidence::default(),
             instructions: 0,
             initialized_bytes: 0,
             copied_bytes: 0,
         }
+    }
+
+    /// Only for a builder that has read its whole input.
+    fn legacy(&mut self) -> Legacy {
+        use std::mem::take;
+        let Function { insts, args, .. } = &mut self.function;
+        let (callees, checker) = (take(&mut self.callees), take(&mut self.checker));
+        Legacy { callees, checker, insts: take(insts), args: take(args) }
     }
 
     #[cold]
@@ -294,6 +315,7 @@ impl Builder {
     }
 
     /// The same for a phi or a terminator.
+    #[inline]
     fn push_with_blocks(
         &mut self,
         op: Op,

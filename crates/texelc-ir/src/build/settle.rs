@@ -101,7 +101,8 @@ impl Builder {
     }
 
     pub fn set_data_layout(&mut self, layout: &str) {
-        let has = |wanted| layout.split('-').any(|entry| entry.starts_with(wanted));
+        let entries = || layout.as_bytes().split(|&byte| byte == b'-');
+        let has = |wanted: &str| entries().any(|entry| entry.starts_with(wanted.as_bytes()));
         self.evidence.layout = match (has("p:32:"), has("p2:64:")) {
             (true, true) => Some(AddressSpaces::PRIVATE_ZERO),
             (false, true) => Some(AddressSpaces::CONSTANT_TWO),
@@ -207,7 +208,7 @@ impl Builder {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Module> {
+    pub fn finish(mut self) -> Result<(Module, super::Legacy)> {
         self.link_calls()?;
         self.resolve_variable_aliases()?;
         let mut names = rustc_hash::FxHashSet::default();
@@ -248,7 +249,8 @@ impl Builder {
         if self.evidence.private_is_zero {
             super::allocas::make_private(&mut self.module)?;
         }
-        Ok(self.module)
+        let legacy = self.legacy();
+        Ok((self.module, legacy))
     }
 }
 

@@ -27,7 +27,8 @@ const GENERAL: &str = "acos addressofreturnaddress adjust.trampoline alloc.token
 /// Whether `name`, which texelc does not know, is one of LLVM's.
 pub(crate) fn is_lacking(name: &str) -> bool {
     [("llvm.amdgcn.", AMDGCN), ("llvm.", GENERAL)].into_iter().any(|(family, starts)| {
-        name.strip_prefix(family)
-            .is_some_and(|rest| starts.split(' ').any(|start| rest.starts_with(start)))
+        name.strip_prefix(family).is_some_and(|rest| {
+            starts.split_ascii_whitespace().any(|start| rest.starts_with(start))
+        })
     })
 }

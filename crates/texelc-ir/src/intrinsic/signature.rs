@@ -11,10 +11,11 @@ pub(crate) struct Parameter<'a> {
 
 /// The result's pattern and the arguments.
 pub(crate) fn split(signature: &str) -> (&str, impl Iterator<Item = Parameter<'_>> + Clone) {
-    let mut words = signature.split(' ');
+    let mut words = signature.split_ascii_whitespace();
     let result = words.next().unwrap_or_default();
     let parameters = words.filter_map(|word| {
-        let (name, pattern) = word.split_once(':')?;
+        let colon = word.bytes().position(|byte| byte == b':')?;
+        let (name, pattern) = (&word[..colon], &word[colon + 1..]);
         Some(Parameter {
             name,
             pattern: pattern.trim_start_matches('#'),

@@ -32,9 +32,25 @@ pub(super) struct Locals<'a> {
     undefined: usize,
 }
 
+/// The slots of numbered names, and the last function that has filled any.
+#[derive(Default)]
+pub(super) struct Numbered(Vec<Slot>, u32);
+
 const VACANT: Slot = Slot { operand: Operand::UNKNOWN, function: 0 };
 
 impl<'a> Locals<'a> {
+    pub fn new(earlier: Numbered) -> Self {
+        // No module has so many functions that the count could come round.
+        let Numbered(numbered, function) =
+            if earlier.1 < u32::MAX / 2 { earlier } else { Numbered::default() };
+        let named = FxHashMap::with_capacity_and_hasher(56, Default::default());
+        Locals { function, numbered, named, ..Locals::default() }
+    }
+
+    pub fn into_numbered(self) -> Numbered {
+        Numbered(self.numbered, self.function)
+    }
+
     pub fn begin_function(&mut self) {
         self.function += 1;
         self.next_number = 0;

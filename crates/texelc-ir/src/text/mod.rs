@@ -23,7 +23,7 @@ struct Reader<'a, 'b> {
     /// How many types, constants or nodes are open around the cursor.
     depth: u32,
     locals: locals::Locals<'a>,
-    repeats: repeats::Repeats,
+    repeats: &'b mut repeats::Repeats,
     /// Where each named type is defined, and the type once it has been used.
     named_types: FxHashMap<&'a str, (u32, Option<TypeId>)>,
     /// Each global, and whether its definition has been read.
@@ -39,17 +39,26 @@ struct Reader<'a, 'b> {
     offsets: Vec<u32>,
 }
 
+/// What one reader leaves to the next.
+#[derive(Default)]
+pub(crate) struct Memory {
+    repeats: Option<Box<repeats::Repeats>>,
+    numbered: locals::Numbered,
+}
+
 /// Reads `text` into `builder`.
-pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
+pub(crate) fn read(text: &str, builder: &mut Builder, memory: &mut Memory) -> Result<()> {
+    let repeats = memory.repeats.get_or_insert_default();
+    repeats.start_module();
     let mut reader = Reader {
         cursor: Cursor::new(text),
         builder,
         depth: 0,
-        locals: Default::default(),
-        repeats: Default::default(),
+        locals: locals::Locals::new(std::mem::take(&mut memory.numbered)),
+        repeats,
         named_types: Default::default(),
         globals: Default::default(),
-        callees: Default::default(),
+        callees: FxHashMap::with_capacity_and_hasher(28, Default::default()),
         attribute_groups: Default::default(),
         group_uses: Vec::new(),
         nodes: Default::default(),
@@ -63,7 +72,9 @@ pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     }
     reader.check_globals()?;
     reader.apply_attribute_groups()?;
-    reader.apply_metadata()
+    reader.apply_metadata()?;
+    memory.numbered = reader.locals.into_numbered();
+    Ok(())
 }
 
 /// The name of the value that is defined at `offset`, unless it is a number.

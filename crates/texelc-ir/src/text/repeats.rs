@@ -1,14 +1,15 @@
 //! Reads a line at a glance if an earlier one differed from it only in its local names.
 //!
 //! Nine lines in ten of a shader are of that kind. All that the rules for an instruction find out
-//! follows from the rest of its text, so the earlier line's result is used again.
+//! follows from the rest of its text, so the earlier line's result is used again. A pattern
+//! whose types and constants mean the same everywhere also serves later modules.
 
 use super::Reader;
 use super::cursor::Cursor;
 use super::locals::Locals;
 use crate::build::Operand;
 use crate::error::Result;
-use crate::{BlockId, Flags, Op, TypeId, Value};
+use crate::{BlockId, Constant, Flags, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 /// Longer lines, lines with more names, and the last of a file are read in full each time.
@@ -17,6 +18,8 @@ const MAX_WORDS: usize = 64;
 const MAX_NAMES: usize = 32;
 /// Bounds the memory that a file without repeats can take.
 const MAX_PATTERNS: usize = 1 << 15;
+/// With more than these, the next module starts afresh, so that the table stays in the cache.
+const MAX_KEPT: usize = 1 << 13;
 
 /// A use of a local name.
 #[derive(Clone, Copy)]
@@ -53,6 +56,10 @@ struct Pattern {
     op: Op,
     ty: TypeId,
     flags: Flags,
+    /// The module whose ids its constants have.
+    module: u32,
+    /// Where its constants are spelt out, if it may serve other modules.
+    lasting: Option<u32>,
 }
 
 impl Pattern {
@@ -82,6 +89,10 @@ pub(super) struct Repeats {
     patterns: FxHashMap<u64, Pattern>,
     words: Vec<u64>,
     parts: Vec<Part>,
+    constants: Vec<(TypeId, Constant)>,
+    module: u32,
+    /// How many patterns were made, replaced ones included.
+    made: usize,
 }
 
 impl Default for Repeats {
@@ -92,11 +103,26 @@ impl Default for Repeats {
             patterns: FxHashMap::default(),
             words: Vec::new(),
             parts: Vec::new(),
+            constants: Vec::new(),
+            module: 0,
+            made: 0,
         }
     }
 }
 
 impl Repeats {
+    pub fn start_module(&mut self) {
+        if self.made > MAX_KEPT || self.module == u32::MAX {
+            self.patterns.clear();
+            self.words.clear();
+            self.parts.clear();
+            self.constants.clear();
+            (self.made, self.module) = (0, 0);
+        }
+        self.module += 1;
+        self.line.summary = None;
+    }
+
     /// For an instruction whose result does not follow from its text in the plain way.
     pub fn exclude_line(&mut self) {
         self.line.summary = None;
@@ -120,6 +146,33 @@ fn starts_anew(next: Cursor, previous: Op) -> bool {
         || ["br ", "call ", "store ", "ret "]
             .iter()
             .any(|word| next.rest().starts_with(word.as_bytes()))
+}
+
+/// Gives a pattern's constants their ids in another module.
+#[inline(never)]
+fn intern_constants(parts: &mut [Part], spelt: &[(TypeId, Constant)], module: &mut crate::Module) {
+    let constants = parts.iter_mut().filter(|part| matches!(part, Part::Constant(_)));
+    for (part, &(ty, form)) in constants.zip(spelt) {
+        *part = Part::Constant(module.constants.intern(ty, form).into());
+    }
+}
+
+/// Appends a pattern's constants to `spelt`, if all its parts mean the same in every module.
+fn spell_out(
+    parts: &[Part],
+    module: &crate::Module,
+    spelt: &mut Vec<(TypeId, Constant)>,
+) -> Option<()> {
+    parts.iter().try_for_each(|&part| match part {
+        Part::Local(ty) => ty.is_universal().then_some(()),
+        Part::Constant(value) => {
+            use Constant::{Bits, Poison, Undef, Zero};
+            let id = value.as_const()?;
+            let (ty, form) = (module.constants.ty(id), module.constants[id]);
+            let is_universal = ty.is_universal() && matches!(form, Bits(_) | Undef | Poison | Zero);
+            is_universal.then(|| spelt.push((ty, form)))
+        }
+    })
 }
 
 impl Line {
@@ -156,10 +209,12 @@ impl Reader<'_, '_> {
     /// Reads the instruction at the cursor and its attachments, if they repeat an earlier line.
     #[inline(always)]
     pub(super) fn repeated_instruction(&mut self) -> Result<Option<Operand>> {
-        let Repeats { line, patterns, words, parts } = &mut self.repeats;
+        let Repeats { line, patterns, words, parts, constants, module, .. } = &mut *self.repeats;
         let summary = line.scan(self.cursor, &self.locals);
-        let Some((summary, pattern)) = summary.and_then(|it| Some((it, patterns.get(&it.hash)?)))
-        else {
+        let serves =
+            |pattern: &&mut Pattern| pattern.module == *module || pattern.lasting.is_some();
+        let found = summary.and_then(|it| Some((it, patterns.get_mut(&it.hash).filter(serves)?)));
+        let Some((summary, pattern)) = found else {
             line.summary = summary;
             return Ok(None);
         };
@@ -171,6 +226,11 @@ impl Reader<'_, '_> {
         if !is_same || !starts_anew(next, pattern.op) {
             line.summary = None;
             return Ok(None);
+        }
+        if pattern.module != *module {
+            let spelt = &constants[pattern.lasting.unwrap_or(0) as usize..];
+            intern_constants(&mut parts[pattern.parts()], spelt, &mut self.builder.module);
+            pattern.module = *module;
         }
         let (function, pattern) = (&mut self.builder.function, *pattern);
         let (first_arg, first_target) = (function.args.len(), function.targets.len());
@@ -227,7 +287,7 @@ impl Reader<'_, '_> {
 
     /// Keeps the line that was just read in full, if it made one instruction of its operands.
     pub(super) fn remember_line(&mut self, before: Before) -> Option<()> {
-        let (repeats, function) = (&mut self.repeats, &self.builder.function);
+        let (repeats, function) = (&mut *self.repeats, &self.builder.function);
         let summary = repeats.line.summary.take()?;
         let [inst] = function.insts[before.insts..] else { return None };
         let words = &repeats.line.words[..summary.words];
@@ -239,7 +299,7 @@ impl Reader<'_, '_> {
             || self.builder.notes.len() != before.notes
             || next.offset() != self.cursor.offset()
             || words.iter().any(may_go_on)
-            || repeats.patterns.len() == MAX_PATTERNS
+            || repeats.made >= MAX_PATTERNS
         {
             return None;
         }
@@ -269,6 +329,13 @@ impl Reader<'_, '_> {
         take_constants(&mut args, &mut parts);
         (args.is_empty() && targets.next().is_none()).then_some(())?;
 
+        // Reading an `alloca` or a `bfloat` also leaves a mark on the module.
+        let (module, first_constant) = (&self.builder.module, repeats.constants.len() as u32);
+        let is_lasting = inst.ty.is_universal()
+            && !matches!(inst.op, Op::Alloca { .. })
+            && !module.names_bfloat
+            && spell_out(&parts, module, &mut repeats.constants).is_some();
+        repeats.made += 1;
         let pattern = Pattern {
             first_word: repeats.words.len() as u32,
             first_part: repeats.parts.len() as u32,
@@ -278,6 +345,8 @@ impl Reader<'_, '_> {
             op: inst.op,
             ty: inst.ty,
             flags: inst.flags,
+            module: repeats.module,
+            lasting: is_lasting.then_some(first_constant),
         };
         repeats.patterns.insert(summary.hash, pattern);
         repeats.words.extend_from_slice(words);

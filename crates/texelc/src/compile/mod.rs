@@ -45,7 +45,7 @@ pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Output, Ve
     Compiler::new().compile(source, options)
 }
 
-/// A compiler that keeps its buffers between inputs. Its results depend only on the input and the
+/// A compiler that keeps its buffers, and what its readers learn, between inputs. Its results depend only on the input and the
 /// options: not on earlier inputs, nor on the number of threads.
 ///
 /// ```
@@ -60,6 +60,7 @@ pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Output, Ve
 pub struct Compiler {
     threads: usize,
     contexts: Vec<Context>,
+    memory: ir::Memory,
     trace: String,
 }
 
@@ -78,7 +79,7 @@ impl Compiler {
     /// A compiler that spreads a large input's functions over at most `threads` threads, the calling
     /// one included; 0 means one for each core. No thread outlives a call.
     pub fn with_threads(threads: usize) -> Self {
-        Self { threads, contexts: Vec::new(), trace: String::new() }
+        Self { threads, contexts: Vec::new(), memory: ir::Memory::default(), trace: String::new() }
     }
 
     /// Compiles SPIR-V, or LLVM IR as text or bitcode. A failure gives the reader's error, or one for each
@@ -106,8 +107,11 @@ impl Compiler {
         let mut timer = PassTimer::default();
         timer.start(options.time_passes);
         let source = Source::new(bytes).map_err(|error| vec![error])?;
-        let Prepared { mut module, settled, mut reflection, mut warnings } =
-            source.prepare(options)?;
+        // After a panic in a reader, nothing that it has touched is used again.
+        let mut memory = std::mem::take(&mut self.memory);
+        let prepared = source.prepare(options, &mut memory);
+        self.memory = memory;
+        let Prepared { mut module, settled, mut reflection, mut warnings } = prepared?;
         timer.lap("read");
         // The MIR of LLVM IR is to be what llc makes of it.
         let is_mir_of_ir = matches!(options.emit, Emit::Mir(_)) && reflection.is_none();

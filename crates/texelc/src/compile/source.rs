@@ -53,11 +53,16 @@ impl<'a> Source<'a> {
     }
 
     /// Reads the module as `options` compile it.
-    pub(crate) fn prepare(&self, options: &Options) -> Result<Prepared, Vec<Diagnostic>> {
+    pub(crate) fn prepare(
+        &self,
+        options: &Options,
+        memory: &mut ir::Memory,
+    ) -> Result<Prepared, Vec<Diagnostic>> {
         if let Some(bytes) = self.spirv() {
             return self.prepare_spirv(bytes, options);
         }
-        let mut module = self.read().map_err(|error| vec![error])?;
+        let module = self.input().read_remembering(memory);
+        let mut module = module.map_err(|error| vec![self.reader_error(error)])?;
         let mut warnings = Vec::new();
         let settled = settle(&module, options, &mut warnings).map_err(|error| {
             // Whoever has not named a GPU yet should also hear what else is in the way.

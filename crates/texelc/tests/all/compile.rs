@@ -42,6 +42,49 @@ fn threads_and_earlier_inputs_do_not_change_the_bytes() {
     }
 }
 
+/// A compiler remembers the lines and the callees of earlier inputs, where the same words may have
+/// meant other types, attributes or globals.
+#[test]
+fn a_line_of_an_earlier_input_is_read_with_todays_meaning() {
+    let source = |pair: &str, denormals: &str, table: &str| {
+        format!(
+            "%pair = type {pair}
+@table = addrspace(4) constant [2 x float] {table}
+define amdgpu_ps float @main(ptr addrspace(4) inreg %p, i32 %i, float %x) #0 {{
+  %a = getelementptr %pair, ptr addrspace(4) %p, i32 %i, i32 1
+  %b = getelementptr float, ptr addrspace(4) @table, i32 %i
+  %c = load float, ptr addrspace(4) %a, align 4
+  %d = load float, ptr addrspace(4) %b, align 4
+  %e = call float @llvm.sqrt.f32(float %c)
+  %f = call float @llvm.fmuladd.f32(float %e, float %d, float %x)
+  ret float %f
+}}
+attributes #0 = {{ \"denormal-fp-math-f32\"=\"{denormals}\" }}
+"
+        )
+    };
+    let mut inputs = vec![
+        source("{ i32, float }", "ieee", "[float 1.0, float 2.0]").into_bytes(),
+        source("{ <4 x i32>, float }", "preserve-sign", "[float 3.0, float 4.0]").into_bytes(),
+        many_functions().into_bytes(),
+    ];
+    let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+    for name in ["sample.ll", "packed.ll", "shadow.ll", "fade.ll"] {
+        inputs.push(std::fs::read(examples.join(name)).unwrap());
+    }
+    let (mut compiler, options) = (Compiler::new(), options("gfx1030"));
+    let alone: Vec<_> =
+        inputs.iter().map(|input| compile(input, &options).unwrap().bytes).collect();
+    assert!(alone[0] != alone[1]);
+    for index in (0..inputs.len()).chain((0..inputs.len()).rev()) {
+        compiler.compile(&inputs[0][..inputs[0].len() / 2], &options).unwrap_err();
+        assert!(
+            compiler.compile(&inputs[index], &options).unwrap().bytes == alone[index],
+            "{index}"
+        );
+    }
+}
+
 #[test]
 fn every_function_that_fails_is_reported_at_its_line() {
     let source = format!(

@@ -1,5 +1,6 @@
-//! Times texelc beside llc on a folder of shaders: whole processes, then texelc's passes.
+//! Times texelc beside llc on a folder of shaders: whole processes, single calls, then passes.
 
+mod calls;
 mod passes;
 mod processes;
 
@@ -12,7 +13,7 @@ use texelc::Gpu;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Time texelc beside llc on the .ll and .bc files in a folder
+/// Time texelc beside llc on the .ll, .bc and (with --passes-only) .spv files in a folder
 #[derive(Parser)]
 #[command(after_help = "\
 Example:
@@ -31,7 +32,7 @@ struct Args {
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
 
-    /// Time only texelc's passes, which needs no LLVM
+    /// Time only texelc's calls and passes, which needs no LLVM
     #[arg(long)]
     passes_only: bool,
 
@@ -59,6 +60,7 @@ fn run(args: &Args) -> Result<()> {
     if !args.passes_only {
         processes::compare(args, &shaders)?;
     }
+    calls::time(args, &shaders)?;
     passes::profile(args, &shaders)
 }
 
