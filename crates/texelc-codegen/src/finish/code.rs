@@ -64,6 +64,8 @@ pub struct Block {
     pub exit: Exit,
     /// Holds only the copies of one edge.
     pub is_edge: bool,
+    /// Whether allocation has moved registers in it more than once.
+    pub has_copies: bool,
 }
 
 /// Nodes never move. A pass that adds or drops some writes a new [`Code::order`].
@@ -123,7 +125,12 @@ impl Code {
     /// Makes a block of the nodes that were pushed since the last block ended.
     pub fn end_block(&mut self, exit: Exit) -> &mut Block {
         let start = self.blocks.values().last().map_or(0, |block| block.span.end);
-        let id = self.blocks.push(Block { span: start..self.order.len(), exit, is_edge: false });
+        let id = self.blocks.push(Block {
+            span: start..self.order.len(),
+            exit,
+            is_edge: false,
+            has_copies: false,
+        });
         &mut self.blocks[id]
     }
 

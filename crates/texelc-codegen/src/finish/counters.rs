@@ -87,6 +87,13 @@ impl Counts {
         self
     }
 
+    /// A wait for both, if `other` names no further counter.
+    pub fn tightened(self, other: Counts) -> Option<Counts> {
+        let pairs = || self.0.into_iter().zip(other.0);
+        let both = Counts(std::array::from_fn(|index| self.0[index].min(other.0[index])));
+        pairs().all(|(own, other)| own != Counts::ANY || other == Counts::ANY).then_some(both)
+    }
+
     /// Calls `emit` with the instructions that wait for these counts, which must be folded.
     pub fn instructions(mut self, target: Target, mut emit: impl FnMut(Inst)) {
         let generation = target.generation();

@@ -54,6 +54,8 @@ impl Pipeline {
 #[derive(Default)]
 struct Pipelines {
     now: u32,
+    /// The cycles that a vector instruction takes to issue.
+    vector_issue: u32,
     vector: Pipeline,
     transcendental: Pipeline,
     scalar: Scalars,
@@ -101,13 +103,13 @@ impl Pipelines {
             _ if node.waits_for_vector_alu() => start += TRANSCENDENTAL_LATENCY,
             _ => {}
         }
-        self.now = start + 1;
+        self.now = start + if node.unit.is_vector_alu() { self.vector_issue } else { 1 };
         [found[0], found[1]]
     }
 }
 
 pub fn insert(code: &mut Code, target: Target) {
-    let mut pipelines = Pipelines::default();
+    let mut pipelines = Pipelines { vector_issue: target.wave_size() / 32, ..Pipelines::default() };
     code.rewrite(|code, _, ids| {
         // The last hint that has room for a second dependency, and its position.
         let mut open: Option<(NodeId, usize)> = None;

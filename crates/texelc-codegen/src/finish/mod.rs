@@ -17,6 +17,7 @@ mod dual;
 mod encode;
 mod expand;
 mod hazards;
+mod idle_moves;
 mod node;
 mod peephole;
 mod print;

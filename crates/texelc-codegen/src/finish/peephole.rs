@@ -1,11 +1,13 @@
 //! Tidies the scalar code that handles exec and M0, with the help of scalar liveness.
 
+use super::branches::inverse;
 use super::code::{BlockId, Code, Exit, NodeId};
+use super::idle_moves::drop_idle_moves;
 use super::node::{AND, MOV, Node, Note, Unit, exec, for_mask};
 use super::registers::{EXEC, M0, RegSet, SCC, Scalars, VCC};
 use crate::table::Table;
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Generation, Inst, Operand, Target};
+use texelc_isa::{Feature, Form, Generation, Inst, Operand, Target};
 
 /// How far back a pattern's first instruction may be.
 const WINDOW: usize = 12;
@@ -18,6 +20,7 @@ struct Liveness {
     read_first: Scalars,
     written: Scalars,
     live_in: Scalars,
+    predecessors: u32,
 }
 
 #[derive(Debug, Default)]
@@ -32,7 +35,15 @@ impl Peephole {
         self.find_liveness(code);
         for block in code.blocks.keys().rev() {
             let live = self.live_out(code, block);
-            self.liveness[block].live_in = tidy_block(code, block, live, target);
+            // A gate is a block of its own, though only the block before it leads there.
+            let goes_on = block != BlockId::ENTRY
+                && self.liveness[block].predecessors == 1
+                && code.blocks[BlockId(block.0 - 1)].exit == Exit::Jump(block);
+            let start = code.blocks[BlockId(block.0 - u32::from(goes_on))].span.start;
+            self.liveness[block].live_in = tidy_block(code, block, start, live, target);
+            if code.blocks[block].has_copies {
+                drop_idle_moves(code, block);
+            }
         }
         self.drop_repeated_m0_writes(code);
     }
@@ -44,7 +55,14 @@ impl Peephole {
 
     fn find_liveness(&mut self, code: &Code) {
         self.liveness.reset(code.blocks.len(), Liveness::default());
-        if !code.blocks.iter().any(|(id, block)| block.exit.successors().any(|next| next <= id)) {
+        let mut has_loop = false;
+        for (id, block) in code.blocks.iter() {
+            for next in block.exit.successors() {
+                self.liveness[next].predecessors += 1;
+                has_loop |= next <= id;
+            }
+        }
+        if !has_loop {
             // Tidying goes backwards, and so finds the liveness of code without loops itself.
             return;
         }
@@ -149,6 +167,9 @@ fn is_logic(opcode: Opcode) -> bool {
             | s_not_b64
             | s_wqm_b32
             | s_wqm_b64
+            | s_bfe_u32
+            | s_lshl_b32
+            | s_lshr_b32
     )
 }
 
@@ -160,12 +181,20 @@ fn has_no_side_effect(opcode: Opcode) -> bool {
         )
 }
 
-/// Works backwards through a block, and gives what is live at its start.
-fn tidy_block(code: &mut Code, block: BlockId, mut live: Scalars, target: Target) -> Scalars {
+/// Works backwards through a block, and gives what is live at its start. Patterns may reach back
+/// to the position `start`.
+fn tidy_block(
+    code: &mut Code,
+    block: BlockId,
+    start: usize,
+    mut live: Scalars,
+    target: Target,
+) -> Scalars {
     let span = code.blocks[block].span.clone();
     if branches_on_vcc(code, block, live, target) {
         code.order[span.end - 1] = DROPPED;
     }
+    test_for_nonzero(code, block, live, target);
     live |= tested(code.blocks[block].exit);
     for position in span.clone().rev() {
         let id = code.order[position];
@@ -175,12 +204,14 @@ fn tidy_block(code: &mut Code, block: BlockId, mut live: Scalars, target: Target
         if code[id].unit == Unit::ScalarAlu && !matches!(code[id].note, Note::Verbatim) {
             let inst = &code[id].inst;
             let is_identity = MOV.contains(&inst.opcode) && inst.defs[0] == inst.srcs[0];
-            let mut site = Site { code, start: span.start, position, live, target };
+            let mut site = Site { code, start, position, live, target };
             if is_identity || site.is_dead() || site.fold_into_previous() {
                 code.order[position] = DROPPED;
                 continue;
             }
-            site.form_saveexec();
+            if !site.form_cmpx() {
+                site.form_saveexec();
+            }
         }
         live = live & !code[id].writes.scalars() | code[id].reads.scalars();
     }
@@ -194,6 +225,7 @@ fn branches_on_vcc(code: &mut Code, block: BlockId, live: Scalars, target: Targe
     let mut nodes = code.block_nodes(block).rev().take(WINDOW);
     let (vcc, exec) = (Operand::vcc(target), exec(target));
     let applies = target.generation() >= Generation::Gfx8
+        && tested(code.blocks[block].exit) == SCC
         && nodes.next().is_some_and(|last| {
             last.inst.opcode == for_mask(AND, target)
                 && [[vcc, exec], [exec, vcc]].iter().any(|pair| last.inst.srcs[..2] == *pair)
@@ -209,6 +241,35 @@ fn branches_on_vcc(code: &mut Code, block: BlockId, live: Scalars, target: Targe
         _ => return false,
     }
     true
+}
+
+/// Turns a branch on `x == 0` round, where the instruction that makes `x` has set SCC for `x != 0`.
+fn test_for_nonzero(code: &mut Code, block: BlockId, live: Scalars, target: Target) {
+    let &[.., maker, compare] = code.ids(block) else { return };
+    if compare == DROPPED {
+        return;
+    }
+    let Exit::Branch { test: test @ (s_cbranch_scc0 | s_cbranch_scc1), taken, otherwise } =
+        code.blocks[block].exit
+    else {
+        return;
+    };
+    let Inst { opcode, srcs: [x, zero, ..], .. } = code[compare].inst;
+    let is_made = is_logic(code[maker].inst.opcode) && code[maker].inst.defs[0] == x;
+    if opcode == s_cmp_eq_u32 && zero == Operand::int(0) && is_made && live & SCC == 0 {
+        code.blocks[block].exit = Exit::Branch { test: inverse(test), taken, otherwise };
+        code.nodes[compare].inst.opcode = s_cmp_lg_u32;
+        code.nodes[compare].describe(target);
+    }
+}
+
+/// The form of a compare that narrows exec.
+fn narrowing(compare: Opcode) -> Option<Opcode> {
+    let relation = compare.name().strip_prefix("v_cmp_").filter(|name| name.ends_with("32"))?;
+    // The table has the two forms in neighbouring groups of sixteen, or side by side.
+    let rows = [16, -16, 1].map(|distance| (compare as usize).wrapping_add_signed(distance));
+    let mut near = rows.into_iter().filter_map(|row| Opcode::ALL.get(row).copied());
+    near.find(|other| other.name().strip_prefix("v_cmpx_") == Some(relation))
 }
 
 /// A scalar instruction, with what is live after it.
@@ -265,6 +326,42 @@ impl Site<'_> {
         matches!(opcode, s_cmp_lg_u32 | s_cmp_lg_u64) && other == Operand::int(0)
     }
 
+    /// `v_cmp_lt_u32 vcc, a, b; ..; s_and_b64 exec, exec, vcc` becomes `..; v_cmpx_lt_u32 a, b`. Before
+    /// GFX10.3 that has hazards whose cures cost as much as it saves.
+    fn form_cmpx(&mut self) -> bool {
+        let (exec, target) = (exec(self.target), self.target);
+        let Inst { opcode, defs: [def, _], srcs: [first, mask, ..], .. } = self.node().inst;
+        if (opcode, def, first) != (for_mask(AND, target), exec, exec)
+            || target.generation() < Generation::Gfx10
+            || target.has(Feature::VmemToScalarWriteHazard)
+        {
+            return false;
+        }
+        let (lanes, mut read, mut written) = (RegSet::of(mask), RegSet::EMPTY, RegSet::EMPTY);
+        let found = self.earlier().take_while(|(_, node)| node.unit.is_alu()).find(|(_, node)| {
+            let is_source = node.writes.overlaps(&lanes);
+            if !is_source {
+                (read, written) = (read | node.reads, written | node.writes);
+            }
+            is_source
+        });
+        let Some((position, compare)) = found else { return false };
+        let is_free = compare.inst.defs[0] == mask
+            && compare.note == Note::None
+            && matches!(compare.inst.form, Form::E32 | Form::E64)
+            && (lanes.scalars() | SCC) & self.live == 0
+            && !read.overlaps(&lanes)
+            && !written.overlaps(&compare.reads);
+        let Some(opcode) = is_free.then(|| narrowing(compare.inst.opcode)).flatten() else {
+            return false;
+        };
+        let mut inst = Inst::new(opcode, &[], &compare.inst.srcs[..2]).with_mods(compare.inst.mods);
+        super::shrink::choose_form(&mut inst, target);
+        self.replace(self.position, inst);
+        self.code.order[position] = DROPPED;
+        true
+    }
+
     /// Merges a write of exec with the move that saved the old mask.
     ///
     /// `s_mov_b64 s[0:1], exec; ..; s_and_b64 exec, exec, vcc` becomes `..; s_and_saveexec_b64 s[0:1], vcc`.
@@ -306,5 +403,14 @@ impl Site<'_> {
             self.replace(self.position, Inst::new(merged, &[saved], &[other]));
             self.code.order[position] = DROPPED;
         }
+    }
+}
+
+#[test]
+fn every_compare_of_words_has_its_narrowing_form() {
+    let is_compare = |name: &str| name.starts_with("v_cmp_") && name.ends_with("32");
+    for &compare in Opcode::ALL.iter().filter(|opcode| is_compare(opcode.name())) {
+        let expected = compare.name().replace("v_cmp_", "v_cmpx_");
+        assert_eq!(narrowing(compare).map(Opcode::name), Some(expected.as_str()));
     }
 }

@@ -1,7 +1,8 @@
 //! Picks the shortest encoding of one instruction, now that its registers are known.
 
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Class, Flags, Form, Generation, Inst, Operand, OperandKind, OperandType, Target};
+use texelc_isa::{Class, Flags, Form, Generation, Inst, Target};
+use texelc_isa::{Operand, OperandFlags, OperandKind, OperandType};
 
 /// Picks the form, and an opcode that needs fewer bytes where there is one.
 #[inline]
@@ -21,6 +22,11 @@ pub fn choose_form(inst: &mut Inst, target: Target) {
     use_literal_for_constant(inst);
     inst.form = match (inst.opcode.class(), inst.form) {
         (Class::Valu, Form::E32 | Form::E64) => {
+            if (inst.srcs[0].flags | inst.srcs[1].flags).contains(OperandFlags::HI)
+                && inst.opcode.has_form(Form::Sdwa, target)
+            {
+                return select_words(inst);
+            }
             if inst.srcs[1].is_some()
                 && !inst.srcs[1].is_vgpr()
                 && inst.srcs[0].is_vgpr()
@@ -39,9 +45,7 @@ pub fn choose_form(inst: &mut Inst, target: Target) {
         }
         (Class::Valu | Class::Vop3p, Form::Dpp16) => {
             let mut plain = *inst;
-            plain.srcs[..2]
-                .iter_mut()
-                .for_each(|source| source.flags &= texelc_isa::OperandFlags::HI);
+            plain.srcs[..2].iter_mut().for_each(|source| source.flags &= OperandFlags::HI);
             let is_short =
                 target.generation() < Generation::Gfx11 || fits_short_form(&plain, target);
             if is_short { Form::Dpp16 } else { Form::E64Dpp16 }
@@ -49,6 +53,21 @@ pub fn choose_form(inst: &mut Inst, target: Target) {
         (Class::Interp, _) if !is_plain(inst) => Form::E64,
         (_, form) => form,
     };
+}
+
+/// Turns the marks of high halves into SDWA's selects.
+#[cold]
+fn select_words(inst: &mut Inst) {
+    const HIGH_WORD: u8 = 5;
+    let [first, second] = [0, 1].map(|index| inst.srcs[index].has(OperandFlags::HI));
+    inst.srcs[..2].iter_mut().for_each(|source| source.flags -= OperandFlags::HI);
+    inst.form = Form::Sdwa;
+    if first {
+        inst.mods = inst.mods.with_src0_sel(HIGH_WORD);
+    }
+    if second {
+        inst.mods = inst.mods.with_src1_sel(HIGH_WORD);
+    }
 }
 
 /// The constant of `v_fmaak_f32` and its like is a literal whatever its value.

@@ -13,11 +13,12 @@
 //! v_mov_b32 v3, s4
 //! ```
 
-use super::code::Code;
+use super::code::{Code, NodeId};
 use super::counters::{Counter, Counts};
 use super::dataflow::{Solver, State};
 use super::node::{Node, Note, Unit, immediate};
 use super::registers::{EXEC, RegSet};
+use crate::table::Table;
 use texelc_isa::{Class, Feature, Flags, Generation, Opcode, Target, cache};
 
 /// `s_sendmsg`'s message that frees the wave's VGPRs.
@@ -38,6 +39,7 @@ impl Waits {
         general_paths: bool,
     ) {
         self.0.solve(code, target, general_paths);
+        join_neighbours(code, &mut self.0.needs);
         let needs = &self.0.needs;
         code.rewrite_marked(
             |_, id| needs[id] != Counts::NONE,
@@ -58,6 +60,27 @@ impl Waits {
                 !is_request
             },
         );
+    }
+}
+
+/// Lets a wait do the work of those for the same counters that follow within a few ALU instructions.
+/// Loads that started together end together, so the later waits would only cost their own time.
+fn join_neighbours(code: &Code, needs: &mut Table<NodeId, Counts>) {
+    const WINDOW: usize = 16;
+    let is_plain =
+        |id: NodeId| code[id].unit.is_alu() && code[id].inst.opcode.class() != Class::Vinterp;
+    for block in code.blocks.keys() {
+        let mut ids = code.ids(block);
+        while let Some(position) = ids.iter().position(|&id| needs[id] != Counts::NONE) {
+            let first = ids[position];
+            ids = &ids[position + 1..];
+            let near = ids.iter().take(WINDOW).take_while(|&&id| is_plain(first) && is_plain(id));
+            for &id in near {
+                if let Some(both) = needs[first].tightened(needs[id]) {
+                    (needs[first], needs[id]) = (both, Counts::NONE);
+                }
+            }
+        }
     }
 }
 

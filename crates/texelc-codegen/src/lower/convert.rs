@@ -90,6 +90,7 @@ impl Lowerer<'_> {
 
     pub(super) fn widen_float(&mut self, mut x: Pair, from: u32, to: u32) -> Pair {
         if from == 16 && to > 16 {
+            self.b.graph.widens_halves = true;
             x = narrow(self.b.alu(v_cvt_f32_f16, &x[..1]));
         }
         if from < 64 && to == 64 {

@@ -17,6 +17,16 @@ impl Lowerer<'_> {
         let wants_quotient = matches!(op, BinaryOp::SDiv | BinaryOp::UDiv);
         let is_wide = bits > 32;
         let operands = [a, b].map(|x| self.extend(x, bits, is_signed));
+        if self.b.graph.constant(operands[1][0]).is_none() && bits <= 16 {
+            let [a, b] = operands.map(|x| x[0]);
+            let quotient = self.divide_short(a, b);
+            let product = self.b.alu(v_mul_i32_i24, &[quotient, b]);
+            return narrow(if wants_quotient {
+                quotient
+            } else {
+                self.b.alu(v_sub_nc_u32, &[a, product])
+            });
+        }
         let signs = operands
             .map(|x| if is_signed { self.sign_of(x[usize::from(is_wide)]) } else { Value::ZERO });
         let [a, b] = [0, 1].map(|index| self.negate_if(operands[index], signs[index], is_wide));
@@ -37,6 +47,17 @@ impl Lowerer<'_> {
         };
         let sign = if wants_quotient { self.b.alu(v_xor_b32, &signs) } else { signs[0] };
         self.negate_if(if wants_quotient { quotient } else { remainder }, sign, is_wide)
+    }
+
+    /// For numbers of at most 17 bits with their signs. A quotient that is not whole lies 2^-17 or more
+    /// of itself below the next that is. The float is good to 2^-22, so raising it by 2^-20 makes
+    /// it no less than the true quotient, and no whole number greater.
+    fn divide_short(&mut self, a: Value, b: Value) -> Value {
+        let [a, b] = [a, b].map(|x| self.b.alu(v_cvt_f32_i32, &[x]));
+        let inverse = self.b.alu(v_rcp_iflag_f32, &[b]);
+        let raised = self.b.alu_imm(v_mul_f32, a, (1.0 + 2f32.powi(-20)).to_bits());
+        let quotient = self.b.alu(v_mul_f32, &[raised, inverse]);
+        self.b.alu(v_cvt_i32_f32, &[quotient])
     }
 
     fn negate_if(&mut self, x: Pair, sign: Value, is_wide: bool) -> Pair {

@@ -17,6 +17,7 @@ mod divide;
 mod float;
 mod hardware;
 mod image;
+mod indexed;
 mod instruction;
 mod integer;
 mod intrinsic;

@@ -83,18 +83,17 @@ impl Lowerer<'_> {
         if bits == 16 || bits == 32 && is_loose {
             return self.float([v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], bits, &[x]);
         }
-        // The residuals of a tiny number would underflow, so it is scaled up first.
-        let (least, scale): (i32, i32) = if bits == 32 {
-            (-96, if self.float_mode.flushes_f32() { 32 } else { 64 })
-        } else {
-            (-767, 256)
+        // The residuals of a tiny number would underflow, so a number below 2 is scaled up and any
+        // other down. The top bit of the exponent tells them apart.
+        let scale: i32 = match bits {
+            32 if self.float_mode.flushes_f32() => 16,
+            32 => 32,
+            _ => 128,
         };
-        let least = self.float_constant(bits, 2f64.powi(least));
-        let is_tiny = self.compare_floats(FloatPredicate::Olt, bits, x, least);
-        let [up, down] = [scale, -scale / 2].map(|exponent| {
-            let exponent = self.b.word(exponent as u32);
-            self.b.select(is_tiny, exponent, Value::ZERO)
-        });
+        let [place, one, twice, less] = [30, 1, 2 * scale, -scale].map(|n| self.b.word(n as u32));
+        let is_large = self.b.alu(v_bfe_u32, &[x[bits as usize / 64], place, one]);
+        let down = self.b.alu(v_mad_i32_i24, &[is_large, twice, less]);
+        let up = self.b.alu_imm(v_mul_i32_i24, down, -2i32 as u32);
         let x = self.float(LDEXP, bits, &[x, narrow(up)]);
 
         let (inverse, half) = (self.float(RSQ, bits, &[x]), self.float_constant(bits, 0.5));

@@ -35,6 +35,7 @@ pub(super) struct Homes {
     words: Vec<Value>,
     /// The lanes from which vectors of bytes were joined, since they are dear to take apart.
     bytes: rustc_hash::FxHashMap<ir::Value, Lanes>,
+    pub indexed: super::indexed::Indexed,
 }
 
 impl Homes {
@@ -44,6 +45,7 @@ impl Homes {
         self.of_constants.grow(module.constants.count(), NOWHERE);
         self.words.clear();
         self.bytes.clear();
+        self.indexed = Default::default();
     }
 
     #[inline(always)]

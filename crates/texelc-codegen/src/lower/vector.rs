@@ -34,6 +34,7 @@ impl Lowerer<'_> {
         let lane = match self.module.bits_of(index) {
             Some(index) if index < ty.lanes().into() => self.lane(vector, index as u32),
             Some(_) => undefined_lane(ty),
+            None if self.is_indexed_in_memory(ty) => self.extract_in_memory(vector, index)?,
             None if let bits @ (8 | 16) = ty.element_bits() => {
                 self.narrow_lane(vector, index, bits)?
             }
@@ -72,6 +73,9 @@ impl Lowerer<'_> {
         if !inst.ty.is_vector() {
             self.define(inst, &self.words(element));
             return Ok(());
+        }
+        if self.module.bits_of(index).is_none() && self.is_indexed_in_memory(inst.ty) {
+            return self.insert_in_memory(inst);
         }
         let (mut lanes, element) = (self.lanes(vector)?, self.lanes(element)?[0]);
         if let Some(index) = self.module.bits_of(index) {

@@ -86,7 +86,7 @@ bitflags! {
         const JOINED = 1;
         const NEG = 1 << 1;
         const ABS = 1 << 2;
-        /// A 16-bit operand in the register's high half.
+        /// A 16-bit operand in the register's high half, or a constant that is a double's upper word.
         const HIGH = 1 << 3;
         /// The temporary must be in `register` here: an argument, a result, or an implied VCC.
         const PINNED = 1 << 4;

@@ -2,7 +2,8 @@
 //! does the work of both. Runs once classes are known, since the scalar unit has few such forms.
 
 use super::prune::release;
-use super::{BlockId, Class, End, Graph, Marks, Mods, Node, Op, Value, compare};
+use super::{AccessFlags, AccessId, BlockId, Class, End, Graph, Kind, Marks, Mods, Node, Op};
+use super::{Space, Value, compare};
 use crate::abi::FloatMode;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Form, Operand, OperandType, Target};
@@ -34,7 +35,17 @@ const TRIPLES: &[(Opcode, Opcode, Opcode)] = &[
     (v_max_i32, v_min_i32, v_minmax_i32),
 ];
 
-const ONE: u32 = 1f32.to_bits();
+/// The operations that keep a float between 0 and 1, and the bits of 1.
+#[derive(Clone, Copy)]
+struct Bounds {
+    min: Opcode,
+    max: Opcode,
+    one: u32,
+}
+
+const FLOAT: Bounds = Bounds { min: v_min_f32, max: v_max_f32, one: 1f32.to_bits() };
+const HALF: Bounds = Bounds { min: v_min_f16, max: v_max_f16, one: 0x3c00 };
+const HALVES: Bounds = Bounds { min: v_pk_min_f16, max: v_pk_max_f16, one: 0x3c00_3c00 };
 
 /// An operand with its modifiers.
 #[derive(Clone, Copy)]
@@ -65,7 +76,7 @@ pub fn combine(graph: &mut Graph, target: Target, float_mode: FloatMode) {
     let may_combine = |node: &Node| match node.op {
         Op::Alu(v_mul_f32) => node.marks.contains(Marks::NO_SIGNED_ZERO),
         Op::Alu(v_add_f32 | v_sub_f32) => mad_is_exact || node.marks.contains(Marks::CONTRACT),
-        op => matches!(op, Op::Alu(_) | Op::Not),
+        op => matches!(op, Op::Alu(_) | Op::Not | Op::Memory(_)),
     };
     for id in combiner.graph.blocks.keys() {
         let mut cursor = combiner.graph.blocks[id].start;
@@ -74,7 +85,9 @@ pub fn combine(graph: &mut Graph, target: Target, float_mode: FloatMode) {
             match node.op {
                 _ if node.marks.contains(Marks::WHOLE_WAVE) => None,
                 Op::Not => combiner.negated_compare(value),
+                Op::Memory(access) => combiner.buffer_offset(value, access),
                 Op::Alu(v_and_b32) => combiner.bit_field(value),
+                Op::Alu(v_ashrrev_i32) => combiner.signed_field(value),
                 Op::Alu(opcode) if node.class != Class::Scalar => combiner.vector(value, opcode),
                 _ => None,
             };
@@ -88,14 +101,20 @@ impl Combiner<'_> {
         match opcode {
             v_add_f32 | v_sub_f32 | v_add_f16 | v_sub_f16 => self.multiply_add(value, opcode),
             v_mul_f32 => self.output_scale(value),
-            v_med3_f32 => self.clamp_by_median(value),
-            v_min_f32 => self.clamp_by_bounds(value).or_else(|| self.triple(value, opcode)),
+            v_med3_f32 => self.clamp_by_median(value, FLOAT),
+            v_med3_f16 => self.clamp_by_median(value, HALF),
+            v_min_f32 => (self.clamp_by_bounds(value, FLOAT))
+                .or_else(|| self.float_median(value))
+                .or_else(|| self.triple(value, opcode)),
+            v_min_f16 => self.clamp_by_bounds(value, HALF).or_else(|| self.triple(value, opcode)),
+            v_pk_min_f16 => self.clamp_by_bounds(value, HALVES),
             v_min_i32 | v_max_i32 | v_min_u32 | v_max_u32 => {
                 self.integer_median(value, opcode).or_else(|| self.triple(value, opcode))
             }
-            v_add_nc_u32 | v_or_b32 | v_xor_b32 | v_max_f32 | v_min_f16 | v_max_f16 => {
-                self.triple(value, opcode)
+            v_add_nc_u32 | v_or_b32 => {
+                self.funnel_shift(value, opcode).or_else(|| self.triple(value, opcode))
             }
+            v_xor_b32 | v_max_f32 | v_max_f16 => self.triple(value, opcode),
             v_lshlrev_b32 => {
                 let [amount, sum] = self.graph.plain(value, v_lshlrev_b32)?;
                 let [a, b] = self.only_use(value, sum, v_add_nc_u32)?;
@@ -142,6 +161,11 @@ impl Combiner<'_> {
         if !opcode.is_available(self.target) || !(is_scalar || self.fits(opcode, sources)) {
             return None;
         }
+        self.replace(value, opcode, sources);
+        Some(())
+    }
+
+    fn replace(&mut self, value: Value, opcode: Opcode, sources: &[Source]) {
         let old = self.graph[value].arg_range();
         let first = self.graph.arg_pool.len() as u32;
         let mut mods = Mods { neg: 0, abs: 0, ..self.graph[value].mods };
@@ -157,10 +181,10 @@ impl Combiner<'_> {
         for slot in old {
             release(self.graph, self.graph.arg_pool[slot], &mut self.work);
         }
-        Some(())
     }
 
-    fn fits(&self, opcode: Opcode, sources: &[Source]) -> bool {
+    /// How many SGPRs, and how many literals, the sources put on the constant bus.
+    fn on_bus(&self, opcode: Opcode, sources: &[Source]) -> (u32, u32) {
         let (mut registers, mut literals) = (0, 0);
         for (index, source) in sources.iter().enumerate() {
             let node = &self.graph[source.value];
@@ -172,6 +196,11 @@ impl Combiner<'_> {
                 *(if node.op.is_constant() { &mut literals } else { &mut registers }) += 1;
             }
         }
+        (registers, literals)
+    }
+
+    fn fits(&self, opcode: Opcode, sources: &[Source]) -> bool {
+        let (registers, literals) = self.on_bus(opcode, sources);
         let has_literal_form =
             opcode == v_mad_f32 && sources.iter().all(|source| !source.neg && !source.abs);
         let (opcode, form) = if has_literal_form && literals > 0 {
@@ -223,7 +252,7 @@ impl Combiner<'_> {
             if node.op != Op::Alu(multiply) || !is_near || node.mods.clamp || node.mods.omod != 0 {
                 return None;
             }
-            let [mut a, b] = self.sources(product.value);
+            let [mut a, mut b] = self.sources(product.value);
             let may_fuse = node.marks.contains(Marks::CONTRACT);
             let fused = match is_half {
                 _ if product.abs => return None,
@@ -233,45 +262,70 @@ impl Combiner<'_> {
                 _ => return None,
             };
             a.neg ^= product.neg;
-            self.rewrite(value, fused, &[a, b, sources[1 - index]])
+            if let Some(bits) = self.constant(b).filter(|_| a.neg && !is_half) {
+                // The short forms take a literal, but no sign.
+                let negated = self.graph.add(Op::Const(bits ^ 1 << 31), Kind::Word, &[]);
+                if self.is_inline(negated, OperandType::F32)
+                    >= self.is_inline(b.value, OperandType::F32)
+                {
+                    (a.neg, b) = (false, negated.into());
+                }
+            }
+            let all = [a, b, sources[1 - index]];
+            self.rewrite(value, fused, &all).or_else(|| {
+                let pays =
+                    fused.is_available(self.target) && self.pays_with_moves(fused, &all, node.uses);
+                pays.then(|| self.replace(value, fused, &all))
+            })
         })
+    }
+
+    /// Whether a multiply-add whose sources do not fit is no worse than its parts. A product of two
+    /// SGPRs needs a move anyway, and a literal's move often serves again.
+    fn pays_with_moves(&self, fused: Opcode, sources: &[Source; 3], product_uses: u32) -> bool {
+        match self.on_bus(fused, sources) {
+            (0, 1) => product_uses == 1,
+            (2, 0) => self.on_bus(fused, &sources[..2]) == (2, 0),
+            _ => false,
+        }
     }
 
     fn constant(&self, source: Source) -> Option<u32> {
         self.graph.constant(source.value).filter(|_| !source.neg && !source.abs)
     }
 
-    fn clamp_by_median(&mut self, value: Value) -> Option<()> {
+    fn clamp_by_median(&mut self, value: Value, bounds: Bounds) -> Option<()> {
         let sources: [Source; 3] = self.sources(value);
         let has = |bits| sources.iter().any(|&source| self.constant(source) == Some(bits));
         let x = sources.into_iter().find(|&source| self.constant(source).is_none())?;
-        (has(0) && has(ONE)).then(|| self.clamp(value, x))?
+        (has(0) && has(bounds.one)).then(|| self.clamp(value, x, bounds))?
     }
 
     /// Only with the maximum inside does a NaN become 0, as it does when clamped.
-    fn clamp_by_bounds(&mut self, value: Value) -> Option<()> {
-        let [inner, upper] = self.graph.plain(value, v_min_f32)?;
+    fn clamp_by_bounds(&mut self, value: Value, bounds: Bounds) -> Option<()> {
+        let [inner, upper] = self.graph.plain(value, bounds.min)?;
         let [a, b] = self
-            .only_use(value, inner, v_max_f32)
-            .filter(|_| self.graph.constant(upper) == Some(ONE))?;
+            .only_use(value, inner, bounds.max)
+            .filter(|_| self.graph.constant(upper) == Some(bounds.one))?;
         let x = if self.constant(b) == Some(0) {
             a
         } else {
             self.constant(a).filter(|&c| c == 0).map(|_| b)?
         };
-        self.clamp(value, x)
+        self.clamp(value, x, bounds)
     }
 
     /// Without DX10 clamping the bit would pass a NaN on.
-    fn clamp(&mut self, value: Value, x: Source) -> Option<()> {
+    fn clamp(&mut self, value: Value, x: Source, bounds: Bounds) -> Option<()> {
         if !self.float_mode.dx10_clamp {
             return None;
         }
-        self.rewrite(value, v_max_f32, &[x, x])?;
+        self.rewrite(value, bounds.max, &[x, x])?;
         self.graph[value].mods.clamp = true;
         // Both operands count as one reader here.
         self.graph[x.value].uses -= 1;
-        let moved = self.float_producer(value, x).filter(|opcode| opcode.takes_clamp(self.target));
+        let moved = self.float_producer(value, x, bounds.max);
+        let moved = moved.filter(|opcode| opcode.takes_clamp(self.target));
         match moved {
             Some(_) => self.become_copy(value, x.value, Mods::CLAMP),
             None => self.graph[x.value].uses += 1,
@@ -279,13 +333,14 @@ impl Combiner<'_> {
         Some(())
     }
 
-    /// The opcode of `x`, if its result is a float that only `user` reads, and an output modifier
+    /// The opcode of `x`, if its result is a float like that of `like` that only `user` reads, and an output modifier
     /// costs it no move.
-    fn float_producer(&self, user: Value, x: Source) -> Option<Opcode> {
+    fn float_producer(&self, user: Value, x: Source, like: Opcode) -> Option<Opcode> {
         let Op::Alu(opcode) = self.graph[x.value].op else { return None };
         let args = self.graph.args(x.value);
         let is_vector = self.graph[x.value].class != Class::Scalar;
-        let is_plain = is_vector && !x.neg && !x.abs && opcode.def_type() == Some(OperandType::F32);
+        let is_alike = (opcode.def_type(), opcode.class()) == (like.def_type(), like.class());
+        let is_plain = is_vector && !x.neg && !x.abs && is_alike;
         let keeps_form = opcode.bus_room(Form::E64, self.target).literal
             || args.iter().all(|&arg| {
                 self.graph.constant(arg).is_none() || self.is_inline(arg, OperandType::F32)
@@ -308,11 +363,24 @@ impl Combiner<'_> {
         let [x, factor] = self.graph.plain(value, v_mul_f32).filter(|_| may_scale)?;
         let factor = f32::from_bits(self.graph.constant(factor)?);
         let omod = 1 + [2.0, 4.0, 0.5].iter().position(|&scale| scale == factor)? as u8;
-        self.float_producer(value, x.into()).filter(|opcode| opcode.takes_omod())?;
+        self.float_producer(value, x.into(), v_mul_f32).filter(|opcode| opcode.takes_omod())?;
         let factor = self.graph.arg(value, 1);
         release(self.graph, factor, &mut self.work);
         self.become_copy(value, x, Mods { omod, ..Mods::NONE });
         Some(())
+    }
+
+    /// With the maximum inside, a NaN becomes the lower bound in either form.
+    fn float_median(&mut self, value: Value) -> Option<()> {
+        let [inner, upper] = self.graph.plain(value, v_min_f32)?;
+        let [x, lower] = self.only_use(value, inner, v_max_f32)?;
+        let [least, most] =
+            [self.constant(lower)?, self.graph.constant(upper)?].map(f32::from_bits);
+        let is_plain = [least, most].iter().all(|bound| !bound.is_subnormal()) && least < most;
+        let sources = [x, lower, upper.into()];
+        // One literal goes to an SGPR at worst, where others may share it.
+        let pays = self.fits(v_med3_f32, &sources) || self.on_bus(v_med3_f32, &sources) == (0, 1);
+        (is_plain && pays).then(|| self.replace(value, v_med3_f32, &sources))
     }
 
     fn integer_median(&mut self, value: Value, outer: Opcode) -> Option<()> {
@@ -336,8 +404,50 @@ impl Combiner<'_> {
             self.graph.constant(mask).filter(|&mask| mask != !0 && mask & (mask + 1) == 0)?;
         let [amount, x] = self.only_use(value, shifted, v_lshrrev_b32)?;
         self.constant(amount)?;
-        let width = self.graph.add(Op::Const(mask.count_ones()), super::Kind::Word, &[]);
+        let width = self.graph.add(Op::Const(mask.count_ones()), Kind::Word, &[]);
         self.rewrite(value, v_bfe_u32, &[x, amount, width.into()])
+    }
+
+    /// `(x << a) >> b`, with the sign.
+    fn signed_field(&mut self, value: Value) -> Option<()> {
+        let [down, raised] = self.graph.plain(value, v_ashrrev_i32)?;
+        let [up, x] = self.only_use(value, raised, v_lshlrev_b32)?;
+        let (up, down) = (self.constant(up)?, self.graph.constant(down)?);
+        (0 < up && up <= down && down < 32).then_some(())?;
+        let [offset, width] =
+            [down - up, 32 - down].map(|bits| self.graph.add(Op::Const(bits), Kind::Word, &[]));
+        self.rewrite(value, v_bfe_i32, &[x, offset.into(), width.into()])
+    }
+
+    /// `a << n` joined with `b >> (32 - n)`.
+    fn funnel_shift(&mut self, value: Value, opcode: Opcode) -> Option<()> {
+        let [first, second] = self.graph.plain(value, opcode)?;
+        [(first, second), (second, first)].into_iter().find_map(|(high, low)| {
+            let [up, a] = self.only_use(value, high, v_lshlrev_b32)?;
+            let [down, b] = self.only_use(value, low, v_lshrrev_b32)?;
+            let is_whole = matches!((self.constant(up)?, self.constant(down)?), (up @ 1..32, down) if down == 32 - up);
+            let is_vector = [high, low].iter().all(|&half| self.graph[half].class != Class::Scalar);
+            (is_whole && is_vector).then(|| self.rewrite(value, v_alignbit_b32, &[a, b, down]))?
+        })
+    }
+
+    /// A buffer load that the scalar unit turns out not to get adds its offset in 32 bits, so a sum
+    /// that may wrap can go there too.
+    fn buffer_offset(&mut self, value: Value, id: AccessId) -> Option<()> {
+        const OFFSET: usize = 5;
+        let access = self.graph.accesses[id];
+        let has_changed_unit = access.space == Space::Buffer
+            && access.flags.contains(AccessFlags::SCALAR)
+            && self.graph[value].class == Class::Divergent;
+        let sum = has_changed_unit.then(|| self.graph.arg(value, OFFSET))?;
+        let [base, bytes] = self.graph.plain(sum, v_add_nc_u32)?;
+        let bytes = self.graph.constant(bytes).filter(|&bytes| bytes < 1 << 12)?;
+        // An escape stands between a loop's sum and its later users, so `base` is valid here.
+        self.graph.accesses[id].offset += bytes as i32;
+        self.graph.args_mut(value)[OFFSET] = base;
+        self.graph[base].uses += 1;
+        release(self.graph, sum, &mut self.work);
+        Some(())
     }
 
     fn byte_to_float(&mut self, value: Value) -> Option<()> {

@@ -106,6 +106,8 @@ pub struct Graph {
     pub may_need_whole_quads: bool,
     /// Whether any node has [`Marks::QUAD_DATA`].
     pub has_quad_data: bool,
+    /// Whether any half is converted to a float.
+    pub widens_halves: bool,
     /// The nodes that are an [`Op::FromWholeWave`].
     pub whole_wave_results: Vec<Value>,
     /// The size of the frame, once it is laid out.
@@ -131,6 +133,7 @@ impl Default for Graph {
             short_pointers: Vec::new(),
             may_need_whole_quads: false,
             has_quad_data: false,
+            widens_halves: false,
             whole_wave_results: Vec::new(),
             scratch_bytes: 0,
             origins: Default::default(),
@@ -153,6 +156,7 @@ impl Graph {
         self.short_pointers.clear();
         self.whole_wave_results.clear();
         (self.may_need_whole_quads, self.has_quad_data, self.scratch_bytes) = (false, false, 0);
+        self.widens_halves = false;
         self.add(Op::Undefined, Kind::Word, &[]);
         self.add(Op::Undefined, Kind::Word, &[]);
         self.add(Op::Const(0), Kind::Bool, &[]);

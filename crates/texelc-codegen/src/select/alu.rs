@@ -1,7 +1,7 @@
 //! Vector ALU instructions, with operands that the encodings can hold.
 
 use super::Selector;
-use super::operands::joined;
+use super::operands::{Copied, joined};
 use crate::machine::{Bank, Inst, InstFlags, Operand, OperandFlags, OperandKind, Register, Temp};
 use crate::scalar::{Class, Marks, Mods, Node, Op, Value};
 use smallvec::SmallVec;
@@ -17,7 +17,7 @@ fn is_wide(ty: OperandType) -> bool {
 /// What one instruction has put on the constant bus.
 #[derive(Default)]
 struct Bus {
-    used: [Option<(OperandKind, u32)>; 3],
+    used: [Option<(OperandKind, u32, bool)>; 3],
     count: usize,
     has_literal: bool,
 }
@@ -25,7 +25,9 @@ struct Bus {
 impl Bus {
     /// Takes the operand if it is there already or there is room.
     fn take(&mut self, operand: Operand, limit: usize) -> bool {
-        let key = Some((operand.kind, operand.value));
+        // A double's upper word is another literal than the same bits as a word.
+        let is_upper = operand.kind == OperandKind::Constant && operand.has(OperandFlags::HIGH);
+        let key = Some((operand.kind, operand.value, is_upper));
         if self.used.contains(&key) {
             return true;
         }
@@ -55,6 +57,7 @@ impl Selector<'_> {
             (v_add_f32 | v_sub_f32 | v_mul_f32 | v_min_f32 | v_max_f32, &[a, b]) => {
                 self.emit_if_fitting(value, opcode, [a, b], true)
             }
+            (v_fma_f32, _) if self.graph.widens_halves => false,
             (v_fma_f32 | v_mad_f32, &[a, b, c]) => self.emit_if_fitting(
                 value,
                 opcode,
@@ -129,6 +132,28 @@ impl Selector<'_> {
             }
         }
         let sources = &mut sources[..count];
+        if matches!(opcode, v_mul_f32 | v_mad_f32 | v_fma_f32)
+            && sources[..2].iter().all(|&it| it.temp().is_some() && !self.is_vgpr(it))
+            && self.target.generation() < Generation::Gfx10
+        {
+            // The second one goes to a VGPR, which had better serve as often as it can.
+            let [first, second] = [0, 1].map(|index| self.graph[self.graph.arg(value, index)].uses);
+            if first >= second {
+                sources.swap(0, 1);
+            }
+        }
+        if opcode.src_types().first() == Some(&OperandType::F16) {
+            self.read_high_halves(value, opcode, sources);
+        } else if opcode == v_fma_f32
+            && self.graph.widens_halves
+            && v_fma_mix_f32.is_available(self.target)
+            && let halves @ 1.. = self.read_mixed(value, sources)
+        {
+            let result = self.new_vgpr();
+            let inst = self.emit_with(v_fma_mix_f32, &[result], sources, mods);
+            inst.modifiers = inst.modifiers.with_op_sel_hi(halves);
+            return self.define(value, result);
+        }
         match opcode.def_type() {
             Some(OperandType::LaneMask) => {
                 let mask = self.new_mask();
@@ -283,7 +308,8 @@ impl Selector<'_> {
             let source = sources[read];
             read += 1;
             if is_wide(ty) {
-                let pair = self.fit_pair([source, sources[read]], ty, &mut bus, limit);
+                let pair =
+                    self.fit_pair([source, sources[read]], ty, &mut bus, limit, room.literal);
                 read += 1;
                 for operand in pair.into_iter().flatten() {
                     sources[written] = operand;
@@ -342,10 +368,29 @@ impl Selector<'_> {
         ty: OperandType,
         bus: &mut Bus,
         limit: usize,
+        takes_literal: bool,
     ) -> [Option<Operand>; 2] {
         let is_constant = low.kind == OperandKind::Constant && high.kind == OperandKind::Constant;
         if is_constant && high.value == (low.value as i32 >> 31) as u32 && self.is_inline(low, ty) {
             return [Some(low), None];
+        }
+        if is_constant && ty == OperandType::F64 && low.value == 0 {
+            // A double's literal is its upper word.
+            let upper = Operand::constant(high.value).with(low.flags | OperandFlags::HIGH);
+            let bits = u64::from(high.value) << 32;
+            if texelc_isa::Operand::inline(bits, ty, self.target).is_some()
+                || takes_literal && bus.take(upper, limit)
+            {
+                return [Some(upper), None];
+            }
+        }
+        if bus.count < limit && is_constant {
+            bus.count += 1;
+            let half = |this: &mut Self, index: u8, half: Operand| {
+                let key = Copied::InPair(low.value, high.value, index);
+                Some(this.remembered(key, |this| this.fresh_sgpr(half)).with(half.flags))
+            };
+            return [half(self, 0, low), half(self, 1, high)];
         }
         if bus.count < limit && !self.is_vgpr(low) && !self.is_vgpr(high) {
             bus.count += 1;

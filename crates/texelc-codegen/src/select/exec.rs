@@ -4,8 +4,8 @@ use super::masks::NOWHERE;
 use super::variables::{LIVE, RUNNING};
 use super::{Operands, Selector};
 use crate::flow::masks::Mask;
-use crate::machine::{self, Bank, Effects, InstFlags, Operand, OperandKind, Pseudo};
-use crate::scalar::{Class, Marks, Node, Op, Value};
+use crate::machine::{self, Bank, Effects, InstFlags, Operand, OperandKind, Pseudo, Register};
+use crate::scalar::{BlockId, Class, Kind, Marks, Node, Op, Value};
 use crate::{Error, Result};
 use texelc_isa::Opcode::{self, *};
 
@@ -40,6 +40,10 @@ impl Selector<'_> {
             }
         }
         self.emit(Pseudo::Arguments, &defs, &[]);
+        if let Some(value) = self.user_beside_pointer() {
+            self.arithmetic(value);
+            self.selected_early = value;
+        }
         for &(_, high) in &self.graph.short_pointers {
             let high = self.fresh_sgpr(Operand::constant(high));
             self.state.address_highs.push(high);
@@ -59,6 +63,33 @@ impl Selector<'_> {
             self.emit(Pseudo::SetDestination, &[], &[NOWHERE]).flags = InstFlags::WHOLE_WAVE;
         }
         self.track_lanes();
+    }
+
+    /// The only user of the argument next to a 32-bit pointer, if it can come first. The pointer's
+    /// upper half then takes that register, and the lower one need not move.
+    fn user_beside_pointer(&self) -> Option<Value> {
+        const REACH: usize = 48;
+        let graph = self.graph;
+        let neighbour = graph.short_pointers.iter().find_map(|&(low, _)| {
+            let Op::Argument(Register(index)) = graph[low].op else { return None };
+            let is_next = |&&other: &&Value| graph[other].op == Op::Argument(Register(index | 1));
+            let next = *graph.arguments.iter().find(is_next)?;
+            (next != low && graph[next].uses == 1).then_some(next)
+        })?;
+        let early = graph.order(BlockId::ENTRY).filter(|&value| graph[value].uses > 0).take(REACH);
+        let user = early
+            .take_while(|&value| graph[value].op != Op::InitExec)
+            .find(|&value| graph.args(value).contains(&neighbour))?;
+        let node = &graph[user];
+        let is_ready = |&arg: &Value| {
+            matches!(graph[arg].op, Op::Argument(_) | Op::Const(_)) && graph[arg].marks.is_empty()
+        };
+        let can_lead = matches!(node.op, Op::Alu(_))
+            && node.kind == Kind::Word
+            && Marks::PROMISES.contains(node.marks)
+            && self.whole_quad_end.is_none()
+            && graph.args(user).iter().all(is_ready);
+        can_lead.then_some(user)
     }
 
     /// Selects a node that runs in inactive lanes too. Arithmetic is harmless in all of them, but
@@ -129,10 +160,11 @@ impl Selector<'_> {
 
     /// Keeps helper lanes out of the instruction that is about to be emitted with `sources`.
     pub(super) fn without_helpers(&mut self, sources: &mut Operands) -> InstFlags {
-        if !self.in_whole_quads {
-            return InstFlags::empty();
+        match self.chosen_lanes.take() {
+            Some(lanes) => sources.push(lanes),
+            None if self.in_whole_quads => sources.push(self.variables.get(LIVE)),
+            None => return InstFlags::empty(),
         }
-        sources.push(self.variables.get(LIVE));
         self.out.resources.needs_exec_save = true;
         InstFlags::EXACT
     }

@@ -4,6 +4,7 @@ mod alu;
 mod assembly;
 mod control;
 mod exec;
+mod halves;
 mod image;
 mod lds;
 mod masks;
@@ -12,12 +13,13 @@ mod operands;
 mod scalar_alu;
 mod special;
 mod variables;
+mod wave_sum;
 
 use crate::abi::Abi;
 use crate::flow::{lanes::LaneFlow, layout::Layout, masks::Masks};
 use crate::forms::Scalar;
 use crate::machine::{self, Bank, Inst, InstFlags, Operand, Register, Temp};
-use crate::scalar::{BlockId, Class, Graph, Kind, Marks, Op, Value};
+use crate::scalar::{BlockId, Class, Graph, Kind, Marks, Node, Op, Value};
 use crate::table::Table;
 use crate::{Error, Options, Result};
 use masks::MaskOpcodes;
@@ -69,6 +71,10 @@ struct Selector<'a> {
     in_whole_quads: bool,
     /// Whether the node being selected runs in every lane.
     in_whole_wave: bool,
+    /// The lanes that run the next atomic, if not all do.
+    chosen_lanes: Option<Operand>,
+    /// A node that the entry has taken out of its order.
+    selected_early: Value,
     /// What an earlier block should have left for this one, and has not.
     missing: Option<&'static str>,
 }
@@ -115,6 +121,8 @@ impl Selection {
             scc: None,
             in_whole_quads: false,
             in_whole_wave: false,
+            chosen_lanes: None,
+            selected_early: Value::ABSENT,
             missing: None,
         };
         selector.function()
@@ -130,7 +138,7 @@ impl Selector<'_> {
                 .origins
                 .mark(self.out.operands.len(), || graph.origins.of(value.as_u32() as usize));
             let is_last_in_quads = last_in_quads == Some(value);
-            if node.uses == 0
+            if (node.uses == 0) | (value == self.selected_early)
                 || self.takes_short_cuts & !is_last_in_quads && self.plain_float_alu(value, node)
             {
                 continue;
@@ -161,8 +169,7 @@ impl Selector<'_> {
     fn node(&mut self, value: Value) -> Result<()> {
         let node = &self.graph[value];
         match node.op {
-            Op::Alu(_) if node.class == Class::Scalar => self.scalar_alu(value),
-            Op::Alu(opcode) => self.vector_alu(value, opcode),
+            Op::Alu(_) => self.arithmetic(value),
             Op::Copy => self.copy(value),
             Op::Neg(sign) => self.sign_bit(value, [v_xor_b32, s_xor_b32], sign),
             Op::Abs(sign) => self.sign_bit(value, [v_and_b32, s_and_b32], !sign),
@@ -180,7 +187,10 @@ impl Selector<'_> {
                 }
                 record => self.machine_op(value, record),
             },
-            Op::Memory(access) => self.memory(value, self.graph.accesses[access]),
+            Op::Memory(access) => match self.graph.accesses[access] {
+                access if self.is_wave_sum(value, access) => self.wave_sum(value, access),
+                access => self.memory(value, access),
+            },
             Op::Image(image) => self.image(value, self.graph.images[image]),
             Op::Argument(_) => {}
             Op::Const(_)
@@ -195,6 +205,16 @@ impl Selector<'_> {
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn arithmetic(&mut self, value: Value) {
+        match self.graph[value] {
+            Node { op: Op::Alu(opcode), class: Class::Uniform | Class::Divergent, .. } => {
+                self.vector_alu(value, opcode)
+            }
+            _ => self.scalar_alu(value),
+        }
     }
 
     fn copy(&mut self, value: Value) {

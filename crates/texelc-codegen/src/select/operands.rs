@@ -20,7 +20,10 @@ pub(super) enum Copied {
     Mask(Value),
     /// A VGPR with a value plus a constant.
     Sum(Value, u32),
-
+    /// An SGPR for one of the two words of this 64-bit constant.
+    InPair(u32, u32, u8),
+    /// A VGPR for a scalar that stands at this place in a tuple of scalars.
+    InTuple(Value, u8),
     /// A word of the descriptor through which GFX6 and GFX7 reach all memory.
     Addr64(u32),
 }
@@ -91,7 +94,7 @@ impl Selector<'_> {
             return make(self);
         }
         let now = self.out.insts.len() as u32;
-        let life = if matches!(key, Copied::ToVgpr(..) | Copied::Sum(..)) {
+        let life = if matches!(key, Copied::ToVgpr(..) | Copied::Sum(..) | Copied::InTuple(..)) {
             VGPR_COPY_LIFE
         } else {
             SGPR_COPY_LIFE
@@ -168,8 +171,15 @@ impl Selector<'_> {
         if let &[only] = values {
             return list.push(self.vgpr(only));
         }
+        // Without a VGPR that has a place already, the same tuple is free to stay where it is.
+        let is_scalar = values.iter().all(|&value| !self.suits_tuple(self.word(value)));
         for (index, &value) in values.iter().enumerate() {
-            list.push(joined(self.own_vgpr(self.word(value)), index > 0));
+            let own = |this: &mut Self| this.own_vgpr(this.word(value));
+            let copy = match is_scalar {
+                true => self.remembered(Copied::InTuple(value, index as u8), own),
+                false => own(self),
+            };
+            list.push(joined(copy, index > 0));
         }
     }
 

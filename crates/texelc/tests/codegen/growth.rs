@@ -113,3 +113,26 @@ fn crowded_graphs_verify() {
         assert_verifies(&shape(23), 2);
     }
 }
+
+/// `n` inserts at variable places into a vector of `lanes` words, of which one is then read.
+fn variable_inserts(n: usize, lanes: usize) -> String {
+    let (ty, mut text) = (format!("<{lanes} x i32>"), HEAD.to_owned());
+    _ = writeln!(text, "%v0 = insertelement {ty} zeroinitializer, i32 %input, i32 9");
+    for i in 0..n {
+        let next = i + 1;
+        _ = writeln!(
+            text,
+            "%at{i} = xor i32 %x, {}\n%v{next} = insertelement {ty} %v{i}, i32 {next}, i32 %at{i}",
+            i * 5 % 64
+        );
+    }
+    format!("{text}%pick = urem i32 %input, 61\n%r = extractelement {ty} %v{n}, i32 %pick\n{TAIL}")
+}
+
+#[test]
+fn an_insert_into_a_long_vector_costs_a_few_instructions() {
+    assert_verifies(&variable_inserts(12, 320), 2);
+    let [few, many] =
+        [10, 110].map(|n| crate::assembly("gfx1030", &variable_inserts(n, 1024)).unwrap().len());
+    assert!(many - few <= 100 * 8, "{few}, then {many}");
+}

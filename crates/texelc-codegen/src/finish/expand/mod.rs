@@ -140,6 +140,7 @@ impl Expander<'_> {
     fn block(&mut self, id: machine::BlockId, is_edge: bool) -> Result<()> {
         let block = &self.function.blocks[id];
         self.place(label_of(id));
+        let mut copies = 0;
         for inst in self.function.block_insts(block) {
             self.code
                 .origins
@@ -152,6 +153,7 @@ impl Expander<'_> {
                             || self.simple_alu(opcode, inst)) => {}
                 _ => {
                     self.instruction(inst)?;
+                    copies += u32::from(inst.is(Pseudo::Copy));
                     if inst.flags.contains(InstFlags::AWAITED) {
                         self.await_access(inst);
                     }
@@ -179,7 +181,8 @@ impl Expander<'_> {
                 Exit::Branch { test, taken: label_of(taken), otherwise: label_of(otherwise) }
             }
         };
-        self.code.end_block(exit).is_edge = is_edge;
+        let ended = self.code.end_block(exit);
+        (ended.is_edge, ended.has_copies) = (is_edge, copies > 1);
         Ok(())
     }
 

@@ -73,6 +73,11 @@ impl Expander<'_> {
     pub(super) fn operand(&self, slot: &[machine::Operand], ty: OperandType) -> Result<Operand> {
         let first = slot[0];
         let mut operand = match first.kind {
+            Kind::Constant if ty == OperandType::F64 && first.has(Marks::HIGH) => {
+                let inline = Operand::inline(u64::from(first.value) << 32, ty, self.target);
+                let signs = modifiers(first.flags - Marks::HIGH);
+                return Ok(inline.unwrap_or(Operand::literal(first.value)).with(signs));
+            }
             Kind::Constant => self.constant(first.value, ty)?,
             Kind::LdsSymbol => PLACEHOLDER,
             _ => self.registers(slot),

@@ -3,7 +3,7 @@
 use super::file::{NOWHERE, Reservation};
 use super::wishes::Wish;
 use super::{Full, LOAD_SHADOW, Walk};
-use crate::machine::{Bank, OperandFlags, Pseudo, Register, Temp, Traits};
+use crate::machine::{Bank, Operand, OperandFlags, Pseudo, Register, Temp, Traits};
 use crate::registers::slot::{Shape, first_register, width};
 use std::ops::Range;
 
@@ -287,6 +287,8 @@ impl Walk<'_> {
                 }
                 cost += MOVE_COST;
                 span.start = position;
+            } else {
+                span.start = self.first_need(span.start);
             }
             let holder_span = self.liveness.span_if_any(holder);
             let reservation = self.file.reserved[usize::from(register)];
@@ -300,6 +302,17 @@ impl Walk<'_> {
             }
         }
         cost
+    }
+
+    /// From where a result that is defined at `position` needs its register: a tied source has it before.
+    fn first_need(&self, position: u32) -> u32 {
+        let inst = &self.function.insts[position as usize];
+        let is_tied = |source: &&Operand| source.has(OperandFlags::TIED);
+        let sources =
+            if inst.summary.has(Traits::BOUND_SOURCES) { self.function.sources(inst) } else { &[] };
+        let tied = sources.iter().find(is_tied).and_then(|source| source.temp());
+        let start = tied.map(|temp| self.liveness.span(temp).start);
+        start.filter(|&start| start >= self.now).unwrap_or(position)
     }
 
     fn eviction_cost(&self, first: u16, shape: Shape, end: u32) -> Option<u32> {

@@ -188,7 +188,8 @@ impl Walk<'_> {
             let Some(temp) = member.temp else { continue };
             let from = self.file.origin(temp);
             cost += self.displacement_cost(from) * u32::from(member.size);
-            for register in [from, self.file.values[temp.index()].at] {
+            let value = self.file.values[temp.index()];
+            for register in [from, value.at, value.home] {
                 if let Some(first @ ..BitSet::BITS) = register.checked_sub(member.register) {
                     shortcuts.insert(first, 1);
                 }

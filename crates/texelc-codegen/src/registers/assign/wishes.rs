@@ -71,6 +71,9 @@ impl Wishes {
                 if inst.summary.has(Traits::BOUND_SOURCES) {
                     self.collect_slots(function, inst, position, alignment);
                 }
+                if inst.def_count > 1 && inst.summary.has(Traits::VECTOR_MEMORY | Traits::LDS) {
+                    self.collect_joined(function, inst, position, alignment);
+                }
                 if inst.flags.contains(InstFlags::SCATTERED) {
                     self.collect_scattered(function, inst, position, alignment);
                 }
@@ -89,6 +92,37 @@ impl Wishes {
             && function.temp(from).bank == function.temp(to).bank
         {
             self.of[from.index()] = Wish::Follow(to);
+        }
+    }
+
+    /// Where a load's results meet other values in phis, those had better lie side by side too.
+    fn collect_joined(
+        &mut self,
+        function: &Function,
+        inst: &Inst,
+        position: u32,
+        alignment: Alignment,
+    ) {
+        let slot = slot_at(function, inst.first as usize, inst.def_range().end);
+        let (tuple, mut is_wished) = (self.tuples.len() as u32, false);
+        for (offset, def) in (0..).zip(&function.operands[slot.clone()]) {
+            if let Some(Wish::Follow(phi)) = def.temp().map(|temp| self.of[temp.index()])
+                && self.of[phi.index()] == Wish::None
+            {
+                (self.of[phi.index()], is_wished) = (Wish::Member { tuple, offset }, true);
+            }
+        }
+        if is_wished {
+            let shape = alignment.shape(function, inst, &function.operands[slot.clone()]);
+            let operands = slot.start as u32..slot.end as u32;
+            self.tuples.push(Tuple {
+                operands,
+                position,
+                shape,
+                planned: None,
+                tied_to: None,
+                optional: false,
+            });
         }
     }
 

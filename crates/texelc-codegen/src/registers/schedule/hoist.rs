@@ -104,7 +104,10 @@ impl Hoister {
                 self.cursor += 1;
                 continue;
             }
-            let ready_at = self.nodes.ready_at(self.cursor);
+            let ready_at = match node.is_move {
+                true => self.nodes.group_ready_at(self.cursor),
+                false => self.nodes.ready_at(self.cursor),
+            };
             let open = !node.traits.contains(Traits::BARRIER);
             let awaits_memory = open && ready_at > self.clock + Timing::LONGEST_ARITHMETIC;
             let due = self.clock >= self.look_at || self.cursor >= looked_from + LOOK_EVERY;
@@ -201,12 +204,16 @@ impl Hoister {
 
     fn fill(&mut self, insts: &[Inst], until: u32, window: usize) {
         let goals = [self.goals.sgprs, self.goals.for_filling];
+        // What needs a new VGPR can as well fill the far longer wait for this load's result.
+        let next = &self.nodes.all[self.cursor + self.nodes.all[self.cursor].followers as usize];
+        let is_before_load = next.traits.contains(Traits::VECTOR_MEMORY) && next.change[1] > 0;
         for index in self.cursor + 1..self.nodes.all.len().min(self.cursor + window) {
             let node = &self.nodes.all[index];
             if self.nodes.all[node.latest_input as usize].done_at > self.clock
                 && node.latest_input as usize != index
                 || node.done_at != NEVER
                 || node.floor as usize > self.cursor
+                || node.change[1] > 0 && (is_before_load || node.is_move && node.followers == 0)
             {
                 continue;
             }

@@ -3,6 +3,7 @@
 //! Neither pass builds a dependence graph. An instruction that changes state (memory, exec, M0)
 //! keeps its place among its like, and one that reads such state stays between the same two changes.
 
+mod demand;
 mod hoist;
 mod nodes;
 mod sink;
@@ -10,15 +11,16 @@ mod timing;
 
 use super::Pressure;
 use super::liveness::Liveness;
-use crate::machine::{Bank, Function};
+use crate::machine::{Bank, Function, InstFlags, Traits};
 use hoist::Goals;
-use texelc_isa::{Generation, Target};
+use texelc_isa::{Feature, Generation, Target};
 
 /// Registers that hoisting leaves below a limit, so that tuples have room to line up.
 const SLACK: u32 = 8;
 
 #[derive(Default)]
 pub struct Scheduler {
+    demand: demand::Demand,
     sinker: sink::Sinker,
     hoister: hoist::Hoister,
 }
@@ -33,9 +35,11 @@ impl Scheduler {
         limit: Pressure,
     ) {
         let sgprs = sgpr_goal(target).min(limit[Bank::Scalar]);
+        self.reorder_by_demand(function, liveness, sgprs);
         let peak = liveness.peak();
         // Only blocks that come near the peak can lower it.
         let roomy = target.vgprs_for_occupancy(target.max_waves()).min(limit[Bank::Vector]);
+        let roomy = if target.generation() >= Generation::Gfx10 { roomy } else { roomy.min(8) };
         let crowded = roomy.max(peak[Bank::Vector] * 3 / 4);
         self.sinker.start(function);
         for block in function.blocks.keys() {
@@ -64,6 +68,54 @@ impl Scheduler {
                 liveness.mark_last_uses(function, block);
             }
         }
+        if target.has(Feature::Xnack) {
+            free_lone_loads(function, liveness);
+        }
+    }
+
+    /// Tries another order for the most crowded blocks, and keeps it where it saves VGPRs.
+    fn reorder_by_demand(&mut self, function: &mut Function, liveness: &mut Liveness, sgprs: u32) {
+        const LEAST_GAIN: u32 = 2;
+        let crowded = (liveness.peak()[Bank::Vector] * 3 / 4).max(16);
+        for block in function.blocks.keys() {
+            let before = liveness.blocks[block].peak;
+            if before[Bank::Vector] <= crowded || !self.demand.propose(function, liveness, block) {
+                continue;
+            }
+            self.demand.exchange(function, block);
+            liveness.mark_last_uses(function, block);
+            let after = liveness.blocks[block].peak;
+            if after[Bank::Vector] + LEAST_GAIN > before[Bank::Vector]
+                || after[Bank::Scalar] > before[Bank::Scalar].max(sgprs)
+            {
+                self.demand.exchange(function, block);
+                liveness.mark_last_uses(function, block);
+            }
+        }
+    }
+}
+
+/// A load keeps its results off its address only so that it can be replayed with its neighbours.
+fn free_lone_loads(function: &mut Function, liveness: &mut Liveness) {
+    for block in function.blocks.keys() {
+        let positions = function.blocks[block].insts.clone();
+        let insts = &mut function.insts[positions.start as usize..positions.end as usize];
+        let mut changed = false;
+        for index in 0..insts.len() {
+            let is_memory = |at: usize| {
+                insts.get(at).is_some_and(|inst| inst.summary.has(Traits::VECTOR_MEMORY))
+            };
+            if is_memory(index) && !is_memory(index.wrapping_sub(1)) && !is_memory(index + 1) {
+                let flags = &mut insts[index].flags;
+                if !flags.contains(InstFlags::WATERFALL) {
+                    changed |= flags.contains(InstFlags::EARLY_CLOBBER);
+                    flags.remove(InstFlags::EARLY_CLOBBER);
+                }
+            }
+        }
+        if changed {
+            liveness.mark_last_uses(function, block);
+        }
     }
 }
 
@@ -76,13 +128,14 @@ fn sgpr_goal(target: Target) -> u32 {
 fn goals(target: Target, needed: u32, sgprs: u32, limit: u32) -> Goals {
     // Loads may take the occupancy step that these extra VGPRs reach. Steps are finer up to GFX9.
     let extra = if target.generation() >= Generation::Gfx10 { 12 } else { 4 };
+    let has_all_waves = target.occupancy(0, needed) == target.max_waves();
     let step = |vgprs| {
         (target.vgprs_for_occupancy(target.occupancy(0, vgprs)) - 1)
             .min(limit.saturating_sub(SLACK))
     };
     Goals {
         sgprs: sgprs.saturating_sub(SLACK) as i16,
-        for_loads: step(needed + extra) as i16,
+        for_loads: step(if has_all_waves { needed } else { needed + extra }) as i16,
         for_filling: (needed + needed / 16).min(step(needed)).max(needed.min(limit)) as i16,
     }
 }

@@ -1,7 +1,9 @@
 //! What hoisting needs to know about each instruction of a block.
 
-use crate::machine::{Block, Condition, Exit, Function, InstFlags, Pseudo, State, Traits};
+use crate::machine::{Bank, Block, Condition, Exit, Function, Inst, InstFlags, Op};
+use crate::machine::{OperandFlags, Pseudo, State, Traits};
 use crate::registers::liveness::Liveness;
+use texelc_isa::Opcode;
 
 pub const NEVER: u32 = u32::MAX;
 
@@ -10,7 +12,12 @@ pub const NEVER: u32 = u32::MAX;
 pub struct Node {
     pub traits: Traits,
     pub changes_state: bool,
-    /// The readers of SCC that follow it, and move with it.
+    /// It moves a constant or a scalar into a VGPR.
+    pub is_move: bool,
+    /// It is a memory instruction with tuples that follows such a move.
+    follows_moves: bool,
+    /// Those that follow it and move with it: readers of SCC, or other moves and the memory
+    /// instruction that they are for. Alone, a move would take its place in the tuple too early.
     pub followers: u32,
     /// It may move once all before this index are issued; never if that is its own.
     pub floor: u32,
@@ -49,6 +56,12 @@ pub struct Nodes {
 
 fn add(a: [i16; 2], b: [i16; 2]) -> [i16; 2] {
     [a[0].saturating_add(b[0]), a[1].saturating_add(b[1])]
+}
+
+fn frees_sgpr(function: &Function, inst: &Inst) -> bool {
+    let dying = function.sources(inst).iter().filter(|source| source.has(OperandFlags::LAST));
+    let mut banks = dying.filter_map(|source| Some(function.temp(source.temp()?).bank));
+    !inst.summary.has(Traits::MEMORY) && banks.any(|bank| bank == Bank::Scalar)
 }
 
 /// For each state, the index after its last change. With a store to LDS at index 3 and a write of M0
@@ -97,6 +110,8 @@ impl Nodes {
         let (mut floors, mut after_vectors) = (Floors::default(), false);
         // What a lane-wise vector instruction must stay behind.
         let mut lane_wise_floor = 0;
+        // Where the moves right before an instruction start.
+        let mut moves_from = 0;
         let inputs = &mut self.inputs;
         let steps = profile[0].array_windows().zip(profile[1].array_windows());
         inputs.clear();
@@ -124,11 +139,24 @@ impl Nodes {
                     }
                     floor
                 };
+                // The register that this frees is often the one that a descriptor's address needs next.
+                if (1..=2).contains(&index)
+                    && insts[0].is(Pseudo::Arguments)
+                    && frees_sgpr(function, inst)
+                {
+                    summary.traits |= Traits::BARRIER;
+                }
+                let is_move =
+                    inst.op == Op::Real(Opcode::v_mov_b32) && summary.has(Traits::UNCONSTRAINED);
+                let follows_moves = moves_from < index
+                    && summary.traits.contains(Traits::VECTOR_MEMORY | Traits::BOUND_SOURCES);
+                let outside = if follows_moves { moves_from } else { index };
+                moves_from = if is_move { moves_from } else { index + 1 };
                 let (first_input, mut previous, mut latest) = (inputs.len() as u32, NEVER, 0);
                 let sources = if inst.is(Pseudo::Phi) { &[] } else { function.sources(inst) };
                 for temp in sources.iter().filter_map(|source| source.temp()) {
                     let input = liveness.span(temp).start.wrapping_sub(block.insts.start);
-                    if input < index && std::mem::replace(&mut previous, input) != input {
+                    if input < outside && std::mem::replace(&mut previous, input) != input {
                         inputs.push(input);
                         latest = latest.max(input);
                     }
@@ -137,6 +165,8 @@ impl Nodes {
                 Node {
                     traits: summary.traits,
                     changes_state: !summary.changes.is_empty(),
+                    is_move,
+                    follows_moves,
                     followers: 0,
                     floor,
                     inputs: (first_input, inputs.len() as u32),
@@ -158,7 +188,7 @@ impl Nodes {
         self.group(matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. }));
     }
 
-    /// Joins readers of SCC to its writer, and nodes to the first load that needs them.
+    /// Joins followers to their leaders, and nodes to the first load that needs them.
     ///
     /// In `p = ..; q = p + 4; a = load p; b = load q`, the list of `a` is `p, a` and that of `b` is
     /// `q, b`: `p` is issued by the time that `b` is looked at. The walk goes backwards, so each node
@@ -168,7 +198,11 @@ impl Nodes {
         let mut reader: Option<Node> = None;
         let last = self.all.len() - 1;
         for index in (0..=last).rev() {
+            let after_move = index > 0 && self.all[index - 1].is_move;
             let node = &mut self.all[index];
+            let is_follower = node.traits.contains(Traits::READS_SCC)
+                || node.follows_moves
+                || node.is_move && after_move && reader.is_some();
             let movable = (node.floor as usize) < index;
             if let Some(reader) = reader.take() {
                 node.floor = node.floor.max(reader.floor).min(index as u32);
@@ -185,7 +219,7 @@ impl Nodes {
                     change: [0; 2],
                 });
             }
-            if node.traits.contains(Traits::READS_SCC) {
+            if is_follower {
                 reader = Some(*node);
                 node.floor = index as u32;
             } else if let Some(feeds) = node.feeds.checked_sub(1) {

@@ -48,3 +48,25 @@ define amdgpu_ps float @not_a_wide_product(i32 %a, i32 %b, i32 %c) {
   %f = bitcast i32 %r to float
   ret float %f
 }
+
+define amdgpu_ps float @signed_field(i32 %a) {
+  %x = shl i32 %a, 12
+  %y = ashr i32 %x, 20
+  %r = bitcast i32 %y to float
+  ret float %r
+}
+
+define amdgpu_ps float @not_signed_field(i32 %a) {
+  %x = shl i32 %a, 20
+  %y = ashr i32 %x, 12
+  %r = bitcast i32 %y to float
+  ret float %r
+}
+
+define amdgpu_ps float @funnel(i32 %a, i32 %b) {
+  %high = shl i32 %a, 7
+  %low = lshr i32 %b, 25
+  %y = or i32 %high, %low
+  %r = bitcast i32 %y to float
+  ret float %r
+}

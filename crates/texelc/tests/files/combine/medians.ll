@@ -36,3 +36,9 @@ define amdgpu_ps float @not_out_of_order(i32 %a, i32 %b, i32 %c) {
   %f = bitcast i32 %r to float
   ret float %f
 }
+
+define amdgpu_ps float @floats(float %a) {
+  %x = call float @llvm.maxnum.f32(float %a, float -2.0)
+  %r = call float @llvm.minnum.f32(float %x, float 4.0)
+  ret float %r
+}

@@ -52,3 +52,16 @@ define amdgpu_ps float @not_past_the_constant_bus(float inreg %a, float %b, floa
   %r = fadd contract float %p, %c
   ret float %r
 }
+
+; The product alone would need a move too.
+define amdgpu_ps float @uniform_factors(float inreg %a, float inreg %b, float %c) {
+  %x = fmul contract float %a, %b
+  %r = fadd contract float %x, %c
+  ret float %r
+}
+
+define amdgpu_ps float @negated_literal(float %a, float %c) {
+  %x = fmul contract float %a, 3.0
+  %r = fsub contract float %c, %x
+  ret float %r
+}

@@ -67,3 +67,17 @@ define amdgpu_ps float @not_in_ieee_mode(float %a, float %b) "denormal-fp-math-f
   %r = fmul nsz float %s, 2.0
   ret float %r
 }
+
+define amdgpu_ps half @clamp_of_halves(half %a, half %b) {
+  %sum = fadd half %a, %b
+  %x = call half @llvm.maxnum.f16(half %sum, half 0.0)
+  %r = call half @llvm.minnum.f16(half %x, half 1.0)
+  ret half %r
+}
+
+define amdgpu_ps <2 x half> @clamp_of_pairs(<2 x half> %a, <2 x half> %b) {
+  %sum = fadd <2 x half> %a, %b
+  %x = call <2 x half> @llvm.maxnum.v2f16(<2 x half> %sum, <2 x half> zeroinitializer)
+  %r = call <2 x half> @llvm.minnum.v2f16(<2 x half> %x, <2 x half> <half 1.0, half 1.0>)
+  ret <2 x half> %r
+}

@@ -66,3 +66,16 @@ define amdgpu_cs float @not_without_scalar_code(float %x) {
   %square = fmul float %x, %x
   ret float %square
 }
+
+; The branch turns round, so that it can use that SCC too.
+define amdgpu_cs void @branch_on_zero(<4 x i32> inreg %buffer, i32 inreg %bits, i32 inreg %mask, float %x) {
+entry:
+  %some = and i32 %bits, %mask
+  %none = icmp eq i32 %some, 0
+  br i1 %none, label %write, label %done
+write:
+  call void @llvm.amdgcn.raw.buffer.store.f32(float %x, <4 x i32> %buffer, i32 0, i32 0, i32 0)
+  br label %done
+done:
+  ret void
+}

@@ -1,0 +1,115 @@
+//! Computes each result just before it is needed, depth first.
+//!
+//! A product of uniform matrices arrives column by column, and holds sixteen VGPRs or more. Taken from
+//! its users backwards, it comes row by row and holds four. Sinking cannot find that order, because it
+//! never lets a lifetime grow; this pass may, so its result is kept only where it is better.
+
+use crate::machine::{Bank, BlockId, Condition, Exit, Function, Inst, State, Traits};
+use crate::registers::liveness::Liveness;
+
+/// A block is tried if it computes at least this many VGPRs from scalars alone.
+const LEAST_UNIFORM: usize = 8;
+
+#[derive(Default)]
+pub struct Demand {
+    order: Vec<Inst>,
+    /// For an instruction that is put off, the longest chain of such that ends in it; otherwise 0.
+    depths: Vec<u32>,
+    /// The first instruction that may still be put off.
+    oldest: usize,
+    stack: Vec<usize>,
+}
+
+/// A block's instructions, which name each other by their index among them.
+struct Body<'a> {
+    function: &'a Function,
+    liveness: &'a Liveness,
+    insts: &'a [Inst],
+    start: u32,
+}
+
+impl Body<'_> {
+    fn inputs(&self, index: usize) -> impl Iterator<Item = usize> {
+        let temps = self.function.sources(&self.insts[index]).iter().filter_map(|it| it.temp());
+        let inputs =
+            temps.map(|temp| self.liveness.span(temp).start.wrapping_sub(self.start) as usize);
+        inputs.filter(move |&input| input < index)
+    }
+}
+
+impl Demand {
+    /// Finds the other order, unless the block is not of that kind. [`Self::exchange`] applies it.
+    pub fn propose(&mut self, function: &Function, liveness: &Liveness, block: BlockId) -> bool {
+        let block = &function.blocks[block];
+        let insts = function.block_insts(block);
+        let is_uniform = |inst: &&Inst| {
+            let mut temps = function.sources(inst).iter().filter_map(|source| source.temp());
+            inst.summary.has(Traits::UNCONSTRAINED)
+                && temps.clone().next().is_some()
+                && temps.all(|temp| function.temp(temp).bank == Bank::Scalar)
+        };
+        if insts.iter().filter(is_uniform).nth(LEAST_UNIFORM - 1).is_none() {
+            return false;
+        }
+        let body = Body { function, liveness, insts, start: block.insts.start };
+        let on_scc = matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
+        self.order.clear();
+        self.depths.clear();
+        self.oldest = 0;
+        for (index, inst) in insts.iter().enumerate() {
+            if inst.summary.has(Traits::UNCONSTRAINED) {
+                let deepest = body.inputs(index).map(|input| self.depths[input]).max();
+                self.depths.push(1 + deepest.unwrap_or(0));
+                continue;
+            }
+            self.depths.push(0);
+            // Nothing may come between a write of SCC and its readers, so they move as one.
+            let readers =
+                insts[index + 1..].iter().take_while(|next| next.summary.has(Traits::READS_SCC));
+            let (count, changes) = readers.fold((0, inst.summary.changes), |(count, all), next| {
+                (count + 1, all | next.summary.changes)
+            });
+            if changes.intersects(State::EXEC | State::REST)
+                || on_scc && index + count + 1 == insts.len()
+            {
+                self.emit_all(&body);
+            }
+            self.emit(&body, index);
+        }
+        self.emit_all(&body);
+        true
+    }
+
+    /// Swaps the block's instructions with the other order of them. A second call undoes the first.
+    pub fn exchange(&mut self, function: &mut Function, block: BlockId) {
+        let positions = &function.blocks[block].insts;
+        function.insts[positions.start as usize..positions.end as usize]
+            .swap_with_slice(&mut self.order);
+    }
+
+    /// Emits what is put off, from the last results backwards.
+    fn emit_all(&mut self, body: &Body) {
+        for index in (self.oldest..self.depths.len()).rev() {
+            if self.depths[index] != 0 {
+                self.emit(body, index);
+            }
+        }
+        self.oldest = self.depths.len();
+    }
+
+    /// Emits an instruction after those of its inputs that are put off, the deepest first.
+    fn emit(&mut self, body: &Body, index: usize) {
+        self.stack.push(index);
+        while let Some(&top) = self.stack.last() {
+            let waiting = body.inputs(top).filter(|&input| self.depths[input] != 0);
+            match waiting.min_by_key(|&input| std::cmp::Reverse(self.depths[input])) {
+                Some(input) => self.stack.push(input),
+                None => {
+                    self.stack.pop();
+                    self.depths[top] = 0;
+                    self.order.push(body.insts[top]);
+                }
+            }
+        }
+    }
+}
