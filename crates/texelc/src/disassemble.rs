@@ -37,8 +37,10 @@ impl CodeFormat {
         let is_text = |text: &str| text.matches(is_odd).nth(strays).is_none();
         if FileKind::of_binary(input) == Some(FileKind::Elf) {
             CodeFormat::Elf
-        } else if decode_text(input)
-            .is_ok_and(|text| is_text(&text) || parse_hex(&text).is_ok_and(|code| !code.is_empty()))
+        } else if str::from_utf8(input).is_ok_and(is_text)
+            || decode_text(input).is_ok_and(|text| {
+                is_text(&text) || parse_hex(&text).is_ok_and(|code| !code.is_empty())
+            })
         {
             CodeFormat::Hex
         } else {

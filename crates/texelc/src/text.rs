@@ -32,7 +32,11 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
     if memchr::memchr2(0, b'\r', text.as_bytes()).is_none() && text.is_ascii() {
         return Ok(text);
     }
-    if text.contains('\0') {
+    if let Some(nul) = text.find('\0') {
+        if text.matches('\0').nth(text.len() / 32).is_none() && str::from_utf8(bytes).is_ok() {
+            let error = Diagnostic::error("expected text, found a NUL byte");
+            return Err(error.with_help("remove it").at(&text, nul..nul + 1));
+        }
         let kind = FileKind::of_binary(bytes).map_or("binary data", FileKind::name);
         return Err(Diagnostic::error(format!("expected text, found {kind}"))
             .with_help("check that this is the file you meant"));

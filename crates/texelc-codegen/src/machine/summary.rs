@@ -62,6 +62,18 @@ impl Summary {
         self.traits.intersects(traits)
     }
 
+    /// Lane-wise arithmetic that depends on nothing but its sources. Unlike
+    /// [`Traits::UNCONSTRAINED`], which only marks short cuts, this may decide what code comes out.
+    #[inline]
+    pub fn is_plain_vector(self) -> bool {
+        const WANTED: Traits =
+            Traits::VECTOR_ALU.union(Traits::READS_EXEC).union(Traits::LANE_WISE);
+        let harmless = Traits::TRANSCENDENTAL | Traits::NAMES_MASK | Traits::ACCUMULATES;
+        (self.traits.difference(harmless | Traits::UNCONSTRAINED) == WANTED)
+            & (self.reads == State::REST | State::EXEC)
+            & self.changes.is_empty()
+    }
+
     #[inline]
     pub fn is_movable(self) -> bool {
         self.changes.is_empty() && !self.has(Traits::SIDE_EFFECTS)

@@ -1,6 +1,6 @@
 //! Every short cut of the compiler gives the code of its general path.
 
-use texelc::{Compiler, Gpu, Options};
+use texelc::{Compiler, Emit, Gpu, Options};
 use texelc_dev::random::{Case, Features, GPUS};
 
 #[test]
@@ -11,9 +11,10 @@ fn random_shaders_compile_alike_without_short_cuts() {
         let case = Case::new(seed, &gpus, Features::all());
         let [quick, general] = [false, true].map(|general_paths| {
             let mut options = Options::new(case.gpu);
-            options.general_paths = general_paths;
-            compiler.compile(case.text(), &options).unwrap().bytes
+            (options.general_paths, options.emit) = (general_paths, Emit::AssemblyWithEncoding);
+            String::from_utf8(compiler.compile(case.text(), &options).unwrap().bytes).unwrap()
         });
-        assert!(quick == general, "seed {seed}:\n{}", case.text());
+        let first = quick.lines().zip(general.lines()).enumerate().find(|(_, (a, b))| a != b);
+        assert!(quick == general, "seed {seed}, {first:?}:\n{}", case.text());
     }
 }

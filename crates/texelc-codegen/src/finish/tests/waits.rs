@@ -24,12 +24,19 @@ fn load(register: u32) -> String {
 #[test]
 fn later_loads_stay_outstanding() {
     let (a, b, c) = (load(1), load(2), load(3));
+    let far = ["v_mov_b32 v4, v1"; 16].join(";");
     check(
         "gfx900",
         &format!(
-            "{a}; {b}; {c}; +s_waitcnt vmcnt(1); v_mov_b32 v4, v2; v_mov_b32 v4, v1; +s_waitcnt vmcnt(0); v_mov_b32 v3, 0"
+            "{a}; {b}; {c}; +s_waitcnt vmcnt(1); v_mov_b32 v4, v2; {far}; +s_waitcnt vmcnt(0); v_mov_b32 v3, 0"
         ),
     );
+}
+
+#[test]
+fn one_wait_serves_near_readers_of_one_counter() {
+    let (a, b) = (load(1), load(2));
+    check("gfx900", &format!("{a}; {b}; +s_waitcnt vmcnt(0); v_mov_b32 v4, v1; v_mov_b32 v5, v2"));
 }
 
 #[test]
@@ -50,7 +57,7 @@ fn scalar_loads_finish_in_any_order_and_lds_in_its_own() {
     check(
         "gfx1030",
         "s_load_dword s4, s[0:1], 0; ds_read_b32 v1, v0; s_load_dword s5, s[0:1], 4; ds_read_b32 v2, v0
-        +s_waitcnt lgkmcnt(1); v_mov_b32 v3, v1; +s_waitcnt lgkmcnt(0); v_mov_b32 v3, s4",
+        +s_waitcnt lgkmcnt(1); ds_write_b32 v0, v1; +s_waitcnt lgkmcnt(0); v_mov_b32 v3, s4",
     );
 }
 

@@ -44,7 +44,7 @@ impl Demand {
         let insts = function.block_insts(block);
         let is_uniform = |inst: &&Inst| {
             let mut temps = function.sources(inst).iter().filter_map(|source| source.temp());
-            inst.summary.has(Traits::UNCONSTRAINED)
+            inst.summary.is_plain_vector()
                 && temps.clone().next().is_some()
                 && temps.all(|temp| function.temp(temp).bank == Bank::Scalar)
         };
@@ -57,7 +57,7 @@ impl Demand {
         self.depths.clear();
         self.oldest = 0;
         for (index, inst) in insts.iter().enumerate() {
-            if inst.summary.has(Traits::UNCONSTRAINED) {
+            if inst.summary.is_plain_vector() {
                 let deepest = body.inputs(index).map(|input| self.depths[input]).max();
                 self.depths.push(1 + deepest.unwrap_or(0));
                 continue;

@@ -5,9 +5,9 @@
 //! invalidated, which in turn must follow the last atomic read or barrier.
 
 use super::demands::Control;
-use super::{Checked, Checker, Key, Pairing};
+use super::{Checked, Checker, Key};
 use crate::interpret::{Event, Order};
-use crate::seeded::Space;
+use crate::seeded::{Location, Space};
 use crate::wave::{Deed, Entry};
 use rustc_hash::FxHashMap;
 use texelc_ir::{Flags, Ordering, Scope};
@@ -77,13 +77,9 @@ impl Checker<'_> {
                     let count = seen.entry(key).or_default();
                     // A compare-and-swap loop starts with a load of its own, and a wide load has no
                     // event for its later words.
-                    let is_atomic = |pairing: &Pairing| {
-                        pairing.orders.iter().any(|each| each.0 == Access::Atomic)
-                    };
                     let is_mixed = order.is_plain()
                         && !key.1
-                        && (self.pairings.get(&(at, true)).is_some_and(is_atomic)
-                            || self.journal.also_loaded.contains(&at));
+                        && (self.has_atomic(at) || self.journal.also_loaded.contains(&at));
                     let span = self.span(key, *count).filter(|_| !is_mixed);
                     *count += 1;
                     self.access(&mut state, access, at.space, order, span)?;
@@ -93,13 +89,19 @@ impl Checker<'_> {
         Ok(())
     }
 
+    fn has_atomic(&self, word: Location) -> bool {
+        let writes = self.pairings.get(&(word, true));
+        writes.is_some_and(|pairing| pairing.orders.iter().any(|each| each.0 == Access::Atomic))
+    }
+
     /// The earliest and the latest entry that may be this access of the IR to a word.
     fn span(&self, key: Key, index: usize) -> Option<(usize, usize)> {
         let pairing = &self.pairings[&key];
         let spare = pairing.entries.len().checked_sub(pairing.orders.len())?;
-        // Where some loads are split, the counts do not show that dead ones are gone.
+        // Where loads are split, or a loop adds its own, the counts do not show that dead ones are gone.
+        let has_others = spare > 0 || self.has_atomic(key.0);
         let may_be_gone =
-            |each: &&(Access, Order)| spare > 0 && each.0 == Access::Load && each.1.is_plain();
+            |each: &&(Access, Order)| has_others && each.0 == Access::Load && each.1.is_plain();
         let gone = pairing.orders[..index].iter().filter(may_be_gone).count();
         Some((pairing.entries[index - gone], pairing.entries[index + spare]))
     }
