@@ -49,6 +49,9 @@ impl Failure {
 
     /// Writes to standard error. It also serves for warnings, after which the command goes on.
     pub fn print(&self, style: Style) {
+        if self.diagnostics.is_empty() {
+            return;
+        }
         let mut stderr = std::io::stderr().lock();
         let colour = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
         let file = self.file.as_deref();

@@ -119,6 +119,7 @@ impl Dominators {
         self.node_of.clear();
         self.node_of.resize(count, NONE);
         self.nodes.clear();
+        self.nodes.reserve(count);
         self.stack.push((0, 0));
         while let Some((block, parent)) = self.stack.pop() {
             if self.node_of[block as usize] == NONE {

@@ -3,6 +3,7 @@
 use crate::inst::keywords;
 use crate::{CastOp, ConstId, Inst, Linkage, Metadata, Op, TypeId, Visibility};
 use cranelift_entity::{EntityRef, entity_impl};
+use std::sync::Arc;
 
 /// An instruction or parameter of a function. Parameter `i` has id `i`; the blocks' instructions
 /// follow in order.
@@ -163,6 +164,9 @@ pub struct Block {
     pub(crate) name: (u32, u32),
 }
 
+/// A key and its value. The functions of one attribute group share the texts.
+pub type Attribute = (Arc<str>, Arc<str>);
+
 /// A function with a body. `function[id]` gives an [`Inst`].
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -185,7 +189,7 @@ pub struct Function {
     /// Its parameters.
     pub params: Vec<Param>,
     /// Its `"key"="value"` attributes, those of its groups included.
-    pub attributes: Vec<(String, String)>,
+    pub attributes: Vec<Attribute>,
     /// The operands of those of its attachments that describe a kernel.
     pub kernel_notes: Vec<(KernelNote, Vec<Metadata>)>,
     /// No optimizer but texelc's has seen it, so the code generator numbers its loads and moves its code.
@@ -217,7 +221,8 @@ impl Function {
     /// A lane of a shuffle mask that selects nothing.
     pub const UNDEFINED_LANE: u32 = u32::MAX;
 
-    pub(crate) fn empty() -> Self {
+    /// A function with no name and no blocks.
+    pub fn empty() -> Self {
         Self {
             name: String::new(),
             offset: 0,
@@ -261,7 +266,7 @@ impl Function {
 
     /// The value of a string attribute; empty if it has a key only.
     pub fn attribute(&self, key: &str) -> Option<&str> {
-        self.attributes.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
+        self.attributes.iter().rfind(|(name, _)| **name == *key).map(|(_, value)| &**value)
     }
 
     /// The operands of a kernel's attachment; none if it lacks that.
@@ -374,7 +379,8 @@ pub(crate) fn reverse_post_order<'a>(
 ) -> Vec<BlockId> {
     let mut order = Vec::with_capacity(count);
     let mut seen = vec![false; count];
-    let mut stack = vec![(BlockId::ENTRY, successors_of(BlockId::ENTRY).iter())];
+    let mut stack = Vec::with_capacity(count.min(64));
+    stack.push((BlockId::ENTRY, successors_of(BlockId::ENTRY).iter()));
     seen[0] = true;
     while let Some((block, successors)) = stack.last_mut() {
         // Last successor first, so that the reversed order follows the branch's own.

@@ -44,7 +44,7 @@ pub use debug_lines::DebugLines;
 pub use edit::{DraftBlock, Flow, FunctionBuilder};
 pub use error::Error;
 pub use function::{
-    Block, BlockId, CallConv, Function, InstId, KernelNote, Param, Value, ValueKind,
+    Attribute, Block, BlockId, CallConv, Function, InstId, KernelNote, Param, Value, ValueKind,
 };
 pub use inst::{
     Access, AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Ordering,

@@ -32,6 +32,7 @@ struct Branches<'b, 'm> {
 }
 
 /// Whether a branch has gone. It needs blocks without replaced instructions.
+#[inline(never)]
 pub fn simplify_branches(b: &mut FunctionBuilder) -> bool {
     let order = b.reverse_post_order();
     let mut entries = vec![0; b.block_count()];

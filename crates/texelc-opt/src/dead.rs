@@ -1,28 +1,59 @@
 //! Dead-code elimination, by marking what the effects need.
 
 use crate::effects::{Freedom, freedom};
-use texelc_ir::{EntityRef, FunctionBuilder, InstId};
+use texelc_ir::{DraftBlock, EntityRef, FunctionBuilder, InstId};
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unseen,
+    /// Nothing needed it when the walk came by.
+    Passed,
+    Needed,
+}
 
 /// Also takes the replaced instructions out of their blocks, and applies the replacements.
+///
+/// A backward walk meets every use before its definition, but for a phi's along a back edge. Only
+/// what such a use revives needs the work list.
+#[inline(never)]
 pub fn remove_dead(b: &mut FunctionBuilder) -> bool {
-    let (order, mut is_live) = (b.reverse_post_order(), vec![false; b.inst_count()]);
-    let mut work: Vec<InstId> = Vec::new();
-    for &block in &order {
-        let effects = b[block]
-            .body
-            .iter()
-            .filter(|&&id| !b.is_replaced(id) && freedom(b, id) == Freedom::None);
-        work.extend(effects.chain(&b[block].terminator));
+    let (order, mut states) = (b.reverse_post_order(), vec![State::Unseen; b.inst_count()]);
+    let mut missed = Vec::new();
+    for &block in order.iter().rev() {
+        let DraftBlock { phis, body, terminator, .. } = &mut b[block];
+        let (lists, terminator) = ([std::mem::take(body), std::mem::take(phis)], *terminator);
+        terminator.into_iter().for_each(|end| keep(b, end, &mut states, &mut missed));
+        for list in &lists {
+            for &id in list.iter().rev() {
+                if states[id.index()] == State::Needed
+                    || freedom(b, id) == Freedom::None && !b.is_replaced(id)
+                {
+                    keep(b, id, &mut states, &mut missed);
+                } else {
+                    states[id.index()] = State::Passed;
+                }
+            }
+        }
+        let draft = &mut b[block];
+        [draft.body, draft.phis] = lists;
     }
-    work.iter().for_each(|id| is_live[id.index()] = true);
-    while let Some(id) = work.pop() {
-        b.refresh(id);
-        let needed = b.args(id).iter().filter_map(|arg| arg.as_inst());
-        work.extend(needed.filter(|arg| !std::mem::replace(&mut is_live[arg.index()], true)));
+    while let Some(id) = missed.pop() {
+        keep(b, id, &mut states, &mut missed);
     }
     for block in order {
-        b[block].phis.retain(|id| is_live[id.index()]);
-        b[block].body.retain(|id| is_live[id.index()]);
+        b[block].phis.retain(|id| states[id.index()] == State::Needed);
+        b[block].body.retain(|id| states[id.index()] == State::Needed);
     }
     false
+}
+
+#[inline(always)]
+fn keep(b: &mut FunctionBuilder, id: InstId, states: &mut [State], missed: &mut Vec<InstId>) {
+    states[id.index()] = State::Needed;
+    b.refresh(id);
+    for arg in b.args(id).iter().filter_map(|arg| arg.as_inst()) {
+        if std::mem::replace(&mut states[arg.index()], State::Needed) == State::Passed {
+            missed.push(arg);
+        }
+    }
 }

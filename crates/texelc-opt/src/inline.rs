@@ -28,6 +28,14 @@ fn is_entry_point(function: &Function) -> bool {
     function.call_conv.is_shader() || function.call_conv == CallConv::Kernel
 }
 
+/// Takes a function out, or copies it if another may still have to inline it.
+pub fn take_or_copy(function: &mut Function) -> Function {
+    match is_entry_point(function) {
+        true => std::mem::replace(function, Function::empty()),
+        false => function.clone(),
+    }
+}
+
 fn check_callee(module: &Module, callee: &Function, offset: u32) -> Result<(), Error> {
     let name = &callee.name;
     if is_entry_point(callee) {

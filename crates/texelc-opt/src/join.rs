@@ -25,6 +25,7 @@ struct Piece {
 }
 
 /// It needs blocks without replaced instructions.
+#[inline(never)]
 pub fn join_short_accesses(b: &mut FunctionBuilder) -> bool {
     for block in b.reverse_post_order() {
         let mut groups = FxHashMap::<_, Vec<Piece>>::default();

@@ -139,6 +139,18 @@ impl Optimizer<'_> {
         self.run(Pass::Expand) | has_spaces
     }
 
+    fn finish(self) -> Result<Function, Error> {
+        let checks = self.options.checks || cfg!(debug_assertions);
+        let finished = if checks { self.b.finish() } else { self.b.finish_trusted() };
+        let mut function = finished.map_err(|error| Error {
+            message: format!("internal compiler error in the optimizer: {}", error.message),
+            help: Some("this is a bug in texelc; please report it with the input".into()),
+            ..error
+        })?;
+        function.is_raw = true;
+        Ok(function)
+    }
+
     /// False if the function is best left as it was.
     fn run_all(&mut self, has_calls: bool) -> bool {
         let Options { is_raw, is_minimal, .. } = self.options;
@@ -220,30 +232,26 @@ fn transform(
     }
     let keeps_only_kernels = options.keeps_only_kernels && module.functions.iter().any(is_kernel);
     let calls = inline::CallGraph::new(module, keeps_only_kernels)?;
-    let functions = std::mem::take(&mut module.functions);
-    for (index, function) in functions.iter().enumerate().filter(|&(index, _)| calls.is_kept(index))
-    {
-        let mut result = None;
-        if may_gain(function) {
-            let mut b = FunctionBuilder::edit(module, function.clone());
-            let has_calls = calls.has_calls(index);
-            if has_calls {
-                inline::inline(&mut b, &functions);
-            }
-            let mut optimizer = Optimizer { b, options, growth: unroll::GROWTH };
-            if run(&mut optimizer, has_calls) {
-                let checks = options.checks || cfg!(debug_assertions);
-                let finished =
-                    if checks { optimizer.b.finish() } else { optimizer.b.finish_trusted() };
-                result = Some(finished.map_err(|error| Error {
-                    message: format!("internal compiler error in the optimizer: {}", error.message),
-                    help: Some("this is a bug in texelc; please report it with the input".into()),
-                    ..error
-                })?);
-                result.iter_mut().for_each(|function| function.is_raw = true);
-            }
+    let mut functions = std::mem::take(&mut module.functions);
+    for index in (0..functions.len()).filter(|&index| calls.is_kept(index)) {
+        let function = inline::take_or_copy(&mut functions[index]);
+        if !may_gain(&function) {
+            module.functions.push(function);
+            continue;
         }
-        module.functions.push(result.unwrap_or_else(|| function.clone()));
+        let has_calls = calls.has_calls(index);
+        let is_sure = options.is_raw || has_calls || is_kernel(&function) && !options.is_minimal;
+        let original = (!is_sure).then(|| function.clone());
+        let mut b = FunctionBuilder::edit(module, function);
+        if has_calls {
+            inline::inline(&mut b, &functions);
+        }
+        let mut optimizer = Optimizer { b, options, growth: unroll::GROWTH };
+        let function = match (run(&mut optimizer, has_calls), original) {
+            (false, Some(original)) => original,
+            _ => optimizer.finish()?,
+        };
+        module.functions.push(function);
     }
     Ok(())
 }

@@ -20,6 +20,7 @@ struct Rotation {
 }
 
 /// It needs blocks without replaced instructions. The header's own test is left for others to remove.
+#[inline(never)]
 pub fn rotate(b: &mut FunctionBuilder) -> bool {
     let flow = b.flow();
     let loops = Loops::new(b, &flow);

@@ -6,11 +6,12 @@ use crate::fold::fold;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use std::hash::BuildHasher;
+use std::rc::Rc;
 use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Op, Value};
 
 struct Simplifier<'b, 'm> {
     b: &'b mut FunctionBuilder<'m>,
-    flow: Flow,
+    flow: Rc<Flow>,
     /// For each block that has been passed, whether it can still be reached.
     is_reached: Vec<bool>,
     /// The block of each instruction that has been passed.
@@ -22,6 +23,7 @@ struct Simplifier<'b, 'm> {
 }
 
 /// Whether a branch has been decided.
+#[inline(never)]
 pub fn simplify(b: &mut FunctionBuilder) -> bool {
     let (flow, blocks, insts) = (b.flow(), b.block_count(), b.inst_count());
     let size = flow.order.iter().map(|&block| b[block].body.len()).sum();

@@ -54,14 +54,24 @@ pub fn cycle_starts(b: &FunctionBuilder, flow: &Flow) -> Vec<Option<u32>> {
 }
 
 /// It needs blocks without replaced instructions.
+#[inline(never)]
 pub fn sink(b: &mut FunctionBuilder) -> bool {
     let flow = b.flow();
+    let (mut may_sink, mut any) = (vec![false; b.inst_count()], false);
+    for &block in &flow.order {
+        for &id in b[block].body.iter().filter(|&&id| sinks(b, id)) {
+            (may_sink[id.index()], any) = (true, true);
+        }
+    }
+    if !any {
+        return false;
+    }
     let cycles = cycle_starts(b, &flow);
     // For each instruction, a block that dominates the uses seen so far.
     let mut needed: Vec<Option<BlockId>> = vec![None; b.inst_count()];
     let mut is_waiting = vec![false; b.inst_count()];
     let need = |b: &FunctionBuilder, needed: &mut [Option<BlockId>], value, block| {
-        if let Some(id) = b.resolve(value).as_inst().filter(|&id| sinks(b, id)) {
+        if let Some(id) = b.resolve(value).as_inst().filter(|id| may_sink[id.index()]) {
             let both = needed[id.index()]
                 .map_or(Some(block), |other| common_dominator(&flow, block, other));
             needed[id.index()] = both.or(Some(BlockId::ENTRY));
@@ -97,17 +107,26 @@ pub fn sink(b: &mut FunctionBuilder) -> bool {
     let stays: Vec<bool> = is_waiting.iter().map(|&moves| !moves).collect();
     let mut stack = Vec::new();
     for &block in &flow.order {
-        let own = std::mem::take(&mut b[block].body).into_iter().filter(|id| stays[id.index()]);
+        let arriving = &arrivals[block.index()];
+        if arriving.is_empty() {
+            b[block].body.retain(|id| stays[id.index()]);
+            continue;
+        }
+        let room = Vec::with_capacity(b[block].body.len() + arriving.len());
+        let own = std::mem::replace(&mut b[block].body, room).into_iter();
         // What no instruction here uses comes last, for the blocks that follow.
-        for id in own.chain(arrivals[block.index()].iter().rev().copied()) {
-            stack.extend(
-                (stays[id.index()] || std::mem::take(&mut is_waiting[id.index()])).then_some(id),
-            );
+        for id in own.filter(|id| stays[id.index()]).chain(arriving.iter().rev().copied()) {
+            if stays[id.index()] || std::mem::take(&mut is_waiting[id.index()]) {
+                stack.push(id);
+            }
             while let Some(&top) = stack.last() {
                 let mut operands = b.args(top).iter().filter_map(|&arg| b.resolve(arg).as_inst());
                 match operands.find(|arg| std::mem::take(&mut is_waiting[arg.index()])) {
                     Some(operand) => stack.push(operand),
-                    None => b[block].body.extend(stack.pop()),
+                    None => {
+                        stack.pop();
+                        b[block].body.push(top);
+                    }
                 }
             }
         }

@@ -89,6 +89,7 @@ impl<'a, 'm> Translator<'a, 'm> {
         };
         let address_type = module.types.intern(Type::Ptr(texelc_ir::address_space::CONSTANT));
         let mut b = FunctionBuilder::new(module, &outline.name, call_conv, TypeId::VOID);
+        b.reserve(words.len() / 3);
         let (prologue, exit) = (b.add_block("inputs"), b.add_block("outputs"));
         b.offset = outline.offset;
         let reflection = Reflection {

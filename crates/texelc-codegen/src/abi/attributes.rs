@@ -112,7 +112,7 @@ impl Settings {
         let mut f32_denormals = None;
         for (key, value) in &function.attributes {
             let attribute = Attribute { key, value };
-            match key.as_str() {
+            match &**key {
                 "denormal-fp-math" => {
                     settings.float_mode.f16_f64 = attribute.denormals(warnings)?
                 }

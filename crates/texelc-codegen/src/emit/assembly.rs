@@ -111,7 +111,8 @@ pub fn assembly(
         Metadata::new(module, functions)?.write_directive(&mut out);
     }
     if options.os == Os::AmdHsa {
-        write_metadata(&hsa::metadata(module, functions, options)?, &mut out);
+        let note = texelc_isa::elf::read_message_pack(&hsa::metadata(module, functions, options)?);
+        write_metadata(&note.ok_or_else(|| Error::internal("the note is malformed"))?, &mut out);
     }
     Ok(out)
 }

@@ -2,10 +2,9 @@
 
 use crate::abi::{Launch, argument_places};
 use crate::finish::CompiledFunction;
-use crate::{Options, Os, Result};
-use rmpv::Value;
+use crate::{Error, Options, Os, Result};
+use rmpv::ValueRef;
 use texelc_ir::{Function, KernelNote, Metadata, Module, Type, address_space};
-use texelc_isa::elf::document::Document;
 use texelc_isa::hsa::{DESCRIPTOR_SUFFIX, Descriptor, Field, target_id};
 use texelc_isa::{Feature, Generation, Target};
 
@@ -92,43 +91,77 @@ pub fn descriptor(function: &CompiledFunction) -> Option<Descriptor> {
     Some(descriptor)
 }
 
+/// A map of the note. It borrows its texts, since a kernel has hundreds.
+struct Entries<'a>(Vec<(&'static str, ValueRef<'a>)>);
+
+impl<'a> Entries<'a> {
+    fn with_capacity(count: usize) -> Self {
+        Entries(Vec::with_capacity(count))
+    }
+
+    fn add(&mut self, key: &'static str, value: impl Into<ValueRef<'a>>) {
+        self.0.push((key, value.into()));
+    }
+
+    fn sorted(mut self) -> ValueRef<'a> {
+        self.0.sort_unstable_by_key(|entry| entry.0);
+        ValueRef::Map(self.0.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+}
+
+/// The note's content, as MessagePack.
 pub fn metadata(
     module: &Module,
     functions: &[CompiledFunction],
     options: &Options,
-) -> Result<Value> {
+) -> Result<Vec<u8>> {
+    let symbol = |source: &Function| [&source.name, DESCRIPTOR_SUFFIX].concat();
+    let symbols: Vec<String> = module.functions.iter().map(symbol).collect();
+    let target = target_id(common_target(functions, options));
     let mut kernels = Vec::new();
-    for (source, function) in module.functions.iter().zip(functions) {
+    for ((source, function), symbol) in module.functions.iter().zip(functions).zip(&symbols) {
         if let Some(launch) = &function.info.launch {
-            kernels.push(kernel(module, source, function, launch)?);
+            let mut entry = kernel(module, source, function, launch)?;
+            entry.add(".symbol", symbol.as_str());
+            kernels.push(entry.sorted());
         }
     }
-    let mut root = Value::Nil;
-    *root.entry("amdhsa.kernels") = Value::Array(kernels);
+    let mut bytes = Vec::with_capacity(2048 * kernels.len());
+    let mut root = Entries::with_capacity(4);
+    root.add("amdhsa.kernels", kernels);
     if !module.printf_formats.is_empty() {
-        *root.entry("amdhsa.printf") = list(&module.printf_formats);
+        root.add("amdhsa.printf", list(&module.printf_formats));
     }
-    *root.entry("amdhsa.target") = target_id(common_target(functions, options)).into();
-    *root.entry("amdhsa.version") = [1, 2].into_iter().collect();
-    Ok(root)
+    root.add("amdhsa.target", target.as_str());
+    root.add("amdhsa.version", vec![ValueRef::from(1), 2.into()]);
+    rmpv::encode::write_value_ref(&mut bytes, &root.sorted()).map_err(Error::internal)?;
+    Ok(bytes)
 }
 
-fn list(operands: &[Metadata]) -> Value {
-    let value = |operand: &Metadata| match operand {
-        Metadata::Int(number) => Value::from(*number),
-        Metadata::Bytes(text) => String::from_utf8_lossy(text).into(),
+/// The readers have made these texts UTF-8.
+fn text(operand: &Metadata) -> &str {
+    match operand {
+        Metadata::Bytes(text) => str::from_utf8(text).unwrap_or_default(),
+        Metadata::Int(_) => "",
+    }
+}
+
+fn list(operands: &[Metadata]) -> Vec<ValueRef<'_>> {
+    let value = |operand| match operand {
+        &Metadata::Int(number) => ValueRef::from(number),
+        _ => text(operand).into(),
     };
     operands.iter().map(value).collect()
 }
 
-fn kernel(
+fn kernel<'a>(
     module: &Module,
-    source: &Function,
+    source: &'a Function,
     function: &CompiledFunction,
     launch: &Launch,
-) -> Result<Value> {
+) -> Result<Entries<'a>> {
     let CompiledFunction { info, usage, .. } = function;
-    let mut arguments = Vec::new();
+    let mut arguments = Vec::with_capacity(source.params.len() + HIDDEN.len());
     for (index, place) in argument_places(&module.types, source)?.into_iter().enumerate() {
         arguments.push(explicit_argument(module, source, index, place.offset, place.size));
     }
@@ -141,13 +174,13 @@ fn kernel(
             Listed::BeforeGfx9 => info.target.generation() < Generation::Gfx9,
         };
         if is_listed && launch.hidden_start + offset + size <= launch.kernarg_bytes {
-            arguments.push(argument(kind, launch.hidden_start + offset, size));
+            arguments.push(argument(kind, launch.hidden_start + offset, size).sorted());
         }
     }
 
-    let mut entry = Value::Nil;
+    let mut entry = Entries::with_capacity(20);
     if !arguments.is_empty() {
-        *entry.entry(".args") = Value::Array(arguments);
+        entry.add(".args", arguments);
     }
     for (key, number) in [
         (".group_segment_fixed_size", usage.lds_bytes),
@@ -161,20 +194,18 @@ fn kernel(
         (".vgpr_spill_count", usage.spilled_vgprs),
         (".wavefront_size", info.target.wave_size()),
     ] {
-        *entry.entry(key) = number.into();
+        entry.add(key, number);
     }
-    *entry.entry(".name") = source.name.as_str().into();
-    *entry.entry(".symbol") = format!("{}{DESCRIPTOR_SUFFIX}", source.name).into();
-    *entry.entry(".uses_dynamic_stack") = false.into();
+    entry.add(".name", source.name.as_str());
+    entry.add(".uses_dynamic_stack", ValueRef::Boolean(false));
     if info.target.has(Feature::Mai) {
-        *entry.entry(".agpr_count") = 0.into();
+        entry.add(".agpr_count", 0);
     }
     if info.target.generation() >= Generation::Gfx10 {
-        *entry.entry(".workgroup_processor_mode") =
-            u32::from(!info.target.has(Feature::CuMode)).into();
+        entry.add(".workgroup_processor_mode", u32::from(!info.target.has(Feature::CuMode)));
     }
     if source.attribute("uniform-work-group-size") == Some("true") {
-        *entry.entry(".uniform_work_group_size") = 1.into();
+        entry.add(".uniform_work_group_size", 1);
     }
     for (key, kind) in [
         (".reqd_workgroup_size", KernelNote::RequiredSize),
@@ -183,41 +214,40 @@ fn kernel(
         if let sizes @ [Metadata::Int(_), Metadata::Int(_), Metadata::Int(_)] =
             source.kernel_note(kind)
         {
-            *entry.entry(key) = list(sizes);
+            entry.add(key, list(sizes));
         }
     }
     // The runtime calls these when it loads and unloads the object.
-    for (attribute, kind) in [("device-init", "init"), ("device-fini", "fini")] {
-        if source.attribute(attribute).is_some() {
-            *entry.entry(".kind") = kind.into();
-        }
+    let kinds = [("device-fini", "fini"), ("device-init", "init")];
+    if let Some((_, kind)) = kinds.into_iter().find(|kind| source.attribute(kind.0).is_some()) {
+        entry.add(".kind", kind);
     }
     Ok(entry)
 }
 
-fn argument(kind: &str, offset: u32, size: u32) -> Value {
-    let fields = [(".offset", offset.into()), (".size", size.into()), (".value_kind", kind.into())];
-    Value::Map(fields.map(|(key, value)| (key.into(), value)).into())
+fn argument(kind: &str, offset: u32, size: u32) -> Entries<'_> {
+    let mut entry = Entries::with_capacity(8);
+    entry.add(".offset", offset);
+    entry.add(".size", size);
+    entry.add(".value_kind", kind);
+    entry
 }
 
-fn explicit_argument(
+fn explicit_argument<'a>(
     module: &Module,
-    source: &Function,
+    source: &'a Function,
     index: usize,
     offset: u32,
     size: u32,
-) -> Value {
-    let note = |kind| match source.kernel_note(kind).get(index) {
-        Some(Metadata::Bytes(text)) => String::from_utf8_lossy(text),
-        _ => "".into(),
-    };
+) -> ValueRef<'a> {
+    let note = |kind| source.kernel_note(kind).get(index).map_or("", text);
     let (param, qualifiers) = (&source.params[index], note(KernelNote::ArgumentQualifiers));
-    let has = |wanted| qualifiers.split(' ').any(|qualifier| qualifier == wanted);
+    let has = |wanted: &str| qualifiers.split_ascii_whitespace().any(|word| word == wanted);
     let pointer = match module.types[param.byref.unwrap_or(param.ty)] {
         Type::Ptr(space) => Some(space),
         _ => None,
     };
-    let (kind, space) = match &*note(KernelNote::ArgumentBaseTypes) {
+    let (kind, space) = match note(KernelNote::ArgumentBaseTypes) {
         _ if has("pipe") => ("pipe", None),
         name if name.starts_with("image") && name.ends_with("_t") && pointer.is_some() => {
             ("image", None)
@@ -231,26 +261,25 @@ fn explicit_argument(
     let mut entry = argument(kind, offset, size);
     let spaces = ["generic", "global", "region", "local", "constant", "private"];
     if let Some(&name) = space.and_then(|space| spaces.get(space as usize)) {
-        *entry.entry(".address_space") = name.into();
+        entry.add(".address_space", name);
     }
     if space == Some(address_space::LOCAL) {
-        *entry.entry(".pointee_align") = param.align.max(1).into();
+        entry.add(".pointee_align", param.align.max(1));
     }
     for (key, kind) in
         [(".name", KernelNote::ArgumentNames), (".type_name", KernelNote::ArgumentTypes)]
     {
         if !note(kind).is_empty() {
-            *entry.entry(key) = note(kind).into();
+            entry.add(key, note(kind));
         }
     }
-    if let access @ ("read_only" | "write_only" | "read_write") = &*note(KernelNote::ArgumentAccess)
-    {
-        *entry.entry(".access") = access.into();
+    if let access @ ("read_only" | "write_only" | "read_write") = note(KernelNote::ArgumentAccess) {
+        entry.add(".access", access);
     }
-    for qualifier in
-        ["const", "restrict", "volatile", "pipe"].into_iter().filter(|&qualifier| has(qualifier))
-    {
-        *entry.entry(format!(".is_{qualifier}")) = true.into();
+    for key in [".is_const", ".is_restrict", ".is_volatile", ".is_pipe"] {
+        if has(&key[".is_".len()..]) {
+            entry.add(key, ValueRef::Boolean(true));
+        }
     }
-    entry
+    entry.sorted()
 }

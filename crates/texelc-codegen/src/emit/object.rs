@@ -104,8 +104,7 @@ fn relocatable<'a>(
     }
     object.add_section(Section::named(".note.GNU-stack", 1, Vec::new()));
     match options.os {
-        Os::AmdHsa => object
-            .add_metadata_note(&elf::message_pack(&hsa::metadata(module, functions, options)?)),
+        Os::AmdHsa => object.add_metadata_note(&hsa::metadata(module, functions, options)?),
         _ => object.add_isa_note(&isa_name(options)),
     }
     if options.os == Os::AmdPal {

@@ -35,11 +35,13 @@ pub fn number_loads(
     numbering: &mut Numbering,
     dominators: &mut Dominators,
 ) -> bool {
-    if graph.accesses.values().filter(|access| is_plain(access)).nth(1).is_none() {
+    let count = graph.accesses.values().filter(|access| is_plain(access)).count();
+    if count < 2 {
         return false;
     }
     let versions = versions(graph, layout);
-    let mut loads = Loads { versions, known: FxHashMap::default(), repeated: None };
+    let known = FxHashMap::with_capacity_and_hasher(2 * count, Default::default());
+    let mut loads = Loads { versions, known, repeated: None };
     renumber(graph, numbering, dominators, |b, value| loads.visit(b, value));
     true
 }

@@ -12,7 +12,7 @@ pub(super) struct Group {
     pub param: Param,
     /// The number of `byref`'s type.
     pub byref: Option<u64>,
-    pub strings: Vec<(String, String)>,
+    pub strings: Vec<crate::Attribute>,
 }
 
 #[derive(Default)]
@@ -51,8 +51,10 @@ impl Attributes {
                     group.byref = Some(record.take(2)?.0[1])
                 }
                 NUMBER | TYPED => apply(&mut group.param, record.next()?, record.next()?),
-                KEY => group.strings.push((string(&mut record)?, String::new())),
-                KEY_AND_VALUE => group.strings.push((string(&mut record)?, string(&mut record)?)),
+                KEY => group.strings.push((string(&mut record)?.into(), Default::default())),
+                KEY_AND_VALUE => {
+                    group.strings.push((string(&mut record)?.into(), string(&mut record)?.into()))
+                }
                 form @ (RANGE | RANGES) => {
                     record.next()?;
                     let count = if form == RANGES { record.next()? } else { 1 };

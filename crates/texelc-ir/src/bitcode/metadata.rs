@@ -175,7 +175,7 @@ impl Reader<'_, '_> {
         }
         for node in self.metadata.named.remove(PRINTF_FORMATS).unwrap_or_default() {
             let operands = self.operands_of_node(node, 3)?;
-            self.builder.module.printf_formats.extend(operands);
+            self.builder.add_printf_formats(operands)?;
         }
         if let Some(&node) =
             PAL_METADATA.iter().find_map(|&name| self.metadata.named.get(name)?.first())

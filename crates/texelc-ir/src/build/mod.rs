@@ -378,7 +378,7 @@ impl Builder {
     pub fn add_attributes(
         &mut self,
         function: usize,
-        attributes: &[(String, String)],
+        attributes: &[crate::Attribute],
     ) -> Result<()> {
         self.charge(
             attributes.iter().map(|pair| size_of_val(pair) + pair.0.len() + pair.1.len()).sum(),

@@ -86,6 +86,18 @@ impl Attachment {
     }
 }
 
+/// The metadata note takes only UTF-8.
+fn as_text(mut operands: Vec<Metadata>) -> Vec<Metadata> {
+    for operand in &mut operands {
+        if let Metadata::Bytes(bytes) = operand
+            && !bytes.is_ascii()
+        {
+            *bytes = String::from_utf8_lossy(bytes).into_owned().into();
+        }
+    }
+    operands
+}
+
 impl Builder {
     pub fn set_triple(&mut self, triple: String) -> Result<()> {
         let architecture = triple.split('-').next().unwrap_or_default();
@@ -135,7 +147,13 @@ impl Builder {
         operands: Vec<Metadata>,
     ) -> Result<()> {
         self.charge_operands(&operands)?;
-        self.module.functions[function].kernel_notes.push((kind, operands));
+        self.module.functions[function].kernel_notes.push((kind, as_text(operands)));
+        Ok(())
+    }
+
+    pub fn add_printf_formats(&mut self, operands: Vec<Metadata>) -> Result<()> {
+        self.charge_operands(&operands)?;
+        self.module.printf_formats.extend(as_text(operands));
         Ok(())
     }
 
@@ -243,7 +261,7 @@ impl Builder {
                 None if is_old => CallConv::Kernel,
                 None => CallConv::C,
             };
-            function.attributes.retain(|(key, _)| key != "ShaderType");
+            function.attributes.retain(|(key, _)| &**key != "ShaderType");
         }
         self.module.functions.iter_mut().for_each(upgrade_unsafe_atomics);
         if self.evidence.private_is_zero {

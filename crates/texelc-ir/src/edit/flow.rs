@@ -3,6 +3,7 @@
 use super::FunctionBuilder;
 use crate::dominators::Dominators;
 use crate::{BlockId, EntityRef};
+use std::rc::Rc;
 
 /// The order, predecessors and dominators of the blocks that the entry leads to.
 pub struct Flow {
@@ -10,6 +11,8 @@ pub struct Flow {
     pub order: Vec<BlockId>,
     positions: Vec<u32>,
     dominators: Dominators,
+    /// For each block of the order, its successors and then the entry, which is no block's successor.
+    edges: Vec<BlockId>,
 }
 
 impl Flow {
@@ -44,21 +47,48 @@ impl Flow {
 }
 
 impl FunctionBuilder<'_> {
+    /// The last analysis, if it still holds.
+    fn known_flow(&self) -> Option<&Rc<Flow>> {
+        let flow = self.last_flow.as_ref()?;
+        let mut edges = flow.edges.iter();
+        let is_same = |&block: &BlockId| {
+            self[block].successors.iter().all(|next| edges.next() == Some(next))
+                && edges.next() == Some(&BlockId::ENTRY)
+        };
+        (flow.positions.len() == self.blocks.len() && flow.order.iter().all(is_same))
+            .then_some(flow)
+    }
+
     /// The reachable blocks, each before its successors except along back edges.
     pub fn reverse_post_order(&self) -> Vec<BlockId> {
-        crate::function::reverse_post_order(self.blocks.len(), |block| &self[block].successors)
+        let successors = |block: BlockId| &self[block].successors[..];
+        match self.known_flow() {
+            Some(flow) => flow.order.clone(),
+            None => crate::function::reverse_post_order(self.blocks.len(), successors),
+        }
     }
 
     /// Analyses the control flow as it is now.
-    pub fn flow(&self) -> Flow {
+    pub fn flow(&mut self) -> Rc<Flow> {
+        if let Some(flow) = self.known_flow() {
+            return flow.clone();
+        }
+        let old = self.last_flow.take().and_then(Rc::into_inner);
+        let (mut positions, mut dominators, mut edges) =
+            old.map(|old| (old.positions, old.dominators, old.edges)).unwrap_or_default();
         let order = self.reverse_post_order();
-        let mut positions = vec![u32::MAX; self.blocks.len()];
-        (0..).zip(&order).for_each(|(position, block)| positions[block.index()] = position);
-        let mut dominators = Dominators::default();
+        positions.clear();
+        positions.resize(self.blocks.len(), u32::MAX);
+        edges.clear();
+        edges.reserve(3 * order.len());
+        for (position, &block) in (0..).zip(&order) {
+            positions[block.index()] = position;
+            edges.extend(self[block].successors.iter().copied().chain([BlockId::ENTRY]));
+        }
         dominators.compute(self.blocks.len(), |block| match positions[block.index()] {
             u32::MAX => &[],
             _ => &self[block].successors,
         });
-        Flow { order, positions, dominators }
+        self.last_flow.insert(Rc::new(Flow { order, positions, dominators, edges })).clone()
     }
 }

@@ -13,6 +13,7 @@ use crate::{
 };
 use smallvec::SmallVec;
 use std::cell::Cell;
+use std::rc::Rc;
 
 /// A block under construction. Its parts are kept apart, so that an instruction can be added to a
 /// block that has already ended.
@@ -78,6 +79,8 @@ pub struct FunctionBuilder<'m> {
     replacements: Vec<Cell<Value>>,
     signatures: Vec<typed::Signature>,
     mistake: Option<Box<Error>>,
+    /// The last analysis. Most passes leave the graph as it was.
+    last_flow: Option<Rc<Flow>>,
 }
 
 impl std::ops::Index<InstId> for FunctionBuilder<'_> {
@@ -148,7 +151,16 @@ impl<'m> FunctionBuilder<'m> {
             function,
             signatures: Vec::new(),
             mistake: None,
+            last_flow: None,
         }
+    }
+
+    /// Makes room for about so many more instructions.
+    pub fn reserve(&mut self, count: usize) {
+        self.function.insts.reserve(count);
+        self.function.args.reserve(2 * count);
+        self.replacements.reserve(count);
+        self.module.constants.reserve(count.min(512) / 8);
     }
 
     /// Adds a parameter after the others.
@@ -176,8 +188,8 @@ impl<'m> FunctionBuilder<'m> {
 
     /// Sets a `"key"="value"` attribute.
     pub fn set_attribute(&mut self, key: &str, value: impl Into<String>) {
-        self.function.attributes.retain(|(known, _)| known != key);
-        self.function.attributes.push((key.into(), value.into()));
+        self.function.attributes.retain(|(known, _)| **known != *key);
+        self.function.attributes.push((key.into(), value.into().into()));
     }
 
     /// Adds an empty block. With an empty name it is numbered.
@@ -204,7 +216,11 @@ impl<'m> FunctionBuilder<'m> {
     pub fn create(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Value]) -> InstId {
         let function = &mut self.function;
         let (id, args_start) = (InstId::new(function.insts.len()), function.args.len() as u32);
-        function.args.extend_from_slice(args);
+        match *args {
+            [a] => function.args.push(a),
+            [a, b] => function.args.extend([a, b]),
+            _ => function.args.extend_from_slice(args),
+        }
         let args_end = function.args.len() as u32;
         function.insts.push(Inst { op, ty, flags, offset: self.offset, args_start, args_end });
         self.replacements.push(Cell::new(id.into()));
@@ -247,25 +263,10 @@ impl<'m> FunctionBuilder<'m> {
     /// What `value` stands for after all replacements.
     #[inline]
     pub fn resolve(&self, value: Value) -> Value {
-        match value.as_inst() {
-            Some(id) if self.is_replaced(id) => self.follow(value),
+        match self.replacements.get(value.0 as usize) {
+            Some(link) if link.get() != value => follow(&self.replacements, value),
             _ => value,
         }
-    }
-
-    fn follow(&self, start: Value) -> Value {
-        let link = |value: Value| {
-            let link = &self.replacements[value.as_inst()?.index()];
-            (link.get() != value).then_some(link)
-        };
-        let (mut value, mut end) = (start, start);
-        while let Some(link) = link(end) {
-            end = link.get();
-        }
-        while let Some(link) = link(value) {
-            value = link.replace(end);
-        }
-        end
     }
 
     /// An instruction's operands as they were given; see [`refresh`](Self::refresh).
@@ -290,8 +291,12 @@ impl<'m> FunctionBuilder<'m> {
     /// Applies the replacements to an instruction's operands.
     #[inline]
     pub fn refresh(&mut self, id: InstId) {
-        for slot in self[id].args_start as usize..self[id].args_end as usize {
-            self.function.args[slot] = self.resolve(self.function.args[slot]);
+        let Inst { args_start, args_end, .. } = self[id];
+        for arg in &mut self.function.args[args_start as usize..args_end as usize] {
+            // A constant lies beyond the table.
+            if self.replacements.get(arg.0 as usize).is_some_and(|link| link.get() != *arg) {
+                *arg = follow(&self.replacements, *arg);
+            }
         }
     }
 
@@ -415,4 +420,17 @@ impl<'m> FunctionBuilder<'m> {
             _ => None,
         }
     }
+}
+
+/// The end of a chain of replacements, which is shortened on the way.
+fn follow(replacements: &[Cell<Value>], start: Value) -> Value {
+    let link = |value: Value| replacements.get(value.0 as usize).filter(|link| link.get() != value);
+    let (mut value, mut end) = (start, start);
+    while let Some(link) = link(end) {
+        end = link.get();
+    }
+    while let Some(link) = link(value) {
+        value = link.replace(end);
+    }
+    end
 }

@@ -97,9 +97,11 @@ impl Reader<'_, '_> {
         if self.cursor.peek() == b'(' { self.cursor.skip_group() } else { Ok(()) }
     }
 
-    fn string_attribute(&mut self) -> Result<(String, String)> {
-        let key = self.cursor.string()?;
-        Ok((key, if self.cursor.eat(b'=') { self.cursor.string()? } else { String::new() }))
+    fn string_attribute(&mut self) -> Result<crate::Attribute> {
+        let key = self.cursor.text()?.into();
+        let value =
+            if self.cursor.eat(b'=') { self.cursor.text()?.into() } else { Default::default() };
+        Ok((key, value))
     }
 
     /// Reads what follows a parameter list. With `keep`, it belongs to the function being defined.

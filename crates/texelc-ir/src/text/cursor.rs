@@ -317,7 +317,7 @@ impl<'a> Cursor<'a> {
         Some(name)
     }
 
-    pub fn bytes(&mut self) -> Result<Cow<'a, [u8]>> {
+    fn quoted(&mut self) -> Result<&'a str> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
@@ -325,11 +325,19 @@ impl<'a> Cursor<'a> {
             .name_at(0)
             .ok_or_else(|| Error::at(self.offset(), "this string has no closing quote"))?;
         self.advance(end);
-        Ok(unescape_bytes(text))
+        Ok(text)
+    }
+
+    pub fn bytes(&mut self) -> Result<Cow<'a, [u8]>> {
+        self.quoted().map(unescape_bytes)
+    }
+
+    pub fn text(&mut self) -> Result<Cow<'a, str>> {
+        self.quoted().map(unescape)
     }
 
     pub fn string(&mut self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
+        self.text().map(Cow::into_owned)
     }
 
     /// A string, and where each of its bytes stands. Those of a string that is no UTF-8 are left out.

@@ -99,8 +99,7 @@ impl Reader<'_, '_> {
         for node in self.members_of(PRINTF_FORMATS)? {
             self.cursor = self.cursor.at(node);
             let operands = self.operands_of_node()?;
-            self.builder.charge_operands(&operands)?;
-            self.builder.module.printf_formats.extend(operands);
+            self.builder.add_printf_formats(operands)?;
         }
 
         if let Some(&list) = PAL_METADATA.iter().find_map(|name| self.nodes.get(name)) {

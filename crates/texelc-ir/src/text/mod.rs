@@ -29,7 +29,7 @@ struct Reader<'a, 'b> {
     /// Each global, and whether its definition has been read.
     globals: FxHashMap<String, (GlobalId, bool)>,
     callees: FxHashMap<&'a str, CalleeId>,
-    attribute_groups: FxHashMap<u64, Vec<(String, String)>>,
+    attribute_groups: FxHashMap<u64, Vec<crate::Attribute>>,
     /// Each function's use of an attribute group.
     group_uses: Vec<(usize, u64)>,
     /// Where each metadata node is defined. Few are ever read.

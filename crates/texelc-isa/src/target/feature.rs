@@ -15,6 +15,10 @@ macro_rules! features {
             pub const fn name(self) -> &'static str {
                 match self { $(Feature::$variant => $name,)* }
             }
+
+            pub(super) fn named(name: &str) -> Option<Feature> {
+                match name { $($name => Some(Feature::$variant),)* _ => None }
+            }
         }
     };
 }

@@ -116,7 +116,7 @@ impl Target {
                 "wavefrontsize32" if enable => self = self.with_wave_size(32)?,
                 "wavefrontsize64" if enable => self = self.with_wave_size(64)?,
                 _ => {
-                    if let Some(feature) = feature_named(name) {
+                    if let Some(feature) = Feature::named(name) {
                         self = self.with_feature(feature, enable);
                     }
                 }
@@ -129,7 +129,7 @@ impl Target {
     pub fn unknown_features(list: &str) -> impl Iterator<Item = &str> {
         feature_switches(list)
             .map(|(_, name)| name)
-            .filter(|name| feature_named(name).is_none() && !NEUTRAL_FEATURES.contains(name))
+            .filter(|name| Feature::named(name).is_none() && !NEUTRAL_FEATURES.contains(name))
     }
 
     /// Turns one feature on or off. A mode that the GPU lacks stays off.
@@ -339,10 +339,6 @@ fn feature_switches(list: &str) -> impl Iterator<Item = (bool, &str)> {
             None => (true, item.strip_prefix('+').unwrap_or(item)),
         }
     })
-}
-
-fn feature_named(name: &str) -> Option<Feature> {
-    Feature::ALL.iter().copied().find(|feature| feature.name() == name)
 }
 
 #[cfg(test)]

@@ -47,6 +47,7 @@ struct Shaper<'a, 'm> {
 
 /// It needs blocks without replaced instructions. `offset_bits` is the width of the constant in a
 /// global access.
+#[inline(never)]
 pub fn shape_addresses(b: &mut FunctionBuilder, offset_bits: u32) -> bool {
     let flow = b.flow();
     let loops = Loops::new(b, &flow);

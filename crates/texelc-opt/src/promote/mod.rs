@@ -75,8 +75,8 @@ impl Analysis {
     fn new(b: &mut FunctionBuilder, flow: &Flow, takes_arrays: bool) -> Self {
         let mut analysis = Self {
             addresses: vec![None; b.inst_count()],
-            objects: Vec::new(),
-            accesses: Vec::new(),
+            objects: Vec::with_capacity(32),
+            accesses: Vec::with_capacity(b.inst_count() / 4),
         };
         for &block in &flow.order {
             for position in 0..b[block].body.len() {

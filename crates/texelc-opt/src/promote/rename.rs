@@ -70,7 +70,9 @@ fn uses(b: &FunctionBuilder, analysis: &Analysis) -> Vec<Use> {
         };
         Some(Use { block, id, object, ty, range })
     };
-    analysis.accesses.iter().filter_map(each).collect()
+    let mut uses = Vec::with_capacity(analysis.accesses.len());
+    uses.extend(analysis.accesses.iter().filter_map(each));
+    uses
 }
 
 fn cut(b: &FunctionBuilder, uses: &mut [Use], analysis: &mut Analysis) -> Vec<Slice> {
@@ -119,7 +121,7 @@ fn note_flow(
     uses: &[Use],
     slices: &mut [Slice],
 ) -> Vec<(usize, BlockId)> {
-    let mut writes = Vec::new();
+    let mut writes = Vec::with_capacity(uses.len());
     for each in uses {
         for (index, slice) in indices(each).zip(&mut slices[indices(each)]) {
             if slice.last_written == Some(each.block) {

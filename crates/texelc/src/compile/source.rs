@@ -184,8 +184,9 @@ pub fn feature_warnings(list: &str) -> Vec<Diagnostic> {
 fn append_features(module: &mut ir::Module, features: &str) {
     for function in module.functions.iter_mut().filter(|_| !features.is_empty()) {
         let own = function.attribute("target-features").map(|own| format!("{own},"));
-        function.attributes.retain(|(key, _)| key != "target-features");
-        function.attributes.push(("target-features".into(), own.unwrap_or_default() + features));
+        function.attributes.retain(|(key, _)| &**key != "target-features");
+        let both = own.unwrap_or_default() + features;
+        function.attributes.push(("target-features".into(), both.into()));
     }
 }
 

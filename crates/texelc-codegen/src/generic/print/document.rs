@@ -55,7 +55,7 @@ impl Speller<'_> {
         ir::write_binding(out, source.linkage, source.visibility)?;
         let name = quoted_name(&source.name);
         write!(out, "{} void @{name}({})", info.call_conv.name(), params.join(", "))?;
-        for (key, value) in source.attributes.iter().filter(|(key, _)| key != "target-cpu") {
+        for (key, value) in source.attributes.iter().filter(|(key, _)| &**key != "target-cpu") {
             write!(out, " \"{}\"=\"{}\"", escaped(key.as_bytes()), escaped(value.as_bytes()))?;
         }
         writeln!(out, " \"target-cpu\"=\"{}\" {{", info.target.gpu())?;
