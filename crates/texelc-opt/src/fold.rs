@@ -1,9 +1,9 @@
 //! Identities on one instruction. They are those that show a constant, free a variable or join two
 //! addresses; the code generator has the ones that pick better instructions.
 
-use smallvec::SmallVec;
 use texelc_ir::{
-    BinaryOp, CastOp, Constant, Flags, FunctionBuilder, InstId, Intrinsic, Op, TypeId, Value,
+    BinaryOp, CastOp, Constant, Flags, FunctionBuilder, InstId, IntPredicate, Intrinsic, Op,
+    TypeId, Value,
 };
 
 /// How many insertions an extraction looks through.
@@ -14,20 +14,26 @@ const INSERTIONS: usize = 32;
 #[inline]
 pub fn fold(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
     let (op, ty, flags) = (b[id].op, b[id].ty, b[id].flags);
-    let args: SmallVec<[Value; 3]> = match *b.args(id) {
-        ref args @ ([_] | [_, _] | [_, _, _]) => SmallVec::from_slice(args),
+    let (all, count) = match *b.args(id) {
+        [x] => ([x; 3], 1),
+        [x, y] => ([x, y, y], 2),
+        [x, y, z] => ([x, y, z], 3),
         _ => return None,
     };
-    if args.iter().all(|arg| arg.as_const().is_some())
-        && let Some(constant) = b.evaluate(op, ty, &args)
+    let args = &all[..count];
+    if all.iter().all(|arg| arg.as_const().is_some())
+        && let Some(constant) = b.evaluate(op, ty, args)
     {
         return Some(constant);
     }
     let floats = Floats { flags };
-    match (op, &args[..]) {
+    match (op, args) {
         (Op::Binary(op), &[x, y]) => {
             let (x, y) = if commutes(op) { constant_last(b, id, x, y) } else { (x, y) };
-            if op.is_float() { floats.binary(b, op, x, y) } else { integer(b, op, x, y) }
+            match op {
+                _ if op.is_float() => floats.binary(b, op, x, y),
+                _ => integer(b, op, x, y).or_else(|| without_product(b, op, x, y)),
+            }
         }
         (Op::Call(Intrinsic::Fma), &[x, y, z]) => {
             let (x, y) = constant_last(b, id, x, y);
@@ -40,7 +46,7 @@ pub fn fold(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
             Some(bits) => Some(if bits == 1 { x } else { y }),
             None if x == y || b.is_undef(y) => Some(x),
             None if b.is_undef(x) => Some(y),
-            None => select_of_flags(b, condition, x, y),
+            None => select_of_flags(b, condition, x, y).or_else(|| extreme(b, condition, x, y)),
         },
         (Op::PtrAdd { stride }, &[pointer, index]) => {
             constant_step(b, pointer, index, stride, flags)
@@ -85,6 +91,45 @@ fn integer(b: &mut FunctionBuilder, op: BinaryOp, x: Value, y: Value) -> Option<
         }
         _ => None,
     }
+}
+
+/// Array libraries subtract by multiplying with -1, and choose by multiplying with 0 or 1.
+fn without_product(b: &mut FunctionBuilder, op: BinaryOp, x: Value, y: Value) -> Option<Value> {
+    if !matches!(op, BinaryOp::Add | BinaryOp::Mul) {
+        return None;
+    }
+    [(x, y), (y, x)].into_iter().find_map(|(term, other)| {
+        let (id, inner) = b.definition(term)?;
+        match (op, inner) {
+            (BinaryOp::Add, Op::Binary(BinaryOp::Mul)) if b.signed_of(b.arg(id, 1)) == Some(-1) => {
+                Some(b.binary(BinaryOp::Sub, other, b.arg(id, 0)))
+            }
+            (BinaryOp::Mul, Op::Cast(CastOp::ZExt))
+                if b.ty(b.arg(id, 0)) == TypeId::I1 && b.ty(other) == TypeId::I32 =>
+            {
+                let zero = b.i32(0);
+                Some(b.select(b.arg(id, 0), other, zero))
+            }
+            _ => None,
+        }
+    })
+}
+
+/// The lesser or the greater of two words, written as a choice.
+fn extreme(b: &mut FunctionBuilder, condition: Value, x: Value, y: Value) -> Option<Value> {
+    use {IntPredicate::*, Intrinsic::*};
+    let (test, Op::ICmp(predicate)) = b.definition(condition)? else { return None };
+    let [same, swapped] = match predicate {
+        Slt | Sle => [SMin, SMax],
+        Sgt | Sge => [SMax, SMin],
+        Ult | Ule => [UMin, UMax],
+        Ugt | Uge => [UMax, UMin],
+        Eq | Ne => return None,
+    };
+    let compared = [b.arg(test, 0), b.arg(test, 1)];
+    let intrinsic =
+        if compared == [x, y] { same } else { (compared == [y, x]).then_some(swapped)? };
+    (b.ty(x) == TypeId::I32).then(|| b.call(intrinsic, TypeId::I32, &[x, y]))
 }
 
 fn select_of_flags(b: &mut FunctionBuilder, condition: Value, x: Value, y: Value) -> Option<Value> {

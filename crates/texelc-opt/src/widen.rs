@@ -19,6 +19,7 @@ struct Counted {
 }
 
 /// It needs blocks without replaced instructions.
+#[inline(never)]
 pub fn widen(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
     let mut has_changed = false;
     for block in b.reverse_post_order() {
@@ -28,7 +29,9 @@ pub fn widen(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
         let bytes = loaded.map(|&id| b.module.types.size(b[id].ty).max(2)).sum::<u64>() as i64;
         let cost = body.iter().map(|&id| cost(b, id)).sum::<usize>() as i64;
         let most = MAX_COPIES.min(MAX_COST / cost.max(1)).min(MAX_LOADED_BYTES / bytes.max(1));
-        let copies = (2..=most).rfind(|copies| counted.rounds % copies == 0);
+        // A little more than that is better than none.
+        let mut choices = (2..=most).rev().chain(most.max(1) + 1..=most * 3 / 2);
+        let copies = choices.find(|copies| counted.rounds % copies == 0);
         if let Some(copies) = copies
             && let Some(left) = growth.checked_sub(copies as usize * body.len())
         {

@@ -184,7 +184,10 @@ impl Lowerer<'_> {
             ..64 if self.flags.contains(Flags::AFN)
                 || is_reciprocal && flushes && self.flags.contains(Flags::ULP_1) =>
             {
-                let inverse = self.float(RCP, bits, &[b]);
+                let inverse = match self.roots.get(&b[0]).filter(|_| bits == 32) {
+                    Some(&number) => narrow(self.inverse_root(number)),
+                    None => self.float(RCP, bits, &[b]),
+                };
                 if is_reciprocal { inverse } else { self.float(MUL, bits, &[a, inverse]) }
             }
             16 => {

@@ -171,6 +171,17 @@ impl Lowerer<'_> {
         self.b.alu(v_sub_f32, &[logarithm, lower])
     }
 
+    /// As near as the reciprocal of the exact root would be, which then need not be computed.
+    pub(super) fn inverse_root(&mut self, x: Value) -> Value {
+        if !self.float_mode.f32.input {
+            return self.b.alu(v_rsq_f32, &[x]);
+        }
+        let [before, after] = [24, 12].map(|power| self.if_below(x, f32::MIN_POSITIVE, power));
+        let raised = self.b.alu(v_ldexp_f32, &[x, before]);
+        let inverse = self.b.alu(v_rsq_f32, &[raised]);
+        self.b.alu(v_ldexp_f32, &[inverse, after])
+    }
+
     /// `x * factor` as a rounded product and what that leaves out.
     fn long_product(&mut self, x: Value, factor: f64) -> [Value; 2] {
         let [head, tail] = [factor as f32, (factor - f64::from(factor as f32)) as f32]

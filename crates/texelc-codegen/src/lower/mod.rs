@@ -105,6 +105,8 @@ struct Lowerer<'a> {
     assembly_size: usize,
     /// Constant samplers, and the registers that hold them.
     kept_samplers: Vec<([Value; 4], [Value; 4])>,
+    /// The exact square roots of floats, with the numbers that they are of.
+    roots: rustc_hash::FxHashMap<Value, Value>,
 }
 
 impl Lowering {
@@ -136,6 +138,7 @@ impl Lowering {
             read_results: OnceCell::new(),
             assembly_size: 0,
             kept_samplers: Vec::new(),
+            roots: Default::default(),
         };
         lowerer.blocks(dominators)
     }

@@ -9,8 +9,6 @@ use texelc_isa::Opcode::*;
 
 /// From here on every double is whole.
 const TWO_TO_52: f64 = 4_503_599_627_370_496.0;
-/// Both zeros and positive infinity, which are their own roots.
-const OWN_ROOTS: u32 = 0x260;
 
 impl Lowerer<'_> {
     fn can_round(&self, bits: u32) -> bool {
@@ -94,7 +92,10 @@ impl Lowerer<'_> {
         let is_large = self.b.alu(v_bfe_u32, &[x[bits as usize / 64], place, one]);
         let down = self.b.alu(v_mad_i32_i24, &[is_large, twice, less]);
         let up = self.b.alu_imm(v_mul_i32_i24, down, -2i32 as u32);
+        let (number, size) = (x[0], self.absolute(bits, x));
         let x = self.float(LDEXP, bits, &[x, narrow(up)]);
+        // Scaling leaves only the zeros and infinity at their size, and these are their own roots.
+        let is_own_root = self.compare_floats(FloatPredicate::Oeq, bits, size, x);
 
         let (inverse, half) = (self.float(RSQ, bits, &[x]), self.float_constant(bits, 0.5));
         let (root, half_inverse) =
@@ -107,9 +108,11 @@ impl Lowerer<'_> {
             root = self.float(FMA, bits, &[residual, half_inverse, root]);
         }
 
-        let (root, own_roots) =
-            (self.float(LDEXP, bits, &[root, narrow(down)]), self.b.word(OWN_ROOTS));
-        let is_own_root = self.is_in_class(bits, x, own_roots);
-        self.choose(is_own_root, x, root)
+        let root = self.float(LDEXP, bits, &[root, narrow(down)]);
+        let root = self.choose(is_own_root, x, root);
+        if bits == 32 {
+            self.roots.insert(root[0], number);
+        }
+        root
     }
 }

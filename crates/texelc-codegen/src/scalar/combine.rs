@@ -35,6 +35,10 @@ const TRIPLES: &[(Opcode, Opcode, Opcode)] = &[
     (v_max_i32, v_min_i32, v_minmax_i32),
 ];
 
+/// From this many uses on, a value's move to another register pays. Any number from 2 to 6 gives
+/// nearly the same code for real shaders.
+const SHARED_USES: u32 = 3;
+
 /// The operations that keep a float between 0 and 1, and the bits of 1.
 #[derive(Clone, Copy)]
 struct Bounds {
@@ -81,6 +85,10 @@ pub fn combine(graph: &mut Graph, target: Target, float_mode: FloatMode) {
     for id in combiner.graph.blocks.keys() {
         let mut cursor = combiner.graph.blocks[id].start;
         while let Some(value) = combiner.graph.advance(&mut cursor, may_combine) {
+            if let Op::Alu(v_lshlrev_b32 | v_lshrrev_b32 | v_ashrrev_i32) = combiner.graph[value].op
+            {
+                combiner.unmasked_amount(value);
+            }
             let node = &combiner.graph[value];
             match node.op {
                 _ if node.marks.contains(Marks::WHOLE_WAVE) => None,
@@ -229,8 +237,22 @@ impl Combiner<'_> {
             let &(.., both) = TRIPLES.iter().find(|row| (row.0, row.1) == (outer, inner))?;
             let [a, b] = self.only_use(value, feeder.value, inner)?;
             let [a, b] = if inner == v_lshlrev_b32 { [b, a] } else { [a, b] };
-            self.rewrite(value, both, &[a, b, other])
+            let all = [a, b, other];
+            self.rewrite(value, both, &all).or_else(|| {
+                let pays = both.is_available(self.target) && self.shares_its_literal(both, &all);
+                pays.then(|| self.replace(value, both, &all))
+            })
         })
+    }
+
+    /// Whether all that does not fit is one literal, whose SGPR others will use too.
+    fn shares_its_literal(&self, opcode: Opcode, sources: &[Source; 3]) -> bool {
+        let is_shared = |(source, &ty): (&Source, &OperandType)| {
+            let node = &self.graph[source.value];
+            node.op.is_constant() && !self.is_inline(source.value, ty) && node.uses >= SHARED_USES
+        };
+        self.on_bus(opcode, sources) == (0, 1)
+            && sources.iter().zip(opcode.src_types()).any(is_shared)
     }
 
     fn multiply_add(&mut self, value: Value, opcode: Opcode) -> Option<()> {
@@ -281,11 +303,13 @@ impl Combiner<'_> {
     }
 
     /// Whether a multiply-add whose sources do not fit is no worse than its parts. A product of two
-    /// SGPRs needs a move anyway, and a literal's move often serves again.
+    /// SGPRs needs a move anyway, and the move of a literal or of a shared addend often serves again.
     fn pays_with_moves(&self, fused: Opcode, sources: &[Source; 3], product_uses: u32) -> bool {
+        let is_shared = self.graph[sources[2].value].uses >= SHARED_USES;
         match self.on_bus(fused, sources) {
-            (0, 1) => product_uses == 1,
-            (2, 0) => self.on_bus(fused, &sources[..2]) == (2, 0),
+            (2, 0) if self.on_bus(fused, &sources[..2]) == (2, 0) => true,
+            (0 | 1, 1) => product_uses == 1,
+            (2, 0) | (0, 2) => product_uses == 1 && is_shared,
             _ => false,
         }
     }
@@ -408,15 +432,33 @@ impl Combiner<'_> {
         self.rewrite(value, v_bfe_u32, &[x, amount, width.into()])
     }
 
+    /// A shift reads only five bits of its amount, which shading languages mask themselves.
+    fn unmasked_amount(&mut self, value: Value) -> Option<()> {
+        let masked = self.graph.arg(value, 0);
+        let [amount, mask] = self.graph.plain(masked, v_and_b32)?;
+        let [own, inner, source] = [value, masked, amount].map(|node| &self.graph[node]);
+        let is_plain = !(own.marks | inner.marks).contains(Marks::WHOLE_WAVE)
+            && (own.class != Class::Scalar || source.class == Class::Scalar);
+        self.graph.constant(mask).filter(|mask| mask & 31 == 31 && is_plain)?;
+        self.graph.args_mut(value)[0] = amount;
+        self.graph[amount].uses += 1;
+        release(self.graph, masked, &mut self.work);
+        Some(())
+    }
+
     /// `(x << a) >> b`, with the sign.
     fn signed_field(&mut self, value: Value) -> Option<()> {
         let [down, raised] = self.graph.plain(value, v_ashrrev_i32)?;
-        let [up, x] = self.only_use(value, raised, v_lshlrev_b32)?;
-        let (up, down) = (self.constant(up)?, self.graph.constant(down)?);
+        // Even where the first shift stays, the field no longer waits for it.
+        let [up, x] = self.graph.plain(raised, v_lshlrev_b32)?;
+        let (near, own) = (self.graph[raised], self.graph[value]);
+        let is_alike = (near.block, near.class, near.marks) == (own.block, own.class, own.marks);
+        (is_alike || self.absorbs(value, raised)).then_some(())?;
+        let (up, down) = (self.graph.constant(up)?, self.graph.constant(down)?);
         (0 < up && up <= down && down < 32).then_some(())?;
         let [offset, width] =
             [down - up, 32 - down].map(|bits| self.graph.add(Op::Const(bits), Kind::Word, &[]));
-        self.rewrite(value, v_bfe_i32, &[x, offset.into(), width.into()])
+        self.rewrite(value, v_bfe_i32, &[x.into(), offset.into(), width.into()])
     }
 
     /// `a << n` joined with `b >> (32 - n)`.

@@ -100,6 +100,23 @@ impl Selector<'_> {
         true
     }
 
+    /// How much a VGPR with this scalar source of `user` would save: most if there is one already,
+    /// and otherwise by how often the next nodes read the source beside another scalar.
+    fn worth_of_copy(&self, user: Value, index: usize) -> (bool, usize, u32) {
+        const AHEAD: usize = 24;
+        let (graph, source) = (self.graph, self.graph.arg(user, index));
+        let needs_it = |&next: &Value| {
+            let scalars = graph.args(next).iter().filter(|&&arg| graph[arg].class == Class::Scalar);
+            graph[next].uses > 0
+                && graph[next].class != Class::Scalar
+                && graph.args(next).contains(&source)
+                && scalars.count() > 1
+        };
+        let later = std::iter::successors(graph.next(user), |&node| graph.next(node));
+        let near = later.take(AHEAD).filter(needs_it).count();
+        (self.has_vgpr_copy(self.word(source)), near, graph[source].uses)
+    }
+
     pub(super) fn vector_alu(&mut self, value: Value, opcode: Opcode) {
         let mods = self.graph[value].mods;
         let mut args = self.graph.args(value).iter().copied();
@@ -137,8 +154,9 @@ impl Selector<'_> {
             && self.target.generation() < Generation::Gfx10
         {
             // The second one goes to a VGPR, which had better serve as often as it can.
+            // In a product of two matrices, copies of the first one's words need the fewest VGPRs.
             let [first, second] = [0, 1].map(|index| self.graph[self.graph.arg(value, index)].uses);
-            if first >= second {
+            if first == second || self.worth_of_copy(value, 0) >= self.worth_of_copy(value, 1) {
                 sources.swap(0, 1);
             }
         }

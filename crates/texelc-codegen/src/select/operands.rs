@@ -2,7 +2,7 @@
 
 use super::{Operands, Selector};
 use crate::machine::{Bank, Operand, OperandFlags, OperandKind, Register};
-use crate::scalar::{Class, Kind, Node, Op, Value};
+use crate::scalar::{Class, Kind, Mods, Node, Op, Value};
 use texelc_isa::Opcode::*;
 use texelc_isa::OperandType;
 
@@ -46,6 +46,10 @@ pub(super) fn first_place(node: &Node) -> Operand {
         Op::Escape => Operand::ABSENT,
         _ => Operand::UNDEFINED,
     }
+}
+
+fn is_low_mask(bits: u32) -> bool {
+    bits != !0 && bits & (bits + 1) == 0
 }
 
 pub(super) fn joined(operand: Operand, is_joined: bool) -> Operand {
@@ -115,6 +119,11 @@ impl Selector<'_> {
         copy
     }
 
+    pub(super) fn has_vgpr_copy(&self, source: Operand) -> bool {
+        let (key, now) = (Copied::ToVgpr(source.kind, source.value), self.out.insts.len() as u32);
+        self.state.copies.0.iter().any(|entry| entry.0 == key && now - entry.2 <= VGPR_COPY_LIFE)
+    }
+
     pub(super) fn fresh_vgpr(&mut self, source: Operand) -> Operand {
         let copy = self.new_vgpr();
         self.emit(v_mov_b32, &[copy], &[Operand::new(source.kind, source.value)]);
@@ -152,7 +161,35 @@ impl Selector<'_> {
     }
 
     pub(super) fn vgpr(&mut self, value: Value) -> Operand {
-        self.in_vgpr(self.word(value))
+        self.remade_in_vgpr(value).unwrap_or_else(|| self.in_vgpr(self.word(value)))
+    }
+
+    /// A scalar that is needed only in a VGPR is as cheaply computed there as copied. Its scalar
+    /// instruction is then dead.
+    fn remade_in_vgpr(&mut self, value: Value) -> Option<Operand> {
+        let node = &self.graph[value];
+        let (Op::Alu(opcode), &[a, b]) = (node.op, self.graph.args(value)) else { return None };
+        let is_simple = node.class == Class::Scalar
+            && node.uses == 1
+            && node.mods == Mods::NONE
+            && node.marks.is_empty()
+            && node.block == self.block
+            && !self.in_whole_wave;
+        let [a, b] = is_simple.then(|| [a, b].map(|arg| self.defined(arg)))?;
+        let is_free = |operand| self.is_inline(operand, OperandType::B32);
+        match opcode {
+            v_and_b32 if self.graph.constant(self.graph.arg(value, 1)).is_some_and(is_low_mask) => {
+                let [offset, width] = [0, b.value.count_ones()].map(Operand::constant);
+                Some(self.vector(v_bfe_u32, [a, offset, width]))
+            }
+            v_and_b32 | v_or_b32 | v_xor_b32 | v_lshlrev_b32 | v_lshrrev_b32 | v_ashrrev_i32
+            | v_add_nc_u32
+                if is_free(a) || is_free(b) =>
+            {
+                Some(self.vector(opcode, [a, b]))
+            }
+            _ => None,
+        }
     }
 
     /// Whether the operand can stand, as it is, in a vector tuple or a tied slot.
@@ -174,7 +211,9 @@ impl Selector<'_> {
         // Without a VGPR that has a place already, the same tuple is free to stay where it is.
         let is_scalar = values.iter().all(|&value| !self.suits_tuple(self.word(value)));
         for (index, &value) in values.iter().enumerate() {
-            let own = |this: &mut Self| this.own_vgpr(this.word(value));
+            let own = |this: &mut Self| {
+                this.remade_in_vgpr(value).unwrap_or_else(|| this.own_vgpr(this.word(value)))
+            };
             let copy = match is_scalar {
                 true => self.remembered(Copied::InTuple(value, index as u8), own),
                 false => own(self),

@@ -290,6 +290,9 @@ pub const TEMPLATES: &[Template] = &[
     row(6, &[F::UNOPTIMIZED], INTS, "T", "%a = {add|sub|mul|and|or|xor} TY $[T], $[T]; %b = icmp {eq|ult|slt|sge} TY %a, $[T]; %c = {shl|lshr|ashr} TY %a, {0|1|TOP}; %r = select i1 %b, TY %c, TY $(T)"),
     row(3, &[F::UNOPTIMIZED], INTS, "T", "%a = call TY @llvm.{smin|umax|uadd.sat|ssub.sat}.MG(TY $[T], TY $[T]); %b = {udiv|sdiv|urem|srem} TY %a, {1|3|-7}; %r = xor TY %b, $(T)"),
     row(6, &[F::UNOPTIMIZED], FLOATS, "T", "%a = {fadd|fsub|fmul|fdiv} TY $[T], $[T]; %b = call TY @llvm.{fabs|floor|rint|canonicalize}.MG(TY %a); %c = call TY @llvm.{minnum|maxnum}.MG(TY %b, TY $[T]); %d = fcmp {olt|uge|oeq|une} TY {%a|%c}, $[T]; %r = select i1 %d, TY {%a|%b|%c}, TY $(T)"),
+    row(4, &[F::UNOPTIMIZED], INTS, "T", "%a = add TY $(T), $[T]; %b = xor TY $(T), $[T]; %c = icmp {slt|sle|sgt|sge|ult|ule|ugt|uge|eq} TY %a, %b; %r = select i1 %c, {TY %a, TY %b|TY %b, TY %a}"),
+    row(3, &[F::UNOPTIMIZED], INTS, "T", "%a = mul TY $(T), {-1|-1|-2}; %b = add TY {%a, $[T]|$[T], %a}; %c = {zext|zext|sext} i1 $(i1) to TY; %r = mul TY {%c, %b|%b, %c}"),
+    row(3, &[], "i32", "T", "%a = and i32 $(T), {31|31|15|30}; %b = {shl|lshr|ashr} i32 $(T), %a; %c = shl i32 %b, {8|16}; %d = ashr i32 %c, {16|24}; %r = {add|or|xor} i32 {%c|%b|1000}, %d"),
     row(3, &[F::UNOPTIMIZED], INTS, "i1", "%r = icmp {eq|ne|ult|sgt} TY $[T], $[T]"),
 
     // Kernels. Nothing writes `%source`.

@@ -248,6 +248,21 @@ fn a_logic_instruction_does_the_work_of_the_next() {
 }
 
 #[test]
+fn a_move_of_what_the_register_holds_goes() {
+    let tidies = |listing: &str| {
+        check("gfx900", listing, |code, target| {
+            code.blocks.values_mut().for_each(|block| block.has_copies = true);
+            Peephole::default().run(code, target);
+            branches::place(code, target);
+        })
+    };
+    tidies(&format!("v_mov_b32 v1, v2; {STORE}; -v_mov_b32 v2, v1; -v_mov_b32 v1, v2; {STORE}"));
+    for change in ["v_add_f32 v2, v2, v2", "v_add_f32 v1, v1, v1", "s_mov_b64 exec, -1"] {
+        tidies(&format!("v_mov_b32 v1, v2; {change}; v_mov_b32 v1, v2; {STORE}"));
+    }
+}
+
+#[test]
 fn a_move_onto_itself_goes() {
     tidies("gfx900", "-s_mov_b32 s0, s0; v_mov_b32 v0, s0");
 }

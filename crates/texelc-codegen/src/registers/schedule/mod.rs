@@ -35,8 +35,12 @@ impl Scheduler {
         limit: Pressure,
     ) {
         let sgprs = sgpr_goal(target).min(limit[Bank::Scalar]);
+        let unordered = liveness.peak()[Bank::Vector];
         self.reorder_by_demand(function, liveness, sgprs);
         let peak = liveness.peak();
+        // That order is one long chain, so up to two of the VGPRs that it saves go to interleaving.
+        let saved = unordered.saturating_sub(peak[Bank::Vector]);
+        let spare = if target.generation() >= Generation::Gfx10 { (saved / 2).min(2) } else { 0 };
         // Only blocks that come near the peak can lower it.
         let roomy = target.vgprs_for_occupancy(target.max_waves()).min(limit[Bank::Vector]);
         let roomy = if target.generation() >= Generation::Gfx10 { roomy } else { roomy.min(8) };
@@ -52,7 +56,7 @@ impl Scheduler {
         }
         self.hoister.start(
             target,
-            goals(target, liveness.peak()[Bank::Vector], sgprs, limit[Bank::Vector]),
+            goals(target, liveness.peak()[Bank::Vector], spare, sgprs, limit[Bank::Vector]),
         );
         for block in function.blocks.keys() {
             let before = liveness.blocks[block].peak;
@@ -124,8 +128,8 @@ fn sgpr_goal(target: Target) -> u32 {
     if target.generation() >= Generation::Gfx10 { 96 } else { 72 }
 }
 
-/// `needed` is the VGPRs that the code takes as it stands.
-fn goals(target: Target, needed: u32, sgprs: u32, limit: u32) -> Goals {
+/// `needed` is the VGPRs that the code takes as it stands; filling may take `spare` more.
+fn goals(target: Target, needed: u32, spare: u32, sgprs: u32, limit: u32) -> Goals {
     // Loads may take the occupancy step that these extra VGPRs reach. Steps are finer up to GFX9.
     let extra = if target.generation() >= Generation::Gfx10 { 12 } else { 4 };
     let has_all_waves = target.occupancy(0, needed) == target.max_waves();
@@ -136,6 +140,7 @@ fn goals(target: Target, needed: u32, sgprs: u32, limit: u32) -> Goals {
     Goals {
         sgprs: sgprs.saturating_sub(SLACK) as i16,
         for_loads: step(if has_all_waves { needed } else { needed + extra }) as i16,
-        for_filling: (needed + needed / 16).min(step(needed)).max(needed.min(limit)) as i16,
+        for_filling: (needed + spare.max(needed / 16)).min(step(needed)).max(needed.min(limit))
+            as i16,
     }
 }

@@ -146,8 +146,7 @@ impl Nodes {
                 {
                     summary.traits |= Traits::BARRIER;
                 }
-                let is_move =
-                    inst.op == Op::Real(Opcode::v_mov_b32) && summary.is_plain_vector();
+                let is_move = inst.op == Op::Real(Opcode::v_mov_b32) && summary.is_plain_vector();
                 let follows_moves = moves_from < index
                     && summary.traits.contains(Traits::VECTOR_MEMORY | Traits::BOUND_SOURCES);
                 let outside = if follows_moves { moves_from } else { index };

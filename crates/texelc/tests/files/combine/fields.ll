@@ -70,3 +70,15 @@ define amdgpu_ps float @funnel(i32 %a, i32 %b) {
   %r = bitcast i32 %y to float
   ret float %r
 }
+
+define amdgpu_ps i32 @masked_amount(i32 inreg %x, i32 inreg %n) {
+  %low = and i32 %n, 31
+  %r = lshr i32 %x, %low
+  ret i32 %r
+}
+
+define amdgpu_ps i32 @not_masked_amount(i32 inreg %x, i32 inreg %n) {
+  %low = and i32 %n, 15
+  %r = lshr i32 %x, %low
+  ret i32 %r
+}

@@ -20,7 +20,7 @@ define amdgpu_ps float @clamp_by_median(float %a, float %b) {
   ret float %r
 }
 
-define amdgpu_ps float @not_without_dx10_clamping(float %a, float %b) "amdgpu-dx10-clamp"="false" {
+define amdgpu_ps float @median_without_dx10_clamping(float %a, float %b) "amdgpu-dx10-clamp"="false" {
   %low = call float @llvm.maxnum.f32(float %a, float 0.0)
   %r = call float @llvm.minnum.f32(float %low, float 1.0)
   ret float %r

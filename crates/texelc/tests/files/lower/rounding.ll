@@ -12,3 +12,9 @@ define amdgpu_ps float @away_from_zero(float %a) {
   %r = call float @llvm.round.f32(float %a)
   ret float %r
 }
+
+define amdgpu_ps float @inverse_of_an_exact_root(float %x) {
+  %root = call float @llvm.sqrt.f32(float %x)
+  %r = fdiv afn float 1.0, %root
+  ret float %r
+}

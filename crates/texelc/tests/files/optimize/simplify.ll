@@ -34,3 +34,16 @@ define amdgpu_ps float @not_loads_around_a_store(ptr addrspace(1) %from, ptr add
   %sum = fadd float %first, %second
   ret float %sum
 }
+
+define amdgpu_ps i32 @products_that_choose_and_subtract(i32 inreg %x, i32 inreg %y) {
+  %negated = mul i32 %x, -1
+  %rest = add i32 %negated, 77
+  %is_equal = icmp eq i32 %x, %y
+  %bit = zext i1 %is_equal to i32
+  %chosen = mul i32 %bit, %rest
+  %is_less = icmp slt i32 %y, %chosen
+  %greater = select i1 %is_less, i32 %chosen, i32 %y
+  %is_above = icmp ugt i32 %greater, %x
+  %lesser = select i1 %is_above, i32 %x, i32 %greater
+  ret i32 %lesser
+}

@@ -12,3 +12,10 @@ define amdgpu_ps float @one_channel_of_three(<8 x i32> inreg %image, <4 x i32> i
   %r = extractelement <3 x float> %t, i32 1
   ret float %r
 }
+
+; A scalar field that only an address needs is cut out by the vector unit.
+define amdgpu_ps float @scalar_layer(<8 x i32> inreg %image, i32 inreg %layers, i32 %x, i32 %y) {
+  %layer = and i32 %layers, 8191
+  %r = call float @llvm.amdgcn.image.load.2darray.f32.i32(i32 1, i32 %x, i32 %y, i32 %layer, <8 x i32> %image, i32 0, i32 0)
+  ret float %r
+}
