@@ -174,7 +174,9 @@ impl Selector<'_> {
             && node.mods == Mods::NONE
             && node.marks.is_empty()
             && node.block == self.block
-            && !self.in_whole_wave;
+            && !self.in_whole_wave
+            // A wave's sum stands in for its step, whose node then says nothing about the place.
+            && self.chosen_lanes.is_none();
         let [a, b] = is_simple.then(|| [a, b].map(|arg| self.defined(arg)))?;
         let is_free = |operand| self.is_inline(operand, OperandType::B32);
         match opcode {

@@ -17,3 +17,9 @@ define amdgpu_cs void @own_steps(<4 x i32> inreg %buffer, i32 %step) {
   %old = call i32 @llvm.amdgcn.raw.buffer.atomic.add.i32(i32 %step, <4 x i32> %buffer, i32 8, i32 0, i32 0)
   ret void
 }
+
+define amdgpu_cs void @computed_step(<4 x i32> inreg %buffer, i32 inreg %x) {
+  %step = xor i32 %x, 3
+  %old = call i32 @llvm.amdgcn.raw.buffer.atomic.add.i32(i32 %step, <4 x i32> %buffer, i32 8, i32 0, i32 0)
+  ret void
+}
