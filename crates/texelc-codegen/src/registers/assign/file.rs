@@ -33,7 +33,7 @@ pub struct Reservation {
 
 pub struct File {
     pub values: Vec<Value>,
-    /// Valid for the registers in `before`.
+    /// For a free register, the temporary that was there last.
     pub holder: [Temp; REGISTERS],
     /// In use when the instruction reads its sources.
     pub before: BitSet,
@@ -80,6 +80,7 @@ impl File {
             bank,
         }));
         self.reserved.fill(Reservation::default());
+        self.holder.fill(NOBODY);
         self.moved.clear();
         self.after = BitSet::default();
         (self.bound, self.limit, self.used) = (bound, limit, Pressure::default());
