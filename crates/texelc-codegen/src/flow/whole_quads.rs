@@ -4,7 +4,7 @@ use super::masks::Masks;
 use crate::scalar::{BlockId, Graph, Marks, Op, Value};
 
 /// The node after which the mode ends, or the [`Op::Start`] of a block; `None` if nothing needs it.
-/// It ends once, at the first place after the last need that all lanes pass.
+/// It ends once, at the first place after the last need that all lanes pass, or a little later.
 pub fn plan(graph: &mut Graph, masks: &Masks) -> Option<Value> {
     if !graph.may_need_whole_quads {
         return None;
@@ -35,5 +35,16 @@ pub fn plan(graph: &mut Graph, masks: &Masks) -> Option<Value> {
     }
     let own = graph[last?].block;
     let passed_by_all = own.through(graph.exit).find(|&id: &BlockId| masks.blocks[id].top_level);
-    passed_by_all.filter(|&id| id != own).map(|id| graph.blocks[id].start).or(last)
+    let end = passed_by_all.filter(|&id| id != own).map(|id| graph.blocks[id].start).or(last)?;
+    Some(last_near_image(graph, end).unwrap_or(end))
+}
+
+/// No read rises above the end of the mode, so it would wait for the samples before it. Those that
+/// follow closely stay inside, at the price of their helper lanes.
+fn last_near_image(graph: &Graph, end: Value) -> Option<Value> {
+    const REACH: usize = 96;
+    let later = std::iter::successors(graph.next(end), |&value| graph.next(value));
+    let is_free = |&value: &Value| !graph[value].marks.intersects(Marks::ROOT | Marks::CONVERGENT);
+    let near = later.filter(|&value| graph[value].uses > 0).take(REACH).take_while(is_free);
+    near.filter(|&value| matches!(graph[value].op, Op::Image(_))).last()
 }

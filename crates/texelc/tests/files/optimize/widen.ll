@@ -26,7 +26,7 @@ loop:
   %sum = phi float [ 0.0, %entry ], [ %new, %loop ]
   %new = fadd float %sum, %x
   %next = add i32 %i, 1
-  %more = icmp ne i32 %next, 19
+  %more = icmp ne i32 %next, 29
   br i1 %more, label %loop, label %done
 done:
   ret float %new
