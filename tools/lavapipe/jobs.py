@@ -275,7 +275,8 @@ class Job:
         attributes = ["[" + ", ".join(map(str, each)) + "]" for each in corners]
         for location, code, rows in self.locations("inputs"):
             values = [[self.value(code) for _ in range(4)] for _ in range(3)]
-            attributes[location] = str(values if code == "f" else [list(map(str, values[0]))] * 3)
+            flat = [[str(value) for value in values[0]]] * 3
+            attributes[location] = str(values) if code == "f" else str(flat)
             vector, name = {"f": "vec4", "i": "ivec4", "I": "uvec4"}[code], f"v{location}"
             origin, right, down = (f"{vector}({str(corner)[1:-1]})" for corner in values)
             value = f"{origin} + at.x * ({right} - {origin}) + at.y * ({down} - {origin})" if code == "f" else origin
