@@ -210,8 +210,12 @@ impl Lowerer<'_> {
             {
                 self.divide_roughly((!is_reciprocal).then_some(a), b)
             }
-            32 if !self.float_mode.f32.input || !self.float_mode.f32.output => {
-                self.divide_significands(a, b)
+            32 if !self.float_mode.f32.output => self.divide_significands(a, b),
+            // Scaling a rounded significand into a denormal would round twice.
+            32 if !self.float_mode.f32.input => {
+                let [a, b] = [a, b].map(|float| self.widen_float(float, 32, 64));
+                let quotient = self.divide_scaled(64, a, b);
+                self.narrow_float(quotient, 64, 32)
             }
             _ => self.divide_scaled(bits, a, b),
         }

@@ -123,7 +123,9 @@ impl Merger<'_> {
         } else {
             VECTOR_REACH
         };
-        (start_a - start_b) % 4 == 0
+        // A load dies while it waits, if its only reader is a store that a later one replaces.
+        self.graph[earlier.value].uses > 0
+            && (start_a - start_b) % 4 == 0
             && end - start_a.min(start_b) <= 4 * WINDOW
             && later.position - earlier.position <= reach
             && address(earlier) == address(later)
