@@ -234,6 +234,8 @@ class Job:
         # Vulkan leaves the level open where a quad spans two faces.
         levels = 1 if kind == 3 or match[2] == "Buffer" or dim == "cube" and self.has_implicit_levels else 3
         values = self.texels(size, levels, channels, code, dim == "3d")
+        if self.setting.is_plain and kind == 3 and ours.endswith("int"):
+            values = [1] * len(values)
         self.write(name, packed(code, len(values)), values)
         is_result = kind == 3 and ours != "rg11b10_float"
         kept = "buffer" if match[2] == "Buffer" else "texture"

@@ -79,8 +79,8 @@ pub fn run_image(
                 swizzled(Sample::new(&mut fetcher, &sampler, access, &lane, gradients).filtered())
             }
             ImageKind::Gather4 => {
-                let texels =
-                    Sample::new(&mut fetcher, &sampler, access, &lane, gradients).gathered();
+                let texels = Sample::new(&mut fetcher, &sampler, access, &lane, gradients)
+                    .gathered(generation);
                 texels.map(|texel| swizzled(texel)[first_chosen])
             }
             ImageKind::GetLod => {

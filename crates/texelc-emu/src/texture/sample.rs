@@ -4,6 +4,7 @@ use super::image::Fetcher;
 use super::{Choice, Filter, Sampler, Storage, Texel};
 use crate::float::{self, FloatMode};
 use crate::world::{ImageAccess, ImageLane};
+use texelc_isa::Generation;
 use texelc_isa::image::{Dim, ImageMods};
 
 /// Texel positions and levels have this many steps between whole numbers, as in hardware.
@@ -183,9 +184,17 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
     }
 
     /// The four texels of a linear filter, anticlockwise from the lower left, before the swizzle.
-    pub fn gathered(&mut self) -> [Texel; 4] {
+    /// Before GFX9, integers are gathered from half a texel further on.
+    pub fn gathered(&mut self, generation: Generation) -> [Texel; 4] {
         let level = self.fetcher.view.image.base_level + self.level().round() as u32;
-        let [(x, _), (y, _), _] = self.footprint(level, self.coords, [true; 3]);
+        let mut coords = self.coords;
+        if generation < Generation::Gfx9 && self.fetcher.view.image.format.is_integer() {
+            for (coord, size) in coords.iter_mut().zip(self.fetcher.view.level(level).size).take(2)
+            {
+                *coord += if self.unnormalized { 0.5 } else { 0.5 / size as f32 };
+            }
+        }
+        let [(x, _), (y, _), _] = self.footprint(level, coords, [true; 3]);
         [[x, y + 1, 0], [x + 1, y + 1, 0], [x + 1, y, 0], [x, y, 0]].map(|at| self.texel(level, at))
     }
 
