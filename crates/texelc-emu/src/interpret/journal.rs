@@ -58,7 +58,7 @@ pub enum Event {
 #[derive(Default)]
 pub struct Journal {
     pub events: Vec<Event>,
-    /// An event names the first word of its access; these are the other words of loads.
+    /// An event names the first word of its access; these are the words of loads' other parts.
     pub also_loaded: FxHashSet<Location>,
     /// Some event is missing.
     pub has_gaps: bool,

@@ -78,7 +78,8 @@ impl<'a> Wave<'a> {
                 for (&slot, &offset) in step.outputs.iter().zip(offsets) {
                     let ends = [offset, offset + self.bytes(slot) - 1];
                     let words = ends.map(|offset| base.plus(offset.into()).word());
-                    let others = words.into_iter().filter(|&word| word != base.word());
+                    let others =
+                        words.into_iter().filter(|&word| word != base.word() || offset != 0);
                     self.end.journal.also_loaded.extend(others);
                 }
             }

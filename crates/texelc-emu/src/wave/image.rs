@@ -131,6 +131,9 @@ impl Machine<'_> {
             }
         }
         self.wave.mark_written(def, exec, undefined);
+        if op.is_atomic() {
+            self.wave.excuse_helpers(def);
+        }
         Ok(())
     }
 

@@ -179,6 +179,9 @@ impl Machine<'_> {
             }
         }
         self.wave.mark_written(def, exec, undefined);
+        if matches!(op.kind, Kind::Atomic(_) | Kind::CompareFirst(_)) {
+            self.wave.excuse_helpers(def);
+        }
     }
 
     fn lds_location(&mut self, base: u32, offset: u32, bytes: usize) -> Location {

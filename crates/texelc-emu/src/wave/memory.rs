@@ -137,6 +137,9 @@ impl Machine<'_> {
             }
         }
         self.wave.mark_written(def, exec, undefined);
+        if let MemoryOp::Atomic { .. } = op {
+            self.wave.excuse_helpers(def);
+        }
         Ok(())
     }
 

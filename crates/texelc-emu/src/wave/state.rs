@@ -115,6 +115,8 @@ pub(super) struct Wave {
     /// The lanes that are not helpers.
     pub covered: u64,
     pub killed: u64,
+    /// Exec when it last could hold helper lanes.
+    with_helpers: u64,
     /// The scratch memory of each lane in turn.
     pub scratch: Vec<u8>,
     /// What `s_setreg` gave as the scratch base.
@@ -145,6 +147,7 @@ impl Wave {
             signalled: false,
             covered: if launch.pixel_shader { start.exec } else { !0 },
             killed: 0,
+            with_helpers: !0,
             scratch: junk.bytes(program.config().scratch_bytes as usize * size),
             flat_scratch: [0; 2],
             journal: Journal::new(launch.watched_lanes.get(index).copied()),
@@ -261,6 +264,9 @@ impl Wave {
             self.sgprs[index % SCALARS] = value as u32;
         }
         self.reach[index % SCALARS] = reach;
+        if index == EXEC && reach != Reach::Exact {
+            self.with_helpers = self.exec();
+        }
     }
 
     pub fn set_exec(&mut self, mask: u64, reach: Reach) {
@@ -297,13 +303,23 @@ impl Wave {
         }
     }
 
+    /// No code can give helper lanes an atomic's result, so whatever they hold is as good as any.
+    pub fn excuse_helpers(&mut self, result: Operand) {
+        let Some(first) = vector_index(result) else { return };
+        let helpers = whole_quads(self.exec()) & self.with_helpers & !self.covered;
+        let registers = &mut self.undefined[first..][..usize::from(result.dwords)];
+        registers.iter_mut().for_each(|lanes| *lanes &= !helpers);
+    }
+
     /// Records that the lanes in `written` of an operand got values, `undefined` ones among them.
     #[inline]
     pub fn mark_written(&mut self, operand: Operand, written: u64, undefined: u64) {
         let Some(first) = vector_index(operand) else { return };
-        // Outside whole-quad mode, helper lanes keep a value that belongs to something else.
+        // Outside whole-quad mode, helper lanes keep a value that belongs to something else. Those
+        // that wait on another side of a branch keep their own.
         let exact = self.reach[EXEC] == Reach::Exact;
-        let stale = if exact { whole_quads(written) & !self.covered } else { 0 };
+        let stale =
+            if exact { whole_quads(written) & self.with_helpers & !self.covered } else { 0 };
         for lanes in &mut self.undefined[first..][..usize::from(operand.dwords)] {
             *lanes = (*lanes | stale) & !written | undefined & written;
         }

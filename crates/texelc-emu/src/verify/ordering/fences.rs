@@ -75,8 +75,8 @@ impl Checker<'_> {
                 Event::Access(access, at, order) => {
                     let key = (at, access != Access::Load);
                     let count = seen.entry(key).or_default();
-                    // A compare-and-swap loop starts with a load of its own, and a wide load has no
-                    // event for its later words.
+                    // A compare-and-swap loop starts with a load of its own, and a load of several
+                    // parts has an event only for the first.
                     let is_mixed = order.is_plain()
                         && !key.1
                         && (self.has_atomic(at) || self.journal.also_loaded.contains(&at));
@@ -89,9 +89,11 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Whether an atomic reaches the word, if only with its upper half.
     fn has_atomic(&self, word: Location) -> bool {
-        let writes = self.pairings.get(&(word, true));
-        writes.is_some_and(|pairing| pairing.orders.iter().any(|each| each.0 == Access::Atomic))
+        let starts = [word, word.plus(4u64.wrapping_neg())];
+        let writes = starts.into_iter().filter_map(|start| self.pairings.get(&(start, true)));
+        writes.flat_map(|pairing| &pairing.orders).any(|each| each.0 == Access::Atomic)
     }
 
     /// The earliest and the latest entry that may be this access of the IR to a word.
