@@ -78,8 +78,10 @@ impl Checker<'_> {
                     // A compare-and-swap loop starts with a load of its own, and a load of several
                     // parts has an event only for the first.
                     let is_mixed = order.is_plain()
-                        && !key.1
-                        && (self.has_atomic(at) || self.journal.also_loaded.contains(&at));
+                        && match key.1 {
+                            false => self.has_atomic(at) || self.journal.also_loaded.contains(&at),
+                            true => self.is_upper_half_of_atomic(key),
+                        };
                     let span = self.span(key, *count).filter(|_| !is_mixed);
                     *count += 1;
                     self.access(&mut state, access, at.space, order, span)?;
@@ -94,6 +96,16 @@ impl Checker<'_> {
         let starts = [word, word.plus(4u64.wrapping_neg())];
         let writes = starts.into_iter().filter_map(|start| self.pairings.get(&(start, true)));
         writes.flat_map(|pairing| &pairing.orders).any(|each| each.0 == Access::Atomic)
+    }
+
+    /// Whether the code has an atomic on the word, and the IR has no event for one.
+    fn is_upper_half_of_atomic(&self, key: Key) -> bool {
+        let pairing = &self.pairings[&key];
+        let is_atomic =
+            |&at: &usize| matches!(self.entries[at].deed, Deed::Access(Access::Atomic, _));
+        pairing.entries.iter().any(is_atomic)
+            && pairing.orders.iter().all(|each| each.0 != Access::Atomic)
+            && self.has_atomic(key.0)
     }
 
     /// The earliest and the latest entry that may be this access of the IR to a word.
