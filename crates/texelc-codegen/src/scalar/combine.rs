@@ -424,8 +424,7 @@ impl Combiner<'_> {
 
     fn bit_field(&mut self, value: Value) -> Option<()> {
         let [shifted, mask] = self.graph.plain(value, v_and_b32)?;
-        let mask =
-            self.graph.constant(mask).filter(|&mask| mask != !0 && mask & (mask + 1) == 0)?;
+        let mask = self.graph.constant(mask).filter(|&mask| super::is_low_mask(mask))?;
         let [amount, x] = self.only_use(value, shifted, v_lshrrev_b32)?;
         self.constant(amount)?;
         let width = self.graph.add(Op::Const(mask.count_ones()), Kind::Word, &[]);

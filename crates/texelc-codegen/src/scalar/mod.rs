@@ -44,3 +44,8 @@ pub use numbering::Numbering;
 pub use offsets::MAX_OFFSET;
 pub use print::print;
 pub use records::{Access, AccessFlags, Action, Image, MachineOp, Need, Space, VectorMemory};
+
+/// Whether an `and` with `bits` keeps a field that starts at bit 0 and is less than the whole word.
+pub(crate) fn is_low_mask(bits: u32) -> bool {
+    bits != !0 && bits & (bits + 1) == 0
+}

@@ -2,7 +2,7 @@
 
 use super::{Operands, Selector};
 use crate::machine::{Bank, Operand, OperandFlags, OperandKind, Register};
-use crate::scalar::{Class, Kind, Mods, Node, Op, Value};
+use crate::scalar::{Class, Kind, Mods, Node, Op, Value, is_low_mask};
 use texelc_isa::Opcode::*;
 use texelc_isa::OperandType;
 
@@ -46,10 +46,6 @@ pub(super) fn first_place(node: &Node) -> Operand {
         Op::Escape => Operand::ABSENT,
         _ => Operand::UNDEFINED,
     }
-}
-
-fn is_low_mask(bits: u32) -> bool {
-    bits != !0 && bits & (bits + 1) == 0
 }
 
 pub(super) fn joined(operand: Operand, is_joined: bool) -> Operand {

@@ -12,7 +12,7 @@ const LEAST_UNIFORM: usize = 8;
 
 #[derive(Default)]
 pub struct Demand {
-    order: Vec<Inst>,
+    pub order: Vec<Inst>,
     /// For an instruction that is put off, the longest chain of such that ends in it; otherwise 0.
     depths: Vec<u32>,
     /// The first instruction that may still be put off.
@@ -78,13 +78,6 @@ impl Demand {
         }
         self.emit_all(&body);
         true
-    }
-
-    /// Swaps the block's instructions with the other order of them. A second call undoes the first.
-    pub fn exchange(&mut self, function: &mut Function, block: BlockId) {
-        let positions = &function.blocks[block].insts;
-        function.insts[positions.start as usize..positions.end as usize]
-            .swap_with_slice(&mut self.order);
     }
 
     /// Emits what is put off, from the last results backwards.

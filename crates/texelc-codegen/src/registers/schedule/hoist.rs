@@ -34,7 +34,7 @@ pub struct Hoister {
     profile: [Vec<i16>; 2],
     goals: Goals,
     timing: Timing,
-    order: Vec<Inst>,
+    pub order: Vec<Inst>,
     /// Loads that are held back until the addresses of the next ones are computed.
     clause: Vec<usize>,
     /// The first instruction that is not yet issued, and the first such load.
@@ -70,16 +70,9 @@ impl Hoister {
         self.order.clear();
         self.issue_all(insts);
         if self.changed {
-            self.exchange(function, id);
+            super::exchange(function, id, &mut self.order);
         }
         self.changed
-    }
-
-    /// Swaps the block's instructions with the other order of them. A second call undoes the first.
-    pub fn exchange(&mut self, function: &mut Function, block: BlockId) {
-        let positions = &function.blocks[block].insts;
-        function.insts[positions.start as usize..positions.end as usize]
-            .swap_with_slice(&mut self.order);
     }
 
     /// List scheduling that keeps to the old order: `cursor` is the first instruction not yet

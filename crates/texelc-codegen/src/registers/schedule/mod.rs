@@ -11,7 +11,7 @@ mod timing;
 
 use super::Pressure;
 use super::liveness::Liveness;
-use crate::machine::{Bank, Function, InstFlags, Traits};
+use crate::machine::{Bank, BlockId, Function, Inst, InstFlags, Traits};
 use hoist::Goals;
 use texelc_isa::{Feature, Generation, Target};
 
@@ -68,7 +68,7 @@ impl Scheduler {
             let after = liveness.blocks[block].peak;
             let crowds = |bank| after[bank] > before[bank] && after[bank] + SLACK / 2 > limit[bank];
             if crowds(Bank::Scalar) || crowds(Bank::Vector) {
-                self.hoister.exchange(function, block);
+                exchange(function, block, &mut self.hoister.order);
                 liveness.mark_last_uses(function, block);
             }
         }
@@ -86,13 +86,13 @@ impl Scheduler {
             if before[Bank::Vector] <= crowded || !self.demand.propose(function, liveness, block) {
                 continue;
             }
-            self.demand.exchange(function, block);
+            exchange(function, block, &mut self.demand.order);
             liveness.mark_last_uses(function, block);
             let after = liveness.blocks[block].peak;
             if after[Bank::Vector] + LEAST_GAIN > before[Bank::Vector]
                 || after[Bank::Scalar] > before[Bank::Scalar].max(sgprs)
             {
-                self.demand.exchange(function, block);
+                exchange(function, block, &mut self.demand.order);
                 liveness.mark_last_uses(function, block);
             }
         }
@@ -143,4 +143,10 @@ fn goals(target: Target, needed: u32, spare: u32, sgprs: u32, limit: u32) -> Goa
         for_filling: (needed + spare.max(needed / 16)).min(step(needed)).max(needed.min(limit))
             as i16,
     }
+}
+
+/// Swaps the block's instructions with another order of them. A second call undoes the first.
+fn exchange(function: &mut Function, block: BlockId, order: &mut [Inst]) {
+    let positions = &function.blocks[block].insts;
+    function.insts[positions.start as usize..positions.end as usize].swap_with_slice(order);
 }
