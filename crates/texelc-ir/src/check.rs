@@ -25,6 +25,7 @@ impl Checker {
             ));
         }
         self.block_of.clear();
+        self.block_of.reserve(function.insts.len());
         for block in function.block_ids() {
             self.block_of.resize(function.terminator(block).index() + 1, block);
         }

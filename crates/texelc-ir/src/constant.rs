@@ -65,6 +65,7 @@ impl Constants {
         self.forms.reserve(count);
         self.types.reserve(count);
         self.narrow.reserve(count);
+        self.others.reserve(12);
     }
 
     /// How many constants there are, for side tables.
@@ -81,12 +82,11 @@ impl Constants {
     /// The id of a scalar whose `bits` fit its type.
     #[inline]
     pub fn intern_bits(&mut self, ty: TypeId, bits: u64) -> ConstId {
-        if let Some(&id) = self.narrow.get(&(ty, bits)) {
-            return id;
-        }
-        let id = self.push(ty, Constant::Bits(bits.into()));
-        self.narrow.insert((ty, bits), id);
-        id
+        *self.narrow.entry((ty, bits)).or_insert_with(|| {
+            self.forms.push(Constant::Bits(bits.into()));
+            self.types.push(ty);
+            ConstId::new(self.forms.len() - 1)
+        })
     }
 
     /// The id of `form` with type `ty`.

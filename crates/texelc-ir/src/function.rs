@@ -3,6 +3,7 @@
 use crate::inst::keywords;
 use crate::{CastOp, ConstId, Inst, Linkage, Metadata, Op, TypeId, Visibility};
 use cranelift_entity::{EntityRef, entity_impl};
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// An instruction or parameter of a function. Parameter `i` has id `i`; the blocks' instructions
@@ -248,13 +249,22 @@ impl Function {
 
     /// Moves the function out, in vectors of the exact size, and keeps the large buffers.
     pub(crate) fn take(&mut self) -> Self {
+        fn exact<T: Clone>(taken: &mut Vec<T>) -> Vec<T> {
+            let copy = taken.clone();
+            let mut buffer = std::mem::replace(taken, copy);
+            buffer.clear();
+            buffer
+        }
         let mut taken = std::mem::replace(self, Self::empty());
-        let (insts, args) = (taken.insts.clone(), taken.args.clone());
-        self.insts = std::mem::replace(&mut taken.insts, insts);
-        self.args = std::mem::replace(&mut taken.args, args);
-        self.insts.clear();
-        self.args.clear();
+        (self.insts, self.args) = (exact(&mut taken.insts), exact(&mut taken.args));
+        (self.blocks, self.targets) = (exact(&mut taken.blocks), exact(&mut taken.targets));
         taken
+    }
+
+    /// An empty function with the buffers that [`Self::take`] has kept.
+    pub(crate) fn take_buffers(&mut self) -> Self {
+        let Self { insts, args, blocks, targets, .. } = std::mem::replace(self, Self::empty());
+        Self { insts, args, blocks, targets, ..Self::empty() }
     }
 
     /// Takes the attributes of the result.
@@ -378,8 +388,8 @@ pub(crate) fn reverse_post_order<'a>(
     successors_of: impl Fn(BlockId) -> &'a [BlockId],
 ) -> Vec<BlockId> {
     let mut order = Vec::with_capacity(count);
-    let mut seen = vec![false; count];
-    let mut stack = Vec::with_capacity(count.min(64));
+    let mut seen = SmallVec::<[bool; 256]>::from_elem(false, count);
+    let mut stack = SmallVec::<[_; 32]>::new();
     stack.push((BlockId::ENTRY, successors_of(BlockId::ENTRY).iter()));
     seen[0] = true;
     while let Some((block, successors)) = stack.last_mut() {

@@ -72,7 +72,8 @@ impl Input<'_> {
         }
         let mut build = |reader: &dyn Fn(&mut Builder, &mut text::Memory) -> Result<()>| {
             let attempt = |spaces, legacy, text: &mut text::Memory| {
-                let mut builder = Builder::new(spaces, hints.map(<[_]>::to_vec), legacy);
+                let mut builder =
+                    Builder::new(spaces, hints.map(<[_]>::to_vec), legacy, bytes.len());
                 reader(&mut builder, text).map(|()| builder)
             };
             let legacy = std::mem::take(&mut memory.builder);

@@ -4,6 +4,7 @@ use crate::CastOp;
 use cranelift_entity::{EntityRef, entity_impl};
 use rustc_hash::FxHashMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 /// Address space numbers, as LLVM 7 and later assign them. The readers renumber older input.
 pub mod address_space {
@@ -155,16 +156,17 @@ pub struct Types {
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self {
-            entries: Vec::with_capacity(48),
-            ids: FxHashMap::with_capacity_and_hasher(48, Default::default()),
-            structures: Vec::new(),
-            structure_numbers: FxHashMap::default(),
-        };
-        for &shape in PREDEFINED {
-            types.intern(shape);
-        }
-        types
+        static FIRST: LazyLock<Types> = LazyLock::new(|| {
+            let mut types = Types {
+                entries: Vec::new(),
+                ids: FxHashMap::with_capacity_and_hasher(48, Default::default()),
+                structures: Vec::new(),
+                structure_numbers: FxHashMap::default(),
+            };
+            PREDEFINED.iter().for_each(|&shape| _ = types.intern(shape));
+            types
+        });
+        FIRST.clone()
     }
 }
 

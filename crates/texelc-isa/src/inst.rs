@@ -81,8 +81,10 @@ impl Inst {
         inst
     }
 
+    /// An instruction without operands.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) const fn bare(opcode: Opcode, form: Form) -> Self {
+    pub const fn bare(opcode: Opcode, form: Form) -> Self {
         let (defs, srcs) = ([Operand::NONE; 2], [Operand::NONE; 6]);
         Self { opcode, form, defs, srcs, mods: Modifiers::NONE, addresses: Addresses::NONE }
     }

@@ -85,6 +85,8 @@ mod table;
 mod target;
 
 #[doc(hidden)]
+pub use codec::append_encoding;
+#[doc(hidden)]
 pub use codec::{BusRoom, anatomy::refused_length};
 pub use codec::{DecodeError, EncodeError, Encoded, Place, decode, encode};
 pub use constant::OperandType;

@@ -32,7 +32,6 @@ struct Branches<'b, 'm> {
 }
 
 /// Whether a branch has gone. It needs blocks without replaced instructions.
-#[inline(never)]
 pub fn simplify_branches(b: &mut FunctionBuilder) -> bool {
     let order = b.reverse_post_order();
     let mut entries = vec![0; b.block_count()];
@@ -195,11 +194,12 @@ impl Branches<'_, '_> {
     /// one that `block` has just taken over.
     fn forget_edges(&mut self, block: BlockId) {
         for next in self.b[block].successors.clone() {
-            for phi in self.b[next].phis.clone() {
-                if entry_from(self.b, phi, block).is_some() {
-                    let others = self.b.incoming(phi).filter(|entry| entry.0 != block);
-                    let entries: SmallVec<[_; 4]> = others.collect();
-                    self.b.set_incoming(phi, &entries);
+            for position in 0..self.b[next].phis.len() {
+                let phi = self.b[next].phis[position];
+                let others: SmallVec<[_; 4]> =
+                    self.b.incoming(phi).filter(|entry| entry.0 != block).collect();
+                if others.len() < self.b.args(phi).len() {
+                    self.b.set_incoming(phi, &others);
                 }
             }
         }

@@ -15,7 +15,6 @@ enum State {
 ///
 /// A backward walk meets every use before its definition, but for a phi's along a back edge. Only
 /// what such a use revives needs the work list.
-#[inline(never)]
 pub fn remove_dead(b: &mut FunctionBuilder) -> bool {
     let (order, mut states) = (b.reverse_post_order(), vec![State::Unseen; b.inst_count()]);
     let mut missed = Vec::new();
@@ -51,8 +50,10 @@ pub fn remove_dead(b: &mut FunctionBuilder) -> bool {
 fn keep(b: &mut FunctionBuilder, id: InstId, states: &mut [State], missed: &mut Vec<InstId>) {
     states[id.index()] = State::Needed;
     b.refresh(id);
-    for arg in b.args(id).iter().filter_map(|arg| arg.as_inst()) {
-        if std::mem::replace(&mut states[arg.index()], State::Needed) == State::Passed {
+    for arg in b.args(id) {
+        if let Some(arg) = arg.as_inst()
+            && std::mem::replace(&mut states[arg.index()], State::Needed) == State::Passed
+        {
             missed.push(arg);
         }
     }

@@ -15,17 +15,11 @@ pub enum Freedom {
     Speculate,
 }
 
-#[inline]
+#[inline(always)]
 pub fn freedom(b: &FunctionBuilder, id: InstId) -> Freedom {
-    let inst = &b[id];
-    let read =
-        || if inst.flags.contains(Flags::INVARIANT) { Freedom::Share } else { Freedom::Remove };
-    // The top bit of a cache policy means `volatile`.
-    let is_volatile = || {
-        b.args(id).last().and_then(|&policy| b.bits_of(policy)).is_some_and(|bits| bits >> 31 != 0)
-    };
-    match inst.op {
-        Op::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem) => {
+    use BinaryOp::*;
+    match b[id].op {
+        Op::Binary(UDiv | SDiv | URem | SRem) => {
             let is_safe = b.signed_of(b.arg(id, 1)).is_some_and(|divisor| divisor > 0);
             if is_safe { Freedom::Speculate } else { Freedom::Share }
         }
@@ -43,6 +37,21 @@ pub fn freedom(b: &FunctionBuilder, id: InstId) -> Freedom {
         | Op::InsertValue(_)
         | Op::PtrAdd { .. } => Freedom::Speculate,
         Op::Alloca { .. } | Op::Phi(_) | Op::Param => Freedom::Remove,
+        Op::Load(_) | Op::Call(_) => freedom_of_read(b, id),
+        _ => Freedom::None,
+    }
+}
+
+/// For a load or a call.
+fn freedom_of_read(b: &FunctionBuilder, id: InstId) -> Freedom {
+    let inst = &b[id];
+    let read =
+        || if inst.flags.contains(Flags::INVARIANT) { Freedom::Share } else { Freedom::Remove };
+    // The top bit of a cache policy means `volatile`.
+    let is_volatile = || {
+        b.args(id).last().and_then(|&policy| b.bits_of(policy)).is_some_and(|bits| bits >> 31 != 0)
+    };
+    match inst.op {
         Op::Load(access)
             if access.ordering == Ordering::NotAtomic && !inst.flags.contains(Flags::VOLATILE) =>
         {

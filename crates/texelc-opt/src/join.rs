@@ -25,9 +25,11 @@ struct Piece {
 }
 
 /// It needs blocks without replaced instructions.
-#[inline(never)]
 pub fn join_short_accesses(b: &mut FunctionBuilder) -> bool {
-    for block in b.reverse_post_order() {
+    for &block in &b.flow().order {
+        if b[block].body.iter().filter(|&&id| piece(b, id, 0).is_some()).nth(1).is_none() {
+            continue;
+        }
         let mut groups = FxHashMap::<_, Vec<Piece>>::default();
         for piece in pieces(b, &b[block].body) {
             groups

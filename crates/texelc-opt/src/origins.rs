@@ -41,10 +41,16 @@ pub fn sources(b: &FunctionBuilder, id: InstId) -> std::ops::Range<usize> {
 impl<T: Copy + Eq, F: Fn(&FunctionBuilder, Value) -> Option<Origin<T>>> Origins<T, F> {
     /// `root` gives the origin of a pointer that does not simply have that of its [`sources`].
     pub fn trace(b: &FunctionBuilder, order: &[BlockId], root: F) -> Self {
-        let placed = order.iter().flat_map(|&block| b[block].phis.iter().chain(&b[block].body));
-        let is_pointer = |id: &InstId| matches!(b.module.types[b[*id].ty], Type::Ptr(_));
-        let pointers: Vec<InstId> =
-            b.params().iter().chain(placed).copied().filter(is_pointer).collect();
+        let mut pointers = Vec::<InstId>::with_capacity(b.inst_count() / 2);
+        let mut add = |ids: &[InstId]| {
+            pointers
+                .extend(ids.iter().filter(|&&id| matches!(b.module.types[b[id].ty], Type::Ptr(_))));
+        };
+        add(b.params());
+        for &block in order {
+            add(&b[block].phis);
+            add(&b[block].body);
+        }
         let has_phis = pointers.iter().any(|&id| matches!(b[id].op, Op::Phi(_)));
         let mut origins = Origins { of_insts: vec![Origin::Unknown; b.inst_count()], root };
         pointers.iter().for_each(|id| origins.of_insts[id.index()] = Origin::None);

@@ -20,9 +20,11 @@ struct Rotation {
 }
 
 /// It needs blocks without replaced instructions. The header's own test is left for others to remove.
-#[inline(never)]
 pub fn rotate(b: &mut FunctionBuilder) -> bool {
     let flow = b.flow();
+    if !flow.has_cycle {
+        return false;
+    }
     let loops = Loops::new(b, &flow);
     let mut exits = vec![0; loops.all.len()];
     for &block in &flow.order {

@@ -3,9 +3,9 @@
 
 use crate::effects::{Freedom, freedom};
 use crate::fold::fold;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHasher;
 use smallvec::SmallVec;
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Op, Value};
 
@@ -18,29 +18,28 @@ struct Simplifier<'b, 'm> {
     homes: Vec<Option<BlockId>>,
     /// For each block, the last block that it was found to lead to.
     leads_to: Vec<Option<BlockId>>,
-    /// The latest instruction with each hash.
-    numbered: FxHashMap<u64, InstId>,
+    /// An open-addressed table, at most half full, of the latest instruction of each kind.
+    numbered: Vec<Option<(u32, InstId)>>,
 }
 
 /// Whether a branch has been decided.
-#[inline(never)]
 pub fn simplify(b: &mut FunctionBuilder) -> bool {
     let (flow, blocks, insts) = (b.flow(), b.block_count(), b.inst_count());
-    let size = flow.order.iter().map(|&block| b[block].body.len()).sum();
+    let size: usize = flow.order.iter().map(|&block| b[block].body.len()).sum();
     let mut simplifier = Simplifier {
         b,
         flow,
         is_reached: vec![false; blocks],
         homes: vec![None; insts],
         leads_to: vec![None; blocks],
-        numbered: FxHashMap::with_capacity_and_hasher(size, FxBuildHasher),
+        numbered: vec![None; (2 * size + 1).next_power_of_two()],
     };
-    let mut has_decided = false;
+    let (mut has_decided, mut old) = (false, Vec::new());
     for position in 0..simplifier.flow.order.len() {
         let block = simplifier.flow.order[position];
         if simplifier.enter(block) {
             simplifier.phis(block);
-            simplifier.body(block);
+            simplifier.body(block, &mut old);
             has_decided |= simplifier.branch(block);
         }
     }
@@ -100,11 +99,9 @@ impl Simplifier<'_, '_> {
         only.is_none()
     }
 
-    fn body(&mut self, block: BlockId) {
-        let old = std::mem::take(&mut self.b[block].body);
-        self.b[block].body.reserve(old.len());
-        self.b.block = block;
-        for id in old {
+    fn body(&mut self, block: BlockId, old: &mut Vec<InstId>) {
+        self.b.reopen(block, old);
+        for &mut id in old {
             if self.b.is_replaced(id) {
                 continue;
             }
@@ -125,18 +122,27 @@ impl Simplifier<'_, '_> {
         if freedom(self.b, id) < Freedom::Share {
             return None;
         }
-        let key = |id: InstId| (self.b[id].op, self.b[id].ty, self.b.args(id));
-        let earlier = self.numbered.entry(FxBuildHasher.hash_one(key(id))).or_insert(id);
-        let dominates =
-            self.homes[earlier.index()].is_some_and(|home| self.flow.dominates(home, block));
-        if !dominates || key(*earlier) != key(id) {
-            *earlier = id;
-            return None;
+        let (b, mask) = (&mut *self.b, self.numbered.len() - 1);
+        let hash = hash_of(b, id);
+        let is_equal = |&(own, other): &(u32, InstId)| {
+            own == hash
+                && (b[other].op, b[other].ty, b.args(other)) == (b[id].op, b[id].ty, b.args(id))
+        };
+        let mut slot = hash as usize & mask;
+        while self.numbered[slot].is_some_and(|entry| !is_equal(&entry)) {
+            slot = (slot + 1) & mask;
         }
+        let dominates = |earlier: InstId| {
+            self.homes[earlier.index()].is_some_and(|home| self.flow.dominates(home, block))
+        };
+        let Some((_, earlier)) = self.numbered[slot].filter(|entry| dominates(entry.1)) else {
+            self.numbered[slot] = Some((hash, id));
+            return None;
+        };
         // Each flag is a promise, which must now hold for both.
-        let flags = self.b[id].flags;
-        self.b[*earlier].flags &= flags;
-        Some((*earlier).into())
+        let flags = b[id].flags;
+        b[earlier].flags &= flags;
+        Some(earlier.into())
     }
 
     fn branch(&mut self, block: BlockId) -> bool {
@@ -156,4 +162,19 @@ impl Simplifier<'_, '_> {
         self.b.branch(target);
         true
     }
+}
+
+/// Leaves out the parts of an operation that have few values.
+fn hash_of(b: &FunctionBuilder, id: InstId) -> u32 {
+    let mut hasher = FxHasher::default();
+    hasher.write_u32(match b[id].op {
+        Op::Binary(op) => op as u32,
+        Op::Shuffle(number)
+        | Op::ExtractValue(number)
+        | Op::InsertValue(number)
+        | Op::PtrAdd { stride: number } => number,
+        _ => !b[id].ty.as_u32(),
+    });
+    b.args(id).iter().for_each(|arg| arg.hash(&mut hasher));
+    hasher.finish() as u32
 }

@@ -5,7 +5,7 @@
 //! a loop.
 
 use crate::effects::{Freedom, freedom};
-use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Intrinsic, Op};
+use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Intrinsic, Op, Value};
 
 /// How many steps up the dominator tree a common dominator is looked for.
 const REACH: usize = 64;
@@ -54,7 +54,6 @@ pub fn cycle_starts(b: &FunctionBuilder, flow: &Flow) -> Vec<Option<u32>> {
 }
 
 /// It needs blocks without replaced instructions.
-#[inline(never)]
 pub fn sink(b: &mut FunctionBuilder) -> bool {
     let flow = b.flow();
     let (mut may_sink, mut any) = (vec![false; b.inst_count()], false);
@@ -70,17 +69,16 @@ pub fn sink(b: &mut FunctionBuilder) -> bool {
     // For each instruction, a block that dominates the uses seen so far.
     let mut needed: Vec<Option<BlockId>> = vec![None; b.inst_count()];
     let mut is_waiting = vec![false; b.inst_count()];
-    let need = |b: &FunctionBuilder, needed: &mut [Option<BlockId>], value, block| {
-        if let Some(id) = b.resolve(value).as_inst().filter(|id| may_sink[id.index()]) {
-            let both = needed[id.index()]
-                .map_or(Some(block), |other| common_dominator(&flow, block, other));
-            needed[id.index()] = both.or(Some(BlockId::ENTRY));
-        }
+    let need = |needed: &mut [Option<BlockId>], id: InstId, block| {
+        let both =
+            needed[id.index()].map_or(Some(block), |other| common_dominator(&flow, block, other));
+        needed[id.index()] = both.or(Some(BlockId::ENTRY));
     };
+    let sinking = |value: Value| value.as_inst().filter(|id| may_sink[id.index()]);
     for &block in &flow.order {
         let entries = b[block].phis.iter().flat_map(|&phi| b.incoming(phi));
         for (from, value) in entries.filter(|entry| flow.position(entry.0) != u32::MAX) {
-            need(b, &mut needed, value, from);
+            sinking(value).into_iter().for_each(|id| need(&mut needed, id, from));
         }
     }
     let mut arrivals: Vec<Vec<InstId>> = vec![Vec::new(); b.block_count()];
@@ -88,7 +86,8 @@ pub fn sink(b: &mut FunctionBuilder) -> bool {
         for &id in b[block].terminator.iter().chain(b[block].body.iter().rev()) {
             let mut place =
                 needed[id.index()].filter(|&place| flow.dominates(block, place)).unwrap_or(block);
-            while let Some(start) = cycles[flow.position(place) as usize].filter(|_| place != block)
+            while place != block
+                && let Some(start) = cycles[flow.position(place) as usize]
             {
                 let outside = flow.dominator(flow.order[start as usize]);
                 place = if flow.dominates(block, outside) && flow.dominates(outside, place) {
@@ -101,19 +100,23 @@ pub fn sink(b: &mut FunctionBuilder) -> bool {
                 is_waiting[id.index()] = true;
                 arrivals[place.index()].push(id);
             }
-            b.args(id).iter().for_each(|&arg| need(b, &mut needed, arg, place));
+            for &arg in b.args(id) {
+                if let Some(input) = sinking(b.resolve(arg)) {
+                    need(&mut needed, input, place);
+                }
+            }
         }
     }
     let stays: Vec<bool> = is_waiting.iter().map(|&moves| !moves).collect();
-    let mut stack = Vec::new();
+    let (mut stack, mut old) = (Vec::new(), Vec::new());
     for &block in &flow.order {
         let arriving = &arrivals[block.index()];
         if arriving.is_empty() {
             b[block].body.retain(|id| stays[id.index()]);
             continue;
         }
-        let room = Vec::with_capacity(b[block].body.len() + arriving.len());
-        let own = std::mem::replace(&mut b[block].body, room).into_iter();
+        b.reopen(block, &mut old);
+        let own = old.iter().copied();
         // What no instruction here uses comes last, for the blocks that follow.
         for id in own.filter(|id| stays[id.index()]).chain(arriving.iter().rev().copied()) {
             if stays[id.index()] || std::mem::take(&mut is_waiting[id.index()]) {

@@ -37,7 +37,6 @@ fn root(b: &FunctionBuilder, pointer: Value) -> Option<Origin<u32>> {
 }
 
 /// It needs blocks without replaced instructions.
-#[inline(never)]
 pub fn infer_spaces(b: &mut FunctionBuilder) -> bool {
     let flat = b.module.types.intern(Type::Ptr(FLAT));
     if !(0..b.inst_count()).any(|index| b[InstId::new(index)].ty == flat) {

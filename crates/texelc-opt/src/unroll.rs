@@ -40,6 +40,9 @@ type Counters = SmallVec<[(InstId, Value); 4]>;
 /// It needs blocks without replaced instructions.
 pub fn unroll(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
     let (flow, mut loops) = (b.flow(), Vec::new());
+    if !flow.has_cycle {
+        return false;
+    }
     // For each block, the loop that was last found to hold it, and the one that it is unrolled with.
     let (mut marks, mut owners) = (vec![None; b.block_count()], vec![None; b.block_count()]);
     for &header in flow.order.iter().rev() {
@@ -214,6 +217,7 @@ fn demote_results(b: &mut FunctionBuilder, order: &[BlockId], owners: &[Option<u
         b.block = place;
         b.args_mut(user)[index] = b.load(ty, slot.into(), access);
     };
+    let mut old = Vec::new();
     for &block in order {
         for position in 0..b[block].phis.len() {
             let phi = b[block].phis[position];
@@ -222,7 +226,8 @@ fn demote_results(b: &mut FunctionBuilder, order: &[BlockId], owners: &[Option<u
                 reload(b, phi, index, from);
             }
         }
-        for id in std::mem::take(&mut b[block].body).into_iter().chain(b[block].terminator) {
+        b.reopen(block, &mut old);
+        for id in old.iter().copied().chain(b[block].terminator) {
             (0..b.args(id).len()).for_each(|index| reload(b, id, index, block));
             if !b[id].op.is_terminator() {
                 b[block].body.push(id);

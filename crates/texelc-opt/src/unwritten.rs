@@ -45,7 +45,6 @@ struct Earliest {
 }
 
 /// It needs blocks without replaced instructions.
-#[inline(never)]
 pub fn mark_unwritten(b: &mut FunctionBuilder) -> bool {
     let flow = b.flow();
     let (origins, cycles) = (Origins::trace(b, &flow.order, root), cycle_starts(b, &flow));

@@ -19,7 +19,6 @@ struct Counted {
 }
 
 /// It needs blocks without replaced instructions.
-#[inline(never)]
 pub fn widen(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
     let mut has_changed = false;
     for block in b.reverse_post_order() {

@@ -89,6 +89,14 @@ pub struct Decorations<'a> {
 }
 
 impl<'a> Decorations<'a> {
+    /// With room for those of a small shader.
+    pub fn new() -> Self {
+        let mut decorations = Self::default();
+        decorations.all.reserve(28);
+        decorations.names.reserve(28);
+        decorations
+    }
+
     pub fn of(&self, id: u32) -> Decorated {
         self.of_member(id, WHOLE)
     }

@@ -246,7 +246,11 @@ impl Translator<'_, '_> {
                     return Err(crate::variable_pointer::refusal());
                 }
                 let leaves = self.leaves_at(space.layout(), pointer.place)?;
-                leaves.iter().map(|&(ty, offset)| self.read_scalar(pointer, ty, offset)).collect()
+                let mut scalars = Scalars::new();
+                for &(ty, offset) in &leaves {
+                    scalars.push(self.read_scalar(pointer, ty, offset)?);
+                }
+                Ok(scalars)
             }
         }
     }

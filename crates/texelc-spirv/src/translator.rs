@@ -114,14 +114,14 @@ impl<'a, 'm> Translator<'a, 'm> {
             outline,
             options,
             target,
-            decorations: Decorations::default(),
+            decorations: Decorations::new(),
             types: Types::default(),
             items: vec![Item::Unknown; words[3] as usize],
             pool: Vec::with_capacity(words.len()),
-            pointers: Vec::new(),
+            pointers: Vec::with_capacity(words.len() / 32),
             texels: Vec::new(),
-            variables: Vec::new(),
-            slots: Vec::new(),
+            variables: Vec::with_capacity(16),
+            slots: Vec::with_capacity(64),
             calls: Default::default(),
             descriptors: Default::default(),
             products: FxHashMap::default(),
@@ -274,7 +274,8 @@ impl<'a, 'm> Translator<'a, 'm> {
             return Err(crate::variable_pointer::refusal());
         }
         self.check_type(ty, scalars)?;
-        self.pool.extend_from_slice(scalars);
+        // For so few, this is quicker than a call of `memcpy`.
+        scalars.iter().for_each(|&scalar| self.pool.push(scalar));
         self.set(id, Item::Data(ty, (self.pool.len() - scalars.len()) as u32))
     }
 

@@ -285,7 +285,7 @@ impl Translator<'_, '_> {
                 let class = known(StorageClass::from_u32, inst.at(1)?, "storage class")?;
                 let kind = Kind::Pointer(class, inst.from(2).first().copied().unwrap_or(0));
                 let stride = self.decorations.of(id).stride;
-                if let Ok(Item::Type(forward)) = self.item(id)
+                if let Item::Type(forward) = self.peek(id)
                     && self.types[forward].kind == Kind::Pointer(class, 0)
                 {
                     self.types.infos[forward.0 as usize].kind = kind;

@@ -3,6 +3,7 @@
 use crate::error::{Result, at, ensure, error, invalid, unsupported};
 use crate::limits;
 use spirv::{MAGIC_NUMBER, Op};
+use std::sync::LazyLock;
 
 pub const HEADER_WORDS: u32 = 5;
 
@@ -34,6 +35,26 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<u32>> {
     Ok(words)
 }
 
+/// The opcodes of the core come from a table: the search among all takes several steps.
+#[inline(always)]
+fn opcode(number: u32) -> Option<Op> {
+    static CORE: LazyLock<[Option<Op>; 512]> =
+        LazyLock::new(|| std::array::from_fn(|number| Op::from_u32(number as u32)));
+    CORE.get(number as usize).copied().unwrap_or_else(|| Op::from_u32(number))
+}
+
+/// Why the instruction that starts with the word `first` cannot be read from the words that are `left`.
+#[cold]
+fn unreadable(first: u32, left: usize) -> Box<texelc_ir::Error> {
+    if (1..=left).contains(&(first as usize >> 16)) {
+        return unsupported(format!("opcode {}", first & 0xffff));
+    }
+    error(
+        format!("an instruction has {} words, and {left} are left", first >> 16),
+        "the module is damaged or cut short; copy or build it again",
+    )
+}
+
 #[derive(Clone, Copy)]
 pub struct Inst<'a> {
     pub op: Op,
@@ -43,17 +64,13 @@ pub struct Inst<'a> {
 }
 
 impl<'a> Inst<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn read(words: &'a [u32], offset: u32) -> Result<Self> {
         let rest = words.get(offset as usize..).unwrap_or_default();
         let first = rest.first().copied().unwrap_or(0);
-        match (Op::from_u32(first & 0xffff), rest.get(1..first as usize >> 16)) {
+        match (opcode(first & 0xffff), rest.get(1..first as usize >> 16)) {
             (Some(op), Some(operands)) => Ok(Self { op, operands, offset }),
-            (None, Some(_)) => Err(at(offset)(unsupported(format!("opcode {}", first & 0xffff)))),
-            _ => Err(at(offset)(error(
-                format!("an instruction has {} words, and {} are left", first >> 16, rest.len()),
-                "the module is damaged or cut short; copy or build it again",
-            ))),
+            _ => Err(at(offset)(unreadable(first, rest.len()))),
         }
     }
 
@@ -83,7 +100,7 @@ impl<'a> Inst<'a> {
     /// The string that starts at operand `index`, and the operands after it.
     pub fn string(self, index: usize) -> (String, &'a [u32]) {
         let bytes = self.from(index).iter().flat_map(|word| word.to_le_bytes());
-        let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
+        let bytes: smallvec::SmallVec<[u8; 64]> = bytes.take_while(|&byte| byte != 0).collect();
         (String::from_utf8_lossy(&bytes).into_owned(), self.from(index + bytes.len() / 4 + 1))
     }
 }

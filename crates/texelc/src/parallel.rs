@@ -1,6 +1,7 @@
 //! Spreads work over threads that end with the call. A pool would be global state, and would cost a
 //! small input more time than it takes to compile.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -44,6 +45,20 @@ pub fn map<W: Send, T: Sync, R: Send>(
     results.into_iter().map(|result| result.1).collect()
 }
 
+/// Like [`map`], but starts with the largest items: buffers then grow once, and the threads end together.
+pub fn map_largest_first<W: Send, T: Sync, R: Send>(
+    workers: &mut [W],
+    items: &[T],
+    size: impl Fn(&T) -> u64,
+    work: impl Fn(&mut W, &T) -> R + Sync,
+) -> Vec<R> {
+    let mut order: Vec<_> = items.iter().enumerate().collect();
+    order.sort_by_key(|(_, item)| Reverse(size(item)));
+    let mut results = map(workers, &order, |worker, &(index, item)| (index, work(worker, item)));
+    results.sort_by_cached_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -58,5 +73,16 @@ mod tests {
         });
         assert!(doubled.into_iter().eq((0..2000).step_by(2)));
         assert_eq!(counts.iter().sum::<u32>(), 1000);
+    }
+
+    #[test]
+    fn the_largest_item_is_done_first_and_order_is_kept() {
+        let mut done = [Vec::new()];
+        let work = |done: &mut Vec<u64>, &item: &u64| {
+            done.push(item);
+            2 * item
+        };
+        assert_eq!(map_largest_first(&mut done, &[2, 7, 5], |&item| item, work), [4, 14, 10]);
+        assert_eq!(done, [[7, 5, 2]]);
     }
 }

@@ -1,6 +1,5 @@
 //! `texelc compile`: LLVM IR to assembly, an object or MIR, for one file or a batch.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -275,20 +274,17 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let compiler = || Compiler::with_threads(if is_batch { 1 } else { args.jobs });
     let mut compilers: Vec<Compiler> = std::iter::repeat_with(compiler).take(threads).collect();
     let bar = is_batch.then(|| progress::bar(jobs.len(), "files")).filter(|bar| !bar.is_hidden());
-    // With the largest first, buffers grow once and the threads end together.
-    let mut order: Vec<_> = jobs.iter().enumerate().collect();
-    order.sort_by_key(|(_, job)| Reverse(job.length));
-    let mut results = parallel::map(&mut compilers, &order, |compiler, &(index, job)| {
+    let length = |job: &Job| job.length;
+    let results = parallel::map_largest_first(&mut compilers, &jobs, length, |compiler, job| {
         let result = compile(compiler, job, &options, args.report().is_some());
         bar.iter().for_each(|bar| bar.inc(1));
-        (index, result)
+        result
     });
     drop(bar);
 
     // Messages come in the order of the files, however the threads finished.
-    results.sort_by_key(|result| result.0);
     let (mut rows, mut failed) = (Vec::new(), 0);
-    for (_, result) in results {
+    for result in results {
         match result {
             Ok((file_rows, warnings)) => {
                 rows.extend(file_rows);

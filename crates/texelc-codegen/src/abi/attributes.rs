@@ -9,6 +9,8 @@ use texelc_isa::{Generation, Target};
 /// Attributes of the AMDGPU back end that only steer its choices, or speak of what is refused where
 /// it is used (accumulation registers). A name that ends in `-` is a prefix.
 const HINTS: &[&str] = &[
+    // Most attributes of a kernel are these.
+    "amdgpu-no-",
     "amdgpu-agpr-alloc",
     "amdgpu-cluster-dims",
     "amdgpu-expand-waitcnt-profiling",
@@ -16,7 +18,6 @@ const HINTS: &[&str] = &[
     "amdgpu-max-num-workgroups",
     "amdgpu-max-work-group-size",
     "amdgpu-memory-bound",
-    "amdgpu-no-",
     "amdgpu-post-ra-direction",
     "amdgpu-promote-alloca-",
     "amdgpu-sched-strategy",

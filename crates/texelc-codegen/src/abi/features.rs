@@ -31,33 +31,30 @@ pub fn settle(
     let asked =
         options.target.with_features(list).map_err(|error| Error::invalid(error.to_string()))?;
     let target = within_gpu(asked, warnings)?;
+    // Clang's lists are long, and seldom have any of these names.
     let is_on = |name: &str| {
-        let mut switches = list.rsplit(',').map(str::trim);
-        let last = switches.find(|switch| switch.trim_start_matches(['+', '-']) == name);
-        last.is_some_and(|switch| !switch.starts_with('-'))
+        let is_named = |switch: &&str| switch.trim_start_matches(['+', '-']) == name;
+        let last = || list.rsplit(',').map(str::trim).find(is_named);
+        list.contains(name) && last().is_some_and(|switch| !switch.starts_with('-'))
     };
-    let mut other_scratch_layout = None;
-    for name in list.split(',').map(|switch| switch.trim().trim_start_matches('+')) {
-        let has_descriptor = !target.has(ArchitectedFlatScratch);
-        let layout = match name {
-            "tgsplit" if target.has(Gfx90aInsts) && is_on(name) => return Err(unsupported(name)),
-            "precise-memory" | "wavefrontsize16" if is_on(name) => return Err(unsupported(name)),
-            "dynamic-vgpr" if is_on(name) => return Err(dynamic_vgprs()),
-            FLAT_SCRATCH if target.generation() >= Generation::Gfx9 => FLAT_SCRATCH,
-            // Elsewhere the shader makes the descriptor itself, for elements of 4 bytes.
-            "max-private-element-size-8" if options.os == Os::AmdPal => {
-                "max-private-element-size-8"
-            }
-            "max-private-element-size-16" if options.os == Os::AmdPal => {
-                "max-private-element-size-16"
-            }
-            _ => continue,
-        };
-        if has_descriptor && is_on(name) {
-            other_scratch_layout = Some(layout);
-        }
+    let refused =
+        [("precise-memory", true), ("wavefrontsize16", true), ("tgsplit", target.has(Gfx90aInsts))];
+    if let Some((name, _)) = refused.into_iter().find(|&(name, applies)| applies && is_on(name)) {
+        return Err(unsupported(name));
     }
-    Ok((target, other_scratch_layout))
+    if is_on("dynamic-vgpr") {
+        return Err(dynamic_vgprs());
+    }
+    // Without PAL the shader makes the descriptor itself, for elements of 4 bytes.
+    let layouts = [
+        ("max-private-element-size-8", options.os == Os::AmdPal),
+        ("max-private-element-size-16", options.os == Os::AmdPal),
+        (FLAT_SCRATCH, target.generation() >= Generation::Gfx9),
+    ];
+    let has_descriptor = !target.has(ArchitectedFlatScratch);
+    let layout =
+        layouts.into_iter().find(|&(name, applies)| has_descriptor && applies && is_on(name));
+    Ok((target, layout.map(|layout| layout.0)))
 }
 
 fn within_gpu(mut target: Target, warnings: &mut Vec<Error>) -> Result<Target> {

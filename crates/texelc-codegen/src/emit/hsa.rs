@@ -1,9 +1,10 @@
 //! What an HSA runtime reads of a kernel: its descriptor, and its entry in the metadata note.
 
+use super::message_pack::Item::{Absent, False, List, Number, Text, True};
+use super::message_pack::{Item, Maps, text};
 use crate::abi::{Launch, argument_places};
 use crate::finish::CompiledFunction;
-use crate::{Error, Options, Os, Result};
-use rmpv::ValueRef;
+use crate::{Options, Os, Result};
 use texelc_ir::{Function, KernelNote, Metadata, Module, Type, address_space};
 use texelc_isa::hsa::{DESCRIPTOR_SUFFIX, Descriptor, Field, target_id};
 use texelc_isa::{Feature, Generation, Target};
@@ -91,79 +92,76 @@ pub fn descriptor(function: &CompiledFunction) -> Option<Descriptor> {
     Some(descriptor)
 }
 
-/// A map of the note. It borrows its texts, since a kernel has hundreds.
-struct Entries<'a>(Vec<(&'static str, ValueRef<'a>)>);
-
-impl<'a> Entries<'a> {
-    fn with_capacity(count: usize) -> Self {
-        Entries(Vec::with_capacity(count))
-    }
-
-    fn add(&mut self, key: &'static str, value: impl Into<ValueRef<'a>>) {
-        self.0.push((key, value.into()));
-    }
-
-    fn sorted(mut self) -> ValueRef<'a> {
-        self.0.sort_unstable_by_key(|entry| entry.0);
-        ValueRef::Map(self.0.into_iter().map(|(key, value)| (key.into(), value)).collect())
-    }
-}
-
 /// The note's content, as MessagePack.
 pub fn metadata(
     module: &Module,
     functions: &[CompiledFunction],
     options: &Options,
 ) -> Result<Vec<u8>> {
-    let symbol = |source: &Function| [&source.name, DESCRIPTOR_SUFFIX].concat();
-    let symbols: Vec<String> = module.functions.iter().map(symbol).collect();
-    let target = target_id(common_target(functions, options));
-    let mut kernels = Vec::new();
-    for ((source, function), symbol) in module.functions.iter().zip(functions).zip(&symbols) {
+    let mut kernels = Maps::with_capacity(2048 * functions.len());
+    for (source, function) in module.functions.iter().zip(functions) {
         if let Some(launch) = &function.info.launch {
-            let mut entry = kernel(module, source, function, launch)?;
-            entry.add(".symbol", symbol.as_str());
-            kernels.push(entry.sorted());
+            let arguments = arguments(module, source, function.info.target, launch)?;
+            add_kernel(&mut kernels, source, function, launch, &arguments);
         }
     }
-    let mut bytes = Vec::with_capacity(2048 * kernels.len());
-    let mut root = Entries::with_capacity(4);
-    root.add("amdhsa.kernels", kernels);
-    if !module.printf_formats.is_empty() {
-        root.add("amdhsa.printf", list(&module.printf_formats));
-    }
-    root.add("amdhsa.target", target.as_str());
-    root.add("amdhsa.version", vec![ValueRef::from(1), 2.into()]);
-    rmpv::encode::write_value_ref(&mut bytes, &root.sorted()).map_err(Error::internal)?;
-    Ok(bytes)
+    let mut root = Maps::with_capacity(2048 * functions.len());
+    let formats = &module.printf_formats;
+    root.push(&[
+        ("amdhsa.kernels", Item::Maps(&kernels)),
+        ("amdhsa.printf", List(formats).only_if(!formats.is_empty())),
+        ("amdhsa.target", Text(&target_id(common_target(functions, options)))),
+        ("amdhsa.version", List(&[Metadata::Int(1), Metadata::Int(2)])),
+    ]);
+    Ok(root.into_bytes())
 }
 
-/// The readers have made these texts UTF-8.
-fn text(operand: &Metadata) -> &str {
-    match operand {
-        Metadata::Bytes(text) => str::from_utf8(text).unwrap_or_default(),
-        Metadata::Int(_) => "",
-    }
-}
-
-fn list(operands: &[Metadata]) -> Vec<ValueRef<'_>> {
-    let value = |operand| match operand {
-        &Metadata::Int(number) => ValueRef::from(number),
-        _ => text(operand).into(),
-    };
-    operands.iter().map(value).collect()
-}
-
-fn kernel<'a>(
-    module: &Module,
-    source: &'a Function,
+fn add_kernel(
+    kernels: &mut Maps,
+    source: &Function,
     function: &CompiledFunction,
     launch: &Launch,
-) -> Result<Entries<'a>> {
+    arguments: &Maps,
+) {
     let CompiledFunction { info, usage, .. } = function;
-    let mut arguments = Vec::with_capacity(source.params.len() + HIDDEN.len());
+    let sizes = |kind| match source.kernel_note(kind) {
+        sizes @ [Metadata::Int(_), Metadata::Int(_), Metadata::Int(_)] => List(sizes),
+        _ => Absent,
+    };
+    // The runtime calls these when it loads and unloads the object.
+    let kinds = [("device-fini", "fini"), ("device-init", "init")];
+    let kind = kinds.into_iter().find(|kind| source.attribute(kind.0).is_some());
+    let is_uniform = source.attribute("uniform-work-group-size") == Some("true");
+    let is_rdna = info.target.generation() >= Generation::Gfx10;
+    let has_whole_processor = !info.target.has(Feature::CuMode);
+    kernels.push(&[
+        (".agpr_count", Number(0).only_if(info.target.has(Feature::Mai))),
+        (".args", Item::Maps(arguments).only_if(!arguments.is_empty())),
+        (".group_segment_fixed_size", Number(usage.lds_bytes)),
+        (".kernarg_segment_align", Number(launch.kernarg_align)),
+        (".kernarg_segment_size", Number(launch.kernarg_bytes)),
+        (".kind", kind.map_or(Absent, |kind| Text(kind.1))),
+        (".max_flat_workgroup_size", Number(info.workgroup_size.1)),
+        (".name", Text(&source.name)),
+        (".private_segment_fixed_size", Number(usage.scratch_bytes)),
+        (".reqd_workgroup_size", sizes(KernelNote::RequiredSize)),
+        (".sgpr_count", Number(usage.sgprs)),
+        (".sgpr_spill_count", Number(usage.spilled_sgprs)),
+        (".symbol", Text(&[&source.name, DESCRIPTOR_SUFFIX].concat())),
+        (".uniform_work_group_size", Number(1).only_if(is_uniform)),
+        (".uses_dynamic_stack", False),
+        (".vgpr_count", Number(usage.vgprs)),
+        (".vgpr_spill_count", Number(usage.spilled_vgprs)),
+        (".wavefront_size", Number(info.target.wave_size())),
+        (".workgroup_processor_mode", Number(has_whole_processor.into()).only_if(is_rdna)),
+        (".workgroup_size_hint", sizes(KernelNote::SizeHint)),
+    ]);
+}
+
+fn arguments(module: &Module, source: &Function, target: Target, launch: &Launch) -> Result<Maps> {
+    let mut arguments = Maps::with_capacity(2048);
     for (index, place) in argument_places(&module.types, source)?.into_iter().enumerate() {
-        arguments.push(explicit_argument(module, source, index, place.offset, place.size));
+        add_explicit_argument(&mut arguments, module, source, index, place.offset, place.size);
     }
     for &(kind, offset, size, listed) in HIDDEN.iter().filter(|_| launch.reads_hidden_arguments()) {
         let is_listed = match listed {
@@ -171,75 +169,28 @@ fn kernel<'a>(
             Listed::Unless(attribute) => source.attribute(attribute).is_none(),
             Listed::WithPrintf => !module.printf_formats.is_empty(),
             Listed::WithDynamicLds => launch.has_dynamic_lds,
-            Listed::BeforeGfx9 => info.target.generation() < Generation::Gfx9,
+            Listed::BeforeGfx9 => target.generation() < Generation::Gfx9,
         };
-        if is_listed && launch.hidden_start + offset + size <= launch.kernarg_bytes {
-            arguments.push(argument(kind, launch.hidden_start + offset, size).sorted());
+        let offset = launch.hidden_start + offset;
+        if is_listed && offset + size <= launch.kernarg_bytes {
+            arguments.push(&[
+                (".offset", Number(offset)),
+                (".size", Number(size)),
+                (".value_kind", Text(kind)),
+            ]);
         }
     }
-
-    let mut entry = Entries::with_capacity(20);
-    if !arguments.is_empty() {
-        entry.add(".args", arguments);
-    }
-    for (key, number) in [
-        (".group_segment_fixed_size", usage.lds_bytes),
-        (".kernarg_segment_align", launch.kernarg_align),
-        (".kernarg_segment_size", launch.kernarg_bytes),
-        (".max_flat_workgroup_size", info.workgroup_size.1),
-        (".private_segment_fixed_size", usage.scratch_bytes),
-        (".sgpr_count", usage.sgprs),
-        (".sgpr_spill_count", usage.spilled_sgprs),
-        (".vgpr_count", usage.vgprs),
-        (".vgpr_spill_count", usage.spilled_vgprs),
-        (".wavefront_size", info.target.wave_size()),
-    ] {
-        entry.add(key, number);
-    }
-    entry.add(".name", source.name.as_str());
-    entry.add(".uses_dynamic_stack", ValueRef::Boolean(false));
-    if info.target.has(Feature::Mai) {
-        entry.add(".agpr_count", 0);
-    }
-    if info.target.generation() >= Generation::Gfx10 {
-        entry.add(".workgroup_processor_mode", u32::from(!info.target.has(Feature::CuMode)));
-    }
-    if source.attribute("uniform-work-group-size") == Some("true") {
-        entry.add(".uniform_work_group_size", 1);
-    }
-    for (key, kind) in [
-        (".reqd_workgroup_size", KernelNote::RequiredSize),
-        (".workgroup_size_hint", KernelNote::SizeHint),
-    ] {
-        if let sizes @ [Metadata::Int(_), Metadata::Int(_), Metadata::Int(_)] =
-            source.kernel_note(kind)
-        {
-            entry.add(key, list(sizes));
-        }
-    }
-    // The runtime calls these when it loads and unloads the object.
-    let kinds = [("device-fini", "fini"), ("device-init", "init")];
-    if let Some((_, kind)) = kinds.into_iter().find(|kind| source.attribute(kind.0).is_some()) {
-        entry.add(".kind", kind);
-    }
-    Ok(entry)
+    Ok(arguments)
 }
 
-fn argument(kind: &str, offset: u32, size: u32) -> Entries<'_> {
-    let mut entry = Entries::with_capacity(8);
-    entry.add(".offset", offset);
-    entry.add(".size", size);
-    entry.add(".value_kind", kind);
-    entry
-}
-
-fn explicit_argument<'a>(
+fn add_explicit_argument(
+    arguments: &mut Maps,
     module: &Module,
-    source: &'a Function,
+    source: &Function,
     index: usize,
     offset: u32,
     size: u32,
-) -> ValueRef<'a> {
+) {
     let note = |kind| source.kernel_note(kind).get(index).map_or("", text);
     let (param, qualifiers) = (&source.params[index], note(KernelNote::ArgumentQualifiers));
     let has = |wanted: &str| qualifiers.split_ascii_whitespace().any(|word| word == wanted);
@@ -258,28 +209,23 @@ fn explicit_argument<'a>(
         _ if pointer.is_some() => ("global_buffer", pointer),
         _ => ("by_value", None),
     };
-    let mut entry = argument(kind, offset, size);
     let spaces = ["generic", "global", "region", "local", "constant", "private"];
-    if let Some(&name) = space.and_then(|space| spaces.get(space as usize)) {
-        entry.add(".address_space", name);
-    }
-    if space == Some(address_space::LOCAL) {
-        entry.add(".pointee_align", param.align.max(1));
-    }
-    for (key, kind) in
-        [(".name", KernelNote::ArgumentNames), (".type_name", KernelNote::ArgumentTypes)]
-    {
-        if !note(kind).is_empty() {
-            entry.add(key, note(kind));
-        }
-    }
-    if let access @ ("read_only" | "write_only" | "read_write") = note(KernelNote::ArgumentAccess) {
-        entry.add(".access", access);
-    }
-    for key in [".is_const", ".is_restrict", ".is_volatile", ".is_pipe"] {
-        if has(&key[".is_".len()..]) {
-            entry.add(key, ValueRef::Boolean(true));
-        }
-    }
-    entry.sorted()
+    let space_name = space.and_then(|space| spaces.get(space as usize).copied());
+    let (name, type_name) = (note(KernelNote::ArgumentNames), note(KernelNote::ArgumentTypes));
+    let access = note(KernelNote::ArgumentAccess);
+    let has_access = matches!(access, "read_only" | "write_only" | "read_write");
+    arguments.push(&[
+        (".access", Text(access).only_if(has_access)),
+        (".address_space", space_name.map_or(Absent, Text)),
+        (".is_const", True.only_if(has("const"))),
+        (".is_pipe", True.only_if(has("pipe"))),
+        (".is_restrict", True.only_if(has("restrict"))),
+        (".is_volatile", True.only_if(has("volatile"))),
+        (".name", Text(name).only_if(!name.is_empty())),
+        (".offset", Number(offset)),
+        (".pointee_align", Number(param.align.max(1)).only_if(space == Some(address_space::LOCAL))),
+        (".size", Number(size)),
+        (".type_name", Text(type_name).only_if(!type_name.is_empty())),
+        (".value_kind", Text(kind)),
+    ]);
 }

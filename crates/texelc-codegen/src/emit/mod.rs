@@ -4,6 +4,7 @@
 mod assembly;
 mod config;
 mod hsa;
+mod message_pack;
 mod object;
 mod pal;
 #[cfg(test)]
@@ -29,7 +30,7 @@ fn isa_name(options: &Options) -> String {
         Os::None => "amdgcn-unknown-unknown",
         os => os.triple(),
     };
-    format!("{triple}--{}", options.target.gpu().name())
+    [triple, "--", options.target.gpu().name()].concat()
 }
 
 /// Whether the driver sets registers from `.AMDGPU.config`.

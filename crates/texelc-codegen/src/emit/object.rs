@@ -60,7 +60,9 @@ fn relocatable<'a>(
 
     let room =
         |function: &CompiledFunction| function.binary.code.len().next_multiple_of(FUNCTION_ALIGN);
-    let mut code = Vec::with_capacity(functions.iter().map(room).sum());
+    let padding = padding(options).filter(|_| !functions.is_empty());
+    let at_end = padding.as_ref().map_or(0, |padding| 4 * padding.count);
+    let mut code = Vec::with_capacity(functions.iter().map(room).sum::<usize>() + at_end);
     let mut references = Vec::new();
     for (source, function) in module.functions.iter().zip(functions) {
         fill(&mut code, FUNCTION_ALIGN, S_NOP);
@@ -75,9 +77,9 @@ fn relocatable<'a>(
         );
         code.extend_from_slice(bytes);
     }
-    if let Some(padding) = padding(options).filter(|_| !functions.is_empty()) {
+    if let Some(padding) = padding {
         fill(&mut code, padding.align, padding.word);
-        code.extend(padding.word.to_le_bytes().repeat(padding.count));
+        code.extend(std::iter::repeat_n(padding.word.to_le_bytes(), padding.count).flatten());
     }
     object.sections[text].data = code.into();
 
@@ -132,7 +134,7 @@ fn add_descriptor(object: &mut Object, kernel: usize, bytes: &[u8]) {
     let (section, offset) = append(object, ".rodata", size, bytes);
     let code = &mut object.symbols[kernel];
     let (name, place) =
-        (format!("{}{DESCRIPTOR_SUFFIX}", code.name).into(), Place::Section { section, offset });
+        ([&code.name, DESCRIPTOR_SUFFIX].concat().into(), Place::Section { section, offset });
     let symbol = Symbol { name, place, size, kind: SymbolKind::Data, ..*code };
     // A linker resolves the distance only to code that no other object can replace.
     if code.visibility == elf::Visibility::Default {

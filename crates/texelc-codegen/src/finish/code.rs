@@ -3,7 +3,7 @@
 use super::node::Node;
 use crate::table::{Table, position_id};
 use std::ops::Range;
-use texelc_isa::{Inst, Opcode, Target};
+use texelc_isa::{Form, Inst, Opcode, Target};
 
 /// An entry of [`Code::nodes`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,7 +110,7 @@ impl Code {
     pub fn push_blank(&mut self, opcode: Opcode) -> &mut Node {
         let id = self.nodes.next_key();
         self.order.push(id);
-        self.nodes.push_with(|| Node::blank(Inst::new(Opcode::v_nop, &[], &[])));
+        self.nodes.push_with(|| const { Node::blank(Inst::bare(Opcode::v_nop, Form::E32)) });
         let node = &mut self.nodes[id];
         node.inst.opcode = opcode;
         node

@@ -97,26 +97,24 @@ impl Encoder {
 
     fn encode(&mut self, code: &Code, target: Target) -> Result<Binary> {
         let mut binary =
-            Binary { code: Vec::with_capacity(code.order.len() * 6), ..Binary::default() };
+            Binary { code: Vec::with_capacity(code.order.len() * 7 + 20), ..Binary::default() };
         binary.origins.reset(code.origins.is_on());
         self.starts.clear();
         self.fixups.clear();
         let (mut used, mut program_counter) = (RegSet::EMPTY, 0);
         for block in code.blocks.keys() {
             self.starts.push(binary.code.len() as u32);
-            for &id in code.ids(block).iter().filter(|&&id| !matches!(code[id].note, Note::Epilog))
-            {
+            for &id in code.ids(block) {
                 let node = &code[id];
+                if matches!(node.note, Note::Epilog) {
+                    continue;
+                }
                 binary.origins.mark(binary.code.len(), || code.origins.of(id.as_u32() as usize));
                 if node.unit == Unit::Image {
                     binary.addresses.push((binary.code.len() as u32, node.inst.addresses));
                 }
-                match &texelc_isa::encode(&node.inst, target) {
-                    Ok(words) => words
-                        .iter()
-                        .for_each(|word| binary.code.extend_from_slice(&word.to_le_bytes())),
-                    Err(error) => return Err(unencodable(&node.inst, *error, target)),
-                }
+                texelc_isa::append_encoding(&node.inst, target, &mut binary.code)
+                    .map_err(|error| unencodable(&node.inst, error, target))?;
                 used |= node.reads | node.writes;
                 let end = binary.code.len() as u32;
                 let offset = end - 4;

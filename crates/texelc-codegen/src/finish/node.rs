@@ -78,14 +78,16 @@ pub enum Note {
     Verbatim,
 }
 
+/// Most walks read only what stands before the instruction.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct Node {
+    pub unit: Unit,
+    pub note: Note,
     /// Implied operands are included.
     pub reads: RegSet,
     pub writes: RegSet,
     pub inst: Inst,
-    pub unit: Unit,
-    pub note: Note,
 }
 
 /// A scalar instruction whose only operand is its immediate.
@@ -125,7 +127,7 @@ pub const AND_SAVEEXEC: [Opcode; 2] = [Opcode::s_and_saveexec_b32, Opcode::s_and
 impl Node {
     /// A node whose facts [`Node::describe`] has yet to fill in.
     #[inline(always)]
-    pub fn blank(inst: Inst) -> Node {
+    pub const fn blank(inst: Inst) -> Node {
         let (reads, writes) = (RegSet::EMPTY, RegSet::EMPTY);
         Node { reads, writes, inst, unit: Unit::Control, note: Note::None }
     }

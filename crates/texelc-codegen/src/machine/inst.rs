@@ -138,7 +138,7 @@ pub struct Inst {
     pub flags: InstFlags,
     pub effects: Effects,
     pub modifiers: Modifiers,
-    /// Filled in before dead code is deleted, for the passes from there to the end of allocation.
+    /// Filled in by the time that dead code is deleted, for the passes up to the end of allocation.
     pub summary: Summary,
     /// Position of the first definition in the function's operands.
     pub first: u32,

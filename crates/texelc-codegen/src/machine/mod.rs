@@ -31,7 +31,9 @@ pub(crate) mod print;
 mod summary;
 
 pub use inst::{Effects, Inst, InstFlags, Op, Pseudo};
-pub use operand::{Bank, Operand, OperandFlags, OperandKind, Register, Temp, TempInfo, slots};
+pub use operand::{
+    Bank, Operand, OperandFlags, OperandKind, Register, Temp, TempInfo, for_each_temp, slots,
+};
 pub use print::Stage;
 pub use summary::{State, Summary, Traits};
 
@@ -131,6 +133,8 @@ pub struct Resources {
 pub struct Function {
     pub blocks: Table<BlockId, Block>,
     pub insts: Vec<Inst>,
+    /// A buffer for the passes that write a new list of instructions.
+    pub spare_insts: Vec<Inst>,
     /// Every instruction's definitions, then its sources.
     pub operands: Vec<Operand>,
     pub temps: Vec<TempInfo>,
@@ -172,15 +176,28 @@ impl Function {
         Inst::new(op.into(), first, defs.len() as u32, sources.len() as u32)
     }
 
+    /// An empty list for [`Self::replace_insts`].
+    pub fn new_insts(&mut self) -> Vec<Inst> {
+        let mut insts = std::mem::take(&mut self.spare_insts);
+        insts.clear();
+        insts
+    }
+
+    /// Puts a new list in place of the instructions, whose buffer becomes the spare one.
+    pub fn replace_insts(&mut self, insts: Vec<Inst>) {
+        self.spare_insts = std::mem::replace(&mut self.insts, insts);
+        self.spare_insts.clear();
+    }
+
     /// Keeps the instructions that `keep` accepts, given their position.
-    pub fn retain(&mut self, mut keep: impl FnMut(usize, &Inst) -> bool) {
-        let mut kept = 0;
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, &mut Inst) -> bool) {
+        let (insts, mut kept) = (&mut self.insts[..], 0);
         for block in self.blocks.values_mut() {
             let start = kept;
             for position in block.insts.start as usize..block.insts.end as usize {
-                if keep(position, &self.insts[position]) {
+                if keep(position, &mut insts[position]) {
                     if kept != position {
-                        self.insts[kept] = self.insts[position];
+                        insts[kept] = insts[position];
                     }
                     kept += 1;
                 }

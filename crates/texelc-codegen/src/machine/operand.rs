@@ -151,6 +151,17 @@ impl From<Temp> for Operand {
     }
 }
 
+/// Visits the temporaries among some operands. A `for` loop over `filter_map` takes three times the
+/// instructions.
+#[inline(always)]
+pub fn for_each_temp(operands: &[Operand], mut visit: impl FnMut(Temp)) {
+    for operand in operands {
+        if operand.kind == OperandKind::Temp {
+            visit(Temp(operand.value));
+        }
+    }
+}
+
 /// Groups operands into hardware slots.
 pub fn slots(operands: &[Operand]) -> impl Iterator<Item = &[Operand]> {
     operands.chunk_by(|_, next| next.has(OperandFlags::JOINED))

@@ -56,6 +56,17 @@ pub struct Summary {
     pub changes: State,
 }
 
+impl Traits {
+    /// Whether they are those of arithmetic that each lane does by itself, and no others.
+    #[inline]
+    pub fn are_plain_vector(self) -> bool {
+        const WANTED: Traits =
+            Traits::VECTOR_ALU.union(Traits::READS_EXEC).union(Traits::LANE_WISE);
+        let harmless = Traits::TRANSCENDENTAL | Traits::NAMES_MASK | Traits::ACCUMULATES;
+        self.difference(harmless | Traits::UNCONSTRAINED) == WANTED
+    }
+}
+
 impl Summary {
     #[inline]
     pub fn has(self, traits: Traits) -> bool {
@@ -66,10 +77,7 @@ impl Summary {
     /// [`Traits::UNCONSTRAINED`], which only marks short cuts, this may decide what code comes out.
     #[inline]
     pub fn is_plain_vector(self) -> bool {
-        const WANTED: Traits =
-            Traits::VECTOR_ALU.union(Traits::READS_EXEC).union(Traits::LANE_WISE);
-        let harmless = Traits::TRANSCENDENTAL | Traits::NAMES_MASK | Traits::ACCUMULATES;
-        (self.traits.difference(harmless | Traits::UNCONSTRAINED) == WANTED)
+        self.traits.are_plain_vector()
             & (self.reads == State::REST | State::EXEC)
             & self.changes.is_empty()
     }

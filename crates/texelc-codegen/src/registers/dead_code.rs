@@ -1,6 +1,8 @@
 //! Dead-code elimination: deletes instructions that nothing depends on, cycles of phis included.
 
-use crate::machine::{Condition, Exit, Function, Inst, OperandKind, Register, Traits};
+use crate::machine::{
+    Condition, Exit, Function, Inst, OperandKind, Register, Traits, for_each_temp,
+};
 
 const USED: u32 = u32::MAX;
 const UNSEEN: u32 = u32::MAX - 1;
@@ -47,6 +49,9 @@ impl DeadCode {
 
     #[inline(always)]
     fn is_needed(&self, function: &Function, inst: &Inst, wants_scc: bool) -> bool {
+        if inst.summary.has(Traits::UNCONSTRAINED) {
+            return self.temps[function.operands[inst.first as usize].value as usize] == USED;
+        }
         function.defs(inst).iter().any(|def| match def.kind {
             OperandKind::Temp => self.temps[def.value as usize] == USED,
             kind => kind == OperandKind::Fixed && def.register != Register::NULL,
@@ -57,19 +62,17 @@ impl DeadCode {
     fn set_aside(&mut self, function: &Function, position: u32) {
         self.needed[position as usize] = false;
         let defs = function.defs(&function.insts[position as usize]);
-        for temp in defs.iter().filter_map(|def| def.temp()) {
-            self.temps[temp.index()] = position;
-        }
+        for_each_temp(defs, |temp| self.temps[temp.index()] = position);
     }
 
     #[inline(always)]
     fn use_sources(&mut self, function: &Function, inst: &Inst) {
         let temps = &mut self.temps[..];
-        for temp in function.sources(inst).iter().filter_map(|source| source.temp()) {
+        for_each_temp(function.sources(inst), |temp| {
             if let definition @ ..UNSEEN = std::mem::replace(&mut temps[temp.index()], USED) {
                 self.missed.push(definition);
             }
-        }
+        });
     }
 
     /// Keeps an instruction whose result reaches a phi along a back edge.
@@ -79,9 +82,7 @@ impl DeadCode {
             return;
         }
         let inst = &function.insts[position];
-        for temp in function.defs(inst).iter().filter_map(|def| def.temp()) {
-            self.temps[temp.index()] = USED;
-        }
+        for_each_temp(function.defs(inst), |temp| self.temps[temp.index()] = USED);
         self.use_sources(function, inst);
         if inst.summary.has(Traits::READS_SCC) {
             let writes_scc = |inst: &Inst| inst.summary.has(Traits::WRITES_SCC);

@@ -1,7 +1,7 @@
 //! Selection sets M0 before each of its readers, which would chain them all together. This pass keeps
 //! only the writes that change it.
 
-use crate::machine::{BlockId, Function, Op, Operand, OperandKind, Pseudo, Register};
+use crate::machine::{BlockId, Function, Op, Operand, OperandKind, Pseudo, Register, Traits};
 use smallvec::SmallVec;
 use texelc_isa::Opcode;
 
@@ -14,8 +14,11 @@ pub fn merge_writes(function: &mut Function) {
     let (mut only, mut agree) = (None, true);
     for (id, block) in function.blocks.iter() {
         let mut held = None;
-        for position in block.insts.clone() {
-            let inst = &function.insts[position as usize];
+        let insts = &function.insts[block.insts.start as usize..block.insts.end as usize];
+        for (position, inst) in block.insts.clone().zip(insts) {
+            if inst.summary.has(Traits::UNCONSTRAINED) {
+                continue;
+            }
             let Op::Real(opcode) = inst.op else {
                 if inst.is(Pseudo::Assembly) {
                     (held, agree) = (None, false);

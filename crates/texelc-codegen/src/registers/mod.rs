@@ -38,6 +38,7 @@ use liveness::Liveness;
 use pressure::Pressure;
 use schedule::Scheduler;
 use std::fmt::{self, Write};
+pub(crate) use summarize::unconstrained_summary;
 use texelc_isa::Target;
 
 /// The buffers of the passes between selection and expansion.
@@ -136,6 +137,7 @@ impl<'a> Allocation<'a> {
             self.budget.retreat(Bank::Scalar)?;
             self.budget.retreat(Bank::Vector)?;
         }
+        self.function.spare_insts.clear();
         match &self.unspilled {
             Some(unspilled) => self.function.clone_from(unspilled),
             None => self.unspilled = Some(self.function.clone()),

@@ -72,6 +72,12 @@ impl Packed {
 
 impl Peak {
     #[inline]
+    pub fn raise_vectors(&mut self, pressure: Packed) {
+        let vectors = &mut self.0[Bank::Vector as usize];
+        vectors.0 = vectors.0.max(pressure.0);
+    }
+
+    #[inline]
     pub fn raise(&mut self, pressure: Packed) {
         let other = pressure.peak();
         self.0 = std::array::from_fn(|bank| Packed(self.0[bank].0.max(other.0[bank].0)));

@@ -3,7 +3,7 @@
 use super::Pressure;
 use super::slot::{bank_of, first_register};
 use super::spill::Lanes;
-use crate::machine::{Bank, Function, OperandFlags, OperandKind, Pseudo, Register};
+use crate::machine::{Bank, Function, Op, Operand, OperandFlags, OperandKind, Pseudo, Register};
 use texelc_isa::{Feature, Target};
 
 pub fn run(function: &mut Function, target: Target, used: Pressure, lanes: Lanes) {
@@ -40,23 +40,34 @@ fn place_whole_wave(function: &mut Function, first: Register) {
 
 /// Removes phis, and the parts of copies that change nothing.
 fn drop_idle_copies(function: &mut Function) {
-    for inst in function.insts.iter_mut().filter(|inst| inst.is(Pseudo::Copy)) {
-        let operands = &mut function.operands[inst.first as usize..inst.source_range().end];
-        let (count, mut kept) = (inst.def_count as usize, 0);
-        for index in 0..count {
-            let (def, source) = (operands[index], operands[count + index]);
-            let idle = match source.kind {
-                OperandKind::Temp => source.register == def.register,
-                kind => kind == OperandKind::Undefined,
-            };
-            if !idle && !def.has(OperandFlags::LAST) {
-                (operands[kept], operands[count + kept]) = (def, source);
-                kept += 1;
-            }
+    let mut operands = std::mem::take(&mut function.operands);
+    function.retain(|_, inst| match inst.op {
+        Op::Pseudo(Pseudo::Phi) => false,
+        Op::Pseudo(Pseudo::Copy) => {
+            let own = &mut operands[inst.first as usize..inst.source_range().end];
+            let kept = keep_changes(own) as u32;
+            (inst.def_count, inst.source_count) = (kept, kept);
+            kept > 0
         }
-        operands.copy_within(count..count + kept, kept);
-        (inst.def_count, inst.source_count) = (kept as u32, kept as u32);
+        _ => true,
+    });
+    function.operands = operands;
+}
+
+/// Moves the parts of a copy that change something to the front, and gives their number.
+fn keep_changes(operands: &mut [Operand]) -> usize {
+    let (count, mut kept) = (operands.len() / 2, 0);
+    for index in 0..count {
+        let (def, source) = (operands[index], operands[count + index]);
+        let idle = match source.kind {
+            OperandKind::Temp => source.register == def.register,
+            kind => kind == OperandKind::Undefined,
+        };
+        if !idle && !def.has(OperandFlags::LAST) {
+            (operands[kept], operands[count + kept]) = (def, source);
+            kept += 1;
+        }
     }
-    function
-        .retain(|_, inst| !(inst.is(Pseudo::Phi) || inst.is(Pseudo::Copy) && inst.def_count == 0));
+    operands.copy_within(count..count + kept, kept);
+    kept
 }

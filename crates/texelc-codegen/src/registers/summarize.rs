@@ -5,7 +5,7 @@ use crate::machine::{
     Bank, Effects, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo,
     Register, State, Summary, Traits,
 };
-use texelc_isa::{Flags, Target};
+use texelc_isa::{Flags, Opcode, Target};
 
 const BOUND: OperandFlags =
     OperandFlags::JOINED.union(OperandFlags::PINNED).union(OperandFlags::TIED);
@@ -14,7 +14,8 @@ const BOUND: OperandFlags =
 /// that liveness, scheduling and allocation take for that trait.
 pub fn run(function: &mut Function, target: Target, general_paths: bool) {
     let mut insts = std::mem::take(&mut function.insts);
-    for inst in &mut insts {
+    // Nothing takes that trait away again.
+    for inst in insts.iter_mut().filter(|inst| !inst.summary.has(Traits::UNCONSTRAINED)) {
         let mut sources = Occurring::default();
         function.sources(inst).iter().for_each(|&source| sources.add(source));
         inst.summary = match unconstrained(function, inst, sources, target) {
@@ -52,23 +53,24 @@ fn unconstrained(
     sources: Occurring,
     target: Target,
 ) -> Option<Summary> {
-    const WANTED: Traits = Traits::VECTOR_ALU.union(Traits::READS_EXEC).union(Traits::LANE_WISE);
     let Op::Real(opcode) = inst.op else { return None };
     let (traits, def) = (traits_of_opcode(opcode), *function.operands.get(inst.first as usize)?);
-    let harmless = Traits::TRANSCENDENTAL | Traits::NAMES_MASK | Traits::ACCUMULATES;
     let is_odd = sources.has(OperandKind::Fixed)
         | sources.has(OperandKind::Undefined)
         | sources.flags.intersects(BOUND);
-    let applies = traits.difference(harmless) == WANTED
+    let applies = traits.are_plain_vector()
         && inst.flags.is_empty() & inst.effects.is_empty() & (inst.def_count == 1) & !is_odd
         && (def.kind == OperandKind::Temp) & def.flags.difference(OperandFlags::LAST).is_empty()
         && function.temps[def.value as usize].bank == Bank::Vector
         && !opcode.reads_m0(target);
-    applies.then_some(Summary {
-        traits: traits | Traits::UNCONSTRAINED,
-        reads: State::REST | State::EXEC,
-        changes: State::empty(),
-    })
+    applies.then_some(unconstrained_summary(opcode))
+}
+
+/// For an instruction that is known to be [`Traits::UNCONSTRAINED`].
+#[inline(always)]
+pub fn unconstrained_summary(opcode: Opcode) -> Summary {
+    let traits = traits_of_opcode(opcode) | Traits::UNCONSTRAINED;
+    Summary { traits, reads: State::REST | State::EXEC, changes: State::empty() }
 }
 
 #[inline(never)]

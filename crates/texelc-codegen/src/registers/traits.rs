@@ -2,7 +2,7 @@
 
 use crate::machine::{
     Bank, Effects, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo,
-    Register, Temp, Traits,
+    Register, Summary, Temp, Traits,
 };
 use texelc_isa::{Access, Class, Opcode};
 
@@ -135,9 +135,7 @@ pub fn for_each_mask(function: &Function, inst: &Inst, visit: impl FnMut(Temp)) 
 
 /// The dying addend of a multiply-add that has a short form which overwrites it.
 #[inline]
-pub fn accumulator(function: &Function, inst: &Inst) -> Option<Operand> {
-    if !inst.summary.has(Traits::ACCUMULATES) {
-        return None;
-    }
-    function.sources(inst).get(2).copied().filter(|addend| addend.has(OperandFlags::LAST))
+pub fn accumulator(summary: Summary, sources: &[Operand]) -> Option<Operand> {
+    let addend = sources.get(2).filter(|_| summary.has(Traits::ACCUMULATES));
+    addend.copied().filter(|addend| addend.has(OperandFlags::LAST))
 }

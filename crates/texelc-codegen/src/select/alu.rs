@@ -3,10 +3,11 @@
 use super::Selector;
 use super::operands::{Copied, joined};
 use crate::machine::{Bank, Inst, InstFlags, Operand, OperandFlags, OperandKind, Register, Temp};
+use crate::registers::unconstrained_summary;
 use crate::scalar::{Class, Marks, Mods, Node, Op, Value};
 use smallvec::SmallVec;
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{Feature, Flags, Form, Generation, Modifiers, OperandType};
+use texelc_isa::{BusRoom, Feature, Flags, Form, Generation, Modifiers, OperandType};
 
 const SIGNS: OperandFlags = OperandFlags::NEG.union(OperandFlags::ABS);
 
@@ -78,22 +79,26 @@ impl Selector<'_> {
         takes_literal: bool,
     ) -> bool {
         let (places, out) = (&mut self.state.places, &mut *self.out);
-        let (mut operands, mut on_bus) = ([Operand::from(Temp(out.temps.len() as u32)); 4], 0);
+        let mut operands = [Operand::from(Temp(out.temps.len() as u32)); 4];
+        let (mut sgprs, mut constants) = (0, 0);
         for (source, arg) in operands[1..].iter_mut().zip(args) {
             *source = places[arg];
-            on_bus += match source.kind {
+            match source.kind {
                 OperandKind::Temp => {
-                    u32::from(out.temps[source.value as usize].bank == Bank::Scalar)
+                    sgprs += u32::from(out.temps[source.value as usize].bank == Bank::Scalar)
                 }
-                OperandKind::Constant if takes_literal => 1,
-                _ => 2,
-            };
+                OperandKind::Constant => constants += 1,
+                _ => return false,
+            }
         }
-        if on_bus > 1 {
+        let room =
+            BusRoom { values: self.target.constant_bus_limit() as u8, literal: takes_literal };
+        if !room.holds(sgprs, constants) {
             return false;
         }
         places[value] = operands[0];
-        out.insts.push(Inst::new(opcode.into(), out.operands.len() as u32, 1, N as u32));
+        let inst = Inst::new(opcode.into(), out.operands.len() as u32, 1, N as u32);
+        out.insts.push(Inst { summary: unconstrained_summary(opcode), ..inst });
         out.operands.extend_from_slice(&operands[..=N]);
         out.new_temp(Bank::Vector, 1);
         self.scc = None;

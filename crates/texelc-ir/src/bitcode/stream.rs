@@ -64,6 +64,20 @@ impl<'a> Bits<'a> {
         value
     }
 
+    /// [`Self::take_variable`] for the width that nearly all operands have. It does not branch on
+    /// the length of a number below 2^15.
+    #[inline(always)]
+    fn take_operand(&mut self) -> u64 {
+        let word = self.peek();
+        let ends = !word & (1 << 5 | 1 << 11 | 1 << 17);
+        if ends == 0 {
+            return self.take_variable(6);
+        }
+        self.position += ends.trailing_zeros() as usize + 1;
+        let chunks = word & (ends ^ (ends - 1));
+        chunks & 0x1f | chunks >> 1 & 0x1f << 5 | chunks >> 2 & 0x1f << 10
+    }
+
     /// Chunks of `width` bits, whose top bit says that another follows. A number of more than 64
     /// bits counts as running past the end.
     #[inline(always)]
@@ -99,7 +113,7 @@ impl<'a> Bits<'a> {
     fn take_array(&mut self, out: &mut Vec<u64>, element: impl Fn(&mut Self) -> u64) -> Result<()> {
         // A copy can stay in registers.
         let mut bits = *self;
-        let length = bits.take_variable(6);
+        let length = bits.take_operand();
         let left = (bits.bytes.len() * 8).saturating_sub(bits.position) as u64;
         if length > left.min(crate::limits::OBJECT_BYTES) {
             return Err(damaged("a record is too long"));
@@ -124,6 +138,7 @@ impl<'a> Bits<'a> {
         match field {
             Field::Literal(value) => Ok(value),
             Field::Fixed(width) => Ok(self.take_fixed(width)),
+            Field::Variable(6) => Ok(self.take_operand()),
             Field::Variable(width) => Ok(self.take_variable(width)),
             Field::Char6 => Ok(self.take_char6()),
             Field::Array | Field::Blob => Err(damaged("an abbreviation is malformed")),
@@ -256,8 +271,8 @@ impl<'a> Block<'a> {
         operands.clear();
         let mut bits = self.bits;
         let Some(index) = (id as usize).checked_sub(4) else {
-            let code = bits.take_variable(6);
-            bits.take_array(operands, |bits| bits.take_variable(6))?;
+            let code = bits.take_operand();
+            bits.take_array(operands, Bits::take_operand)?;
             self.bits = bits;
             let is_unabbreviated = id == 3;
             return if is_unabbreviated { bits.checked(code) } else { Err(missing()) };

@@ -73,19 +73,26 @@ pub(crate) struct Builder {
 pub(crate) struct Legacy {
     callees: call::Callees,
     checker: check::Checker,
-    insts: Vec<Inst>,
-    args: Vec<Value>,
+    forwards: Vec<u32>,
+    /// Only its buffers count.
+    function: Option<Function>,
 }
 
 impl Builder {
-    pub fn new(spaces: AddressSpaces, dim_hints: Option<Vec<DimHint>>, legacy: Legacy) -> Self {
-        let Legacy { mut callees, checker, insts, args } = legacy;
+    pub fn new(
+        spaces: AddressSpaces,
+        dim_hints: Option<Vec<DimHint>>,
+        legacy: Legacy,
+        input_bytes: usize,
+    ) -> Self {
+        let Legacy { mut callees, checker, forwards, function } = legacy;
         callees.start_module();
         let mut module = Module::default();
-        module.constants.reserve(100);
+        // Real shaders have about one constant for each 256 bytes of text.
+        module.constants.reserve((input_bytes / 256).clamp(100, 1 << 12));
         Self {
             module,
-            function: Function { insts, args, ..Function::empty() },
+            function: function.unwrap_or_else(Function::empty),
             offset: 0,
             spaces,
             notes: Vec::new(),
@@ -93,7 +100,7 @@ impl Builder {
             placed_globals: Vec::new(),
             kernel_notes: Vec::new(),
             aliases: Default::default(),
-            forwards: Vec::new(),
+            forwards,
             misplaced: Vec::new(),
             callees,
             dim_hints,
@@ -108,9 +115,9 @@ impl Builder {
     /// Only for a builder that has read its whole input.
     fn legacy(&mut self) -> Legacy {
         use std::mem::take;
-        let Function { insts, args, .. } = &mut self.function;
+        let function = Some(self.function.take_buffers());
         let (callees, checker) = (take(&mut self.callees), take(&mut self.checker));
-        Legacy { callees, checker, insts: take(insts), args: take(args) }
+        Legacy { callees, checker, forwards: take(&mut self.forwards), function }
     }
 
     #[cold]
@@ -189,17 +196,21 @@ impl Builder {
     }
 
     /// Checks that registers can hold a value of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn expect_value_type(&self, ty: TypeId) -> Result<()> {
-        ensure!(ty != TypeId::VOID, self.offset, "no value has type `void`");
-        let limit = limits::VALUE_SCALARS;
-        ensure!(
-            self.module.types.scalar_count(ty) <= limit,
-            self.offset,
-            "a value holds at most {limit} scalars; {} must stay in memory",
-            self.show(ty)
-        );
-        Ok(())
+        if ty != TypeId::VOID && self.module.types.scalar_count(ty) <= limits::VALUE_SCALARS {
+            return Ok(());
+        }
+        Err(self.no_value_type(ty))
+    }
+
+    #[cold]
+    fn no_value_type(&self, ty: TypeId) -> Box<Error> {
+        let (limit, shown) = (limits::VALUE_SCALARS, self.show(ty));
+        self.error(match ty {
+            TypeId::VOID => "no value has type `void`".into(),
+            _ => format!("a value holds at most {limit} scalars; {shown} must stay in memory"),
+        })
     }
 
     /// Checks that `value` may be the initial value of one more global.
@@ -310,12 +321,13 @@ impl Builder {
     }
 
     /// Appends an instruction, unchecked.
+    #[inline]
     pub fn push(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Operand]) -> Operand {
         self.push_with_blocks(op, ty, flags, args, &[])
     }
 
     /// The same for a phi or a terminator.
-    #[inline]
+    #[inline(always)]
     fn push_with_blocks(
         &mut self,
         op: Op,

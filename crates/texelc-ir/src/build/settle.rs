@@ -113,8 +113,10 @@ impl Builder {
     }
 
     pub fn set_data_layout(&mut self, layout: &str) {
-        let entries = || layout.as_bytes().split(|&byte| byte == b'-');
-        let has = |wanted: &str| entries().any(|entry| entry.starts_with(wanted.as_bytes()));
+        // The pointers' entries are few among many.
+        let starts = memchr::memchr_iter(b'p', layout.as_bytes());
+        let starts = starts.filter(|&start| start == 0 || layout.as_bytes()[start - 1] == b'-');
+        let has = |wanted: &str| starts.clone().any(|start| layout[start..].starts_with(wanted));
         self.evidence.layout = match (has("p:32:"), has("p2:64:")) {
             (true, true) => Some(AddressSpaces::PRIVATE_ZERO),
             (false, true) => Some(AddressSpaces::CONSTANT_TWO),

@@ -21,12 +21,6 @@ impl FunctionBuilder<'_> {
         self.lay_out().map_err(|error| *error)
     }
 
-    fn placed(&self, block: BlockId) -> impl Iterator<Item = InstId> + '_ {
-        let draft = &self[block];
-        let all = draft.phis.iter().chain(&draft.body).chain(&draft.terminator);
-        all.copied().filter(|&id| !self.is_replaced(id))
-    }
-
     fn lay_out(&mut self) -> Result<Function> {
         if let Some(mistake) = self.mistake.take() {
             return Err(mistake);
@@ -35,8 +29,17 @@ impl FunctionBuilder<'_> {
         let mut block_numbers = vec![NOWHERE; self.blocks.len()];
         let mut numbers = vec![NOWHERE; self.inst_count()];
         let mut sequence = Vec::with_capacity(self.inst_count());
-        sequence.extend_from_slice(&self.params);
-        let (mut blocks, mut targets) = (Vec::with_capacity(order.len()), Vec::new());
+        let mut place = |sequence: &mut Vec<InstId>, ids: &[InstId]| {
+            for &id in ids {
+                if !self.is_replaced(id) {
+                    numbers[id.index()] = sequence.len() as u32;
+                    sequence.push(id);
+                }
+            }
+        };
+        place(&mut sequence, &self.params);
+        let mut blocks = Vec::with_capacity(order.len());
+        let mut targets = Vec::with_capacity(2 * order.len());
         (0..).zip(&order).for_each(|(number, block)| block_numbers[block.index()] = number);
         // How many edges lead from one block to another, for the blocks that have phis.
         let mut edges = rustc_hash::FxHashMap::<(BlockId, BlockId), u32>::default();
@@ -44,7 +47,9 @@ impl FunctionBuilder<'_> {
             let draft = &self[block];
             ensure!(draft.terminator.is_some(), self.offset, "a block has no terminator");
             let (start, first_target) = (sequence.len() as u32, targets.len() as u32);
-            sequence.extend(self.placed(block));
+            for ids in [&draft.phis[..], &draft.body, draft.terminator.as_slice()] {
+                place(&mut sequence, ids);
+            }
             for &next in &draft.successors {
                 targets.push(BlockId(block_numbers[next.index()]));
                 if !self[next].phis.is_empty() {
@@ -60,40 +65,41 @@ impl FunctionBuilder<'_> {
         }
         let limit = limits::INSTRUCTIONS;
         ensure!(sequence.len() <= limit, self.offset, "a module has at most {limit} instructions");
-        (0..).zip(&sequence).for_each(|(number, id)| numbers[id.index()] = number);
 
-        let mut insts = Vec::with_capacity(sequence.len());
-        let mut args = Vec::with_capacity(2 * sequence.len());
-        let mut named_by = vec![NOWHERE; self.blocks.len()];
-        let mut position = 0;
-        for (number, &id) in (0..).zip(&sequence) {
-            position += usize::from(number == blocks[position].insts.1);
-            let (mut inst, args_start) = (self[id], args.len() as u32);
-            let renumber = |value: Value| match value.as_inst() {
-                Some(id) if numbers[id.index()] == NOWHERE => Err(Error::at(
-                    inst.offset,
-                    "an operand is not defined on every path to this instruction",
-                )),
-                Some(id) => Ok(Value(numbers[id.index()])),
-                None => Ok(value),
-            };
-            if let Op::Phi(_) = inst.op {
-                let start = targets.len() as u32;
+        let mut insts: Vec<Inst> = sequence.iter().map(|&id| self[id]).collect();
+        let mut args = Vec::with_capacity(5 * sequence.len() / 2);
+        let (mut named_by, mut position) = (vec![NOWHERE; self.blocks.len()], 0);
+        // A constant lies beyond the table.
+        let renumber =
+            |value: Value| numbers.get(value.0 as usize).map_or(value, |&new| Value(new));
+        for ((number, &id), inst) in (0..).zip(&sequence).zip(&mut insts) {
+            let args_start = args.len() as u32;
+            if let Op::Phi(start) = &mut inst.op {
+                *start = targets.len() as u32;
+                position += blocks[position..].partition_point(|block| block.insts.1 <= number);
                 for (from, value) in self.incoming(id) {
                     let is_new = std::mem::replace(&mut named_by[from.index()], number) != number;
                     let count = edges.get(&(from, order[position])).filter(|_| is_new);
                     for _ in 0..count.copied().unwrap_or(0) {
-                        args.push(renumber(value)?);
+                        args.push(renumber(value));
                         targets.push(BlockId(block_numbers[from.index()]));
                     }
                 }
-                inst.op = Op::Phi(start);
             } else {
-                for &arg in self.args(id) {
-                    args.push(renumber(self.resolve(arg))?);
-                }
+                let old = &self.function.args[inst.args_start as usize..inst.args_end as usize];
+                args.extend(old.iter().map(|&arg| renumber(self.resolve(arg))));
             }
-            insts.push(Inst { args_start, args_end: args.len() as u32, ..inst });
+            (inst.args_start, inst.args_end) = (args_start, args.len() as u32);
+        }
+        if args.contains(&Value(NOWHERE)) {
+            let is_user = |inst: &&Inst| {
+                args[inst.args_start as usize..inst.args_end as usize].contains(&Value(NOWHERE))
+            };
+            let offset = insts.iter().find(is_user).map_or(self.offset, |inst| inst.offset);
+            return Err(Error::at(
+                offset,
+                "an operand is not defined on every path to this instruction",
+            ));
         }
 
         let mut function = std::mem::replace(&mut self.function, Function::empty());

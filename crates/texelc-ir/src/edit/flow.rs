@@ -9,6 +9,8 @@ use std::rc::Rc;
 pub struct Flow {
     /// Each block before its successors, except along back edges.
     pub order: Vec<BlockId>,
+    /// Whether any edge leads back in that order.
+    pub has_cycle: bool,
     positions: Vec<u32>,
     dominators: Dominators,
     /// For each block of the order, its successors and then the entry, which is no block's successor.
@@ -81,14 +83,19 @@ impl FunctionBuilder<'_> {
         positions.resize(self.blocks.len(), u32::MAX);
         edges.clear();
         edges.reserve(3 * order.len());
+        let mut has_cycle = false;
         for (position, &block) in (0..).zip(&order) {
             positions[block.index()] = position;
+            has_cycle |=
+                self[block].successors.iter().any(|next| positions[next.index()] <= position);
             edges.extend(self[block].successors.iter().copied().chain([BlockId::ENTRY]));
         }
         dominators.compute(self.blocks.len(), |block| match positions[block.index()] {
             u32::MAX => &[],
             _ => &self[block].successors,
         });
-        self.last_flow.insert(Rc::new(Flow { order, positions, dominators, edges })).clone()
+        self.last_flow
+            .insert(Rc::new(Flow { order, has_cycle, positions, dominators, edges }))
+            .clone()
     }
 }

@@ -128,12 +128,13 @@ impl<'m> FunctionBuilder<'m> {
     /// Opens a function of `module` for changes. Its instructions and blocks keep their ids.
     pub fn edit(module: &'m mut Module, mut function: Function) -> Self {
         let draft = |block: BlockId| {
-            let insts = function.block_insts(block);
-            let phis = insts.clone().take_while(|&id| matches!(function[id].op, Op::Phi(_)));
-            let phis: Vec<InstId> = phis.collect();
+            let (start, end) = function.blocks[block.index()].insts;
+            let insts = &function.insts[start as usize..end as usize];
+            let middle = start
+                + insts.iter().take_while(|inst| matches!(inst.op, Op::Phi(_))).count() as u32;
             DraftBlock {
-                body: insts.clone().take(insts.len() - 1).skip(phis.len()).collect(),
-                phis,
+                phis: (start..middle).map(InstId).collect(),
+                body: (middle..end - 1).map(InstId).collect(),
                 terminator: Some(function.terminator(block)),
                 successors: function.successors(block).into(),
                 name: function.blocks[block.index()].name,
@@ -160,7 +161,9 @@ impl<'m> FunctionBuilder<'m> {
         self.function.insts.reserve(count);
         self.function.args.reserve(2 * count);
         self.replacements.reserve(count);
-        self.module.constants.reserve(count.min(512) / 8);
+        self.blocks.reserve(8 + count / 16);
+        self.function.block_names.reserve(32);
+        self.module.constants.reserve(count.clamp(256, 2048) / 4);
     }
 
     /// Adds a parameter after the others.
@@ -231,8 +234,20 @@ impl<'m> FunctionBuilder<'m> {
     #[inline]
     pub fn push(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Value]) -> Value {
         let id = self.create(op, ty, flags, args);
-        self.blocks[self.block.index()].body.push(id);
+        let body = &mut self.blocks[self.block.index()].body;
+        if body.len() == body.capacity() {
+            // This spares the first three steps of growth.
+            body.reserve(32);
+        }
+        body.push(id);
         id.into()
+    }
+
+    /// Makes `block` current, and moves its body to `old`, from where a pass puts it back.
+    pub fn reopen(&mut self, block: BlockId, old: &mut Vec<InstId>) {
+        old.clear();
+        old.append(&mut self[block].body);
+        self.block = block;
     }
 
     /// Ends the current block, in place of any end that it had, unchecked.
@@ -263,10 +278,7 @@ impl<'m> FunctionBuilder<'m> {
     /// What `value` stands for after all replacements.
     #[inline]
     pub fn resolve(&self, value: Value) -> Value {
-        match self.replacements.get(value.0 as usize) {
-            Some(link) if link.get() != value => follow(&self.replacements, value),
-            _ => value,
-        }
+        resolve(&self.replacements, value)
     }
 
     /// An instruction's operands as they were given; see [`refresh`](Self::refresh).
@@ -293,10 +305,7 @@ impl<'m> FunctionBuilder<'m> {
     pub fn refresh(&mut self, id: InstId) {
         let Inst { args_start, args_end, .. } = self[id];
         for arg in &mut self.function.args[args_start as usize..args_end as usize] {
-            // A constant lies beyond the table.
-            if self.replacements.get(arg.0 as usize).is_some_and(|link| link.get() != *arg) {
-                *arg = follow(&self.replacements, *arg);
-            }
+            *arg = resolve(&self.replacements, *arg);
         }
     }
 
@@ -422,7 +431,16 @@ impl<'m> FunctionBuilder<'m> {
     }
 }
 
+#[inline(always)]
+fn resolve(replacements: &[Cell<Value>], value: Value) -> Value {
+    // A constant lies beyond the table. Nearly every chain has one link or none.
+    let step = |value: Value| replacements.get(value.0 as usize).map_or(value, Cell::get);
+    let next = step(value);
+    if step(next) == next { next } else { follow(replacements, value) }
+}
+
 /// The end of a chain of replacements, which is shortened on the way.
+#[cold]
 fn follow(replacements: &[Cell<Value>], start: Value) -> Value {
     let link = |value: Value| replacements.get(value.0 as usize).filter(|link| link.get() != value);
     let (mut value, mut end) = (start, start);

@@ -196,28 +196,42 @@ impl FunctionBuilder<'_> {
 
     /// Calls an intrinsic that returns `result`.
     pub fn call(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> Value {
-        let params: SmallVec<[TypeId; 12]> = args.iter().map(|&arg| self.ty(arg)).collect();
         let is_same = |known: &&Signature| {
-            known.intrinsic == intrinsic && known.result == result && known.params == params
+            known.intrinsic == intrinsic
+                && known.result == result
+                && known.params.len() == args.len()
+                && known.params.iter().zip(args).all(|(&param, &arg)| param == self.ty(arg))
         };
-        let immediates = match self.signatures.iter().find(is_same) {
-            Some(known) => Ok(known.immediates),
-            None => signature::check(&self.module.types, &intrinsic.signature(), result, &params)
-                .inspect(|&immediates| {
-                    self.signatures.push(Signature { intrinsic, result, params, immediates });
-                }),
-        };
-        let cause = immediates.map_or_else(Some, |immediates| {
-            let is_missing = |index: &usize| {
-                immediates >> index & 1 != 0 && self.bits_of(args[*index]).is_none()
-            };
-            let index = (0..args.len()).find(is_missing)?;
-            Some(format!("takes a constant as argument {}", index + 1))
-        });
-        if let Some(cause) = cause {
-            self.note_mistake(format_args!("`{}` {cause}", intrinsic.full_name()));
+        let known = self.signatures.iter().rfind(is_same).map(|known| known.immediates);
+        let mut immediates = known.unwrap_or_else(|| self.match_signature(intrinsic, result, args));
+        while immediates != 0 {
+            let index = immediates.trailing_zeros() as usize;
+            immediates &= immediates - 1;
+            if self.bits_of(args[index]).is_none() {
+                let name = intrinsic.full_name();
+                self.note_mistake(format_args!(
+                    "`{name}` takes a constant as argument {}",
+                    index + 1
+                ));
+            }
         }
         self.push(Op::Call(intrinsic), result, Flags::empty(), args)
+    }
+
+    /// Gives a bit for each argument that must be a constant.
+    #[inline(never)]
+    fn match_signature(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> u32 {
+        let params: SmallVec<[TypeId; 12]> = args.iter().map(|&arg| self.ty(arg)).collect();
+        match signature::check(&self.module.types, &intrinsic.signature(), result, &params) {
+            Ok(immediates) => {
+                self.signatures.push(Signature { intrinsic, result, params, immediates });
+                immediates
+            }
+            Err(cause) => {
+                self.note_mistake(format_args!("`{}` {cause}", intrinsic.full_name()));
+                0
+            }
+        }
     }
 
     /// Calls an image intrinsic other than a ray's. The parts that `op` does not take are ignored.

@@ -4,6 +4,12 @@ use super::Reader;
 use crate::error::{Result, ensure};
 use crate::{CallConv, Error, Param};
 
+/// The string attributes between a group's braces.
+pub(super) type Group = std::sync::Arc<[crate::Attribute]>;
+
+/// Groups by their text. One front end writes the same few in every module.
+pub(super) type KnownGroups = rustc_hash::FxHashMap<Box<[u8]>, Group>;
+
 #[rustfmt::skip]
 fn is_parameter_attribute(word: &str) -> bool {
     matches!(
@@ -154,23 +160,50 @@ impl Reader<'_, '_> {
         self.cursor.expect(b'#')?;
         let group = self.cursor.unsigned()?;
         self.cursor.expect(b'=')?;
+        let line = self.cursor.rest_of_line();
+        let members = match self.known_groups.get(line) {
+            Some(known) => {
+                self.cursor.advance(line.len());
+                known.clone()
+            }
+            None => self.new_group(line)?,
+        };
+        if !members.is_empty() {
+            self.attribute_groups.entry(group).or_default().push(members);
+        }
+        Ok(())
+    }
+
+    /// Reads the braces of a group, and remembers them if they are just the rest of the `line`.
+    fn new_group(&mut self, line: &[u8]) -> Result<Group> {
+        const MOST_KEPT: usize = 256;
+        const LONGEST_KEPT: usize = 4096;
+        let (mut members, line_end) = (Vec::new(), self.cursor.offset() as usize + line.len());
         self.cursor.expect(b'{')?;
-        while !self.cursor.eat(b'}') {
+        while self.cursor.peek() != b'}' {
             if self.cursor.peek() == b'"' {
-                let attribute = self.string_attribute()?;
-                self.attribute_groups.entry(group).or_default().push(attribute);
+                members.push(self.string_attribute()?);
             } else {
                 self.word_attribute()?;
             }
         }
-        Ok(())
+        let members = Group::from(members);
+        if self.cursor.offset() as usize + 1 == line_end && line.len() <= LONGEST_KEPT {
+            if self.known_groups.len() == MOST_KEPT {
+                self.known_groups.clear();
+            }
+            self.known_groups.insert(line.into(), members.clone());
+        }
+        self.cursor.advance(1);
+        Ok(members)
     }
 
     /// Like LLVM, takes a group that is never defined as empty.
     pub(super) fn apply_attribute_groups(&mut self) -> Result<()> {
         for &(function, group) in &self.group_uses {
-            let attributes = self.attribute_groups.get(&group).map_or(&[][..], Vec::as_slice);
-            self.builder.add_attributes(function, attributes)?;
+            for members in self.attribute_groups.get(&group).into_iter().flatten() {
+                self.builder.add_attributes(function, members)?;
+            }
         }
         Ok(())
     }

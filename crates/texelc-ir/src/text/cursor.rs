@@ -24,6 +24,15 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+/// For each byte, whether it is sure to start or end no bracket, string or comment.
+static IS_INERT: [bool; 256] = {
+    let (mut is_inert, mut others) = ([true; 256], b"()[]{}<>\";/".as_slice());
+    while let [byte, rest @ ..] = others {
+        (is_inert[*byte as usize], others) = (false, rest);
+    }
+    is_inert
+};
+
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     text: &'a str,
@@ -70,6 +79,11 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn rest(&self) -> &'a [u8] {
         self.text.as_bytes().get(self.position..).unwrap_or_default()
+    }
+
+    pub fn rest_of_line(&self) -> &'a [u8] {
+        let rest = self.rest();
+        &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]
     }
 
     /// The next `N` bytes, for the shortcuts that take the commonest spellings at a glance. Near
@@ -358,13 +372,20 @@ impl<'a> Cursor<'a> {
         loop {
             ensure!(!self.at_end(), start, "the file ends before this is complete");
             match self.peek() {
-                b'"' => drop(self.bytes()?),
-                byte => {
-                    depth += usize::from(matches!(byte, b'(' | b'[' | b'{' | b'<'));
-                    if matches!(byte, b')' | b']' | b'}' | b'>') {
-                        depth = depth.checked_sub(1).ok_or_else(|| self.expected("a value"))?;
-                    }
-                    self.advance(self.run(0, NAME).max(1));
+                b'"' => drop(self.quoted()?),
+                b'(' | b'[' | b'{' | b'<' => {
+                    depth += 1;
+                    self.advance(1);
+                }
+                b')' | b']' | b'}' | b'>' => {
+                    depth = depth.checked_sub(1).ok_or_else(|| self.expected("a value"))?;
+                    self.advance(1);
+                }
+                _ if depth == 0 => self.advance(self.run(0, NAME).max(1)),
+                _ => {
+                    let inert =
+                        self.rest()[1..].iter().take_while(|&&byte| IS_INERT[usize::from(byte)]);
+                    self.advance(1 + inert.count());
                 }
             }
             if depth == 0 {
@@ -390,7 +411,7 @@ pub(super) fn numbered_local(text: &[u8; 8]) -> Option<(u32, usize)> {
 /// Replaces `\\` and `\XX`.
 fn unescape_bytes(text: &str) -> Cow<'_, [u8]> {
     let mut rest = text.as_bytes();
-    if !rest.contains(&b'\\') {
+    if memchr::memchr(b'\\', rest).is_none() {
         return rest.into();
     }
     let mut bytes = Vec::with_capacity(rest.len());

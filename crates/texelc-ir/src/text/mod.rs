@@ -29,7 +29,9 @@ struct Reader<'a, 'b> {
     /// Each global, and whether its definition has been read.
     globals: FxHashMap<String, (GlobalId, bool)>,
     callees: FxHashMap<&'a str, CalleeId>,
-    attribute_groups: FxHashMap<u64, Vec<crate::Attribute>>,
+    /// Each group's definitions, which add up.
+    attribute_groups: FxHashMap<u64, smallvec::SmallVec<[attributes::Group; 1]>>,
+    known_groups: &'b mut attributes::KnownGroups,
     /// Each function's use of an attribute group.
     group_uses: Vec<(usize, u64)>,
     /// Where each metadata node is defined. Few are ever read.
@@ -44,6 +46,7 @@ struct Reader<'a, 'b> {
 pub(crate) struct Memory {
     repeats: Option<Box<repeats::Repeats>>,
     numbered: locals::Numbered,
+    groups: attributes::KnownGroups,
 }
 
 /// Reads `text` into `builder`.
@@ -60,11 +63,12 @@ pub(crate) fn read(text: &str, builder: &mut Builder, memory: &mut Memory) -> Re
         globals: Default::default(),
         callees: FxHashMap::with_capacity_and_hasher(28, Default::default()),
         attribute_groups: Default::default(),
+        known_groups: &mut memory.groups,
         group_uses: Vec::new(),
         nodes: Default::default(),
-        operands: Vec::new(),
+        operands: Vec::with_capacity(32),
         labels: Vec::new(),
-        offsets: Vec::new(),
+        offsets: Vec::with_capacity(32),
     };
     while !reader.cursor.at_end() {
         reader.builder.offset = reader.cursor.offset();
@@ -115,7 +119,8 @@ impl Reader<'_, '_> {
                 self.builder.set_triple(triple)
             }
             "target" if self.cursor.eat_word("datalayout") => {
-                self.assigned_string().map(|layout| self.builder.set_data_layout(&layout))
+                self.cursor.expect(b'=')?;
+                self.cursor.text().map(|layout| self.builder.set_data_layout(&layout))
             }
             "module" => Err(self
                 .builder

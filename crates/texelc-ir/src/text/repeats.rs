@@ -177,7 +177,7 @@ fn spell_out(
 
 impl Line {
     /// Takes in the line that starts at `start`.
-    #[inline(always)]
+    #[inline(never)]
     fn scan(&mut self, start: Cursor, locals: &Locals) -> Option<Summary> {
         let text = start.window::<{ MAX_BYTES + 16 }>()?;
         let (mut at, mut words, mut gaps, mut hash) = (0, 0, 0, 0u64);
@@ -221,9 +221,7 @@ impl Reader<'_, '_> {
         let words = &words[pattern.first_word as usize..][..pattern.word_count.into()];
         let mut next = self.cursor.at(summary.end);
         next.advance(0);
-        // Each list has its line break in its last word, so neither can be a part of the other.
-        let is_same = words.iter().zip(&line.words).all(|(known, word)| known == word);
-        if !is_same || !starts_anew(next, pattern.op) {
+        if *words != line.words[..summary.words] || !starts_anew(next, pattern.op) {
             line.summary = None;
             return Ok(None);
         }

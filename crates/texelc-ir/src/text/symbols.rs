@@ -248,7 +248,8 @@ impl<'a> Reader<'a, '_> {
     pub(super) fn function_definition(&mut self) -> Result<()> {
         self.builder.function.offset = self.builder.offset;
         self.builder.function.name = unescape(self.function_name()?).into_owned();
-        let mut names: Vec<(Option<Name>, u32)> = Vec::new();
+        let mut names = smallvec::SmallVec::<[(Option<Name>, u32); 32]>::new();
+        self.builder.function.params.reserve(24);
         self.cursor.expect(b'(')?;
         self.list(b')', |reader| {
             let start = reader.cursor.offset();

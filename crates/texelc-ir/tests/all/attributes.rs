@@ -65,3 +65,23 @@ fn such_an_alloca_is_cast_where_it_stands_for_a_flat_pointer() {
         );
     }
 }
+
+#[test]
+fn groups_remembered_from_other_modules_read_the_same() {
+    let groups = [
+        "{ nounwind \"a\"=\"1\" }",
+        "{ nounwind \"a\"=\"1\" } attributes #0 = { \"b\"=\"2\" }",
+        "{ \"a\"=\"1\"\n\"b\"=\"2\" }",
+        "{ \"a\"=\"1\"\n\"b\"=\"3\" }",
+        "{ \"a\"=\"1\" ; }\n\"b\"=\"4\" }",
+    ];
+    let expected = [None, Some("2"), Some("2"), Some("3"), Some("4")];
+    let mut memory = texelc_ir::Memory::default();
+    for (group, b) in groups.iter().zip(expected).cycle().take(2 * groups.len()) {
+        let text =
+            format!("define amdgpu_ps void @f() #0 {{ ret void }}\nattributes #0 = {group}\n");
+        let module = texelc_ir::Input::Text(&text).read_remembering(&mut memory).unwrap();
+        let function = &module.functions[0];
+        assert_eq!((function.attribute("a"), function.attribute("b")), (Some("1"), b), "{group}");
+    }
+}

@@ -49,6 +49,13 @@ impl Encoded {
         Self { words: [bits as u32, (bits >> 32) as u32, (bits >> 64) as u32, 0, 0], len: dwords }
     }
 
+    #[inline(always)]
+    fn append_to(self, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.extend_from_slice(self.words.map(u32::to_le_bytes).as_flattened());
+        out.truncate(start + 4 * usize::from(self.len));
+    }
+
     #[inline]
     fn then(mut self, word: Option<u32>) -> Self {
         if let Some(word) = word {
@@ -127,6 +134,18 @@ pub fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError> {
         Some(words) => Ok(words),
         None => encode_any(inst, target),
     }
+}
+
+/// Appends the bytes of [`encode`].
+#[doc(hidden)]
+#[inline(always)]
+pub fn append_encoding(inst: &Inst, target: Target, out: &mut Vec<u8>) -> Result<(), EncodeError> {
+    // Each path has its own copy, so that the words of the short cut stay in registers.
+    match vector_plain::encode(inst, target) {
+        Some(words) => words.append_to(out),
+        None => encode_any(inst, target)?.append_to(out),
+    }
+    Ok(())
 }
 
 #[inline(never)]

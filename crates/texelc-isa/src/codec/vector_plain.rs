@@ -30,7 +30,7 @@ fn are_absent(operands: &[Operand]) -> bool {
     operands.iter().fold(true, |all, operand| all & operand.is_none())
 }
 
-/// The encoding, if the instruction has plain operands of which at most one takes the scalar bus. `None`
+/// The encoding, if the instruction has plain operands that plainly fit the scalar bus. `None`
 /// leaves the instruction, and any error, to the general encoder.
 #[inline(always)]
 pub(super) fn encode(inst: &Inst, target: Target) -> Option<Encoded> {
@@ -65,12 +65,12 @@ fn encode_short(inst: &Inst, target: Target) -> Option<Encoded> {
     Some(Encoded { words: [word, literal, 0, 0, 0], len: 1 + u8::from(code == LITERAL) })
 }
 
-#[inline(never)]
+#[inline(always)]
 fn encode_long(inst: &Inst, target: Target) -> Option<Encoded> {
     let number = inst.opcode.number(target)?;
     let (srcs, absent) = inst.srcs[..3].split_at(inst.opcode.src_types().len());
     (are_absent(absent) && inst.opcode.has_form_as(number, Form::E64, target)).then_some(())?;
-    let (mut codes, mut literal, mut has_scalar, mut signs) = ([0; 3], None, false, 0);
+    let (mut codes, mut literal, mut on_bus, mut signs) = ([0; 3], None, 0, 0);
     for (at, (code, &src)) in codes.iter_mut().zip(srcs).enumerate() {
         if !src.flags.is_empty() {
             let fits = (OperandFlags::NEG | OperandFlags::ABS).contains(src.flags);
@@ -83,18 +83,18 @@ fn encode_long(inst: &Inst, target: Target) -> Option<Encoded> {
             continue;
         }
         *code = scalar_code(src.plain(), target)?;
-        if src.kind != OperandKind::Inline && std::mem::replace(&mut has_scalar, true) {
+        on_bus += u32::from(src.kind == OperandKind::Sgpr);
+        if *code == LITERAL && literal.replace(src.value).is_some() {
             return None;
         }
-        if *code == LITERAL {
-            literal = Some(inst.opcode.bus_room(Form::E64, target).literal.then_some(src.value)?);
-        }
     }
+    inst.opcode.bus_room(Form::E64, target).holds(on_bus, literal.is_some().into()).then_some(())?;
     let fixed = long::prefix(target) | long::opcode(target).put(number);
-    Some(
-        Encoded::of(fixed | long::VDST.put(inst.defs[0].value) | long::sources(codes) | signs, 2)
-            .then(literal),
-    )
+    let bits = fixed | long::VDST.put(inst.defs[0].value) | long::sources(codes) | signs;
+    Some(Encoded::of(
+        bits | u128::from(literal.unwrap_or(0)) << 64,
+        2 + u8::from(literal.is_some()),
+    ))
 }
 
 #[cfg(test)]

@@ -234,6 +234,7 @@ impl<'a> Object<'a> {
             self.sections[index].flags |= u64::from(elf::SHF_ALLOC);
         }
         let data = self.sections[index].data.to_mut();
+        data.reserve(20 + owner.len() + content.len());
         for word in [owner.len() as u32 + 1, content.len() as u32, kind] {
             data.extend(word.to_le_bytes());
         }

@@ -10,8 +10,10 @@ impl Object<'_> {
     pub fn write(&self) -> Vec<u8> {
         // As in LLVM, only HSA keeps addends in the relocation table.
         let rela = self.os_abi == OsAbi::Hsa;
-        let table_name =
-            |section: &Section| format!("{}{}", if rela { ".rela" } else { ".rel" }, section.name);
+        let table_name = |section: &Section| match section.relocations[..] {
+            [] => String::new(),
+            _ => [if rela { ".rela" } else { ".rel" }, &section.name].concat(),
+        };
         let table_names: Vec<String> = self.sections.iter().map(table_name).collect();
         let mut bytes = Vec::new();
         let mut writer = Writer::new(Endianness::Little, true, &mut bytes);
@@ -172,5 +174,5 @@ fn file_alignment(section: &Section) -> usize {
 }
 
 pub(super) fn until_nul(name: &str) -> &[u8] {
-    name.split('\0').next().unwrap_or_default().as_bytes()
+    name.as_bytes().split(|&byte| byte == 0).next().unwrap_or_default()
 }

@@ -241,7 +241,7 @@ impl Descriptor {
     pub fn encode(&self) -> Result<[u8; Self::BYTES], String> {
         self.check()?;
         let blocks = |count: u32, granule: u32| count.max(1).div_ceil(granule) - 1;
-        let mut bytes = [0; Self::BYTES];
+        let mut words = [0u32; Self::BYTES / 4];
         for &field in Field::ALL.iter().filter(|field| field.exists_on(self.target)) {
             let value = match (field, self.get(field)) {
                 (Field::Vgprs, count) => blocks(count, self.vgpr_granule()),
@@ -251,12 +251,11 @@ impl Descriptor {
                 (Field::AccumulatorStart, start) => blocks(start, 4),
                 (_, value) => value,
             };
-            for bit in (0..field.width(self.target)).filter(|bit| value >> bit & 1 != 0) {
-                let at = field.row().0 + bit;
-                bytes[at as usize / 8] |= 1 << (at % 8);
-            }
+            // No field spans two words.
+            let (start, mask) = (field.row().0, (1u64 << field.width(self.target)) - 1);
+            words[start as usize / 32] |= (value & mask as u32) << (start % 32);
         }
-        Ok(bytes)
+        Ok(std::array::from_fn(|byte| words[byte / 4].to_le_bytes()[byte % 4]))
     }
 
     /// Register counts are rounded up to what is allocated.

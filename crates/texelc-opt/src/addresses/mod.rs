@@ -47,15 +47,15 @@ struct Shaper<'a, 'm> {
 
 /// It needs blocks without replaced instructions. `offset_bits` is the width of the constant in a
 /// global access.
-#[inline(never)]
 pub fn shape_addresses(b: &mut FunctionBuilder, offset_bits: u32) -> bool {
     let flow = b.flow();
     let loops = Loops::new(b, &flow);
     let facts = Facts::new(b, &flow, &loops);
     let (made, stepping, late) = Default::default();
     let mut shaper = Shaper { b, facts, loops: &loops, offset_bits, made, stepping, late };
+    let mut old = Vec::new();
     for &block in &flow.order {
-        shaper.block(block);
+        shaper.block(block, &mut old);
     }
     for (latch, step) in shaper.late {
         b[latch].body.push(step);
@@ -64,10 +64,10 @@ pub fn shape_addresses(b: &mut FunctionBuilder, offset_bits: u32) -> bool {
 }
 
 impl Shaper<'_, '_> {
-    fn block(&mut self, block: BlockId) {
+    fn block(&mut self, block: BlockId, old: &mut Vec<InstId>) {
         self.made.clear();
-        self.b.block = block;
-        for id in std::mem::take(&mut self.b[block].body) {
+        self.b.reopen(block, old);
+        for &mut id in old {
             let op = self.b[id].op;
             for operand in address_operands(op).filter(|_| !matches!(op, Op::Call(_))) {
                 self.b.offset = self.b[id].offset;

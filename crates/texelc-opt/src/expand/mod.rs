@@ -17,7 +17,6 @@ pub fn may_need_expanding(op: Op) -> bool {
 }
 
 /// It needs blocks without replaced instructions.
-#[inline(never)]
 pub fn expand(b: &mut FunctionBuilder) -> bool {
     let order = b.reverse_post_order();
     let flattens_scratch = |&id: &InstId| {

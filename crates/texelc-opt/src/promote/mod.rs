@@ -67,6 +67,12 @@ pub fn promote(b: &mut FunctionBuilder, takes_arrays: bool) -> bool {
     rename::rename(b, &flow, &mut analysis) || splits
 }
 
+/// Arithmetic, which is most of a function, does not.
+#[inline(always)]
+fn may_take_address(b: &FunctionBuilder, id: InstId) -> bool {
+    !matches!(b[id].op, Op::Binary(_) | Op::FNeg | Op::FCmp(_) | Op::Call(Intrinsic::Fma))
+}
+
 fn gcd(x: u32, y: u32) -> u32 {
     if y == 0 { x } else { gcd(y, x % y) }
 }
@@ -79,13 +85,14 @@ impl Analysis {
             accesses: Vec::with_capacity(b.inst_count() / 4),
         };
         for &block in &flow.order {
-            for position in 0..b[block].body.len() {
-                let id = b[block].body[position];
-                if !b.is_replaced(id) {
+            let body = std::mem::take(&mut b[block].body);
+            for &id in &body {
+                if may_take_address(b, id) && !b.is_replaced(id) {
                     b.refresh(id);
                     analysis.visit(b, block, id);
                 }
             }
+            b[block].body = body;
         }
         for &block in &flow.order {
             for &id in b[block].phis.iter().chain(&b[block].terminator) {

@@ -2,6 +2,7 @@
 //! frontier (Cytron and others, TOPLAS 1991) of those that are read across blocks.
 
 use super::Analysis;
+use smallvec::SmallVec;
 use std::ops::Range;
 use texelc_ir::{
     BinaryOp, BlockId, CastOp, EntityRef, Flow, FunctionBuilder, InstId, Op, Type, TypeId, Value,
@@ -48,7 +49,7 @@ pub fn rename(b: &mut FunctionBuilder, flow: &Flow, analysis: &mut Analysis) -> 
     };
     let types: Vec<TypeId> = slices.iter().map(type_of).collect();
     let current = types.iter().map(|&ty| b.undef(ty)).collect();
-    Renamer { b, slices, current, undo: Vec::new() }.run(flow, &uses, &places);
+    Renamer { b, slices, current, undo: Vec::with_capacity(uses.len()) }.run(flow, &uses, &places);
     true
 }
 
@@ -76,8 +77,15 @@ fn uses(b: &FunctionBuilder, analysis: &Analysis) -> Vec<Use> {
 }
 
 fn cut(b: &FunctionBuilder, uses: &mut [Use], analysis: &mut Analysis) -> Vec<Slice> {
-    let mut cuts: Vec<u64> =
-        uses.iter().flat_map(|each| [each.range.start, each.range.end]).collect();
+    // Most accesses repeat an earlier one, and need not be sorted.
+    let mut seen = [const { 0..0 }; 64];
+    let mut cuts = Vec::with_capacity(2 * uses.len());
+    for Use { object, range, .. } in uses.iter() {
+        let recent = &mut seen[(object * 5 + range.start as usize / 4) % 64];
+        if range.is_empty() || std::mem::replace(recent, range.clone()) != *range {
+            cuts.extend([range.start, range.end]);
+        }
+    }
     cuts.sort_unstable();
     cuts.dedup();
     let slice = |pair: &[u64]| Slice {
@@ -150,9 +158,12 @@ fn place_phis(
         |slice: &Slice| slice.is_exposed && (slice.is_written_twice || slice.may_miss_write);
     writes.retain(|write| needs_phis(&slices[write.0]));
     writes.sort_unstable();
-    let (mut frontiers, mut places) = (vec![Vec::new(); blocks], vec![Vec::new(); blocks]);
-    let mut budget = BUDGET;
-    for &block in flow.order.iter().filter(|_| !writes.is_empty()) {
+    let mut places = vec![Vec::new(); blocks];
+    if writes.is_empty() {
+        return Some(places);
+    }
+    let (mut frontiers, mut budget) = (vec![SmallVec::<[BlockId; 4]>::new(); blocks], BUDGET);
+    for &block in &flow.order {
         for mut runner in flow.predecessors(block).iter().copied() {
             while runner != flow.dominator(block)
                 && frontiers[runner.index()].last() != Some(&block)
@@ -195,7 +206,7 @@ impl Renamer<'_, '_> {
 
     fn run(mut self, flow: &Flow, uses: &[Use], places: &[Vec<usize>]) {
         let mut first_phi = vec![0; places.len()];
-        let mut sources = vec![Vec::new(); places.len()];
+        let mut sources = vec![SmallVec::<[BlockId; 4]>::new(); places.len()];
         for &block in flow.order.iter().filter(|block| !places[block.index()].is_empty()) {
             let from = &mut sources[block.index()];
             from.extend_from_slice(flow.predecessors(block));
@@ -205,12 +216,12 @@ impl Renamer<'_, '_> {
             for &slice in &places[block.index()] {
                 let undefined = self.current[slice];
                 let phi = self.b.empty_phi(block, self.b.ty(undefined));
-                let entries: smallvec::SmallVec<[_; 4]> =
+                let entries: SmallVec<[_; 4]> =
                     from.iter().map(|&from| (from, undefined)).collect();
                 self.b.set_incoming(phi, &entries);
             }
         }
-        let mut open: Vec<(BlockId, usize)> = Vec::new();
+        let (mut open, mut old) = (Vec::<(BlockId, usize)>::with_capacity(16), Vec::new());
         for block in flow.dominator_preorder() {
             while let Some((_, length)) = open.pop_if(|above| !flow.dominates(above.0, block)) {
                 self.undo
@@ -226,6 +237,7 @@ impl Renamer<'_, '_> {
                 block,
                 &uses[uses
                     .partition_point(|each| flow.position(each.block) < flow.position(block))..],
+                &mut old,
             );
             for position in 0..self.b[block].successors.len() {
                 let next = self.b[block].successors[position];
@@ -239,12 +251,12 @@ impl Renamer<'_, '_> {
     }
 
     /// `uses` start with this block's.
-    fn block(&mut self, block: BlockId, mut uses: &[Use]) {
+    fn block(&mut self, block: BlockId, mut uses: &[Use], old: &mut Vec<InstId>) {
         if uses.first().is_none_or(|first| first.block != block) {
             return;
         }
-        self.b.block = block;
-        for id in std::mem::take(&mut self.b[block].body) {
+        self.b.reopen(block, old);
+        for &mut id in old {
             let Some((each, rest)) = uses.split_first().filter(|next| next.0.id == id) else {
                 self.b[block].body.push(id);
                 continue;

@@ -156,7 +156,7 @@ impl Translator<'_, '_> {
     }
 
     pub fn ports(&mut self, id: u32, ty: Ty) -> Result<Vec<Port>> {
-        let mut ports = Vec::new();
+        let mut ports = Vec::with_capacity(self.types[ty].scalars.min(MAX_SCALARS) as usize);
         self.route(ty, self.decorations.of(id), &mut None, &mut ports)?;
         self.steps += ports.len();
         Ok(ports)

@@ -6,8 +6,6 @@ mod output;
 mod source;
 mod spirv;
 
-use std::cmp::Reverse;
-
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
 pub(crate) use source::Prepared;
@@ -183,11 +181,10 @@ impl Compiler {
             module.functions.len().min(instruction_count(module) / INSTRUCTIONS_PER_THREAD);
         let threads = parallel::thread_count(self.threads, useful);
         self.contexts.resize_with(threads.max(self.contexts.len()), Context::default);
-        // With the largest first, buffers grow once and the threads end together.
-        let mut order: Vec<_> = module.functions.iter().enumerate().collect();
-        order.sort_by_key(|(_, function)| Reverse(function.insts.len()));
-        let mut results =
-            parallel::map(&mut self.contexts[..threads], &order, |context, &(index, function)| {
+        let size = |function: &ir::Function| function.insts.len() as u64;
+        let contexts = &mut self.contexts[..threads];
+        let results =
+            parallel::map_largest_first(contexts, &module.functions, size, |context, function| {
                 // A bug met in one function must not take down a batch, or the driver around it.
                 let result = guard(|| context.compile_function(module, function, options));
                 let trace = std::mem::take(&mut context.trace);
@@ -197,17 +194,16 @@ impl Compiler {
                     Err(codegen::Error::new(ErrorKind::Internal, cause)
                         .with_remedy(panic.help.unwrap_or_default()))
                 });
-                (index, result.map_err(|error| error.or_at(function.offset)), trace)
+                (result.map_err(|error| error.or_at(function.offset)), trace)
             });
-        results.sort_by_cached_key(|result| result.0);
-        self.trace.extend(results.iter().map(|result| result.2.as_str()));
+        self.trace.extend(results.iter().map(|result| result.1.as_str()));
         for (pass, time) in self.contexts.iter_mut().flat_map(|context| context.timer.take()) {
             timer.add(pass, time);
         }
         let errors: Vec<_> =
-            results.iter().filter_map(|result| result.1.as_ref().err().cloned()).collect();
+            results.iter().filter_map(|result| result.0.as_ref().err().cloned()).collect();
         if errors.is_empty() {
-            Ok(results.into_iter().flat_map(|result| result.1).collect())
+            Ok(results.into_iter().flat_map(|result| result.0).collect())
         } else {
             Err(errors)
         }

@@ -60,7 +60,6 @@ pub struct Assigner {
     edges: Edges,
     moves: Vec<Move>,
     members: Vec<sources::Member>,
-    insts: Vec<Inst>,
     block_ends: Vec<u32>,
 }
 
@@ -77,7 +76,9 @@ struct Walk<'a> {
     /// Moves before the instruction, other than those of [`File::moved`].
     moves: &'a mut Vec<Move>,
     members: &'a mut Vec<sources::Member>,
-    insts: &'a mut Vec<Inst>,
+    /// The new instructions, which hold the old ones before the position `copied`.
+    insts: Vec<Inst>,
+    copied: u32,
     /// The position of the instruction, and those of its block.
     now: u32,
     block: Range<u32>,
@@ -106,10 +107,11 @@ impl Assigner {
         self.carrier.start(function.blocks.len());
         self.edges.detours.clear();
         self.moves.clear();
-        self.insts.clear();
         self.block_ends.clear();
-        let Assigner { wishes, file, carrier, edges, moves, members, insts, block_ends } = self;
+        let Assigner { wishes, file, carrier, edges, moves, members, block_ends } = self;
         let mut walk = Walk {
+            insts: function.new_insts(),
+            copied: 0,
             function,
             liveness,
             target,
@@ -120,7 +122,6 @@ impl Assigner {
             edges,
             moves,
             members,
-            insts,
             now: 0,
             block: 0..0,
             dual_issue: target.has(Feature::Vopd) && target.is_wave32(),
@@ -131,6 +132,7 @@ impl Assigner {
             walk.block(block)?;
             block_ends.push(walk.insts.len() as u32);
         }
+        let insts = walk.insts;
         // Arguments and results are pinned, wherever the limit lies.
         if let Some(bank) = BANKS.into_iter().find(|&bank| self.file.used[bank] > limit[bank]) {
             return Err(Full(bank));
@@ -139,7 +141,7 @@ impl Assigner {
         for (block, &end) in function.blocks.values_mut().zip(&self.block_ends) {
             block.insts = std::mem::replace(&mut start, end)..end;
         }
-        std::mem::swap(&mut function.insts, &mut self.insts);
+        function.replace_insts(insts);
         self.edges.append_blocks(function);
         Ok(self.file.used)
     }
@@ -157,18 +159,23 @@ impl Walk<'_> {
         );
         for position in self.block.clone() {
             self.now = position;
-            let inst = self.function.insts[position as usize];
-            if !(inst.summary.has(Traits::UNCONSTRAINED) && self.unconstrained_instruction(&inst)) {
-                self.any_instruction(&inst)?;
+            if !self.unconstrained_instruction() {
+                self.any_instruction()?;
             }
-            self.insts.push(inst);
         }
+        self.copy_up_to(self.block.end);
         self.now = self.block.end.saturating_sub(1);
         self.leave(block)
     }
 
+    fn copy_up_to(&mut self, end: u32) {
+        let start = std::mem::replace(&mut self.copied, end);
+        self.insts.extend_from_slice(&self.function.insts[start as usize..end as usize]);
+    }
+
     #[inline(never)]
-    fn any_instruction(&mut self, inst: &Inst) -> Result<(), Full> {
+    fn any_instruction(&mut self) -> Result<(), Full> {
+        let inst = &{ self.function.insts[self.now as usize] };
         if inst.is(Pseudo::Phi) || inst.is(Pseudo::Arguments) {
             self.finish_defs(inst);
         } else if !self.plain_instruction(inst) {
@@ -278,7 +285,7 @@ impl Walk<'_> {
         let source = if inst.is(Pseudo::Copy) {
             self.function.operands[def + inst.def_count as usize]
         } else {
-            accumulator(self.function, inst)?
+            accumulator(inst.summary, self.function.sources(inst))?
         };
         source.temp().map(|temp| self.file.values[temp.index()].at)
     }
@@ -395,6 +402,7 @@ impl Walk<'_> {
     fn flush_moves(&mut self) {
         self.collect_moves();
         if !self.moves.is_empty() {
+            self.copy_up_to(self.now);
             self.insts.push(make_copy(self.function, self.moves));
             self.moves.clear();
         }

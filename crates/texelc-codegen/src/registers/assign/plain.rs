@@ -3,16 +3,20 @@
 
 use super::Walk;
 use super::file::File;
-use crate::machine::{Bank, Inst, OperandFlags, OperandKind, Register, Temp};
+use crate::machine::{Bank, Inst, OperandFlags, OperandKind, Register, Temp, Traits};
 use crate::registers::slot::{bank_of, clobbers_early, width};
+use crate::registers::traits::accumulator;
 
 impl Walk<'_> {
-    /// A short cut for [`Self::plain_instruction`], for one that is unconstrained.
+    /// A short cut for [`Self::plain_instruction`], if the current one is unconstrained.
     #[inline(always)]
-    pub(super) fn unconstrained_instruction(&mut self, inst: &Inst) -> bool {
-        let first = inst.first as usize;
+    pub(super) fn unconstrained_instruction(&mut self) -> bool {
+        let &Inst { summary, first, source_count, .. } = &self.function.insts[self.now as usize];
+        if !summary.has(Traits::UNCONSTRAINED) {
+            return false;
+        }
         let [def, sources @ ..] =
-            &mut self.function.operands[first..][..=inst.source_count as usize]
+            &mut self.function.operands[first as usize..][..=source_count as usize]
         else {
             return false;
         };
@@ -20,16 +24,19 @@ impl Walk<'_> {
             return false;
         }
         let (temp, File { values, after, .. }) = (Temp(def.value), &mut *self.file);
-        for source in sources.iter_mut().filter(|source| source.kind == OperandKind::Temp) {
-            let value = &values[source.value as usize];
-            source.register = Register(value.at);
-            after.remove(value.at, if source.has(OperandFlags::LAST) { value.size } else { 0 });
+        let values = &values[..];
+        for source in &mut *sources {
+            if source.kind == OperandKind::Temp {
+                let value = &values[source.value as usize];
+                source.register = Register(value.at);
+                after.remove(value.at, value.size * u8::from(source.has(OperandFlags::LAST)));
+            }
         }
-        let hint = self.source_hint(inst, first);
+        let hint = accumulator(summary, sources).map(|addend| addend.register.0);
         let Some(register) = self.find_single(temp, Bank::Vector, hint) else {
-            return self.give_up(inst);
+            return self.give_up(&{ self.function.insts[self.now as usize] });
         };
-        self.function.operands[first].register = Register(register);
+        self.function.operands[first as usize].register = Register(register);
         self.file.define_single(temp, register);
         self.last_vgpr = register;
         true

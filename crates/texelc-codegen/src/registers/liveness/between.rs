@@ -9,7 +9,7 @@
 //! over the loops, since it is live into the header, into block 3. From block 4 on its bit is free.
 
 use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NO_BLOCK, NONE, Origin, Span};
-use crate::machine::{Bank, Block, BlockId, Function, Pseudo, Temp, TempInfo};
+use crate::machine::{Bank, Block, BlockId, Function, Pseudo, Temp, TempInfo, for_each_temp};
 use crate::registers::bit_set::BitSet;
 use crate::registers::graph::{Graph, for_each_output};
 use crate::registers::pressure::Packed;
@@ -62,15 +62,13 @@ impl Liveness {
                 let (defs, sources) = operands.split_at(inst.def_count as usize);
                 // Nothing reaches the entry from elsewhere.
                 if id != BlockId::ENTRY && !inst.is(Pseudo::Phi) {
-                    for temp in sources.iter().filter_map(|source| source.temp()) {
+                    for_each_temp(sources, |temp| {
                         if self.origins[temp.index()].block != id {
                             self.note_use(temp, id, false);
                         }
-                    }
+                    });
                 }
-                for temp in defs.iter().filter_map(|def| def.temp()) {
-                    self.origins[temp.index()].block = id;
-                }
+                for_each_temp(defs, |temp| self.origins[temp.index()].block = id);
             }
             for_each_output(function, id, |input| {
                 if let Some(temp) = function.operands[input.source].temp() {

@@ -7,6 +7,7 @@ use crate::machine::{
 use crate::registers::bit_set::Lookup;
 use crate::registers::pressure::{Packed, Peak};
 use crate::registers::slot::clobbers_early;
+use std::hint::select_unpredictable;
 
 /// What stays the same during the backward walk through a block.
 struct Walk<'a> {
@@ -33,7 +34,7 @@ impl Liveness {
         let (mut peak, mut position) = (pressure.peak(), end);
         let range = positions.start as usize..end as usize;
         let (operands, before) = (&mut function.operands[..], &mut self.before[range.clone()]);
-        for (inst, before) in function.insts[range].iter().zip(&mut *before).rev() {
+        for (inst, before) in function.insts[range].iter().zip(before).rev() {
             position -= 1;
             let operands = &mut operands[inst.first as usize..];
             pressure = if inst.summary.has(Traits::UNCONSTRAINED)
@@ -42,11 +43,14 @@ impl Liveness {
                 let sources = &mut operands[1..][..inst.source_count as usize];
                 walk.read(sources, position, pressure - Packed::new(Bank::Vector, 1))
             } else {
+                // The other banks have only risen since the last instruction that came this way.
+                peak.raise(pressure);
                 walk.any_instruction(inst, operands, position, pressure, &mut peak)
             };
+            peak.raise_vectors(pressure);
             *before = pressure;
         }
-        before.iter().for_each(|&pressure| peak.raise(pressure));
+        peak.raise(pressure);
         sets.peak = peak.into();
     }
 }
@@ -64,19 +68,20 @@ impl Walk<'_> {
     #[inline(always)]
     fn read(&mut self, sources: &mut [Operand], position: u32, mut pressure: Packed) -> Packed {
         let tick = self.entered + (self.end - position);
-        for source in sources.iter_mut().filter(|source| source.kind == OperandKind::Temp) {
-            let life = &mut self.lives[source.value as usize];
-            if life.seen > self.entered {
-                source.flags.set(OperandFlags::LAST, life.seen == tick);
-            } else if self.live_out.has(life.bit) {
-                source.flags.remove(OperandFlags::LAST);
-            } else {
-                source.flags.insert(OperandFlags::LAST);
-                (life.seen, pressure) = (tick, pressure + life.weight);
-                if life.span.end < self.end {
-                    life.span.end = position;
-                }
+        for source in sources {
+            if source.kind != OperandKind::Temp {
+                continue;
             }
+            // Whether a use is the last is hard to predict, so there is no branch on it.
+            let life = &mut self.lives[source.value as usize];
+            let is_new = (life.seen <= self.entered) & !self.live_out.has(life.bit);
+            life.seen = select_unpredictable(is_new, tick, life.seen);
+            pressure = pressure + select_unpredictable(is_new, life.weight, Packed::ZERO);
+            let ends = is_new & (life.span.end < self.end);
+            life.span.end = select_unpredictable(ends, position, life.span.end);
+            let last =
+                select_unpredictable(life.seen == tick, OperandFlags::LAST, OperandFlags::empty());
+            source.flags = source.flags.difference(OperandFlags::LAST) | last;
         }
         pressure
     }
@@ -93,7 +98,10 @@ impl Walk<'_> {
     ) -> Packed {
         let (defs, rest) = operands.split_at_mut(inst.def_count as usize);
         let (mut used, mut unused) = (Packed::ZERO, Packed::ZERO);
-        for def in defs.iter_mut().filter(|def| def.kind == OperandKind::Temp) {
+        for def in defs {
+            if def.kind != OperandKind::Temp {
+                continue;
+            }
             if self.define(def, position) {
                 used = used + self.lives[def.value as usize].weight;
             } else {

@@ -4,7 +4,9 @@
 //! its users backwards, it comes row by row and holds four. Sinking cannot find that order, because it
 //! never lets a lifetime grow; this pass may, so its result is kept only where it is better.
 
-use crate::machine::{Bank, BlockId, Condition, Exit, Function, Inst, State, Traits};
+use crate::machine::{
+    Bank, BlockId, Condition, Exit, Function, Inst, State, Traits, for_each_temp,
+};
 use crate::registers::liveness::Liveness;
 
 /// A block is tried if it computes at least this many VGPRs from scalars alone.
@@ -12,7 +14,8 @@ const LEAST_UNIFORM: usize = 8;
 
 #[derive(Default)]
 pub struct Demand {
-    pub order: Vec<Inst>,
+    /// The new order, as indices into the old one.
+    pub order: Vec<u32>,
     /// For an instruction that is put off, the longest chain of such that ends in it; otherwise 0.
     depths: Vec<u32>,
     /// The first instruction that may still be put off.
@@ -29,16 +32,22 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
-    fn inputs(&self, index: usize) -> impl Iterator<Item = usize> {
-        let temps = self.function.sources(&self.insts[index]).iter().filter_map(|it| it.temp());
-        let inputs =
-            temps.map(|temp| self.liveness.span(temp).start.wrapping_sub(self.start) as usize);
-        inputs.filter(move |&input| input < index)
+    /// The first input of an instruction among those of the greatest depth, with that depth.
+    #[inline(always)]
+    fn deepest_input(&self, index: usize, depths: &[u32]) -> (usize, u32) {
+        let mut deepest = (0, 0);
+        for_each_temp(self.function.sources(&self.insts[index]), |temp| {
+            let input = self.liveness.span(temp).start.wrapping_sub(self.start) as usize;
+            if input < index && depths[input] > deepest.1 {
+                deepest = (input, depths[input]);
+            }
+        });
+        deepest
     }
 }
 
 impl Demand {
-    /// Finds the other order, unless the block is not of that kind. [`Self::exchange`] applies it.
+    /// Finds the other order, unless the block is not of that kind.
     pub fn propose(&mut self, function: &Function, liveness: &Liveness, block: BlockId) -> bool {
         let block = &function.blocks[block];
         let insts = function.block_insts(block);
@@ -58,8 +67,7 @@ impl Demand {
         self.oldest = 0;
         for (index, inst) in insts.iter().enumerate() {
             if inst.summary.is_plain_vector() {
-                let deepest = body.inputs(index).map(|input| self.depths[input]).max();
-                self.depths.push(1 + deepest.unwrap_or(0));
+                self.depths.push(1 + body.deepest_input(index, &self.depths).1);
                 continue;
             }
             self.depths.push(0);
@@ -94,13 +102,12 @@ impl Demand {
     fn emit(&mut self, body: &Body, index: usize) {
         self.stack.push(index);
         while let Some(&top) = self.stack.last() {
-            let waiting = body.inputs(top).filter(|&input| self.depths[input] != 0);
-            match waiting.min_by_key(|&input| std::cmp::Reverse(self.depths[input])) {
-                Some(input) => self.stack.push(input),
-                None => {
+            match body.deepest_input(top, &self.depths) {
+                (input, 1..) => self.stack.push(input),
+                _ => {
                     self.stack.pop();
                     self.depths[top] = 0;
-                    self.order.push(body.insts[top]);
+                    self.order.push(top as u32);
                 }
             }
         }

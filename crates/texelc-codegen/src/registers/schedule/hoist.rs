@@ -5,7 +5,7 @@
 //! anything that would not. A profile of the pressure still to come tells whether a move stays within
 //! the register goals. It assumes that a source's last use stays the last, so it may err a little.
 
-use super::nodes::{NEVER, Nodes};
+use super::nodes::{NEVER, Node, Nodes};
 use super::timing::Timing;
 use crate::machine::{Bank, BlockId, Function, Inst, InstFlags, Traits};
 use crate::registers::liveness::Liveness;
@@ -34,7 +34,8 @@ pub struct Hoister {
     profile: [Vec<i16>; 2],
     goals: Goals,
     timing: Timing,
-    pub order: Vec<Inst>,
+    /// The new order, as indices into the old one.
+    pub order: Vec<u32>,
     /// Loads that are held back until the addresses of the next ones are computed.
     clause: Vec<usize>,
     /// The first instruction that is not yet issued, and the first such load.
@@ -51,9 +52,9 @@ impl Hoister {
         (self.timing, self.goals) = (Timing::new(target), goals);
     }
 
-    /// Returns whether anything moved.
-    pub fn run(&mut self, function: &mut Function, liveness: &Liveness, block: BlockId) -> bool {
-        let (id, block) = (block, &function.blocks[block]);
+    /// Finds another order, and returns whether it differs.
+    pub fn propose(&mut self, function: &Function, liveness: &Liveness, block: BlockId) -> bool {
+        let block = &function.blocks[block];
         let insts = function.block_insts(block);
         if insts.len() <= 2 || !insts.iter().any(|inst| self.timing.may_stall(inst.summary.traits))
         {
@@ -69,9 +70,6 @@ impl Hoister {
         self.nodes.describe(function, liveness, block, &self.profile);
         self.order.clear();
         self.issue_all(insts);
-        if self.changed {
-            super::exchange(function, id, &mut self.order);
-        }
         self.changed
     }
 
@@ -112,11 +110,7 @@ impl Hoister {
                 }
             }
             if ready_at > self.clock && open {
-                self.fill(
-                    insts,
-                    ready_at,
-                    if awaits_memory { FILL_WINDOW } else { SHORT_FILL_WINDOW },
-                );
+                self.fill(ready_at, if awaits_memory { FILL_WINDOW } else { SHORT_FILL_WINDOW });
             }
             if awaits_memory && self.look_at < ready_at {
                 self.clock = self.clock.max(self.look_at);
@@ -127,7 +121,7 @@ impl Hoister {
                 self.look_at = 0;
             }
             self.clock = self.clock.max(ready_at);
-            self.issue(insts, self.cursor);
+            self.issue(self.cursor);
         }
     }
 
@@ -155,7 +149,7 @@ impl Hoister {
                 full |= load.change[1] > 0;
             }
         }
-        self.issue_clause(insts);
+        self.issue_clause();
     }
 
     /// Issues what the load at `load` depends on, from `next` on, as far as that causes no wait.
@@ -179,39 +173,42 @@ impl Hoister {
             if index == load && insts[load].flags.contains(InstFlags::SCATTERED) {
                 self.clause.push(load);
                 if self.clause.len() == LONGEST_CLAUSE {
-                    self.issue_clause(insts);
+                    self.issue_clause();
                 }
             } else {
                 self.clock = self.clock.max(ready_at);
-                self.issue(insts, index);
+                self.issue(index);
             }
         }
     }
 
-    fn issue_clause(&mut self, insts: &[Inst]) {
+    fn issue_clause(&mut self) {
         for position in 0..self.clause.len() {
-            self.issue(insts, self.clause[position]);
+            self.issue(self.clause[position]);
         }
         self.clause.clear();
     }
 
-    fn fill(&mut self, insts: &[Inst], until: u32, window: usize) {
+    fn fill(&mut self, until: u32, window: usize) {
         let goals = [self.goals.sgprs, self.goals.for_filling];
         // What needs a new VGPR can as well fill the far longer wait for this load's result.
         let next = &self.nodes.all[self.cursor + self.nodes.all[self.cursor].followers as usize];
         let is_before_load = next.traits.contains(Traits::VECTOR_MEMORY) && next.change[1] > 0;
-        for index in self.cursor + 1..self.nodes.all.len().min(self.cursor + window) {
-            let node = &self.nodes.all[index];
-            if self.nodes.all[node.latest_input as usize].done_at > self.clock
-                && node.latest_input as usize != index
-                || node.done_at != NEVER
-                || node.floor as usize > self.cursor
-                || node.change[1] > 0 && (is_before_load || node.is_move && node.followers == 0)
-            {
-                continue;
-            }
+        let (mut index, end) = (self.cursor, self.nodes.all.len().min(self.cursor + window));
+        loop {
+            let (all, cursor, clock) = (&self.nodes.all[..], self.cursor, self.clock);
+            let may_fill = |(index, node): &(usize, &Node)| {
+                (all[node.latest_input as usize].done_at <= clock
+                    || node.latest_input as usize == *index)
+                    && node.done_at == NEVER
+                    && node.floor as usize <= cursor
+                    && !(node.change[1] > 0
+                        && (is_before_load || node.is_move && node.followers == 0))
+            };
+            let Some(found) = (index + 1..).zip(&all[index + 1..end]).find(may_fill) else { break };
+            index = found.0;
             if self.nodes.group_ready_at(index) <= self.clock && self.hoist(index, goals) {
-                self.issue(insts, index);
+                self.issue(index);
                 if self.clock >= until {
                     break;
                 }
@@ -245,7 +242,7 @@ impl Hoister {
     }
 
     #[inline(always)]
-    fn issue(&mut self, insts: &[Inst], first: usize) {
+    fn issue(&mut self, first: usize) {
         self.changed |= first != self.order.len();
         let (mut index, last) = (first, first + self.nodes.all[first].followers as usize);
         loop {
@@ -253,7 +250,7 @@ impl Hoister {
             let (issue, latency) = self.timing.of(node.traits);
             node.done_at = self.clock + latency;
             self.clock += issue;
-            self.order.push(insts[index]);
+            self.order.push(index as u32);
             if index == last {
                 return;
             }

@@ -11,7 +11,7 @@ mod timing;
 
 use super::Pressure;
 use super::liveness::Liveness;
-use crate::machine::{Bank, BlockId, Function, Inst, InstFlags, Traits};
+use crate::machine::{Bank, BlockId, Function, InstFlags, Traits};
 use hoist::Goals;
 use texelc_isa::{Feature, Generation, Target};
 
@@ -60,15 +60,16 @@ impl Scheduler {
         );
         for block in function.blocks.keys() {
             let before = liveness.blocks[block].peak;
-            if !self.hoister.run(function, liveness, block) {
+            if !self.hoister.propose(function, liveness, block) {
                 continue;
             }
+            reorder(function, block, &self.hoister.order);
             liveness.mark_last_uses(function, block);
             // The profile may err, but no latency is worth a spill.
             let after = liveness.blocks[block].peak;
             let crowds = |bank| after[bank] > before[bank] && after[bank] + SLACK / 2 > limit[bank];
             if crowds(Bank::Scalar) || crowds(Bank::Vector) {
-                exchange(function, block, &mut self.hoister.order);
+                restore(function, block);
                 liveness.mark_last_uses(function, block);
             }
         }
@@ -86,13 +87,13 @@ impl Scheduler {
             if before[Bank::Vector] <= crowded || !self.demand.propose(function, liveness, block) {
                 continue;
             }
-            exchange(function, block, &mut self.demand.order);
+            reorder(function, block, &self.demand.order);
             liveness.mark_last_uses(function, block);
             let after = liveness.blocks[block].peak;
             if after[Bank::Vector] + LEAST_GAIN > before[Bank::Vector]
                 || after[Bank::Scalar] > before[Bank::Scalar].max(sgprs)
             {
-                exchange(function, block, &mut self.demand.order);
+                restore(function, block);
                 liveness.mark_last_uses(function, block);
             }
         }
@@ -145,8 +146,19 @@ fn goals(target: Target, needed: u32, spare: u32, sgprs: u32, limit: u32) -> Goa
     }
 }
 
-/// Swaps the block's instructions with another order of them. A second call undoes the first.
-fn exchange(function: &mut Function, block: BlockId, order: &mut [Inst]) {
+/// Puts a block's instructions in another order. The function's spare buffer keeps the old one.
+fn reorder(function: &mut Function, block: BlockId, order: &[u32]) {
     let positions = &function.blocks[block].insts;
-    function.insts[positions.start as usize..positions.end as usize].swap_with_slice(order);
+    let insts = &mut function.insts[positions.start as usize..positions.end as usize];
+    let old = &mut function.spare_insts;
+    old.clear();
+    old.extend_from_slice(insts);
+    insts.iter_mut().zip(order).for_each(|(inst, &index)| *inst = old[index as usize]);
+}
+
+/// Undoes the last [`reorder`].
+fn restore(function: &mut Function, block: BlockId) {
+    let positions = &function.blocks[block].insts;
+    function.insts[positions.start as usize..positions.end as usize]
+        .copy_from_slice(&function.spare_insts);
 }

@@ -1,7 +1,7 @@
 //! What hoisting needs to know about each instruction of a block.
 
 use crate::machine::{Bank, Block, Condition, Exit, Function, Inst, InstFlags, Op};
-use crate::machine::{OperandFlags, Pseudo, State, Traits};
+use crate::machine::{OperandFlags, Pseudo, State, Traits, for_each_temp};
 use crate::registers::liveness::Liveness;
 use texelc_isa::Opcode;
 
@@ -153,13 +153,13 @@ impl Nodes {
                 moves_from = if is_move { moves_from } else { index + 1 };
                 let (first_input, mut previous, mut latest) = (inputs.len() as u32, NEVER, 0);
                 let sources = if inst.is(Pseudo::Phi) { &[] } else { function.sources(inst) };
-                for temp in sources.iter().filter_map(|source| source.temp()) {
+                for_each_temp(sources, |temp| {
                     let input = liveness.span(temp).start.wrapping_sub(block.insts.start);
                     if input < outside && std::mem::replace(&mut previous, input) != input {
                         inputs.push(input);
                         latest = latest.max(input);
                     }
-                }
+                });
                 let (&[sgprs, next_sgprs], &[vgprs, next_vgprs]) = step;
                 Node {
                     traits: summary.traits,
@@ -195,10 +195,16 @@ impl Nodes {
     fn group(&mut self, branches_on_scc: bool) {
         self.loads.clear();
         let mut reader: Option<Node> = None;
-        let last = self.all.len() - 1;
-        for index in (0..=last).rev() {
-            let after_move = index > 0 && self.all[index - 1].is_move;
-            let node = &mut self.all[index];
+        let all = &mut self.all[..];
+        let last = all.len() - 1;
+        for index in (0..all.len()).rev() {
+            let node = &all[index];
+            let is_alone = !node.traits.intersects(Traits::READS_SCC | Traits::MEMORY);
+            if is_alone && node.feeds == 0 && reader.is_none() && index != last {
+                continue;
+            }
+            let after_move = index > 0 && all[index - 1].is_move;
+            let node = &mut all[index];
             let is_follower = node.traits.contains(Traits::READS_SCC)
                 || node.follows_moves
                 || node.is_move && after_move && reader.is_some();
@@ -230,7 +236,7 @@ impl Nodes {
             let Node { feeds, inputs, .. } = *node;
             if feeds != 0 {
                 for &input in &self.inputs[inputs.0 as usize..inputs.1 as usize] {
-                    let input = &mut self.all[input as usize];
+                    let input = &mut all[input as usize];
                     input.feeds = input.feeds.max(feeds);
                 }
             }

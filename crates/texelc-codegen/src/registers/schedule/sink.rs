@@ -8,7 +8,9 @@
 //! off. The second frees `a`, but `a` is put off for it alone and holds nothing, so it follows. Both
 //! come out just before the use.
 
-use crate::machine::{Bank, BlockId, Condition, Exit, Function, Inst, OperandFlags, Traits};
+use crate::machine::{
+    Bank, BlockId, Condition, Exit, Function, Inst, OperandFlags, Traits, for_each_temp,
+};
 use crate::registers::reset;
 
 /// A set of the instructions that are put off, by their entry.
@@ -89,9 +91,7 @@ impl Sinker {
                 }
             }
             self.release(function, after);
-            for temp in function.sources(&inst).iter().filter_map(|source| source.temp()) {
-                self.temps[temp.index()].was_read = true;
-            }
+            for_each_temp(function.sources(&inst), |temp| self.temps[temp.index()].was_read = true);
             self.emit(function, inst, position);
         }
         self.release(function, self.pending);
@@ -161,14 +161,14 @@ impl Sinker {
         }
         self.entries[index] = entry;
         self.pending |= 1 << index;
-        for temp in function.defs(&entry.inst).iter().filter_map(|def| def.temp()) {
-            self.temps[temp.index()].definer = 1 << index;
-        }
-        for temp in function.sources(&entry.inst).iter().filter_map(|source| source.temp()) {
+        for_each_temp(function.defs(&entry.inst), |temp| {
+            self.temps[temp.index()].definer = 1 << index
+        });
+        for_each_temp(function.sources(&entry.inst), |temp| {
             let involved = &mut self.temps[temp.index()];
             involved.readers |= 1 << index;
             involved.was_read = true;
-        }
+        });
     }
 
     fn with_predecessors(&self, set: Entries) -> Entries {

@@ -154,7 +154,7 @@ fn rebuild(
     function: &mut Function,
     mut write: impl FnMut(&mut Function, BlockId, &[Inst], &mut Vec<Inst>),
 ) {
-    let mut insts = Vec::with_capacity(function.insts.len());
+    let mut insts = function.new_insts();
     let mut ranges = Vec::with_capacity(function.blocks.len());
     let mut old = Vec::new();
     for id in function.blocks.keys() {
@@ -164,7 +164,7 @@ fn rebuild(
         write(function, id, &old, &mut insts);
         ranges.push(start..insts.len() as u32);
     }
-    function.insts = insts;
+    function.replace_insts(insts);
     for (block, range) in function.blocks.values_mut().zip(ranges) {
         block.insts = range;
     }
