@@ -44,6 +44,7 @@ passes! {
     Sink "sink" true "what one side of a branch needs moves there";
     Merge "merge" true "neighbouring loads and stores are joined";
     Masks "masks" false "how each block gets its lanes";
+    Dpp "dpp" true "a move between lanes becomes part of its user";
     Select "select" false "scalar SSA to machine SSA";
     DeadCode "dead-code" false "unused instructions go";
     Liveness "liveness" false "where each temporary is used last";

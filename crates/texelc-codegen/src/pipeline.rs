@@ -9,7 +9,7 @@ use crate::lower::{Input, Lowering};
 use crate::pass::{Pass, Runner};
 use crate::registers::{Allocation, Allocator};
 use crate::scalar::{
-    Numbering, combine, frame, hoist, loads, merge, prune::Pruner, sink, whole_wave,
+    Numbering, combine, dpp, frame, hoist, loads, merge, prune::Pruner, sink, whole_wave,
 };
 use crate::select::Selection;
 use crate::{Options, PassTimer, RegisterLimits, Result, machine};
@@ -123,6 +123,10 @@ impl Context {
                 Ok(())
             },
         )?;
+        runner.run(Pass::Dpp, scalar, |Scalar { graph, masks, whole_quad_end, .. }| {
+            dpp::fold_moves(graph, masks, *whole_quad_end, target);
+            Ok(())
+        })?;
         runner.run(Pass::Select, machine, |machine| {
             self.selection.run(scalar, &abi, options, machine)
         })?;

@@ -100,6 +100,8 @@ bitflags! {
         const AWAITED = 1 << 7;
         /// With `WHOLE_WAVE`: runs only in the quads that have an active lane. Clobbers SCC.
         const IN_QUADS = 1 << 8;
+        /// Integer arithmetic in the SDWA form. A source marked as negated is sign-extended instead.
+        const SDWA = 1 << 9;
     }
 }
 

@@ -182,6 +182,9 @@ pub fn modifiers(op: Op, flags: InstFlags, all: Modifiers) -> String {
             ("banks", all.bank_mask().into()),
         ],
         _ if flags.contains(InstFlags::DPP8) => vec![("lanes", all.dpp8().into())],
+        _ if flags.contains(InstFlags::SDWA) => {
+            vec![("first", all.src0_sel().into()), ("second", all.src1_sel().into())]
+        }
         Some(Class::Valu | Class::Vop3p) => vec![("omod", all.omod().into())],
         Some(Class::Image) => vec![
             ("dmask", all.dmask().into()),

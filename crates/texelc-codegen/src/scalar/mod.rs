@@ -15,6 +15,7 @@ mod check;
 mod class;
 pub mod combine;
 pub mod compare;
+pub mod dpp;
 mod fold;
 pub mod frame;
 mod graph;

@@ -12,8 +12,13 @@ impl Graph {
         let node = &self[value];
         (node.op.is_arithmetic() || node.op == Op::Copy)
             && Marks::PROMISES.contains(node.marks)
-            && !self.has_escaping_part(value)
-            && self.args(value).iter().all(|&arg| self[arg].op != Op::Escape)
+            && !self.crosses_escape(value)
+    }
+
+    /// Whether the node reads an [`Op::Escape`], or one reads a part of it.
+    pub(super) fn crosses_escape(&self, value: Value) -> bool {
+        self.has_escaping_part(value)
+            || self.args(value).iter().any(|&arg| self[arg].op == Op::Escape)
     }
 
     pub(super) fn has_escaping_part(&self, value: Value) -> bool {

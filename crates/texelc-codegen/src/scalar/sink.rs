@@ -1,8 +1,8 @@
-//! Moves arithmetic down into the one side of a branch that needs it (code sinking), where that
-//! holds no more VGPRs on the way.
+//! Moves arithmetic and reads of images down into the one side of a branch that needs them (code
+//! sinking), where that holds no more VGPRs on the way.
 
 use super::motion::VGPRS;
-use super::{BlockId, End, Graph, Marks, Op, Value};
+use super::{AccessFlags, Action, BlockId, Class, End, Graph, Marks, Op, Value};
 use crate::flow::layout::Layout;
 use crate::table::Table;
 
@@ -10,6 +10,7 @@ use crate::table::Table;
 const REACH: usize = 32;
 /// A node may lengthen the lives of this many SGPRs more than its result takes, such as one address.
 const SPARE_SGPRS: i32 = 2;
+const SAMPLER_SGPRS: i32 = 4;
 
 /// What is known of the uses that the backward walk has passed.
 #[derive(Clone, Copy)]
@@ -84,26 +85,67 @@ impl Sinker<'_> {
         let node = self.graph[value];
         let needs_all_lanes =
             !(Marks::PROMISES | Marks::ROOT | Marks::ESCAPES).contains(node.marks);
-        let dominator = if needs_all_lanes { BlockId::ENTRY } else { node.block };
         for slot in node.arg_range() {
-            self.note(self.graph.arg_pool[slot], Uses { dominator, last: node.block });
+            let arg = self.graph.arg_pool[slot];
+            let follows = matches!(node.op, Op::Image(_)) && self.is_loaded_descriptor(arg);
+            let dominator = if needs_all_lanes && !follows { BlockId::ENTRY } else { node.block };
+            self.note(arg, Uses { dominator, last: node.block });
         }
+    }
+
+    /// Whether it is a scalar load from memory that does not change.
+    fn is_steady_load(&self, value: Value) -> bool {
+        let node = &self.graph[value];
+        let Op::Memory(access) = node.op else { return false };
+        let access = &self.graph.accesses[access];
+        (node.class, access.action, node.marks) == (Class::Scalar, Action::Load, Marks::empty())
+            && access.flags == AccessFlags::INVARIANT | AccessFlags::SCALAR
+    }
+
+    fn is_loaded_descriptor(&self, word: Value) -> bool {
+        matches!(self.graph[word].op, Op::Part(_)) && self.is_steady_load(self.graph.arg(word, 0))
+    }
+
+    /// Whether the node gives the same in `target`, which its own block dominates.
+    fn may_run_in(&self, value: Value, target: BlockId) -> bool {
+        let (graph, node) = (&*self.graph, &self.graph[value]);
+        let Op::Image(image) = node.op else {
+            return graph.is_free_to_move(value)
+                || self.is_steady_load(value) && !graph.crosses_escape(value);
+        };
+        // Derivatives need the quads as they are, so only a branch that the whole wave takes will do.
+        let own = &graph.blocks[node.block];
+        let keeps_quads = !own.kills
+            && graph.blocks[target].preds[..] == [node.block]
+            && matches!(own.end, End::Branch { condition, .. } if graph[condition].class == Class::Scalar);
+        let harmless =
+            if keeps_quads { Marks::CONVERGENT | Marks::WHOLE_QUAD } else { Marks::empty() };
+        let image = &graph.images[image];
+        image.effects.is_empty()
+            && !image.is_awaited
+            && harmless.contains(node.marks)
+            && !graph.crosses_escape(value)
     }
 
     fn target(&self, value: Value) -> Option<BlockId> {
         let (graph, places, own) = (&*self.graph, &self.layout.places, self.graph[value].block);
-        let needed = self.uses[value].dominator.some().filter(|_| graph.is_free_to_move(value))?;
+        let needed = self.uses[value].dominator.some()?;
         let above = std::iter::successors(Some(needed), |&block| Some(places[block].dominator));
         // An empty block often needs no exec of its own.
         let suits = |&block: &BlockId| {
             places[block].in_loop == places[own].in_loop && !graph.is_empty(block)
         };
-        let target = above.take(REACH).take_while(|&block| block > own).find(suits)?;
+        let target = above.take(REACH).take_while(|&block| block > own).find(suits);
+        let target = target.filter(|&target| self.may_run_in(value, target))?;
 
-        let mut room = [SPARE_SGPRS, 0];
+        // An image's loaded descriptors follow it, and it is worth holding a sampler for.
+        let is_image = matches!(graph[value].op, Op::Image(_));
+        let mut room = [if is_image { SAMPLER_SGPRS } else { SPARE_SGPRS }, 0];
         let (file, count) = graph.registers(value);
         room[file] += count;
-        for &arg in graph.args(value).iter().filter(|&&arg| !graph[arg].op.is_constant()) {
+        let is_free =
+            |arg: Value| graph[arg].op.is_constant() || is_image && self.is_loaded_descriptor(arg);
+        for &arg in graph.args(value).iter().filter(|&&arg| !is_free(arg)) {
             let (file, count) = graph.registers(arg);
             room[file] -= if self.uses[arg].last < target { count } else { 0 };
         }

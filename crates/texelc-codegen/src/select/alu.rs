@@ -176,6 +176,8 @@ impl Selector<'_> {
             let inst = self.emit_with(v_fma_mix_f32, &[result], sources, mods);
             inst.modifiers = inst.modifiers.with_op_sel_hi(halves);
             return self.define(value, result);
+        } else if self.target.has(Feature::Sdwa) && self.alu_on_fields(value, opcode, sources) {
+            return;
         }
         match opcode.def_type() {
             Some(OperandType::LaneMask) => {

@@ -9,7 +9,11 @@ use texelc_isa::{Feature, Form, Generation, OperandType};
 
 impl Selector<'_> {
     /// The arguments of `value`, if it is a plain `opcode` that runs in the usual lanes.
-    fn passed_over<const N: usize>(&self, value: Value, opcode: Opcode) -> Option<[Value; N]> {
+    pub(super) fn passed_over<const N: usize>(
+        &self,
+        value: Value,
+        opcode: Opcode,
+    ) -> Option<[Value; N]> {
         let args = self.graph.plain(value, opcode)?;
         let node = &self.graph[value];
         let is_usual = !self.in_whole_wave && !node.marks.contains(Marks::WHOLE_WAVE);
@@ -23,18 +27,21 @@ impl Selector<'_> {
         (self.graph.constant(amount) == Some(16) && self.is_vgpr(whole)).then_some(whole)
     }
 
+    pub(super) fn suit_sdwa(&self, sources: &[Operand], ty: OperandType) -> bool {
+        let takes_constants = self.target.has(Feature::SdwaScalar);
+        sources
+            .iter()
+            .all(|&source| self.is_vgpr(source) || takes_constants && self.is_inline(source, ty))
+    }
+
     /// For an operation on halves. Expansion turns the mark into `op_sel`, or into SDWA.
     pub(super) fn read_high_halves(&self, value: Value, opcode: Opcode, sources: &mut [Operand]) {
         let (target, types) = (self.target, opcode.src_types());
-        let suits_sdwa = |&source: &Operand| {
-            self.is_vgpr(source)
-                || target.has(Feature::SdwaScalar) && self.is_inline(source, OperandType::F16)
-        };
         let can_select = match target.generation() {
             _ if opcode.is_compare() || types.iter().any(|&ty| ty != OperandType::F16) => false,
             Generation::Gfx11 | Generation::Gfx12 if target.has(Feature::RealTrue16) => true,
             _ if opcode.has_form(Form::Sdwa, target) => {
-                self.graph[value].mods.omod == 0 && sources.iter().all(suits_sdwa)
+                self.graph[value].mods.omod == 0 && self.suit_sdwa(sources, OperandType::F16)
             }
             _ => opcode.takes_op_sel(target),
         };

@@ -4,6 +4,7 @@ mod alu;
 mod assembly;
 mod control;
 mod exec;
+mod fields;
 mod halves;
 mod image;
 mod lds;

@@ -150,6 +150,7 @@ pub const TEMPLATES: &[Template] = &[
     row(8, &[], INTS, "T", "%a = {shl|lshr|ashr} TY $(T), {1|2|3|7|TOP}; %r = {add|or|and|xor|sub} TY %a, $(T)"),
     row(4, &[], "i32 i64", "T", "%a = {shl|lshr|ashr} TY $(T), {8|16|24|{#32}}; %r = {and|and|or} TY %a, {1|255|65535|16777215|-256|-65536}"),
     row(6, &[], INTS, "T", "%a = {mul|add|and|or|xor} TY $(T), $(T); %r = {add|add|sub|or|xor} TY %a, $(T)"),
+    row(4, &[], "i32", "T", "%a = {lshr|ashr} i32 $(T), {0|8|16|24}; %b = and i32 %a, {255|65535|-1}; %c = shl i32 $(T), {0|8|16|24}; %d = ashr i32 %c, {0|16|24}; %r = {{add|sub|and|or|xor|mul} i32 %b, {%d|%d|5}|call i32 @llvm.{smin|smax|umin|umax}.i32(i32 %d, i32 %b)}"),
     row(2, &[], "i32", "T", "%a = and i32 $(T), {255|16777215}; %b = {lshr|ashr} i32 $(T), {8|9|16}; %c = mul i32 %a, %b; %r = add i32 %c, $(T)"),
     row(2, &[], INTS, "T", "%a = xor TY $(T), -1; %b = and TY %a, $(T); %c = and TY $0, $(T); %r = or TY %b, %c"),
     row(8, &[], ALL_INTS, "T", "%r = call TY @llvm.{smin|smax|umin|umax|smin|umax|uadd.sat|usub.sat|sadd.sat|ssub.sat}.MG(TY $(T), TY $(T))"),
@@ -320,6 +321,8 @@ pub const TEMPLATES: &[Template] = &[
     row(3, &[F::IMAGES, F::MEMORY], "v4f32", "", "call void @llvm.amdgcn.image.store.2d.v4f32.i32(<4 x float> $(T), i32 15, i32 %thread, i32 $(i32), <8 x i32> %canvas, i32 0, i32 0)"),
     row(3, &[F::IMAGES, F::ATOMICS], "i32", "T", "%r = call i32 @llvm.amdgcn.image.atomic.{add|swap|umin|smax|xor}.2d.i32.i32(i32 $(T), i32 %thread, i32 $(T), <8 x i32> %tally, i32 0, i32 0)"),
     row(12, &[F::IMAGES, F::PIXEL, F::CONVERGED], "f32", "v4f32", "%r = call <4 x float> @llvm.amdgcn.image.sample.2d.v4f32.f32(i32 15, float $(T), float $(T), <8 x i32> %plane, <4 x i32> %sampler, i1 false, i32 0, i32 0)"),
+    row(8, &[F::IMAGES, F::PIXEL, F::CONVERGED, F::UNOPTIMIZED], "f32", "v4f32", "%a = load <8 x i32>, ptr addrspace(4) %planes; %r = call <4 x float> @llvm.amdgcn.image.sample.2d.v4f32.f32(i32 15, float $(T), float $(T), <8 x i32> %a, <4 x i32> %sampler, i1 false, i32 0, i32 0), !invariant.load ![[]]"),
+    row(6, &[F::IMAGES, F::UNOPTIMIZED], "f32", "v4f32", "%a = load <8 x i32>, ptr addrspace(4) %planes; %r = call <4 x float> @llvm.amdgcn.image.sample.lz.2d.v4f32.f32(i32 15, float $(T), float $(T), <8 x i32> %a, <4 x i32> %sampler, i1 false, i32 0, i32 0), !invariant.load ![[]]"),
     row(6, &[F::IMAGES, F::PIXEL, F::CONVERGED], "f32", "T", "%r = call float @llvm.amdgcn.image.sample.b.3d.f32.f32.f32(i32 {1|4}, float $(T), float $(T), float $(T), float $(T), <8 x i32> %volume, <4 x i32> %sampler, i1 false, i32 0, i32 0)"),
     row(6, &[F::IMAGES, F::WATERFALL], "f32", "v4f32", "%a = and i32 $(i32), 3; %b = getelementptr <8 x i32>, ptr addrspace(4) %planes, i32 %a; %c = load <8 x i32>, ptr addrspace(4) %b; %d = and i32 $(i32), 1; %e = getelementptr <4 x i32>, ptr addrspace(4) %buffers, i32 %d; %f = load <4 x i32>, ptr addrspace(4) %e; %r = call <4 x float> @llvm.amdgcn.image.sample.lz.2d.v4f32.f32(i32 15, float $(T), float $(T), <8 x i32> %c, <4 x i32> {%f|%sampler}, i1 false, i32 0, i32 0)"),
 
@@ -341,6 +344,7 @@ pub const TEMPLATES: &[Template] = &[
     row(3, &[F::SUBGROUP, F::CONVERGED], "i32", "T", "%r = call i32 @llvm.amdgcn.ds.swizzle(i32 $(T), i32 {1055|2079|16415|32795|32945})"),
     row(3, &[F::SUBGROUP, F::CONVERGED, F::GFX8], "i32", "T", "%a = and i32 $(T), 124; %r = call i32 @llvm.amdgcn.ds.bpermute(i32 %a, i32 $(T))"),
     row(6, &[F::SUBGROUP, F::CONVERGED, F::GFX8], "i32", "T", "%a = call i32 @llvm.amdgcn.update.dpp.i32(i32 $(T), i32 $(T), i32 {27|177|257|273|276|291|320|321}, i32 {15|15|5}, i32 {15|15|14}, i1 {true|false}); %r = {add|or|sub} i32 %a, $(T)"),
+    row(6, &[F::SUBGROUP, F::CONVERGED, F::GFX8], "i32", "T", "%a = call i32 @llvm.amdgcn.update.dpp.i32(i32 {0|0|-1|2147483647|-2147483648}, i32 $(T), i32 {27|177|257|273|321}, i32 {15|15|5}, i32 {15|15|14}, i1 {true|false}); %r = {{add|or|xor|and|sub} i32 %a, $(T)|{add|sub} i32 $(T), %a|call i32 @llvm.{smin|smax|umin|umax}.i32(i32 $(T), i32 %a)}"),
     row(2, &[F::SUBGROUP, F::CONVERGED, F::GFX10], "i32", "T", "%r = call i32 @llvm.amdgcn.permlane{16|x16}.i32(i32 $(T), i32 $(T), i32 {0|-1|1985229328}, i32 {0|-1|-19088744}, i1 false, i1 {true|false})"),
     row(5, &[F::SUBGROUP, F::CONVERGED, F::GFX8], "i32", "T", "%a = call i32 @llvm.amdgcn.set.inactive.i32(i32 $(T), i32 0); %b = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %a, i32 273, i32 15, i32 15, i1 false); %c = add i32 %a, %b; %d = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %c, i32 274, i32 15, i32 15, i1 false); %e = add i32 %c, %d; %f = call i32 @llvm.amdgcn.readlane.i32(i32 %e, i32 15); %r = call i32 @llvm.amdgcn.strict.wwm.i32(i32 {%e|%f})"),
 ];

@@ -162,6 +162,11 @@ impl Expander<'_> {
             built.form = Form::Dpp16;
         } else if inst.flags.contains(InstFlags::DPP8) {
             built.form = Form::Dpp8;
+        } else if inst.flags.contains(InstFlags::SDWA) {
+            built.form = Form::Sdwa;
+            for source in built.srcs.iter_mut().filter(|source| source.has(OperandFlags::NEG)) {
+                source.flags = OperandFlags::SEXT;
+            }
         }
         Ok(())
     }

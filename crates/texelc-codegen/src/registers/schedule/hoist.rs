@@ -27,6 +27,14 @@ pub struct Goals {
     pub for_filling: i16,
 }
 
+/// The cycles that a block takes in a proposed order.
+#[derive(Clone, Copy, Default)]
+pub struct Cycles {
+    pub all: u32,
+    /// Those of the waits for memory during which more VGPRs would have let another load start.
+    pub starved: u32,
+}
+
 #[derive(Default)]
 pub struct Hoister {
     nodes: Nodes,
@@ -42,6 +50,9 @@ pub struct Hoister {
     cursor: usize,
     next_load: usize,
     clock: u32,
+    /// The last look ahead found a load that had no VGPRs, and the cycles of the waits after such looks.
+    is_full: bool,
+    starved: u32,
     /// When the inputs of a load that was passed over arrive.
     look_at: u32,
     changed: bool,
@@ -52,12 +63,23 @@ impl Hoister {
         (self.timing, self.goals) = (Timing::new(target), goals);
     }
 
+    pub fn allow_for_loads(&mut self, vgprs: i16) {
+        self.goals.for_loads = vgprs;
+    }
+
+    /// Of the last proposal.
+    pub fn cycles(&self) -> Cycles {
+        Cycles { all: self.clock, starved: self.starved }
+    }
+
     /// Finds another order, and returns whether it differs.
     pub fn propose(&mut self, function: &Function, liveness: &Liveness, block: BlockId) -> bool {
         let block = &function.blocks[block];
         let insts = function.block_insts(block);
         if insts.len() <= 2 || !insts.iter().any(|inst| self.timing.may_stall(inst.summary.traits))
         {
+            (self.clock, self.starved) =
+                (insts.len() as u32 * self.timing.of(Traits::VECTOR_ALU).0, 0);
             return false;
         }
         let positions = block.insts.start as usize..block.insts.end as usize;
@@ -89,6 +111,7 @@ impl Hoister {
     /// then stops there first, and `b` starts during the wait for `a`.
     fn issue_all(&mut self, insts: &[Inst]) {
         (self.cursor, self.next_load, self.clock, self.look_at, self.changed) = (0, 0, 0, 0, false);
+        self.starved = 0;
         let mut looked_from = 0;
         while let Some(&node) = self.nodes.all.get(self.cursor) {
             if node.done_at != NEVER {
@@ -116,6 +139,9 @@ impl Hoister {
                 self.clock = self.clock.max(self.look_at);
                 continue;
             }
+            if awaits_memory && self.is_full {
+                self.starved += ready_at.saturating_sub(self.clock);
+            }
             if awaits_memory || node.changes_state {
                 // The wait frees registers, and a change of state may free loads.
                 self.look_at = 0;
@@ -128,7 +154,7 @@ impl Hoister {
     fn start_loads(&mut self, insts: &[Inst]) {
         self.look_at = NEVER;
         // Loads keep their order: once one finds no VGPRs, the later ones need not try.
-        let mut full = false;
+        self.is_full = false;
         for position in self.next_load..self.nodes.loads.len() {
             let load = self.nodes.loads[position];
             let node = self.nodes.all[load.index as usize];
@@ -139,14 +165,14 @@ impl Hoister {
             if load.index as usize >= self.cursor + LOAD_WINDOW {
                 break;
             }
-            if load.floor as usize > self.cursor || full && node.change[1] > 0 {
+            if load.floor as usize > self.cursor || self.is_full && node.change[1] > 0 {
                 continue;
             }
             let goals = [self.goals.sgprs, self.goals.for_loads];
             if self.fits(load.index as usize, load.change, goals) {
                 self.start_load(insts, load.first, load.index as usize, goals);
             } else {
-                full |= load.change[1] > 0;
+                self.is_full |= load.change[1] > 0;
             }
         }
         self.issue_clause();

@@ -12,17 +12,21 @@ mod timing;
 use super::Pressure;
 use super::liveness::Liveness;
 use crate::machine::{Bank, BlockId, Function, InstFlags, Traits};
-use hoist::Goals;
+use hoist::{Cycles, Goals};
 use texelc_isa::{Feature, Generation, Target};
 
 /// Registers that hoisting leaves below a limit, so that tuples have room to line up.
 const SLACK: u32 = 8;
+/// Waves are given up only if the time for each falls below this share.
+const WORTHWHILE_PERCENT: u64 = 80;
 
 #[derive(Default)]
 pub struct Scheduler {
     demand: demand::Demand,
     sinker: sink::Sinker,
     hoister: hoist::Hoister,
+    /// The blocks in which loads have waited for VGPRs.
+    starved: Vec<(BlockId, Cycles)>,
 }
 
 impl Scheduler {
@@ -54,28 +58,85 @@ impl Scheduler {
                 liveness.mark_last_uses(function, block);
             }
         }
-        self.hoister.start(
-            target,
-            goals(target, liveness.peak()[Bank::Vector], spare, sgprs, limit[Bank::Vector]),
-        );
+        let goals = goals(target, liveness.peak()[Bank::Vector], spare, sgprs, limit[Bank::Vector]);
+        self.hoister.start(target, goals);
+        self.starved.clear();
+        let mut cycles = 0;
         for block in function.blocks.keys() {
-            let before = liveness.blocks[block].peak;
-            if !self.hoister.propose(function, liveness, block) {
-                continue;
-            }
-            reorder(function, block, &self.hoister.order);
-            liveness.mark_last_uses(function, block);
-            // The profile may err, but no latency is worth a spill.
-            let after = liveness.blocks[block].peak;
-            let crowds = |bank| after[bank] > before[bank] && after[bank] + SLACK / 2 > limit[bank];
-            if crowds(Bank::Scalar) || crowds(Bank::Vector) {
-                restore(function, block);
-                liveness.mark_last_uses(function, block);
+            self.hoist(function, liveness, block, limit);
+            let own = self.hoister.cycles();
+            cycles += u64::from(own.all);
+            self.starved.extend((own.starved > 0).then_some((block, own)));
+        }
+        if let Some(vgprs) =
+            self.vgprs_worth_waves(function, liveness, target, goals, cycles, limit)
+        {
+            self.hoister.allow_for_loads(vgprs);
+            for index in 0..self.starved.len() {
+                self.hoist(function, liveness, self.starved[index].0, limit);
             }
         }
         if target.has(Feature::Xnack) {
             free_lone_loads(function, liveness);
         }
+    }
+
+    fn hoist(
+        &mut self,
+        function: &mut Function,
+        liveness: &mut Liveness,
+        block: BlockId,
+        limit: Pressure,
+    ) {
+        let before = liveness.blocks[block].peak;
+        if !self.hoister.propose(function, liveness, block) {
+            return;
+        }
+        reorder(function, block, &self.hoister.order);
+        liveness.mark_last_uses(function, block);
+        // The profile may err, but no latency is worth a spill.
+        let after = liveness.blocks[block].peak;
+        let crowds = |bank| after[bank] > before[bank] && after[bank] + SLACK / 2 > limit[bank];
+        if crowds(Bank::Scalar) || crowds(Bank::Vector) {
+            restore(function, block);
+            liveness.mark_last_uses(function, block);
+        }
+    }
+
+    /// Finds a higher goal for loads, under which fewer waves get clearly more done. While waves
+    /// mostly wait, a SIMD ends one every `cycles / waves`.
+    fn vgprs_worth_waves(
+        &mut self,
+        function: &Function,
+        liveness: &Liveness,
+        target: Target,
+        goals: Goals,
+        cycles: u64,
+        limit: Pressure,
+    ) -> Option<i16> {
+        let waves_with = |vgprs: i16| target.occupancy(0, vgprs as u32);
+        let waves = waves_with(goals.for_loads);
+        let starved: u64 = self.starved.iter().map(|(_, own)| u64::from(own.starved)).sum();
+        let (mut best, mut least_time) = (None, cycles * WORTHWHILE_PERCENT / u64::from(waves));
+        let mut tried = goals.for_loads;
+        for fewer in [waves * 3 / 4, waves / 2] {
+            let vgprs = goal_for_waves(target, fewer, limit[Bank::Vector]) as i16;
+            let time = |cycles: u64| cycles * 100 / u64::from(waves_with(vgprs));
+            if vgprs <= tried || time(cycles - starved) >= least_time {
+                continue;
+            }
+            tried = vgprs;
+            self.hoister.allow_for_loads(vgprs);
+            let mut new_cycles = cycles;
+            for &(block, old) in &self.starved {
+                self.hoister.propose(function, liveness, block);
+                new_cycles = new_cycles + u64::from(self.hoister.cycles().all) - u64::from(old.all);
+            }
+            if time(new_cycles) < least_time {
+                (best, least_time) = (Some(vgprs), time(new_cycles));
+            }
+        }
+        best
     }
 
     /// Tries another order for the most crowded blocks, and keeps it where it saves VGPRs.
@@ -129,15 +190,16 @@ fn sgpr_goal(target: Target) -> u32 {
     if target.generation() >= Generation::Gfx10 { 96 } else { 72 }
 }
 
+fn goal_for_waves(target: Target, waves: u32, limit: u32) -> u32 {
+    (target.vgprs_for_occupancy(waves) - 1).min(limit.saturating_sub(SLACK))
+}
+
 /// `needed` is the VGPRs that the code takes as it stands; filling may take `spare` more.
 fn goals(target: Target, needed: u32, spare: u32, sgprs: u32, limit: u32) -> Goals {
     // Loads may take the occupancy step that these extra VGPRs reach. Steps are finer up to GFX9.
     let extra = if target.generation() >= Generation::Gfx10 { 12 } else { 4 };
     let has_all_waves = target.occupancy(0, needed) == target.max_waves();
-    let step = |vgprs| {
-        (target.vgprs_for_occupancy(target.occupancy(0, vgprs)) - 1)
-            .min(limit.saturating_sub(SLACK))
-    };
+    let step = |vgprs| goal_for_waves(target, target.occupancy(0, vgprs), limit);
     Goals {
         sgprs: sgprs.saturating_sub(SLACK) as i16,
         for_loads: step(if has_all_waves { needed } else { needed + extra }) as i16,
