@@ -283,7 +283,13 @@ impl Lowerer<'_> {
         let quotient = (0..2)
             .fold(estimate, |quotient, _| self.refine_quotient(32, [x, y], inverse, quotient));
         let exponent = self.b.alu(v_sub_nc_u32, &exponents);
-        let quotient = self.b.alu(v_ldexp_f32, &[quotient[0], exponent]);
+        // Scaling could round a quotient under 1 a second time, up to the least normal number. There
+        // it becomes 0; the fixup gives the others their sign again.
+        let is_at_edge = self.b.alu_imm(v_cmp_eq_u32, exponent, (f32::MIN_EXP - 1) as u32);
+        let whole = self.b.alu(v_trunc_f32, &quotient[..1]);
+        let one_or_more = self.b.alu(v_mul_f32, &[quotient[0], whole]);
+        let quotient = self.b.select(is_at_edge, one_or_more, quotient[0]);
+        let quotient = self.b.alu(v_ldexp_f32, &[quotient, exponent]);
         narrow(self.b.alu(v_div_fixup_f32, &[quotient, b[0], a[0]]))
     }
 
