@@ -43,8 +43,8 @@ pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Output, Ve
     Compiler::new().compile(source, options)
 }
 
-/// A compiler that keeps its buffers, and what its readers learn, between inputs. Its results depend only on the input and the
-/// options: not on earlier inputs, nor on the number of threads.
+/// A compiler that keeps its buffers, and what its readers learn, between inputs. Its results depend
+/// only on the input and the options: not on earlier inputs, nor on the number of threads.
 ///
 /// ```
 /// let mut compiler = texelc::Compiler::new();
