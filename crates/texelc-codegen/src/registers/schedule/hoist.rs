@@ -78,8 +78,8 @@ impl Hoister {
         let insts = function.block_insts(block);
         if insts.len() <= 2 || !insts.iter().any(|inst| self.timing.may_stall(inst.summary.traits))
         {
-            (self.clock, self.starved) =
-                (insts.len() as u32 * self.timing.of(Traits::VECTOR_ALU).0, 0);
+            let (issue, _) = self.timing.of(Traits::VECTOR_ALU);
+            (self.clock, self.starved) = (insts.len() as u32 * issue, 0);
             return false;
         }
         let positions = block.insts.start as usize..block.insts.end as usize;
