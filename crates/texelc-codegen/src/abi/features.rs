@@ -52,9 +52,10 @@ pub fn settle(
         (FLAT_SCRATCH, target.generation() >= Generation::Gfx9),
     ];
     let has_descriptor = !target.has(ArchitectedFlatScratch);
-    let layout =
-        layouts.into_iter().find(|&(name, applies)| has_descriptor && applies && is_on(name));
-    Ok((target, layout.map(|layout| layout.0)))
+    let asked =
+        layouts.into_iter().filter(|&(name, applies)| has_descriptor && applies && is_on(name));
+    // The last in the list wins.
+    Ok((target, asked.map(|layout| layout.0).max_by_key(|name| list.rfind(name))))
 }
 
 fn within_gpu(mut target: Target, warnings: &mut Vec<Error>) -> Result<Target> {

@@ -189,3 +189,25 @@ fn a_compressed_export_keeps_its_enable_bits() {
         assert_eq!(text.contains(&word), ![3, 15].contains(&enable), "{text}");
     }
 }
+
+#[test]
+fn the_last_scratch_layout_in_a_feature_list_wins() {
+    let compile = |features: &str| {
+        let source = format!(
+            r#"target triple = "amdgcn-amd-amdpal"
+define amdgpu_ps void @main(i32 %index, float %x) "target-features"="{features}" {{
+  %array = alloca [200 x float], addrspace(5)
+  %place = getelementptr float, ptr addrspace(5) %array, i32 %index
+  store volatile float %x, ptr addrspace(5) %place
+  ret void
+}}"#
+        );
+        let mut options = texelc::Options::new(texelc::Gpu::from_name("gfx1030").unwrap());
+        options.emit = texelc::Emit::Assembly;
+        texelc::compile(source, &options)
+    };
+    let flat = compile("+max-private-element-size-16,+enable-flat-scratch").unwrap();
+    assert!(String::from_utf8(flat.bytes).unwrap().contains("scratch_store_dword"));
+    let errors = compile("+enable-flat-scratch,+max-private-element-size-16").err().unwrap();
+    assert!(errors[0].message.contains("+max-private-element-size-16"));
+}
