@@ -186,7 +186,6 @@ impl Function {
     /// Puts a new list in place of the instructions, whose buffer becomes the spare one.
     pub fn replace_insts(&mut self, insts: Vec<Inst>) {
         self.spare_insts = std::mem::replace(&mut self.insts, insts);
-        self.spare_insts.clear();
     }
 
     /// Keeps the instructions that `keep` accepts, given their position.

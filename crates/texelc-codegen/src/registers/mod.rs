@@ -137,6 +137,7 @@ impl<'a> Allocation<'a> {
             self.budget.retreat(Bank::Scalar)?;
             self.budget.retreat(Bank::Vector)?;
         }
+        // It would only be copied along.
         self.function.spare_insts.clear();
         match &self.unspilled {
             Some(unspilled) => self.function.clone_from(unspilled),

@@ -93,8 +93,7 @@ impl Sinker<'_> {
         }
     }
 
-    /// Whether it is a scalar load from memory that does not change.
-    fn is_steady_load(&self, value: Value) -> bool {
+    fn is_invariant_scalar_load(&self, value: Value) -> bool {
         let node = &self.graph[value];
         let Op::Memory(access) = node.op else { return false };
         let access = &self.graph.accesses[access];
@@ -103,7 +102,8 @@ impl Sinker<'_> {
     }
 
     fn is_loaded_descriptor(&self, word: Value) -> bool {
-        matches!(self.graph[word].op, Op::Part(_)) && self.is_steady_load(self.graph.arg(word, 0))
+        matches!(self.graph[word].op, Op::Part(_))
+            && self.is_invariant_scalar_load(self.graph.arg(word, 0))
     }
 
     /// Whether the node gives the same in `target`, which its own block dominates.
@@ -111,7 +111,7 @@ impl Sinker<'_> {
         let (graph, node) = (&*self.graph, &self.graph[value]);
         let Op::Image(image) = node.op else {
             return graph.is_free_to_move(value)
-                || self.is_steady_load(value) && !graph.crosses_escape(value);
+                || self.is_invariant_scalar_load(value) && !graph.crosses_escape(value);
         };
         // Derivatives need the quads as they are, so only a branch that the whole wave takes will do.
         let own = &graph.blocks[node.block];
