@@ -50,16 +50,15 @@ impl CompilerFlags {
     }
 }
 
-/// Compiles, and shows the listings and the times that the options ask for.
+/// Compiles each input, and shows the listings and the times that the options ask for.
 pub fn compile(
     compiler: &mut Compiler,
-    input: &[u8],
+    inputs: &[&[u8]],
     options: &Options,
-) -> Result<Output, Vec<Diagnostic>> {
-    let result = compiler.compile(input, options);
+) -> Vec<Result<Output, Vec<Diagnostic>>> {
+    let results = compiler.compile_together(inputs, options);
     let mut report = compiler.trace().to_owned();
-    if let Some(times) =
-        result.as_ref().ok().filter(|_| options.time_passes).map(|output| &output.pass_times)
+    for Output { pass_times: times, .. } in results.iter().flatten().filter(|_| options.time_passes)
     {
         let total = times.iter().map(|pass| pass.1).sum();
         for (name, time) in times.iter().copied().chain([("total", total)]) {
@@ -68,7 +67,7 @@ pub fn compile(
         }
     }
     output::note(&report);
-    result
+    results
 }
 
 fn pass_names(only_optional: bool) -> PossibleValuesParser {

@@ -36,5 +36,5 @@ pub use finish::CompiledFunction;
 pub use options::{Dialect, OptLevel, Options, Os, RegisterLimits};
 pub use origins::Origins;
 pub use pass::{Pass, PassSet};
-pub use pipeline::Context;
+pub use pipeline::{Context, Job, Outcome};
 pub use timer::PassTimer;

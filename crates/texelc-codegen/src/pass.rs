@@ -102,20 +102,16 @@ pub(crate) trait Form {
 pub(crate) struct Runner<'a> {
     function_name: &'a str,
     options: &'a Options,
-    timer: &'a mut PassTimer,
-    /// Takes the listings that [`Options::print_after`] asks for.
-    trace: &'a mut String,
+    pub timer: PassTimer,
+    /// The listings that [`Options::print_after`] asks for.
+    pub trace: String,
     /// Where the function's last listing lies in the trace.
     last_listing: Range<usize>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(
-        function_name: &'a str,
-        options: &'a Options,
-        timer: &'a mut PassTimer,
-        trace: &'a mut String,
-    ) -> Self {
+    pub fn new(function_name: &'a str, options: &'a Options) -> Self {
+        let (timer, trace) = Default::default();
         Runner { function_name, options, timer, trace, last_listing: 0..0 }
     }
 
@@ -146,7 +142,7 @@ impl<'a> Runner<'a> {
             let name = texelc_ir::quoted_name(self.function_name);
             self.trace.push_str(&pass.heading(format_args!("@{name}")));
             let start = self.trace.len();
-            form.print(pass, self.trace).map_err(Error::internal)?;
+            form.print(pass, &mut self.trace).map_err(Error::internal)?;
             if self.trace[start..] == self.trace[self.last_listing.clone()] {
                 self.trace.replace_range(start.., "(unchanged)\n");
             } else {

@@ -1,4 +1,7 @@
 //! The passes, in order.
+//!
+//! Several small functions go through them together, a stage at a time. The code of one stage fits in
+//! a core's cache and branch predictor, and that of all does not.
 
 use crate::abi::Abi;
 use crate::finish::{CompiledFunction, Finisher, Finishing};
@@ -16,55 +19,102 @@ use crate::{Options, PassTimer, RegisterLimits, Result, machine};
 use texelc_ir as ir;
 use texelc_isa::{Feature, Generation};
 
-/// Every pass's buffers, which are kept from one function to the next.
-#[derive(Default)]
-pub struct Context {
-    pub timer: PassTimer,
+/// A function to compile.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub module: &'a ir::Module,
+    pub function: &'a ir::Function,
+    pub options: &'a Options,
+}
+
+pub struct Outcome {
+    pub result: Result<CompiledFunction>,
     /// The listings that [`Options::print_after`] asks for, also of a function that then fails.
     pub trace: String,
+    pub timer: PassTimer,
+}
+
+/// Every buffer, which is kept from one call to the next.
+#[derive(Default)]
+pub struct Context {
+    passes: Passes,
+    /// For each function of a call.
+    forms: Vec<Forms>,
+}
+
+#[derive(Default)]
+struct Forms {
+    scalar: Scalar,
+    machine: machine::Function,
+}
+
+/// What the passes need only while they run.
+#[derive(Default)]
+struct Passes {
     lowering: Lowering,
     numbering: Numbering,
     dominators: Dominators,
     pruner: Pruner,
-    scalar: Scalar,
     selection: Selection,
-    machine: machine::Function,
     allocator: Allocator,
     finisher: Finisher,
 }
 
+/// A function between two stages.
+struct Work<'a> {
+    job: Job<'a>,
+    abi: Abi,
+    forms: &'a mut Forms,
+}
+
 impl Context {
-    pub fn compile_function(
-        &mut self,
-        module: &ir::Module,
-        function: &ir::Function,
-        options: &Options,
-    ) -> Result<CompiledFunction> {
-        self.passes(module, function, options).map_err(|error| error.or_at(function.offset))
+    /// Gives an outcome for each job, which does not depend on the other jobs.
+    pub fn compile<'a>(&'a mut self, jobs: &[&Job<'a>]) -> Vec<Outcome> {
+        self.forms.resize_with(self.forms.len().max(jobs.len()), Forms::default);
+        let start = |(&&job, forms): (&&Job<'a>, _)| {
+            let Job { module, function, options } = job;
+            let mut runner = Runner::new(&function.name, options);
+            runner.timer.start(options.time_passes);
+            let work = Abi::new(module, function, options).map(|abi| Work { job, abi, forms });
+            runner.timer.lap(Pass::Lower.name());
+            (runner, work)
+        };
+        let mut all: Vec<_> = jobs.iter().zip(&mut self.forms).map(start).collect();
+        for stage in [Passes::lower, Passes::improve, Passes::select, Passes::allocate] {
+            for (runner, result) in &mut all {
+                let Ok(work) = result else { continue };
+                runner.timer.start(work.job.options.time_passes);
+                if let Err(error) = stage(&mut self.passes, runner, work) {
+                    *result = Err(error);
+                }
+            }
+        }
+        let finish = |((mut runner, work), job): ((Runner, Result<Work>), &&Job)| {
+            runner.timer.start(job.options.time_passes);
+            let result = work.and_then(|work| self.passes.finish(&mut runner, work));
+            let result = result.map_err(|error| error.or_at(job.function.offset));
+            Outcome { result, trace: runner.trace, timer: runner.timer }
+        };
+        all.into_iter().zip(jobs).map(finish).collect()
+    }
+}
+
+impl Passes {
+    fn lower(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
+        let Passes { lowering, numbering, dominators, .. } = self;
+        let Work { job: Job { module, function, options }, abi, forms } = work;
+        runner.run(Pass::Lower, &mut forms.scalar, |Scalar { graph, .. }| {
+            lowering.run(Input { module, function, abi, options }, numbering, dominators, graph)
+        })?;
+        abi.warnings.append(&mut lowering.warnings);
+        Ok(())
     }
 
-    fn passes(
-        &mut self,
-        module: &ir::Module,
-        function: &ir::Function,
-        options: &Options,
-    ) -> Result<CompiledFunction> {
-        let Context {
-            timer, trace, lowering, numbering, dominators, pruner, scalar, machine, ..
-        } = self;
-        timer.start(options.time_passes);
-        let abi = Abi::new(module, function, options)?;
-        let (info, target) = (&abi.info, abi.info.target);
-        let mut runner = Runner::new(&function.name, options, timer, trace);
-
-        runner.run(Pass::Lower, scalar, |Scalar { graph, .. }| {
-            lowering.run(
-                Input { module, function, abi: &abi, options },
-                numbering,
-                dominators,
-                graph,
-            )
-        })?;
+    /// The passes on scalar SSA.
+    fn improve(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
+        let Passes { numbering, dominators, pruner, .. } = self;
+        let (function, info, scalar) = (work.job.function, &work.abi.info, &mut work.forms.scalar);
+        let target = info.target;
         runner.run(Pass::Shape, scalar, |Scalar { graph, layout, .. }| {
             shape::shape(graph, dominators);
             layout.run(graph, dominators);
@@ -126,11 +176,18 @@ impl Context {
         runner.run(Pass::Dpp, scalar, |Scalar { graph, masks, whole_quad_end, .. }| {
             dpp::fold_moves(graph, masks, *whole_quad_end, target);
             Ok(())
-        })?;
-        runner.run(Pass::Select, machine, |machine| {
-            self.selection.run(scalar, &abi, options, machine)
-        })?;
+        })
+    }
 
+    fn select(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
+        let Work { job, abi, forms: Forms { scalar, machine } } = work;
+        runner.run(Pass::Select, machine, |machine| {
+            self.selection.run(scalar, abi, job.options, machine)
+        })
+    }
+
+    fn allocate(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
+        let (options, info, machine) = (work.job.options, &work.abi.info, &mut work.forms.machine);
         let asked = options.register_limits;
         let limits = RegisterLimits {
             sgprs: asked.sgprs.into_iter().chain(info.max_sgprs).min(),
@@ -139,18 +196,19 @@ impl Context {
         let allocation = Allocation::new(
             machine,
             &mut self.allocator,
-            target,
+            info.target,
             info.workgroup_size.1,
             limits,
             options,
         );
-        allocate(&mut runner, allocation)?;
-        abi.check_scratch(machine.resources.scratch_bytes)?;
-        let compiled =
-            finish(&mut runner, Finishing::new(machine, &mut self.finisher, info, options)?)?;
-        let mut warnings = abi.warnings;
-        warnings.append(&mut lowering.warnings);
-        Ok(CompiledFunction { warnings, ..compiled })
+        allocate(runner, allocation)?;
+        work.abi.check_scratch(machine.resources.scratch_bytes)
+    }
+
+    fn finish(&mut self, runner: &mut Runner, work: Work) -> Result<CompiledFunction> {
+        let Work { job, abi, forms } = work;
+        let finishing = Finishing::new(&forms.machine, &mut self.finisher, &abi.info, job.options)?;
+        Ok(CompiledFunction { warnings: abi.warnings, ..finish(runner, finishing)? })
     }
 }
 

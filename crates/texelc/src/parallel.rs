@@ -45,16 +45,30 @@ pub fn map<W: Send, T: Sync, R: Send>(
     results.into_iter().map(|result| result.1).collect()
 }
 
-/// Like [`map`], but starts with the largest items: buffers then grow once, and the threads end together.
-pub fn map_largest_first<W: Send, T: Sync, R: Send>(
+/// Like [`map`], but `work` takes a group of items and gives a result for each. A group's sizes add
+/// up to at most `most`, unless it has one item. The largest items come first: buffers then grow once,
+/// and the threads end together.
+pub fn map_in_groups<W: Send, T: Sync, R: Send>(
     workers: &mut [W],
     items: &[T],
     size: impl Fn(&T) -> u64,
-    work: impl Fn(&mut W, &T) -> R + Sync,
+    most: u64,
+    work: impl Fn(&mut W, &[&T]) -> Vec<R> + Sync,
 ) -> Vec<R> {
-    let mut order: Vec<_> = items.iter().enumerate().collect();
-    order.sort_by_key(|(_, item)| Reverse(size(item)));
-    let mut results = map(workers, &order, |worker, &(index, item)| (index, work(worker, item)));
+    let mut order: Vec<usize> = (0..items.len()).collect();
+    order.sort_by_key(|&index| Reverse(size(&items[index])));
+    let sorted: Vec<&T> = order.iter().map(|&index| &items[index]).collect();
+    let (mut groups, mut rest) = (Vec::new(), &sorted[..]);
+    while let Some((first, others)) = rest.split_first() {
+        let mut sum = size(first);
+        let fits = |item: &&&T| {
+            sum = sum.saturating_add(size(item));
+            sum <= most
+        };
+        groups.extend(rest.split_off(..=others.iter().take_while(fits).count()));
+    }
+    let results = map(workers, &groups, |worker, group| work(worker, group));
+    let mut results: Vec<_> = order.into_iter().zip(results.into_iter().flatten()).collect();
     results.sort_by_cached_key(|result| result.0);
     results.into_iter().map(|result| result.1).collect()
 }
@@ -76,13 +90,14 @@ mod tests {
     }
 
     #[test]
-    fn the_largest_item_is_done_first_and_order_is_kept() {
+    fn groups_start_with_the_largest_item_and_order_is_kept() {
         let mut done = [Vec::new()];
-        let work = |done: &mut Vec<u64>, &item: &u64| {
-            done.push(item);
-            2 * item
+        let work = |done: &mut Vec<Vec<u64>>, group: &[&u64]| {
+            done.push(group.iter().map(|&&item| item).collect());
+            group.iter().map(|&item| 2 * item).collect()
         };
-        assert_eq!(map_largest_first(&mut done, &[2, 7, 5], |&item| item, work), [4, 14, 10]);
-        assert_eq!(done, [[7, 5, 2]]);
+        let doubled = map_in_groups(&mut done, &[2, 12, 1, 5, 4], |&item| item, 9, work);
+        assert_eq!(doubled, [4, 24, 2, 10, 8]);
+        assert_eq!(done[0], [&[12][..], &[5, 4], &[2, 1]]);
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use texelc::report::{Row, statistics_json, statistics_table};
-use texelc::{Compiler, Emit, Gpu, Options, Os, parallel};
+use texelc::{Compiler, Emit, Gpu, Options, Os, Output, parallel};
 
 use crate::compiler_flags::{self, CompilerFlags};
 use crate::failure::{Failure, Style};
@@ -13,6 +13,10 @@ use crate::input::{Input, is_stream};
 use crate::spirv_flags::SpirvFlags;
 use crate::target::Features;
 use crate::{output, progress};
+
+/// The bytes of the files that are compiled together, and what a file counts for besides its own.
+const GROUP_BYTES: u64 = 200_000;
+const FILE_WEIGHT: u64 = 4096;
 
 /// Compile SPIR-V or LLVM IR, shaders or kernels, to machine code
 #[derive(clap::Args)]
@@ -274,11 +278,14 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let compiler = || Compiler::with_threads(if is_batch { 1 } else { args.jobs });
     let mut compilers: Vec<Compiler> = std::iter::repeat_with(compiler).take(threads).collect();
     let bar = is_batch.then(|| progress::bar(jobs.len(), "files")).filter(|bar| !bar.is_hidden());
-    let length = |job: &Job| job.length;
-    let results = parallel::map_largest_first(&mut compilers, &jobs, length, |compiler, job| {
-        let result = compile(compiler, job, &options, args.report().is_some());
-        bar.iter().for_each(|bar| bar.inc(1));
-        result
+    let size = |job: &Job| job.length + FILE_WEIGHT;
+    // Several threads need several groups each, or they would not end together.
+    let share = jobs.iter().map(size).sum::<u64>() / (4 * threads as u64);
+    let most = if threads > 1 { GROUP_BYTES.min(share) } else { GROUP_BYTES };
+    let results = parallel::map_in_groups(&mut compilers, &jobs, size, most, |compiler, group| {
+        let results = compile(compiler, group, &options, args.report().is_some());
+        bar.iter().for_each(|bar| bar.inc(group.len() as u64));
+        results
     });
     drop(bar);
 
@@ -317,16 +324,33 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     }
 }
 
-/// Returns the file's figures and its warnings.
+/// For each file, its figures and its warnings.
 fn compile(
     compiler: &mut Compiler,
+    jobs: &[&Job],
+    options: &Options,
+    measure: bool,
+) -> Vec<Result<(Vec<Row>, Failure), Failure>> {
+    let inputs: Vec<_> = jobs.iter().map(|job| Input::read(job.input)).collect();
+    let readable: Vec<&[u8]> = inputs.iter().flatten().map(|input| &input.bytes[..]).collect();
+    let mut outputs = compiler_flags::compile(compiler, &readable, options);
+    outputs.reverse();
+    let finish = |(job, input): (&&Job, Result<Input, Failure>)| {
+        let input = input?;
+        let compiled = outputs.pop().expect("each input has a result");
+        let compiled = compiled.map_err(|errors| Failure::in_file(&input.name, errors))?;
+        save(job, &input, compiled, options, measure)
+    };
+    jobs.iter().zip(inputs).map(finish).collect()
+}
+
+fn save(
     job: &Job,
+    input: &Input,
+    compiled: Output,
     options: &Options,
     measure: bool,
 ) -> Result<(Vec<Row>, Failure), Failure> {
-    let input = Input::read(job.input)?;
-    let compiled = compiler_flags::compile(compiler, &input.bytes, options)
-        .map_err(|errors| Failure::in_file(&input.name, errors))?;
     let reflection = compiled.shaders.first().and_then(|shader| shader.reflection());
     if job.reflection.is_some() && reflection.is_none() {
         let message = format!("{} is not SPIR-V, so it has no resources to reflect", input.name);

@@ -113,7 +113,8 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     }
     let options = args.options()?;
     let input = Input::read(&args.file)?;
-    let compiled = compiler_flags::compile(&mut Compiler::with_threads(0), &input.bytes, &options);
+    let compiler = &mut Compiler::with_threads(0);
+    let compiled = compiler_flags::compile(compiler, &[&input.bytes], &options).remove(0);
     let compiled = compiled.map_err(|errors| Failure::in_file(&input.name, errors))?;
     Failure::in_file(&input.name, compiled.warnings).print(Style::Llvm);
     if args.filetype != FileType::Null {

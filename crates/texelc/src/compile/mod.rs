@@ -5,20 +5,25 @@ mod options;
 mod output;
 mod source;
 mod spirv;
+mod unit;
 
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
 pub(crate) use source::Prepared;
 pub use source::{Source, feature_warnings, os_of_triple};
-use texelc_codegen::{self as codegen, Pass, PassTimer, generic};
-use texelc_codegen::{CompiledFunction, Context, ErrorKind, emit};
+use texelc_codegen::{self as codegen, Context, ErrorKind, Job, Outcome, PassTimer};
 use texelc_ir as ir;
+use unit::Unit;
 
 use crate::guard::{guard, guard_list};
 use crate::{Diagnostic, parallel};
 
 /// Fewer IR instructions than this do not pay for starting a thread.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
+/// The IR instructions that go through the passes together. More would push each other out of the cache.
+const GROUP_INSTRUCTIONS: u64 = 2000;
+/// What a function counts for besides its instructions.
+const FUNCTION_WEIGHT: u64 = 50;
 
 /// Compiles SPIR-V, or LLVM IR as text or bitcode, on the calling thread. See [`Compiler`] for many inputs.
 ///
@@ -87,7 +92,43 @@ impl Compiler {
         source: impl AsRef<[u8]>,
         options: &Options,
     ) -> Result<Output, Vec<Diagnostic>> {
-        guard_list(|| self.compile_bytes(source.as_ref(), options))
+        self.compile_together(&[source.as_ref()], options).remove(0)
+    }
+
+    /// Gives what [`Self::compile`] would for each input. Small inputs are quicker this way: each step
+    /// runs for all of them while its code is in the cache.
+    #[doc(hidden)]
+    pub fn compile_together(
+        &mut self,
+        inputs: &[&[u8]],
+        options: &Options,
+    ) -> Vec<Result<Output, Vec<Diagnostic>>> {
+        let read = |&bytes| {
+            guard_list(|| {
+                // After a panic in a reader, nothing that it has touched is used again.
+                let mut memory = std::mem::take(&mut self.memory);
+                let unit = Unit::read(bytes, options, &mut memory);
+                self.memory = memory;
+                unit
+            })
+        };
+        let mut units: Vec<_> = inputs.iter().map(read).collect();
+        for result in &mut units {
+            if let Ok(unit) = result
+                && let Err(errors) = guard_list(|| unit.optimize(options))
+            {
+                *result = Err(errors);
+            }
+        }
+        let jobs: Vec<Job> = units.iter().flatten().flat_map(|unit| unit.jobs(options)).collect();
+        let mut outcomes = self.generate(&jobs).into_iter();
+        self.trace.clear();
+        let emit = |unit: Result<Unit, _>| {
+            let mut unit = unit?;
+            let compiled = unit.collect(&mut outcomes, options, &mut self.trace)?;
+            guard_list(|| unit.emit(compiled, options))
+        };
+        units.into_iter().map(emit).collect()
     }
 
     /// The listings that the last compilation's `print_after` asked for, even if it failed.
@@ -96,120 +137,28 @@ impl Compiler {
         &self.trace
     }
 
-    fn compile_bytes(
-        &mut self,
-        bytes: &[u8],
-        options: &Options,
-    ) -> Result<Output, Vec<Diagnostic>> {
-        self.trace.clear();
-        let mut timer = PassTimer::default();
-        timer.start(options.time_passes);
-        let source = Source::new(bytes).map_err(|error| vec![error])?;
-        // After a panic in a reader, nothing that it has touched is used again.
-        let mut memory = std::mem::take(&mut self.memory);
-        let prepared = source.prepare(options, &mut memory);
-        self.memory = memory;
-        let Prepared { mut module, settled, mut reflection, mut warnings } = prepared?;
-        timer.lap("read");
-        // The MIR of LLVM IR is to be what llc makes of it.
-        let is_mir_of_ir = matches!(options.emit, Emit::Mir(_)) && reflection.is_none();
-        if options.emit != Emit::Ir && !is_mir_of_ir {
-            module.warnings.clear();
-            let optimized = spirv::optimize(&mut module, reflection.is_some(), &settled);
-            optimized.map_err(|error| vec![source.reader_error(error)])?;
-            warnings.extend(source.reader_warnings(&module));
-            timer.lap(Pass::Optimize.name());
-            // A retired image call has no text.
-            if options.print_after.contains(Pass::Optimize) && !module.calls_retired_images {
-                self.trace += &Pass::Optimize.heading("the module");
-                self.trace += &format!("{}\n", module.display(source.text()));
-            }
-        }
-        let failure = |errors| source.diagnostics(errors, Diagnostic::error);
-        let mut compiled = Vec::new();
-        let bytes = if options.emit == Emit::Ir {
-            Ok(module.display(source.text()).to_string().into_bytes())
-        } else if let Emit::Mir(_) = options.emit {
-            generic::print_mir(&module, source.text(), &settled).map(|mir| {
-                warnings.extend(source.diagnostics(mir.warnings, Diagnostic::warning));
-                mir.text.into_bytes()
-            })
-        } else {
-            compiled = self.functions(&module, &settled, &mut timer).map_err(failure)?;
-            let noted = compiled.iter_mut().flat_map(|function| function.warnings.drain(..));
-            warnings.extend(source.diagnostics(noted, Diagnostic::warning));
-            if options.lines {
-                lines::mark(&source, &module, &mut compiled);
-            }
-            timer.start(options.time_passes);
-            match options.emit {
-                Emit::Object => emit::object(&module, &compiled, &settled),
-                Emit::CodeObject => emit::linked_object(&module, &compiled, &settled),
-                form => {
-                    emit::assembly(&module, &compiled, &settled, form == Emit::AssemblyWithEncoding)
-                        .map(String::into_bytes)
-                }
-            }
-        };
-        timer.lap("emit");
-        let ir_instructions = instruction_count(&module);
-        let occupancies: Vec<u32> = compiled.iter().map(|each| each.occupancy(&module)).collect();
-        let shaders = module.functions.into_iter().zip(compiled).zip(occupancies);
-        Ok(Output {
-            bytes: bytes.map_err(|error| failure(vec![error]))?,
-            shaders: shaders
-                .map(|((function, compiled), occupancy)| Shader {
-                    name: function.name,
-                    reflection: reflection.take().map(|own| spirv::completed(own, &compiled)),
-                    compiled,
-                    occupancy,
-                })
-                .collect(),
-            warnings,
-            pass_times: timer.take(),
-            ir_instructions,
-        })
-    }
-
-    fn functions(
-        &mut self,
-        module: &ir::Module,
-        options: &codegen::Options,
-        timer: &mut PassTimer,
-    ) -> Result<Vec<CompiledFunction>, Vec<codegen::Error>> {
-        let useful =
-            module.functions.len().min(instruction_count(module) / INSTRUCTIONS_PER_THREAD);
+    fn generate(&mut self, jobs: &[Job]) -> Vec<Outcome> {
+        let instructions: usize = jobs.iter().map(|job| job.function.insts.len()).sum();
+        let useful = jobs.len().min(instructions / INSTRUCTIONS_PER_THREAD);
         let threads = parallel::thread_count(self.threads, useful);
         self.contexts.resize_with(threads.max(self.contexts.len()), Context::default);
-        let size = |function: &ir::Function| function.insts.len() as u64;
+        let size = |job: &Job| job.function.insts.len() as u64 + FUNCTION_WEIGHT;
         let contexts = &mut self.contexts[..threads];
-        let results =
-            parallel::map_largest_first(contexts, &module.functions, size, |context, function| {
-                // A bug met in one function must not take down a batch, or the driver around it.
-                let result = guard(|| context.compile_function(module, function, options));
-                let trace = std::mem::take(&mut context.trace);
-                let result = result.unwrap_or_else(|panic| {
-                    *context = Context::default();
-                    let cause = format!("{}, in {:?}", panic.message, function.name);
-                    Err(codegen::Error::new(ErrorKind::Internal, cause)
-                        .with_remedy(panic.help.unwrap_or_default()))
-                });
-                (result.map_err(|error| error.or_at(function.offset)), trace)
-            });
-        self.trace.extend(results.iter().map(|result| result.1.as_str()));
-        for (pass, time) in self.contexts.iter_mut().flat_map(|context| context.timer.take()) {
-            timer.add(pass, time);
-        }
-        let errors: Vec<_> =
-            results.iter().filter_map(|result| result.0.as_ref().err().cloned()).collect();
-        if errors.is_empty() {
-            Ok(results.into_iter().flat_map(|result| result.0).collect())
-        } else {
-            Err(errors)
-        }
+        parallel::map_in_groups(contexts, jobs, size, GROUP_INSTRUCTIONS, generate_group)
     }
 }
 
-fn instruction_count(module: &ir::Module) -> usize {
-    module.functions.iter().map(|function| function.insts.len() - function.params.len()).sum()
+/// A bug met in one function must not take down a batch, or the driver around it.
+fn generate_group(context: &mut Context, jobs: &[&Job]) -> Vec<Outcome> {
+    guard(|| context.compile(jobs)).unwrap_or_else(|panic| {
+        *context = Context::default();
+        let [job] = jobs else {
+            return jobs.chunks(1).flat_map(|alone| generate_group(context, alone)).collect();
+        };
+        let cause = format!("{}, in {:?}", panic.message, job.function.name);
+        let error = codegen::Error::new(ErrorKind::Internal, cause)
+            .with_remedy(panic.help.unwrap_or_default())
+            .or_at(job.function.offset);
+        vec![Outcome { result: Err(error), trace: String::new(), timer: PassTimer::default() }]
+    })
 }

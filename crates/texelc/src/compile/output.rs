@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::CompiledFunction;
+use texelc_codegen::CompiledFunction;
 use texelc_isa::Target;
 
 use crate::Diagnostic;

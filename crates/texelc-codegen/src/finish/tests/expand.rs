@@ -51,8 +51,7 @@ impl Shader {
 
     fn finish(&self, gpu: &str) -> super::super::CompiledFunction {
         let (info, options) = (info(target(gpu), Os::None), Options::new(target(gpu)));
-        let (timer, trace) = (&mut PassTimer::default(), &mut String::new());
-        let runner = &mut crate::pass::Runner::new("test", &options, timer, trace);
+        let runner = &mut crate::pass::Runner::new("test", &options);
         let buffers = &mut Finisher::default();
         crate::pipeline::finish(runner, Finishing::new(&self.0, buffers, &info, &options).unwrap())
             .unwrap()

@@ -7,16 +7,15 @@ mod quality;
 use super::{Allocation, Allocator};
 use crate::machine::Function;
 use crate::pass::Runner;
-use crate::{Options, PassTimer, RegisterLimits, Result};
+use crate::{Options, RegisterLimits, Result};
 use texelc_isa::Target;
 
 fn allocate(function: &mut Function, gpu: &str, register_limits: RegisterLimits) -> Result<()> {
     let target = Target::from_name(gpu).unwrap();
     let options = &Options { verify: true, ..Options::new(target) };
-    let (timer, trace) = (&mut PassTimer::default(), &mut String::new());
     super::check::contract(function)?;
     crate::pipeline::allocate(
-        &mut Runner::new("test", options, timer, trace),
+        &mut Runner::new("test", options),
         Allocation::new(function, &mut Allocator::default(), target, 0, register_limits, options),
     )
 }
