@@ -4,6 +4,7 @@
 //! take turns from barrier to barrier.
 
 mod cross;
+mod decided;
 mod floats;
 mod image;
 mod integers;
