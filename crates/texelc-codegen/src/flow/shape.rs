@@ -52,8 +52,9 @@ fn open_endless_loops(graph: &mut Graph, dominators: &Dominators) -> bool {
     let exit = graph.exit;
     graph.retain_preds(exit, |pred| dominators.is_reachable(pred));
     let mut ends = Table::filled(graph.blocks.len(), false);
+    let mut stack = Vec::new();
     let mut mark_from = |graph: &Graph, block: BlockId| {
-        let mut stack = vec![block];
+        stack.push(block);
         let was_marked = ends[block];
         while let Some(block) = stack.pop() {
             if ends.get_mut(block).is_some_and(|end| !std::mem::replace(end, true)) {

@@ -7,22 +7,26 @@ use crate::flow::{dominators::Dominators, layout::Layout};
 use crate::table::Table;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::cell::LazyCell;
 
-/// All that a loaded word depends on.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Word {
+/// All that a loaded word depends on, but for its offset.
+#[derive(PartialEq, Eq, Hash)]
+struct Source {
     space: Space,
     action: Action,
     address: SmallVec<[Value; 7]>,
-    offset: i32,
     /// The cache policy, and the size of a short scratch access.
     manner: [u8; 2],
     version: u32,
 }
 
+/// The number of a [`Source`], and an offset.
+type Word = (u32, i32);
+
 struct Loads {
-    /// See [`versions`].
+    /// See [`survey`].
     versions: Table<AccessId, u32>,
+    sources: FxHashMap<Source, u32>,
     known: FxHashMap<Word, Value>,
     /// The last load, and what stands for each of its parts, if all are known.
     repeated: Option<(Value, SmallVec<[Option<Value>; 16]>)>,
@@ -39,9 +43,22 @@ pub fn number_loads(
     if count < 2 {
         return false;
     }
-    let versions = versions(graph, layout);
+    let (versions, plain) = survey(graph, layout);
+    let sources = FxHashMap::with_capacity_and_hasher(count, Default::default());
     let known = FxHashMap::with_capacity_and_hasher(2 * count, Default::default());
-    let mut loads = Loads { versions, known, repeated: None };
+    let mut loads = Loads { versions, sources, known, repeated: None };
+    // Most kernels load nothing twice, which is far quicker to see than the graph is to number.
+    let is_repeat = |&(load, access): &(Value, AccessId)| {
+        let (source, offset) = loads.first_word(graph, load, access);
+        let indices = 0..32 - graph[load].used_parts.leading_zeros() as i32;
+        indices
+            .into_iter()
+            .any(|index| loads.known.insert((source, offset + 4 * index), load).is_some())
+    };
+    if !plain.iter().any(is_repeat) {
+        return false;
+    }
+    loads.known.clear();
     renumber(graph, numbering, dominators, |b, value| loads.visit(b, value));
     true
 }
@@ -54,10 +71,11 @@ fn is_plain(access: &Access) -> bool {
 
 /// Counts, for each access, the places before it in the layout that may write its memory. A loop
 /// that writes counts at its header too. So between a load and one that it dominates, nothing is
-/// written if the counts are equal.
-fn versions(graph: &Graph, layout: &Layout) -> Table<AccessId, u32> {
-    let (writes, mut count) = (Writes::new(graph), Writes::NONE);
+/// written if the counts are equal. Also lists the loads that may be numbered.
+fn survey(graph: &Graph, layout: &Layout) -> (Table<AccessId, u32>, Vec<(Value, AccessId)>) {
+    let (writes, mut count) = (LazyCell::new(|| Writes::new(graph)), Writes::NONE);
     let mut versions = Table::filled(graph.accesses.len(), 0);
+    let mut plain = Vec::with_capacity(graph.accesses.len());
     for (id, place) in layout.places.iter() {
         if place.is_header() {
             count = count.plus(writes.within(id, place.latch));
@@ -65,11 +83,12 @@ fn versions(graph: &Graph, layout: &Layout) -> Table<AccessId, u32> {
         for value in graph.order(id).filter(|&value| graph[value].uses > 0) {
             if let Op::Memory(access) = graph[value].op {
                 versions[access] = count.changing(&graph.accesses[access]);
+                plain.extend(is_plain(&graph.accesses[access]).then_some((value, access)));
             }
             count = count.after(graph, value);
         }
     }
-    versions
+    (versions, plain)
 }
 
 impl Loads {
@@ -88,20 +107,26 @@ impl Loads {
         None
     }
 
-    /// A load goes whole or not at all, since joining loads later counts on their parts.
-    fn load(&mut self, b: &Builder, load: Value, id: AccessId) {
-        let (graph, access) = (&*b.graph, &b.graph.accesses[id]);
-        if !is_plain(access) {
-            return;
-        }
-        let word = |index: u32| Word {
+    fn first_word(&mut self, graph: &Graph, load: Value, id: AccessId) -> Word {
+        let (access, next) = (&graph.accesses[id], self.sources.len() as u32);
+        let source = Source {
             space: access.space,
             action: access.action,
-            address: graph.args(load).into(),
-            offset: access.offset + 4 * index as i32,
+            address: SmallVec::from_slice(graph.args(load)),
             manner: [access.cache, access.short_bytes],
             version: self.versions[id],
         };
+        (*self.sources.entry(source).or_insert(next), access.offset)
+    }
+
+    /// A load goes whole or not at all, since joining loads later counts on their parts.
+    fn load(&mut self, b: &Builder, load: Value, id: AccessId) {
+        let graph = &*b.graph;
+        if !is_plain(&graph.accesses[id]) {
+            return;
+        }
+        let (source, offset) = self.first_word(graph, load, id);
+        let word = |index: u32| (source, offset + 4 * index as i32);
         let used = graph[load].used_parts;
         let indices = 0..32 - used.leading_zeros();
         let earlier = |index| self.known.get(&word(index)).copied().filter(|&part| b.sees(part));

@@ -278,7 +278,8 @@ fn choose_gpu(
             ));
         }
     };
-    if let Some((offset, name)) = named.find(|(_, name)| Gpu::from_name(name) != Ok(gpu)) {
+    let is_other = |name: &str| name != gpu.name() && Gpu::from_name(name) != Ok(gpu);
+    if let Some((offset, name)) = named.find(|(_, name)| is_other(name)) {
         let cause =
             format!("this function's \"target-cpu\" is {name:?}, but it is compiled for {gpu}");
         warnings.push(

@@ -7,7 +7,7 @@ use crate::abi::{Abi, FunctionInfo};
 use crate::machine::{
     Block, BlockId, Function, Inst, InstFlags, Op, Operand, OperandFlags, Pseudo, Register,
 };
-use crate::{Options, Os, PassTimer};
+use crate::{Options, Os};
 use std::collections::HashMap;
 use texelc_isa::{Opcode, OperandKind, OperandType, Target};
 
