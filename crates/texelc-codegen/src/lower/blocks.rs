@@ -53,6 +53,7 @@ impl Lowerer<'_> {
         self.state.incoming.grow(count, 0);
         dominators.preorder.iter().for_each(|&block| self.finish_phis(block));
         self.exit();
+        self.b.graph.settle_plain_loads();
         Ok(())
     }
 

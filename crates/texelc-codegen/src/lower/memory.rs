@@ -170,6 +170,12 @@ impl Lowerer<'_> {
             Space::Scratch => self.hinted(0, is_volatile, is_store),
             _ => self.access_policy(access, is_store),
         };
+        if (space, is_store, place.access.cache) == (Space::Global, false, 0)
+            && place.access.flags.is_empty()
+            && access.align() >= 4
+        {
+            place.access.flags = AccessFlags::PLAIN;
+        }
         Ok(place)
     }
 

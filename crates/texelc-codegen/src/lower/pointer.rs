@@ -35,13 +35,20 @@ impl Lowerer<'_> {
         } else {
             let (words, bits) = (self.words(index), offset_bits(inst.ty));
             let index = [words[0], words.get(1).copied().unwrap_or(Value::UNDEFINED)];
-            let index = self.resize_lane(index, index_bits, bits, Some(true));
             let (op, factor) = match stride.is_power_of_two() {
                 true => (BinaryOp::Shl, stride.ilog2()),
                 false => (BinaryOp::Mul, stride),
             };
             let factor = self.constant(factor.into());
-            let bytes = self.arithmetic(op, bits, index, factor);
+            // An offset of one word can stay apart from a uniform base.
+            let is_short = (bits, index_bits) == (64, 32)
+                && self.b.graph.possible_bits(index[0]) <= i32::MAX as u32 / stride.max(1);
+            let bytes = if is_short {
+                [self.arithmetic(op, 32, index, factor)[0], Value::ZERO]
+            } else {
+                let index = self.resize_lane(index, index_bits, bits, Some(true));
+                self.arithmetic(op, bits, index, factor)
+            };
             self.add_to_pointer(inst.ty, &pointer, bytes)?
         };
         self.define(inst, &sum);

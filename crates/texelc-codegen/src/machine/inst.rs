@@ -102,7 +102,18 @@ bitflags! {
         const IN_QUADS = 1 << 8;
         /// Integer arithmetic in the SDWA form. A source marked as negated is sign-extended instead.
         const SDWA = 1 << 9;
+        /// With `WATERFALL`: the loop loads the descriptor itself, and its slot holds only its offset
+        /// in a table. The table's address and a constant offset are two more source slots, after the
+        /// real ones. The descriptor's extra definition is followed by an SGPR for the offset.
+        const FETCHES_RESOURCE = 1 << 10;
+        /// The same for the sampler.
+        const FETCHES_SAMPLER = 1 << 11;
     }
+}
+
+impl InstFlags {
+    /// For the first and the second scalar operand.
+    pub const FETCHES: [InstFlags; 2] = [Self::FETCHES_RESOURCE, Self::FETCHES_SAMPLER];
 }
 
 bitflags! {

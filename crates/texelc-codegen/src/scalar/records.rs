@@ -168,6 +168,8 @@ bitflags! {
         const AWAITED = 1 << 5;
         /// A load whose one word of data is the LDS address that the result goes to.
         const INTO_LDS = 1 << 6;
+        /// Only during lowering: a load that is invariant and scalar if the function writes nothing.
+        const PLAIN = 1 << 7;
         const VOLATILE = Self::ALONE.bits() | Self::ORDERED.bits() | Self::AWAITED.bits();
     }
 }

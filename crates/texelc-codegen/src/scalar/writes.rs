@@ -1,6 +1,6 @@
 //! How many nodes may write each kind of memory, in any range of blocks.
 
-use super::{Access, BlockId, Graph, Op, Value};
+use super::{Access, AccessFlags, Action, BlockId, Graph, Op, Value};
 use crate::machine::Effects;
 use crate::table::Table;
 
@@ -21,6 +21,7 @@ impl Count {
     }
 
     /// With the writes of one more node.
+    #[inline(always)]
     pub fn after(self, graph: &Graph, value: Value) -> Count {
         let effects = match graph[value].op {
             Op::Memory(access) => {
@@ -60,5 +61,26 @@ impl Writes {
     /// In the blocks from `first` to `last`, both included.
     pub fn within(&self, first: BlockId, last: BlockId) -> Count {
         Count([0, 1, 2].map(|kind| self.0[last.next()].0[kind] - self.0[first].0[kind]))
+    }
+}
+
+impl Graph {
+    /// Replaces [`AccessFlags::PLAIN`]. A function that neither writes memory nor waits for others
+    /// sees it as it was at the start.
+    pub fn settle_plain_loads(&mut self) {
+        let of_access = |access: &Access| {
+            access
+                .effects(matches!(access.action, Action::Store | Action::Single { results: 0, .. }))
+        };
+        let mut effects = (self.accesses.values().map(of_access))
+            .chain(self.images.values().map(|image| image.effects))
+            .chain(self.machine_ops.values().map(|record| record.effects));
+        let settled = match effects.any(|effects| effects.contains(Effects::WRITES_MEMORY)) {
+            true => AccessFlags::empty(),
+            false => AccessFlags::INVARIANT | AccessFlags::SCALAR,
+        };
+        for access in self.accesses.values_mut().filter(|it| it.flags == AccessFlags::PLAIN) {
+            access.flags = settled;
+        }
     }
 }

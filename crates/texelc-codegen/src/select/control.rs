@@ -223,7 +223,7 @@ impl Selector<'_> {
         match self.masks.blocks[id].mask {
             Mask::FirstSide => {
                 if self.masks.blocks[id.previous()].saved {
-                    self.block_state(id.previous()).saved = Some(self.copy_of_exec());
+                    self.block_state(id.previous()).saved = Some(self.saved_lanes(id.previous()));
                 }
                 let (opcode, condition) = side_of(self, id.previous());
                 self.write_exec(opcode, &[exec, condition]);
@@ -358,7 +358,7 @@ impl Selector<'_> {
         }
         // A gate saves exec next to its own write, where one instruction does both.
         if self.masks.blocks[id].saved && !flow.parts_lanes {
-            self.block_state(id).saved = Some(self.copy_of_exec());
+            self.block_state(id).saved = Some(self.saved_lanes(id));
         }
         self.block_state(id).last = self.current();
         let exit = match end {

@@ -1,6 +1,6 @@
 //! Which lanes run: the function's entry, whole-quad mode, kills and whole-wave sections.
 
-use super::masks::NOWHERE;
+use super::masks::{ALL_LANES, NOWHERE};
 use super::variables::{LIVE, RUNNING};
 use super::{Operands, Selector};
 use crate::flow::masks::Mask;
@@ -27,6 +27,12 @@ impl Selector<'_> {
         let copy =
             self.exec_copy.unwrap_or_else(|| self.unary_mask_op(self.mask_ops.mov, self.exec()));
         *self.exec_copy.insert(copy)
+    }
+
+    /// What restores the lanes of `block`, which exec holds now.
+    pub(super) fn saved_lanes(&mut self, block: BlockId) -> Operand {
+        let is_full = self.is_full_wave && self.masks.blocks[block].top_level;
+        if is_full { ALL_LANES } else { self.copy_of_exec() }
     }
 
     pub(super) fn enter_function(&mut self) {
@@ -141,6 +147,8 @@ impl Selector<'_> {
         }
         self.write_exec(self.mask_ops.mov, &mask);
         self.track_lanes();
+        self.is_full_wave =
+            mask[..] == [ALL_LANES] && !self.in_whole_quads && !self.out.resources.kills;
     }
 
     pub(super) fn leave_whole_quads(&mut self) {

@@ -1,6 +1,6 @@
 //! Image instructions: the dmask narrowed to the channels in use, and the address in registers.
 
-use super::memory::Descriptors;
+use super::descriptors::Descriptors;
 use super::operands::joined;
 use super::{Operands, Selector};
 use crate::image_plan::{address_groups, has_ray_operands};
@@ -40,7 +40,7 @@ impl Selector<'_> {
                 flags.remove(InstFlags::EARLY_CLOBBER);
             }
         }
-        flags |= self.waterfall(&mut defs, &descriptors);
+        let flags = self.waterfall(&mut defs, &mut sources, descriptors, flags);
         let inst = self.emit(Opcode::image, &defs, &sources);
         inst.flags |= flags;
         inst.flags.set(InstFlags::AWAITED, image.is_awaited);

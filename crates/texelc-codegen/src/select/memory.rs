@@ -1,10 +1,10 @@
 //! Scalar, buffer, global and scratch accesses.
 
+use super::descriptors::Descriptors;
 use super::operands::{Copied, joined};
 use super::{Operands, Selector};
 use crate::machine::{InstFlags, Operand, OperandKind, Pseudo, Register};
 use crate::scalar::{Access, AccessFlags, Action, Class, Space, Value, VectorMemory, low_bits};
-use smallvec::SmallVec;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Flags, Generation, Modifiers, OperandType, cache};
 
@@ -21,10 +21,6 @@ impl Words {
         (first, (self.left >> first).trailing_ones())
     }
 }
-
-/// The sizes of an instruction's scalar operands that differ between lanes.
-#[derive(Default)]
-pub(super) struct Descriptors(SmallVec<[u32; 2]>);
 
 /// The last word of a descriptor for all of memory on GFX6 and GFX7: any valid data format.
 const ADDR64_FORMAT: u32 = 0xf000;
@@ -103,50 +99,13 @@ impl Selector<'_> {
         }
     }
 
-    /// Pushes a scalar operand, or an absent one for no values. If it differs between lanes, it
-    /// goes in VGPRs, for [`Self::waterfall`].
-    pub(super) fn push_descriptor(
-        &mut self,
-        sources: &mut Operands,
-        values: &[Value],
-        descriptors: &mut Descriptors,
-    ) {
-        if values.is_empty() {
-            sources.push(Operand::ABSENT);
-        } else if self.diverges(values) {
-            descriptors.0.push(values.len() as u32);
-            for (index, &value) in values.iter().enumerate() {
-                sources.push(joined(self.own_vgpr(self.defined(value)), index > 0));
-            }
-        } else {
-            self.push_sgprs(sources, values);
-        }
-    }
-
-    /// Adds what a loop over the distinct descriptors needs, if any diverges.
-    pub(super) fn waterfall(
-        &mut self,
-        defs: &mut Operands,
-        descriptors: &Descriptors,
-    ) -> InstFlags {
-        if descriptors.0.is_empty() {
-            return InstFlags::empty();
-        }
-        if defs.is_empty() {
-            defs.push(Operand::ABSENT);
-        }
-        descriptors.0.iter().for_each(|&size| self.push_new(defs, size, true));
-        defs.extend([(); 3].map(|()| self.new_mask()));
-        InstFlags::WATERFALL | InstFlags::EARLY_CLOBBER
-    }
-
     /// A load that may be replayed after a page fault must leave its address as it was.
     pub(super) fn replay_flags(&self) -> InstFlags {
         if self.target.has(Feature::Xnack) { InstFlags::EARLY_CLOBBER } else { InstFlags::empty() }
     }
 
     /// Pushes a uniform 64-bit address.
-    fn push_scalar_address(&mut self, sources: &mut Operands, address: &[Value]) {
+    pub(super) fn push_scalar_address(&mut self, sources: &mut Operands, address: &[Value]) {
         let is_it = |&(low, high): &(Value, u32)| {
             low == address[0] && self.graph.constant(address[1]) == Some(high)
         };
@@ -290,9 +249,10 @@ impl Selector<'_> {
         } else {
             self.push_vgprs(&mut sources, data);
         }
-        let mut flags =
+        let flags =
             if data.is_empty() { self.replay_flags() } else { self.without_helpers(&mut sources) };
-        flags |= self.waterfall(&mut defs, &descriptors) | access.inst_flags();
+        let flags =
+            self.waterfall(&mut defs, &mut sources, descriptors, flags) | access.inst_flags();
         let inst = self.emit(opcode, &defs, &sources);
         (inst.flags, inst.modifiers, inst.effects) =
             (flags, modifiers, access.effects(!data.is_empty()));

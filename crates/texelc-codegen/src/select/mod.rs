@@ -3,6 +3,7 @@
 mod alu;
 mod assembly;
 mod control;
+mod descriptors;
 mod exec;
 mod fields;
 mod halves;
@@ -67,6 +68,8 @@ struct Selector<'a> {
     exec_epoch: u32,
     /// A temporary that equals exec.
     exec_copy: Option<Operand>,
+    /// The whole wave runs each block at the top level.
+    is_full_wave: bool,
     /// The boolean in SCC, while only its readers have followed its writer.
     scc: Option<Value>,
     in_whole_quads: bool,
@@ -119,6 +122,7 @@ impl Selection {
             variables: Variables::default(),
             exec_epoch: 1,
             exec_copy: None,
+            is_full_wave: false,
             scc: None,
             in_whole_quads: false,
             in_whole_wave: false,

@@ -1,0 +1,114 @@
+//! Scalar operands of memory instructions. One that differs between lanes asks for a waterfall loop,
+//! which expansion makes; see [`InstFlags::WATERFALL`].
+
+use super::operands::joined;
+use super::{Operands, Selector};
+use crate::machine::{InstFlags, Operand};
+use crate::scalar::{AccessFlags, Action, Class, Op, Space, Value};
+use smallvec::SmallVec;
+
+/// A scalar load adds a smaller constant to its address.
+const OFFSET_LIMIT: u32 = 1 << 20;
+
+/// What the loop needs for an instruction's scalar operands.
+#[derive(Default)]
+pub(super) struct Descriptors {
+    /// How many operands there have been.
+    count: usize,
+    /// The tuples of SGPRs that it fills.
+    sizes: SmallVec<[u32; 4]>,
+    tables: SmallVec<[Operand; 6]>,
+    flags: InstFlags,
+}
+
+/// A descriptor that lies at `table + offset + constant`, of which only the offset diverges.
+struct Entry {
+    table: [Value; 2],
+    offset: Value,
+    constant: u32,
+}
+
+impl Selector<'_> {
+    /// Pushes a scalar operand, or an absent one for no values. If it differs between lanes, it
+    /// goes in VGPRs, for [`Self::waterfall`].
+    pub(super) fn push_descriptor(
+        &mut self,
+        sources: &mut Operands,
+        values: &[Value],
+        descriptors: &mut Descriptors,
+    ) {
+        descriptors.count += 1;
+        if values.is_empty() {
+            return sources.push(Operand::ABSENT);
+        } else if !self.diverges(values) {
+            return self.push_sgprs(sources, values);
+        }
+        descriptors.sizes.push(values.len() as u32);
+        // The vector load is dead code then, unless something else reads it.
+        if let Some(Entry { table, offset, constant }) = self.table_entry(values) {
+            sources.push(self.vgpr(offset));
+            let mut address = Operands::new();
+            self.push_scalar_address(&mut address, &table);
+            descriptors.tables.extend(address.into_iter().chain([Operand::constant(constant)]));
+            descriptors.sizes.push(1);
+            descriptors.flags |= InstFlags::FETCHES[descriptors.count - 1];
+        } else {
+            for (index, &value) in values.iter().enumerate() {
+                sources.push(joined(self.own_vgpr(self.defined(value)), index > 0));
+            }
+        }
+    }
+
+    /// Where a descriptor's words were loaded from, if a scalar load can get them again.
+    fn table_entry(&self, words: &[Value]) -> Option<Entry> {
+        let graph = self.graph;
+        let Op::Part(first) = graph[words[0]].op else { return None };
+        let load = graph.arg(words[0], 0);
+        let Op::Memory(access) = graph[load].op else { return None };
+        let access = &graph.accesses[access];
+        let is_in_place = |(index, &word): (u8, &Value)| {
+            graph[word].op == Op::Part(index) && graph.arg(word, 0) == load
+        };
+        let is_fetchable = (access.space, access.action) == (Space::Global, Action::Load)
+            && access.flags == AccessFlags::INVARIANT | AccessFlags::SCALAR
+            && matches!(words.len(), 4 | 8)
+            && (first..).zip(words).all(is_in_place);
+        let is_scalar = |value: Value| graph[value].class == Class::Scalar;
+        let (table, offset) = match *graph.args(load) {
+            [low, high, offset] if is_fetchable && is_scalar(low) => ([low, high], offset),
+            [low, high, Value::ZERO] if is_fetchable => ([Value::ZERO, high], low),
+            _ => return None,
+        };
+        let constant = u32::try_from(access.offset).ok()? + 4 * u32::from(first);
+        // A scalar load drops the two low bits of each term.
+        let is_aligned = constant.is_multiple_of(4)
+            && (table[0] == Value::ZERO || graph.possible_bits(offset).is_multiple_of(4));
+        (is_scalar(table[1]) && is_aligned && constant < OFFSET_LIMIT).then_some(Entry {
+            table,
+            offset,
+            constant,
+        })
+    }
+
+    /// Adds what a loop over the distinct descriptors needs, if any diverges. `flags` are the
+    /// instruction's so far.
+    pub(super) fn waterfall(
+        &mut self,
+        defs: &mut Operands,
+        sources: &mut Operands,
+        descriptors: Descriptors,
+        flags: InstFlags,
+    ) -> InstFlags {
+        if descriptors.sizes.is_empty() {
+            return flags;
+        }
+        if defs.is_empty() {
+            defs.push(Operand::ABSENT);
+        }
+        descriptors.sizes.iter().for_each(|&size| self.push_new(defs, size, true));
+        defs.extend([(); 3].map(|()| self.new_mask()));
+        let before_mask = sources.len() - usize::from(flags.contains(InstFlags::EXACT));
+        sources.insert_from_slice(before_mask, &descriptors.tables);
+        flags | descriptors.flags | InstFlags::WATERFALL | InstFlags::EARLY_CLOBBER
+    }
+}
