@@ -189,6 +189,11 @@ impl Translator<'_, '_> {
             .then(|| (self.b.arg(id, 0), self.b.arg(id, 1), op == Op::FNeg))
     }
 
+    fn fused(&mut self, args: [Value; 3]) -> Value {
+        let fused = self.apply(Intrinsic::Fma, args);
+        self.b.flagged(fused, Flags::NSZ)
+    }
+
     fn sum(&mut self, a: Value, b: Value, subtracts: bool) -> Value {
         if self.fuses(self.b.ty(a)) {
             let negated = |this: &mut Self, x, negates| if negates { this.b.fneg(x) } else { x };
@@ -200,8 +205,7 @@ impl Translator<'_, '_> {
                 })
             };
             if let Some(args) = args {
-                let fused = self.apply(Intrinsic::Fma, args);
-                return self.b.flagged(fused, Flags::NSZ);
+                return self.fused(args);
             }
         }
         self.float_binary(if subtracts { BinaryOp::FSub } else { BinaryOp::FAdd }, a, b)
@@ -222,6 +226,11 @@ impl Translator<'_, '_> {
 
     /// `a * b + c`
     pub fn mad(&mut self, a: Value, b: Value, c: Value) -> Value {
+        // Matrices are mostly these, and each product by itself would be dead code.
+        let has_zero = [a, b].iter().any(|&factor| self.b.float_of(factor) == Some(0.0));
+        if self.fuses(self.b.ty(c)) && !has_zero {
+            return self.fused([a, b, c]);
+        }
         let product = self.mul(a, b);
         self.add(c, product)
     }
