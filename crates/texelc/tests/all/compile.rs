@@ -42,6 +42,31 @@ fn threads_and_earlier_inputs_do_not_change_the_bytes() {
     }
 }
 
+/// One input fails in each step, and the others must get their own functions all the same.
+#[test]
+fn inputs_that_are_compiled_together_give_what_each_gives_alone() {
+    let many = many_functions();
+    let recursive = "define amdgpu_cs void @main() {\n  call void @f()\n  ret void\n}\n\
+                     define void @f() {\n  call void @f()\n  ret void\n}\n";
+    let half_refused = many.replacen("amdgpu_ps", "amdgpu_gfx", 20);
+    let inputs =
+        [EMPTY, "define", &many, recursive, "", &half_refused, &EMPTY.replace("main", "last")];
+    let mut options = options("gfx1030");
+    options.print_after = [texelc::Pass::Lower, texelc::Pass::Encode].into_iter().collect();
+    let essence = |result: Result<texelc::Output, _>| result.map(|it| (it.bytes, it.warnings));
+
+    let (mut compiler, mut traces) = (Compiler::new(), String::new());
+    let alone = inputs.map(|input| {
+        let result = essence(compiler.compile(input, &options));
+        traces += compiler.trace();
+        result
+    });
+    assert_eq!(alone.each_ref().map(Result::is_ok), [true, false, true, false, true, false, true]);
+    let together = compiler.compile_together(&inputs.map(str::as_bytes), &options);
+    assert!(together.into_iter().map(essence).eq(alone));
+    assert!(compiler.trace() == traces);
+}
+
 /// A compiler remembers the lines and the callees of earlier inputs, where the same words may have
 /// meant other types, attributes or globals.
 #[test]
