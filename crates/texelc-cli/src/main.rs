@@ -32,7 +32,14 @@ Examples:
   texelc verify shader.ll --gpu gfx1030                  check the code against the IR
   texelc help compile                                    more about one command";
 
+/// glibc hands a large block back to the system unless it has freed a larger one before, and the next
+/// step would pay for the page faults again.
+fn keep_freed_memory() {
+    let _ = std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(8 << 20);
+}
+
 fn main() -> ExitCode {
+    keep_freed_memory();
     let arguments = llvm_flags::adapt(std::env::args_os().collect());
     let style = llvm_flags::message_style(&arguments);
     let command = match Cli::try_parse_from(&arguments) {

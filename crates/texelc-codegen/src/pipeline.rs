@@ -19,6 +19,10 @@ use crate::{Options, PassTimer, RegisterLimits, Result, machine};
 use texelc_ir as ir;
 use texelc_isa::{Feature, Generation};
 
+/// A function with more IR instructions frees each stage's buffers for the next stage to use. Fresh
+/// memory costs more than growing them again.
+const LARGE: usize = 3000;
+
 /// A function to compile.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -65,6 +69,12 @@ struct Work<'a> {
     job: Job<'a>,
     abi: Abi,
     forms: &'a mut Forms,
+}
+
+impl Job<'_> {
+    fn is_large(self) -> bool {
+        self.function.insts.len() > LARGE
+    }
 }
 
 impl Context {
@@ -176,14 +186,22 @@ impl Passes {
         runner.run(Pass::Dpp, scalar, |Scalar { graph, masks, whole_quad_end, .. }| {
             dpp::fold_moves(graph, masks, *whole_quad_end, target);
             Ok(())
-        })
+        })?;
+        if work.job.is_large() {
+            (self.lowering, self.numbering, self.dominators) = Default::default();
+        }
+        Ok(())
     }
 
     fn select(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
         let Work { job, abi, forms: Forms { scalar, machine } } = work;
         runner.run(Pass::Select, machine, |machine| {
             self.selection.run(scalar, abi, job.options, machine)
-        })
+        })?;
+        if job.is_large() {
+            (self.selection, *scalar) = Default::default();
+        }
+        Ok(())
     }
 
     fn allocate(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
@@ -202,13 +220,20 @@ impl Passes {
             options,
         );
         allocate(runner, allocation)?;
+        if work.job.is_large() {
+            (self.allocator, machine.spare_insts) = Default::default();
+        }
         work.abi.check_scratch(machine.resources.scratch_bytes)
     }
 
     fn finish(&mut self, runner: &mut Runner, work: Work) -> Result<CompiledFunction> {
         let Work { job, abi, forms } = work;
         let finishing = Finishing::new(&forms.machine, &mut self.finisher, &abi.info, job.options)?;
-        Ok(CompiledFunction { warnings: abi.warnings, ..finish(runner, finishing)? })
+        let compiled = finish(runner, finishing)?;
+        if job.is_large() {
+            (self.finisher, forms.machine) = Default::default();
+        }
+        Ok(CompiledFunction { warnings: abi.warnings, ..compiled })
     }
 }
 
