@@ -378,16 +378,19 @@ impl Function {
     }
 
     /// The reachable blocks, each before its successors except along back edges.
-    pub fn reverse_post_order(&self) -> Vec<BlockId> {
+    pub fn reverse_post_order(&self) -> BlockOrder {
         reverse_post_order(self.blocks.len(), |block| self.successors(block))
     }
 }
 
+/// Some of a function's blocks.
+pub type BlockOrder = SmallVec<[BlockId; 16]>;
+
 pub(crate) fn reverse_post_order<'a>(
     count: usize,
     successors_of: impl Fn(BlockId) -> &'a [BlockId],
-) -> Vec<BlockId> {
-    let mut order = Vec::with_capacity(count);
+) -> BlockOrder {
+    let mut order = BlockOrder::with_capacity(count);
     let mut seen = SmallVec::<[bool; 256]>::from_elem(false, count);
     let mut stack = SmallVec::<[_; 32]>::new();
     stack.push((BlockId::ENTRY, successors_of(BlockId::ENTRY).iter()));

@@ -3,6 +3,7 @@
 use crate::inst::keywords;
 use crate::{ConstId, Constant, Constants, Function, InlineAsm, TypeId, Types, Value, ValueKind};
 use cranelift_entity::{EntityRef, entity_impl};
+use smallvec::SmallVec;
 
 /// An index into [`Module::globals`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -81,7 +82,13 @@ pub enum Metadata {
     /// An integer, zero-extended.
     Int(u64),
     /// A string.
-    Bytes(Vec<u8>),
+    Bytes(SmallVec<[u8; 16]>),
+}
+
+impl Metadata {
+    pub(crate) fn string(bytes: &[u8]) -> Self {
+        Self::Bytes(SmallVec::from_slice(bytes))
+    }
 }
 
 /// A checked module. `module[global_id]` gives a [`Global`].

@@ -4,7 +4,7 @@ use super::code::{Code, NodeId};
 use super::node::{Node, Note, Unit};
 use super::registers::RegSet;
 use super::shrink::commute;
-use texelc_isa::{Form, Generation, Inst, Target, encode};
+use texelc_isa::{Form, Generation, Inst, Operand, Target, encode};
 
 /// How far an instruction may move up to meet its partner.
 const WINDOW: usize = 8;
@@ -19,27 +19,24 @@ fn can_pair(node: &Node, target: Target) -> bool {
 
 /// A legal pair of the two, in either order and with either's sources swapped.
 fn join(a: &Inst, b: &Inst, target: Target) -> Option<Inst> {
-    let variants = |inst: &Inst| {
-        let mut swapped = *inst;
-        let can_swap = inst.srcs[0].is_vgpr() && commute(&mut swapped, target);
-        [Some(*inst), can_swap.then_some(swapped)].into_iter().flatten()
-    };
     // *dual-parity* (GFX11): like sources of one parity may lose their interlock, although the
     // encoding only needs them in different ones of four banks.
     let banks = if target.generation() == Generation::Gfx11 { 2 } else { 4 };
-    let share_bank = |x: &Inst, y: &Inst| {
-        (x.srcs.iter().zip(&y.srcs).take(2))
-            .any(|(x, y)| x.is_vgpr() && y.is_vgpr() && (x.value ^ y.value) % banks == 0)
+    let shares_bank =
+        |x: Operand, y: Operand| x.is_vgpr() && y.is_vgpr() && (x.value ^ y.value) % banks == 0;
+    let arranged = |inst: &Inst, swaps: bool| {
+        let mut copy = *inst;
+        (!swaps || inst.srcs[0].is_vgpr() && commute(&mut copy, target)).then_some(copy)
     };
-    variants(a).find_map(|a| {
-        variants(b).filter(|b| !share_bank(&a, b)).find_map(|b| {
-            let pair = if a.opcode.is_dual_first(target) {
-                Inst::dual(&a, &b)
-            } else {
-                Inst::dual(&b, &a)
-            };
-            encode(&pair, target).is_ok().then_some(pair)
-        })
+    [[false, false], [false, true], [true, false], [true, true]].into_iter().find_map(|swaps| {
+        let [x, y] = swaps.map(usize::from);
+        if shares_bank(a.srcs[x], b.srcs[y]) || shares_bank(a.srcs[1 - x], b.srcs[1 - y]) {
+            return None;
+        }
+        let (a, b) = (arranged(a, swaps[0])?, arranged(b, swaps[1])?);
+        let pair =
+            if a.opcode.is_dual_first(target) { Inst::dual(&a, &b) } else { Inst::dual(&b, &a) };
+        encode(&pair, target).is_ok().then_some(pair)
     })
 }
 

@@ -118,6 +118,8 @@ impl Lowering {
         graph: &mut Graph,
     ) -> Result<()> {
         graph.clear();
+        graph.nodes.reserve(function.insts.len() * 3 / 2);
+        graph.arg_pool.reserve(function.insts.len() * 3);
         graph.origins.reset(options.lines);
         graph.vgpr_bits = abi.info.launch.map_or([!0; 3], |launch| launch.vgpr_bits());
         self.homes.reset(module, function);

@@ -155,6 +155,13 @@ impl Function {
         self.resources = Resources::default();
     }
 
+    /// Makes room for about so many instructions. Growing by steps would leave holes in the heap.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.operands.reserve(3 * insts);
+        self.temps.reserve(insts);
+    }
+
     #[inline]
     pub fn new_temp(&mut self, bank: Bank, size: u8) -> Temp {
         self.temps.push(TempInfo { bank, size });

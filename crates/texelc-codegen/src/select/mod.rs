@@ -93,6 +93,7 @@ impl Selection {
     ) -> Result<()> {
         let &Scalar { ref graph, ref layout, ref flow, ref masks, whole_quad_end } = scalar;
         out.clear();
+        out.reserve(graph.nodes.len());
         out.origins.reset(graph.origins.is_on());
         out.resources.input_sgprs = abi.input_sgprs();
         out.resources.input_vgprs = abi.signature.vgprs;

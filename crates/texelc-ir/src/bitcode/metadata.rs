@@ -112,7 +112,7 @@ impl Nodes<'_> {
             else {
                 return None;
             };
-            Some([prefix, suffix].map(|text| Metadata::Bytes(text.to_vec())))
+            Some([prefix, suffix].map(|text| Metadata::string(text)))
         };
         let node = self.nodes.get(node as usize)?;
         match (tag(node), node) {
@@ -137,7 +137,7 @@ impl Reader<'_, '_> {
         for member in members.into_iter().filter_map(|member| member.checked_sub(1)) {
             match *entry(&self.metadata.nodes, member)? {
                 Node::Text(text) if limit > 2 => {
-                    operands.push(Metadata::Bytes(text.to_vec()));
+                    operands.push(Metadata::string(text));
                     self.builder.charge_operands(&operands[operands.len() - 1..])?;
                 }
                 Node::Value(number) => {

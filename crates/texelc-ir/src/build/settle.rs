@@ -92,7 +92,7 @@ fn as_text(mut operands: Vec<Metadata>) -> Vec<Metadata> {
         if let Metadata::Bytes(bytes) = operand
             && !bytes.is_ascii()
         {
-            *bytes = String::from_utf8_lossy(bytes).into_owned().into();
+            *operand = Metadata::string(String::from_utf8_lossy(bytes).as_bytes());
         }
     }
     operands
@@ -191,7 +191,7 @@ impl Builder {
                 inst.flags.set(Flags::ULP_2_5, ulps >= 2.5);
             }
             _ if note.kind == Attachment::Tags => {
-                let is = |operand: &Metadata, text: &str| matches!(operand, Metadata::Bytes(bytes) if bytes == text.as_bytes());
+                let is = |operand: &Metadata, text: &str| matches!(operand, Metadata::Bytes(bytes) if **bytes == *text.as_bytes());
                 let tags = operands.chunks_exact(2);
                 let mut spaces = tags.filter(|tag| is(&tag[0], "amdgpu-synchronize-as")).peekable();
                 let is_local = spaces.peek().is_some() && spaces.all(|tag| is(&tag[1], "local"));

@@ -2,13 +2,14 @@
 
 use super::FunctionBuilder;
 use crate::dominators::Dominators;
+use crate::function::BlockOrder;
 use crate::{BlockId, EntityRef};
 use std::rc::Rc;
 
 /// The order, predecessors and dominators of the blocks that the entry leads to.
 pub struct Flow {
     /// Each block before its successors, except along back edges.
-    pub order: Vec<BlockId>,
+    pub order: BlockOrder,
     /// Whether any edge leads back in that order.
     pub has_cycle: bool,
     positions: Vec<u32>,
@@ -62,10 +63,10 @@ impl FunctionBuilder<'_> {
     }
 
     /// The reachable blocks, each before its successors except along back edges.
-    pub fn reverse_post_order(&self) -> Vec<BlockId> {
+    pub fn reverse_post_order(&self) -> BlockOrder {
         let successors = |block: BlockId| &self[block].successors[..];
         match self.known_flow() {
-            Some(flow) => flow.order.clone(),
+            Some(flow) => BlockOrder::from_slice(&flow.order),
             None => crate::function::reverse_post_order(self.blocks.len(), successors),
         }
     }

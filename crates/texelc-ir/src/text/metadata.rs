@@ -169,7 +169,7 @@ impl Reader<'_, '_> {
         let mut cursor = self.cursor;
         let mut string_after = |before: &[u8]| {
             (before.iter().all(|&byte| cursor.eat(byte)) && cursor.peek() == b'"').then_some(())?;
-            Some(Metadata::Bytes(cursor.bytes().ok()?.into_owned()))
+            Some(Metadata::string(&cursor.bytes().ok()?))
         };
         Some([string_after(b"!{!")?, string_after(b",!")?])
     }
@@ -181,7 +181,7 @@ impl Reader<'_, '_> {
         self.list(b'}', |reader| {
             reader.builder.offset = reader.cursor.offset();
             if reader.cursor.eat(b'!') {
-                operands.push(Metadata::Bytes(reader.cursor.bytes()?.into_owned()));
+                operands.push(Metadata::string(&reader.cursor.bytes()?));
                 return Ok(());
             }
             let ty = reader.ty()?;
