@@ -333,11 +333,10 @@ fn compile(
 ) -> Vec<Result<(Vec<Row>, Failure), Failure>> {
     let inputs: Vec<_> = jobs.iter().map(|job| Input::read(job.input)).collect();
     let readable: Vec<&[u8]> = inputs.iter().flatten().map(|input| &input.bytes[..]).collect();
-    let mut outputs = compiler_flags::compile(compiler, &readable, options);
-    outputs.reverse();
+    let mut outputs = compiler_flags::compile(compiler, &readable, options).into_iter();
     let finish = |(job, input): (&&Job, Result<Input, Failure>)| {
         let input = input?;
-        let compiled = outputs.pop().expect("each input has a result");
+        let compiled = outputs.next().expect("each input has a result");
         let compiled = compiled.map_err(|errors| Failure::in_file(&input.name, errors))?;
         save(job, &input, compiled, options, measure)
     };

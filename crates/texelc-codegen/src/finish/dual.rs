@@ -21,9 +21,10 @@ fn can_pair(node: &Node, target: Target) -> bool {
 fn join(a: &Inst, b: &Inst, target: Target) -> Option<Inst> {
     // *dual-parity* (GFX11): like sources of one parity may lose their interlock, although the
     // encoding only needs them in different ones of four banks.
-    let banks = if target.generation() == Generation::Gfx11 { 2 } else { 4 };
-    let shares_bank =
-        |x: Operand, y: Operand| x.is_vgpr() && y.is_vgpr() && (x.value ^ y.value) % banks == 0;
+    let banks: u32 = if target.generation() == Generation::Gfx11 { 2 } else { 4 };
+    let shares_bank = |x: Operand, y: Operand| {
+        x.is_vgpr() && y.is_vgpr() && (x.value ^ y.value).is_multiple_of(banks)
+    };
     let arranged = |inst: &Inst, swaps: bool| {
         let mut copy = *inst;
         (!swaps || inst.srcs[0].is_vgpr() && commute(&mut copy, target)).then_some(copy)

@@ -50,10 +50,8 @@ pub fn number_loads(
     // Most kernels load nothing twice, which is far quicker to see than the graph is to number.
     let is_repeat = |&(load, access): &(Value, AccessId)| {
         let (source, offset) = loads.first_word(graph, load, access);
-        let indices = 0..32 - graph[load].used_parts.leading_zeros() as i32;
-        indices
-            .into_iter()
-            .any(|index| loads.known.insert((source, offset + 4 * index), load).is_some())
+        let words = 32 - graph[load].used_parts.leading_zeros() as i32;
+        (0..words).any(|index| loads.known.insert((source, offset + 4 * index), load).is_some())
     };
     if !plain.iter().any(is_repeat) {
         return false;

@@ -125,8 +125,10 @@ impl Compiler {
         self.trace.clear();
         let emit = |unit: Result<Unit, _>| {
             let mut unit = unit?;
-            let compiled = unit.collect(&mut outcomes, options, &mut self.trace)?;
-            guard_list(|| unit.emit(compiled, options))
+            guard_list(|| {
+                let compiled = unit.collect(&mut outcomes, options, &mut self.trace)?;
+                unit.emit(compiled, options)
+            })
         };
         units.into_iter().map(emit).collect()
     }

@@ -8,17 +8,15 @@ pub fn options(gpu: &str) -> Options {
 
 const EMPTY: &str = "define amdgpu_cs void @main() {\n  ret void\n}\n";
 
+fn chain(index: usize, length: usize) -> String {
+    let step = |n| format!("  %v{} = fmul float %v{n}, {}.0\n", n + 1, index + n + 2);
+    let body: String = (0..length).map(step).collect();
+    format!("define amdgpu_ps float @f{index}(float %v0) {{\n{body}  ret float %v{length}\n}}\n")
+}
+
 /// Functions of different lengths, enough to be worth several threads.
 fn many_functions() -> String {
-    let function = |index: usize| {
-        let length = 100 + 37 * (index % 7);
-        let step = |n| format!("  %v{} = fmul float %v{n}, {}.0\n", n + 1, index + n + 2);
-        let body: String = (0..length).map(step).collect();
-        format!(
-            "define amdgpu_ps float @f{index}(float %v0) {{\n{body}  ret float %v{length}\n}}\n"
-        )
-    };
-    (0..40).map(function).collect()
+    (0..40).map(|index| chain(index, 100 + 37 * (index % 7))).collect()
 }
 
 fn errors(source: &str, options: &Options) -> Vec<Diagnostic> {
@@ -45,7 +43,8 @@ fn threads_and_earlier_inputs_do_not_change_the_bytes() {
 /// One input fails in each step, and the others must get their own functions all the same.
 #[test]
 fn inputs_that_are_compiled_together_give_what_each_gives_alone() {
-    let many = many_functions();
+    // The long function frees the buffers that the others use after it.
+    let many = many_functions() + &chain(40, 3500);
     let recursive = "define amdgpu_cs void @main() {\n  call void @f()\n  ret void\n}\n\
                      define void @f() {\n  call void @f()\n  ret void\n}\n";
     let half_refused = many.replacen("amdgpu_ps", "amdgpu_gfx", 20);
