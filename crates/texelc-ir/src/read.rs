@@ -13,12 +13,18 @@ pub enum Input<'a> {
     Text(&'a str),
 }
 
-/// What the readers have learnt from earlier modules: intrinsics with their signatures, and the
-/// meaning of lines of text. It makes them quicker, and changes no result.
+/// What the readers have learnt from earlier modules: intrinsics with their signatures, the
+/// meaning of lines of text, and the tables that start a bitcode file. It makes them quicker, and changes no result.
 #[derive(Default)]
 pub struct Memory {
     builder: Legacy,
+    readers: Readers,
+}
+
+#[derive(Default)]
+struct Readers {
     text: text::Memory,
+    bitcode: bitcode::Memory,
 }
 
 /// Reads and checks a module, given as UTF-8 text or as bitcode. Retired image calls keep their
@@ -70,14 +76,14 @@ impl Input<'_> {
                 limits::FILE_BYTES >> 20
             )));
         }
-        let mut build = |reader: &dyn Fn(&mut Builder, &mut text::Memory) -> Result<()>| {
-            let attempt = |spaces, legacy, text: &mut text::Memory| {
+        let mut build = |reader: &dyn Fn(&mut Builder, &mut Readers) -> Result<()>| {
+            let attempt = |spaces, legacy, readers: &mut Readers| {
                 let mut builder =
                     Builder::new(spaces, hints.map(<[_]>::to_vec), legacy, bytes.len());
-                reader(&mut builder, text).map(|()| builder)
+                reader(&mut builder, readers).map(|()| builder)
             };
             let legacy = std::mem::take(&mut memory.builder);
-            let builder = attempt(AddressSpaces::CURRENT, legacy, &mut memory.text)?;
+            let builder = attempt(AddressSpaces::CURRENT, legacy, &mut memory.readers)?;
             // The signs of old address space numbers may come last, and are rare.
             match builder.address_spaces() {
                 AddressSpaces::CURRENT => builder.finish().map(|(module, legacy)| {
@@ -88,7 +94,8 @@ impl Input<'_> {
             }
         };
         if FileKind::of_binary(bytes) == Some(FileKind::Bitcode) {
-            let module = build(&|builder, _| bitcode::read(bytes, builder));
+            let module =
+                build(&|builder, memory| bitcode::read(bytes, builder, &mut memory.bitcode));
             let module = module.map(|mut module| {
                 module.warnings.iter_mut().for_each(|warning| warning.offset = None);
                 module
@@ -96,7 +103,7 @@ impl Input<'_> {
             return module.map_err(|error| Box::new(Error { offset: None, ..*error }));
         }
         let module = match text.map_or_else(|| str::from_utf8(bytes), Ok) {
-            Ok(source) => build(&|builder, memory| text::read(source, builder, memory)),
+            Ok(source) => build(&|builder, memory| text::read(source, builder, &mut memory.text)),
             Err(error) => Err(Error::at(error.valid_up_to() as u32, "the text is not UTF-8")),
         };
         module.map_err(|error| other_language(bytes).unwrap_or(error))

@@ -4,6 +4,8 @@ use super::{Record, damaged, entry};
 use crate::error::Result;
 use crate::{Param, TypeId};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 /// The attributes of one function, result or parameter.
 pub(super) struct Group {
@@ -18,12 +20,15 @@ pub(super) struct Group {
 #[derive(Default)]
 pub(super) struct Attributes {
     groups: FxHashMap<u64, Group>,
-    lists: Vec<Vec<u64>>,
+    /// Each list's part of `members`.
+    lists: Vec<Range<usize>>,
+    members: Vec<u64>,
 }
 
 impl Attributes {
     pub fn add_list(&mut self, record: Record) -> Result<()> {
-        self.lists.push(record.0.to_vec());
+        self.lists.push(self.members.len()..self.members.len() + record.0.len());
+        self.members.extend_from_slice(record.0);
         Ok(())
     }
 
@@ -51,10 +56,8 @@ impl Attributes {
                     group.byref = Some(record.take(2)?.0[1])
                 }
                 NUMBER | TYPED => apply(&mut group.param, record.next()?, record.next()?),
-                KEY => group.strings.push((string(&mut record)?.into(), Default::default())),
-                KEY_AND_VALUE => {
-                    group.strings.push((string(&mut record)?.into(), string(&mut record)?.into()))
-                }
+                KEY => group.strings.push((string(&mut record)?, Default::default())),
+                KEY_AND_VALUE => group.strings.push((string(&mut record)?, string(&mut record)?)),
                 form @ (RANGE | RANGES) => {
                     record.next()?;
                     let count = if form == RANGES { record.next()? } else { 1 };
@@ -70,7 +73,11 @@ impl Attributes {
 
     /// The first `limit` groups of the list with this number, counted from 1.
     pub fn list(&self, number: u64, limit: usize) -> Result<impl Iterator<Item = &Group>> {
-        let ids = if number == 0 { &[][..] } else { entry(&self.lists, number - 1)? };
+        let ids = if number == 0 {
+            &[][..]
+        } else {
+            &self.members[entry(&self.lists, number - 1)?.clone()]
+        };
         Ok(ids.iter().take(limit).filter_map(|id| self.groups.get(id)))
     }
 }
@@ -94,7 +101,7 @@ fn apply(param: &mut Param, attribute: u64, value: u64) {
     }
 }
 
-fn string(record: &mut Record) -> Result<String> {
+fn string(record: &mut Record) -> Result<Arc<str>> {
     let text = record.take(record.0.iter().take_while(|&&byte| byte != 0).count() as u64)?.text();
     record.next().map(|_| text)
 }

@@ -42,8 +42,9 @@ impl<'a> Reader<'a, '_> {
         for index in 0..self.builder.function.params.len() {
             self.values.push(Slot::Ready(self.builder.parameter(index)?));
         }
-        let (mut operands, mut insts, mut in_block) = (Vec::new(), Vec::new(), false);
-        while let Some(entry) = body.next(&mut self.info, &mut operands)? {
+        let (mut operands, mut insts, mut in_block) =
+            (self.record_buffer(), Vec::with_capacity(256), false);
+        while let Some(entry) = body.next(&mut self.memory.info, &mut operands)? {
             match entry {
                 Entry::Record(SAME_PLACE) => self.builder.module.debug_lines.repeat(),
                 Entry::Record(PLACE) if let [line, _, scope, ..] = operands[..] => {
@@ -83,6 +84,7 @@ impl<'a> Reader<'a, '_> {
                 Entry::Block(_) => {}
             }
         }
+        self.memory.records.push(operands);
         let function = &self.builder.function;
         let has_targets =
             function.targets.iter().all(|target| (target.0 as usize) < function.blocks.len());
@@ -111,7 +113,8 @@ impl<'a> Reader<'a, '_> {
     fn name_block(&mut self, code: u64, mut record: Record) -> Result<()> {
         const BLOCK_NAME: u64 = 2;
         if code == BLOCK_NAME {
-            self.builder.name_block(record.next()? as usize, &record.text());
+            self.builder
+                .name_block(record.next()? as usize, &String::from_utf8_lossy(&record.bytes()));
         }
         Ok(())
     }

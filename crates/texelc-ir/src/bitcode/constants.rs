@@ -129,7 +129,7 @@ impl<'a> Reader<'a, '_> {
                 builder.integer(ty, bits.into())
             }
             (STRING, ..) => builder.bytes(ty, &record.bytes()),
-            (C_STRING, ..) => builder.bytes(ty, &[record.bytes(), vec![0]].concat()),
+            (C_STRING, ..) => builder.bytes(ty, &[&record.bytes()[..], &[0]].concat()),
             (DATA, Type::Vector(element, _) | Type::Array(element, _), _)
                 if builder.module.types.bits(element) != 0
                     && builder.module.types.scalar(element) == element =>

@@ -8,7 +8,6 @@ use crate::{
     Access, AtomicOp, BinaryOp, CastOp, Error, Flags, FloatPredicate, IntPredicate, Op, Ordering,
     Scope, TypeId,
 };
-use smallvec::SmallVec;
 
 const BINARY: u64 = 2;
 const CAST: u64 = 3;
@@ -196,10 +195,9 @@ impl Reader<'_, '_> {
         } else {
             params.len().saturating_sub(takes_text.into())
         };
-        let params = SmallVec::<[u64; 16]>::from_slice(&params[..count]);
         self.operands.clear();
-        for &param in &params {
-            let param = self.type_at(param)?;
+        for param in params.take(count) {
+            let param = self.type_at(self.parameter_types[param])?;
             self.untyped(record, param).map(|arg| self.operands.push(arg))?;
         }
         if takes_text {

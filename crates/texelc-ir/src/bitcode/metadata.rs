@@ -1,7 +1,8 @@
 //! The numbering of metadata, and the few nodes that matter.
 
-use super::stream::Bits;
+use super::stream::{Bits, Block, BlockInfo, Entry};
 use super::{Reader, Record, Slot, damaged, entry};
+use crate::Flags;
 use crate::build::{Attachment, MAX_TAGS, PAL_METADATA, PRINTF_FORMATS};
 use crate::error::Result;
 use crate::{Constant, EntityRef, Metadata};
@@ -30,6 +31,24 @@ pub(super) struct Nodes<'a> {
     placed: Vec<(u64, u64)>,
 }
 
+const KIND: u64 = 6;
+
+fn kind(mut record: Record) -> Result<(u64, Attachment)> {
+    Ok((record.next()?, Attachment::from_name(&record.text::<String>())))
+}
+
+/// Of the many kinds of attachment that a file numbers, those that mean something.
+pub(super) fn read_kinds(mut block: Block, info: &mut BlockInfo) -> Result<Vec<(u64, Attachment)>> {
+    let (mut kinds, mut operands) = (Vec::new(), Vec::new());
+    while let Some(entry) = block.next(info, &mut operands)? {
+        if let Entry::Record(KIND) = entry {
+            kinds.push(kind(Record(&operands))?);
+        }
+    }
+    kinds.retain(|kind| kind.1 != Attachment::Flag(Flags::empty()));
+    Ok(kinds)
+}
+
 impl<'a> Nodes<'a> {
     /// A string that stands alone, or first in a node.
     pub fn text_of(&self, node: usize) -> Option<&'a [u8]> {
@@ -45,7 +64,6 @@ impl<'a> Nodes<'a> {
         const LIST: u64 = 3;
         const NAME: u64 = 4;
         const DISTINCT_LIST: u64 = 5;
-        const KIND: u64 = 6;
         const NAMED_LIST: u64 = 10;
         const STRINGS: u64 = 35;
         const GLOBAL_ATTACHMENT: u64 = 36;
@@ -62,7 +80,7 @@ impl<'a> Nodes<'a> {
             VALUE => self.nodes.push(Node::Value(record.take(2)?.0[1])),
             LIST | DISTINCT_LIST => self.nodes.push(Node::List(record.0.to_vec())),
             NAME => self.name = record.text(),
-            KIND => self.kinds.extend([(record.next()?, Attachment::from_name(&record.text()))]),
+            KIND => self.kinds.extend([kind(record)?]),
             NAMED_LIST => self.named.extend([(std::mem::take(&mut self.name), record.0.to_vec())]),
             STRINGS => {
                 let malformed = || damaged("its metadata strings are malformed");

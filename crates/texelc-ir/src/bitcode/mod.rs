@@ -11,11 +11,11 @@ mod symbols;
 mod types;
 
 use crate::Error;
-use crate::build::{Builder, Operand};
+use crate::build::{Attachment, Builder, Operand};
 use crate::error::Result;
 use rustc_hash::FxHashMap;
-use std::string::FromUtf8Error;
-use stream::{Block, BlockInfo, Entry};
+use smallvec::SmallVec;
+use stream::{Block, BlockInfo, Entry, Known};
 
 const MAGIC: &[u8] = b"BC\xc0\xde";
 /// Starts a header that says where the bitcode lies in the file.
@@ -47,11 +47,23 @@ enum Slot {
     Unusable,
 }
 
+/// What the reader keeps for the next module.
+#[derive(Default)]
+pub(crate) struct Memory {
+    info: BlockInfo,
+    /// The number of each kind of attachment that means something.
+    kinds: Known<Vec<(u64, Attachment)>>,
+    /// Spare buffers for the operands of a record.
+    records: Vec<Vec<u64>>,
+}
+
 struct Reader<'a, 'b> {
     builder: &'b mut Builder,
-    info: BlockInfo,
+    memory: &'b mut Memory,
     strings: &'a [u8],
     types: Vec<types::TypeEntry>,
+    /// The numbers of the types of all functions' parameters.
+    parameter_types: Vec<u64>,
     values: Vec<Slot>,
     /// The operands of deferred constants.
     deferred: Vec<u64>,
@@ -66,21 +78,23 @@ struct Reader<'a, 'b> {
 }
 
 /// Reads `input` into `builder`.
-pub(crate) fn read(input: &[u8], builder: &mut Builder) -> Result<()> {
+pub(crate) fn read(input: &[u8], builder: &mut Builder, memory: &mut Memory) -> Result<()> {
+    memory.info.start_file();
     let (module, strings) = find_parts(input)?;
     let mut reader = Reader {
         builder,
-        info: BlockInfo::default(),
+        memory,
         strings,
-        types: Vec::new(),
+        types: Vec::with_capacity(48),
+        parameter_types: Vec::with_capacity(96),
         values: Vec::with_capacity(input.len() / 8),
-        deferred: Vec::new(),
+        deferred: Vec::with_capacity(128),
         symbols: Default::default(),
         attributes: Default::default(),
         metadata: Default::default(),
         scope_names: Vec::new(),
         early_uses: Default::default(),
-        operands: Vec::new(),
+        operands: Vec::with_capacity(16),
         labels: Vec::new(),
     };
     reader.module(module)
@@ -124,14 +138,15 @@ fn find_parts(input: &[u8]) -> Result<(Block<'_>, &[u8])> {
 
 impl<'a> Reader<'a, '_> {
     fn module(&mut self, mut module: Block<'a>) -> Result<()> {
-        let mut operands = Vec::new();
-        while let Some(entry) = module.next(&mut self.info, &mut operands)? {
+        let mut operands = self.record_buffer();
+        while let Some(entry) = module.next(&mut self.memory.info, &mut operands)? {
             match entry {
                 Entry::Record(code) => self.module_record(code, Record(&operands))?,
                 Entry::Block(inner) if inner.kind == block::FUNCTION => self.function(inner)?,
                 Entry::Block(inner) => self.table(inner)?,
             }
         }
+        self.memory.records.push(operands);
         self.finish_symbols()?;
         self.place_globals()?;
         self.named_lists()
@@ -150,10 +165,15 @@ impl<'a> Reader<'a, '_> {
                 self.records(block, |reader, _, record, _| reader.attributes.add_list(record))
             }
             block::CONSTANTS => self.constants(block),
-            block::METADATA | block::METADATA_KINDS => self
-                .records(block, |reader, code, record, blob| {
-                    reader.metadata.add(code, record, blob)
-                }),
+            block::METADATA => self.records(block, |reader, code, record, blob| {
+                reader.metadata.add(code, record, blob)
+            }),
+            block::METADATA_KINDS => {
+                let Memory { info, kinds, .. } = self.memory;
+                let kinds = kinds.get(block, |block| metadata::read_kinds(block, info))?;
+                self.metadata.kinds.extend(kinds.iter().copied());
+                Ok(())
+            }
             block::SCOPE_NAMES => self.records(block, |reader, _, record, _| {
                 reader.scope_names.push(record.text());
                 Ok(())
@@ -167,13 +187,18 @@ impl<'a> Reader<'a, '_> {
         mut block: Block<'a>,
         mut read: impl FnMut(&mut Self, u64, Record, &'a [u8]) -> Result<()>,
     ) -> Result<()> {
-        let mut operands = Vec::with_capacity(64);
-        while let Some(entry) = block.next(&mut self.info, &mut operands)? {
+        let mut operands = self.record_buffer();
+        while let Some(entry) = block.next(&mut self.memory.info, &mut operands)? {
             if let Entry::Record(code) = entry {
                 read(self, code, Record(&operands), block.blob)?;
             }
         }
+        self.memory.records.push(operands);
         Ok(())
+    }
+
+    fn record_buffer(&mut self) -> Vec<u64> {
+        self.memory.records.pop().unwrap_or_default()
     }
 }
 
@@ -203,13 +228,12 @@ impl<'r> Record<'r> {
         self.next().and_then(|index| entry(table, index))
     }
 
-    fn bytes(self) -> Vec<u8> {
+    fn bytes(self) -> SmallVec<[u8; 64]> {
         self.0.iter().map(|&byte| byte as u8).collect()
     }
 
-    fn text(self) -> String {
-        let lossy = |error: FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
-        String::from_utf8(self.bytes()).unwrap_or_else(lossy)
+    fn text<T: for<'t> From<&'t str>>(self) -> T {
+        T::from(&String::from_utf8_lossy(&self.bytes()))
     }
 }
 

@@ -3,6 +3,8 @@
 
 use super::damaged;
 use crate::error::Result;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 const BLOCK_INFO: u64 = 0;
 /// LLVM's longest abbreviation has a third of this. The limit bounds the work per input bit.
@@ -175,9 +177,49 @@ impl<'a> Bits<'a> {
     }
 }
 
+type Abbreviations = Arc<[Vec<Field>]>;
+
+/// What a block was found to hold. The files of one writer have some blocks in common, bit for bit.
+#[derive(Default)]
+pub(super) struct Known<T> {
+    /// The block's width of ids and its bytes, unless its meaning depends on more.
+    source: Option<(u32, Vec<u8>)>,
+    content: T,
+}
+
+impl<T> Known<T> {
+    /// Calls `read`, unless the block is the one that it was last called for.
+    pub fn get<'a>(
+        &mut self,
+        block: Block<'a>,
+        read: impl FnOnce(Block<'a>) -> Result<T>,
+    ) -> Result<&T> {
+        let source = block.shared.is_empty().then_some((block.id_width, block.bits.bytes));
+        if source.is_none() || source != self.source.as_ref().map(|own| (own.0, &own.1[..])) {
+            self.content = read(block)?;
+            self.source = source.map(|(width, bytes)| (width, bytes.to_vec()));
+        }
+        Ok(&self.content)
+    }
+}
+
 /// The abbreviations that the file defines for every block of a kind.
 #[derive(Default)]
-pub(super) struct BlockInfo(rustc_hash::FxHashMap<u64, std::rc::Rc<Vec<Vec<Field>>>>);
+pub(super) struct BlockInfo {
+    by_kind: Known<FxHashMap<u64, Abbreviations>>,
+    /// False while they are those of an earlier file.
+    applies: bool,
+}
+
+impl BlockInfo {
+    pub fn start_file(&mut self) {
+        self.applies = false;
+    }
+
+    fn of(&self, kind: u64) -> Abbreviations {
+        self.by_kind.content.get(&kind).filter(|_| self.applies).cloned().unwrap_or_default()
+    }
+}
 
 pub(super) enum Entry<'a> {
     /// A record with this code; its operands are in the caller's buffer.
@@ -192,7 +234,7 @@ pub(super) struct Block<'a> {
     pub blob: &'a [u8],
     bits: Bits<'a>,
     id_width: u32,
-    shared: std::rc::Rc<Vec<Vec<Field>>>,
+    shared: Abbreviations,
     own: Vec<Vec<Field>>,
 }
 
@@ -225,7 +267,10 @@ impl<'a> Block<'a> {
             match self.bits.fixed(self.id_width)? {
                 0 => return Ok(None),
                 1 => match self.enter(info)? {
-                    block if block.kind == BLOCK_INFO => block.read_block_info(info, operands)?,
+                    block if block.kind == BLOCK_INFO => {
+                        info.by_kind.get(block, |block| block.read_block_info(operands))?;
+                        info.applies = true;
+                    }
                     block => return Ok(Some(Entry::Block(block))),
                 },
                 2 => self.own.push(self.bits.abbreviation()?),
@@ -241,17 +286,14 @@ impl<'a> Block<'a> {
         if !(2..=32).contains(&id_width) {
             return Err(damaged("a block has an impossible width"));
         }
-        let (bits, shared) = (
-            Bits::new(self.bits.aligned(words * 4)?),
-            info.0.get(&kind).cloned().unwrap_or_default(),
-        );
+        let (bits, shared) = (Bits::new(self.bits.aligned(words * 4)?), info.of(kind));
         Ok(Self { kind, blob: &[], bits, id_width: id_width as u32, shared, own: Vec::new() })
     }
 
     #[inline(never)]
-    fn read_block_info(mut self, info: &mut BlockInfo, operands: &mut Vec<u64>) -> Result<()> {
+    fn read_block_info(mut self, operands: &mut Vec<u64>) -> Result<FxHashMap<u64, Abbreviations>> {
         const SET_KIND: u64 = 1;
-        let (mut kind, mut all) = (0, rustc_hash::FxHashMap::<u64, Vec<_>>::default());
+        let (mut kind, mut all) = (0, FxHashMap::<u64, Vec<_>>::default());
         loop {
             match self.bits.fixed(self.id_width)? {
                 0 => break,
@@ -262,9 +304,7 @@ impl<'a> Block<'a> {
                 _ => {}
             }
         }
-        info.0 =
-            all.into_iter().map(|(kind, abbreviations)| (kind, abbreviations.into())).collect();
-        Ok(())
+        Ok(all.into_iter().map(|(kind, abbreviations)| (kind, abbreviations.into())).collect())
     }
 
     fn record(&mut self, id: u64, operands: &mut Vec<u64>) -> Result<u64> {

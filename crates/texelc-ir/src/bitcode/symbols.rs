@@ -57,7 +57,7 @@ impl<'a> Reader<'a, '_> {
             }
             TRIPLE => self.builder.set_triple(record.text())?,
             DATA_LAYOUT => {
-                let layout = record.text();
+                let layout: String = record.text();
                 self.builder.set_data_layout(&layout);
                 self.symbols.alloca_space = layout
                     .split('-')
@@ -187,8 +187,10 @@ impl<'a> Reader<'a, '_> {
             .ok_or_else(|| damaged("a body belongs to no function"))?;
         let entry = &self.symbols.functions[index];
         let (return_type, params) = self.function_type(entry.ty)?;
-        let params =
-            params.iter().map(|&ty| self.type_at(ty).map(Param::plain)).collect::<Result<_>>()?;
+        let params = self.parameter_types[params]
+            .iter()
+            .map(|&ty| self.type_at(ty).map(Param::plain))
+            .collect::<Result<_>>()?;
         let function = &mut self.builder.function;
         function.name = if entry.name.is_empty() {
             (self.builder.module.globals.len() + index).to_string()

@@ -3,13 +3,16 @@
 use super::{Reader, Record, damaged, entry};
 use crate::error::Result;
 use crate::{Error, TypeId};
+use std::ops::Range;
 
 pub(super) enum TypeEntry {
     Value(TypeId),
-    /// The numbers of the result's type and the parameters'.
-    Function(u64, Vec<u64>),
+    /// The numbers of the result's type and, as a part of [`Reader::parameter_types`], the parameters'.
+    Function(u64, Range<usize>),
     /// A type that no shader computes with. It is an error only if something uses it.
     Unsupported(Box<Error>),
+    /// The same for a label, metadata and the like, which nearly every file has.
+    Foreign,
 }
 
 impl TypeEntry {
@@ -17,6 +20,7 @@ impl TypeEntry {
     fn refusal(&self) -> Box<Error> {
         match self {
             TypeEntry::Unsupported(error) => error.clone(),
+            TypeEntry::Foreign => Error::of_file("a value has a type that shaders do not use"),
             _ => damaged("a value has a function's type"),
         }
     }
@@ -29,16 +33,21 @@ impl Reader<'_, '_> {
         const FUNCTION: u64 = 21;
         let entry = match code {
             COUNT | STRUCT_NAME => return Ok(()),
-            FUNCTION => TypeEntry::Function(record.take(2)?.0[1], record.0.to_vec()),
-            _ => {
-                self.value_type(code, record).map_or_else(TypeEntry::Unsupported, TypeEntry::Value)
+            FUNCTION => {
+                let (result, first) = (record.take(2)?.0[1], self.parameter_types.len());
+                self.parameter_types.extend_from_slice(record.0);
+                TypeEntry::Function(result, first..self.parameter_types.len())
             }
+            _ => match self.value_type(code, record) {
+                Ok(ty) => ty.map_or(TypeEntry::Foreign, TypeEntry::Value),
+                Err(error) => TypeEntry::Unsupported(error),
+            },
         };
         self.types.push(entry);
         Ok(())
     }
 
-    fn value_type(&mut self, code: u64, mut record: Record) -> Result<TypeId> {
+    fn value_type(&mut self, code: u64, mut record: Record) -> Result<Option<TypeId>> {
         const VOID: u64 = 2;
         const FLOAT: u64 = 3;
         const DOUBLE: u64 = 4;
@@ -51,7 +60,7 @@ impl Reader<'_, '_> {
         const NAMED_STRUCT: u64 = 20;
         const BFLOAT: u64 = 23;
         const POINTER: u64 = 25;
-        match (code, record.0) {
+        let ty = match (code, record.0) {
             (VOID, _) => Ok(TypeId::VOID),
             (HALF, _) => Ok(TypeId::HALF),
             (BFLOAT, _) => Ok(self.builder.bfloat()),
@@ -72,8 +81,9 @@ impl Reader<'_, '_> {
                     .collect::<Result<Vec<_>>>()?;
                 self.builder.struct_type(&fields, packed)
             }
-            _ => Err(Error::of_file("a value has a type that shaders do not use")),
-        }
+            _ => return Ok(None),
+        };
+        ty.map(Some)
     }
 
     #[inline(always)]
@@ -84,10 +94,10 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// A function type's result, and the numbers of its parameters' types.
-    pub(super) fn function_type(&self, number: u64) -> Result<(TypeId, &[u64])> {
+    /// A function type's result, and its part of [`Reader::parameter_types`].
+    pub(super) fn function_type(&self, number: u64) -> Result<(TypeId, Range<usize>)> {
         match entry(&self.types, number)? {
-            TypeEntry::Function(result, params) => Ok((self.type_at(*result)?, params)),
+            TypeEntry::Function(result, params) => Ok((self.type_at(*result)?, params.clone())),
             _ => Err(damaged("a function has no function type")),
         }
     }

@@ -15,6 +15,22 @@ fn bitcode_equals_its_text() {
     }
 }
 
+/// The two writers number their abbreviations and attachments differently, and damage may hit either.
+#[test]
+fn tables_remembered_from_other_files_change_no_result() {
+    let (mut random, mut memory) = (fastrand::Rng::with_seed(2), texelc_ir::Memory::default());
+    let shown = |result: Result<Module, texelc_ir::Error>| {
+        result.map(|module| printed(&module)).map_err(|error| error.message)
+    };
+    for _ in 0..600 {
+        let mut bitcode = FILES[random.usize(..FILES.len())].0.to_vec();
+        let (byte, bit) = (random.usize(4..bitcode.len()), random.u8(..8));
+        bitcode[byte] ^= u8::from(random.bool()) << bit;
+        let remembering = texelc_ir::Input::Bytes(&bitcode).read_remembering(&mut memory);
+        assert_eq!(shown(remembering), shown(texelc_ir::read(&bitcode)));
+    }
+}
+
 #[test]
 fn a_wrapper_is_looked_through() {
     let (bitcode, text) = FILES[0];
