@@ -60,17 +60,22 @@ fn check_callee(module: &Module, callee: &Function, offset: u32) -> Result<(), E
 
 impl CallGraph {
     /// With `keeps_only_kernels`, the module gets a warning for each function that is left out uncalled.
-    pub fn new(module: &mut Module, keeps_only_kernels: bool) -> Result<Self, Error> {
+    /// Calls are looked for only in the functions that `may_call`.
+    pub fn new(
+        module: &mut Module,
+        may_call: &[bool],
+        keeps_only_kernels: bool,
+    ) -> Result<Self, Error> {
         let functions = &module.functions;
-        let calls_of = |function: &Function| {
+        let calls_of = |(function, &may_call): (&Function, &bool)| {
             let call = |inst: &texelc_ir::Inst| match inst.op {
                 Op::CallFunction(callee) => Some((callee as usize, inst.offset)),
                 _ => None,
             };
-            function.insts.iter().filter_map(call).collect()
+            if may_call { function.insts.iter().filter_map(call).collect() } else { Vec::new() }
         };
         let mut graph = Self {
-            calls: functions.iter().map(calls_of).collect(),
+            calls: functions.iter().zip(may_call).map(calls_of).collect(),
             is_kept: vec![true; functions.len()],
         };
         for &(callee, offset) in graph.calls.iter().flatten() {

@@ -227,15 +227,16 @@ fn transform(
         };
         takes_all || is_kernel(function) || function.insts.iter().any(|inst| is_work(inst.op))
     };
-    if !module.functions.iter().any(may_gain) {
+    let may_gain: Vec<bool> = module.functions.iter().map(may_gain).collect();
+    if !may_gain.contains(&true) {
         return Ok(());
     }
     let keeps_only_kernels = options.keeps_only_kernels && module.functions.iter().any(is_kernel);
-    let calls = inline::CallGraph::new(module, keeps_only_kernels)?;
+    let calls = inline::CallGraph::new(module, &may_gain, keeps_only_kernels)?;
     let mut functions = std::mem::take(&mut module.functions);
     for index in (0..functions.len()).filter(|&index| calls.is_kept(index)) {
         let function = inline::take_or_copy(&mut functions[index]);
-        if !may_gain(&function) {
+        if !may_gain[index] {
             module.functions.push(function);
             continue;
         }

@@ -69,6 +69,7 @@ pub fn sink(b: &mut FunctionBuilder) -> bool {
     // For each instruction, a block that dominates the uses seen so far.
     let mut needed: Vec<Option<BlockId>> = vec![None; b.inst_count()];
     let mut is_waiting = vec![false; b.inst_count()];
+    let mut reads_sinking = vec![false; b.inst_count()];
     let need = |needed: &mut [Option<BlockId>], id: InstId, block| {
         let both =
             needed[id.index()].map_or(Some(block), |other| common_dominator(&flow, block, other));
@@ -103,6 +104,7 @@ pub fn sink(b: &mut FunctionBuilder) -> bool {
             for &arg in b.args(id) {
                 if let Some(input) = sinking(b.resolve(arg)) {
                     need(&mut needed, input, place);
+                    reads_sinking[id.index()] = true;
                 }
             }
         }
@@ -119,7 +121,9 @@ pub fn sink(b: &mut FunctionBuilder) -> bool {
         let own = old.iter().copied();
         // What no instruction here uses comes last, for the blocks that follow.
         for id in own.filter(|id| stays[id.index()]).chain(arriving.iter().rev().copied()) {
-            if stays[id.index()] || std::mem::take(&mut is_waiting[id.index()]) {
+            if stays[id.index()] && !reads_sinking[id.index()] {
+                b[block].body.push(id);
+            } else if stays[id.index()] || std::mem::take(&mut is_waiting[id.index()]) {
                 stack.push(id);
             }
             while let Some(&top) = stack.last() {

@@ -221,7 +221,8 @@ impl<'a> Translator<'a, '_> {
             Kill | TerminateInvocation => {
                 self.stay_in_loop();
                 self.discard(Intrinsic::Kill)?;
-                self.b.branch(self.exit);
+                let exit = *self.exit.get_or_insert_with(|| self.b.add_block("outputs"));
+                self.b.branch(exit);
             }
             Unreachable => self.b.unreachable(),
             LoopMerge => {

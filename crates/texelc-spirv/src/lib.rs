@@ -56,13 +56,27 @@ pub struct Translation {
     pub warnings: Vec<String>,
 }
 
+/// What becomes of a variable that never needs a load.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unloaded {
+    /// It would only cost time.
+    Drop,
+    /// IR that is read back needs it: by its variables the optimizer tells that it is raw.
+    Keep,
+}
+
 /// Translates the entry point that `options` choose, for `target`.
-pub fn translate(bytes: &[u8], target: Target, options: &Options) -> Result<Translation, Error> {
+pub fn translate(
+    bytes: &[u8],
+    target: Target,
+    options: &Options,
+    unloaded: Unloaded,
+) -> Result<Translation, Error> {
     let words = words::decode(bytes).map_err(|error| *error)?;
     let mut module = Module { triple: "amdgcn-mesa-mesa3d".into(), ..Module::default() };
     let outline = outline::Outline::read(&words, options).map_err(|error| *error)?;
     let translator = translator::Translator::new(&mut module, &words, &outline, target, options);
-    let (function, reflection) = translator.run().map_err(|error| *error)?;
+    let (function, reflection) = translator.run(unloaded).map_err(|error| *error)?;
     module.functions.push(function);
     let is_unknown = |id: &u32| reflection.spec_constants.iter().all(|known| known.id != *id);
     let unknown = options.spec_constants.iter().map(|given| given.0).filter(is_unknown);

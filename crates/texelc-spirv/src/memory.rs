@@ -29,6 +29,8 @@ pub struct Variable {
     pub scalars: u32,
     /// How many stores with a variable index there have been.
     pub generation: u32,
+    /// Some read has needed a load.
+    is_loaded: bool,
 }
 
 /// One scalar of a variable.
@@ -54,7 +56,14 @@ impl Translator<'_, '_> {
         self.slots.resize((first_slot + scalars) as usize, Slot::default());
         self.steps += scalars as usize;
         let space = Space::Stack(self.variables.len() as u32);
-        self.variables.push(Variable { alloca, unit, first_slot, scalars, generation: 0 });
+        self.variables.push(Variable {
+            alloca,
+            unit,
+            first_slot,
+            scalars,
+            generation: 0,
+            is_loaded: false,
+        });
         let pointer = Pointer { space, base: alloca, place, ty };
         if let Some(initializer) = initializer {
             let value = self.get(initializer)?;
@@ -259,14 +268,15 @@ impl Translator<'_, '_> {
         let (stored, marks) = (self.stored_type(pointer.space, ty), pointer.place.marks);
         let value = match pointer.space {
             Space::Input(input) => return self.read_input(input, pointer.base, ty, offset),
-            Space::Stack(variable) => {
-                let variable = self.variables[variable as usize];
+            Space::Stack(index) => {
+                let variable = self.variables[index as usize];
                 let (slot, address) = self.stack_place(pointer, variable, offset);
                 let now = (self.b.block, variable.generation);
                 let known = slot.and_then(|slot| self.slots[slot].known);
                 if let Some((value, ..)) = known.filter(|known| (known.1, known.2) == now) {
                     return Ok(value);
                 }
+                self.variables[index as usize].is_loaded = true;
                 let value = self.b.load(ty, address, Access::plain(variable.unit));
                 slot.into_iter()
                     .for_each(|slot| self.slots[slot].known = Some((value, now.0, now.1)));
@@ -344,7 +354,8 @@ impl Translator<'_, '_> {
     fn write_stack(&mut self, pointer: Pointer, index: usize, offset: i64, value: Value) {
         let variable = self.variables[index];
         let (slot, address) = self.stack_place(pointer, variable, offset);
-        self.b.store(value, address, Access::plain(variable.unit));
+        let store = self.b.store(value, address, Access::plain(variable.unit));
+        self.stack_stores.push((index as u32, store));
         match slot {
             Some(slot) => {
                 self.slots[slot].known = Some((value, self.b.block, variable.generation));
@@ -352,5 +363,26 @@ impl Translator<'_, '_> {
             }
             None => self.variables[index].generation += 1,
         }
+    }
+
+    /// Takes back the variables whose every read was answered from [`Slot::known`]. Most are, and
+    /// they would be a third of the IR.
+    pub fn drop_unloaded_variables(&mut self) {
+        let Some(first) = self.variables.first() else { return };
+        let nowhere = self.b.undef(self.b.ty(first.alloca));
+        let mut drop =
+            |value: Value| value.as_inst().into_iter().for_each(|id| self.b.replace(id, nowhere));
+        for variable in self.variables.iter().filter(|variable| !variable.is_loaded) {
+            let slots = &self.slots[variable.first_slot as usize..][..variable.scalars as usize];
+            slots
+                .iter()
+                .filter_map(|slot| slot.address)
+                .chain([variable.alloca])
+                .for_each(&mut drop);
+        }
+        let stores = self.stack_stores.iter();
+        stores
+            .filter(|store| !self.variables[store.0 as usize].is_loaded)
+            .for_each(|store| drop(store.1));
     }
 }

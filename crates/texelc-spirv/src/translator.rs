@@ -10,7 +10,7 @@ use crate::outline::Outline;
 use crate::pointer::Pointer;
 use crate::stage::Interface;
 use crate::types::{Kind, Ty, Types};
-use crate::{Options, Reflection, Stage, limits};
+use crate::{Options, Reflection, Stage, Unloaded, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use texelc_ir::{BlockId, CallConv, Function, FunctionBuilder, Module, Type, TypeId, Value};
@@ -56,6 +56,8 @@ pub struct Translator<'a, 'm> {
     pub texels: Vec<TexelPointer>,
     pub variables: Vec<Variable>,
     pub slots: Vec<Slot>,
+    /// Each store to a variable, after that variable's index.
+    pub stack_stores: Vec<(u32, Value)>,
     pub calls: crate::control::Calls,
     pub descriptors: crate::pointer::Descriptors,
     /// For each id that is a product of matrices, its block and its factors.
@@ -67,8 +69,8 @@ pub struct Translator<'a, 'm> {
     pub address_type: TypeId,
     /// The block before the shader's body, where inputs are read and variables initialized.
     pub prologue: BlockId,
-    /// The block after the body, where outputs are exported.
-    pub exit: BlockId,
+    /// Where outputs are exported, if a kill leads there too. Otherwise the body just goes on.
+    pub exit: Option<BlockId>,
     /// Words read and scalars handled.
     pub steps: usize,
 }
@@ -90,7 +92,7 @@ impl<'a, 'm> Translator<'a, 'm> {
         let address_type = module.types.intern(Type::Ptr(texelc_ir::address_space::CONSTANT));
         let mut b = FunctionBuilder::new(module, &outline.name, call_conv, TypeId::VOID);
         b.reserve(words.len() / 3);
-        let (prologue, exit) = (b.add_block("inputs"), b.add_block("outputs"));
+        let prologue = b.add_block("inputs");
         b.offset = outline.offset;
         let reflection = Reflection {
             entry_point: outline.name.clone(),
@@ -122,6 +124,7 @@ impl<'a, 'm> Translator<'a, 'm> {
             texels: Vec::new(),
             variables: Vec::with_capacity(16),
             slots: Vec::with_capacity(64),
+            stack_stores: Vec::with_capacity(words.len() / 16),
             calls: Default::default(),
             descriptors: Default::default(),
             products: FxHashMap::default(),
@@ -130,12 +133,12 @@ impl<'a, 'm> Translator<'a, 'm> {
             reflection,
             address_type,
             prologue,
-            exit,
+            exit: None,
             steps: 0,
         }
     }
 
-    pub fn run(mut self) -> Result<(Function, Reflection)> {
+    pub fn run(mut self, unloaded: Unloaded) -> Result<(Function, Reflection)> {
         let entry = self.outline.offset;
         self.declarations().map_err(at(entry))?;
         self.b.block = self.prologue;
@@ -143,9 +146,15 @@ impl<'a, 'm> Translator<'a, 'm> {
         self.b.branch(body);
         self.b.block = body;
         self.inline(self.outline.function, &[]).map_err(at(entry))?;
-        self.b.branch(self.exit);
-        (self.b.block, self.b.offset) = (self.exit, entry);
+        if let Some(exit) = self.exit {
+            self.b.branch(exit);
+            self.b.block = exit;
+        }
+        self.b.offset = entry;
         self.finish_stage().map_err(at(entry))?;
+        if unloaded == Unloaded::Drop {
+            self.drop_unloaded_variables();
+        }
         let mut function = self
             .b
             .finish()

@@ -242,6 +242,7 @@ impl Translator<'_, '_> {
     pub fn of_port_words(&mut self, words: &[Value], ty: TypeId) -> Value {
         match ty {
             TypeId::HALF => self.float_resize(words[0], ty),
+            TypeId::FLOAT => self.bitcast(words[0], ty),
             _ => {
                 let words = self.repack(words, TypeId::I32);
                 self.of_words(&words, ty)

@@ -78,7 +78,7 @@ impl Translator<'_, '_> {
         };
         let channels = self.fetch_attribute(input, location);
         let count = self.width(port.ty).div_ceil(32);
-        let words: Vec<Value> =
+        let words: smallvec::SmallVec<[Value; 2]> =
             (first..first + count).map(|word| self.b.extract(channels, word)).collect();
         Ok(self.of_port_words(&words, port.ty))
     }

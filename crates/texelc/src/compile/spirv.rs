@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use texelc_codegen::{CompiledFunction, emit};
 use texelc_ir as ir;
 use texelc_isa::{Feature, Target};
-use texelc_spirv::{Reflection, Resources, Translation};
+use texelc_spirv::{Reflection, Resources, Translation, Unloaded};
 
 use super::{OptLevel, Options, Os};
 
@@ -36,7 +36,8 @@ pub(super) fn translate(
         let message = format!("{} has no graphics pipeline, and takes no SPIR-V", target.gpu());
         return Err(refusal(&message, "name another GPU; `texelc gpus` lists all"));
     }
-    guarded(|| texelc_spirv::translate(bytes, target, &options.spirv))
+    let unloaded = if options.emit == super::Emit::Ir { Unloaded::Keep } else { Unloaded::Drop };
+    guarded(|| texelc_spirv::translate(bytes, target, &options.spirv, unloaded))
 }
 
 pub(super) fn optimize(
