@@ -63,13 +63,12 @@ pub enum Exit {
 
 impl Exit {
     pub fn successors(self) -> impl Iterator<Item = BlockId> {
-        match self {
-            Exit::EndProgram | Exit::Epilog => [None, None],
-            Exit::Jump(target) => [Some(target), None],
-            Exit::Branch { taken, otherwise, .. } => [Some(taken), Some(otherwise)],
-        }
-        .into_iter()
-        .flatten()
+        let (pair, count) = match self {
+            Exit::EndProgram | Exit::Epilog => ([BlockId::ENTRY; 2], 0),
+            Exit::Jump(target) => ([target; 2], 1),
+            Exit::Branch { taken, otherwise, .. } => ([taken, otherwise], 2),
+        };
+        pair.into_iter().take(count)
     }
 }
 

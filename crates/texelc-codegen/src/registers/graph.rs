@@ -70,34 +70,36 @@ pub struct PhiInput {
     pub has_next: bool,
 }
 
-/// The inputs of the phis of `to` on the edge from `from`.
-pub fn edge_inputs(
+/// Visits the inputs of the phis of `to` on the edge from `from`.
+#[inline(always)]
+pub fn for_each_input(
     function: &Function,
     graph: Graph,
-    from: BlockId,
-    to: BlockId,
-) -> impl Iterator<Item = PhiInput> {
+    (from, to): (BlockId, BlockId),
+    mut visit: impl FnMut(PhiInput),
+) {
+    if !has_phis(function, to) {
+        return;
+    }
     let preds = graph.preds(&function.blocks[to]);
-    let mut position = None;
-    phis(function, to).filter(move |phi| Graph::of_phi(function, phi) == graph).map(move |phi| {
-        let position = *position.get_or_insert_with(|| {
-            let position = preds.iter().take_while(|&&pred| pred != from).count();
-            assert!(position < preds.len(), "an edge is missing among its target's predecessors");
-            position
-        });
-        let def = phi.first as usize;
-        PhiInput { def, source: def + 1 + position, has_next: position + 1 < preds.len() }
-    })
+    let position = preds.iter().take_while(|&&pred| pred != from).count();
+    assert!(position < preds.len(), "an edge is missing among its target's predecessors");
+    let has_next = position + 1 < preds.len();
+    for phi in phis(function, to) {
+        if Graph::of_phi(function, phi) == graph {
+            let def = phi.first as usize;
+            visit(PhiInput { def, source: def + 1 + position, has_next });
+        }
+    }
 }
 
 /// Visits the phi inputs of every edge that leaves a block. They count as uses at its end.
 pub fn for_each_output(function: &Function, block: BlockId, mut visit: impl FnMut(PhiInput)) {
     let from = &function.blocks[block];
-    let has_phis = |&to: &BlockId| has_phis(function, to);
-    for to in from.logical_succs.iter().copied().filter(has_phis) {
-        edge_inputs(function, Graph::Logical, block, to).for_each(&mut visit);
+    for &to in &from.logical_succs {
+        for_each_input(function, Graph::Logical, (block, to), &mut visit);
     }
-    for to in from.exit.successors().filter(has_phis) {
-        edge_inputs(function, Graph::Linear, block, to).for_each(&mut visit);
+    for to in from.exit.successors() {
+        for_each_input(function, Graph::Linear, (block, to), &mut visit);
     }
 }

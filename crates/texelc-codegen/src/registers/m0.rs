@@ -1,13 +1,13 @@
 //! Selection sets M0 before each of its readers, which would chain them all together. This pass keeps
 //! only the writes that change it.
 
-use crate::machine::{BlockId, Function, Op, Operand, OperandKind, Pseudo, Register, Traits};
+use crate::machine::{BlockId, Function, Op, Operand, OperandKind, Pseudo, Register, State};
 use smallvec::SmallVec;
 use texelc_isa::Opcode;
 
 const M0: Operand = Operand::fixed(Register::M0, 1);
 
-/// Redundant writes go to the null register instead, which makes them dead code.
+/// The instructions must have their summaries. Redundant writes go to the null register instead, which makes them dead code.
 pub fn merge_writes(function: &mut Function) {
     let mut kept = SmallVec::<[(BlockId, u32); 8]>::new();
     // What every write so far has written, while they agree.
@@ -16,7 +16,7 @@ pub fn merge_writes(function: &mut Function) {
         let mut held = None;
         let insts = &function.insts[block.insts.start as usize..block.insts.end as usize];
         for (position, inst) in block.insts.clone().zip(insts) {
-            if inst.summary.has(Traits::UNCONSTRAINED) {
+            if !inst.summary.changes.contains(State::M0) {
                 continue;
             }
             let Op::Real(opcode) = inst.op else {
@@ -25,9 +25,6 @@ pub fn merge_writes(function: &mut Function) {
                 }
                 continue;
             };
-            if opcode.is_valu() && !opcode.has_scalar_result() {
-                continue;
-            }
             let first = inst.first as usize;
             if !opcode.writes_m0() && function.defs(inst).first() != Some(&M0) {
                 continue;

@@ -90,10 +90,10 @@ impl<'a> Allocation<'a> {
     }
 
     pub fn remove_dead_code(&mut self) -> Result<()> {
+        summarize::run(self.function, self.target, self.general_paths);
         if self.unspilled.is_none() {
             m0::merge_writes(self.function);
         }
-        summarize::run(self.function, self.target, self.general_paths);
         self.buffers.dead_code.run(self.function);
         Ok(())
     }

@@ -6,7 +6,7 @@ use crate::machine::{
     Block, BlockId, Exit, Function, Inst, Operand, OperandFlags, OperandKind, Register, Temp,
 };
 use crate::registers::bit_set::BitSet;
-use crate::registers::graph::{Graph, PhiInput, edge_inputs, has_phis};
+use crate::registers::graph::{Graph, PhiInput, for_each_input, has_phis};
 use crate::registers::slot::width;
 
 #[derive(Default)]
@@ -109,9 +109,7 @@ impl Walk<'_> {
             });
         }
         edge.inputs.clear();
-        if has_phis(self.function, to) {
-            edge.inputs.extend(edge_inputs(self.function, graph, from, to));
-        }
+        for_each_input(self.function, graph, (from, to), |input| edge.inputs.push(input));
         for input in &edge.inputs {
             let source = &mut self.function.operands[input.source];
             if let Some(temp) = source.temp() {

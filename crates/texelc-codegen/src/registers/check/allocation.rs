@@ -10,7 +10,7 @@ use super::refuse;
 use crate::Result;
 use crate::machine::{Bank, BlockId, Function, Inst, Operand, OperandKind, Pseudo};
 use crate::registers::Pressure;
-use crate::registers::graph::{Graph, edge_inputs};
+use crate::registers::graph::{Graph, for_each_input};
 use crate::registers::slot::{Alignment, REGISTERS, bank_of, width};
 use std::collections::BTreeSet;
 use texelc_isa::Target;
@@ -108,7 +108,9 @@ impl Checker<'_> {
         }
         for graph in Graph::BOTH {
             for to in graph.succs(block) {
-                for input in edge_inputs(function, graph, id, to) {
+                let mut inputs = Vec::new();
+                for_each_input(function, graph, (id, to), |input| inputs.push(input));
+                for input in inputs {
                     let (def, source) =
                         (function.operands[input.def], function.operands[input.source]);
                     let arrives = self.holds(registers, def, source);

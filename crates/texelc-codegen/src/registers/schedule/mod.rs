@@ -200,11 +200,13 @@ fn goals(target: Target, needed: u32, spare: u32, sgprs: u32, limit: u32) -> Goa
     let extra = if target.generation() >= Generation::Gfx10 { 12 } else { 4 };
     let has_all_waves = target.occupancy(0, needed) == target.max_waves();
     let step = |vgprs| goal_for_waves(target, target.occupancy(0, vgprs), limit);
+    let with = |more: u32| (needed + more).min(step(needed)).max(needed.min(limit)) as i16;
+    let spare = spare.max(needed / 16);
     Goals {
         sgprs: sgprs.saturating_sub(SLACK) as i16,
         for_loads: step(if has_all_waves { needed } else { needed + extra }) as i16,
-        for_filling: (needed + spare.max(needed / 16)).min(step(needed)).max(needed.min(limit))
-            as i16,
+        for_filling: with(spare),
+        for_long_waits: with(spare.max(target.vgprs_for_occupancy(target.max_waves()) / 6)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! What hoisting needs to know about each instruction of a block.
 
 use crate::machine::{Bank, Block, Condition, Exit, Function, Inst, InstFlags, Op};
-use crate::machine::{OperandFlags, Pseudo, State, Traits, for_each_temp};
+use crate::machine::{OperandFlags, Pseudo, State, Traits};
 use crate::registers::liveness::Liveness;
 use texelc_isa::Opcode;
 
@@ -32,6 +32,9 @@ pub struct Node {
     pub next_for_load: u32,
     /// The SGPRs and VGPRs that it and its followers add.
     pub change: [i16; 2],
+    /// So many of the VGPRs that it frees are read before it too, last by the node `sharer`.
+    pub shared: i16,
+    pub sharer: u32,
     /// When its results are there, once it is issued.
     pub done_at: u32,
 }
@@ -52,6 +55,9 @@ pub struct Nodes {
     pub loads: Vec<Load>,
     /// The nodes whose results a node reads.
     inputs: Vec<u32>,
+    /// For each temporary, its latest reader. Nodes are counted on from block to block.
+    readers: Vec<u32>,
+    described: u32,
 }
 
 fn add(a: [i16; 2], b: [i16; 2]) -> [i16; 2] {
@@ -112,7 +118,13 @@ impl Nodes {
         let mut lane_wise_floor = 0;
         // Where the moves right before an instruction start.
         let mut moves_from = 0;
-        let inputs = &mut self.inputs;
+        if self.described > u32::MAX / 2 {
+            (self.readers, self.described) = Default::default();
+        }
+        self.readers.resize(self.readers.len().max(function.temps.len()), 0);
+        let (inputs, readers, first) =
+            (&mut self.inputs, &mut self.readers[..], self.described + 1);
+        self.described += insts.len() as u32;
         let steps = profile[0].array_windows().zip(profile[1].array_windows());
         inputs.clear();
         self.all.clear();
@@ -153,13 +165,22 @@ impl Nodes {
                 moves_from = if is_move { moves_from } else { index + 1 };
                 let (first_input, mut previous, mut latest) = (inputs.len() as u32, NEVER, 0);
                 let sources = if inst.is(Pseudo::Phi) { &[] } else { function.sources(inst) };
-                for_each_temp(sources, |temp| {
+                let (mut shared, mut sharer) = (0, 0);
+                for source in sources {
+                    let Some(temp) = source.temp() else { continue };
+                    let reader = std::mem::replace(&mut readers[temp.index()], first + index)
+                        .wrapping_sub(first);
+                    let is_shared = (reader < outside)
+                        & source.has(OperandFlags::LAST)
+                        & (function.temp(temp).bank == Bank::Vector);
+                    shared += i16::from(is_shared);
+                    sharer = sharer.max(if is_shared { reader } else { 0 });
                     let input = liveness.span(temp).start.wrapping_sub(block.insts.start);
                     if input < outside && std::mem::replace(&mut previous, input) != input {
                         inputs.push(input);
                         latest = latest.max(input);
                     }
-                });
+                }
                 let (&[sgprs, next_sgprs], &[vgprs, next_vgprs]) = step;
                 Node {
                     traits: summary.traits,
@@ -174,6 +195,8 @@ impl Nodes {
                     next_for_load: NEVER,
                     // A descriptor is rarely free once its last use has moved up: the others remain.
                     change: [(next_sgprs - sgprs).max(-2), next_vgprs - vgprs],
+                    shared,
+                    sharer,
                     done_at: NEVER,
                 }
             },

@@ -13,6 +13,8 @@ pub struct Timing([(u16, u16); KINDS]);
 impl Timing {
     /// A longer wait is one for memory.
     pub const LONGEST_ARITHMETIC: u32 = 10;
+    /// A longer wait is one for vector memory.
+    pub const LONGEST_NEAR_LOAD: u32 = 40;
 
     pub fn new(target: Target) -> Timing {
         // From GFX10 on, an instruction can issue before the result of the one before is there.
@@ -29,7 +31,7 @@ impl Timing {
             } else if traits.contains(Traits::VECTOR_MEMORY) {
                 (vector_issue, 320)
             } else if traits.intersects(Traits::SCALAR_MEMORY | Traits::LDS) {
-                (scalar_issue, 40)
+                (scalar_issue, Self::LONGEST_NEAR_LOAD as u16)
             } else {
                 (scalar_issue, arithmetic(2))
             }

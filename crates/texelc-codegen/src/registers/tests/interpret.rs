@@ -5,7 +5,7 @@ use crate::machine::{
     Bank, BlockId, Condition, Effects, Exit, Function, Inst, InstFlags, Op, Operand, OperandKind,
     Pseudo, Register,
 };
-use crate::registers::graph::{Graph, edge_inputs};
+use crate::registers::graph::{Graph, for_each_input};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::{BuildHasher, Hash};
 use texelc_isa::Opcode;
@@ -117,8 +117,11 @@ impl Wave<'_> {
 
     fn cross(&mut self, graph: Graph, from: BlockId, to: BlockId) {
         let operands = &self.function.operands;
-        let inputs = edge_inputs(self.function, graph, from, to);
-        self.copy(inputs.map(|input| (operands[input.def], operands[input.source])));
+        let mut moves = Vec::new();
+        for_each_input(self.function, graph, (from, to), |input| {
+            moves.push((operands[input.def], operands[input.source]))
+        });
+        self.copy(moves.into_iter());
     }
 
     fn execute(&mut self, inst: &Inst) {

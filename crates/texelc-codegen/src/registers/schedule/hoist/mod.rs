@@ -3,9 +3,11 @@
 //! The pass walks a block with a clock. At times it looks through a window ahead for loads, each with
 //! the instructions that it depends on, and where the next instruction would wait it looks for
 //! anything that would not. A profile of the pressure still to come tells whether a move stays within
-//! the register goals. It assumes that a source's last use stays the last, so it may err a little.
+//! the register goals. For a load it assumes that a source's last use stays the last, so it may err a little.
 
-use super::nodes::{NEVER, Node, Nodes};
+mod fill;
+
+use super::nodes::{NEVER, Nodes};
 use super::timing::Timing;
 use crate::machine::{Bank, BlockId, Function, Inst, InstFlags, Traits};
 use crate::registers::liveness::Liveness;
@@ -14,9 +16,6 @@ use texelc_isa::Target;
 /// How far ahead loads are looked for, and how often.
 const LOAD_WINDOW: usize = 160;
 const LOOK_EVERY: usize = 24;
-/// How far ahead work is looked for to fill a wait for memory, and one for arithmetic.
-const FILL_WINDOW: usize = 48;
-const SHORT_FILL_WINDOW: usize = 20;
 const LONGEST_CLAUSE: usize = 8;
 
 /// The registers up to which instructions may be moved.
@@ -24,7 +23,9 @@ const LONGEST_CLAUSE: usize = 8;
 pub struct Goals {
     pub sgprs: i16,
     pub for_loads: i16,
+    /// To fill a short wait, and one for vector memory.
     pub for_filling: i16,
+    pub for_long_waits: i16,
 }
 
 /// The cycles that a block takes in a proposed order.
@@ -133,7 +134,7 @@ impl Hoister {
                 }
             }
             if ready_at > self.clock && open {
-                self.fill(ready_at, if awaits_memory { FILL_WINDOW } else { SHORT_FILL_WINDOW });
+                self.fill(ready_at, awaits_memory);
             }
             if awaits_memory && self.look_at < ready_at {
                 self.clock = self.clock.max(self.look_at);
@@ -213,33 +214,6 @@ impl Hoister {
             self.issue(self.clause[position]);
         }
         self.clause.clear();
-    }
-
-    fn fill(&mut self, until: u32, window: usize) {
-        let goals = [self.goals.sgprs, self.goals.for_filling];
-        // What needs a new VGPR can as well fill the far longer wait for this load's result.
-        let next = &self.nodes.all[self.cursor + self.nodes.all[self.cursor].followers as usize];
-        let is_before_load = next.traits.contains(Traits::VECTOR_MEMORY) && next.change[1] > 0;
-        let (mut index, end) = (self.cursor, self.nodes.all.len().min(self.cursor + window));
-        loop {
-            let (all, cursor, clock) = (&self.nodes.all[..], self.cursor, self.clock);
-            let may_fill = |(index, node): &(usize, &Node)| {
-                (all[node.latest_input as usize].done_at <= clock
-                    || node.latest_input as usize == *index)
-                    && node.done_at == NEVER
-                    && node.floor as usize <= cursor
-                    && !(node.change[1] > 0
-                        && (is_before_load || node.is_move && node.followers == 0))
-            };
-            let Some(found) = (index + 1..).zip(&all[index + 1..end]).find(may_fill) else { break };
-            index = found.0;
-            if self.nodes.group_ready_at(index) <= self.clock && self.hoist(index, goals) {
-                self.issue(index);
-                if self.clock >= until {
-                    break;
-                }
-            }
-        }
     }
 
     /// Whether `change` more registers can be had from here to the instruction at `index`.
