@@ -7,6 +7,7 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use anstream::println;
 use clap::Parser;
 use texelc_isa::elf::Object;
 use texelc_isa::{Listing, Target, decode};

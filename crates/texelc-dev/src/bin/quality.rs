@@ -4,6 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use anstream::println;
 use clap::Parser;
 use texelc::{Gpu, Options, Os};
 use texelc_codegen::finish::measure;

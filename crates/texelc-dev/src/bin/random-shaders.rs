@@ -1,5 +1,6 @@
 //! Compiles and verifies random shaders, and writes a reduced file for each kind of failure.
 
+use anstream::{print, println};
 use clap::Parser;
 use std::collections::BTreeMap;
 use std::error::Error;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::process::{Command, ExitCode};
 
+use anstream::println;
 use clap::Parser;
 use texelc_isa::image::ImageOp;
 use texelc_isa::{

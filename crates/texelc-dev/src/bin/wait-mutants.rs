@@ -5,6 +5,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use anstream::println;
 use clap::Parser;
 use texelc::analysis::{Function, Options, analyze};
 use texelc::{Gpu, Verdict, VerifyOptions};

@@ -8,3 +8,4 @@ mod memory_model;
 mod random;
 mod short_cuts;
 mod toolchain;
+mod tools;

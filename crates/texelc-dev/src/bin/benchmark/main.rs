@@ -8,12 +8,13 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstream::println;
 use clap::Parser;
 use texelc::Gpu;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Time texelc beside llc on the .ll, .bc and (with --passes-only) .spv files in a folder
+/// Time texelc beside llc on the .ll and .bc files in a folder, or alone if there are .spv files
 #[derive(Parser)]
 #[command(after_help = "\
 Example:
@@ -56,8 +57,9 @@ fn run(args: &Args) -> Result<()> {
     }
     let shaders = texelc_dev::shaders(&args.folder)?;
     println!("{} shaders for {}, fastest of {} runs", shaders.len(), args.gpu, args.runs);
+    let has_spirv = shaders.iter().any(|path| path.extension().is_some_and(|end| end == "spv"));
     // Processes come first: a child's peak memory starts at its parent's, which is still small.
-    if !args.passes_only {
+    if !args.passes_only && !has_spirv {
         processes::compare(args, &shaders)?;
     }
     calls::time(args, &shaders)?;

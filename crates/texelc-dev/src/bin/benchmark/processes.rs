@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use anstream::{print, println};
 use wait4::Wait4;
 
 use crate::{Args, Result};
