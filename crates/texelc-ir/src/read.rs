@@ -14,15 +14,11 @@ pub enum Input<'a> {
 }
 
 /// What the readers have learnt from earlier modules: intrinsics with their signatures, the
-/// meaning of lines of text, and the tables that start a bitcode file. It makes them quicker, and changes no result.
+/// meaning of lines of text, and the tables that start a bitcode file. It makes them quicker, and
+/// changes no result.
 #[derive(Default)]
 pub struct Memory {
     builder: Legacy,
-    readers: Readers,
-}
-
-#[derive(Default)]
-struct Readers {
     text: text::Memory,
     bitcode: bitcode::Memory,
 }
@@ -76,14 +72,14 @@ impl Input<'_> {
                 limits::FILE_BYTES >> 20
             )));
         }
-        let mut build = |reader: &dyn Fn(&mut Builder, &mut Readers) -> Result<()>| {
-            let attempt = |spaces, legacy, readers: &mut Readers| {
+        let mut build = |reader: &dyn Fn(&mut Builder, &mut Memory) -> Result<()>| {
+            let attempt = |spaces, legacy, memory: &mut Memory| {
                 let mut builder =
                     Builder::new(spaces, hints.map(<[_]>::to_vec), legacy, bytes.len());
-                reader(&mut builder, readers).map(|()| builder)
+                reader(&mut builder, memory).map(|()| builder)
             };
             let legacy = std::mem::take(&mut memory.builder);
-            let builder = attempt(AddressSpaces::CURRENT, legacy, &mut memory.readers)?;
+            let builder = attempt(AddressSpaces::CURRENT, legacy, memory)?;
             // The signs of old address space numbers may come last, and are rare.
             match builder.address_spaces() {
                 AddressSpaces::CURRENT => builder.finish().map(|(module, legacy)| {

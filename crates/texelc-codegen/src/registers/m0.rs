@@ -7,7 +7,8 @@ use texelc_isa::Opcode;
 
 const M0: Operand = Operand::fixed(Register::M0, 1);
 
-/// The instructions must have their summaries. Redundant writes go to the null register instead, which makes them dead code.
+/// The instructions must have their summaries. Redundant writes go to the null register instead,
+/// which makes them dead code.
 pub fn merge_writes(function: &mut Function) {
     let mut kept = SmallVec::<[(BlockId, u32); 8]>::new();
     // What every write so far has written, while they agree.

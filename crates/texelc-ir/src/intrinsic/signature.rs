@@ -34,7 +34,7 @@ pub(crate) fn check(
     args: &[TypeId],
 ) -> Result<u32, String> {
     let (result_pattern, parameters) = split(signature);
-    let count = signature.bytes().filter(|&byte| byte == b':').count();
+    let count = parameters.clone().count();
     if count != args.len() {
         return Err(format!(
             "takes {count} argument{}, not {}",

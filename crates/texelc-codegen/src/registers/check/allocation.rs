@@ -108,16 +108,18 @@ impl Checker<'_> {
         }
         for graph in Graph::BOTH {
             for to in graph.succs(block) {
-                let mut inputs = Vec::new();
-                for_each_input(function, graph, (id, to), |input| inputs.push(input));
-                for input in inputs {
+                let mut unserved = None;
+                for_each_input(function, graph, (id, to), |input| {
                     let (def, source) =
                         (function.operands[input.def], function.operands[input.source]);
                     let arrives = self.holds(registers, def, source);
                     if !arrives && source.kind != OperandKind::Undefined {
-                        let cause = format!("phi %{} of {to} does not get its source", def.value);
-                        return Err(refuse(function, id, None, &cause));
+                        unserved.get_or_insert(def.value);
                     }
+                });
+                if let Some(phi) = unserved {
+                    let cause = format!("phi %{phi} of {to} does not get its source");
+                    return Err(refuse(function, id, None, &cause));
                 }
                 self.merge(graph, to, registers);
             }

@@ -3,7 +3,8 @@
 //! The pass walks a block with a clock. At times it looks through a window ahead for loads, each with
 //! the instructions that it depends on, and where the next instruction would wait it looks for
 //! anything that would not. A profile of the pressure still to come tells whether a move stays within
-//! the register goals. For a load it assumes that a source's last use stays the last, so it may err a little.
+//! the register goals. For a load it assumes that a source's last use stays the last, so it may
+//! err a little.
 
 mod fill;
 
