@@ -3,7 +3,7 @@
 use super::Summary;
 use bitflags::bitflags;
 use std::ops::Range;
-use texelc_isa::{Modifiers, Opcode};
+use texelc_isa::{Generation, Modifiers, Opcode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -104,7 +104,8 @@ bitflags! {
         const SDWA = 1 << 9;
         /// With `WATERFALL`: the loop loads the descriptor itself, and its slot holds only its offset
         /// in a table. The table's address and a constant offset are two more source slots, after the
-        /// real ones. The descriptor's extra definition is followed by an SGPR for the offset.
+        /// real ones. The descriptor's extra definition is followed by an SGPR for the offset. Without
+        /// a table, the slot and that SGPR are pairs, which hold the whole address.
         const FETCHES_RESOURCE = 1 << 10;
         /// The same for the sampler.
         const FETCHES_SAMPLER = 1 << 11;
@@ -180,5 +181,15 @@ impl Inst {
     #[inline]
     pub fn is(&self, pseudo: Pseudo) -> bool {
         self.op == Op::Pseudo(pseudo)
+    }
+}
+
+/// Whether a scalar load can have this immediate offset, beside an offset register or alone.
+pub fn fits_scalar_load(generation: Generation, offset: u32, has_register: bool) -> bool {
+    match generation {
+        _ if has_register && generation < Generation::Gfx9 => offset == 0,
+        Generation::Gfx6 => offset < 1 << 10 && offset.is_multiple_of(4),
+        Generation::Gfx7 => offset.is_multiple_of(4),
+        _ => offset < 1 << 20,
     }
 }

@@ -3,7 +3,7 @@
 
 use super::operands::joined;
 use super::{Operands, Selector};
-use crate::machine::{InstFlags, Operand};
+use crate::machine::{InstFlags, Operand, fits_scalar_load};
 use crate::scalar::{AccessFlags, Action, Class, Op, Space, Value};
 use smallvec::SmallVec;
 
@@ -21,11 +21,14 @@ pub(super) struct Descriptors {
     flags: InstFlags,
 }
 
-/// A descriptor that lies at `table + offset + constant`, of which only the offset diverges.
-struct Entry {
-    table: [Value; 2],
-    offset: Value,
-    constant: u32,
+/// Where a descriptor lies, less a constant.
+enum Place {
+    /// Only the offset diverges.
+    InTable {
+        table: [Value; 2],
+        offset: Value,
+    },
+    At([Value; 2]),
 }
 
 impl Selector<'_> {
@@ -45,22 +48,34 @@ impl Selector<'_> {
         }
         descriptors.sizes.push(values.len() as u32);
         // The vector load is dead code then, unless something else reads it.
-        if let Some(Entry { table, offset, constant }) = self.table_entry(values) {
-            sources.push(self.vgpr(offset));
-            let mut address = Operands::new();
-            self.push_scalar_address(&mut address, &table);
-            descriptors.tables.extend(address.into_iter().chain([Operand::constant(constant)]));
-            descriptors.sizes.push(1);
-            descriptors.flags |= InstFlags::FETCHES[descriptors.count - 1];
-        } else {
-            for (index, &value) in values.iter().enumerate() {
-                sources.push(joined(self.own_vgpr(self.defined(value)), index > 0));
+        let Some((place, constant)) = self.place_of(values) else {
+            return self.push_own_vgprs(sources, values);
+        };
+        let mut table = Operands::new();
+        match place {
+            Place::InTable { table: address, offset } => {
+                sources.push(self.vgpr(offset));
+                self.push_scalar_address(&mut table, &address);
+                descriptors.sizes.push(1);
             }
+            Place::At(address) => {
+                self.push_own_vgprs(sources, &address);
+                table.extend([Operand::ABSENT; 2]);
+                descriptors.sizes.push(2);
+            }
+        }
+        descriptors.tables.extend(table.into_iter().chain([Operand::constant(constant)]));
+        descriptors.flags |= InstFlags::FETCHES[descriptors.count - 1];
+    }
+
+    fn push_own_vgprs(&mut self, sources: &mut Operands, values: &[Value]) {
+        for (index, &value) in values.iter().enumerate() {
+            sources.push(joined(self.own_vgpr(self.defined(value)), index > 0));
         }
     }
 
     /// Where a descriptor's words were loaded from, if a scalar load can get them again.
-    fn table_entry(&self, words: &[Value]) -> Option<Entry> {
+    fn place_of(&self, words: &[Value]) -> Option<(Place, u32)> {
         let graph = self.graph;
         let Op::Part(first) = graph[words[0]].op else { return None };
         let load = graph.arg(words[0], 0);
@@ -73,21 +88,26 @@ impl Selector<'_> {
             && access.flags == AccessFlags::INVARIANT | AccessFlags::SCALAR
             && matches!(words.len(), 4 | 8)
             && (first..).zip(words).all(is_in_place);
-        let is_scalar = |value: Value| graph[value].class == Class::Scalar;
-        let (table, offset) = match *graph.args(load) {
-            [low, high, offset] if is_fetchable && is_scalar(low) => ([low, high], offset),
-            [low, high, Value::ZERO] if is_fetchable => ([Value::ZERO, high], low),
-            _ => return None,
-        };
         let constant = u32::try_from(access.offset).ok()? + 4 * u32::from(first);
         // A scalar load drops the two low bits of each term.
-        let is_aligned = constant.is_multiple_of(4)
-            && (table[0] == Value::ZERO || graph.possible_bits(offset).is_multiple_of(4));
-        (is_scalar(table[1]) && is_aligned && constant < OFFSET_LIMIT).then_some(Entry {
-            table,
-            offset,
-            constant,
-        })
+        (is_fetchable && constant.is_multiple_of(4) && constant < OFFSET_LIMIT).then_some(())?;
+        let is_scalar = |value: Value| graph[value].class == Class::Scalar;
+        let place = match *graph.args(load) {
+            [low, high, offset] if is_scalar(low) && is_scalar(high) => {
+                graph.possible_bits(offset).is_multiple_of(4).then_some(())?;
+                Place::InTable { table: [low, high], offset }
+            }
+            [offset, high, Value::ZERO] if is_scalar(high) => {
+                Place::InTable { table: [Value::ZERO, high], offset }
+            }
+            [low, high, Value::ZERO]
+                if fits_scalar_load(self.target.generation(), constant, false) =>
+            {
+                Place::At([low, high])
+            }
+            _ => return None,
+        };
+        Some((place, constant))
     }
 
     /// Adds what a loop over the distinct descriptors needs, if any diverges. `flags` are the

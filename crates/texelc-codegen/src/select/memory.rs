@@ -3,7 +3,7 @@
 use super::descriptors::Descriptors;
 use super::operands::{Copied, joined};
 use super::{Operands, Selector};
-use crate::machine::{InstFlags, Operand, OperandKind, Pseudo, Register};
+use crate::machine::{InstFlags, Operand, OperandKind, Pseudo, Register, fits_scalar_load};
 use crate::scalar::{Access, AccessFlags, Action, Class, Space, Value, VectorMemory, low_bits};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Flags, Generation, Modifiers, OperandType, cache};
@@ -169,24 +169,16 @@ impl Selector<'_> {
 
     /// A scalar load's offset register, or an absent one, and its immediate offset.
     fn scalar_offset(&mut self, variable: Value, offset: u32) -> (Operand, u32) {
-        let generation = self.target.generation();
-        let is_encodable = match generation {
-            Generation::Gfx6 => offset < 1 << 10 && offset.is_multiple_of(4),
-            Generation::Gfx7 => offset.is_multiple_of(4),
-            _ => offset < 1 << 20,
-        };
+        let fits = fits_scalar_load(self.target.generation(), offset, variable != Value::ZERO);
         let constant = Operand::constant(offset);
-        if variable == Value::ZERO {
-            return if is_encodable {
-                (Operand::ABSENT, offset)
-            } else {
-                (self.in_sgpr(constant), 0)
-            };
-        }
-        let register = self.in_sgpr(self.word(variable));
-        match offset == 0 || is_encodable && generation >= Generation::Gfx9 {
-            true => (register, offset),
-            false => (self.scalar(s_add_i32, [register, constant]), 0),
+        match (variable, fits) {
+            (Value::ZERO, true) => (Operand::ABSENT, offset),
+            (Value::ZERO, false) => (self.in_sgpr(constant), 0),
+            (_, true) => (self.in_sgpr(self.word(variable)), offset),
+            (_, false) => {
+                let register = self.in_sgpr(self.word(variable));
+                (self.scalar(s_add_i32, [register, constant]), 0)
+            }
         }
     }
 

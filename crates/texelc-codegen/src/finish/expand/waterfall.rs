@@ -4,14 +4,15 @@ use super::super::code::Exit;
 use super::super::node::{AND, AND_SAVEEXEC, MOV, exec};
 use super::operands::result_count;
 use super::{Expander, Lanes, part};
-use crate::machine::{self, InstFlags, slots};
+use crate::machine::{self, InstFlags, fits_scalar_load, slots};
 use crate::{Error, Result};
 use smallvec::SmallVec;
-use texelc_isa::{Generation, Inst, Modifiers, Opcode, Operand};
+use texelc_isa::{Inst, Modifiers, Opcode, Operand};
 
 /// A descriptor that the loop loads.
 struct Fetch {
     descriptor: Operand,
+    /// None if the offsets are whole addresses.
     table: Operand,
     constant: u32,
     /// The lanes' offsets, the SGPR that gets the first lane's, and one of its own that may be the same.
@@ -127,13 +128,14 @@ impl Expander<'_> {
 
     fn fetch(&mut self, fetch: &Fetch) {
         let &Fetch { descriptor, table, mut constant, first: mut offset, own, .. } = fetch;
-        if constant != 0 && self.target.generation() < Generation::Gfx9 {
+        if !fits_scalar_load(self.target.generation(), constant, !table.is_none()) {
             self.emit(Opcode::s_add_i32, own, &[offset, Operand::int(constant as i32)]);
             (offset, constant) = (own, 0);
         }
         let opcode =
             if descriptor.dwords == 8 { Opcode::s_load_dwordx8 } else { Opcode::s_load_dwordx4 };
         let modifiers = Modifiers::NONE.with_offset(constant as i32);
-        self.push(Inst::new(opcode, &[descriptor], &[table, offset]).with_mods(modifiers));
+        let address = if table.is_none() { [offset, table] } else { [table, offset] };
+        self.push(Inst::new(opcode, &[descriptor], &address).with_mods(modifiers));
     }
 }
