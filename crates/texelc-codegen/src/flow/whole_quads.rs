@@ -36,11 +36,11 @@ pub fn plan(graph: &mut Graph, masks: &Masks) -> Option<Value> {
     let own = graph[last?].block;
     let passed_by_all = own.through(graph.exit).find(|&id: &BlockId| masks.blocks[id].top_level);
     let end = passed_by_all.filter(|&id| id != own).map(|id| graph.blocks[id].start).or(last)?;
-    Some(last_near_image(graph, end).unwrap_or(end))
+    std::iter::successors(Some(end), |&end| last_near_image(graph, end)).last()
 }
 
 /// No read rises above the end of the mode, so it would wait for the samples before it. Those that
-/// follow closely stay inside, at the price of their helper lanes.
+/// follow one another closely stay inside, at the price of their helper lanes.
 fn last_near_image(graph: &Graph, end: Value) -> Option<Value> {
     const REACH: usize = 96;
     let later = std::iter::successors(graph.next(end), |&value| graph.next(value));

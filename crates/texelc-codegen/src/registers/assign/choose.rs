@@ -2,7 +2,7 @@
 
 use super::file::{NOWHERE, Reservation};
 use super::wishes::Wish;
-use super::{Full, LOAD_SHADOW, Walk};
+use super::{Full, Walk};
 use crate::machine::{Bank, Operand, OperandFlags, Pseudo, Register, Temp, Traits};
 use crate::registers::slot::{Shape, first_register, width};
 use std::ops::Range;
@@ -35,6 +35,7 @@ impl Walk<'_> {
         if let Some(first) = self.find_free(slot.clone(), shape, hint) {
             return Ok(first);
         }
+        self.note_arrivals();
         let temps = self.function.operands[slot].iter().filter_map(|def| def.temp());
         let end = temps.map(|temp| self.liveness.span(temp).end).max().unwrap_or(0);
         self.cheapest_window(shape, |first, _| self.eviction_cost(first, shape, end))
@@ -330,12 +331,7 @@ impl Walk<'_> {
 
     /// The price of moving what a register holds. A load that has only just started is awaited first.
     pub(super) fn displacement_cost(&self, register: u16) -> u32 {
-        let span = self.liveness.span_if_any(self.file.holder[usize::from(register)]);
-        let in_flight = span.is_some_and(|span| {
-            self.now.wrapping_sub(span.start) < LOAD_SHADOW
-                && self.function.insts[span.start as usize].summary.has(Traits::VECTOR_MEMORY)
-        });
-        MOVE_COST + u32::from(in_flight) * WAIT_COST
+        MOVE_COST + u32::from(self.is_under_way(register)) * WAIT_COST
     }
 
     /// The aligned run of registers for which `cost`, and the price of more registers, is least.

@@ -16,6 +16,7 @@ mod edges;
 mod file;
 mod plain;
 mod sources;
+mod under_way;
 mod wishes;
 
 use super::graph::Graph;
@@ -32,6 +33,7 @@ use edges::Edges;
 use file::{File, NOWHERE, Reservation};
 use std::ops::Range;
 use texelc_isa::{Feature, Target};
+use under_way::UnderWay;
 use wishes::Wishes;
 
 /// For how many instructions the register of a load's unused result is avoided.
@@ -85,6 +87,7 @@ struct Walk<'a> {
     dual_issue: bool,
     /// The register of the latest vector result.
     last_vgpr: u16,
+    under_way: UnderWay,
 }
 
 impl Assigner {
@@ -126,6 +129,7 @@ impl Assigner {
             block: 0..0,
             dual_issue: target.has(Feature::Vopd) && target.is_wave32(),
             last_vgpr: 0,
+            under_way: UnderWay::default(),
         };
         walk.reserve_results();
         for block in walk.function.blocks.keys() {
@@ -186,6 +190,7 @@ impl Walk<'_> {
 
     fn instruction_with_moves(&mut self, inst: &Inst) -> Result<(), Full> {
         self.file.begin_instruction();
+        self.note_arrivals();
         if inst.is(Pseudo::Assembly) {
             // No source may settle in a register that it clobbers.
             for def in self.function.defs(inst).iter().filter(|def| def.has(OperandFlags::PINNED)) {
@@ -306,6 +311,9 @@ impl Walk<'_> {
     #[inline]
     fn finish_defs(&mut self, inst: &Inst) {
         let arguments = inst.is(Pseudo::Arguments);
+        if inst.summary.has(Traits::VECTOR_MEMORY) {
+            self.under_way.start(self.now);
+        }
         for def in self.function.defs(inst) {
             let register = def.register.0;
             match def.temp() {
@@ -316,7 +324,8 @@ impl Walk<'_> {
                         self.file.note_used(register, width(self.function, *def));
                     }
                 }
-                Some(_) if inst.summary.has(Traits::MEMORY) => {
+                Some(temp) if inst.summary.has(Traits::MEMORY) => {
+                    self.file.holder[usize::from(register)] = temp;
                     // Whatever is written here next must wait for the load.
                     self.file.after.remove(register, width(self.function, *def) as u8);
                     let (from, until) = (self.now, self.now + LOAD_SHADOW);
@@ -362,6 +371,7 @@ impl Walk<'_> {
         let (bound, limit) = (file.bound_end(shape.bank), file.limit_end(shape.bank));
         let end = self.liveness.span(temp).end;
         let found = (taken.first_gap(shape, bound, |first| !self.is_reserved(first, shape, end)))
+            .or_else(|| taken.first_gap(shape, limit, |first| !self.is_under_way(first)))
             .or_else(|| taken.first_gap(shape, limit, |_| true));
         if let Some(register) = found {
             return Ok(register);

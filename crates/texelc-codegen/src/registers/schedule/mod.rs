@@ -19,6 +19,8 @@ use texelc_isa::{Feature, Generation, Target};
 const SLACK: u32 = 8;
 /// Waves are given up only if the time for each falls below this share.
 const WORTHWHILE_PERCENT: u64 = 80;
+/// More waves than this are taken to hide no more waiting.
+const USEFUL_WAVES: u32 = 10;
 
 #[derive(Default)]
 pub struct Scheduler {
@@ -114,26 +116,28 @@ impl Scheduler {
         cycles: u64,
         limit: Pressure,
     ) -> Option<i16> {
-        let waves_with = |vgprs: i16| target.occupancy(0, vgprs as u32);
-        let waves = waves_with(goals.for_loads);
+        let time = |cycles: u64, vgprs: u32| {
+            cycles * 100 / u64::from(target.occupancy(0, vgprs + 1).min(USEFUL_WAVES))
+        };
+        let (needed, mut tried) = (liveness.peak()[Bank::Vector], goals.for_loads as u32);
+        let waves = target.occupancy(0, tried);
         let starved: u64 = self.starved.iter().map(|(_, own)| u64::from(own.starved)).sum();
-        let (mut best, mut least_time) = (None, cycles * WORTHWHILE_PERCENT / u64::from(waves));
-        let mut tried = goals.for_loads;
-        for fewer in [waves * 3 / 4, waves / 2] {
-            let vgprs = goal_for_waves(target, fewer, limit[Bank::Vector]) as i16;
-            let time = |cycles: u64| cycles * 100 / u64::from(waves_with(vgprs));
-            if vgprs <= tried || time(cycles - starved) >= least_time {
+        let (mut best, mut least_time) = (None, time(cycles, tried) * WORTHWHILE_PERCENT / 100);
+        for fewer in [waves * 3 / 4, waves / 2, waves / 4] {
+            let vgprs = goal_for_waves(target, fewer, limit[Bank::Vector]);
+            if vgprs <= tried || time(cycles - starved, tried + 1) >= least_time {
                 continue;
             }
             tried = vgprs;
-            self.hoister.allow_for_loads(vgprs);
-            let mut new_cycles = cycles;
+            self.hoister.allow_for_loads(vgprs as i16);
+            let (mut new_cycles, mut peak) = (cycles, needed);
             for &(block, old) in &self.starved {
                 self.hoister.propose(function, liveness, block);
                 new_cycles = new_cycles + u64::from(self.hoister.cycles().all) - u64::from(old.all);
+                peak = peak.max(self.hoister.peak());
             }
-            if time(new_cycles) < least_time {
-                (best, least_time) = (Some(vgprs), time(new_cycles));
+            if time(new_cycles, peak) < least_time {
+                (best, least_time) = (Some(vgprs as i16), time(new_cycles, peak));
             }
         }
         best

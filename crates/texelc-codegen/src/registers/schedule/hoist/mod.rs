@@ -33,7 +33,8 @@ pub struct Goals {
 #[derive(Clone, Copy, Default)]
 pub struct Cycles {
     pub all: u32,
-    /// Those of the waits for memory during which more VGPRs would have let another load start.
+    /// Those of the waits for memory during which more VGPRs would have let another load start, or
+    /// the awaited one start sooner.
     pub starved: u32,
 }
 
@@ -55,6 +56,8 @@ pub struct Hoister {
     /// The last look ahead found a load that had no VGPRs, and the cycles of the waits after such looks.
     is_full: bool,
     starved: u32,
+    /// The latest load that found no VGPRs.
+    refused: Option<usize>,
     /// When the inputs of a load that was passed over arrive.
     look_at: u32,
     changed: bool,
@@ -72,6 +75,11 @@ impl Hoister {
     /// Of the last proposal.
     pub fn cycles(&self) -> Cycles {
         Cycles { all: self.clock, starved: self.starved }
+    }
+
+    /// The most VGPRs that the last proposal is thought to take.
+    pub fn peak(&self) -> u32 {
+        self.profile[1].iter().fold(0, |peak, &at| at.max(peak)) as u32
     }
 
     /// Finds another order, and returns whether it differs.
@@ -113,7 +121,7 @@ impl Hoister {
     /// then stops there first, and `b` starts during the wait for `a`.
     fn issue_all(&mut self, insts: &[Inst]) {
         (self.cursor, self.next_load, self.clock, self.look_at, self.changed) = (0, 0, 0, 0, false);
-        self.starved = 0;
+        (self.starved, self.refused) = (0, None);
         let mut looked_from = 0;
         while let Some(&node) = self.nodes.all.get(self.cursor) {
             if node.done_at != NEVER {
@@ -141,7 +149,9 @@ impl Hoister {
                 self.clock = self.clock.max(self.look_at);
                 continue;
             }
-            if awaits_memory && self.is_full {
+            let is_late =
+                |load: usize| (self.clock..=ready_at).contains(&self.nodes.all[load].done_at);
+            if awaits_memory && (self.is_full || self.refused.is_some_and(is_late)) {
                 self.starved += ready_at.saturating_sub(self.clock);
             }
             if awaits_memory || node.changes_state {
@@ -173,8 +183,8 @@ impl Hoister {
             let goals = [self.goals.sgprs, self.goals.for_loads];
             if self.fits(load.index as usize, load.change, goals) {
                 self.start_load(insts, load.first, load.index as usize, goals);
-            } else {
-                self.is_full |= load.change[1] > 0;
+            } else if load.change[1] > 0 {
+                (self.is_full, self.refused) = (true, Some(load.index as usize));
             }
         }
         self.issue_clause();

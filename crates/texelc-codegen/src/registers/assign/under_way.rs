@@ -1,0 +1,58 @@
+//! Knows which registers a vector load has yet to write. Whatever touches one must wait for the load.
+
+use super::Walk;
+use crate::machine::{Temp, Traits, for_each_temp};
+
+/// For how many instructions a load counts as under way, unless something reads its result.
+const LOAD_FLIGHT: u32 = 48;
+
+#[derive(Default)]
+pub struct UnderWay {
+    /// The loads before this position have arrived.
+    arrived: u32,
+    /// The position after the latest load.
+    started: u32,
+    /// The instructions before this position have been searched for reads.
+    searched: u32,
+}
+
+impl UnderWay {
+    pub fn start(&mut self, position: u32) {
+        self.started = position + 1;
+    }
+}
+
+impl Walk<'_> {
+    /// Loads arrive in order, so a read of one's result awaits those before it too.
+    pub(super) fn note_arrivals(&mut self) {
+        let UnderWay { mut arrived, started, searched } = self.under_way;
+        arrived = arrived.max(self.now.saturating_sub(LOAD_FLIGHT));
+        for position in searched.max(arrived)..=self.now {
+            if arrived >= started {
+                break;
+            }
+            let inst = &self.function.insts[position as usize];
+            for_each_temp(self.function.sources(inst), |temp| {
+                if let Some(load) = self.load_of(temp).filter(|&load| load < position) {
+                    arrived = arrived.max(load + 1);
+                }
+            });
+        }
+        self.under_way = UnderWay { arrived, started, searched: self.now + 1 };
+    }
+
+    /// The position of the vector load that defines a temporary.
+    #[inline]
+    fn load_of(&self, temp: Temp) -> Option<u32> {
+        let position = self.liveness.span_if_any(temp)?.start;
+        let is_load = position >= self.under_way.arrived
+            && self.function.insts[position as usize].summary.has(Traits::VECTOR_MEMORY);
+        is_load.then_some(position)
+    }
+
+    /// As of the last [`Self::note_arrivals`]. The register is free if the result is unused.
+    #[inline]
+    pub(super) fn is_under_way(&self, register: u16) -> bool {
+        self.load_of(self.file.holder[usize::from(register)]).is_some()
+    }
+}
