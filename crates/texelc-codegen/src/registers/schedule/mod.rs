@@ -12,6 +12,7 @@ mod timing;
 use super::Pressure;
 use super::liveness::Liveness;
 use crate::machine::{Bank, BlockId, Function, InstFlags, Traits};
+use crate::table::Table;
 use hoist::{Cycles, Goals};
 use texelc_isa::{Feature, Generation, Target};
 
@@ -27,6 +28,8 @@ pub struct Scheduler {
     demand: demand::Demand,
     sinker: sink::Sinker,
     hoister: hoist::Hoister,
+    /// For each block, whether it has the order by demand, in which nothing is left to sink.
+    is_by_demand: Table<BlockId, bool>,
     /// The blocks in which loads have waited for VGPRs.
     starved: Vec<(BlockId, Cycles)>,
 }
@@ -55,8 +58,8 @@ impl Scheduler {
         for block in function.blocks.keys() {
             let own = liveness.blocks[block].peak;
             let scalars = own[Bank::Scalar] > sgprs;
-            if (scalars || own[Bank::Vector] > crowded) && self.sinker.run(function, block, scalars)
-            {
+            let vectors = own[Bank::Vector] > crowded && !self.is_by_demand[block];
+            if (scalars || vectors) && self.sinker.run(function, block, scalars) {
                 liveness.mark_last_uses(function, block);
             }
         }
@@ -147,6 +150,7 @@ impl Scheduler {
     fn reorder_by_demand(&mut self, function: &mut Function, liveness: &mut Liveness, sgprs: u32) {
         const LEAST_GAIN: u32 = 2;
         let crowded = (liveness.peak()[Bank::Vector] * 3 / 4).max(16);
+        self.is_by_demand.reset(function.blocks.len(), false);
         for block in function.blocks.keys() {
             let before = liveness.blocks[block].peak;
             if before[Bank::Vector] <= crowded || !self.demand.propose(function, liveness, block) {
@@ -160,6 +164,8 @@ impl Scheduler {
             {
                 restore(function, block);
                 liveness.mark_last_uses(function, block);
+            } else {
+                self.is_by_demand[block] = true;
             }
         }
     }
