@@ -8,7 +8,7 @@ use crate::finish::{CompiledFunction, Finisher, Finishing};
 use crate::flow::dominators::Dominators;
 use crate::flow::{divergence, shape, whole_quads};
 use crate::forms::Scalar;
-use crate::lower::{Input, Lowering};
+use crate::lower::Lowering;
 use crate::pass::{Pass, Runner};
 use crate::registers::{Allocation, Allocator};
 use crate::scalar::{
@@ -112,9 +112,9 @@ impl Context {
 impl Passes {
     fn lower(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
         let Passes { lowering, numbering, dominators, .. } = self;
-        let Work { job: Job { module, function, options }, abi, forms } = work;
+        let Work { job, abi, forms } = work;
         runner.run(Pass::Lower, &mut forms.scalar, |Scalar { graph, .. }| {
-            lowering.run(Input { module, function, abi, options }, numbering, dominators, graph)
+            lowering.run(*job, abi, numbering, dominators, graph)
         })?;
         abi.warnings.append(&mut lowering.warnings);
         Ok(())

@@ -39,7 +39,7 @@ use crate::abi::{Abi, FloatMode};
 use crate::flow::dominators::Dominators;
 use crate::scalar::{Builder, Graph, Numbering, Value};
 use crate::types::Type;
-use crate::{Error, Options, Result};
+use crate::{Error, Job, Options, Result};
 use smallvec::SmallVec;
 use std::cell::{Cell, OnceCell};
 use texelc_ir::{self as ir, Flags};
@@ -61,15 +61,6 @@ pub struct Lowering {
     blocks: blocks::State,
     /// What the last function asked for and does not get.
     pub warnings: Vec<Error>,
-}
-
-/// What is to be lowered.
-#[derive(Clone, Copy)]
-pub struct Input<'a> {
-    pub module: &'a ir::Module,
-    pub function: &'a ir::Function,
-    pub abi: &'a Abi,
-    pub options: &'a Options,
 }
 
 /// The IR instruction that is being lowered.
@@ -112,7 +103,8 @@ struct Lowerer<'a> {
 impl Lowering {
     pub fn run(
         &mut self,
-        Input { module, function, abi, options }: Input,
+        Job { module, function, options }: Job,
+        abi: &Abi,
         numbering: &mut Numbering,
         dominators: &mut Dominators,
         graph: &mut Graph,
