@@ -39,6 +39,13 @@ pub struct Denormals {
     pub output: bool,
 }
 
+impl Denormals {
+    /// Whether a result may be a denormal that the next instruction reads as zero.
+    pub fn are_lost_between(self) -> bool {
+        self.output && !self.input
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FloatMode {
     pub f32: Denormals,

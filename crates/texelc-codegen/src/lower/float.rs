@@ -267,7 +267,10 @@ impl Lowerer<'_> {
                 passes_on(graph.args(x).len())
             }
             Op::Alu(v_cubesc_f32 | v_cubetc_f32) => false,
-            Op::Alu(opcode) => opcode.def_type() == Some(OperandType::F32),
+            Op::Alu(opcode) => {
+                opcode.def_type() == Some(OperandType::F32)
+                    && !self.float_mode.f32.are_lost_between()
+            }
             _ => false,
         }
     }

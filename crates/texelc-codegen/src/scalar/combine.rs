@@ -349,7 +349,10 @@ impl Combiner<'_> {
         // Both operands count as one reader here.
         self.graph[x.value].uses -= 1;
         let moved = self.float_producer(value, x, bounds.max);
-        let moved = moved.filter(|opcode| opcode.takes_clamp(self.target));
+        let mode =
+            if bounds.max == v_max_f32 { self.float_mode.f32 } else { self.float_mode.f16_f64 };
+        let moved =
+            moved.filter(|opcode| opcode.takes_clamp(self.target) && !mode.are_lost_between());
         match moved {
             Some(_) => self.become_copy(value, x.value, Mods::CLAMP),
             None => self.graph[x.value].uses += 1,
