@@ -134,8 +134,7 @@ impl Wave<'_> {
                 if open { result.or(self.cross_lane(cross, step, other, lane)) } else { result }
             });
             last = Some(result);
-            let is_loose = step.may_leave_loop && self.caution != Caution::Guess;
-            self.set(output, lane, result.doubted_if(is_loose));
+            self.set(output, lane, result.doubted_if(self.may_leave_loop));
         }
     }
 

@@ -75,13 +75,10 @@ impl<'a> Wave<'a> {
                 self.record_access(step, Access::Load, lane, base, unsure >> lane & 1 == 0);
             }
             if self.watched == Some(lane) && !self.end.journal.has_gaps {
-                for (&slot, &offset) in step.outputs.iter().zip(offsets) {
-                    let ends = [offset, offset + self.bytes(slot) - 1];
-                    let words = ends.map(|offset| base.plus(offset.into()).word());
-                    let others =
-                        words.into_iter().filter(|&word| word != base.word() || offset != 0);
-                    self.end.journal.also_loaded.extend(others);
-                }
+                let words = self.words_of_parts(base, step.outputs.iter().zip(offsets));
+                let others = words.filter(|&(offset, word)| word != base.word() || offset != 0);
+                let others: Vec<_> = others.map(|it| it.1).collect();
+                self.end.journal.also_loaded.extend(others);
             }
             let twin =
                 previous.filter(|&(at, _)| at == base && unsure == 0 && world.races.is_none());
@@ -94,6 +91,18 @@ impl<'a> Wave<'a> {
             }
             previous = Some((base, lane));
         }
+    }
+
+    /// The first and the last word of each part of an access, with the part's offset.
+    fn words_of_parts<'p>(
+        &self,
+        base: Location,
+        parts: impl Iterator<Item = (&'p u32, &'p u32)>,
+    ) -> impl Iterator<Item = (u32, Location)> {
+        parts.flat_map(move |(&slot, &offset)| {
+            let ends = [offset, offset + self.bytes(slot) - 1];
+            ends.map(|end| (offset, base.plus(end.into()).word()))
+        })
     }
 
     pub(super) fn read(
@@ -194,7 +203,16 @@ impl<'a> Wave<'a> {
             if !offsets.is_empty() {
                 self.record_access(step, Access::Store, lane, base, unsure >> lane & 1 == 0);
             }
-            for (&slot, &offset) in step.inputs[address.inputs()..].iter().zip(offsets) {
+            let parts = step.inputs[address.inputs()..].iter().zip(offsets);
+            if self.watched == Some(lane) && !self.end.journal.has_gaps {
+                let mut words: Vec<_> =
+                    self.words_of_parts(base, parts.clone()).map(|it| it.1).collect();
+                words.dedup();
+                for word in words.into_iter().filter(|&word| word != base.word()) {
+                    *self.end.journal.also_stored.entry(word).or_default() += 1;
+                }
+            }
+            for (&slot, &offset) in parts {
                 let place = (base.plus(offset.into()), self.bytes(slot));
                 self.write(address, step, lane, place, self.registers.get(slot, lane), world)?;
             }

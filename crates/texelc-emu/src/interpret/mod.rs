@@ -111,13 +111,16 @@ pub struct Run {
     pub work: u64,
     /// For each block, whether a live lane entered it.
     pub reached: Vec<bool>,
+    taken: decided::Edges,
 }
 
+/// `guess` is the run with [`Caution::Guess`], for the others.
 pub fn run(
     program: &Program,
     starts: &[WaveStart],
     world: &mut SeededWorld,
     caution: Caution,
+    guess: Option<&Run>,
     max_work: u64,
 ) -> Result<Run, Stop> {
     let threads = (0..).step_by(program.target.wave_size() as usize);
@@ -130,6 +133,8 @@ pub fn run(
         steps: 0,
         work_left: max_work,
         reached: vec![false; program.blocks.len()],
+        taken: Default::default(),
+        is_loose: guess.map_or(Vec::new(), |guess| decided::loose_blocks(program, &guess.taken)),
     };
     let mut running = true;
     while std::mem::take(&mut running) {
@@ -153,5 +158,6 @@ pub fn run(
         steps: group.steps,
         work: max_work - group.work_left,
         reached: group.reached,
+        taken: group.taken,
     })
 }

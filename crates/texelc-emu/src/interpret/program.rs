@@ -124,8 +124,6 @@ pub struct Step {
     pub is_derivative: bool,
     /// Its result is used in some way that leads through no derivative.
     pub has_plain_use: bool,
-    /// A compiler may run it after its loop, for the lanes of all rounds together.
-    pub may_leave_loop: bool,
     pub order: Order,
 }
 

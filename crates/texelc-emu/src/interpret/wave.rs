@@ -1,5 +1,6 @@
 //! One wave of the interpreter: its control flow, and which lanes take each step.
 
+use super::decided::Edges;
 use super::journal::Event;
 use super::order::Visit;
 use super::program::{Action, Block, Edge, Exit, InitialExec, Program, Reach, Slot, Step};
@@ -21,6 +22,8 @@ pub struct Wave<'a> {
     pub lost: u64,
     pub notes: Notes,
     pub watched: Option<usize>,
+    /// A compiler may run the current block after its loop, for the lanes of all rounds together.
+    pub may_leave_loop: bool,
     /// It was told to start with more lanes than it has.
     is_overfull: bool,
     /// The lanes that have registers.
@@ -47,6 +50,9 @@ pub struct Workgroup<'a, 'w> {
     pub work_left: u64,
     /// For each block, whether a live lane has entered it.
     pub reached: Vec<bool>,
+    pub taken: Edges,
+    /// See [`super::decided::loose_blocks`]. Empty for a guess.
+    pub is_loose: Vec<bool>,
 }
 
 impl<'a> Wave<'a> {
@@ -63,6 +69,7 @@ impl<'a> Wave<'a> {
             registers: Registers::new(program.widths.len(), if start.is_probe { 1 } else { 64 }),
             watched: start.watched,
             present,
+            may_leave_loop: false,
             is_overfull: false,
             first_thread,
             live: start.exec,
@@ -135,12 +142,13 @@ impl<'a> Wave<'a> {
                 }
                 Visit::Repeat { .. } => {}
                 Visit::Block(index) => {
-                    let block = &program.blocks[index as usize];
+                    let steps = &program.blocks[index as usize].steps;
                     let entering =
-                        || (block.steps.start, std::mem::take(&mut self.waiting[index as usize]));
+                        || (steps.start, std::mem::take(&mut self.waiting[index as usize]));
                     let (first, lanes) = self.resume.take().unwrap_or_else(entering);
                     group.reached[index as usize] |= lanes & self.running & self.live != 0;
-                    if self.run_block(block, first, lanes, group)? {
+                    self.may_leave_loop = group.is_loose.get(index as usize) == Some(&true);
+                    if self.run_block(index, first, lanes, group)? {
                         return Ok(true);
                     }
                 }
@@ -153,7 +161,7 @@ impl<'a> Wave<'a> {
     /// Returns true at a barrier.
     fn run_block(
         &mut self,
-        block: &Block,
+        id: u32,
         first: usize,
         lanes: u64,
         group: &mut Workgroup,
@@ -161,6 +169,7 @@ impl<'a> Wave<'a> {
         if lanes & self.running == 0 {
             return Ok(false);
         }
+        let block = &self.program.blocks[id as usize];
         let moves: usize = block.edges.iter().map(|edge| edge.moves.len()).sum();
         let (mut operations, mut steps) = (1 + moves, 1 + moves);
         for index in first..block.steps.end {
@@ -187,7 +196,7 @@ impl<'a> Wave<'a> {
         let work = operations as u64 * u64::from(4 + lanes.count_ones()) + 16 * moved;
         group.work_left = group.work_left.checked_sub(work).ok_or(Stop::OutOfSteps)?;
         if self.resume.is_none() {
-            self.leave(block, lanes & self.running)?;
+            self.leave(block, lanes & self.running, |to| _ = group.taken.insert((id, to)))?;
         }
         Ok(self.resume.is_some())
     }
@@ -307,7 +316,8 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
-    fn leave(&mut self, block: &Block, lanes: u64) -> Result<(), Stop> {
+    /// `note` hears of each block that a lane goes to.
+    fn leave(&mut self, block: &Block, lanes: u64, mut note: impl FnMut(u32)) -> Result<(), Stop> {
         match &block.exit {
             Exit::Unreachable => self.lose(lanes)?,
             Exit::Return(slots) => {
@@ -321,15 +331,19 @@ impl<'a> Wave<'a> {
                 for (&case, edge) in cases.iter().zip(&block.edges[1..]) {
                     let taking = self.lanes_with(*slot, case, rest);
                     rest &= !taking;
-                    self.follow(edge, taking);
+                    self.follow(edge, taking, &mut note);
                 }
-                self.follow(&block.edges[0], rest);
+                self.follow(&block.edges[0], rest, &mut note);
             }
         }
         Ok(())
     }
 
-    fn follow(&mut self, edge: &Edge, lanes: u64) {
+    fn follow(&mut self, edge: &Edge, lanes: u64, note: &mut impl FnMut(u32)) {
+        if lanes == 0 {
+            return;
+        }
+        note(edge.to);
         self.waiting[edge.to as usize] |= lanes;
         // Phis take their values at once, since one may be the source of another.
         let mut values = smallvec::SmallVec::<[Word; 16]>::new();

@@ -138,6 +138,7 @@ impl Search<'_> {
             &starts,
             &mut SeededWorld::new(&mut inputs, None),
             Caution::Guess,
+            None,
             max_work,
         );
         self.work += run.as_ref().map_or(max_work, |run| run.work)

@@ -81,7 +81,8 @@ impl Subject<'_> {
     pub fn trial(&self, mut inputs: Inputs, crowd: Crowd, max_work: u64, log: &mut Log) -> Ending {
         let (seed, (starts, numbers)) = (inputs.seed, self.draw(&mut inputs, crowd));
         let mut world = SeededWorld::new(&mut inputs, None);
-        let run = interpret::run(&self.program, &starts, &mut world, Caution::Guess, max_work);
+        let run =
+            interpret::run(&self.program, &starts, &mut world, Caution::Guess, None, max_work);
         log.work += run.as_ref().map_or(max_work, |run| run.work);
         let run = match run {
             Ok(run) => run,
@@ -173,6 +174,7 @@ impl Subject<'_> {
     fn cautiously(
         &self,
         caution: Caution,
+        guess: &Run,
         starts: &[WaveStart],
         observed: &Observed,
         inputs: &mut Inputs,
@@ -181,7 +183,14 @@ impl Subject<'_> {
         for _ in 0..MAX_RACE_ROUNDS {
             let known = races.count();
             let mut world = SeededWorld::new(inputs, Some(&mut races));
-            let run = interpret::run(&self.program, starts, &mut world, caution, self.max_work)?;
+            let run = interpret::run(
+                &self.program,
+                starts,
+                &mut world,
+                caution,
+                Some(guess),
+                self.max_work,
+            )?;
             if world.races.as_ref().is_some_and(|races| races.count() == known) {
                 let compared =
                     self.compare(&run, observed, &mut world, self.program.traits.approximates);
@@ -235,7 +244,7 @@ impl Subject<'_> {
             return Ending::Void("one descriptor serves for images of two dimensions".into());
         }
         let Judgement { run, compared } =
-            match self.cautiously(Caution::Undefined, starts, observed, world.inputs) {
+            match self.cautiously(Caution::Undefined, guess, starts, observed, world.inputs) {
                 Ok(judgement) => judgement,
                 Err(stop) => return Ending::Void(describe(stop)),
             };
@@ -261,7 +270,7 @@ impl Subject<'_> {
         if !self.program.traits.approximates {
             return Ending::Wrong(mistake);
         }
-        match self.cautiously(Caution::Approximate, starts, observed, world.inputs) {
+        match self.cautiously(Caution::Approximate, guess, starts, observed, world.inputs) {
             Ok(Judgement { compared: Err(difference), .. }) => {
                 Ending::Wrong(difference.to_string())
             }

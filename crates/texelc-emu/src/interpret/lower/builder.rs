@@ -105,7 +105,6 @@ impl Lowering<'_> {
             reach: Reach::Any,
             is_derivative: false,
             has_plain_use: true,
-            may_leave_loop: false,
             order: self.order,
         });
         outputs

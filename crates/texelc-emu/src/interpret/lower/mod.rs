@@ -216,7 +216,6 @@ pub fn lower(
     lowering.connect_phis(&blocks).map_err(at(function.offset))?;
     lowering.spread_usages();
     lowering.spread_reaches();
-    super::decided::mark_loose_steps(&mut lowering.program);
     lowering.program.allocations.sort_by_key(|each| (each.space, each.range.start, each.range.end));
     let traits = &mut lowering.program.traits;
     traits.is_pixel_shader = function.call_conv == CallConv::Ps;
