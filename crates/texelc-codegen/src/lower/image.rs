@@ -87,7 +87,8 @@ impl Lowerer<'_> {
         if record.effects.contains(Effects::WRITES_MEMORY) {
             self.b.graph[node].marks |= Marks::ROOT;
         }
-        if record.op.takes_derivatives() {
+        // A GPU without levels of detail takes no derivatives.
+        if record.op.takes_derivatives() && self.target.has(Feature::ExtendedImages) {
             self.needs_whole_quads(node);
         }
         if plan.has(ImageFlags::LWE) && !plan.has_sampler_bits(self.target) {
