@@ -251,7 +251,9 @@ impl<'a> Wave<'a> {
                 let dying = self.lanes_with(step.inputs[0], 0, lanes);
                 self.live &= !dying;
                 self.running &= if demote && self.program.traits.needs_helpers {
-                    whole_quads(self.live | self.lost)
+                    // Helpers that wait elsewhere may go on, although their quad has no live lane.
+                    let elsewhere = if self.caution == Caution::Guess { 0 } else { !lanes };
+                    whole_quads(self.live | self.lost) | elsewhere
                 } else {
                     !dying
                 };

@@ -116,7 +116,8 @@ impl Checker<'_> {
         let others = self.journal.also_stored.get(&key.0).filter(|_| key.1);
         (spare >= others.copied().unwrap_or(0)).then_some(())?;
         // Where loads are split, or a loop adds its own, the counts do not show that dead ones are gone.
-        let has_others = spare > 0 || self.has_atomic(key.0);
+        let has_others =
+            spare > 0 || self.has_atomic(key.0) || self.journal.also_loaded.contains(&key.0);
         let may_be_gone =
             |each: &&(Access, Order)| has_others && each.0 == Access::Load && each.1.is_plain();
         let gone = pairing.orders[..index].iter().filter(may_be_gone).count();

@@ -135,7 +135,9 @@ fn before_valu(distances: &mut Distances<impl Host>, step: &Step) {
     if target.has(Feature::Shift64HighRegBug)
         && matches!(inst.opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64)
     {
+        // Registers come in blocks of eight, so an earlier end is only where the accumulators start.
         let is_last = inst.srcs[0].is_vgpr()
+            && inst.srcs[0].value % 8 == 7
             && inst.srcs[0].value + 1 == distances.host.program().config().vgprs;
         let cure = "the count is in the last allocated register; move it";
         distances.host.hazard(is_last, "shift64-high-register", cure);

@@ -50,6 +50,14 @@ fn check_rows(rows: &'static str) {
 }
 
 #[test]
+fn a_shift_count_may_be_the_last_register_before_the_accumulators() {
+    let code = assemble("v_lshlrev_b64 v[0:1], v19, v[0:1]; s_endpgm", target("gfx90a"));
+    let program =
+        Program::from_code(&code, target("gfx90a"), Config { vgprs: 20, ..Config::default() });
+    assert_eq!(findings(&program, &launch()), []);
+}
+
+#[test]
 fn missing_waits() {
     check_rows("
         gfx900 - buffer_load_dword v1, off, s[0:3], 0; {|s_waitcnt vmcnt(0)}; v_mov_b32 v2, v1
