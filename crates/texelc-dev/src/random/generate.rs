@@ -4,7 +4,7 @@ use super::helpers::HELPERS;
 use super::interface::{Argument, interface};
 use super::shader::{Block, Exit, Operand, Shader, Statement, Type};
 use super::templates::{BOOL, CONDITION, Features, INT, TYPES};
-use texelc_isa::{Generation, Target};
+use texelc_isa::{Feature, Generation, Target};
 
 const MAX_DEPTH: u32 = 5;
 
@@ -63,7 +63,10 @@ fn draw_features(rng: &mut fastrand::Rng, target: Target, allowed: Features) -> 
         .filter(|&feature| rng.u8(..10) < if likely.contains(feature) { 8 } else { 4 })
         .collect::<Features>()
         & allowed;
-    features.set(Features::PIXEL, rng.bool());
+    features.set(Features::PIXEL, rng.bool() && target.has(Feature::Export));
+    if !target.has(Feature::ExtendedImages) {
+        features -= Features::IMAGES;
+    }
     if features.contains(Features::PIXEL) {
         features -= Features::LDS | Features::BARRIER | Features::KERNEL;
     }

@@ -18,8 +18,7 @@ use texelc::{Gpu, OptLevel, Target, Verdict, VerifyOptions};
 use texelc_isa::Generation;
 
 /// GPUs of every generation, with those whose hazards or instructions differ within one.
-pub const GPUS: &str =
-    "tahiti,hawaii,tonga,gfx810,gfx900,gfx906,gfx1010,gfx1030,gfx1100,gfx1151,gfx1200";
+pub const GPUS: &str = "tahiti,hawaii,tonga,gfx810,gfx900,gfx906,gfx90a,gfx942,gfx1010,gfx1030,gfx1100,gfx1151,gfx1200";
 
 /// Trials for each shader. They start at one of several seeds, so that all styles of values come up.
 const TRIALS: u32 = 4;
