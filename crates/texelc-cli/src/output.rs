@@ -1,9 +1,11 @@
 //! Writes a command's result. A file is replaced whole or not at all.
 
-use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 use crate::failure::Failure;
 use crate::input::is_stream;
@@ -89,13 +91,14 @@ pub fn ends_as_folder(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(b"/")
 }
 
-/// Finds the [`destination`] of many files that lie in few folders.
+/// Finds the [`destination`] of many files that lie in few folders. Their names are kept as text,
+/// which is far quicker to hash than a path.
 #[derive(Default)]
-pub struct Destinations(HashMap<PathBuf, Option<PathBuf>>);
+pub struct Destinations(FxHashMap<OsString, Option<PathBuf>>);
 
 impl Destinations {
     /// Also gives the length of the file that is there.
-    pub fn of(&mut self, path: &Path) -> (Option<PathBuf>, u64) {
+    pub fn of(&mut self, path: &Path) -> (Option<OsString>, u64) {
         let found = fs::symlink_metadata(path).ok();
         let resolved = match (path.parent(), path.file_name()) {
             (Some(folder), Some(name)) if !found.as_ref().is_some_and(fs::Metadata::is_symlink) => {
@@ -108,7 +111,7 @@ impl Destinations {
             }
             _ => destination(path).ok(),
         };
-        (resolved, found.map_or(0, |found| found.len()))
+        (resolved.map(OsString::from), found.map_or(0, |found| found.len()))
     }
 }
 

@@ -1,9 +1,9 @@
 //! `texelc compile`: LLVM IR to assembly, an object or MIR, for one file or a batch.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use rustc_hash::FxHashMap;
 use texelc::report::{Row, statistics_json, statistics_table};
 use texelc::{Compiler, Emit, Gpu, Options, Os, Output, parallel};
 
@@ -243,7 +243,7 @@ impl Args {
 /// Refuses, before any work, a batch in which one result would replace another.
 fn check_batch(jobs: &mut [Job]) -> Result<(), Failure> {
     let (mut files, mut inputs, mut writers) =
-        (output::Destinations::default(), HashMap::new(), HashMap::new());
+        (output::Destinations::default(), FxHashMap::default(), FxHashMap::default());
     for job in jobs.iter_mut() {
         let (file, length) = files.of(job.input);
         // A path that cannot be resolved fails later, by itself.
@@ -254,7 +254,7 @@ fn check_batch(jobs: &mut [Job]) -> Result<(), Failure> {
         let Some(output) = &job.output else { continue };
         let file = files.of(output).0;
         job.spares_input = file.as_ref().is_some_and(|file| !inputs.contains_key(file));
-        let file = file.unwrap_or_else(|| output.clone());
+        let file = file.unwrap_or_else(|| output.into());
         if let Some(input) = inputs.get(&file).filter(|&&input| input != job.input) {
             let (own, other) = (job.input.display(), input.display());
             let message = format!("the output of {own} would replace the input {other}");
