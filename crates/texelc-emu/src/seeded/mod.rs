@@ -52,6 +52,8 @@ pub struct Inputs {
     pub statics: Option<Arc<Statics>>,
     /// Whether LDS starts as zeros, not as junk.
     pub clears_lds: bool,
+    /// The code has been given its LDS, so a word that is first read now holds junk.
+    is_lds_given: bool,
     /// The first contents of each word that has been read.
     words: FxHashMap<Location, u32>,
     images: image::Images,
@@ -67,6 +69,7 @@ impl Inputs {
             draws: Vec::new(),
             statics: None,
             clears_lds: false,
+            is_lds_given: false,
             words: FxHashMap::default(),
             images: Default::default(),
         }
@@ -83,6 +86,9 @@ impl Inputs {
     fn word(&mut self, at: Location, usage: &Usage, upper: bool) -> u32 {
         if let Some(&word) = self.words.get(&at) {
             return word;
+        }
+        if self.is_lds_given && at.space == Space::Lds {
+            return self.lds_junk(at.offset);
         }
         let start = if upper { at.plus(4u64.wrapping_neg()) } else { at };
         let given = self.statics.as_ref().and_then(|statics| statics.word(at));
@@ -105,7 +111,8 @@ impl Inputs {
 
     /// LDS at the start, as far as the run with these `effects` touched it and `limit` allows:
     /// junk, but for the words that were read before being written.
-    pub fn lds(&self, effects: &Effects, limit: u32) -> Vec<u8> {
+    pub fn lds(&mut self, effects: &Effects, limit: u32) -> Vec<u8> {
+        self.is_lds_given = true;
         let touched = self.words.keys().chain(effects.memory.keys());
         let touched = touched.filter(|at| at.space == Space::Lds && at.offset < limit.into());
         let size = touched.map(|at| at.offset as usize + 4).fold(0, usize::max);
