@@ -79,6 +79,8 @@ pub mod listing;
 mod modifiers;
 mod operand;
 #[doc(hidden)]
+pub mod rounding;
+#[doc(hidden)]
 pub mod suggest;
 mod syntax;
 mod table;

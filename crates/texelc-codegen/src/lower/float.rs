@@ -60,7 +60,7 @@ impl Lowerer<'_> {
 
     pub(super) fn float_constant(&mut self, bits: u32, value: f64) -> Pair {
         self.constant(match bits {
-            16 => half::f16::from_f64(value).to_bits().into(),
+            16 => texelc_isa::rounding::nearest_half(value).to_bits().into(),
             32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         })

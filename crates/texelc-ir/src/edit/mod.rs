@@ -386,7 +386,7 @@ impl<'m> FunctionBuilder<'m> {
     /// The `half`, `float` or `double` nearest to `value`.
     pub fn float(&mut self, ty: TypeId, value: f64) -> Value {
         let bits = match ty {
-            TypeId::HALF => half::f16::from_f64(value).to_bits().into(),
+            TypeId::HALF => texelc_isa::rounding::nearest_half(value).to_bits().into(),
             TypeId::FLOAT => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         };

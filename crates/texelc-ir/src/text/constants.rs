@@ -4,7 +4,7 @@ use super::{Reader, moved_to};
 use crate::build::Operand;
 use crate::error::{Result, ensure};
 use crate::{BinaryOp, CastOp, Constant, Error, Flags, Type, TypeId};
-use half::{bf16, f16};
+use texelc_isa::rounding::{nearest_bfloat, nearest_half};
 
 impl Reader<'_, '_> {
     #[inline(always)]
@@ -255,9 +255,9 @@ fn float(text: &str, ty: TypeId) -> Option<Result<u64>> {
     };
     let (bits, rounded, mantissa, exponent) = match ty {
         TypeId::FLOAT => ((wide as f32).to_bits().into(), f64::from(wide as f32), 23, 8),
-        TypeId::HALF => (f16::from_f64(wide).to_bits().into(), f16::from_f64(wide).to_f64(), 10, 5),
+        TypeId::HALF => (nearest_half(wide).to_bits().into(), nearest_half(wide).to_f64(), 10, 5),
         TypeId::BFLOAT => {
-            (bf16::from_f64(wide).to_bits().into(), bf16::from_f64(wide).to_f64(), 7, 8)
+            (nearest_bfloat(wide).to_bits().into(), nearest_bfloat(wide).to_f64(), 7, 8)
         }
         _ => return Some(Ok(wide.to_bits())),
     };

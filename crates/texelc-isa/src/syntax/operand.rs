@@ -1,6 +1,6 @@
 //! Sources and results: registers and constants with their modifiers.
 
-use half::{bf16, f16};
+use crate::rounding::{nearest_bfloat, nearest_half};
 
 use super::cursor::{Cursor, Result, is_in_word};
 use super::register;
@@ -55,12 +55,12 @@ fn float_bits(value: f64, ty: OperandType) -> Option<u64> {
     let (bits, rounded) = match ty {
         _ if is_64_bit(ty) => (value.to_bits(), value),
         OperandType::F16 | OperandType::PackedF16 => {
-            (f16::from_f64(value).to_bits().into(), f16::from_f64(value).to_f64())
+            (nearest_half(value).to_bits().into(), nearest_half(value).to_f64())
         }
         // The inline 1/(2 pi) is truncated, not rounded.
         OperandType::BF16 | OperandType::PackedBF16 if value == 0.15915494 => (0x3e22, value),
         OperandType::BF16 | OperandType::PackedBF16 => {
-            (bf16::from_f64(value).to_bits().into(), bf16::from_f64(value).to_f64())
+            (nearest_bfloat(value).to_bits().into(), nearest_bfloat(value).to_f64())
         }
         _ => ((value as f32).to_bits().into(), (value as f32).into()),
     };

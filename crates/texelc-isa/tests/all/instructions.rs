@@ -50,6 +50,7 @@ fn other_spellings_mean_the_same() {
         ("gfx900", "V_ADD_F32 v1,v2 , v3", "v_add_f32_e32 v1, v2, v3"),
         ("gfx900", "v_add_f32 v1, abs(v2), s3", "v_add_f32_e64 v1, |v2|, s3"),
         ("gfx900", "v_add_f32 v1, 0x3f800000, v[3]", "v_add_f32_e32 v1, 1.0, v3"),
+        ("gfx900", "v_add_f16 v1, 1.0004883, v3", "v_add_f16_e32 v1, 0x3c01, v3"),
         ("gfx900", "v_add_f16 v1, -1.5, v3", "v_add_f16_e32 v1, 0xbe00, v3"),
         ("gfx900", "v_cmp_lt_f32 v1, v2", "v_cmp_lt_f32_e32 vcc, v1, v2"),
         ("gfx900", "s_mov_b64 [s2, s3], 2 * (3 + 4)", "s_mov_b64 s[2:3], 14"),
