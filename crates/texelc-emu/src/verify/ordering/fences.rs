@@ -112,9 +112,13 @@ impl Checker<'_> {
     fn span(&self, key: Key, index: usize) -> Option<(usize, usize)> {
         let pairing = &self.pairings[&key];
         let spare = pairing.entries.len().checked_sub(pairing.orders.len())?;
-        // Stores that start in another word have entries too, and may hide that two were merged.
-        let others = self.journal.also_stored.get(&key.0).filter(|_| key.1);
-        (spare >= others.copied().unwrap_or(0)).then_some(())?;
+        // Some entries have no event, and may hide that another access is merged or gone: stores that
+        // start in another word, and scalar loads, which run without the lane too.
+        let others = match key {
+            (word, true) => self.journal.also_stored.get(&word).copied().unwrap_or(0),
+            _ => pairing.entries.iter().filter(|&&at| self.entries[at].is_scalar).count(),
+        };
+        (spare >= others).then_some(())?;
         // Where loads are split, or a loop adds its own, the counts do not show that dead ones are gone.
         let has_others =
             spare > 0 || self.has_atomic(key.0) || self.journal.also_loaded.contains(&key.0);
