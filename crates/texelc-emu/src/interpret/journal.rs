@@ -3,7 +3,7 @@
 use super::program::Step;
 use super::wave::Wave;
 use crate::seeded::{Location, Space};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use texelc_ir::{Flags, Ordering, Scope};
 use texelc_isa::Access;
 
@@ -60,8 +60,8 @@ pub struct Journal {
     pub events: Vec<Event>,
     /// An event names the first word of its access; these are the words of loads' other parts.
     pub also_loaded: FxHashSet<Location>,
-    /// For each word, how many stores reach it that start in another.
-    pub also_stored: FxHashMap<Location, usize>,
+    /// Likewise for stores.
+    pub also_stored: FxHashSet<Location>,
     /// Some event is missing.
     pub has_gaps: bool,
 }

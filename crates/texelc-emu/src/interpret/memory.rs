@@ -75,9 +75,7 @@ impl<'a> Wave<'a> {
                 self.record_access(step, Access::Load, lane, base, unsure >> lane & 1 == 0);
             }
             if self.watched == Some(lane) && !self.end.journal.has_gaps {
-                let words = self.words_of_parts(base, step.outputs.iter().zip(offsets));
-                let others = words.filter(|&(offset, word)| word != base.word() || offset != 0);
-                let others: Vec<_> = others.map(|it| it.1).collect();
+                let others = self.other_words(base, &step.outputs, offsets);
                 self.end.journal.also_loaded.extend(others);
             }
             let twin =
@@ -93,16 +91,14 @@ impl<'a> Wave<'a> {
         }
     }
 
-    /// The first and the last word of each part of an access, with the part's offset.
-    fn words_of_parts<'p>(
-        &self,
-        base: Location,
-        parts: impl Iterator<Item = (&'p u32, &'p u32)>,
-    ) -> impl Iterator<Item = (u32, Location)> {
-        parts.flat_map(move |(&slot, &offset)| {
+    /// The words of an access that its event does not stand for.
+    fn other_words(&self, base: Location, parts: &[u32], offsets: &[u32]) -> Vec<Location> {
+        let words_of_part = |(&slot, &offset): (&u32, &u32)| {
             let ends = [offset, offset + self.bytes(slot) - 1];
-            ends.map(|end| (offset, base.plus(end.into()).word()))
-        })
+            let words = ends.map(|end| base.plus(end.into()).word());
+            words.into_iter().filter(move |&word| word != base.word() || offset != 0)
+        };
+        parts.iter().zip(offsets).flat_map(words_of_part).collect()
     }
 
     pub(super) fn read(
@@ -203,16 +199,12 @@ impl<'a> Wave<'a> {
             if !offsets.is_empty() {
                 self.record_access(step, Access::Store, lane, base, unsure >> lane & 1 == 0);
             }
-            let parts = step.inputs[address.inputs()..].iter().zip(offsets);
+            let parts = &step.inputs[address.inputs()..];
             if self.watched == Some(lane) && !self.end.journal.has_gaps {
-                let mut words: Vec<_> =
-                    self.words_of_parts(base, parts.clone()).map(|it| it.1).collect();
-                words.dedup();
-                for word in words.into_iter().filter(|&word| word != base.word()) {
-                    *self.end.journal.also_stored.entry(word).or_default() += 1;
-                }
+                let others = self.other_words(base, parts, offsets);
+                self.end.journal.also_stored.extend(others);
             }
-            for (&slot, &offset) in parts {
+            for (&slot, &offset) in parts.iter().zip(offsets) {
                 let place = (base.plus(offset.into()), self.bytes(slot));
                 self.write(address, step, lane, place, self.registers.get(slot, lane), world)?;
             }

@@ -112,18 +112,14 @@ impl Checker<'_> {
     fn span(&self, key: Key, index: usize) -> Option<(usize, usize)> {
         let pairing = &self.pairings[&key];
         let spare = pairing.entries.len().checked_sub(pairing.orders.len())?;
-        // Some entries have no event, and may hide that another access is merged or gone: stores that
-        // start in another word, and scalar loads, which run without the lane too.
-        let others = match key {
-            (word, true) => self.journal.also_stored.get(&word).copied().unwrap_or(0),
-            _ => pairing.entries.iter().filter(|&&at| self.entries[at].is_scalar).count(),
-        };
-        (spare >= others).then_some(())?;
-        // Where loads are split, or a loop adds its own, the counts do not show that dead ones are gone.
-        let has_others =
-            spare > 0 || self.has_atomic(key.0) || self.journal.also_loaded.contains(&key.0);
+        // A scalar load runs without the lane too, and may hide that a later load is gone.
+        let scalar = pairing.entries.iter().filter(|&&at| self.entries[at].is_scalar);
+        (spare >= scalar.count()).then_some(())?;
+        // Where accesses are split, or a loop adds its own, the counts do not show that dead ones are gone.
+        let parts = if key.1 { &self.journal.also_stored } else { &self.journal.also_loaded };
+        let has_others = spare > 0 || self.has_atomic(key.0) || parts.contains(&key.0);
         let may_be_gone =
-            |each: &&(Access, Order)| has_others && each.0 == Access::Load && each.1.is_plain();
+            |each: &&(Access, Order)| has_others && each.0 != Access::Atomic && each.1.is_plain();
         let gone = pairing.orders[..index].iter().filter(may_be_gone).count();
         Some((pairing.entries[index - gone], pairing.entries[index + spare]))
     }
