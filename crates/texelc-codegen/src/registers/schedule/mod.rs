@@ -28,7 +28,7 @@ pub struct Scheduler {
     demand: demand::Demand,
     sinker: sink::Sinker,
     hoister: hoist::Hoister,
-    /// For each block, whether it has the order by demand, in which nothing is left to sink.
+    /// For each block, whether it has the order by demand, which sinking would improve little.
     is_by_demand: Table<BlockId, bool>,
     /// The blocks in which loads have waited for VGPRs.
     starved: Vec<(BlockId, Cycles)>,
