@@ -134,13 +134,7 @@ impl Float for Half {
         half::f16::from_bits(self.0).to_f64()
     }
     fn narrow(x: f64) -> Self {
-        // Rounding to odd first keeps the second rounding from seeing a false tie.
-        let near = x as f32;
-        let mut bits = near.to_bits();
-        if near.is_finite() && f64::from(near) != x {
-            bits = (bits - u32::from(f64::from(near).abs() > x.abs())) | 1;
-        }
-        Half(half::f16::from_f32(f32::from_bits(bits)).to_bits())
+        Half(half::f16::from_f32(rounded_to_odd(x)).to_bits())
     }
 }
 
@@ -432,8 +426,12 @@ pub fn cube(mode: FloatMode, x: f32, y: f32, z: f32) -> Cube {
 
 /// The nearest `bfloat`.
 pub fn to_bfloat(value: f64) -> u16 {
-    // Rounding to odd first keeps the second rounding from seeing a false tie.
+    half::bf16::from_f32(rounded_to_odd(value)).to_bits()
+}
+
+/// Keeps a second rounding from seeing a false tie. The compiler has its own, which this one judges.
+fn rounded_to_odd(value: f64) -> f32 {
     let near = value as f32;
     let cut = near.to_bits() - u32::from(f64::from(near).abs() > value.abs());
-    half::bf16::from_f32(f32::from_bits(cut | u32::from(f64::from(near) != value))).to_bits()
+    f32::from_bits(cut | u32::from(f64::from(near) != value))
 }

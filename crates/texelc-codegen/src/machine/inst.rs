@@ -184,12 +184,15 @@ impl Inst {
     }
 }
 
+/// From GFX8 on, a scalar load's immediate offset is below this.
+pub const SCALAR_OFFSET_LIMIT: u32 = 1 << 20;
+
 /// Whether a scalar load can have this immediate offset, beside an offset register or alone.
 pub fn fits_scalar_load(generation: Generation, offset: u32, has_register: bool) -> bool {
     match generation {
         _ if has_register && generation < Generation::Gfx9 => offset == 0,
         Generation::Gfx6 => offset < 1 << 10 && offset.is_multiple_of(4),
         Generation::Gfx7 => offset.is_multiple_of(4),
-        _ => offset < 1 << 20,
+        _ => offset < SCALAR_OFFSET_LIMIT,
     }
 }

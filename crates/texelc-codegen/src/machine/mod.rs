@@ -30,7 +30,7 @@ mod operand;
 pub(crate) mod print;
 mod summary;
 
-pub use inst::{Effects, Inst, InstFlags, Op, Pseudo, fits_scalar_load};
+pub use inst::{Effects, Inst, InstFlags, Op, Pseudo, SCALAR_OFFSET_LIMIT, fits_scalar_load};
 pub use operand::{
     Bank, Operand, OperandFlags, OperandKind, Register, Temp, TempInfo, for_each_temp, slots,
 };

@@ -3,12 +3,9 @@
 
 use super::operands::joined;
 use super::{Operands, Selector};
-use crate::machine::{InstFlags, Operand, fits_scalar_load};
+use crate::machine::{InstFlags, Operand, SCALAR_OFFSET_LIMIT, fits_scalar_load};
 use crate::scalar::{AccessFlags, Action, Class, Op, Space, Value};
 use smallvec::SmallVec;
-
-/// A scalar load adds a smaller constant to its address.
-const OFFSET_LIMIT: u32 = 1 << 20;
 
 /// What the loop needs for an instruction's scalar operands.
 #[derive(Default)]
@@ -90,7 +87,8 @@ impl Selector<'_> {
             && (first..).zip(words).all(is_in_place);
         let constant = u32::try_from(access.offset).ok()? + 4 * u32::from(first);
         // A scalar load drops the two low bits of each term.
-        (is_fetchable && constant.is_multiple_of(4) && constant < OFFSET_LIMIT).then_some(())?;
+        (is_fetchable && constant.is_multiple_of(4) && constant < SCALAR_OFFSET_LIMIT)
+            .then_some(())?;
         let is_scalar = |value: Value| graph[value].class == Class::Scalar;
         let place = match *graph.args(load) {
             [low, high, offset] if is_scalar(low) && is_scalar(high) => {
