@@ -1,6 +1,7 @@
 //! Writes a command's result. A file is replaced whole or not at all.
 
-use std::ffi::OsString;
+use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -91,27 +92,36 @@ pub fn ends_as_folder(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(b"/")
 }
 
+/// One name for a file: its real folder's number, and its name there.
+pub type Place<'a> = (usize, Cow<'a, OsStr>);
+
 /// Finds the [`destination`] of many files that lie in few folders. Their names are kept as text,
 /// which is far quicker to hash than a path.
 #[derive(Default)]
-pub struct Destinations(FxHashMap<OsString, Option<PathBuf>>);
+pub struct Destinations<'a> {
+    as_given: FxHashMap<&'a OsStr, Option<usize>>,
+    real: FxHashMap<PathBuf, usize>,
+}
 
-impl Destinations {
+impl<'a> Destinations<'a> {
     /// Also gives the length of the file that is there.
-    pub fn of(&mut self, path: &Path) -> (Option<OsString>, u64) {
+    pub fn of(&mut self, path: &'a Path) -> (Option<Place<'a>>, u64) {
         let found = fs::symlink_metadata(path).ok();
-        let resolved = match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) if !found.as_ref().is_some_and(fs::Metadata::is_symlink) => {
-                let real = || fs::canonicalize(Path::new(".").join(folder)).ok();
-                self.0
-                    .entry(folder.into())
-                    .or_insert_with(real)
-                    .as_ref()
-                    .map(|real| real.join(name))
-            }
-            _ => destination(path).ok(),
+        let mut number = |real: &Path| {
+            let next = self.real.len();
+            *self.real.entry(real.into()).or_insert(next)
         };
-        (resolved.map(OsString::from), found.map_or(0, |found| found.len()))
+        let place = match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) if !found.as_ref().is_some_and(fs::Metadata::is_symlink) => {
+                let real = || Some(number(&fs::canonicalize(Path::new(".").join(folder)).ok()?));
+                let folder = *self.as_given.entry(folder.as_os_str()).or_insert_with(real);
+                folder.map(|folder| (folder, name.into()))
+            }
+            _ => destination(path).ok().and_then(|real| {
+                Some((number(real.parent()?), real.file_name()?.to_owned().into()))
+            }),
+        };
+        (place, found.map_or(0, |found| found.len()))
     }
 }
 
@@ -130,7 +140,7 @@ fn replace(path: &Path, produce: Producer) -> io::Result<()> {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     // A symbolic link stays a link: its target is replaced, or made.
-    let path = &if is_link { destination(path)? } else { path.into() };
+    let path = &if is_link { Cow::from(destination(path)?) } else { path.into() };
     let create = |name: &Path| fs::File::create_new(name);
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut draft = tempfile::Builder::new().prefix(".texelc").make_in(folder, create)?;

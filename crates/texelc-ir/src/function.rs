@@ -384,7 +384,7 @@ impl Function {
 }
 
 /// Some of a function's blocks.
-pub type BlockOrder = SmallVec<[BlockId; 16]>;
+pub type BlockOrder = SmallVec<[BlockId; 32]>;
 
 pub(crate) fn reverse_post_order<'a>(
     count: usize,

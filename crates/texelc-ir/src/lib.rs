@@ -40,8 +40,9 @@ pub use asm::{AsmPlace, InlineAsm};
 pub use build::DimHint;
 pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
+pub use cranelift_entity::packed_option::PackedOption;
 pub use debug_lines::DebugLines;
-pub use edit::{DraftBlock, Flow, FunctionBuilder};
+pub use edit::{DraftBlock, Flow, FunctionBuilder, Spares};
 pub use error::Error;
 pub use function::{
     Attribute, Block, BlockId, CallConv, Function, InstId, KernelNote, Param, Value, ValueKind,

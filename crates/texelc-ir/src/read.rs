@@ -21,6 +21,8 @@ pub struct Memory {
     builder: Legacy,
     text: text::Memory,
     bitcode: bitcode::Memory,
+    /// For the functions that are built or edited.
+    pub spares: crate::Spares,
 }
 
 /// Reads and checks a module, given as UTF-8 text or as bitcode. Retired image calls keep their

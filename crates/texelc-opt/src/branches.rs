@@ -2,6 +2,7 @@
 //! becomes a discard with a condition, and a block joins its only predecessor.
 
 use crate::effects::{Freedom, cost, freedom};
+use crate::fold::fold;
 use smallvec::SmallVec;
 use texelc_ir::{
     BinaryOp, BlockId, EntityRef, FunctionBuilder, InstId, Intrinsic, Op, TypeId, Value,
@@ -126,7 +127,7 @@ impl Branches<'_, '_> {
         }
         self.entries[join.index()] -= 1;
         for (phi, x, y) in choices {
-            let chosen = if x == y { x } else { self.b.select(condition, x, y) };
+            let chosen = if x == y { x } else { self.choose(condition, x, y) };
             let others = self
                 .b
                 .incoming(phi)
@@ -137,6 +138,18 @@ impl Branches<'_, '_> {
         self.b.branch(join);
         self.resolve_phis(block, join);
         Some(())
+    }
+
+    /// A `select`, or what it folds to.
+    fn choose(&mut self, condition: Value, x: Value, y: Value) -> Value {
+        let select = self.b.select(condition, x, y);
+        let Some(id) = select.as_inst() else { return select };
+        let block = self.b.block;
+        self.b[block].body.pop();
+        fold(self.b, id).unwrap_or_else(|| {
+            self.b[block].body.push(id);
+            select
+        })
     }
 
     /// Whether a lane does not take this side of the branch.
@@ -181,10 +194,13 @@ impl Branches<'_, '_> {
             && next != block
         {
             self.resolve_phis(block, next);
-            let absorbed = std::mem::take(&mut self.b[next]);
+            let mut absorbed = std::mem::take(&mut self.b[next]);
             let own = &mut self.b[block];
-            own.body.extend(absorbed.body);
-            (own.terminator, own.successors) = (absorbed.terminator, absorbed.successors);
+            own.body.extend_from_slice(&absorbed.body);
+            own.terminator = absorbed.terminator;
+            own.successors = std::mem::take(&mut absorbed.successors);
+            absorbed.clear();
+            self.b[next] = absorbed;
             self.forget_edges(block);
             rename_predecessor(self.b, next, block);
         }

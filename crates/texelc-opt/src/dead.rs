@@ -49,12 +49,11 @@ pub fn remove_dead(b: &mut FunctionBuilder) -> bool {
 #[inline(always)]
 fn keep(b: &mut FunctionBuilder, id: InstId, states: &mut [State], missed: &mut Vec<InstId>) {
     states[id.index()] = State::Needed;
-    b.refresh(id);
-    for arg in b.args(id) {
+    b.refresh_and_visit(id, |arg| {
         if let Some(arg) = arg.as_inst()
             && std::mem::replace(&mut states[arg.index()], State::Needed) == State::Passed
         {
             missed.push(arg);
         }
-    }
+    });
 }

@@ -100,6 +100,9 @@ impl CallGraph {
                 || !is_left_out
                     && !matches!(function.linkage, Linkage::Internal | Linkage::Private);
         }
+        if graph.calls.iter().all(Vec::is_empty) {
+            return Ok(graph);
+        }
         let (sizes, mut growth) = (graph.inlined_sizes(functions)?, 0usize);
         for (index, function) in functions.iter().enumerate().filter(|entry| graph.is_kept[entry.0])
         {

@@ -26,7 +26,7 @@ mod unroll;
 mod unwritten;
 mod widen;
 
-use texelc_ir::{CallConv, CastOp, Error, Function, FunctionBuilder, Module, Op};
+use texelc_ir::{CallConv, CastOp, Error, Function, FunctionBuilder, Module, Op, Spares};
 
 /// How often promoting one variable may free the next, as when one holds another's address.
 const PROMOTION_ROUNDS: usize = 4;
@@ -115,7 +115,9 @@ impl Optimizer<'_> {
     fn tidy(&mut self) {
         let has_decided = self.run(Pass::Simplify);
         self.run(Pass::Dead);
-        if self.run(Pass::Branches) || has_decided {
+        self.run(Pass::Branches);
+        // What joined blocks have in common is left to the code generator, which numbers values too.
+        if has_decided {
             self.run(Pass::Simplify);
             self.run(Pass::Dead);
         }
@@ -199,13 +201,13 @@ impl Optimizer<'_> {
 
 /// Inlines every call, drops the functions that were only there to be called, and optimizes the
 /// rest. Recursion, and inlining past the limit, are errors.
-pub fn optimize(module: &mut Module, options: Options) -> Result<(), Error> {
-    transform(module, options, |optimizer, has_calls| optimizer.run_all(has_calls))
+pub fn optimize(module: &mut Module, spares: &mut Spares, options: Options) -> Result<(), Error> {
+    transform(module, spares, options, |optimizer, has_calls| optimizer.run_all(has_calls))
 }
 
 /// Inlines, and then runs just these passes on every function.
 pub fn run_passes(module: &mut Module, passes: &[Pass], options: Options) -> Result<(), Error> {
-    transform(module, options, |optimizer, _| {
+    transform(module, &mut Spares::default(), options, |optimizer, _| {
         for &pass in passes {
             optimizer.run(pass);
         }
@@ -215,6 +217,7 @@ pub fn run_passes(module: &mut Module, passes: &[Pass], options: Options) -> Res
 
 fn transform(
     module: &mut Module,
+    spares: &mut Spares,
     options: Options,
     run: impl Fn(&mut Optimizer, bool) -> bool,
 ) -> Result<(), Error> {
@@ -243,7 +246,7 @@ fn transform(
         let has_calls = calls.has_calls(index);
         let is_sure = options.is_raw || has_calls || is_kernel(&function) && !options.is_minimal;
         let original = (!is_sure).then(|| function.clone());
-        let mut b = FunctionBuilder::edit(module, function);
+        let mut b = FunctionBuilder::edit(module, spares, function);
         if has_calls {
             inline::inline(&mut b, &functions);
         }

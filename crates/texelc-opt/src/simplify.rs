@@ -7,19 +7,24 @@ use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
-use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Op, Value};
+use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Op, PackedOption, Value};
 
 struct Simplifier<'b, 'm> {
     b: &'b mut FunctionBuilder<'m>,
     flow: Rc<Flow>,
-    /// For each block that has been passed, whether it can still be reached.
-    is_reached: Vec<bool>,
+    blocks: Vec<Visit>,
     /// The block of each instruction that has been passed.
-    homes: Vec<Option<BlockId>>,
-    /// For each block, the last block that it was found to lead to.
-    leads_to: Vec<Option<BlockId>>,
+    homes: Vec<PackedOption<BlockId>>,
     /// An open-addressed table, at most half full, of the latest instruction of each kind.
-    numbered: Vec<Option<(u32, InstId)>>,
+    numbered: Vec<(u32, PackedOption<InstId>)>,
+}
+
+/// What is known of a block that has been passed.
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    is_reached: bool,
+    /// The last block that it was found to lead to.
+    leads_to: Option<BlockId>,
 }
 
 /// Whether a branch has been decided.
@@ -29,12 +34,11 @@ pub fn simplify(b: &mut FunctionBuilder) -> bool {
     let mut simplifier = Simplifier {
         b,
         flow,
-        is_reached: vec![false; blocks],
-        homes: vec![None; insts],
-        leads_to: vec![None; blocks],
-        numbered: vec![None; (2 * size + 1).next_power_of_two()],
+        blocks: vec![Visit::default(); blocks],
+        homes: vec![None.into(); insts],
+        numbered: vec![(0, None.into()); (2 * size + 1).next_power_of_two()],
     };
-    let (mut has_decided, mut old) = (false, Vec::new());
+    let (mut has_decided, mut old) = (false, Vec::with_capacity(size));
     for position in 0..simplifier.flow.order.len() {
         let block = simplifier.flow.order[position];
         if simplifier.enter(block) {
@@ -54,19 +58,21 @@ impl Simplifier<'_, '_> {
             let is_later = self.flow.position(from) >= self.flow.position(block);
             // A branch that has been decided has one successor.
             let is_open = !matches!(self.b[from].successors[..], [only] if only != block);
-            if is_later || self.is_reached[from.index()] && is_open {
-                self.leads_to[from.index()] = Some(block);
+            if is_later || self.blocks[from.index()].is_reached && is_open {
+                self.blocks[from.index()].leads_to = Some(block);
                 is_reached |= !self.flow.dominates(block, from);
             }
         }
-        self.is_reached[block.index()] = is_reached;
+        self.blocks[block.index()].is_reached = is_reached;
         is_reached
     }
 
     fn is_known_at(&self, value: Value, block: BlockId) -> bool {
-        value.as_inst().is_none_or(|id| match self.homes.get(id.index()) {
-            Some(&Some(home)) => home != block && self.flow.dominates(home, block),
-            _ => self.b[id].op == Op::Param,
+        value.as_inst().is_none_or(|id| {
+            match self.homes.get(id.index()).and_then(|home| home.expand()) {
+                Some(home) => home != block && self.flow.dominates(home, block),
+                _ => self.b[id].op == Op::Param,
+            }
         })
     }
 
@@ -77,8 +83,10 @@ impl Simplifier<'_, '_> {
     }
 
     fn keeps_phi(&mut self, block: BlockId, phi: InstId) -> bool {
-        let live =
-            self.b.incoming(phi).filter(|entry| self.leads_to[entry.0.index()] == Some(block));
+        let live = self
+            .b
+            .incoming(phi)
+            .filter(|entry| self.blocks[entry.0.index()].leads_to == Some(block));
         let entries: SmallVec<[(BlockId, Value); 8]> = live.collect();
         let others = entries.iter().map(|entry| entry.1).filter(|&value| value != phi.into());
         let mut defined = others.clone().filter(|&value| !self.b.is_undef(value));
@@ -95,7 +103,7 @@ impl Simplifier<'_, '_> {
             None if entries.len() < self.b.args(phi).len() => self.b.set_incoming(phi, &entries),
             None => {}
         }
-        self.homes[phi.index()] = Some(block);
+        self.homes[phi.index()] = block.into();
         only.is_none()
     }
 
@@ -110,7 +118,7 @@ impl Simplifier<'_, '_> {
             match fold(self.b, id).or_else(|| self.equal(id, block)) {
                 Some(simpler) => self.b.replace(id, simpler),
                 None => {
-                    self.homes[id.index()] = Some(block);
+                    self.homes[id.index()] = block.into();
                     self.b[block].body.push(id);
                 }
             }
@@ -124,19 +132,23 @@ impl Simplifier<'_, '_> {
         }
         let (b, mask) = (&mut *self.b, self.numbered.len() - 1);
         let hash = hash_of(b, id);
-        let is_equal = |&(own, other): &(u32, InstId)| {
-            own == hash
-                && (b[other].op, b[other].ty, b.args(other)) == (b[id].op, b[id].ty, b.args(id))
+        let is_equal = |other: InstId| {
+            (b[other].op, b[other].ty, b.args(other)) == (b[id].op, b[id].ty, b.args(id))
         };
         let mut slot = hash as usize & mask;
-        while self.numbered[slot].is_some_and(|entry| !is_equal(&entry)) {
+        while let (own, other) = self.numbered[slot]
+            && other.expand().is_some_and(|other| own != hash || !is_equal(other))
+        {
             slot = (slot + 1) & mask;
         }
         let dominates = |earlier: InstId| {
-            self.homes[earlier.index()].is_some_and(|home| self.flow.dominates(home, block))
+            self.homes[earlier.index()]
+                .expand()
+                .is_some_and(|home| self.flow.dominates(home, block))
         };
-        let Some((_, earlier)) = self.numbered[slot].filter(|entry| dominates(entry.1)) else {
-            self.numbered[slot] = Some((hash, id));
+        let Some(earlier) = self.numbered[slot].1.expand().filter(|&earlier| dominates(earlier))
+        else {
+            self.numbered[slot] = (hash, id.into());
             return None;
         };
         // Each flag is a promise, which must now hold for both.

@@ -5,6 +5,7 @@
 //! a loop.
 
 use crate::effects::{Freedom, freedom};
+use smallvec::SmallVec;
 use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Intrinsic, Op, Value};
 
 /// How many steps up the dominator tree a common dominator is looked for.
@@ -53,82 +54,121 @@ pub fn cycle_starts(b: &FunctionBuilder, flow: &Flow) -> Vec<Option<u32>> {
     starts
 }
 
+/// What is known of an instruction.
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    may_sink: bool,
+    /// It reads an instruction that may sink.
+    reads_sinking: bool,
+    /// It has yet to be put in its new place.
+    is_waiting: bool,
+    /// If it moves, a block that dominates the uses seen so far.
+    needed: Option<BlockId>,
+}
+
+impl Facts {
+    fn need(&mut self, flow: &Flow, block: BlockId) {
+        let both = self.needed.map_or(Some(block), |other| common_dominator(flow, block, other));
+        self.needed = both.or(Some(BlockId::ENTRY));
+    }
+}
+
 /// It needs blocks without replaced instructions.
 pub fn sink(b: &mut FunctionBuilder) -> bool {
     let flow = b.flow();
-    let (mut may_sink, mut any) = (vec![false; b.inst_count()], false);
+    let (mut facts, mut count) = (vec![Facts::default(); b.inst_count()], 0);
     for &block in &flow.order {
         for &id in b[block].body.iter().filter(|&&id| sinks(b, id)) {
-            (may_sink[id.index()], any) = (true, true);
+            (facts[id.index()].may_sink, count) = (true, count + 1);
         }
     }
-    if !any {
-        return false;
+    if count > 0 {
+        let mut arrivals = Vec::with_capacity(count);
+        choose_blocks(b, &flow, &mut facts, &mut arrivals);
+        arrivals.reverse();
+        arrivals.sort_by_key(|arrival| arrival.0);
+        rearrange(b, &flow, &mut facts, &arrivals);
     }
-    let cycles = cycle_starts(b, &flow);
-    // For each instruction, a block that dominates the uses seen so far.
-    let mut needed: Vec<Option<BlockId>> = vec![None; b.inst_count()];
-    let mut is_waiting = vec![false; b.inst_count()];
-    let mut reads_sinking = vec![false; b.inst_count()];
-    let need = |needed: &mut [Option<BlockId>], id: InstId, block| {
-        let both =
-            needed[id.index()].map_or(Some(block), |other| common_dominator(&flow, block, other));
-        needed[id.index()] = both.or(Some(BlockId::ENTRY));
+    false
+}
+
+/// Lists, from the last, the instructions that move, each after the position of its new block.
+fn choose_blocks(
+    b: &mut FunctionBuilder,
+    flow: &Flow,
+    facts: &mut [Facts],
+    arrivals: &mut Vec<(u32, InstId)>,
+) {
+    let cycles = cycle_starts(b, flow);
+    let note_use = |facts: &mut [Facts], value: Value, block: BlockId| {
+        let input = value.as_inst().map(|id| &mut facts[id.index()]).filter(|it| it.may_sink);
+        input.map(|input| input.need(flow, block)).is_some()
     };
-    let sinking = |value: Value| value.as_inst().filter(|id| may_sink[id.index()]);
     for &block in &flow.order {
         let entries = b[block].phis.iter().flat_map(|&phi| b.incoming(phi));
         for (from, value) in entries.filter(|entry| flow.position(entry.0) != u32::MAX) {
-            sinking(value).into_iter().for_each(|id| need(&mut needed, id, from));
+            note_use(facts, value, from);
         }
     }
-    let mut arrivals: Vec<Vec<InstId>> = vec![Vec::new(); b.block_count()];
     for &block in flow.order.iter().rev() {
-        for &id in b[block].terminator.iter().chain(b[block].body.iter().rev()) {
-            let mut place =
-                needed[id.index()].filter(|&place| flow.dominates(block, place)).unwrap_or(block);
-            while place != block
-                && let Some(start) = cycles[flow.position(place) as usize]
-            {
-                let outside = flow.dominator(flow.order[start as usize]);
-                place = if flow.dominates(block, outside) && flow.dominates(outside, place) {
-                    outside
-                } else {
-                    block
-                };
+        let (body, end) = (std::mem::take(&mut b[block].body), b[block].terminator);
+        for &id in body.iter().chain(&end).rev() {
+            let mut place = block;
+            if let Some(needed) = facts[id.index()].needed {
+                place = outside_cycles(flow, &cycles, block, needed);
+                facts[id.index()].is_waiting = true;
+                arrivals.push((flow.position(place), id));
             }
-            if needed[id.index()].is_some() {
-                is_waiting[id.index()] = true;
-                arrivals[place.index()].push(id);
-            }
-            for &arg in b.args(id) {
-                if let Some(input) = sinking(b.resolve(arg)) {
-                    need(&mut needed, input, place);
-                    reads_sinking[id.index()] = true;
-                }
-            }
+            let mut reads_sinking = false;
+            b.refresh_and_visit(id, |arg| reads_sinking |= note_use(facts, arg, place));
+            facts[id.index()].reads_sinking = reads_sinking;
         }
+        b[block].body = body;
     }
-    let stays: Vec<bool> = is_waiting.iter().map(|&moves| !moves).collect();
-    let (mut stack, mut old) = (Vec::new(), Vec::new());
-    for &block in &flow.order {
-        let arriving = &arrivals[block.index()];
+}
+
+/// The block nearest to `place` that `home` dominates, in no cycle that `home` is outside of.
+fn outside_cycles(flow: &Flow, cycles: &[Option<u32>], home: BlockId, place: BlockId) -> BlockId {
+    let mut place = if flow.dominates(home, place) { place } else { home };
+    while place != home
+        && let Some(start) = cycles[flow.position(place) as usize]
+    {
+        let outside = flow.dominator(flow.order[start as usize]);
+        let is_between = flow.dominates(home, outside) && flow.dominates(outside, place);
+        place = if is_between { outside } else { home };
+    }
+    place
+}
+
+/// Puts each arrival just before its first use.
+fn rearrange(
+    b: &mut FunctionBuilder,
+    flow: &Flow,
+    facts: &mut [Facts],
+    mut arrivals: &[(u32, InstId)],
+) {
+    let (mut stack, mut old) = (SmallVec::<[InstId; 8]>::new(), Vec::new());
+    for (position, &block) in (0..).zip(&flow.order) {
+        let arriving;
+        (arriving, arrivals) = arrivals.split_at(arrivals.partition_point(|it| it.0 == position));
+        b[block].body.retain(|id| facts[id.index()].needed.is_none());
         if arriving.is_empty() {
-            b[block].body.retain(|id| stays[id.index()]);
             continue;
         }
         b.reopen(block, &mut old);
-        let own = old.iter().copied();
         // What no instruction here uses comes last, for the blocks that follow.
-        for id in own.filter(|id| stays[id.index()]).chain(arriving.iter().rev().copied()) {
-            if stays[id.index()] && !reads_sinking[id.index()] {
+        for id in old.iter().copied().chain(arriving.iter().map(|arrival| arrival.1)) {
+            let own = &mut facts[id.index()];
+            if own.needed.is_some() && !std::mem::take(&mut own.is_waiting) {
+                continue;
+            } else if !own.reads_sinking {
                 b[block].body.push(id);
-            } else if stays[id.index()] || std::mem::take(&mut is_waiting[id.index()]) {
-                stack.push(id);
+                continue;
             }
+            stack.push(id);
             while let Some(&top) = stack.last() {
-                let mut operands = b.args(top).iter().filter_map(|&arg| b.resolve(arg).as_inst());
-                match operands.find(|arg| std::mem::take(&mut is_waiting[arg.index()])) {
+                let mut operands = b.args(top).iter().filter_map(|arg| arg.as_inst());
+                match operands.find(|arg| std::mem::take(&mut facts[arg.index()].is_waiting)) {
                     Some(operand) => stack.push(operand),
                     None => {
                         stack.pop();
@@ -138,5 +178,4 @@ pub fn sink(b: &mut FunctionBuilder) -> bool {
             }
         }
     }
-    false
 }

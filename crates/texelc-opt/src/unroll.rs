@@ -5,7 +5,7 @@
 
 use crate::effects::cost;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use texelc_ir::{
     Access, BlockId, EntityRef, Flags, Flow, FunctionBuilder, InstId, Op, Value, address_space,
 };
@@ -24,7 +24,7 @@ const TESTS: usize = 4;
 
 struct Loop {
     /// In reverse post order, so the header is first.
-    blocks: Vec<BlockId>,
+    blocks: SmallVec<[BlockId; 16]>,
     latch: BlockId,
     /// The only block outside that leads to the header.
     before: BlockId,
@@ -32,6 +32,21 @@ struct Loop {
     test: BlockId,
     exit: usize,
     rounds: usize,
+}
+
+/// What stands for each instruction of a loop in the latest round. No loop reads another's.
+struct Copies(Vec<Option<Value>>);
+
+impl Copies {
+    #[inline]
+    fn of(&self, value: Value) -> Value {
+        value.as_inst().and_then(|id| *self.0.get(id.index())?).unwrap_or(value)
+    }
+
+    #[inline]
+    fn set(&mut self, id: InstId, copy: Value) {
+        self.0[id.index()] = Some(copy);
+    }
 }
 
 /// The header's phis that are constants in some round.
@@ -61,7 +76,8 @@ pub fn unroll(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
     loops.iter_mut().for_each(|each| add_preheader(b, each));
     owners.resize(b.block_count(), None);
     demote_results(b, &flow.order, &owners);
-    loops.iter().for_each(|each| peel(b, each));
+    let mut copies = Copies(vec![None; b.inst_count()]);
+    loops.iter().for_each(|each| peel(b, each, &mut copies));
     true
 }
 
@@ -77,14 +93,15 @@ fn plan(
         [x, y] if flow.dominates(header, y) => (y, x),
         _ => return None,
     };
-    let (mut blocks, mut size, mut total, mut is_nest) = (vec![header], 0, 0, false);
+    let mut blocks: SmallVec<[BlockId; 16]> = smallvec![header];
+    let (mut size, mut total, mut is_nest) = (0, 0, false);
     marks[header.index()] = Some(header);
-    let mut work = vec![latch];
+    let mut work: SmallVec<[BlockId; 16]> = smallvec![latch];
     while let Some(block) = work.pop() {
         if marks[block.index()].replace(header) != Some(header) {
             blocks.push(block);
             size += 1 + b[block].phis.len() + b[block].body.len();
-            work.extend(flow.predecessors(block));
+            work.extend_from_slice(flow.predecessors(block));
             is_nest |= flow
                 .predecessors(block)
                 .iter()
@@ -169,11 +186,12 @@ pub fn value_of(
     if let Op::Phi(_) = op {
         return known.iter().find(|counter| counter.0 == id).map(|counter| counter.1);
     }
-    let (count, depth) = (b.args(id).len(), depth.checked_sub(1)?);
-    let args =
-        (0..count).map(|index| value_of(b, b.arg(id, index), known, depth).filter(|_| count <= 3));
-    let args: SmallVec<[Value; 3]> = args.collect::<Option<_>>()?;
-    b.evaluate(op, b[id].ty, &args)
+    let (mut args, depth) = ([value; 3], depth.checked_sub(1)?);
+    let args = args.get_mut(..b.args(id).len())?;
+    for (index, arg) in args.iter_mut().enumerate() {
+        *arg = value_of(b, b.args(id)[index], known, depth)?;
+    }
+    b.evaluate(op, b[id].ty, args)
 }
 
 /// Keeps the copying of one loop from changing the way into the next.
@@ -197,12 +215,13 @@ fn demote_results(b: &mut FunctionBuilder, order: &[BlockId], owners: &[Option<u
         b[block].phis.iter().chain(&b[block].body).for_each(|id| homes[id.index()] = Some(block));
     }
     let (mut slots, mut allocas) = (FxHashMap::default(), Vec::new());
+    let foreign_home = |value: Value, place: BlockId| {
+        let home: BlockId = (*homes.get(value.as_inst()?.index())?)?;
+        (owners[home.index()] != owners[place.index()]).then_some(home)
+    };
     let mut reload = |b: &mut FunctionBuilder, user: InstId, index: usize, place: BlockId| {
         let value = b.arg(user, index);
-        let home = value.as_inst().and_then(|id| *homes.get(id.index())?);
-        let Some(home) = home.filter(|home| owners[home.index()] != owners[place.index()]) else {
-            return;
-        };
+        let Some(home) = foreign_home(value, place) else { return };
         let (ty, types) = (b.ty(value), &b.module.types);
         let (size, access) = (types.size(ty) as u32, Access::plain(types.align(ty)));
         let slot = *slots.entry(value).or_insert_with(|| {
@@ -228,7 +247,11 @@ fn demote_results(b: &mut FunctionBuilder, order: &[BlockId], owners: &[Option<u
         }
         b.reopen(block, &mut old);
         for id in old.iter().copied().chain(b[block].terminator) {
-            (0..b.args(id).len()).for_each(|index| reload(b, id, index, block));
+            let mut reads_loop = false;
+            b.refresh_and_visit(id, |arg| reads_loop |= foreign_home(arg, block).is_some());
+            if reads_loop {
+                (0..b.args(id).len()).for_each(|index| reload(b, id, index, block));
+            }
             if !b[id].op.is_terminator() {
                 b[block].body.push(id);
             }
@@ -237,9 +260,9 @@ fn demote_results(b: &mut FunctionBuilder, order: &[BlockId], owners: &[Option<u
     b[BlockId::ENTRY].body.splice(..0, allocas);
 }
 
-fn peel(b: &mut FunctionBuilder, each: &Loop) {
+fn peel(b: &mut FunctionBuilder, each: &Loop, copies: &mut Copies) {
     let (header, counters) = (each.blocks[0], b[each.blocks[0]].phis.clone());
-    let from = |b: &FunctionBuilder, block: BlockId| -> Vec<Value> {
+    let from = |b: &FunctionBuilder, block: BlockId| -> SmallVec<[Value; 8]> {
         let value = |&phi: &InstId| {
             b.incoming(phi).find(|entry| entry.0 == block).map_or(phi.into(), |entry| entry.1)
         };
@@ -258,17 +281,17 @@ fn peel(b: &mut FunctionBuilder, each: &Loop) {
         .flat_map(|&exit| b[exit].phis.clone());
     let mut exit_phis: Vec<(InstId, Vec<_>)> =
         exit_phis.map(|phi| (phi, b.incoming(phi).collect())).collect();
-    let (mut values, mut last) = (FxHashMap::<Value, Value>::default(), each.before);
+    let mut last = each.before;
     for _ in 0..each.rounds {
         blocks.extend(each.blocks.iter().map(|&block| (block, b.add_block(""))));
-        values.extend(counters.iter().map(|&phi| Value::from(phi)).zip(current));
+        counters.iter().zip(current).for_each(|(&phi, value)| copies.set(phi, value));
         b[last]
             .successors
             .iter_mut()
             .filter(|next| **next == header)
             .for_each(|next| *next = blocks[&header]);
-        copy_round(b, each, &blocks, &mut values);
-        let mapped = |value: Value| values.get(&value).copied().unwrap_or(value);
+        copy_round(b, each, &blocks, copies);
+        let mapped = |value: Value| copies.of(value);
         for (phi, entries) in &mut exit_phis {
             entries.extend(
                 b.incoming(*phi)
@@ -288,24 +311,23 @@ fn copy_round(
     b: &mut FunctionBuilder,
     each: &Loop,
     blocks: &FxHashMap<BlockId, BlockId>,
-    values: &mut FxHashMap<Value, Value>,
+    copies: &mut Copies,
 ) {
-    let (header, mut phis) = (each.blocks[0], Vec::new());
+    let (header, mut phis, mut args) = (each.blocks[0], Vec::new(), SmallVec::<[Value; 16]>::new());
     for &block in &each.blocks {
         b.block = blocks[&block];
         for position in 0..if block == header { 0 } else { b[block].phis.len() } {
             let old = b[block].phis[position];
             let new = b.empty_phi(b.block, b[old].ty);
-            values.insert(old.into(), new.into());
+            copies.set(old, new.into());
             phis.push((old, new));
         }
         for position in 0..=b[block].body.len() {
             let Some(id) = b[block].body.get(position).copied().or(b[block].terminator) else {
                 continue;
             };
-            let args = b.args(id).iter().map(|&arg| b.resolve(arg));
-            let args: SmallVec<[Value; 8]> =
-                args.map(|arg| values.get(&arg).copied().unwrap_or(arg)).collect();
+            args.clear();
+            b.refresh_and_visit(id, |arg| args.push(copies.of(arg)));
             let inst = b[id];
             b.offset = inst.offset;
             if inst.op.is_terminator() {
@@ -316,15 +338,12 @@ fn copy_round(
                     b[block].successors.iter().map(target).collect();
                 b.terminate(inst.op, &args, &successors);
             } else {
-                values
-                    .insert(id.into(), b.push(inst.op, inst.ty, inst.flags - Flags::RANGE, &args));
+                copies.set(id, b.push(inst.op, inst.ty, inst.flags - Flags::RANGE, &args));
             }
         }
     }
     for (old, new) in phis {
-        let entry = |(from, value)| {
-            Some((*blocks.get(&from)?, values.get(&value).copied().unwrap_or(value)))
-        };
+        let entry = |(from, value)| Some((*blocks.get(&from)?, copies.of(value)));
         let entries: SmallVec<[_; 4]> = b.incoming(old).filter_map(entry).collect();
         b.set_incoming(new, &entries);
     }

@@ -5,6 +5,7 @@ use crate::error::{Result, ensure, invalid};
 use crate::translator::{Scalars, Translator};
 use crate::types::{Kind, Layout, Place, Ty};
 use crate::words::Inst;
+use smallvec::{SmallVec, smallvec};
 use spirv::Op;
 use std::ops::Range;
 use texelc_ir::IntPredicate;
@@ -19,6 +20,9 @@ pub struct Matrix {
     pub rows: usize,
     pub columns: usize,
 }
+
+/// The matrices whose product a value is.
+pub type Factors = SmallVec<[Matrix; 1]>;
 
 impl Matrix {
     pub fn at(&self, row: usize, column: usize) -> texelc_ir::Value {
@@ -150,12 +154,12 @@ impl Translator<'_, '_> {
 
     /// A vector goes through the factors of a product one by one, which takes a fraction of the
     /// work. A product from another block may have been moved out of a loop, and stays whole.
-    fn factors_of(&self, id: u32, whole: Matrix) -> Vec<Matrix> {
+    fn factors_of(&self, id: u32, whole: Matrix) -> Factors {
         match self.products.get(&id) {
             Some((block, factors)) if *block == self.b.block && !self.float.is_exact => {
                 factors.clone()
             }
-            _ => vec![whole],
+            _ => smallvec![whole],
         }
     }
 

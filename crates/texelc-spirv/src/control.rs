@@ -23,7 +23,7 @@ struct Label {
 
 #[derive(Default)]
 pub struct Calls {
-    labels: Vec<Label>,
+    labels: SmallVec<[Label; 16]>,
     count: u32,
     depth: u32,
     pub loops: Loops,

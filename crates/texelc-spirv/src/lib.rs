@@ -43,7 +43,7 @@ pub use reflection::{
 };
 pub use words::is_spirv;
 
-use texelc_ir::{Error, Module};
+use texelc_ir::{Error, Module, Spares};
 use texelc_isa::Target;
 
 /// What [`translate`] gives.
@@ -71,11 +71,13 @@ pub fn translate(
     target: Target,
     options: &Options,
     unloaded: Unloaded,
+    spares: &mut Spares,
 ) -> Result<Translation, Error> {
     let words = words::decode(bytes).map_err(|error| *error)?;
     let mut module = Module { triple: "amdgcn-mesa-mesa3d".into(), ..Module::default() };
     let outline = outline::Outline::read(&words, options).map_err(|error| *error)?;
-    let translator = translator::Translator::new(&mut module, &words, &outline, target, options);
+    let translator =
+        translator::Translator::new(&mut module, spares, &words, &outline, target, options);
     let (function, reflection) = translator.run(unloaded).map_err(|error| *error)?;
     module.functions.push(function);
     let is_unknown = |id: &u32| reflection.spec_constants.iter().all(|known| known.id != *id);

@@ -3,6 +3,7 @@
 use crate::error::{Result, at, ensure, error, invalid, unsupported};
 use crate::words::{HEADER_WORDS, Inst, instructions, known};
 use crate::{Options, Stage};
+use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, ExecutionModel, Op};
 
 pub struct Outline<'a> {
@@ -15,7 +16,7 @@ pub struct Outline<'a> {
     pub offset: u32,
     pub modes: Vec<Inst<'a>>,
     /// Each function's id and offset.
-    pub functions: Vec<(u32, u32)>,
+    pub functions: SmallVec<[(u32, u32); 16]>,
     /// Some index of a descriptor may differ between lanes.
     pub has_non_uniform: bool,
 }
@@ -105,7 +106,8 @@ fn choose<'a>(entries: &[Inst<'a>], options: &Options) -> Result<Inst<'a>> {
 
 impl<'a> Outline<'a> {
     pub fn read(words: &'a [u32], options: &Options) -> Result<Self> {
-        let (mut entries, mut modes, mut functions) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut entries, mut modes, mut functions) =
+            (SmallVec::<[_; 2]>::new(), Vec::<Inst>::new(), SmallVec::new());
         let (mut last, mut has_non_uniform) = (Op::Nop, false);
         for inst in instructions(words, HEADER_WORDS) {
             let inst = inst?;

@@ -1,6 +1,6 @@
 //! The state of a translation, and what each id stands for.
 
-use crate::composite::Matrix;
+use crate::composite::Factors;
 use crate::decorations::Decorations;
 use crate::error::{Result, at, ensure, error, invalid};
 use crate::image::TexelPointer;
@@ -13,7 +13,9 @@ use crate::types::{Kind, Ty, Types};
 use crate::{Options, Reflection, Stage, Unloaded, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use texelc_ir::{BlockId, CallConv, Function, FunctionBuilder, Module, Type, TypeId, Value};
+use texelc_ir::{
+    BlockId, CallConv, Function, FunctionBuilder, Module, Spares, Type, TypeId, Value,
+};
 use texelc_isa::{Generation, Target};
 
 /// The scalars of a value: a matrix's go column by column.
@@ -61,7 +63,7 @@ pub struct Translator<'a, 'm> {
     pub calls: crate::control::Calls,
     pub descriptors: crate::pointer::Descriptors,
     /// For each id that is a product of matrices, its block and its factors.
-    pub products: FxHashMap<u32, (BlockId, Vec<Matrix>)>,
+    pub products: FxHashMap<u32, (BlockId, Factors)>,
     pub float: FloatRules,
     pub interface: Interface,
     pub reflection: Reflection,
@@ -78,6 +80,7 @@ pub struct Translator<'a, 'm> {
 impl<'a, 'm> Translator<'a, 'm> {
     pub fn new(
         module: &'m mut Module,
+        spares: &'m mut Spares,
         words: &'a [u32],
         outline: &'a Outline<'a>,
         target: Target,
@@ -90,7 +93,7 @@ impl<'a, 'm> Translator<'a, 'm> {
             Stage::Compute => CallConv::Cs,
         };
         let address_type = module.types.intern(Type::Ptr(texelc_ir::address_space::CONSTANT));
-        let mut b = FunctionBuilder::new(module, &outline.name, call_conv, TypeId::VOID);
+        let mut b = FunctionBuilder::new(module, spares, &outline.name, call_conv, TypeId::VOID);
         b.reserve(words.len() / 3);
         let prologue = b.add_block("inputs");
         b.offset = outline.offset;
@@ -108,7 +111,7 @@ impl<'a, 'm> Translator<'a, 'm> {
             attributes: Vec::new(),
             varyings: Vec::new(),
             color_targets: Vec::new(),
-            registers: Vec::new(),
+            registers: Vec::with_capacity(16),
         };
         Self {
             b,
@@ -117,7 +120,7 @@ impl<'a, 'm> Translator<'a, 'm> {
             options,
             target,
             decorations: Decorations::new(),
-            types: Types::default(),
+            types: Types::new(),
             items: vec![Item::Unknown; words[3] as usize],
             pool: Vec::with_capacity(words.len()),
             pointers: Vec::with_capacity(words.len() / 32),

@@ -73,7 +73,6 @@ pub struct Member {
     pub decorated: Decorated,
 }
 
-#[derive(Default)]
 pub struct Types {
     infos: Vec<TypeInfo>,
     members: Vec<Member>,
@@ -125,6 +124,11 @@ impl Place {
 pub type Leaves = SmallVec<[(TypeId, i64); 16]>;
 
 impl Types {
+    /// With room for those of a small shader.
+    pub fn new() -> Self {
+        Self { infos: Vec::with_capacity(48), members: Vec::with_capacity(16) }
+    }
+
     pub fn members(&self, ty: Ty) -> &[Member] {
         match self[ty].kind {
             Kind::Struct(first, count) => &self.members[first as usize..][..count as usize],

@@ -8,7 +8,11 @@ const BLUR: &[u8] = include_bytes!("../../../examples/blur/blur.frag.spv");
 
 fn function(unloaded: Unloaded) -> Function {
     let target = Target::new(Gpu::from_name("gfx1030").unwrap());
-    translate(BLUR, target, &Options::default(), unloaded).unwrap().module.functions.remove(0)
+    translate(BLUR, target, &Options::default(), unloaded, &mut Default::default())
+        .unwrap()
+        .module
+        .functions
+        .remove(0)
 }
 
 fn count(function: &Function, is_wanted: fn(Op) -> bool) -> usize {

@@ -244,17 +244,18 @@ impl Args {
 fn check_batch(jobs: &mut [Job]) -> Result<(), Failure> {
     let (mut files, mut inputs, mut writers) =
         (output::Destinations::default(), FxHashMap::default(), FxHashMap::default());
+    // A path that cannot be resolved fails later, by itself.
+    let unresolved = |path| (usize::MAX, Path::as_os_str(path).into());
     for job in jobs.iter_mut() {
         let (file, length) = files.of(job.input);
-        // A path that cannot be resolved fails later, by itself.
-        inputs.insert(file.unwrap_or_else(|| job.input.into()), job.input);
+        inputs.insert(file.unwrap_or_else(|| unresolved(job.input)), job.input);
         job.length = length;
     }
     for job in jobs {
         let Some(output) = &job.output else { continue };
         let file = files.of(output).0;
         job.spares_input = file.as_ref().is_some_and(|file| !inputs.contains_key(file));
-        let file = file.unwrap_or_else(|| output.into());
+        let file = file.unwrap_or_else(|| unresolved(output));
         if let Some(input) = inputs.get(&file).filter(|&&input| input != job.input) {
             let (own, other) = (job.input.display(), input.display());
             let message = format!("the output of {own} would replace the input {other}");

@@ -1,6 +1,7 @@
 //! The hardware registers that launch a shader, and `.AMDGPU.config`, which lists them.
 
 use crate::finish::CompiledFunction;
+use smallvec::SmallVec;
 use texelc_ir::CallConv;
 use texelc_isa::{Feature, Generation};
 
@@ -100,13 +101,13 @@ pub fn second_resource_word(function: &CompiledFunction) -> u32 {
 }
 
 /// The words of `.AMDGPU.config`: register, value, register, value.
-pub fn words(function: &CompiledFunction) -> Vec<u32> {
+pub fn words(function: &CompiledFunction) -> SmallVec<[u32; 16]> {
     let CompiledFunction { info, usage, .. } = function;
     let granule = if info.target.generation() >= Generation::Gfx11 { 256 } else { 1024 };
     let scratch = (u64::from(usage.scratch_bytes) * u64::from(info.target.wave_size()))
         .div_ceil(granule) as u32;
     let first = resource_register(info.call_conv);
-    let mut words = Vec::with_capacity(14);
+    let mut words = SmallVec::new();
     if info.call_conv == CallConv::Cs {
         words.extend([first, first_resource_word(function)]);
         words.extend([first + 4, second_resource_word(function) | u32::from(scratch > 0)]);

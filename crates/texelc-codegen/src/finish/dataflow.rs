@@ -54,7 +54,7 @@ impl<S: State> Solver<S> {
         if self.entries.len() < code.blocks.len() {
             self.entries.grow(code.blocks.len(), S::default());
         }
-        self.state = S::default();
+        self.state.clone_from(&S::default());
         self.flow_into(BlockId::ENTRY);
         while let Some(Reverse(block)) = self.queue.pop() {
             let progress = &mut self.progress[block];

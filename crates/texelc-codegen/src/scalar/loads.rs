@@ -9,16 +9,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::LazyCell;
 
-/// All that a loaded word depends on, but for its offset.
-#[derive(PartialEq, Eq, Hash)]
-struct Source {
-    space: Space,
-    action: Action,
-    address: SmallVec<[Value; 7]>,
-    /// The cache policy, and the size of a short scratch access.
-    manner: [u8; 2],
-    version: u32,
-}
+/// All that a loaded word depends on, but for its offset: its kind and its address.
+type Source = (Kind, SmallVec<[Value; 7]>);
+
+/// The space, the action, the cache policy with the size of a short access, and the version.
+type Kind = (Space, Action, [u8; 2], u32);
 
 /// The number of a [`Source`], and an offset.
 type Word = (u32, i32);
@@ -27,6 +22,8 @@ struct Loads {
     /// See [`survey`].
     versions: Table<AccessId, u32>,
     sources: FxHashMap<Source, u32>,
+    /// The last load that was looked up there, with its source's number. The next has often the same.
+    latest: Option<(Value, AccessId, u32)>,
     known: FxHashMap<Word, Value>,
     /// The last load, and what stands for each of its parts, if all are known.
     repeated: Option<(Value, SmallVec<[Option<Value>; 16]>)>,
@@ -46,7 +43,7 @@ pub fn number_loads(
     let (versions, plain) = survey(graph, layout);
     let sources = FxHashMap::with_capacity_and_hasher(count, Default::default());
     let known = FxHashMap::with_capacity_and_hasher(2 * count, Default::default());
-    let mut loads = Loads { versions, sources, known, repeated: None };
+    let mut loads = Loads { versions, sources, latest: None, known, repeated: None };
     // Most kernels load nothing twice, which is far quicker to see than the graph is to number.
     let is_repeat = |&(load, access): &(Value, AccessId)| {
         let (source, offset) = loads.first_word(graph, load, access);
@@ -57,6 +54,7 @@ pub fn number_loads(
         return false;
     }
     loads.known.clear();
+    loads.latest = None;
     renumber(graph, numbering, dominators, |b, value| loads.visit(b, value));
     true
 }
@@ -106,15 +104,24 @@ impl Loads {
     }
 
     fn first_word(&mut self, graph: &Graph, load: Value, id: AccessId) -> Word {
-        let (access, next) = (&graph.accesses[id], self.sources.len() as u32);
-        let source = Source {
-            space: access.space,
-            action: access.action,
-            address: SmallVec::from_slice(graph.args(load)),
-            manner: [access.cache, access.short_bytes],
-            version: self.versions[id],
+        let kind = |id: AccessId| {
+            let access = &graph.accesses[id];
+            (access.space, access.action, [access.cache, access.short_bytes], self.versions[id])
         };
-        (*self.sources.entry(source).or_insert(next), access.offset)
+        let number = match self.latest {
+            Some((last, last_id, number))
+                if kind(last_id) == kind(id) && graph.args(last) == graph.args(load) =>
+            {
+                number
+            }
+            _ => {
+                let (source, next) =
+                    ((kind(id), graph.args(load).into()), self.sources.len() as u32);
+                *self.sources.entry(source).or_insert(next)
+            }
+        };
+        self.latest = Some((load, id, number));
+        (number, graph.accesses[id].offset)
     }
 
     /// A load goes whole or not at all, since joining loads later counts on their parts.

@@ -21,13 +21,14 @@ struct Site {
     value: Value,
     access: AccessId,
     position: u32,
+    effects: Effects,
 }
 
 struct Merger<'a> {
     graph: &'a mut Graph,
     open: SmallVec<[Site; OPEN_LIMIT]>,
     /// Each part that went to another load: that load, the part, and the position that it is from.
-    moved_parts: Vec<(Value, Value, u32)>,
+    moved_parts: SmallVec<[(Value, Value, u32); 64]>,
     work: Vec<Value>,
 }
 
@@ -36,7 +37,7 @@ pub fn merge_accesses(graph: &mut Graph) {
         return;
     }
     let mut merger =
-        Merger { graph, open: SmallVec::new(), moved_parts: Vec::new(), work: Vec::new() };
+        Merger { graph, open: SmallVec::new(), moved_parts: SmallVec::new(), work: Vec::new() };
     for id in merger.graph.blocks.keys() {
         merger.open.clear();
         merger.moved_parts.clear();
@@ -46,7 +47,10 @@ pub fn merge_accesses(graph: &mut Graph) {
             let next = node.next;
             match node.op {
                 Op::Memory(access) if node.uses > 0 => {
-                    merger.visit(Site { value, access, position })
+                    let record = &graph.accesses[access];
+                    let effects =
+                        record.effects(node.arg_range().len() > record.space.address_args());
+                    merger.visit(Site { value, access, position, effects })
                 }
                 Op::Image(image) if node.uses > 0 => merger.close(graph.images[image].effects),
                 Op::Machine(record) if node.uses > 0 => {
@@ -60,16 +64,11 @@ pub fn merge_accesses(graph: &mut Graph) {
     }
 }
 
-fn effects(graph: &Graph, site: Site) -> Effects {
-    let access = graph.accesses[site.access];
-    access.effects(graph.args(site.value).len() > access.space.address_args())
-}
-
 impl Merger<'_> {
     /// Forgets the accesses that may not cross an instruction with these effects.
     fn close(&mut self, crossed: Effects) {
         if !crossed.is_empty() {
-            self.open.retain(|&mut site| !effects(self.graph, site).conflicts_with(crossed));
+            self.open.retain(|&mut site| !site.effects.conflicts_with(crossed));
         }
     }
 
@@ -85,13 +84,13 @@ impl Merger<'_> {
             if own.action == Action::Load {
                 // It moves up, and so cannot pass an open store: that closed its partner.
                 let earlier = self.open[index];
-                self.close(effects(self.graph, site));
+                self.close(site.effects);
                 return self.join_loads(earlier, site);
             }
             let earlier = self.open.remove(index);
             self.join_stores(earlier, site);
         }
-        self.close(effects(self.graph, site));
+        self.close(site.effects);
         if may_join {
             if self.open.len() == OPEN_LIMIT {
                 self.open.remove(0);
@@ -143,12 +142,15 @@ impl Merger<'_> {
         ((shift_a / 4) as u8, (shift_b / 4) as u8)
     }
 
-    /// The parts that were made with a load.
-    fn own_parts(&self, load: Value) -> SmallVec<[Value; 16]> {
-        let is_part = |&part: &Value| {
-            self.graph.nodes.get(part).is_some_and(|node| matches!(node.op, Op::Part(_)))
+    /// How many parts were made with a load.
+    fn part_count(&self, load: Value) -> u32 {
+        let is_part = |&index: &u32| {
+            self.graph
+                .nodes
+                .get(load.part(index))
+                .is_some_and(|node| matches!(node.op, Op::Part(_)))
         };
-        (0..).map(|index| load.part(index)).take_while(is_part).collect()
+        (0..).take_while(is_part).count() as u32
     }
 
     fn shift_part(&mut self, part: Value, words: u8) {
@@ -162,11 +164,12 @@ impl Merger<'_> {
         if shift > 0 {
             let moved =
                 self.moved_parts.iter().rev().take_while(|moved| moved.2 > earlier.position);
-            let mut parts = self.own_parts(earlier.value);
+            let own = (0..self.part_count(earlier.value)).map(|index| earlier.value.part(index));
+            let mut parts: SmallVec<[Value; 16]> = own.collect();
             parts.extend(moved.filter(|moved| moved.0 == earlier.value).map(|moved| moved.1));
             parts.into_iter().for_each(|part| self.shift_part(part, shift));
         }
-        for part in self.own_parts(later.value) {
+        for part in (0..self.part_count(later.value)).map(|index| later.value.part(index)) {
             self.graph.args_mut(part)[0] = earlier.value;
             self.shift_part(part, later_shift);
             self.moved_parts.push((earlier.value, part, later.position));

@@ -75,15 +75,17 @@ fn count_branch(graph: &mut Graph, id: BlockId) {
 }
 
 /// Takes back one use of `value`, and those of what only it needed.
-pub fn release(graph: &mut Graph, value: Value, work: &mut Vec<Value>) {
-    work.push(value);
-    while let Some(value) = work.pop() {
+#[inline]
+pub fn release(graph: &mut Graph, mut value: Value, work: &mut Vec<Value>) {
+    loop {
         let node = &mut graph[value];
         node.uses -= 1;
         // A phi stays in its block's list.
-        if node.uses == 0 && node.op != Op::Phi {
+        if node.uses == 0 && node.count > 0 && !matches!(node.op, Op::Phi) {
             work.extend(graph.args(value));
         }
+        let Some(next) = work.pop() else { return };
+        value = next;
     }
 }
 

@@ -24,7 +24,7 @@ struct Arrival {
 
 #[derive(Default)]
 struct BlockState {
-    arrivals: SmallVec<[Arrival; 1]>,
+    arrivals: SmallVec<[Arrival; 2]>,
     /// The first and the last logical machine block.
     body: machine::BlockId,
     last: machine::BlockId,

@@ -11,7 +11,8 @@ pub(super) fn make_private(module: &mut Module) -> Result<()> {
     for index in 0..module.functions.len() {
         if !retype(&mut module.functions[index], &mut module.types) {
             let function = std::mem::replace(&mut module.functions[index], Function::empty());
-            module.functions[index] = cast_allocas(FunctionBuilder::edit(module, function))?;
+            module.functions[index] =
+                cast_allocas(FunctionBuilder::edit(module, &mut Default::default(), function))?;
         }
     }
     Ok(())

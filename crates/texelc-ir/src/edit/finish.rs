@@ -1,18 +1,23 @@
 //! Lays an edited function out as a [`Function`].
 
-use super::FunctionBuilder;
-use crate::check::Checker;
+use super::{DraftBlock, FunctionBuilder, spares};
 use crate::error::{Result, ensure};
 use crate::{Block, BlockId, EntityRef, Error, Flags, Function, Inst, InstId, Op, Value, limits};
+use std::rc::Rc;
 
 const NOWHERE: u32 = u32::MAX;
+
+type PerBlock = smallvec::SmallVec<[u32; 64]>;
 
 impl FunctionBuilder<'_> {
     /// Drops the unreachable blocks and the replaced instructions, puts the blocks in reverse post
     /// order, and checks the rules that the [crate] states.
     pub fn finish(mut self) -> std::result::Result<Function, Error> {
         let function = self.lay_out().map_err(|error| *error)?;
-        Checker::default().check(self.module, &function, 0).map_err(|error| *error)?;
+        // A checker that has failed is not used again.
+        let mut checker = std::mem::take(&mut self.spares.checker);
+        checker.check(self.module, &function, 0).map_err(|error| *error)?;
+        self.spares.checker = checker;
         Ok(function)
     }
 
@@ -26,9 +31,10 @@ impl FunctionBuilder<'_> {
             return Err(mistake);
         }
         let order = self.reverse_post_order();
-        let mut block_numbers = vec![NOWHERE; self.blocks.len()];
-        let mut numbers = vec![NOWHERE; self.inst_count()];
-        let mut sequence = Vec::with_capacity(self.inst_count());
+        let mut block_numbers = PerBlock::from_elem(NOWHERE, self.blocks.len());
+        let mut numbers = spares::take(&mut self.spares.numbers);
+        numbers.resize(self.inst_count(), NOWHERE);
+        let mut sequence = spares::take(&mut self.spares.sequence);
         let mut place = |sequence: &mut Vec<InstId>, ids: &[InstId]| {
             for &id in ids {
                 if !self.is_replaced(id) {
@@ -67,11 +73,15 @@ impl FunctionBuilder<'_> {
         ensure!(sequence.len() <= limit, self.offset, "a module has at most {limit} instructions");
 
         let mut insts: Vec<Inst> = sequence.iter().map(|&id| self[id]).collect();
-        let mut args = Vec::with_capacity(5 * sequence.len() / 2);
-        let (mut named_by, mut position) = (vec![NOWHERE; self.blocks.len()], 0);
-        // A constant lies beyond the table.
-        let renumber =
-            |value: Value| numbers.get(value.0 as usize).map_or(value, |&new| Value(new));
+        let arg_count = insts.iter().map(|inst| (inst.args_end - inst.args_start) as usize).sum();
+        let mut args = Vec::with_capacity(arg_count);
+        let (mut named_by, mut position) = (PerBlock::from_elem(NOWHERE, self.blocks.len()), 0);
+        // A constant lies beyond the table, and a replaced instruction has no number.
+        let number_of = |value: Value| numbers.get(value.0 as usize).copied().unwrap_or(value.0);
+        let renumber = |value: Value| match number_of(value) {
+            NOWHERE => Value(number_of(self.resolve(value))),
+            number => Value(number),
+        };
         for ((number, &id), inst) in (0..).zip(&sequence).zip(&mut insts) {
             let args_start = args.len() as u32;
             if let Op::Phi(start) = &mut inst.op {
@@ -87,7 +97,7 @@ impl FunctionBuilder<'_> {
                 }
             } else {
                 let old = &self.function.args[inst.args_start as usize..inst.args_end as usize];
-                args.extend(old.iter().map(|&arg| renumber(self.resolve(arg))));
+                args.extend(old.iter().map(|&arg| renumber(arg)));
             }
             (inst.args_start, inst.args_end) = (args_start, args.len() as u32);
         }
@@ -108,6 +118,28 @@ impl FunctionBuilder<'_> {
             insts.get(id.index()).is_some_and(|inst| inst.flags.contains(Flags::RANGE))
         });
         function.ranges.sort_unstable();
-        Ok(Function { insts, blocks, args, targets, ..function })
+        let (old_insts, old_args) = (
+            std::mem::replace(&mut function.insts, insts),
+            std::mem::replace(&mut function.args, args),
+        );
+        if old_insts.len() <= spares::MOST_KEPT {
+            let spares = &mut *self.spares;
+            (spares.insts, spares.args) = (old_insts, old_args);
+            (spares.numbers, spares.sequence) = (numbers, sequence);
+            self.leave_buffers();
+        }
+        Ok(Function { blocks, targets, ..function })
+    }
+
+    fn leave_buffers(&mut self) {
+        self.blocks.iter_mut().for_each(DraftBlock::clear);
+        // In reverse, so that the entry, which is often long, gets its own lists again.
+        self.spares.emptied.extend(self.blocks.drain(..).rev());
+        self.spares.blocks = std::mem::take(&mut self.blocks);
+        self.spares.replacements = std::mem::take(&mut self.replacements);
+        self.spares.called = std::mem::take(&mut self.signatures);
+        if let Some(flow) = self.last_flow.take().and_then(Rc::into_inner) {
+            self.spares.flow = flow;
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::{BlockId, EntityRef};
 use std::rc::Rc;
 
 /// The order, predecessors and dominators of the blocks that the entry leads to.
+#[derive(Default)]
 pub struct Flow {
     /// Each block before its successors, except along back edges.
     pub order: BlockOrder,
@@ -77,8 +78,8 @@ impl FunctionBuilder<'_> {
             return flow.clone();
         }
         let old = self.last_flow.take().and_then(Rc::into_inner);
-        let (mut positions, mut dominators, mut edges) =
-            old.map(|old| (old.positions, old.dominators, old.edges)).unwrap_or_default();
+        let Flow { mut positions, mut dominators, mut edges, .. } =
+            old.unwrap_or_else(|| std::mem::take(&mut self.spares.flow));
         let order = self.reverse_post_order();
         positions.clear();
         positions.resize(self.blocks.len(), u32::MAX);

@@ -3,9 +3,11 @@
 mod evaluate;
 mod finish;
 mod flow;
+mod spares;
 mod typed;
 
 pub use flow::Flow;
+pub use spares::Spares;
 
 use crate::{
     BlockId, CallConv, Constant, EntityRef, Error, Flags, Function, Inst, InstId, Module, Op,
@@ -30,6 +32,16 @@ pub struct DraftBlock {
     name: (u32, u32),
 }
 
+impl DraftBlock {
+    /// Leaves it without instructions and successors.
+    pub fn clear(&mut self) {
+        self.phis.clear();
+        self.body.clear();
+        self.successors.clear();
+        self.terminator = None;
+    }
+}
+
 /// A function that can be added to and edited in any order. `builder[id]` gives an [`Inst`] or a
 /// [`DraftBlock`].
 ///
@@ -40,10 +52,10 @@ pub struct DraftBlock {
 /// is kept, and `finish` reports it.
 ///
 /// ```
-/// use texelc_ir::{BinaryOp, CallConv, FloatPredicate, FunctionBuilder, Intrinsic, Module, Param, TypeId};
+/// use texelc_ir::{BinaryOp, CallConv, FloatPredicate, FunctionBuilder, Intrinsic, Param, TypeId};
 ///
-/// let mut module = Module::default();
-/// let mut b = FunctionBuilder::new(&mut module, "main", CallConv::Ps, TypeId::FLOAT);
+/// let (mut module, mut spares) = Default::default();
+/// let mut b = FunctionBuilder::new(&mut module, &mut spares, "main", CallConv::Ps, TypeId::FLOAT);
 /// let x = b.add_param(Param::plain(TypeId::FLOAT));
 /// let (entry, then, join) = (b.block, b.add_block("then"), b.add_block("join"));
 /// let zero = b.float(TypeId::FLOAT, 0.0);
@@ -77,7 +89,9 @@ pub struct FunctionBuilder<'m> {
     blocks: Vec<DraftBlock>,
     /// For each instruction, itself or the value that has replaced it.
     replacements: Vec<Cell<Value>>,
-    signatures: Vec<typed::Signature>,
+    /// Those of this function's calls, with a bit for each argument that must be a constant.
+    signatures: Vec<(typed::Signature, u32)>,
+    spares: &'m mut Spares,
     mistake: Option<Box<Error>>,
     /// The last analysis. Most passes leave the graph as it was.
     last_flow: Option<Rc<Flow>>,
@@ -117,40 +131,50 @@ impl std::ops::IndexMut<BlockId> for FunctionBuilder<'_> {
 
 impl<'m> FunctionBuilder<'m> {
     /// A function with no parameters and an empty entry block.
-    pub fn new(module: &'m mut Module, name: &str, call_conv: CallConv, returns: TypeId) -> Self {
+    pub fn new(
+        module: &'m mut Module,
+        spares: &'m mut Spares,
+        name: &str,
+        call_conv: CallConv,
+        returns: TypeId,
+    ) -> Self {
         let header =
             Function { name: name.into(), call_conv, return_type: returns, ..Function::empty() };
-        let mut builder = Self::edit(module, header);
+        let mut builder = Self::edit(module, spares, header);
         builder.add_block("");
         builder
     }
 
     /// Opens a function of `module` for changes. Its instructions and blocks keep their ids.
-    pub fn edit(module: &'m mut Module, mut function: Function) -> Self {
-        let draft = |block: BlockId| {
+    pub fn edit(module: &'m mut Module, spares: &'m mut Spares, mut function: Function) -> Self {
+        let mut blocks = spares::take(&mut spares.blocks);
+        blocks.extend(function.block_ids().map(|block| {
             let (start, end) = function.blocks[block.index()].insts;
             let insts = &function.insts[start as usize..end as usize];
             let middle = start
                 + insts.iter().take_while(|inst| matches!(inst.op, Op::Phi(_))).count() as u32;
-            DraftBlock {
-                phis: (start..middle).map(InstId).collect(),
-                body: (middle..end - 1).map(InstId).collect(),
-                terminator: Some(function.terminator(block)),
-                successors: function.successors(block).into(),
-                name: function.blocks[block.index()].name,
-            }
-        };
-        let blocks = function.block_ids().map(draft).collect();
+            let mut draft = spares.emptied.pop().unwrap_or_default();
+            draft.phis.extend((start..middle).map(InstId));
+            draft.body.extend((middle..end - 1).map(InstId));
+            draft.terminator = Some(function.terminator(block));
+            draft.successors.extend_from_slice(function.successors(block));
+            DraftBlock { name: function.blocks[block.index()].name, ..draft }
+        }));
         function.blocks.clear();
+        move_if_roomier(&mut function.insts, &mut spares.insts);
+        move_if_roomier(&mut function.args, &mut spares.args);
+        let mut replacements = spares::take(&mut spares.replacements);
+        replacements.extend((0..function.insts.len() as u32).map(|id| Cell::new(Value(id))));
         Self {
             module,
             block: BlockId::ENTRY,
             offset: function.offset,
             params: (0..function.params.len()).map(InstId::new).collect(),
             blocks,
-            replacements: (0..function.insts.len() as u32).map(|id| Cell::new(Value(id))).collect(),
+            replacements,
             function,
-            signatures: Vec::new(),
+            signatures: spares::take(&mut spares.called),
+            spares,
             mistake: None,
             last_flow: None,
         }
@@ -161,7 +185,8 @@ impl<'m> FunctionBuilder<'m> {
         self.function.insts.reserve(count);
         self.function.args.reserve(2 * count);
         self.replacements.reserve(count);
-        self.blocks.reserve(8 + count / 16);
+        self.function.params.reserve(24);
+        self.params.reserve(24);
         self.function.block_names.reserve(32);
         self.module.constants.reserve(count.clamp(256, 2048) / 4);
     }
@@ -190,9 +215,9 @@ impl<'m> FunctionBuilder<'m> {
     }
 
     /// Sets a `"key"="value"` attribute.
-    pub fn set_attribute(&mut self, key: &str, value: impl Into<String>) {
+    pub fn set_attribute(&mut self, key: &str, value: &str) {
         self.function.attributes.retain(|(known, _)| **known != *key);
-        self.function.attributes.push((key.into(), value.into().into()));
+        self.function.attributes.push((key.into(), value.into()));
     }
 
     /// Adds an empty block. With an empty name it is numbered.
@@ -200,7 +225,7 @@ impl<'m> FunctionBuilder<'m> {
         let start = self.function.block_names.len() as u32;
         self.function.block_names.push_str(name);
         let name = (start, start + name.len() as u32);
-        self.blocks.push(DraftBlock { name, ..DraftBlock::default() });
+        self.blocks.push(DraftBlock { name, ..self.spares.emptied.pop().unwrap_or_default() });
         BlockId::new(self.blocks.len() - 1)
     }
 
@@ -303,9 +328,16 @@ impl<'m> FunctionBuilder<'m> {
     /// Applies the replacements to an instruction's operands.
     #[inline]
     pub fn refresh(&mut self, id: InstId) {
-        let Inst { args_start, args_end, .. } = self[id];
+        self.refresh_and_visit(id, drop);
+    }
+
+    /// The same, and shows each operand to `visit`.
+    #[inline(always)]
+    pub fn refresh_and_visit(&mut self, id: InstId, mut visit: impl FnMut(Value)) {
+        let (Inst { args_start, args_end, .. }, replacements) = (self[id], &self.replacements[..]);
         for arg in &mut self.function.args[args_start as usize..args_end as usize] {
-            *arg = resolve(&self.replacements, *arg);
+            *arg = resolve(replacements, *arg);
+            visit(*arg);
         }
     }
 
@@ -431,16 +463,26 @@ impl<'m> FunctionBuilder<'m> {
     }
 }
 
+/// Moves `items` into the spare buffer, if that has more room.
+fn move_if_roomier<T: Copy>(items: &mut Vec<T>, spare: &mut Vec<T>) {
+    if spare.capacity() > items.capacity() {
+        let mut roomier = spares::take(spare);
+        roomier.extend_from_slice(items);
+        *items = roomier;
+    }
+}
+
 #[inline(always)]
 fn resolve(replacements: &[Cell<Value>], value: Value) -> Value {
-    // A constant lies beyond the table. Nearly every chain has one link or none.
-    let step = |value: Value| replacements.get(value.0 as usize).map_or(value, Cell::get);
-    let next = step(value);
-    if step(next) == next { next } else { follow(replacements, value) }
+    // A constant lies beyond the table.
+    match replacements.get(value.0 as usize) {
+        Some(link) if link.get() != value => follow(replacements, value),
+        _ => value,
+    }
 }
 
 /// The end of a chain of replacements, which is shortened on the way.
-#[cold]
+#[inline(never)]
 fn follow(replacements: &[Cell<Value>], start: Value) -> Value {
     let link = |value: Value| replacements.get(value.0 as usize).filter(|link| link.get() != value);
     let (mut value, mut end) = (start, start);

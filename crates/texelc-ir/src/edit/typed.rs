@@ -10,12 +10,11 @@ use smallvec::SmallVec;
 use texelc_isa::image::{Dim, ImageOp};
 
 /// A call's types that have been found to fit the intrinsic.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Signature {
     intrinsic: Intrinsic,
     result: TypeId,
     params: SmallVec<[TypeId; 12]>,
-    /// A bit for each argument that must be a constant.
-    immediates: u32,
 }
 
 impl FunctionBuilder<'_> {
@@ -196,13 +195,13 @@ impl FunctionBuilder<'_> {
 
     /// Calls an intrinsic that returns `result`.
     pub fn call(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> Value {
-        let is_same = |known: &&Signature| {
+        let is_same = |(known, _): &&(Signature, u32)| {
             known.intrinsic == intrinsic
                 && known.result == result
                 && known.params.len() == args.len()
                 && known.params.iter().zip(args).all(|(&param, &arg)| param == self.ty(arg))
         };
-        let known = self.signatures.iter().rfind(is_same).map(|known| known.immediates);
+        let known = self.signatures.iter().rfind(is_same).map(|known| known.1);
         let mut immediates = known.unwrap_or_else(|| self.match_signature(intrinsic, result, args));
         while immediates != 0 {
             let index = immediates.trailing_zeros() as usize;
@@ -222,16 +221,25 @@ impl FunctionBuilder<'_> {
     #[inline(never)]
     fn match_signature(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> u32 {
         let params: SmallVec<[TypeId; 12]> = args.iter().map(|&arg| self.ty(arg)).collect();
-        match signature::check(&self.module.types, &intrinsic.signature(), result, &params) {
-            Ok(immediates) => {
-                self.signatures.push(Signature { intrinsic, result, params, immediates });
+        let wanted = Signature { intrinsic, result, params };
+        let immediates = match self.spares.signatures.get(&wanted) {
+            Some(&immediates) => immediates,
+            None => {
+                let (types, params) = (&self.module.types, &wanted.params);
+                let checked = signature::check(types, &intrinsic.signature(), result, params);
+                let Ok(immediates) = checked.map_err(|cause| {
+                    self.note_mistake(format_args!("`{}` {cause}", intrinsic.full_name()))
+                }) else {
+                    return 0;
+                };
+                if params.iter().chain([&result]).all(|ty| ty.is_universal()) {
+                    self.spares.signatures.insert(wanted.clone(), immediates);
+                }
                 immediates
             }
-            Err(cause) => {
-                self.note_mistake(format_args!("`{}` {cause}", intrinsic.full_name()));
-                0
-            }
-        }
+        };
+        self.signatures.push((wanted, immediates));
+        immediates
     }
 
     /// Calls an image intrinsic other than a ray's. The parts that `op` does not take are ignored.

@@ -10,7 +10,8 @@ use texelc_isa::image::{Dim, ImageKind, ImageMods, ImageOp};
 /// The printed function, or the message.
 fn built(build: impl FnOnce(&mut FunctionBuilder)) -> String {
     let mut module = Module::default();
-    let mut b = FunctionBuilder::new(&mut module, "main", CallConv::Ps, TypeId::VOID);
+    let spares = &mut Default::default();
+    let mut b = FunctionBuilder::new(&mut module, spares, "main", CallConv::Ps, TypeId::VOID);
     build(&mut b);
     match b.finish() {
         Ok(function) => module.functions.push(function),
@@ -105,7 +106,8 @@ fn editing_keeps_what_it_does_not_touch() {
     let mut module = read(OPAQUE);
     let reopen = |module: &mut Module| {
         for function in std::mem::take(&mut module.functions) {
-            let same = FunctionBuilder::edit(module, function).finish().unwrap();
+            let same =
+                FunctionBuilder::edit(module, &mut Default::default(), function).finish().unwrap();
             module.functions.push(same);
         }
         printed(module)
@@ -121,7 +123,8 @@ fn editing_keeps_what_it_does_not_touch() {
 fn constants_are_evaluated_where_every_gpu_agrees() {
     use {BinaryOp::*, TypeId as T};
     let mut module = Module::default();
-    let mut b = FunctionBuilder::new(&mut module, "main", CallConv::Ps, T::VOID);
+    let spares = &mut Default::default();
+    let mut b = FunctionBuilder::new(&mut module, spares, "main", CallConv::Ps, T::VOID);
     let mut value = |op, ty, from, args: &[u64]| {
         let args: Vec<_> = args.iter().map(|&bits| b.bits(from, bits)).collect();
         b.evaluate(op, ty, &args).and_then(|result| b.bits_of(result))

@@ -88,8 +88,11 @@ impl Analysis {
             let body = std::mem::take(&mut b[block].body);
             for &id in &body {
                 if may_take_address(b, id) && !b.is_replaced(id) {
-                    b.refresh(id);
-                    analysis.visit(b, block, id);
+                    let mut is_involved = matches!(b[id].op, Op::Alloca { .. });
+                    b.refresh_and_visit(id, |arg| is_involved |= analysis.address(arg).is_some());
+                    if is_involved {
+                        analysis.visit(b, block, id);
+                    }
                 }
             }
             b[block].body = body;
@@ -128,9 +131,6 @@ impl Analysis {
             self.addresses[id.index()] =
                 Some(Address { object: self.objects.len() as u32, offset: 0, step: 0 });
             return self.objects.push(Object { size, ..Object::default() });
-        }
-        if args.iter().all(|&arg| self.address(arg).is_none()) {
-            return;
         }
         let is_plain = |access: texelc_ir::Access| {
             access.ordering == Ordering::NotAtomic && !inst.flags.contains(Flags::VOLATILE)

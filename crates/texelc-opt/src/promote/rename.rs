@@ -24,6 +24,9 @@ struct Slice {
     may_miss_write: bool,
 }
 
+/// The slices that need a phi in a block.
+type Phis = SmallVec<[usize; 4]>;
+
 /// A load or a store of a scalar.
 struct Use {
     block: BlockId,
@@ -153,12 +156,12 @@ fn place_phis(
     blocks: usize,
     slices: &[Slice],
     mut writes: Vec<(usize, BlockId)>,
-) -> Option<Vec<Vec<usize>>> {
+) -> Option<Vec<Phis>> {
     let needs_phis =
         |slice: &Slice| slice.is_exposed && (slice.is_written_twice || slice.may_miss_write);
     writes.retain(|write| needs_phis(&slices[write.0]));
     writes.sort_unstable();
-    let mut places = vec![Vec::new(); blocks];
+    let mut places = vec![Phis::new(); blocks];
     if writes.is_empty() {
         return Some(places);
     }
@@ -204,7 +207,7 @@ impl Renamer<'_, '_> {
         self.undo.push((slice, std::mem::replace(&mut self.current[slice], value)));
     }
 
-    fn run(mut self, flow: &Flow, uses: &[Use], places: &[Vec<usize>]) {
+    fn run(mut self, flow: &Flow, uses: &[Use], places: &[Phis]) {
         let mut first_phi = vec![0; places.len()];
         let mut sources = vec![SmallVec::<[BlockId; 4]>::new(); places.len()];
         for &block in flow.order.iter().filter(|block| !places[block.index()].is_empty()) {
@@ -221,9 +224,12 @@ impl Renamer<'_, '_> {
                 self.b.set_incoming(phi, &entries);
             }
         }
-        let (mut open, mut old) = (Vec::<(BlockId, usize)>::with_capacity(16), Vec::new());
+        let (mut open, mut old) = (SmallVec::<[(BlockId, usize); 16]>::new(), Vec::new());
         for block in flow.dominator_preorder() {
-            while let Some((_, length)) = open.pop_if(|above| !flow.dominates(above.0, block)) {
+            while let Some((_, length)) =
+                open.last().copied().filter(|above| !flow.dominates(above.0, block))
+            {
+                open.pop();
                 self.undo
                     .drain(length..)
                     .rev()

@@ -387,11 +387,9 @@ impl Translator<'_, '_> {
         for (index, export) in exports.iter().enumerate() {
             self.emit_export(export, index + 1 == exports.len());
         }
-        self.b.set_attribute("amdgpu-color-export", u8::from(formats != 0).to_string());
-        self.b.set_attribute(
-            "amdgpu-depth-export",
-            u8::from(depth_format != ColorFormat::None).to_string(),
-        );
+        let digit = |holds| if holds { "1" } else { "0" };
+        self.b.set_attribute("amdgpu-color-export", digit(formats != 0));
+        self.b.set_attribute("amdgpu-depth-export", digit(depth_format != ColorFormat::None));
         let user_sgprs = self.add_params(0);
         let control = self.depth_control([depth, stencil, mask].map(|value| value.is_some()));
         let registers = [

@@ -11,6 +11,7 @@ use crate::translator::Translator;
 use crate::words::{Inst, known};
 use crate::{Stage, UserData, UserValue};
 use ports::{Input, Output};
+use smallvec::SmallVec;
 use spirv::{BuiltIn, ExecutionMode};
 use texelc_ir::{BinaryOp, BlockId, InstId, Intrinsic, Param, TypeId, Value};
 use texelc_isa::{Feature, Generation};
@@ -24,9 +25,9 @@ pub struct Interface {
     inputs: Vec<Input>,
     outputs: Vec<Output>,
     /// The stand-ins for the user data, whose registers are known only at the end.
-    user_values: Vec<(UserValue, InstId)>,
+    user_values: SmallVec<[(UserValue, InstId); 8]>,
     /// The stand-ins for the parameters that the hardware fills, and whether each is an SGPR.
-    system_values: Vec<(InstId, bool)>,
+    system_values: SmallVec<[(InstId, bool); 24]>,
     /// The constant that is decorated `WorkgroupSize`.
     pub size_constant: Option<u32>,
     /// The execution modes that have no operands.
@@ -170,10 +171,9 @@ impl Translator<'_, '_> {
         }
         self.b.ret(None);
         if self.generation() >= Generation::Gfx10 {
-            self.b.set_attribute(
-                "target-features",
-                format!("+wavefrontsize{}", self.target.wave_size()),
-            );
+            let size =
+                if self.target.is_wave32() { "+wavefrontsize32" } else { "+wavefrontsize64" };
+            self.b.set_attribute("target-features", size);
         }
         const FLUSH: &str = "preserve-sign,preserve-sign";
         if self.float.keeps_other_denormals == Some(false) {

@@ -6,7 +6,7 @@ use crate::pointer::{Pointer, Space};
 use crate::translator::Translator;
 use crate::types::{Kind, Ty};
 use crate::{Stage, limits};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use spirv::BuiltIn;
 use texelc_ir::{BinaryOp, TypeId, Value};
 
@@ -30,16 +30,18 @@ pub struct Port {
     pub marks: Marks,
 }
 
+pub type Ports = SmallVec<[Port; 4]>;
+
 pub struct Input {
     pub name: String,
-    pub ports: Vec<Port>,
+    pub ports: Ports,
     /// The scalars that have been read.
-    values: Vec<Option<Value>>,
+    values: SmallVec<[Option<Value>; 4]>,
 }
 
 pub struct Output {
     name: String,
-    ports: Vec<Port>,
+    ports: Ports,
     pointer: Pointer,
     /// The `Index` of a colour.
     index: u32,
@@ -95,7 +97,7 @@ impl Translator<'_, '_> {
         ty: Ty,
         decorated: Decorated,
         location: &mut Option<u32>,
-        ports: &mut Vec<Port>,
+        ports: &mut Ports,
     ) -> Result<()> {
         let info = self.types[ty];
         ensure!(
@@ -155,8 +157,8 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    pub fn ports(&mut self, id: u32, ty: Ty) -> Result<Vec<Port>> {
-        let mut ports = Vec::with_capacity(self.types[ty].scalars.min(MAX_SCALARS) as usize);
+    pub fn ports(&mut self, id: u32, ty: Ty) -> Result<Ports> {
+        let mut ports = Ports::with_capacity(self.types[ty].scalars.min(MAX_SCALARS) as usize);
         self.route(ty, self.decorations.of(id), &mut None, &mut ports)?;
         self.steps += ports.len();
         Ok(ports)
@@ -164,7 +166,7 @@ impl Translator<'_, '_> {
 
     pub fn add_input(&mut self, id: u32, ty: Ty) -> Result<u32> {
         let (ports, name) = (self.ports(id, ty)?, self.name_of(id, ty));
-        self.interface.inputs.push(Input { name, values: vec![None; ports.len()], ports });
+        self.interface.inputs.push(Input { name, values: smallvec![None; ports.len()], ports });
         Ok(self.interface.inputs.len() as u32 - 1)
     }
 

@@ -115,7 +115,7 @@ impl Compiler {
         let mut units: Vec<_> = inputs.iter().map(read).collect();
         for result in &mut units {
             if let Ok(unit) = result
-                && let Err(errors) = guard_list(|| unit.optimize(options))
+                && let Err(errors) = guard_list(|| unit.optimize(options, &mut self.memory.spares))
             {
                 *result = Err(errors);
             }

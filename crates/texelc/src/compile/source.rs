@@ -1,6 +1,7 @@
 //! Reads a compiler's input, and settles what it is compiled for.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use texelc_codegen as codegen;
 use texelc_ir as ir;
@@ -59,7 +60,7 @@ impl<'a> Source<'a> {
         memory: &mut ir::Memory,
     ) -> Result<Prepared, Vec<Diagnostic>> {
         if let Some(bytes) = self.spirv() {
-            return self.prepare_spirv(bytes, options);
+            return self.prepare_spirv(bytes, options, &mut memory.spares);
         }
         let module = self.input().read_remembering(memory);
         let mut module = module.map_err(|error| vec![self.reader_error(error)])?;
@@ -91,11 +92,17 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn prepare_spirv(&self, bytes: &[u8], options: &Options) -> Result<Prepared, Vec<Diagnostic>> {
-        let settled = settle(&ir::Module::default(), options, &mut Vec::new());
+    fn prepare_spirv(
+        &self,
+        bytes: &[u8],
+        options: &Options,
+        spares: &mut ir::Spares,
+    ) -> Result<Prepared, Vec<Diagnostic>> {
+        static EMPTY: LazyLock<ir::Module> = LazyLock::new(ir::Module::default);
+        let settled = settle(&EMPTY, options, &mut Vec::new());
         let mut settled = settled.map_err(|error| self.diagnostics([error], Diagnostic::error))?;
         settled.os = Os::Mesa3d;
-        let translation = super::spirv::translate(bytes, settled.target, options);
+        let translation = super::spirv::translate(bytes, settled.target, options, spares);
         let texelc_spirv::Translation { mut module, reflection, warnings } =
             translation.map_err(|error| vec![self.reader_error(error)])?;
         append_features(&mut module, &options.features);
@@ -183,9 +190,9 @@ pub fn feature_warnings(list: &str) -> Vec<Diagnostic> {
 /// Puts the caller's features after each function's own, so that they win.
 fn append_features(module: &mut ir::Module, features: &str) {
     for function in module.functions.iter_mut().filter(|_| !features.is_empty()) {
-        let own = function.attribute("target-features").map(|own| format!("{own},"));
+        let own = function.attribute("target-features");
+        let both = own.map_or_else(|| features.into(), |own| [own, ",", features].concat());
         function.attributes.retain(|(key, _)| &**key != "target-features");
-        let both = own.unwrap_or_default() + features;
         function.attributes.push(("target-features".into(), both.into()));
     }
 }

@@ -27,6 +27,7 @@ pub(super) fn translate(
     bytes: &[u8],
     target: Target,
     options: &Options,
+    spares: &mut ir::Spares,
 ) -> Result<Translation, ir::Error> {
     if options.os.is_some_and(|os| os != Os::Mesa3d) || options.emit == super::Emit::CodeObject {
         let help = "leave the driver out; the reflection tells how to load the code";
@@ -37,11 +38,12 @@ pub(super) fn translate(
         return Err(refusal(&message, "name another GPU; `texelc gpus` lists all"));
     }
     let unloaded = if options.emit == super::Emit::Ir { Unloaded::Keep } else { Unloaded::Drop };
-    guarded(|| texelc_spirv::translate(bytes, target, &options.spirv, unloaded))
+    guarded(|| texelc_spirv::translate(bytes, target, &options.spirv, unloaded, spares))
 }
 
 pub(super) fn optimize(
     module: &mut ir::Module,
+    spares: &mut ir::Spares,
     is_raw: bool,
     options: &texelc_codegen::Options,
 ) -> Result<(), ir::Error> {
@@ -53,7 +55,7 @@ pub(super) fn optimize(
         offset_bits: options.target.global_offset_bits(),
         takes_unaligned: options.takes_unaligned(),
     };
-    guarded(|| texelc_opt::optimize(module, options))
+    guarded(|| texelc_opt::optimize(module, spares, options))
 }
 
 /// Adds what only the machine code can tell.

@@ -26,7 +26,7 @@ impl<'a> Unit<'a> {
         Ok(Self { source, prepared, timer, trace: String::new() })
     }
 
-    pub fn optimize(&mut self, options: &Options) -> Result<()> {
+    pub fn optimize(&mut self, options: &Options, spares: &mut ir::Spares) -> Result<()> {
         let Self { source, prepared, timer, trace } = self;
         let Prepared { module, settled, reflection, warnings } = prepared;
         // The MIR of LLVM IR is to be what llc makes of it.
@@ -36,7 +36,7 @@ impl<'a> Unit<'a> {
         }
         timer.start(options.time_passes);
         module.warnings.clear();
-        let optimized = spirv::optimize(module, reflection.is_some(), settled);
+        let optimized = spirv::optimize(module, spares, reflection.is_some(), settled);
         optimized.map_err(|error| vec![source.reader_error(error)])?;
         warnings.extend(source.reader_warnings(module));
         timer.lap(Pass::Optimize.name());
