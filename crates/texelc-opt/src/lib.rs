@@ -113,11 +113,11 @@ impl Optimizer<'_> {
     }
 
     fn tidy(&mut self) {
-        let has_decided = self.run(Pass::Simplify);
+        let has_lost_loop = self.run(Pass::Simplify);
         self.run(Pass::Dead);
         self.run(Pass::Branches);
         // What joined blocks have in common is left to the code generator, which numbers values too.
-        if has_decided {
+        if has_lost_loop {
             self.run(Pass::Simplify);
             self.run(Pass::Dead);
         }

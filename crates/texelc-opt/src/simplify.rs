@@ -27,7 +27,7 @@ struct Visit {
     leads_to: Option<BlockId>,
 }
 
-/// Whether a branch has been decided.
+/// Whether a back edge has gone, which another walk would gain from.
 pub fn simplify(b: &mut FunctionBuilder) -> bool {
     let (flow, blocks, insts) = (b.flow(), b.block_count(), b.inst_count());
     let size: usize = flow.order.iter().map(|&block| b[block].body.len()).sum();
@@ -47,7 +47,7 @@ pub fn simplify(b: &mut FunctionBuilder) -> bool {
             has_decided |= simplifier.branch(block);
         }
     }
-    has_decided
+    has_decided && simplifier.has_lost_back_edge()
 }
 
 impl Simplifier<'_, '_> {
@@ -56,15 +56,31 @@ impl Simplifier<'_, '_> {
         let mut is_reached = block == BlockId::ENTRY;
         for &from in self.flow.predecessors(block) {
             let is_later = self.flow.position(from) >= self.flow.position(block);
-            // A branch that has been decided has one successor.
-            let is_open = !matches!(self.b[from].successors[..], [only] if only != block);
-            if is_later || self.blocks[from.index()].is_reached && is_open {
+            if is_later || self.is_open(from, block) {
                 self.blocks[from.index()].leads_to = Some(block);
                 is_reached |= !self.flow.dominates(block, from);
             }
         }
         self.blocks[block.index()].is_reached = is_reached;
         is_reached
+    }
+
+    /// Whether an edge from a block that has been passed can still be taken.
+    fn is_open(&self, from: BlockId, to: BlockId) -> bool {
+        // A branch that has been decided has one successor.
+        self.blocks[from.index()].is_reached
+            && !matches!(self.b[from].successors[..], [only] if only != to)
+    }
+
+    fn has_lost_back_edge(&self) -> bool {
+        let flow = &*self.flow;
+        let has_lost = |&block: &BlockId| {
+            let is_lost = |&from: &BlockId| {
+                flow.position(from) >= flow.position(block) && !self.is_open(from, block)
+            };
+            self.blocks[block.index()].is_reached && flow.predecessors(block).iter().any(is_lost)
+        };
+        flow.has_cycle && flow.order.iter().any(has_lost)
     }
 
     fn is_known_at(&self, value: Value, block: BlockId) -> bool {
