@@ -9,7 +9,7 @@ mod split;
 
 use texelc_ir::{
     BlockId, CastOp, EntityRef, Flags, Flow, FunctionBuilder, InstId, Intrinsic, Op, Ordering,
-    Value,
+    TypeId, Value,
 };
 
 /// The most bytes in a copy or a fill that is taken apart.
@@ -41,6 +41,8 @@ struct Object {
     is_computed: bool,
     /// The places that the accesses with variable indices choose among.
     choices: u64,
+    /// Some access is not of an `i1`.
+    holds_more_than_flags: bool,
     /// Some access is not of one scalar at a known offset.
     needs_split: bool,
 }
@@ -171,6 +173,7 @@ impl Analysis {
                     object.stays |= !is_small || address.step != 0;
                     (object.needs_split, object.is_computed) = (true, true);
                     object.is_read |= is_read;
+                    object.holds_more_than_flags = true;
                 }
             }
             _ => return args.iter().for_each(|&arg| self.escape(arg)),
@@ -178,18 +181,13 @@ impl Analysis {
         self.accesses.push((block, id));
     }
 
-    fn access(
-        &mut self,
-        b: &FunctionBuilder,
-        pointer: Value,
-        ty: texelc_ir::TypeId,
-        stored: Option<Value>,
-    ) {
+    fn access(&mut self, b: &FunctionBuilder, pointer: Value, ty: TypeId, stored: Option<Value>) {
         let Some(address) = self.address(pointer) else { return };
         let (object, types) = (&mut self.objects[address.object as usize], &b.module.types);
         let is_scalar = types.bits(ty) != 0 && types.scalar(ty) == ty;
         object.needs_split |= !is_scalar || address.step != 0;
         object.is_read |= stored.is_none();
+        object.holds_more_than_flags |= ty != TypeId::I1;
         object.is_computed |=
             stored.is_some_and(|value| value.as_const().is_none() || address.step != 0);
         if !is_scalar {

@@ -4,7 +4,7 @@ use super::{Address, Analysis};
 use smallvec::SmallVec;
 use texelc_ir::{
     Access, BinaryOp, CastOp, EntityRef, FunctionBuilder, InstId, IntPredicate, Intrinsic, Op,
-    TypeId, Value,
+    Type, TypeId, Value,
 };
 
 pub fn split(b: &mut FunctionBuilder, analysis: &Analysis) {
@@ -41,7 +41,11 @@ fn rewrite(b: &mut FunctionBuilder, analysis: &Analysis, id: InstId) -> Option<(
         }
         (Op::Store(_), &[value, pointer]) => {
             let address = analysis.promoted(pointer)?;
-            if analysis.objects[address.object as usize].is_read {
+            let object = analysis.objects[address.object as usize];
+            // The places that are not chosen are written too, and must keep all their bits.
+            let may_clobber = address.step != 0 && object.holds_more_than_flags;
+            let value = if may_clobber { in_whole_bytes(b, value) } else { value };
+            if object.is_read {
                 for (place, is_chosen) in places(b, analysis, pointer, address, b.ty(value)) {
                     let new = is_chosen.map_or(value, |is_chosen| {
                         let old = load(b, place, b.ty(value));
@@ -68,6 +72,13 @@ fn rewrite(b: &mut FunctionBuilder, analysis: &Analysis, id: InstId) -> Option<(
         _ => return None,
     }
     Some(())
+}
+
+/// An integer that ends within a byte, extended to that byte's end.
+fn in_whole_bytes(b: &mut FunctionBuilder, value: Value) -> Value {
+    let Type::Int(bits) = b.module.types[b.ty(value)] else { return value };
+    let whole = b.module.types.intern(Type::Int(bits.next_multiple_of(8)));
+    b.cast(CastOp::ZExt, value, whole)
 }
 
 fn advance(b: &mut FunctionBuilder, pointer: Value, bytes: i64) -> Value {

@@ -21,3 +21,26 @@ define amdgpu_ps float @not_large(float %x, float %y, i32 %number) {
   %chosen = load float, ptr addrspace(5) %place
   ret float %chosen
 }
+
+; The word is one of the places that the flag might go to, and keeps all of its first byte.
+define amdgpu_ps i32 @flag_beside_a_word(i32 inreg %word, i32 inreg %index) {
+  %all = alloca [3 x i32], addrspace(5)
+  store i32 %word, ptr addrspace(5) %all
+  %flags = getelementptr i32, ptr addrspace(5) %all, i32 1
+  %which = and i32 %index, 1
+  %flag = getelementptr i32, ptr addrspace(5) %flags, i32 %which
+  store i1 true, ptr addrspace(5) %flag
+  %kept = load i32, ptr addrspace(5) %all
+  ret i32 %kept
+}
+
+define amdgpu_ps i32 @half_a_byte_beside_a_word(i32 inreg %word, i32 inreg %index) {
+  %all = alloca [3 x i32], addrspace(5)
+  store i32 %word, ptr addrspace(5) %all
+  %digits = getelementptr i32, ptr addrspace(5) %all, i32 1
+  %which = and i32 %index, 1
+  %digit = getelementptr i32, ptr addrspace(5) %digits, i32 %which
+  store i4 5, ptr addrspace(5) %digit
+  %kept = load i32, ptr addrspace(5) %all
+  ret i32 %kept
+}
