@@ -26,7 +26,7 @@ pub fn note(text: &str) {
 pub fn refuse_overwrite(input: &Path, output: &Path) -> Result<(), Failure> {
     let file =
         |path: &Path| fs::canonicalize(path).ok().filter(|real| !is_stream(path) && real.is_file());
-    if file(output).is_some_and(|output| Some(output) == file(input)) {
+    if output.exists() && file(output).is_some_and(|output| Some(output) == file(input)) {
         let message = format!("the output would replace the input {}", input.display());
         return Err(Failure::new(message, "name another file with -o"));
     }
