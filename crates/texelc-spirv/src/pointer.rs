@@ -60,7 +60,7 @@ pub struct Descriptors {
     /// The marks of the variable that a handle was loaded from.
     pub marks: FxHashMap<Value, Marks>,
     /// The last few loads: block, address, offset, type and result.
-    recent: smallvec::SmallVec<[(BlockId, Value, u32, TypeId, Value); 8]>,
+    recent: Vec<(BlockId, Value, u32, TypeId, Value)>,
 }
 
 impl Translator<'_, '_> {

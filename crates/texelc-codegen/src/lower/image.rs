@@ -88,7 +88,7 @@ impl Lowerer<'_> {
             self.b.graph[node].marks |= Marks::ROOT;
         }
         // A GPU without levels of detail takes no derivatives.
-        if record.op.takes_derivatives() && self.target.has(Feature::ExtendedImages) {
+        if record.op.takes_derivatives_on(&self.target) {
             self.needs_whole_quads(node);
         }
         if plan.has(ImageFlags::LWE) && !plan.has_sampler_bits(self.target) {

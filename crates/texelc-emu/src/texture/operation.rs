@@ -63,7 +63,7 @@ pub fn run_image(
         return Err(format!("an image of format {format} cannot be written"));
     }
     let sampler = Sampler::decode(&access.sampler, generation);
-    let derives = op.takes_derivatives() && target.has(Feature::ExtendedImages);
+    let derives = op.takes_derivatives_on(&target);
     let chosen = || lanes_of((access.dmask & 15).max(1).into());
     let first_chosen = chosen().next().unwrap_or(0);
     let swizzled = |texel| image.swizzle.apply(texel, format);

@@ -71,7 +71,7 @@ impl Machine<'_> {
 
         let mut lanes = [ImageLane::default(); 64];
         // A GPU without the extended samples has no level of detail to derive.
-        let derives = op.takes_derivatives() && target.has(Feature::ExtendedImages);
+        let derives = op.takes_derivatives_on(&target);
         let filled = if derives { whole_quads(exec) } else { exec };
         let (mut undefined, is_float) = (0, op.has_sampler());
         for slot in layout.slots() {

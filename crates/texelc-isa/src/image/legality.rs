@@ -65,6 +65,13 @@ impl ImageOp {
             && self.opcode(target.generation()).is_some()
     }
 
+    /// Whether it [takes derivatives](Self::takes_derivatives) on `target`. The GPUs for compute
+    /// alone sample at level 0.
+    #[doc(hidden)]
+    pub fn takes_derivatives_on(self, target: &Target) -> bool {
+        self.takes_derivatives() && target.has(Feature::ExtendedImages)
+    }
+
     /// Checks that `target` has this operation with these options. Where GFX12 has no LWE bit,
     /// LWE beside TFE passes, as in LLVM: the status dword is there, and the bit is left out.
     pub fn check(self, options: ImageUse, target: &Target) -> Result<(), Illegal> {

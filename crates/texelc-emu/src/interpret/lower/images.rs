@@ -6,8 +6,8 @@ use crate::interpret::program::{Action, Image, Reach, Slots};
 use crate::seeded::Kind;
 use crate::world::ImageAccess;
 use texelc_ir::{ImageIntrinsic, InstId, Value};
+use texelc_isa::Generation;
 use texelc_isa::image::{AddressArg, Dim, ImageKind, ImageOp, Packing, RayOp};
-use texelc_isa::{Feature, Generation};
 
 fn operands(op: ImageOp, dim: Dim) -> Vec<AddressArg> {
     op.address_layout(dim, Packing::default()).slots().iter().map(|slot| slot.arg).collect()
@@ -74,8 +74,7 @@ impl Lowering<'_> {
             }
         }
         // A GPU without the extended operations has no levels of detail to choose from.
-        let differentiates =
-            op.takes_derivatives() && self.program.target.has(Feature::ExtendedImages);
+        let differentiates = op.takes_derivatives_on(&self.program.target);
         if differentiates {
             self.need(&address, Reach::Helpers);
         }
