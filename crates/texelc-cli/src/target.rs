@@ -10,14 +10,8 @@ pub struct Features {
     #[arg(long, value_name = "32|64", value_parser = wave_size)]
     wave_size: Option<u32>,
     /// Features to turn on or off, such as +real-true16,-nsa-encoding
-    #[arg(
-        long,
-        value_name = "LIST",
-        allow_hyphen_values = true,
-        default_value = "",
-        hide_default_value = true
-    )]
-    features: String,
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    features: Vec<String>,
 }
 
 fn wave_size(text: &str) -> Result<u32, &'static str> {
@@ -29,7 +23,7 @@ impl Features {
     pub fn list(&self) -> String {
         let wave =
             self.wave_size.map(|size| format!(",-wavefrontsize{},+wavefrontsize{size}", 96 - size));
-        (self.features.clone() + &wave.unwrap_or_default()).trim_start_matches(',').into()
+        (self.features.join(",") + &wave.unwrap_or_default()).trim_start_matches(',').into()
     }
 
     pub fn apply(&self, target: Target) -> Result<Target, Failure> {

@@ -10,6 +10,7 @@ use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
 use crate::spirv_flags::SpirvFlags;
+use crate::target::Features;
 
 const WRONG: u8 = 1;
 const UNDECIDED: u8 = 2;
@@ -29,9 +30,8 @@ pub struct Args {
     /// The GPU that the code is for; `texelc gpus` lists them [default: the object's]
     #[arg(long, value_parser = Gpu::from_name)]
     gpu: Option<Gpu>,
-    /// Features to turn on or off, such as +wavefrontsize64
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
-    features: Vec<String>,
+    #[command(flatten)]
+    features: Features,
     /// An ELF object from any compiler [default: what texelc compiles]
     #[arg(long, value_name = "CODE.o")]
     object: Option<PathBuf>,
@@ -62,7 +62,7 @@ fn verify(args: Args) -> Result<ExitCode, Failure> {
     let object = args.object.as_deref().map(Input::read).transpose()?;
     let mut options = VerifyOptions::default();
     options.compile = args.flags.options();
-    (options.compile.gpu, options.compile.features) = (args.gpu, args.features.join(","));
+    (options.compile.gpu, options.compile.features) = (args.gpu, args.features.list());
     (options.seed, options.trials, options.trace) = (args.seed, args.trials, args.trace);
     (options.function, options.compile.spirv) = (args.function, args.spirv.options());
     let verifications =

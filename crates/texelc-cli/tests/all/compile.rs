@@ -31,6 +31,20 @@ fn the_examples_compile_and_verify_on_old_and_new_gpus() {
 }
 
 #[test]
+fn verify_takes_the_wave_size_as_compile_does() {
+    let sandbox = Sandbox::new();
+    let source = "define amdgpu_ps i32 @size() {
+        %size = call i32 @llvm.amdgcn.wavefrontsize()
+        ret i32 %size
+    }";
+    sandbox.write("size.ll", source);
+    sandbox.run("compile size.ll --gpu gfx1030 --wave-size 64 -o size.o").ok();
+    let verify = |size| sandbox.run(&format!("verify size.ll --object size.o --wave-size {size}"));
+    assert!(verify(64).ok().contains("ok"));
+    assert!(verify(32).stdout.contains("wrong"));
+}
+
+#[test]
 fn the_extension_of_the_output_picks_its_form() {
     let sandbox = Sandbox::new();
     for (name, start) in [("x.o", "\x7fELF"), ("x.mir", "--- |"), ("x.s", "\t.")] {
