@@ -75,16 +75,19 @@ pub fn run_image(
         let (level, position, sample) = texel_position(image, access.dim, &lane);
         let address = || view.address(level, position, sample).filter(|&at| memory.is_resident(at));
         let channels = match op.kind() {
-            ImageKind::Sample => {
-                swizzled(Sample::new(&mut fetcher, &sampler, access, &lane, gradients).filtered())
-            }
+            ImageKind::Sample => swizzled(
+                Sample::new(&mut fetcher, &sampler, access, &lane, gradients, generation)
+                    .filtered(),
+            ),
             ImageKind::Gather4 => {
-                let texels = Sample::new(&mut fetcher, &sampler, access, &lane, gradients)
-                    .gathered(generation);
+                let texels =
+                    Sample::new(&mut fetcher, &sampler, access, &lane, gradients, generation)
+                        .gathered(generation);
                 texels.map(|texel| swizzled(texel)[first_chosen])
             }
             ImageKind::GetLod => {
-                let sample = Sample::new(&mut fetcher, &sampler, access, &lane, gradients);
+                let sample =
+                    Sample::new(&mut fetcher, &sampler, access, &lane, gradients, generation);
                 [sample.level(), sample.raw_lod, 0.0, 0.0].map(f32::to_bits)
             }
             ImageKind::GetResInfo => dimensions(&view, level),

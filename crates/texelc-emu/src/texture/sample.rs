@@ -45,11 +45,15 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
         access: &ImageAccess,
         lane: &ImageLane,
         gradients: [[f32; 3]; 2],
+        generation: Generation,
     ) -> Self {
         let (image, mods, axes) = (&fetcher.view.image, access.op.mods(), access.dim.gradients());
         let (given, is_cube) = (lane.coords.map(f32::from_bits), access.dim == Dim::Cube);
         let unnormalized = sampler.unnormalized || access.unorm;
-        let index = if access.dim.da() { given[axes].round_ties_even() as u32 } else { 0 };
+        let index = if access.dim.da() { given[axes].round_ties_even() } else { 0.0 };
+        // From GFX9 on, a cube before the first keeps its face.
+        let keeps_face = is_cube && index < 0.0 && generation >= Generation::Gfx9;
+        let index = if keeps_face { index.rem_euclid(8.0) } else { index } as u32;
         let layers = image.size[2] - image.base_layer;
         let layer = match is_cube {
             true => (index / 8).min((layers / 6).max(1) - 1) * 6 + (index % 8).min(5),

@@ -276,6 +276,13 @@ fn a_cube_is_filtered_across_its_edges() {
 }
 
 #[test]
+fn a_cube_beyond_an_array_is_the_nearest_one_with_the_same_face() {
+    let fixture = Fixture::new(Dim::Cube, [2, 2, 12], 0);
+    let face_3 = |cube: f32| fixture.red("sample.lz", at(1.25, 1.25, 8.0 * cube + 3.0));
+    assert_eq!([-2.0, -1.0, 0.0, 1.0, 2.0].map(face_3), [300.0, 300.0, 300.0, 900.0, 900.0]);
+}
+
+#[test]
 fn loads_stores_atomics_and_queries() {
     let mut fixture = Fixture::new(Dim::D2, [8, 4, 1], 2);
     assert_eq!(fixture.red("load.mip", ImageLane { level: 1, ..texel([3, 1, 0, 0]) }), 1013.0);
