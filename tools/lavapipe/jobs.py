@@ -140,7 +140,7 @@ class Job:
 
     def lengths(self, item: Json, open_length: int) -> list[int]:
         """The lengths of an array, the outermost first."""
-        constants = {each["variable_id"]: each["default_value"] for each in self.items("specialization_constants")}
+        constants = {each["variable_id"]: each.get("default_value") for each in self.items("specialization_constants")}
         sizes = zip(item.get("array", []), item.get("array_size_is_literal", []), strict=True)
         lengths = [size or open_length if is_literal else constants.get(size) for size, is_literal in sizes]
         if None in lengths:

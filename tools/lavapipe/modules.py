@@ -187,7 +187,10 @@ class Comparison:
             raise Skipped("the coordinate within a point, and a triangle is drawn")
         self.noise = SAMPLING_NOISE if self.module.operands(*SAMPLES, *GATHERS) else NOISE
         self.tolerance = 2**-7 if self.module.operands(*SAMPLES) or FLOAT16 in capabilities else 2**-12
-        self.reflection = json.loads(run(folder, "spirv-cross", path, "--reflect").stdout)
+        reflected = run(folder, "spirv-cross", path, "--reflect")
+        if reflected.returncode:
+            raise Skipped("spirv-cross cannot read it")
+        self.reflection = json.loads(reflected.stdout)
 
     def lavapipe(
         self, module: Module, setting: Setting, noise: random.Random | None, size: float = 0
