@@ -101,6 +101,23 @@ fn the_first_mistake_is_reported_with_its_place() {
     assert!(unplaced.starts_with("12: an operand is not defined"));
 }
 
+/// The first type that a module adds has the same id in each.
+#[test]
+fn a_signature_is_remembered_only_where_its_types_mean_the_same_in_every_module() {
+    let mut spares = Default::default();
+    let mut takes_root_of = |element| {
+        let mut module = Module::default();
+        let mut b =
+            FunctionBuilder::new(&mut module, &mut spares, "main", CallConv::Ps, TypeId::VOID);
+        let ty = b.vector_type(element, 7);
+        let vector = b.add_param(Param::plain(ty));
+        b.call(Intrinsic::Sqrt, ty, &[vector]);
+        b.ret(None);
+        b.finish().is_ok()
+    };
+    assert_eq!([TypeId::FLOAT, TypeId::I32].map(&mut takes_root_of), [true, false]);
+}
+
 #[test]
 fn editing_keeps_what_it_does_not_touch() {
     let mut module = read(OPAQUE);

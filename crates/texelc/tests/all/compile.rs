@@ -40,6 +40,27 @@ fn threads_and_earlier_inputs_do_not_change_the_bytes() {
     }
 }
 
+/// The front end and the optimizer leave their buffers to the next input, also when they fail.
+#[test]
+fn spirv_gives_the_same_code_after_other_modules() {
+    let modules: [&[u8]; 3] = [
+        include_bytes!("../../../../examples/blur/blur.frag.spv"),
+        include_bytes!("../../../../examples/edges/edges.comp.spv"),
+        include_bytes!("../../../../examples/plane/plane.frag.spv"),
+    ];
+    let (mut compiler, options) = (Compiler::new(), options("gfx1100"));
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut refused = 0;
+    for module in modules.into_iter().cycle().take(60) {
+        let mut damaged = module.to_vec();
+        damaged[4 * rng.usize(module.len() / 8..module.len() / 4)] ^= 1;
+        refused += u32::from(compiler.compile(damaged, &options).is_err());
+        let again = compiler.compile(module, &options).unwrap();
+        assert!(again.bytes == compile(module, &options).unwrap().bytes);
+    }
+    assert!(refused > 10);
+}
+
 /// One input fails in each step, and the others must get their own functions all the same.
 #[test]
 fn inputs_that_are_compiled_together_give_what_each_gives_alone() {

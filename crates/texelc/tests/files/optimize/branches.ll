@@ -12,6 +12,20 @@ join:
   ret float %result
 }
 
+; The choice between flags folds as it is made.
+define amdgpu_ps float @a_second_condition(float %x, float %y) {
+entry:
+  %is_less = fcmp olt float %x, %y
+  br i1 %is_less, label %then, label %join
+then:
+  %is_positive = fcmp ogt float %x, 0.0
+  br label %join
+join:
+  %both = phi i1 [ false, %entry ], [ %is_positive, %then ]
+  %result = uitofp i1 %both to float
+  ret float %result
+}
+
 define amdgpu_ps float @a_discard(float %x) {
 entry:
   %is_negative = fcmp olt float %x, 0.0
