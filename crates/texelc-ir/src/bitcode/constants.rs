@@ -114,16 +114,10 @@ impl<'a> Reader<'a, '_> {
                 self.builder.splat(ty, element)
             }
             (INTEGER, Type::Int(_), &[value]) => builder.integer(ty, signed(value).into()),
-            (WIDE_INTEGER, Type::Int(_), [_, ..]) => {
-                ensure!(record.0.len() <= 2, 0, "constants have at most 128 significant bits");
-                builder.integer(
-                    ty,
-                    record
-                        .0
-                        .iter()
-                        .rev()
-                        .fold(0, |value, &word| value << 64 | i128::from(signed(word) as u64)),
-                )
+            (WIDE_INTEGER, Type::Int(_), words @ [_, ..]) => {
+                let word =
+                    |at: usize| u128::from(words.get(at).map_or(0, |&word| signed(word) as u64));
+                builder.wide_integer(ty, word(3) << 64 | word(2), word(1) << 64 | word(0))
             }
             (FLOAT, _, &[bits]) if builder.module.types.is_float(ty) => {
                 builder.integer(ty, bits.into())

@@ -41,7 +41,7 @@ impl Builder {
             (Trunc | ZExt | PtrToInt | IntToPtr | Bitcast, Some(Constant::Bits(bits)))
                 if to_scalar =>
             {
-                self.integer(to, bits as i128)
+                self.wide_integer(to, 0, bits)
             }
             _ => self.cast(op, Flags::empty(), a, to),
         }

@@ -18,8 +18,8 @@ pub(crate) use settle::{AddressSpaces, Attachment, MAX_TAGS, PAL_METADATA, PRINT
 
 use crate::error::{Result, ensure};
 use crate::{
-    Block, BlockId, ConstId, Constant, EntityRef, Error, Flags, Function, Inst, InstId, Module, Op,
-    Type, TypeId, Value, check, limits,
+    BinaryOp, Block, BlockId, ConstId, Constant, EntityRef, Error, Flags, Function, Inst, InstId,
+    Module, Op, Type, TypeId, Value, check, limits,
 };
 use std::fmt::Display;
 
@@ -240,18 +240,23 @@ impl Builder {
     pub fn integer(&mut self, ty: TypeId, value: i128) -> Result<Operand> {
         match self.module.types.bits(ty) {
             width @ ..=64 => Ok(self.bits(ty, value as u64 & u64::MAX >> (64 - width))),
-            width => {
-                ensure!(
-                    width <= 128 || value >= 0,
-                    self.offset,
-                    "constants have at most 128 significant bits"
-                );
-                Ok(self.constant(
-                    ty,
-                    Constant::Bits(value as u128 & u128::MAX >> (128 - width.min(128))),
-                ))
-            }
+            _ => self.wide_integer(ty, (value >> 127) as u128, value as u128),
         }
+    }
+
+    /// The same for 256 bits. A constant holds only 128, so more become instructions, as a constant
+    /// expression does.
+    pub fn wide_integer(&mut self, ty: TypeId, high: u128, low: u128) -> Result<Operand> {
+        let width = self.module.types.bits(ty);
+        let kept = |bits: u32| u128::MAX.checked_shr(128u32.saturating_sub(bits)).unwrap_or(0);
+        let (high, low) = (high & kept(width.saturating_sub(128)), low & kept(width));
+        let low = self.constant(ty, Constant::Bits(low));
+        if high == 0 {
+            return Ok(low);
+        }
+        let (high, distance) = (self.constant(ty, Constant::Bits(high)), self.bits(ty, 128));
+        let high = self.binary(BinaryOp::Shl, Flags::empty(), high, distance)?;
+        self.binary(BinaryOp::Or, Flags::empty(), high, low)
     }
 
     pub fn constant(&mut self, ty: TypeId, form: Constant) -> Operand {
@@ -288,8 +293,11 @@ impl Builder {
 
     pub fn expect_constant(&self, operand: Operand) -> Result<ConstId> {
         operand.value.as_const().ok_or_else(|| {
-            self.error("expected a number or a global's address plus an offset")
-                .help("compute this value with instructions")
+            let cause = match self.module.types[operand.ty] {
+                Type::Int(129..) => "a constant here has at most 128 significant bits",
+                _ => "expected a number or a global's address plus an offset",
+            };
+            self.error(cause).help("compute this value with instructions")
         })
     }
 

@@ -91,6 +91,9 @@ impl Reader<'_, '_> {
         self.cursor.advance(text.len());
         let types = &self.builder.module.types;
         let operand = match types[ty] {
+            Type::Int(129..) if !text.starts_with('s') => {
+                wide_integer(text).map(|(high, low)| self.builder.wide_integer(ty, high, low))
+            }
             Type::Int(_) => integer(text).map(|value| self.builder.integer(ty, value)),
             Type::Half | Type::BFloat | Type::Float | Type::Double => {
                 float(text, ty).map(|bits| bits.map(|bits| self.builder.bits(ty, bits)))
@@ -240,6 +243,21 @@ fn integer(text: &str) -> Option<i128> {
             .or_else(|_| text.parse::<u128>().map(|value| value as i128))
             .ok(),
     }
+}
+
+/// The upper and the lower half of a number of up to 256 bits.
+fn wide_integer(text: &str) -> Option<(u128, u128)> {
+    let (digits, radix) = match text.strip_prefix("u0x") {
+        Some(digits) => (digits, 16),
+        None => (text.strip_prefix(['-', '+']).unwrap_or(text), 10),
+    };
+    let append = |(high, low): (u128, u128), digit: char| {
+        let (low, carry) = low.carrying_mul(radix.into(), digit.to_digit(radix)?.into());
+        Some((high.checked_mul(radix.into())?.checked_add(carry)?, low))
+    };
+    let (high, low) = digits.chars().try_fold((0, 0), append).filter(|_| !digits.is_empty())?;
+    let negated = || ((!high).wrapping_add((low == 0).into()), low.wrapping_neg());
+    Some(if text.starts_with('-') { negated() } else { (high, low) })
 }
 
 /// The bits of a float literal. Unless it is marked `0xH` or `0xR`, it spells a `double`, which

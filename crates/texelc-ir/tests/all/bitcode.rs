@@ -15,6 +15,12 @@ fn bitcode_equals_its_text() {
     }
 }
 
+#[test]
+fn constants_of_more_than_128_bits_equal_their_text() {
+    let bitcode = texelc_ir::read(include_bytes!("../data/wide.22.bc")).unwrap();
+    assert_eq!(printed(&bitcode), printed(&read(include_str!("../data/wide.ll"))));
+}
+
 /// The two writers number their abbreviations and attachments differently, and damage may hit either.
 #[test]
 fn tables_remembered_from_other_files_change_no_result() {

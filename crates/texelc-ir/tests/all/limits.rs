@@ -23,6 +23,7 @@ fn each_limit_is_named() {
             shader(&format!("%r = freeze i32 {}", nested("add (i32 1, i32 ", "1", ")"))),
             "nest at most 64",
         ),
+        ("@g = global i200 -1".into(), "at most 128 significant bits"),
         ("%t = type { %t }\n@g = external global %t".into(), "cannot hold itself"),
         (
             format!("%t0 = type {{}}\n{}", chain(|inner| format!("[1 x %t{inner}]"))),

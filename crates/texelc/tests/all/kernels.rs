@@ -43,6 +43,20 @@ fn assert_launch(source: &str, grid: [[u32; 3]; 2], numbers: &[i128], expected: 
 
 const ONE_LANE: [[u32; 3]; 2] = [[1; 3]; 2];
 
+/// As clang masks the fields of a packed structure. The mask clears bits 156 to 163.
+#[test]
+fn a_constant_may_have_more_than_128_bits() {
+    let source = "define amdgpu_kernel void @k(ptr %out, i32 %number) {
+          %wide = sext i32 %number to i192
+          %cleared = and i192 %wide, -23292682344961265258871227021415760625766424903681
+          %flipped = xor i192 %cleared, u0x300000000800000000000000000000000000000f0
+          store i192 %flipped, ptr %out
+          ret void
+        }";
+    let expected = [0xffff_ff0e, !0, !0, 0x7fff_ffff, 0x0fff_ffff, 0xffff_fff3];
+    assert_launch(source, ONE_LANE, &[-2], &expected);
+}
+
 #[test]
 fn each_lane_has_its_ids_and_the_sizes_of_the_launch() {
     let source = "define amdgpu_kernel void @k(ptr %out, i8 %byte, i16 %short) {
