@@ -50,7 +50,7 @@ fn config_words_count_in_each_generations_units() {
     assert_eq!(words("gfx1100", 0)[..6], [0xb848, 0xe02f_0001, 0xb84c, 0x1_0005, 0xb860, 0xb000]);
     assert_eq!(words("gfx1200", 0)[..4], [0xb848, 0xe00f_0001, 0xb84c, 0x1_0385]);
     assert_eq!(
-        words("gfx900", 1),
+        words("gfx900", 1)[..],
         [0xb028, 0x42, 0x286e8, 0x6000, 0xb02c, 0x200, 0x286cc, 1, 0x286d0, 1, 4, 0, 8, 0]
     );
 }
