@@ -32,7 +32,7 @@ struct Branches<'b, 'm> {
     entries: Vec<u32>,
 }
 
-/// Whether a branch has gone. It needs blocks without replaced instructions.
+/// It needs blocks without replaced instructions.
 pub fn simplify_branches(b: &mut FunctionBuilder) -> bool {
     let order = b.reverse_post_order();
     let mut entries = vec![0; b.block_count()];
@@ -42,9 +42,11 @@ pub fn simplify_branches(b: &mut FunctionBuilder) -> bool {
         .for_each(|next| entries[next.index()] += 1);
     let mut branches = Branches { b, entries };
     // Inner branches come first, so that an outer one sees them flat.
-    let flattened = order.iter().rev().filter(|&&block| branches.flatten(block).is_some()).count();
+    for &block in order.iter().rev() {
+        branches.flatten(block);
+    }
     order.iter().for_each(|&block| branches.absorb_successors(block));
-    flattened > 0
+    false
 }
 
 /// Makes the phis after `new` name it in place of `old`.

@@ -38,16 +38,16 @@ pub fn simplify(b: &mut FunctionBuilder) -> bool {
         homes: vec![None.into(); insts],
         numbered: vec![(0, None.into()); (2 * size + 1).next_power_of_two()],
     };
-    let (mut has_decided, mut old) = (false, Vec::with_capacity(size));
+    let mut old = Vec::with_capacity(size);
     for position in 0..simplifier.flow.order.len() {
         let block = simplifier.flow.order[position];
         if simplifier.enter(block) {
             simplifier.phis(block);
             simplifier.body(block, &mut old);
-            has_decided |= simplifier.branch(block);
+            simplifier.branch(block);
         }
     }
-    has_decided && simplifier.has_lost_back_edge()
+    simplifier.has_lost_back_edge()
 }
 
 impl Simplifier<'_, '_> {
@@ -173,8 +173,8 @@ impl Simplifier<'_, '_> {
         Some(earlier.into())
     }
 
-    fn branch(&mut self, block: BlockId) -> bool {
-        let Some(end) = self.b[block].terminator else { return false };
+    fn branch(&mut self, block: BlockId) {
+        let Some(end) = self.b[block].terminator else { return };
         self.b.refresh(end);
         let (args, successors) = (self.b.args(end), &self.b[block].successors);
         let taken = match self.b[end].op {
@@ -183,12 +183,11 @@ impl Simplifier<'_, '_> {
             Op::Switch if self.b.bits_of(args[0]).is_some() => {
                 (1..args.len()).find(|&case| args[case] == args[0]).unwrap_or(0)
             }
-            _ => return false,
+            _ => return,
         };
         let target = successors[taken];
         self.b.offset = self.b[end].offset;
         self.b.branch(target);
-        true
     }
 }
 

@@ -54,6 +54,7 @@ impl<S: State> Solver<S> {
         if self.entries.len() < code.blocks.len() {
             self.entries.grow(code.blocks.len(), S::default());
         }
+        // Unlike an assignment, this keeps the state's buffers.
         self.state.clone_from(&S::default());
         self.flow_into(BlockId::ENTRY);
         while let Some(Reverse(block)) = self.queue.pop() {

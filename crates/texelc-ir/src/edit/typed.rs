@@ -222,24 +222,30 @@ impl FunctionBuilder<'_> {
     fn match_signature(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> u32 {
         let params: SmallVec<[TypeId; 12]> = args.iter().map(|&arg| self.ty(arg)).collect();
         let wanted = Signature { intrinsic, result, params };
-        let immediates = match self.spares.signatures.get(&wanted) {
-            Some(&immediates) => immediates,
-            None => {
-                let (types, params) = (&self.module.types, &wanted.params);
-                let checked = signature::check(types, &intrinsic.signature(), result, params);
-                let Ok(immediates) = checked.map_err(|cause| {
-                    self.note_mistake(format_args!("`{}` {cause}", intrinsic.full_name()))
-                }) else {
-                    return 0;
-                };
-                if params.iter().chain([&result]).all(|ty| ty.is_universal()) {
-                    self.spares.signatures.insert(wanted.clone(), immediates);
-                }
+        match self.immediates_of(&wanted) {
+            Ok(immediates) => {
+                self.signatures.push((wanted, immediates));
                 immediates
             }
-        };
-        self.signatures.push((wanted, immediates));
-        immediates
+            Err(cause) => {
+                self.note_mistake(format_args!("`{}` {cause}", intrinsic.full_name()));
+                0
+            }
+        }
+    }
+
+    /// Checks a signature, unless an earlier builder has.
+    fn immediates_of(&mut self, wanted: &Signature) -> Result<u32, String> {
+        if let Some(&immediates) = self.spares.signatures.get(wanted) {
+            return Ok(immediates);
+        }
+        let Signature { intrinsic, result, params } = wanted;
+        let immediates =
+            signature::check(&self.module.types, &intrinsic.signature(), *result, params)?;
+        if params.iter().chain([result]).all(|ty| ty.is_universal()) {
+            self.spares.signatures.insert(wanted.clone(), immediates);
+        }
+        Ok(immediates)
     }
 
     /// Calls an image intrinsic other than a ray's. The parts that `op` does not take are ignored.

@@ -224,12 +224,9 @@ impl Renamer<'_, '_> {
                 self.b.set_incoming(phi, &entries);
             }
         }
-        let (mut open, mut old) = (SmallVec::<[(BlockId, usize); 16]>::new(), Vec::new());
+        let (mut open, mut old) = (Vec::<(BlockId, usize)>::with_capacity(16), Vec::new());
         for block in flow.dominator_preorder() {
-            while let Some((_, length)) =
-                open.last().copied().filter(|above| !flow.dominates(above.0, block))
-            {
-                open.pop();
+            while let Some((_, length)) = open.pop_if(|above| !flow.dominates(above.0, block)) {
                 self.undo
                     .drain(length..)
                     .rev()
