@@ -1,6 +1,6 @@
 //! The rules that span instructions: phis match edges, and definitions dominate uses.
 
-use crate::dominators::Dominators;
+use crate::dominators::{Dominators, Subtree};
 use crate::error::{Result, ensure};
 use crate::{BlockId, Constant, EntityRef, Function, InstId, Module, Op, Value, ValueKind};
 
@@ -8,66 +8,99 @@ use crate::{BlockId, Constant, EntityRef, Function, InstId, Module, Op, Value, V
 #[derive(Default)]
 pub(crate) struct Checker {
     dominators: Dominators,
-    block_of: Vec<BlockId>,
+    /// For each instruction, the blocks that its own dominates.
+    homes: Vec<Subtree>,
     /// For each block, its edges to the block being checked that the current phi has yet to name.
     edges: Vec<u32>,
     first_value: Vec<Option<Value>>,
 }
 
+/// What the maker of a function knows of its instructions' order.
+#[derive(Clone, Copy)]
+pub(crate) enum Order {
+    /// Phis come first in their blocks, and only they have operands that do not stand before them.
+    Plain,
+    /// So many instructions at the start stand for constant expressions.
+    Any { hoisted: usize },
+}
+
 impl Checker {
-    /// The first `hoisted` instructions stand for constant expressions.
-    pub fn check(&mut self, module: &Module, function: &Function, hoisted: usize) -> Result<()> {
-        self.dominators.compute(function.blocks.len(), |block| function.successors(block));
+    pub fn check(&mut self, module: &Module, function: &Function, order: Order) -> Result<()> {
+        let successors = |block| function.successors(block);
+        self.dominators.compute(
+            function.blocks.len(),
+            (0..function.blocks.len() as u32).map(BlockId),
+            successors,
+        );
         if let Some(&block) = self.dominators.predecessors(BlockId::ENTRY).first() {
             return Err(crate::Error::at(
                 function[function.terminator(block)].offset,
                 "nothing may branch to the entry block",
             ));
         }
-        self.block_of.clear();
-        self.block_of.reserve(function.insts.len());
+        self.homes.clear();
+        self.homes.reserve(function.insts.len());
         for block in function.block_ids() {
-            self.block_of.resize(function.terminator(block).index() + 1, block);
+            let end = function.terminator(block).index() + 1;
+            self.homes.resize(end, self.dominators.subtree(block));
         }
         self.edges.resize(function.blocks.len(), 0);
         self.first_value.resize(function.blocks.len(), None);
+        let hoisted = if let Order::Any { hoisted } = order { hoisted } else { 0 };
         for block in function.block_ids() {
-            let mut insts = function.block_insts(block).peekable();
-            while let Some(phi) = insts.next_if(|&id| matches!(function[id].op, Op::Phi(_))) {
-                self.check_phi(module, function, block, phi, hoisted)?;
+            let mut first = InstId(function.blocks[block.index()].insts.0);
+            while let Op::Phi(_) = function[first].op {
+                self.check_phi(module, function, block, first, hoisted)?;
+                first.0 += 1;
             }
-            let (start, end) = function.blocks[block.index()].insts;
-            let first = end - insts.len() as u32;
-            for (inst, id) in function.insts[first as usize..end as usize].iter().zip(first..) {
-                ensure!(
-                    !matches!(inst.op, Op::Phi(_)),
-                    inst.offset,
-                    "phis must come first in their block"
-                );
-                let args = &function.args[inst.args_start as usize..inst.args_end as usize];
-                let is_defined = |arg: &Value| {
-                    arg.as_const().is_some() | (arg.0.wrapping_sub(start) < id - start)
-                        || self.reaches(function, *arg, block)
-                };
-                if let Some(index) = args.iter().position(|arg| !is_defined(arg)) {
-                    let cause = format!(
-                        "operand {} is not defined on every path to this instruction",
-                        index + 1
-                    );
-                    return Err(crate::Error::at(inst.offset, cause));
-                }
+            if !(matches!(order, Order::Plain)
+                && self.reads_only_dominators(function, block, first))
+            {
+                self.check_body(function, block, first)?;
             }
         }
         Ok(())
     }
 
-    /// Whether a value is there when `block` starts.
-    #[inline(always)]
-    fn reaches(&self, function: &Function, value: Value, block: BlockId) -> bool {
-        let home = self.block_of[value.0 as usize];
-        home != block && self.dominators.dominates(home, block)
-            || (value.0 as usize) < function.params.len()
-            || !self.dominators.is_reachable(block)
+    /// For the instructions from `first` on, in [`Order::Plain`].
+    fn reads_only_dominators(&self, function: &Function, block: BlockId, first: InstId) -> bool {
+        let (start, end) =
+            (function[first].args_start, function[function.terminator(block)].args_end);
+        // Constants, and what the block has made itself, count as `first`.
+        let homes = &self.homes[..=first.index()];
+        let home = |arg: &Value| homes[arg.index().min(first.index())];
+        let (args, own) = (&function.args[start as usize..end as usize], homes[first.index()]);
+        block == BlockId::ENTRY || args.iter().all(|arg| home(arg).holds(own))
+    }
+
+    fn check_body(&self, function: &Function, block: BlockId, first: InstId) -> Result<()> {
+        let ((start, end), own) =
+            (function.blocks[block.index()].insts, self.dominators.subtree(block));
+        for id in (first.0..end).map(InstId) {
+            let offset = function[id].offset;
+            ensure!(
+                !matches!(function[id].op, Op::Phi(_)),
+                offset,
+                "phis must come first in their block"
+            );
+            let is_defined = |arg: &Value| {
+                (start..id.0).contains(&arg.0)
+                    || self
+                        .homes
+                        .get(arg.index())
+                        .is_none_or(|&home| home != own && home.holds(own))
+                    || arg.index() < function.params.len()
+                    || own == Subtree::EMPTY
+            };
+            if let Some(index) = function.args(id).iter().position(|arg| !is_defined(arg)) {
+                let cause = format!(
+                    "operand {} is not defined on every path to this instruction",
+                    index + 1
+                );
+                return Err(crate::Error::at(offset, cause));
+            }
+        }
+        Ok(())
     }
 
     fn check_phi(
@@ -115,10 +148,9 @@ impl Checker {
                 offset,
                 "entry {index} of this phi gives another value for the same block"
             );
-            let is_defined = value.as_inst().is_none_or(|id| {
-                !self.dominators.is_reachable(from)
-                    || self.dominators.dominates(self.block_of[id.index()], from)
-            });
+            let from = self.dominators.subtree(from);
+            let is_defined = from == Subtree::EMPTY
+                || self.homes.get(value.index()).is_none_or(|home| home.holds(from));
             ensure!(
                 is_defined,
                 offset,

@@ -1,6 +1,7 @@
 //! Interned constants.
 
 use crate::{GlobalId, TypeId, Types};
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, entity_impl};
 use rustc_hash::FxHashMap;
 
@@ -39,12 +40,24 @@ pub enum Scalar {
     Address(GlobalId, i64),
 }
 
+const FORM_SHIFT: u32 = 30;
+
+/// A place in the table of narrow constants.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    bits: u64,
+    /// The type, and above it the form if that is not [`Constant::Bits`].
+    kind: u32,
+    id: PackedOption<ConstId>,
+}
+
 /// The constants of a module. `constants[id]` gives a [`Constant`].
 #[derive(Clone, Debug, Default)]
 pub struct Constants {
     forms: Vec<Constant>,
     types: Vec<TypeId>,
-    narrow: FxHashMap<(TypeId, u64), ConstId>,
+    /// An open-addressed table, at most half full, of those that 64 bits describe.
+    narrow: Vec<Entry>,
     others: FxHashMap<(TypeId, Constant), ConstId>,
     members: Vec<ConstId>,
     bytes: Vec<u8>,
@@ -64,8 +77,58 @@ impl Constants {
     pub(crate) fn reserve(&mut self, count: usize) {
         self.forms.reserve(count);
         self.types.reserve(count);
-        self.narrow.reserve(count);
-        self.others.reserve(12);
+        if 2 * (self.count() + count) > self.narrow.len() {
+            self.grow_table((2 * (self.count() + count)).next_power_of_two());
+        }
+    }
+
+    fn grow_table(&mut self, size: usize) {
+        let vacant = Entry { bits: 0, kind: 0, id: None.into() };
+        for entry in std::mem::replace(&mut self.narrow, vec![vacant; size]) {
+            if entry.id.is_some() {
+                let slot = self.slot(entry.kind, entry.bits);
+                self.narrow[slot] = entry;
+            }
+        }
+    }
+
+    /// Where a narrow constant is in the table, or belongs.
+    #[inline(always)]
+    fn slot(&self, kind: u32, bits: u64) -> usize {
+        // Both halves of the product count, since floats differ in their high bits.
+        let product = u128::from(bits ^ u64::from(kind) << 24) * 0x9e37_79b9_7f4a_7c15;
+        let mask = self.narrow.len().wrapping_sub(1);
+        let mut slot = ((product >> 64) as usize ^ (product >> 32) as usize) & mask;
+        while let Some(entry) = self.narrow.get(slot)
+            && (entry.bits != bits || entry.kind != kind)
+            && entry.id.is_some()
+        {
+            slot = (slot + 1) & mask;
+        }
+        slot
+    }
+
+    #[inline]
+    fn intern_narrow(&mut self, kind: u32, bits: u64) -> ConstId {
+        let slot = self.slot(kind, bits);
+        match self.narrow.get(slot).and_then(|entry| entry.id.expand()) {
+            Some(id) => id,
+            None => self.add_narrow(slot, kind, bits),
+        }
+    }
+
+    #[inline(never)]
+    fn add_narrow(&mut self, mut slot: usize, kind: u32, bits: u64) -> ConstId {
+        if 2 * self.count() >= self.narrow.len() {
+            self.grow_table((4 * self.count()).next_power_of_two().max(16));
+            slot = self.slot(kind, bits);
+        }
+        let forms =
+            [Constant::Bits(bits.into()), Constant::Undef, Constant::Poison, Constant::Zero];
+        let ty = TypeId::from_u32(kind & ((1 << FORM_SHIFT) - 1));
+        let id = self.push(ty, forms[(kind >> FORM_SHIFT) as usize]);
+        self.narrow[slot] = Entry { bits, kind, id: id.into() };
+        id
     }
 
     /// How many constants there are, for side tables.
@@ -82,20 +145,23 @@ impl Constants {
     /// The id of a scalar whose `bits` fit its type.
     #[inline]
     pub fn intern_bits(&mut self, ty: TypeId, bits: u64) -> ConstId {
-        *self.narrow.entry((ty, bits)).or_insert_with(|| {
-            self.forms.push(Constant::Bits(bits.into()));
-            self.types.push(ty);
-            ConstId::new(self.forms.len() - 1)
-        })
+        self.intern_narrow(ty.as_u32(), bits)
     }
 
     /// The id of `form` with type `ty`.
+    #[inline]
     pub fn intern(&mut self, ty: TypeId, form: Constant) -> ConstId {
-        if let Constant::Bits(bits) = form
-            && let Ok(bits) = u64::try_from(bits)
-        {
-            return self.intern_bits(ty, bits);
-        }
+        let (number, bits) = match form {
+            Constant::Bits(bits) if let Ok(bits) = u64::try_from(bits) => (0, bits),
+            Constant::Undef => (1, 0),
+            Constant::Poison => (2, 0),
+            Constant::Zero => (3, 0),
+            _ => return self.intern_other(ty, form),
+        };
+        self.intern_narrow(ty.as_u32() | number << FORM_SHIFT, bits)
+    }
+
+    fn intern_other(&mut self, ty: TypeId, form: Constant) -> ConstId {
         if let Some(&id) = self.others.get(&(ty, form)) {
             return id;
         }

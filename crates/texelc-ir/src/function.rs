@@ -47,6 +47,12 @@ impl Value {
         }
     }
 
+    /// Its place in a table of instructions. That of a constant lies beyond every such table.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
     /// The instruction or parameter, unless this is a constant.
     #[inline]
     pub fn as_inst(self) -> Option<InstId> {
@@ -379,35 +385,44 @@ impl Function {
 
     /// The reachable blocks, each before its successors except along back edges.
     pub fn reverse_post_order(&self) -> BlockOrder {
-        reverse_post_order(self.blocks.len(), |block| self.successors(block))
+        let mut order = BlockOrder::new();
+        reverse_post_order(self.blocks.len(), |block| self.successors(block), &mut order);
+        order
     }
 }
 
 /// Some of a function's blocks.
 pub type BlockOrder = SmallVec<[BlockId; 32]>;
 
+/// Puts them in `order`, in place of what it holds.
 pub(crate) fn reverse_post_order<'a>(
     count: usize,
     successors_of: impl Fn(BlockId) -> &'a [BlockId],
-) -> BlockOrder {
-    let mut order = BlockOrder::with_capacity(count);
-    let mut seen = SmallVec::<[bool; 256]>::from_elem(false, count);
-    let mut stack = SmallVec::<[_; 32]>::new();
-    stack.push((BlockId::ENTRY, successors_of(BlockId::ENTRY).iter()));
-    seen[0] = true;
-    while let Some((block, successors)) = stack.last_mut() {
+    order: &mut BlockOrder,
+) {
+    order.resize(count, BlockId::ENTRY);
+    // How many of a block's successors have yet to be visited, once the block has been.
+    let mut left = SmallVec::<[u32; 128]>::from_elem(u32::MAX, count);
+    // The path grows from the front of the list, and the finished blocks from its end.
+    let (list, left, mut depth, mut first) = (&mut order[..], &mut left[..], 1, count);
+    (list[0], left[0]) = (BlockId::ENTRY, successors_of(BlockId::ENTRY).len() as u32);
+    while depth > 0 {
+        let block = list[depth - 1];
         // Last successor first, so that the reversed order follows the branch's own.
-        match successors.next_back() {
-            Some(&next) if !std::mem::replace(&mut seen[next.index()], true) => {
-                stack.push((next, successors_of(next).iter()))
+        let waiting = &successors_of(block)[..left[block.index()] as usize];
+        match waiting.iter().rposition(|next| left[next.index()] == u32::MAX) {
+            Some(position) => {
+                let next = waiting[position];
+                left[block.index()] = position as u32;
+                left[next.index()] = successors_of(next).len() as u32;
+                (list[depth], depth) = (next, depth + 1);
             }
-            Some(_) => {}
             None => {
-                order.push(*block);
-                stack.pop();
+                (depth, first) = (depth - 1, first - 1);
+                list[first] = block;
             }
         }
     }
-    order.reverse();
-    order
+    list.copy_within(first.., 0);
+    order.truncate(count - first);
 }

@@ -17,6 +17,14 @@ pub struct Inst {
     pub(crate) args_end: u32,
 }
 
+impl Inst {
+    /// Where its operands lie among all.
+    #[inline(always)]
+    pub(crate) fn args(&self) -> std::ops::Range<usize> {
+        self.args_start as usize..self.args_end as usize
+    }
+}
+
 /// An operation. The operands are listed in brackets; arithmetic works lane by lane on vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {

@@ -42,7 +42,7 @@ pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
 pub use cranelift_entity::packed_option::PackedOption;
 pub use debug_lines::DebugLines;
-pub use edit::{DraftBlock, Flow, FunctionBuilder, Spares};
+pub use edit::{DraftBlock, Flow, FunctionBuilder, Pool, Spares, refill};
 pub use error::Error;
 pub use function::{
     Attribute, Block, BlockId, CallConv, Function, InstId, KernelNote, Param, Value, ValueKind,

@@ -155,6 +155,14 @@ impl Module {
         }
     }
 
+    /// The value of a constant integer of up to 64 bits, read as signed.
+    #[inline]
+    pub fn signed_of(&self, value: Value) -> Option<i64> {
+        let bits = self.bits_of(value)?;
+        let unused = 64u32.checked_sub(self.types.bits(self.constants.ty(value.as_const()?)))?;
+        Some((bits as i64) << unused >> unused)
+    }
+
     /// The metadata string that an intrinsic's last argument stands for.
     pub fn text_of(&self, argument: Value) -> &str {
         self.texts.get(self.immediate(argument) as usize).map_or("", String::as_str)

@@ -68,6 +68,18 @@ impl TypeId {
     pub(crate) fn is_universal(self) -> bool {
         self.index() < PREDEFINED.len() || self == Self::LABEL
     }
+
+    /// A few types as one number, if they mean the same in every module.
+    #[inline(always)]
+    pub(crate) fn pack(first: Self, others: impl ExactSizeIterator<Item = Self>) -> Option<u128> {
+        const BITS: usize = PREDEFINED.len().next_power_of_two().ilog2() as usize;
+        let (fits, mut highest) = (others.len() + 1 < 128 / BITS, first);
+        let packed = others.fold(1 << BITS | u128::from(first.0), |packed, ty| {
+            highest = highest.max(ty);
+            packed << BITS | u128::from(ty.0)
+        });
+        (fits && highest.index() < PREDEFINED.len()).then_some(packed)
+    }
 }
 
 /// These have the same ids in every module.

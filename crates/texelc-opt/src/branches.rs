@@ -5,7 +5,7 @@ use crate::effects::{Freedom, cost, freedom};
 use crate::fold::fold;
 use smallvec::SmallVec;
 use texelc_ir::{
-    BinaryOp, BlockId, EntityRef, FunctionBuilder, InstId, Intrinsic, Op, TypeId, Value,
+    BinaryOp, BlockId, EntityRef, FunctionBuilder, InstId, Intrinsic, Op, TypeId, Value, refill,
 };
 
 /// The instructions that may run needlessly, in both arms together. A divergent branch costs about
@@ -29,17 +29,15 @@ struct Arm {
 struct Branches<'b, 'm> {
     b: &'b mut FunctionBuilder<'m>,
     /// How many edges lead to each block. It may count some from blocks that have become unreachable.
-    entries: Vec<u32>,
+    entries: &'b mut [u32],
 }
 
 /// It needs blocks without replaced instructions.
-pub fn simplify_branches(b: &mut FunctionBuilder) -> bool {
-    let order = b.reverse_post_order();
-    let mut entries = vec![0; b.block_count()];
-    order
-        .iter()
-        .flat_map(|&block| &b[block].successors)
-        .for_each(|next| entries[next.index()] += 1);
+#[inline(never)]
+pub fn simplify_branches(b: &mut FunctionBuilder, buffer: &mut Vec<u32>) -> bool {
+    let (flow, entries) = (b.flow(), refill(buffer, b.block_count(), 0));
+    let order = &flow.order;
+    order.iter().for_each(|&block| entries[block.index()] = flow.predecessors(block).len() as u32);
     let mut branches = Branches { b, entries };
     // Inner branches come first, so that an outer one sees them flat.
     for &block in order.iter().rev() {
@@ -92,7 +90,8 @@ impl Branches<'_, '_> {
     }
 
     fn flatten(&mut self, block: BlockId) -> Option<()> {
-        let branch = self.b[block].terminator.filter(|&end| self.b[end].op == Op::CondBr)?;
+        let branch =
+            self.b[block].terminator.filter(|&end| matches!(self.b[end].op, Op::CondBr))?;
         let (condition, targets) =
             (self.b.arg(branch, 0), [0, 1].map(|side| self.b[block].successors[side]));
         let arms = targets.map(|target| self.arm(target));
@@ -181,7 +180,7 @@ impl Branches<'_, '_> {
 
     /// Replaces the phis of a block that only `from` leads to.
     fn resolve_phis(&mut self, from: BlockId, block: BlockId) {
-        if self.entries[block.index()] == 1 {
+        if self.entries[block.index()] == 1 && !self.b[block].phis.is_empty() {
             for phi in std::mem::take(&mut self.b[block].phis) {
                 let value =
                     entry_from(self.b, phi, from).unwrap_or_else(|| self.b.undef(self.b[phi].ty));
@@ -196,13 +195,15 @@ impl Branches<'_, '_> {
             && next != block
         {
             self.resolve_phis(block, next);
-            let mut absorbed = std::mem::take(&mut self.b[next]);
-            let own = &mut self.b[block];
+            let Ok([own, absorbed]) =
+                self.b.split().0.get_disjoint_mut([block.index(), next.index()])
+            else {
+                return;
+            };
             own.body.extend_from_slice(&absorbed.body);
             own.terminator = absorbed.terminator;
-            own.successors = std::mem::take(&mut absorbed.successors);
+            std::mem::swap(&mut own.successors, &mut absorbed.successors);
             absorbed.clear();
-            self.b[next] = absorbed;
             self.forget_edges(block);
             rename_predecessor(self.b, next, block);
         }
@@ -211,12 +212,13 @@ impl Branches<'_, '_> {
     /// A back edge that was decided against is still in its header's phis, and must not pass for
     /// one that `block` has just taken over.
     fn forget_edges(&mut self, block: BlockId) {
-        for next in self.b[block].successors.clone() {
+        for side in 0..self.b[block].successors.len() {
+            let next = self.b[block].successors[side];
             for position in 0..self.b[next].phis.len() {
                 let phi = self.b[next].phis[position];
-                let others: SmallVec<[_; 4]> =
-                    self.b.incoming(phi).filter(|entry| entry.0 != block).collect();
-                if others.len() < self.b.args(phi).len() {
+                if self.b.incoming_blocks_mut(phi).contains(&block) {
+                    let others: SmallVec<[_; 4]> =
+                        self.b.incoming(phi).filter(|entry| entry.0 != block).collect();
                     self.b.set_incoming(phi, &others);
                 }
             }

@@ -1,7 +1,8 @@
 //! Dead-code elimination, by marking what the effects need.
 
-use crate::effects::{Freedom, freedom};
-use texelc_ir::{DraftBlock, EntityRef, FunctionBuilder, InstId};
+use crate::effects::{Freedom, least_freedom};
+use crate::expand::may_need_expanding;
+use texelc_ir::{CastOp, EntityRef, FunctionBuilder, InstId, Op, Pool, refill};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -11,49 +12,92 @@ enum State {
     Needed,
 }
 
-/// Also takes the replaced instructions out of their blocks, and applies the replacements.
+#[derive(Default)]
+pub struct Buffers {
+    states: Vec<State>,
+}
+
+/// What a function may hold that only some passes look for.
+#[derive(Clone, Copy, Default)]
+pub struct Rarities {
+    pub allocas: bool,
+    /// Operations that may need [expanding](crate::expand), `bfloat` apart.
+    pub unexpanded: bool,
+}
+
+impl Rarities {
+    pub const ALL: Self = Self { allocas: true, unexpanded: true };
+}
+
+struct Marker<'a> {
+    pool: Pool<'a>,
+    states: &'a mut [State],
+    missed: Vec<InstId>,
+    left: Rarities,
+}
+
+/// Also takes the replaced instructions out of their blocks, and applies the replacements. Tells
+/// what is left.
 ///
 /// A backward walk meets every use before its definition, but for a phi's along a back edge. Only
 /// what such a use revives needs the work list.
-pub fn remove_dead(b: &mut FunctionBuilder) -> bool {
-    let (order, mut states) = (b.reverse_post_order(), vec![State::Unseen; b.inst_count()]);
-    let mut missed = Vec::new();
-    for &block in order.iter().rev() {
-        let DraftBlock { phis, body, terminator, .. } = &mut b[block];
-        let (lists, terminator) = ([std::mem::take(body), std::mem::take(phis)], *terminator);
-        terminator.into_iter().for_each(|end| keep(b, end, &mut states, &mut missed));
-        for list in &lists {
-            for &id in list.iter().rev() {
-                if states[id.index()] == State::Needed
-                    || freedom(b, id) == Freedom::None && !b.is_replaced(id)
-                {
-                    keep(b, id, &mut states, &mut missed);
-                } else {
-                    states[id.index()] = State::Passed;
-                }
-            }
+#[inline(never)]
+pub fn remove_dead(b: &mut FunctionBuilder, buffers: &mut Buffers) -> Rarities {
+    let (flow, states) = (b.flow(), refill(&mut buffers.states, b.inst_count(), State::Unseen));
+    let (blocks, pool) = b.split();
+    let mut marker = Marker { pool, states, missed: Vec::new(), left: Rarities::default() };
+    for &block in flow.order.iter().rev() {
+        let draft = &blocks[block.index()];
+        for list in [draft.terminator.as_slice(), &draft.body, &draft.phis] {
+            list.iter().rev().for_each(|&id| marker.visit(id));
         }
-        let draft = &mut b[block];
-        [draft.body, draft.phis] = lists;
     }
-    while let Some(id) = missed.pop() {
-        keep(b, id, &mut states, &mut missed);
+    while let Some(id) = marker.missed.pop() {
+        marker.keep(id);
     }
-    for block in order {
-        b[block].phis.retain(|id| states[id.index()] == State::Needed);
-        b[block].body.retain(|id| states[id.index()] == State::Needed);
+    let Marker { states, left, .. } = marker;
+    for &block in &flow.order {
+        let draft = &mut blocks[block.index()];
+        for list in [&mut draft.phis, &mut draft.body] {
+            let (ids, mut kept) = (&mut list[..], 0);
+            for position in 0..ids.len() {
+                ids[kept] = ids[position];
+                kept += usize::from(states[ids[position].index()] == State::Needed);
+            }
+            list.truncate(kept);
+        }
     }
-    false
+    left
 }
 
-#[inline(always)]
-fn keep(b: &mut FunctionBuilder, id: InstId, states: &mut [State], missed: &mut Vec<InstId>) {
-    states[id.index()] = State::Needed;
-    b.refresh_and_visit(id, |arg| {
-        if let Some(arg) = arg.as_inst()
-            && std::mem::replace(&mut states[arg.index()], State::Needed) == State::Passed
+impl Marker<'_> {
+    #[inline(always)]
+    fn visit(&mut self, id: InstId) {
+        let pool = &self.pool;
+        if self.states[id.index()] == State::Needed
+            || least_freedom(pool.module, &pool[id], || pool.args(id)) == Freedom::None
+                && !pool.is_replaced(id)
         {
-            missed.push(arg);
+            self.states[id.index()] = State::Needed;
+            self.keep(id);
+        } else {
+            self.states[id.index()] = State::Passed;
         }
-    });
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, id: InstId) {
+        let op = self.pool[id].op;
+        self.left.allocas |= matches!(op, Op::Alloca { .. });
+        if matches!(op, Op::Cast(CastOp::AddrSpaceCast)) || may_need_expanding(op) {
+            self.left.unexpanded = true;
+        }
+        self.pool.refresh_and_visit(id, |arg| {
+            if let Some(state) = self.states.get_mut(arg.index())
+                && std::mem::replace(state, State::Needed) == State::Passed
+            {
+                self.missed.push(InstId::new(arg.index()));
+            }
+        });
+    }
 }

@@ -1,6 +1,9 @@
 //! What may be done with an instruction.
 
-use texelc_ir::{BinaryOp, BufferOp, Flags, FunctionBuilder, InstId, Intrinsic, Op, Ordering};
+use texelc_ir::{
+    BinaryOp, BufferOp, Flags, FunctionBuilder, Inst, InstId, Intrinsic, Module, Op, Ordering,
+    TypeId, Value,
+};
 
 /// Each allows all that those before it do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +26,16 @@ pub fn freedom(b: &FunctionBuilder, id: InstId) -> Freedom {
             let is_safe = b.signed_of(b.arg(id, 1)).is_some_and(|divisor| divisor > 0);
             if is_safe { Freedom::Speculate } else { Freedom::Share }
         }
+        _ => least_freedom(b.module, &b[id], || b.args(id)),
+    }
+}
+
+/// The same, but it takes every division as one that may fail.
+#[inline(always)]
+pub fn least_freedom<'a>(module: &Module, inst: &Inst, args: impl Fn() -> &'a [Value]) -> Freedom {
+    use BinaryOp::*;
+    match inst.op {
+        Op::Binary(UDiv | SDiv | URem | SRem) => Freedom::Share,
         Op::Binary(_)
         | Op::FNeg
         | Op::Cast(_)
@@ -37,44 +50,41 @@ pub fn freedom(b: &FunctionBuilder, id: InstId) -> Freedom {
         | Op::InsertValue(_)
         | Op::PtrAdd { .. } => Freedom::Speculate,
         Op::Alloca { .. } | Op::Phi(_) | Op::Param => Freedom::Remove,
-        Op::Load(_) | Op::Call(_) => freedom_of_read(b, id),
-        _ => Freedom::None,
-    }
-}
-
-/// For a load or a call.
-fn freedom_of_read(b: &FunctionBuilder, id: InstId) -> Freedom {
-    let inst = &b[id];
-    let read =
-        || if inst.flags.contains(Flags::INVARIANT) { Freedom::Share } else { Freedom::Remove };
-    // The top bit of a cache policy means `volatile`.
-    let is_volatile = || {
-        b.args(id).last().and_then(|&policy| b.bits_of(policy)).is_some_and(|bits| bits >> 31 != 0)
-    };
-    match inst.op {
         Op::Load(access)
             if access.ordering == Ordering::NotAtomic && !inst.flags.contains(Flags::VOLATILE) =>
         {
-            read()
+            freedom_of_read(inst)
         }
-        Op::Call(Intrinsic::Image(image))
-            if !image.op.writes_memory() && has_result(b, id) && !is_volatile() =>
-        {
-            read()
+        Op::Call(Intrinsic::Image(_) | Intrinsic::Buffer(_) | Intrinsic::SBufferLoad) => {
+            freedom_of_access(module, inst, args())
         }
-        Op::Call(Intrinsic::Buffer(buffer)) if buffer.op == BufferOp::Load && !is_volatile() => {
-            read()
-        }
-        Op::Call(Intrinsic::SBufferLoad) if !is_volatile() => Freedom::Share,
         Op::Call(intrinsic) => freedom_of_intrinsic(intrinsic),
         _ => Freedom::None,
     }
 }
 
-fn has_result(b: &FunctionBuilder, id: InstId) -> bool {
-    b[id].ty != texelc_ir::TypeId::VOID
+fn freedom_of_read(inst: &Inst) -> Freedom {
+    if inst.flags.contains(Flags::INVARIANT) { Freedom::Share } else { Freedom::Remove }
 }
 
+/// For an image or a buffer.
+fn freedom_of_access(module: &Module, inst: &Inst, args: &[Value]) -> Freedom {
+    // The top bit of a cache policy means `volatile`.
+    let policy = args.last().and_then(|&policy| module.bits_of(policy));
+    match inst.op {
+        _ if policy.is_some_and(|bits| bits >> 31 != 0) => Freedom::None,
+        Op::Call(Intrinsic::Image(image))
+            if !image.op.writes_memory() && inst.ty != TypeId::VOID =>
+        {
+            freedom_of_read(inst)
+        }
+        Op::Call(Intrinsic::Buffer(buffer)) if buffer.op == BufferOp::Load => freedom_of_read(inst),
+        Op::Call(Intrinsic::SBufferLoad) => Freedom::Share,
+        _ => Freedom::None,
+    }
+}
+
+#[inline]
 #[rustfmt::skip]
 fn freedom_of_intrinsic(intrinsic: Intrinsic) -> Freedom {
     use Intrinsic::*;

@@ -10,34 +10,71 @@ use texelc_ir::{
 const INSERTIONS: usize = 32;
 
 /// A simpler value for an instruction whose operands are up to date. What it makes goes to the
-/// current block.
-#[inline]
+/// current block. A first operand that is a constant may change places with the second.
 pub fn fold(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
-    let (op, ty, flags) = (b[id].op, b[id].ty, b[id].flags);
-    let (all, count) = match *b.args(id) {
+    fold_knowing(b, id, b.args(id).iter().any(|arg| arg.as_const().is_some()))
+}
+
+/// The same, for a caller that knows whether any operand is a constant. Most rules need one.
+#[inline(always)]
+pub fn fold_knowing(b: &mut FunctionBuilder, id: InstId, has_constant: bool) -> Option<Value> {
+    if has_constant
+        && b.args(id).iter().all(|arg| arg.as_const().is_some())
+        && let Some(constant) = evaluated(b, id)
+    {
+        return Some(constant);
+    }
+    match b[id].op {
+        Op::Binary(op) if !op.is_float() => integer_binary(b, id, op),
+        Op::Binary(op) if has_constant => float_binary(b, id, op),
+        Op::FNeg | Op::Cast(_) | Op::Select | Op::ExtractValue(_) => others(b, id),
+        Op::Call(Intrinsic::Fma | Intrinsic::ReadFirstLane)
+        | Op::PtrAdd { .. }
+        | Op::ExtractElement
+            if has_constant =>
+        {
+            others(b, id)
+        }
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn evaluated(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
+    let (args, count) = match *b.args(id) {
         [x] => ([x; 3], 1),
         [x, y] => ([x, y, y], 2),
         [x, y, z] => ([x, y, z], 3),
         _ => return None,
     };
-    let args = &all[..count];
-    if all.iter().all(|arg| arg.as_const().is_some())
-        && let Some(constant) = b.evaluate(op, ty, args)
-    {
-        return Some(constant);
-    }
-    let floats = Floats { flags };
-    match (op, args) {
-        (Op::Binary(op), &[x, y]) => {
-            let (x, y) = if commutes(op) { constant_last(b, id, x, y) } else { (x, y) };
-            match op {
-                _ if op.is_float() => floats.binary(b, op, x, y),
-                _ => integer(b, op, x, y).or_else(|| without_product(b, op, x, y)),
-            }
-        }
+    b.evaluate(b[id].op, b[id].ty, &args[..count])
+}
+
+#[inline(always)]
+fn operands(b: &mut FunctionBuilder, id: InstId, op: BinaryOp) -> Option<(Value, Value)> {
+    let [x, y] = *b.args(id) else { return None };
+    Some(if commutes(op) { constant_last(b, id, x, y) } else { (x, y) })
+}
+
+#[inline(never)]
+fn integer_binary(b: &mut FunctionBuilder, id: InstId, op: BinaryOp) -> Option<Value> {
+    let (x, y) = operands(b, id, op)?;
+    integer(b, op, x, y).or_else(|| without_product(b, op, x, y))
+}
+
+#[inline(never)]
+fn float_binary(b: &mut FunctionBuilder, id: InstId, op: BinaryOp) -> Option<Value> {
+    let (x, y) = operands(b, id, op)?;
+    Floats { flags: b[id].flags }.binary(b, op, x, y)
+}
+
+#[inline(never)]
+fn others(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
+    let (ty, flags) = (b[id].ty, b[id].flags);
+    match (b[id].op, b.args(id)) {
         (Op::Call(Intrinsic::Fma), &[x, y, z]) => {
             let (x, y) = constant_last(b, id, x, y);
-            floats.fused(b, x, y, z)
+            Floats { flags }.fused(b, x, y, z)
         }
         (Op::Call(Intrinsic::ReadFirstLane), &[x]) => b.bits_of(x).map(|_| x),
         (Op::FNeg, &[x]) => operand_of(b, x, Op::FNeg),
@@ -98,7 +135,7 @@ fn without_product(b: &mut FunctionBuilder, op: BinaryOp, x: Value, y: Value) ->
     if !matches!(op, BinaryOp::Add | BinaryOp::Mul) {
         return None;
     }
-    [(x, y), (y, x)].into_iter().find_map(|(term, other)| {
+    let mut without = |term, other| {
         let (id, inner) = b.definition(term)?;
         match (op, inner) {
             (BinaryOp::Add, Op::Binary(BinaryOp::Mul)) if b.signed_of(b.arg(id, 1)) == Some(-1) => {
@@ -112,7 +149,8 @@ fn without_product(b: &mut FunctionBuilder, op: BinaryOp, x: Value, y: Value) ->
             }
             _ => None,
         }
-    })
+    };
+    without(x, y).or_else(|| without(y, x))
 }
 
 /// The lesser or the greater of two words, written as a choice.

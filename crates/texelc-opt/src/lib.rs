@@ -26,12 +26,15 @@ mod unroll;
 mod unwritten;
 mod widen;
 
+use dead::Rarities;
 use texelc_ir::{CallConv, CastOp, Error, Function, FunctionBuilder, Module, Op, Spares};
 
 /// How often promoting one variable may free the next, as when one holds another's address.
 const PROMOTION_ROUNDS: usize = 4;
 /// How deep a nest of loops is unrolled.
 const UNROLL_ROUNDS: usize = 4;
+/// The buffers of a function with more instructions are freed.
+const MOST_KEPT: usize = 1 << 14;
 
 /// What [`optimize`] may do.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,25 +86,54 @@ pub enum Pass {
     Join,
 }
 
-struct Optimizer<'m> {
+/// The passes' buffers. They make the next function quicker, and change no result.
+#[derive(Default)]
+pub struct Memory {
+    promote: promote::Buffers,
+    simplify: simplify::Buffers,
+    dead: dead::Buffers,
+    branches: Vec<u32>,
+    sink: sink::Buffers,
+}
+
+struct Optimizer<'a, 'm> {
     b: FunctionBuilder<'m>,
+    memory: &'a mut Memory,
     options: Options,
     /// How many instructions unrolling may still add.
     growth: usize,
+    rarities: Rarities,
 }
 
-impl Optimizer<'_> {
+impl<'a, 'm> Optimizer<'a, 'm> {
+    fn new(b: FunctionBuilder<'m>, memory: &'a mut Memory, options: Options) -> Self {
+        Self { b, memory, options, growth: unroll::GROWTH, rarities: Rarities::ALL }
+    }
+
     /// Whether the pass has changed anything that could help another.
     fn run(&mut self, pass: Pass) -> bool {
-        let b = &mut self.b;
+        let has_changed = self.dispatch(pass);
+        if has_changed {
+            self.rarities = Rarities::ALL;
+        }
+        has_changed
+    }
+
+    fn dispatch(&mut self, pass: Pass) -> bool {
+        let (b, memory) = (&mut self.b, &mut *self.memory);
         match pass {
-            Pass::Promote => promote::promote(b, false),
-            Pass::PromoteArrays => promote::promote(b, true),
-            Pass::Simplify => simplify::simplify(b),
-            Pass::Dead => dead::remove_dead(b),
-            Pass::Branches => branches::simplify_branches(b),
+            Pass::Promote | Pass::PromoteArrays if !self.rarities.allocas => false,
+            Pass::Expand if !self.rarities.unexpanded && !b.module.names_bfloat => false,
+            Pass::Promote => promote::promote(b, &mut memory.promote, false),
+            Pass::PromoteArrays => promote::promote(b, &mut memory.promote, true),
+            Pass::Simplify => simplify::simplify(b, &mut memory.simplify),
+            Pass::Dead => {
+                self.rarities = dead::remove_dead(b, &mut memory.dead);
+                false
+            }
+            Pass::Branches => branches::simplify_branches(b, &mut memory.branches),
             Pass::Unroll => unroll::unroll(b, &mut self.growth),
-            Pass::Sink => sink::sink(b),
+            Pass::Sink => sink::sink(b, &mut memory.sink),
             Pass::Spaces => spaces::infer_spaces(b),
             Pass::Expand => expand::expand(b),
             Pass::Rotate => rotate::rotate(b),
@@ -142,6 +174,9 @@ impl Optimizer<'_> {
     }
 
     fn finish(self) -> Result<Function, Error> {
+        if self.b.inst_count() > MOST_KEPT {
+            *self.memory = Memory::default();
+        }
         let checks = self.options.checks || cfg!(debug_assertions);
         let finished = if checks { self.b.finish() } else { self.b.finish_trusted() };
         let mut function = finished.map_err(|error| Error {
@@ -201,13 +236,30 @@ impl Optimizer<'_> {
 
 /// Inlines every call, drops the functions that were only there to be called, and optimizes the
 /// rest. Recursion, and inlining past the limit, are errors.
-pub fn optimize(module: &mut Module, spares: &mut Spares, options: Options) -> Result<(), Error> {
-    transform(module, spares, options, |optimizer, has_calls| optimizer.run_all(has_calls))
+pub fn optimize(
+    module: &mut Module,
+    spares: &mut Spares,
+    memory: &mut Memory,
+    options: Options,
+) -> Result<(), Error> {
+    transform(module, spares, memory, options, |optimizer, has_calls| optimizer.run_all(has_calls))
+}
+
+/// Optimizes and finishes a [checked](FunctionBuilder::checked) function without calls, which a
+/// front end has just made.
+pub fn optimize_draft(
+    b: FunctionBuilder,
+    memory: &mut Memory,
+    options: Options,
+) -> Result<Function, Error> {
+    let mut optimizer = Optimizer::new(b, memory, Options { is_raw: true, ..options });
+    optimizer.run_all(false);
+    optimizer.finish()
 }
 
 /// Inlines, and then runs just these passes on every function.
 pub fn run_passes(module: &mut Module, passes: &[Pass], options: Options) -> Result<(), Error> {
-    transform(module, &mut Spares::default(), options, |optimizer, _| {
+    transform(module, &mut Spares::default(), &mut Memory::default(), options, |optimizer, _| {
         for &pass in passes {
             optimizer.run(pass);
         }
@@ -218,6 +270,7 @@ pub fn run_passes(module: &mut Module, passes: &[Pass], options: Options) -> Res
 fn transform(
     module: &mut Module,
     spares: &mut Spares,
+    memory: &mut Memory,
     options: Options,
     run: impl Fn(&mut Optimizer, bool) -> bool,
 ) -> Result<(), Error> {
@@ -250,7 +303,7 @@ fn transform(
         if has_calls {
             inline::inline(&mut b, &functions);
         }
-        let mut optimizer = Optimizer { b, options, growth: unroll::GROWTH };
+        let mut optimizer = Optimizer::new(b, memory, options);
         let function = match (run(&mut optimizer, has_calls), original) {
             (false, Some(original)) => original,
             _ => optimizer.finish()?,

@@ -1,22 +1,31 @@
 //! One walk that propagates constants, applies identities, numbers values (common subexpression
 //! elimination) and decides branches. It assumes nothing about what comes along back edges.
 
-use crate::effects::{Freedom, freedom};
-use crate::fold::fold;
+use crate::effects::{Freedom, least_freedom};
+use crate::fold::fold_knowing;
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
-use std::rc::Rc;
-use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Op, PackedOption, Value};
+use texelc_ir::{
+    BlockId, EntityRef, Flow, FunctionBuilder, InstId, Op, PackedOption, Value, refill,
+};
 
-struct Simplifier<'b, 'm> {
-    b: &'b mut FunctionBuilder<'m>,
-    flow: Rc<Flow>,
-    blocks: Vec<Visit>,
+struct Simplifier<'a, 'm> {
+    b: &'a mut FunctionBuilder<'m>,
+    flow: &'a Flow,
+    blocks: &'a mut [Visit],
     /// The block of each instruction that has been passed.
-    homes: Vec<PackedOption<BlockId>>,
+    homes: &'a mut [PackedOption<BlockId>],
     /// An open-addressed table, at most half full, of the latest instruction of each kind.
+    numbered: &'a mut [(u32, PackedOption<InstId>)],
+}
+
+#[derive(Default)]
+pub struct Buffers {
+    blocks: Vec<Visit>,
+    homes: Vec<PackedOption<BlockId>>,
     numbered: Vec<(u32, PackedOption<InstId>)>,
+    old: Vec<InstId>,
 }
 
 /// What is known of a block that has been passed.
@@ -28,22 +37,21 @@ struct Visit {
 }
 
 /// Whether a back edge has gone, which another walk would gain from.
-pub fn simplify(b: &mut FunctionBuilder) -> bool {
-    let (flow, blocks, insts) = (b.flow(), b.block_count(), b.inst_count());
+#[inline(never)]
+pub fn simplify(b: &mut FunctionBuilder, buffers: &mut Buffers) -> bool {
+    let (flow, Buffers { blocks, homes, numbered, old }) = (&*b.flow(), buffers);
     let size: usize = flow.order.iter().map(|&block| b[block].body.len()).sum();
     let mut simplifier = Simplifier {
-        b,
         flow,
-        blocks: vec![Visit::default(); blocks],
-        homes: vec![None.into(); insts],
-        numbered: vec![(0, None.into()); (2 * size + 1).next_power_of_two()],
+        blocks: refill(blocks, b.block_count(), Visit::default()),
+        homes: refill(homes, b.inst_count(), None.into()),
+        numbered: refill(numbered, (2 * size + 1).next_power_of_two(), (u32::MAX, None.into())),
+        b,
     };
-    let mut old = Vec::with_capacity(size);
-    for position in 0..simplifier.flow.order.len() {
-        let block = simplifier.flow.order[position];
+    for &block in &flow.order {
         if simplifier.enter(block) {
             simplifier.phis(block);
-            simplifier.body(block, &mut old);
+            simplifier.body(block, old);
             simplifier.branch(block);
         }
     }
@@ -73,7 +81,7 @@ impl Simplifier<'_, '_> {
     }
 
     fn has_lost_back_edge(&self) -> bool {
-        let flow = &*self.flow;
+        let flow = self.flow;
         let has_lost = |&block: &BlockId| {
             let is_lost = |&from: &BlockId| {
                 flow.position(from) >= flow.position(block) && !self.is_open(from, block)
@@ -93,84 +101,43 @@ impl Simplifier<'_, '_> {
     }
 
     fn phis(&mut self, block: BlockId) {
+        if self.b[block].phis.is_empty() {
+            return;
+        }
         let mut phis = std::mem::take(&mut self.b[block].phis);
         phis.retain(|&phi| !self.b.is_replaced(phi) && self.keeps_phi(block, phi));
         self.b[block].phis = phis;
     }
 
     fn keeps_phi(&mut self, block: BlockId, phi: InstId) -> bool {
-        let live = self
-            .b
-            .incoming(phi)
-            .filter(|entry| self.blocks[entry.0.index()].leads_to == Some(block));
-        let entries: SmallVec<[(BlockId, Value); 8]> = live.collect();
-        let others = entries.iter().map(|entry| entry.1).filter(|&value| value != phi.into());
-        let mut defined = others.clone().filter(|&value| !self.b.is_undef(value));
-        let has_undefined = others.clone().any(|value| self.b.is_undef(value));
-        let only = match defined.next() {
-            None => Some(self.b.undef(self.b[phi].ty)),
-            Some(first) => Some(first).filter(|_| {
-                defined.all(|value| value == first)
-                    && (!has_undefined || self.is_known_at(first, block))
-            }),
-        };
-        match only {
-            Some(value) => self.b.replace(phi, value),
-            None if entries.len() < self.b.args(phi).len() => self.b.set_incoming(phi, &entries),
-            None => {}
+        let is_live =
+            |entry: &(BlockId, Value)| self.blocks[entry.0.index()].leads_to == Some(block);
+        let (mut count, mut has_undefined, mut first, mut differ) = (0, false, None, false);
+        for (_, value) in self.b.incoming(phi).filter(is_live) {
+            count += 1;
+            if self.b.is_undef(value) {
+                has_undefined = true;
+            } else if value != phi.into() {
+                differ |= *first.get_or_insert(value) != value;
+            }
         }
+        let only =
+            first.filter(|&first| !differ && (!has_undefined || self.is_known_at(first, block)));
+        if first.is_some() && only.is_none() && count < self.b.args(phi).len() {
+            let entries: SmallVec<[(BlockId, Value); 8]> =
+                self.b.incoming(phi).filter(is_live).collect();
+            self.b.set_incoming(phi, &entries);
+        }
+        let only = if first.is_none() { Some(self.b.undef(self.b[phi].ty)) } else { only };
+        only.into_iter().for_each(|value| self.b.replace(phi, value));
         self.homes[phi.index()] = block.into();
         only.is_none()
     }
 
     fn body(&mut self, block: BlockId, old: &mut Vec<InstId>) {
-        self.b.reopen(block, old);
-        for &mut id in old {
-            if self.b.is_replaced(id) {
-                continue;
-            }
-            self.b.refresh(id);
-            self.b.offset = self.b[id].offset;
-            match fold(self.b, id).or_else(|| self.equal(id, block)) {
-                Some(simpler) => self.b.replace(id, simpler),
-                None => {
-                    self.homes[id.index()] = block.into();
-                    self.b[block].body.push(id);
-                }
-            }
-        }
-    }
-
-    /// An equal instruction that dominates this one.
-    fn equal(&mut self, id: InstId, block: BlockId) -> Option<Value> {
-        if freedom(self.b, id) < Freedom::Share {
-            return None;
-        }
-        let (b, mask) = (&mut *self.b, self.numbered.len() - 1);
-        let hash = hash_of(b, id);
-        let is_equal = |other: InstId| {
-            (b[other].op, b[other].ty, b.args(other)) == (b[id].op, b[id].ty, b.args(id))
-        };
-        let mut slot = hash as usize & mask;
-        while let (own, other) = self.numbered[slot]
-            && other.expand().is_some_and(|other| own != hash || !is_equal(other))
-        {
-            slot = (slot + 1) & mask;
-        }
-        let dominates = |earlier: InstId| {
-            self.homes[earlier.index()]
-                .expand()
-                .is_some_and(|home| self.flow.dominates(home, block))
-        };
-        let Some(earlier) = self.numbered[slot].1.expand().filter(|&earlier| dominates(earlier))
-        else {
-            self.numbered[slot] = (hash, id.into());
-            return None;
-        };
-        // Each flag is a promise, which must now hold for both.
-        let flags = b[id].flags;
-        b[earlier].flags &= flags;
-        Some(earlier.into())
+        let Self { b, flow, homes, numbered, .. } = self;
+        b.reopen(block, old);
+        simplify_body(b, old, flow, homes, numbered);
     }
 
     fn branch(&mut self, block: BlockId) {
@@ -191,17 +158,80 @@ impl Simplifier<'_, '_> {
     }
 }
 
-/// Leaves out the parts of an operation that have few values.
-fn hash_of(b: &FunctionBuilder, id: InstId) -> u32 {
-    let mut hasher = FxHasher::default();
-    hasher.write_u32(match b[id].op {
-        Op::Binary(op) => op as u32,
+/// Puts what is left of `old` in the current block.
+#[inline(never)]
+fn simplify_body(
+    b: &mut FunctionBuilder,
+    old: &[InstId],
+    flow: &Flow,
+    homes: &mut [PackedOption<BlockId>],
+    numbered: &mut [(u32, PackedOption<InstId>)],
+) {
+    let block = b.block;
+    for &id in old {
+        if b.is_replaced(id) {
+            continue;
+        }
+        let (mut operands, mut has_constant) = (FxHasher::default(), false);
+        b.refresh_and_visit(id, |arg| {
+            arg.hash(&mut operands);
+            has_constant |= arg.as_const().is_some();
+        });
+        let may_swap = has_constant && b.args(id)[0].as_const().is_some();
+        b.offset = b[id].offset;
+        if let Some(simpler) = fold_knowing(b, id, has_constant) {
+            b.replace(id, simpler);
+            continue;
+        }
+        if least_freedom(b.module, &b[id], || b.args(id)) >= Freedom::Share {
+            if may_swap {
+                operands = FxHasher::default();
+                b.args(id).iter().for_each(|arg| arg.hash(&mut operands));
+            }
+            let latest = entry_for(b, id, operands, numbered);
+            let dominates = |home| flow.dominates(home, block);
+            if let Some(earlier) = latest.expand()
+                && homes[earlier.index()].expand().is_some_and(dominates)
+            {
+                // Each flag is a promise, which must now hold for both.
+                let flags = b[id].flags;
+                b[earlier].flags &= flags;
+                b.replace(id, earlier.into());
+                continue;
+            }
+            *latest = id.into();
+        }
+        homes[id.index()] = block.into();
+        b.append(id);
+    }
+}
+
+/// The place in the table for instructions that equal `id`, whose `operands` have been hashed.
+#[inline(always)]
+fn entry_for<'t>(
+    b: &FunctionBuilder,
+    id: InstId,
+    mut operands: FxHasher,
+    numbered: &'t mut [(u32, PackedOption<InstId>)],
+) -> &'t mut PackedOption<InstId> {
+    // This leaves out the parts of an operation that have few values.
+    operands.write_u32(match b[id].op {
         Op::Shuffle(number)
         | Op::ExtractValue(number)
         | Op::InsertValue(number)
         | Op::PtrAdd { stride: number } => number,
-        _ => !b[id].ty.as_u32(),
+        _ => b[id].ty.as_u32(),
     });
-    b.args(id).iter().for_each(|arg| arg.hash(&mut hasher));
-    hasher.finish() as u32
+    let (hash, mask) = (operands.finish() as u32, numbered.len() - 1);
+    let is_equal = |other: InstId| {
+        (b[other].ty, b[other].op) == (b[id].ty, b[id].op) && b.args(other).iter().eq(b.args(id))
+    };
+    let mut slot = hash as usize & mask;
+    while let (own, other) = numbered[slot]
+        && other.expand().is_some_and(|other| own != hash || !is_equal(other))
+    {
+        slot = (slot + 1) & mask;
+    }
+    numbered[slot].0 = hash;
+    &mut numbered[slot].1
 }

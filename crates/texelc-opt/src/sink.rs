@@ -4,31 +4,30 @@
 //! are in registers anyway, so the later they run, the fewer registers are held. Nothing moves into
 //! a loop.
 
-use crate::effects::{Freedom, freedom};
-use smallvec::SmallVec;
-use texelc_ir::{BlockId, EntityRef, Flow, FunctionBuilder, InstId, Intrinsic, Op, Value};
+use crate::effects::{Freedom, least_freedom};
+use texelc_ir::{
+    BlockId, DraftBlock, EntityRef, Flow, FunctionBuilder, InstId, Intrinsic, Op, PackedOption,
+    Pool, refill,
+};
 
 /// How many steps up the dominator tree a common dominator is looked for.
 const REACH: usize = 64;
 
-fn sinks(b: &FunctionBuilder, id: InstId) -> bool {
-    match b[id].op {
+#[inline(always)]
+fn sinks(pool: &Pool, id: InstId) -> bool {
+    match pool[id].op {
         Op::Call(Intrinsic::InterpP1 | Intrinsic::InterpP2 | Intrinsic::InterpMov) => true,
-        Op::Load(_) | Op::Call(Intrinsic::SBufferLoad) => {
-            let is_fixed = |index| b.arg(id, index).as_const().is_some();
-            freedom(b, id) == Freedom::Share
-                && (1..b.args(id).len()).all(is_fixed)
-                && has_fixed_address(b, id)
-        }
+        Op::Load(_) | Op::Call(Intrinsic::SBufferLoad) => reads_fixed_place(pool, id),
         _ => false,
     }
 }
 
-fn has_fixed_address(b: &FunctionBuilder, id: InstId) -> bool {
-    match b.definition(b.arg(id, 0)) {
-        Some((step, Op::PtrAdd { .. })) => b.arg(step, 1).as_const().is_some(),
-        _ => true,
-    }
+fn reads_fixed_place(pool: &Pool, id: InstId) -> bool {
+    let [address, others @ ..] = pool.args(id) else { return false };
+    let step = address.as_inst().filter(|&step| matches!(pool[step].op, Op::PtrAdd { .. }));
+    others.iter().all(|arg| arg.as_const().is_some())
+        && least_freedom(pool.module, &pool[id], || pool.args(id)) == Freedom::Share
+        && step.is_none_or(|step| pool.args(step)[1].as_const().is_some())
 }
 
 fn common_dominator(flow: &Flow, mut x: BlockId, mut y: BlockId) -> Option<BlockId> {
@@ -54,76 +53,154 @@ pub fn cycle_starts(b: &FunctionBuilder, flow: &Flow) -> Vec<Option<u32>> {
     starts
 }
 
-/// What is known of an instruction.
-#[derive(Clone, Copy, Default)]
-struct Facts {
-    may_sink: bool,
-    /// It reads an instruction that may sink.
-    reads_sinking: bool,
-    /// It has yet to be put in its new place.
-    is_waiting: bool,
-    /// If it moves, a block that dominates the uses seen so far.
-    needed: Option<BlockId>,
-}
+// What is known of an instruction.
+const MAY_SINK: u8 = 1;
+/// It reads an instruction that may sink.
+const READS_SINKING: u8 = 2;
+const MOVES: u8 = 4;
+/// It has yet to be put in its new place.
+const WAITS: u8 = 8;
 
-impl Facts {
-    fn need(&mut self, flow: &Flow, block: BlockId) {
-        let both = self.needed.map_or(Some(block), |other| common_dominator(flow, block, other));
-        self.needed = both.or(Some(BlockId::ENTRY));
-    }
+#[derive(Default)]
+pub struct Buffers {
+    facts: Vec<u8>,
+    /// For an instruction that may sink, a block that dominates the uses seen so far.
+    needed: Vec<PackedOption<BlockId>>,
+    /// The instructions that may sink or read one that may, in order, with their blocks.
+    involved: Vec<(BlockId, InstId)>,
+    /// The instructions that move, each after the position of its new block.
+    arrivals: Vec<(u32, InstId)>,
+    stack: Vec<InstId>,
+    old: Vec<InstId>,
 }
 
 /// It needs blocks without replaced instructions.
-pub fn sink(b: &mut FunctionBuilder) -> bool {
+#[inline(never)]
+pub fn sink(b: &mut FunctionBuilder, buffers: &mut Buffers) -> bool {
     let flow = b.flow();
-    let (mut facts, mut count) = (vec![Facts::default(); b.inst_count()], 0);
-    for &block in &flow.order {
-        for &id in b[block].body.iter().filter(|&&id| sinks(b, id)) {
-            (facts[id.index()].may_sink, count) = (true, count + 1);
-        }
-    }
-    if count > 0 {
-        let mut arrivals = Vec::with_capacity(count);
-        choose_blocks(b, &flow, &mut facts, &mut arrivals);
-        arrivals.reverse();
-        arrivals.sort_by_key(|arrival| arrival.0);
-        rearrange(b, &flow, &mut facts, &arrivals);
+    buffers.find_involved(b, &flow);
+    if !buffers.involved.is_empty() {
+        buffers.choose_blocks(b, &flow);
+        let (blocks, pool) = b.split();
+        buffers.rearrange(blocks, &pool, &flow);
     }
     false
 }
 
-/// Lists, from the last, the instructions that move, each after the position of its new block.
-fn choose_blocks(
-    b: &mut FunctionBuilder,
-    flow: &Flow,
-    facts: &mut [Facts],
-    arrivals: &mut Vec<(u32, InstId)>,
-) {
-    let cycles = cycle_starts(b, flow);
-    let note_use = |facts: &mut [Facts], value: Value, block: BlockId| {
-        let input = value.as_inst().map(|id| &mut facts[id.index()]).filter(|it| it.may_sink);
-        input.map(|input| input.need(flow, block)).is_some()
-    };
-    for &block in &flow.order {
-        let entries = b[block].phis.iter().flat_map(|&phi| b.incoming(phi));
-        for (from, value) in entries.filter(|entry| flow.position(entry.0) != u32::MAX) {
-            note_use(facts, value, from);
+impl Buffers {
+    fn find_involved(&mut self, b: &mut FunctionBuilder, flow: &Flow) {
+        let facts = refill(&mut self.facts, b.inst_count(), 0);
+        let (blocks, mut pool) = b.split();
+        self.involved.clear();
+        for &block in &flow.order {
+            let draft = &blocks[block.index()];
+            for list in [&draft.body, draft.terminator.as_slice()] {
+                for &id in list {
+                    let mut read = 0;
+                    pool.refresh_and_visit(id, |arg| read |= facts.get(arg.index()).unwrap_or(&0));
+                    let own = (read & MAY_SINK) * READS_SINKING + u8::from(sinks(&pool, id));
+                    if own != 0 {
+                        facts[id.index()] = own;
+                        self.involved.push((block, id));
+                    }
+                }
+            }
         }
     }
-    for &block in flow.order.iter().rev() {
-        let (body, end) = (std::mem::take(&mut b[block].body), b[block].terminator);
-        for &id in body.iter().chain(&end).rev() {
-            let mut place = block;
-            if let Some(needed) = facts[id.index()].needed {
-                place = outside_cycles(flow, &cycles, block, needed);
-                facts[id.index()].is_waiting = true;
-                arrivals.push((flow.position(place), id));
+
+    fn choose_blocks(&mut self, b: &FunctionBuilder, flow: &Flow) {
+        let cycles = if flow.has_cycle { cycle_starts(b, flow) } else { Vec::new() };
+        let (facts, needed) =
+            (&mut self.facts[..], refill(&mut self.needed, b.inst_count(), None.into()));
+        let note_use = |facts: &[u8], needed: &mut [PackedOption<BlockId>], input: usize, block| {
+            if facts.get(input).is_some_and(|facts| facts & MAY_SINK != 0) {
+                let both = needed[input]
+                    .expand()
+                    .map_or(Some(block), |other| common_dominator(flow, block, other));
+                needed[input] = both.unwrap_or(BlockId::ENTRY).into();
             }
-            let mut reads_sinking = false;
-            b.refresh_and_visit(id, |arg| reads_sinking |= note_use(facts, arg, place));
-            facts[id.index()].reads_sinking = reads_sinking;
+        };
+        for &phi in flow.order.iter().flat_map(|&block| &b[block].phis) {
+            for (from, value) in b.incoming(phi).filter(|entry| flow.position(entry.0) != u32::MAX)
+            {
+                note_use(facts, needed, value.index(), from);
+            }
         }
-        b[block].body = body;
+        self.arrivals.clear();
+        for &(mut place, id) in self.involved.iter().rev() {
+            if let Some(needed) = needed[id.index()].expand() {
+                place = outside_cycles(flow, &cycles, place, needed);
+                facts[id.index()] |= MOVES | WAITS;
+                self.arrivals.push((flow.position(place), id));
+            }
+            if facts[id.index()] & READS_SINKING != 0 {
+                b.args(id).iter().for_each(|arg| note_use(facts, needed, arg.index(), place));
+            }
+        }
+        self.arrivals.reverse();
+        self.arrivals.sort_by_key(|arrival| arrival.0);
+    }
+
+    /// Puts each arrival just before its first use.
+    fn rearrange(&mut self, blocks: &mut [DraftBlock], pool: &Pool, flow: &Flow) {
+        let Self { stack, old, .. } = self;
+        let (facts, mut arrivals) = (&mut self.facts[..], &self.arrivals[..]);
+        for (position, &block) in (0..).zip(&flow.order) {
+            let body = &mut blocks[block.index()].body;
+            if arrivals.first().is_none_or(|first| first.0 != position) {
+                body.retain(|id| facts[id.index()] & MOVES == 0);
+                continue;
+            }
+            old.clear();
+            old.append(body);
+            for &id in old.iter() {
+                match facts[id.index()] & (MOVES | READS_SINKING) {
+                    0 => body.push(id),
+                    READS_SINKING => put_with_operands(pool, id, facts, stack, body),
+                    _ => {}
+                }
+            }
+            // What no instruction here uses comes last, for the blocks that follow.
+            while let Some((&(_, id), rest)) =
+                arrivals.split_first().filter(|it| it.0.0 == position)
+            {
+                arrivals = rest;
+                if stops_waiting(facts, id.index()) {
+                    put_with_operands(pool, id, facts, stack, body);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn stops_waiting(facts: &mut [u8], index: usize) -> bool {
+    facts.get_mut(index).filter(|own| **own & WAITS != 0).map(|own| *own ^= WAITS).is_some()
+}
+
+/// Appends an instruction to `body`, after those of its operands that wait.
+#[inline(always)]
+fn put_with_operands(
+    pool: &Pool,
+    mut id: InstId,
+    facts: &mut [u8],
+    stack: &mut Vec<InstId>,
+    body: &mut Vec<InstId>,
+) {
+    'next: loop {
+        for arg in pool.args(id) {
+            if stops_waiting(facts, arg.index()) {
+                let operand = InstId::new(arg.index());
+                if facts[arg.index()] & READS_SINKING != 0 {
+                    stack.push(std::mem::replace(&mut id, operand));
+                    continue 'next;
+                }
+                body.push(operand);
+            }
+        }
+        body.push(id);
+        let Some(user) = stack.pop() else { return };
+        id = user;
     }
 }
 
@@ -131,51 +208,11 @@ fn choose_blocks(
 fn outside_cycles(flow: &Flow, cycles: &[Option<u32>], home: BlockId, place: BlockId) -> BlockId {
     let mut place = if flow.dominates(home, place) { place } else { home };
     while place != home
-        && let Some(start) = cycles[flow.position(place) as usize]
+        && let Some(&Some(start)) = cycles.get(flow.position(place) as usize)
     {
         let outside = flow.dominator(flow.order[start as usize]);
         let is_between = flow.dominates(home, outside) && flow.dominates(outside, place);
         place = if is_between { outside } else { home };
     }
     place
-}
-
-/// Puts each arrival just before its first use.
-fn rearrange(
-    b: &mut FunctionBuilder,
-    flow: &Flow,
-    facts: &mut [Facts],
-    mut arrivals: &[(u32, InstId)],
-) {
-    let (mut stack, mut old) = (SmallVec::<[InstId; 8]>::new(), Vec::new());
-    for (position, &block) in (0..).zip(&flow.order) {
-        let arriving;
-        (arriving, arrivals) = arrivals.split_at(arrivals.partition_point(|it| it.0 == position));
-        b[block].body.retain(|id| facts[id.index()].needed.is_none());
-        if arriving.is_empty() {
-            continue;
-        }
-        b.reopen(block, &mut old);
-        // What no instruction here uses comes last, for the blocks that follow.
-        for id in old.iter().copied().chain(arriving.iter().map(|arrival| arrival.1)) {
-            let own = &mut facts[id.index()];
-            if own.needed.is_some() && !std::mem::take(&mut own.is_waiting) {
-                continue;
-            } else if !own.reads_sinking {
-                b[block].body.push(id);
-                continue;
-            }
-            stack.push(id);
-            while let Some(&top) = stack.last() {
-                let mut operands = b.args(top).iter().filter_map(|arg| arg.as_inst());
-                match operands.find(|arg| std::mem::take(&mut facts[arg.index()].is_waiting)) {
-                    Some(operand) => stack.push(operand),
-                    None => {
-                        stack.pop();
-                        b[block].body.push(top);
-                    }
-                }
-            }
-        }
-    }
 }

@@ -42,8 +42,8 @@ pub fn infer_spaces(b: &mut FunctionBuilder) -> bool {
     if !(0..b.inst_count()).any(|index| b[InstId::new(index)].ty == flat) {
         return false;
     }
-    let order = b.reverse_post_order();
-    let origins = Origins::trace(b, &order, root);
+    let order = &b.flow().order;
+    let origins = Origins::trace(b, order, root);
     let space = |b: &FunctionBuilder, pointer: Value| match origins.of(b, pointer) {
         Origin::One(space) if b.ty(pointer) == flat && space != FLAT => Some(space),
         _ => None,

@@ -7,7 +7,8 @@ use crate::effects::cost;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use texelc_ir::{
-    Access, BlockId, EntityRef, Flags, Flow, FunctionBuilder, InstId, Op, Value, address_space,
+    Access, BlockId, EntityRef, Flags, Flow, FunctionBuilder, InstId, Op, PackedOption, Value,
+    address_space,
 };
 
 /// The instructions that unrolling may add to a function.
@@ -35,17 +36,17 @@ struct Loop {
 }
 
 /// What stands for each instruction of a loop in the latest round. No loop reads another's.
-struct Copies(Vec<Option<Value>>);
+struct Copies(Vec<Value>);
 
 impl Copies {
     #[inline]
     fn of(&self, value: Value) -> Value {
-        value.as_inst().and_then(|id| *self.0.get(id.index())?).unwrap_or(value)
+        self.0.get(value.index()).copied().unwrap_or(value)
     }
 
     #[inline]
     fn set(&mut self, id: InstId, copy: Value) {
-        self.0[id.index()] = Some(copy);
+        self.0[id.index()] = copy;
     }
 }
 
@@ -53,6 +54,7 @@ impl Copies {
 type Counters = SmallVec<[(InstId, Value); 4]>;
 
 /// It needs blocks without replaced instructions.
+#[inline(never)]
 pub fn unroll(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
     let (flow, mut loops) = (b.flow(), Vec::new());
     if !flow.has_cycle {
@@ -76,7 +78,7 @@ pub fn unroll(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
     loops.iter_mut().for_each(|each| add_preheader(b, each));
     owners.resize(b.block_count(), None);
     demote_results(b, &flow.order, &owners);
-    let mut copies = Copies(vec![None; b.inst_count()]);
+    let mut copies = Copies((0..b.inst_count()).map(|id| InstId::new(id).into()).collect());
     loops.iter().for_each(|each| peel(b, each, &mut copies));
     true
 }
@@ -210,13 +212,13 @@ fn add_preheader(b: &mut FunctionBuilder, each: &mut Loop) {
 
 /// Sends the values that are used outside their loop through memory.
 fn demote_results(b: &mut FunctionBuilder, order: &[BlockId], owners: &[Option<usize>]) {
-    let mut homes = vec![None; b.inst_count()];
+    let mut homes = vec![PackedOption::default(); b.inst_count()];
     for &block in order.iter().filter(|block| owners[block.index()].is_some()) {
-        b[block].phis.iter().chain(&b[block].body).for_each(|id| homes[id.index()] = Some(block));
+        b[block].phis.iter().chain(&b[block].body).for_each(|id| homes[id.index()] = block.into());
     }
     let (mut slots, mut allocas) = (FxHashMap::default(), Vec::new());
     let foreign_home = |value: Value, place: BlockId| {
-        let home: BlockId = (*homes.get(value.as_inst()?.index())?)?;
+        let home: BlockId = homes.get(value.index())?.expand()?;
         (owners[home.index()] != owners[place.index()]).then_some(home)
     };
     let mut reload = |b: &mut FunctionBuilder, user: InstId, index: usize, place: BlockId| {
@@ -245,11 +247,16 @@ fn demote_results(b: &mut FunctionBuilder, order: &[BlockId], owners: &[Option<u
                 reload(b, phi, index, from);
             }
         }
+        let ((blocks, mut pool), mut reads_loop) = (b.split(), false);
+        for &id in blocks[block.index()].body.iter().chain(&blocks[block.index()].terminator) {
+            pool.refresh_and_visit(id, |arg| reads_loop |= foreign_home(arg, block).is_some());
+        }
+        if !reads_loop {
+            continue;
+        }
         b.reopen(block, &mut old);
         for id in old.iter().copied().chain(b[block].terminator) {
-            let mut reads_loop = false;
-            b.refresh_and_visit(id, |arg| reads_loop |= foreign_home(arg, block).is_some());
-            if reads_loop {
+            if b.args(id).iter().any(|&arg| foreign_home(arg, block).is_some()) {
                 (0..b.args(id).len()).for_each(|index| reload(b, id, index, block));
             }
             if !b[id].op.is_terminator() {
@@ -313,7 +320,7 @@ fn copy_round(
     blocks: &FxHashMap<BlockId, BlockId>,
     copies: &mut Copies,
 ) {
-    let (header, mut phis, mut args) = (each.blocks[0], Vec::new(), SmallVec::<[Value; 16]>::new());
+    let (header, mut phis) = (each.blocks[0], SmallVec::<[_; 16]>::new());
     for &block in &each.blocks {
         b.block = blocks[&block];
         for position in 0..if block == header { 0 } else { b[block].phis.len() } {
@@ -322,24 +329,21 @@ fn copy_round(
             copies.set(old, new.into());
             phis.push((old, new));
         }
-        for position in 0..=b[block].body.len() {
-            let Some(id) = b[block].body.get(position).copied().or(b[block].terminator) else {
-                continue;
-            };
-            args.clear();
-            b.refresh_and_visit(id, |arg| args.push(copies.of(arg)));
-            let inst = b[id];
-            b.offset = inst.offset;
-            if inst.op.is_terminator() {
-                let target = |&next: &BlockId| {
-                    if next == header { next } else { blocks.get(&next).copied().unwrap_or(next) }
-                };
-                let successors: SmallVec<[BlockId; 2]> =
-                    b[block].successors.iter().map(target).collect();
-                b.terminate(inst.op, &args, &successors);
-            } else {
-                copies.set(id, b.push(inst.op, inst.ty, inst.flags - Flags::RANGE, &args));
-            }
+        let (body, copy) = (std::mem::take(&mut b[block].body), b.block);
+        b[copy].body.reserve(body.len());
+        for &id in &body {
+            let new = b.duplicate(id, |arg| copies.of(arg));
+            b.append(new);
+            copies.set(id, new.into());
+        }
+        b[block].body = body;
+        let Some(end) = b[block].terminator else { continue };
+        b.offset = b[end].offset;
+        b[copy].terminator = Some(b.duplicate(end, |arg| copies.of(arg)));
+        for position in 0..b[block].successors.len() {
+            let next = b[block].successors[position];
+            let next = blocks.get(&next).copied().filter(|_| next != header).unwrap_or(next);
+            b[copy].successors.push(next);
         }
     }
     for (old, new) in phis {

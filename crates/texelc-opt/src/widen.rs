@@ -21,7 +21,7 @@ struct Counted {
 /// It needs blocks without replaced instructions.
 pub fn widen(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
     let mut has_changed = false;
-    for block in b.reverse_post_order() {
+    for &block in &b.flow().order {
         let Some(counted) = count(b, block) else { continue };
         let body = &b[block].body;
         let loaded = body.iter().filter(|&&id| matches!(b[id].op, Op::Load(_)));

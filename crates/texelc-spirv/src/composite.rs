@@ -40,7 +40,8 @@ impl Translator<'_, '_> {
     pub fn construct(&mut self, ty: Ty, parts: &[u32]) -> Result<Scalars> {
         let (mut scalars, count) = (Scalars::new(), self.scalar_count(ty)?);
         for &part in parts {
-            scalars.extend(self.get(part)?);
+            let part = self.pooled(part)?.1;
+            self.pool[part].iter().for_each(|&scalar| scalars.push(scalar));
             ensure!(scalars.len() <= count, "a composite has too many parts");
         }
         Ok(scalars)
@@ -52,6 +53,7 @@ impl Translator<'_, '_> {
     }
 
     /// The scalars that a path of indices leads to.
+    #[inline(always)]
     fn part(&self, ty: Ty, path: &[u32]) -> Result<Range<usize>> {
         let mut place = Place::whole(ty, Marks::empty());
         for &index in path {
@@ -68,13 +70,19 @@ impl Translator<'_, '_> {
         Ok(start..start + self.types[place.ty].scalars as usize)
     }
 
+    /// Gives the part's place in the pool.
+    pub fn extract(&mut self, inst: Inst) -> Result<Range<usize>> {
+        let (ty, whole) = self.pooled(inst.at(2)?)?;
+        let part = self.part(ty, inst.from(3))?;
+        Ok(whole.start + part.start..whole.start + part.end)
+    }
+
     pub fn composite(&mut self, inst: Inst, ty: Ty) -> Result<Scalars> {
         match inst.op {
             Op::CompositeConstruct => self.construct(ty, inst.from(2)),
             Op::CompositeConstructReplicateEXT => self.replicate(ty, inst.at(2)?),
             Op::CompositeExtract => {
-                let (whole_type, whole) = self.typed(inst.at(2)?)?;
-                Ok(Scalars::from_slice(&whole[self.part(whole_type, inst.from(3))?]))
+                self.extract(inst).map(|part| Scalars::from_slice(&self.pool[part]))
             }
             Op::CompositeInsert => {
                 let (whole_type, mut whole) = self.typed(inst.at(3)?)?;
@@ -83,14 +91,14 @@ impl Translator<'_, '_> {
                 Ok(whole)
             }
             Op::VectorShuffle => {
-                let mut both = self.get(inst.at(2)?)?;
-                both.extend(self.get(inst.at(3)?)?);
+                let (first, second) = (self.pooled(inst.at(2)?)?.1, self.pooled(inst.at(3)?)?.1);
                 let undefined = self.b.undef(self.types[ty].element);
-                let pick = |&index: &u32| match both.get(index as usize) {
-                    Some(&scalar) => Ok(scalar),
-                    None if index == u32::MAX => Ok(undefined),
-                    None => Err(invalid(format!("the vectors have no component {index}"))),
-                };
+                let pick =
+                    |&index: &u32| match first.clone().chain(second.clone()).nth(index as usize) {
+                        Some(place) => Ok(self.pool[place]),
+                        None if index == u32::MAX => Ok(undefined),
+                        None => Err(invalid(format!("the vectors have no component {index}"))),
+                    };
                 inst.from(4).iter().map(pick).collect()
             }
             Op::VectorExtractDynamic => {

@@ -6,7 +6,7 @@ use crate::error::{Result, at, ensure, error, invalid};
 use crate::limits;
 use crate::translator::{Item, Scalars, Translator};
 use crate::types::Ty;
-use crate::words::{Inst, instructions};
+use crate::words::{Inst, Instructions, instructions};
 use smallvec::SmallVec;
 use spirv::Op;
 use texelc_ir::{BlockId, Intrinsic, TypeId};
@@ -49,7 +49,7 @@ impl<'a> Translator<'a, '_> {
             return Err(invalid(format!("%{function} is not a function")));
         };
         if is_active || self.calls.depth == limits::NESTING {
-            let name = self.decorations.name(function);
+            let name = self.spell(self.decorations.name(function));
             let name = if name.is_empty() { format!("%{function}") } else { format!("{name:?}") };
             return Err(match is_active {
                 true => error(format!("{name} is recursive"), "write the recursion as a loop"),
@@ -69,18 +69,16 @@ impl<'a> Translator<'a, '_> {
             returns: SmallVec::new(),
         };
         let (header, mut arguments) = (Inst::read(self.words, offset)?, arguments.iter());
-        for inst in instructions(self.words, header.end()) {
-            let inst = inst?;
-            self.b.offset = inst.offset;
-            self.steps += 1 + inst.operands.len();
+        let mut rest = instructions(self.words, header.end());
+        loop {
+            let inst = self.statements(&mut rest, &mut frame)?;
             let done = match inst.op {
                 Op::FunctionEnd => break,
                 Op::FunctionParameter => match arguments.next() {
                     Some(&argument) => inst.at(1).and_then(|id| self.set(id, argument)),
                     None => Err(invalid("a call has too few arguments")),
                 },
-                Op::FunctionCall if frame.open.is_some() => self.call(inst),
-                _ => self.statement(inst, &mut frame),
+                _ => self.call(inst),
             };
             done.and_then(|()| self.check_progress()).map_err(at(inst.offset))?;
         }
@@ -126,7 +124,8 @@ impl<'a> Translator<'a, '_> {
         for &(block, value) in returns {
             self.b.block = block;
             let scalars = value.map_or(Ok(Scalars::new()), |id| self.get(id))?;
-            self.check_type(ty, &scalars)?;
+            let pooled = self.add_to_pool(&scalars);
+            self.check_type(ty, pooled)?;
             values.push((block, scalars));
             self.b.branch(join);
         }
@@ -185,16 +184,47 @@ impl<'a> Translator<'a, '_> {
         Ok(self.calls.labels[label].first)
     }
 
+    /// Translates up to the next call, parameter or end of the function, which it gives. Apart from
+    /// [`Self::inline`], its large frame is not on the stack for each level of calls.
     #[inline(never)]
-    fn statement(&mut self, inst: Inst<'a>, frame: &mut Frame<'a>) -> Result<()> {
+    fn statements(
+        &mut self,
+        rest: &mut Instructions<'a>,
+        frame: &mut Frame<'a>,
+    ) -> Result<Inst<'a>> {
+        use Op::*;
+        let mut next = *rest;
+        loop {
+            let inst = next.read()?;
+            self.b.offset = inst.offset;
+            self.steps += 1 + inst.operands.len();
+            let done = match inst.op {
+                FunctionEnd | FunctionParameter | FunctionCall
+                    if inst.op != FunctionCall || frame.open.is_some() =>
+                {
+                    *rest = next;
+                    return Ok(inst);
+                }
+                Nop | Line | NoLine => Ok(()),
+                ExtInst | ExtInstWithForwardRefsKHR => match inst.at(2).map(|set| self.peek(set)) {
+                    Ok(Item::NonSemantic) => Ok(()),
+                    Ok(_) if frame.open.is_some() => self.value(inst),
+                    known => known.and_then(|_| self.control(inst, frame)),
+                },
+                Label | Branch | BranchConditional | Switch | Return | ReturnValue | Kill
+                | TerminateInvocation | Unreachable | LoopMerge | Phi => self.control(inst, frame),
+                _ if frame.open.is_none() => self.control(inst, frame),
+                _ => self.operation(inst),
+            };
+            done.and_then(|()| self.check_progress()).map_err(at(inst.offset))?;
+        }
+    }
+
+    /// For what has to do with blocks, and for all that stands outside them.
+    #[inline(never)]
+    fn control(&mut self, inst: Inst<'a>, frame: &mut Frame<'a>) -> Result<()> {
         use Op::*;
         let open = match (inst.op, frame.open) {
-            (Nop | Line | NoLine, _) => return Ok(()),
-            (ExtInst | ExtInstWithForwardRefsKHR, _)
-                if matches!(self.peek(inst.at(2)?), Item::NonSemantic) =>
-            {
-                return Ok(());
-            }
             (Label, None) => return self.begin_block(inst.at(0)?, frame),
             (Label, _) | (_, None) => return Err(invalid("a terminator is missing or misplaced")),
             (_, Some(open)) => open,
@@ -230,7 +260,7 @@ impl<'a> Translator<'a, '_> {
                 self.calls.loops.open(inst.at(0)?, self.calls.labels[open].first);
                 return Ok(());
             }
-            Phi => {
+            _ => {
                 let (ty, is_first) =
                     (self.ty(inst.at(0)?)?, self.calls.labels[open].first == self.b.block);
                 ensure!(is_first, "a phi must come first in a block that is branched to");
@@ -238,7 +268,6 @@ impl<'a> Translator<'a, '_> {
                 let phis = self.empty_phis(ty)?;
                 return self.define(inst.at(1)?, ty, &phis);
             }
-            _ => return self.operation(inst),
         }
         self.calls.labels[open].last = Some(self.b.block);
         (frame.open, frame.has_branched) = (None, true);
@@ -271,6 +300,7 @@ impl<'a> Translator<'a, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn operation(&mut self, inst: Inst) -> Result<()> {
         use Op::*;
         match inst.op {
@@ -294,23 +324,37 @@ impl<'a> Translator<'a, '_> {
             AtomicStore => self.atomic(inst).map(drop),
             ControlBarrier | MemoryBarrier => self.barrier(inst),
             DemoteToHelperInvocation => self.discard(Intrinsic::WqmDemote),
-            _ => {
-                let ty = inst.first::<2>().and_then(|[ty, _]| self.ty(ty));
-                let ty = ty.map_err(|_| invalid(format!("Op{:?} has no result type", inst.op)))?;
-                self.float.begin(self.decorations.has(inst.operands[1], Marks::NO_CONTRACTION));
-                let scalars = self.expression(inst, ty)?;
-                self.check_progress()?;
-                self.define(inst.operands[1], ty, &scalars)
-            }
+            _ => self.value(inst),
         }
     }
 
+    /// For an instruction that only gives a value.
+    #[inline(never)]
+    fn value(&mut self, inst: Inst) -> Result<()> {
+        let Some((Item::Type(ty), id)) =
+            inst.operands.first_chunk().map(|&[ty, id]| (self.peek(ty), id))
+        else {
+            return Err(invalid(format!("Op{:?} has no result type", { inst.op })));
+        };
+        self.float.begin(self.decorations.has(id, Marks::NO_CONTRACTION));
+        let scalars = match inst.op {
+            Op::Load => self.load(inst)?,
+            Op::CompositeExtract => self.extract(inst)?,
+            _ => match &self.expression(inst, ty) {
+                Ok(scalars) => self.add_to_pool(scalars),
+                Err(error) => return Err(error.clone()),
+            },
+        };
+        self.check_progress()?;
+        self.define_pooled(id, ty, scalars)
+    }
+
+    #[inline(always)]
     fn expression(&mut self, inst: Inst, ty: Ty) -> Result<Scalars> {
         use Op::*;
         let is_within =
             |first: Op, last: Op| (first as u32..=last as u32).contains(&(inst.op as u32));
         match inst.op {
-            Load => self.load(inst),
             Undef => self.filled(ty, false),
             ExtInst => self.glsl(inst, ty),
             ArrayLength => self.array_length(inst),

@@ -40,6 +40,7 @@ impl<'a> Translator<'a, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn declaration(&mut self, inst: Inst<'a>) -> Result<()> {
         use Op::*;
         match inst.op {
@@ -82,6 +83,7 @@ impl<'a> Translator<'a, '_> {
         }
     }
 
+    #[inline(never)]
     fn declare_constant(&mut self, inst: Inst) -> Result<()> {
         use Op::*;
         let [ty, id] = inst.first()?;
@@ -93,7 +95,11 @@ impl<'a> Translator<'a, '_> {
                 self.replicate(ty, inst.at(2)?)?
             }
             SpecConstantOp => self.spec_operation(inst)?,
-            _ => Scalars::from_elem(self.scalar_constant(inst, ty)?, 1),
+            _ => {
+                return self
+                    .scalar_constant(inst, ty)
+                    .and_then(|value| self.define(id, ty, &[value]));
+            }
         };
         self.define(id, ty, &scalars)?;
         if scalars.len() == 3 && self.decorations.of(id).built_in == Some(BuiltIn::WorkgroupSize) {
@@ -104,7 +110,7 @@ impl<'a> Translator<'a, '_> {
 
     fn scalar_constant(&mut self, inst: Inst, ty: Ty) -> Result<Value> {
         let (id, element) = (inst.at(1)?, self.types[ty].element);
-        ensure!(self.types[ty].kind == Kind::Scalar, "Op{:?} needs a scalar type", inst.op);
+        ensure!(matches!(self.types[ty].kind, Kind::Scalar), "Op{:?} needs a scalar type", inst.op);
         let bits = match inst.op {
             Op::ConstantTrue | Op::SpecConstantTrue => 1,
             Op::ConstantFalse | Op::SpecConstantFalse => 0,
@@ -125,8 +131,8 @@ impl<'a> Translator<'a, '_> {
                     error(message, format!("its type is {ty}"))
                 })?;
             }
-            let (name, bits) = (self.decorations.name(id), self.b.bits_of(value).unwrap_or(0));
-            self.steps += name.len();
+            let (name, bits) =
+                (self.spell(self.decorations.name(id)), self.b.bits_of(value).unwrap_or(0));
             self.reflection.spec_constants.push(SpecConstant { name, id: spec_id, bits });
         }
         Ok(value)

@@ -4,6 +4,7 @@ use crate::error::{Result, ensure, unsupported};
 use crate::words::{Inst, known};
 use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, Decoration, FPRoundingMode, Op};
+use texelc_ir::refill;
 
 bitflags::bitflags! {
     /// The decorations that take no operand.
@@ -77,32 +78,55 @@ pub fn allows_everything(flags: u32) -> bool {
 
 const WHOLE: u32 = u32::MAX;
 
+/// Where the `OpName` of something stands; 0 if it has no name.
+#[derive(Clone, Copy, Default)]
+pub struct Name(pub u32);
+
 #[derive(Default)]
-pub struct Decorations<'a> {
-    /// By id and member.
-    all: FxHashMap<(u32, u32), Decorated>,
-    names: FxHashMap<u32, Inst<'a>>,
+pub struct Decorations {
+    /// The first is for all that is not decorated.
+    all: Vec<Decorated>,
+    /// For each id, its place among those, and its name.
+    by_id: Vec<(u32, Name)>,
+    /// The places of the others, by id and member.
+    by_member: FxHashMap<(u32, u32), u32>,
     /// The union of every decoration's marks.
     pub seen: Marks,
     /// Some output must come out the same in every shader that computes it alike.
     pub has_invariant: bool,
 }
 
-impl<'a> Decorations<'a> {
-    /// With room for those of a small shader.
-    pub fn new() -> Self {
-        let mut decorations = Self::default();
-        decorations.all.reserve(28);
-        decorations.names.reserve(28);
-        decorations
+impl Decorations {
+    /// Starts a module with this bound on ids.
+    pub fn start(&mut self, bound: usize) {
+        refill(&mut self.all, 1, Decorated::default());
+        refill(&mut self.by_id, bound, Default::default());
+        self.by_member.clear();
+        (self.seen, self.has_invariant) = Default::default();
     }
 
-    pub fn of(&self, id: u32) -> Decorated {
-        self.of_member(id, WHOLE)
+    #[inline]
+    pub fn of(&self, id: u32) -> &Decorated {
+        match self.by_id.get(id as usize) {
+            Some(&(place, _)) => &self.all[place as usize],
+            None => self.of_member(id, WHOLE),
+        }
     }
 
-    pub fn of_member(&self, id: u32, member: u32) -> Decorated {
-        self.all.get(&(id, member)).copied().unwrap_or_default()
+    pub fn of_member(&self, id: u32, member: u32) -> &Decorated {
+        &self.all[self.by_member.get(&(id, member)).map_or(0, |&place| place as usize)]
+    }
+
+    fn entry(&mut self, to: (u32, u32)) -> &mut Decorated {
+        let place = match self.by_id.get_mut(to.0 as usize) {
+            Some((place, _)) if to.1 == WHOLE => place,
+            _ => self.by_member.entry(to).or_default(),
+        };
+        if *place == 0 {
+            *place = self.all.len() as u32;
+            self.all.push(Decorated::default());
+        }
+        &mut self.all[*place as usize]
     }
 
     /// Whether `id` has a mark that few modules use.
@@ -111,14 +135,20 @@ impl<'a> Decorations<'a> {
         self.seen.contains(mark) && self.of(id).marks.contains(mark)
     }
 
-    pub fn name(&self, id: u32) -> String {
-        self.names.get(&id).map(|inst| inst.string(1).0).unwrap_or_default()
+    pub fn name(&self, id: u32) -> Name {
+        self.by_id.get(id as usize).map(|known| known.1).unwrap_or_default()
     }
 
-    pub fn read(&mut self, inst: Inst<'a>) -> Result<()> {
+    #[inline]
+    pub fn read(&mut self, inst: Inst) -> Result<()> {
         let id = inst.at(0)?;
         match inst.op {
-            Op::Name => drop(self.names.insert(id, inst)),
+            Op::Name => {
+                let is_empty = inst.from(1).first().is_none_or(|word| word & 0xff == 0);
+                if let Some((_, name)) = self.by_id.get_mut(id as usize) {
+                    *name = Name(if is_empty { 0 } else { inst.offset });
+                }
+            }
             Op::MemberDecorate => self.add((id, inst.at(1)?), inst.at(2)?, inst.from(3))?,
             Op::GroupDecorate => inst.from(1).iter().for_each(|&to| self.copy(id, (to, WHOLE))),
             Op::GroupMemberDecorate => {
@@ -131,8 +161,8 @@ impl<'a> Decorations<'a> {
     }
 
     fn copy(&mut self, group: u32, to: (u32, u32)) {
-        let added = self.of(group);
-        let entry = self.all.entry(to).or_default();
+        let added = *self.of(group);
+        let entry = self.entry(to);
         *entry = entry.or(added);
     }
 
@@ -143,37 +173,40 @@ impl<'a> Decorations<'a> {
             ensure!(!operands.is_empty(), "the decoration {decoration:?} needs an operand");
             Ok(operands[0])
         };
-        let mut new = Decorated::default();
+        let mut marks = Marks::empty();
         match decoration {
-            BufferBlock => new.marks = Marks::BUFFER_BLOCK,
-            RowMajor => new.marks = Marks::ROW_MAJOR,
-            Flat => new.marks = Marks::FLAT,
-            NoPerspective => new.marks = Marks::NO_PERSPECTIVE,
-            Centroid => new.marks = Marks::CENTROID,
-            Sample => new.marks = Marks::SAMPLE,
-            Coherent => new.marks = Marks::COHERENT,
-            Volatile => new.marks = Marks::VOLATILE,
-            NonWritable => new.marks = Marks::NON_WRITABLE,
-            Aliased => new.marks = Marks::ALIASED,
-            NoContraction => new.marks = Marks::NO_CONTRACTION,
+            BufferBlock => marks = Marks::BUFFER_BLOCK,
+            RowMajor => marks = Marks::ROW_MAJOR,
+            Flat => marks = Marks::FLAT,
+            NoPerspective => marks = Marks::NO_PERSPECTIVE,
+            Centroid => marks = Marks::CENTROID,
+            Sample => marks = Marks::SAMPLE,
+            Coherent => marks = Marks::COHERENT,
+            Volatile => marks = Marks::VOLATILE,
+            NonWritable => marks = Marks::NON_WRITABLE,
+            Aliased => marks = Marks::ALIASED,
+            NoContraction => marks = Marks::NO_CONTRACTION,
             FPFastMathMode if allows_everything(operand()?) => return Ok(()),
-            FPFastMathMode => new.marks = Marks::NO_CONTRACTION,
+            FPFastMathMode => marks = Marks::NO_CONTRACTION,
             FPRoundingMode => {
                 match known(self::FPRoundingMode::from_u32, operand()?, "rounding")? {
                     self::FPRoundingMode::RTE => {}
-                    self::FPRoundingMode::RTZ => new.marks = Marks::ROUND_TO_ZERO,
+                    self::FPRoundingMode::RTZ => marks = Marks::ROUND_TO_ZERO,
                     other => return Err(unsupported(format_args!("the rounding mode {other:?}"))),
                 }
             }
-            BuiltIn => new.built_in = Some(known(self::BuiltIn::from_u32, operand()?, "built-in")?),
-            Location => new.location = Some(operand()?),
-            Component => new.component = Some(operand()?),
-            Index => new.index = Some(operand()?),
-            DescriptorSet => new.set = Some(operand()?),
-            Binding => new.binding = Some(operand()?),
-            SpecId => new.spec_id = Some(operand()?),
-            Offset => new.offset = Some(operand()?),
-            ArrayStride | MatrixStride => new.stride = Some(operand()?),
+            BuiltIn => {
+                self.entry(to).built_in =
+                    Some(known(self::BuiltIn::from_u32, operand()?, "built-in")?)
+            }
+            Location => self.entry(to).location = Some(operand()?),
+            Component => self.entry(to).component = Some(operand()?),
+            Index => self.entry(to).index = Some(operand()?),
+            DescriptorSet => self.entry(to).set = Some(operand()?),
+            Binding => self.entry(to).binding = Some(operand()?),
+            SpecId => self.entry(to).spec_id = Some(operand()?),
+            Offset => self.entry(to).offset = Some(operand()?),
+            ArrayStride | MatrixStride => self.entry(to).stride = Some(operand()?),
             Invariant => self.has_invariant = true,
             // Defaults, promises and hints. The capability for NonUniform makes every index of a
             // descriptor count as such, since front ends disagree on what to decorate.
@@ -183,9 +216,10 @@ impl<'a> Decorations<'a> {
             | AliasedPointer | CounterBuffer | UserSemantic | UserTypeGOOGLE => return Ok(()),
             other => return Err(unsupported(format_args!("the decoration {other:?}"))),
         }
-        self.seen |= new.marks;
-        let entry = self.all.entry(to).or_default();
-        *entry = new.or(*entry);
+        if !marks.is_empty() {
+            self.seen |= marks;
+            self.entry(to).marks |= marks;
+        }
         Ok(())
     }
 }

@@ -41,14 +41,15 @@ pub use reflection::{
     Attribute, Binding, ColorTarget, DESCRIPTOR_BYTES, DescriptorKind, Reflection, Register,
     Resources, Semantic, SpecConstant, Stage, UserData, UserValue, Varying,
 };
+pub use translator::Memory;
 pub use words::is_spirv;
 
-use texelc_ir::{Error, Module, Spares};
+use texelc_ir::{Error, Function, FunctionBuilder, Module, Spares};
 use texelc_isa::Target;
 
 /// What [`translate`] gives.
 pub struct Translation {
-    /// One function, named after the entry point, that has passed the IR's checker.
+    /// One function, named after the entry point.
     pub module: Module,
     /// Its interface. [`Reflection::complete`] adds what only the machine code can tell.
     pub reflection: Reflection,
@@ -65,21 +66,35 @@ pub enum Unloaded {
     Keep,
 }
 
-/// Translates the entry point that `options` choose, for `target`.
+/// Translates the entry point that `options` choose, for `target`. `finish` gets the function once
+/// it has been [checked](FunctionBuilder::checked), and may optimize it.
 pub fn translate(
     bytes: &[u8],
     target: Target,
     options: &Options,
     unloaded: Unloaded,
-    spares: &mut Spares,
+    (spares, memory): (&mut Spares, &mut Memory),
+    finish: &mut dyn FnMut(FunctionBuilder) -> Result<Function, Error>,
 ) -> Result<Translation, Error> {
-    let words = words::decode(bytes).map_err(|error| *error)?;
+    let mut words = std::mem::take(&mut memory.words);
+    words::decode(bytes, &mut words).map_err(|error| *error)?;
     let mut module = Module { triple: "amdgcn-mesa-mesa3d".into(), ..Module::default() };
     let outline = outline::Outline::read(&words, options).map_err(|error| *error)?;
-    let translator =
-        translator::Translator::new(&mut module, spares, &words, &outline, target, options);
-    let (function, reflection) = translator.run(unloaded).map_err(|error| *error)?;
-    module.functions.push(function);
+    let mut translator = translator::Translator::new(
+        &mut module,
+        (spares, memory),
+        &words,
+        &outline,
+        target,
+        options,
+    );
+    translator.run(unloaded).map_err(|error| *error)?;
+    let (builder, reflection) = translator.leave(memory).map_err(|error| *error)?;
+    let mut function = finish(builder)?;
+    function.offset = outline.offset;
+    module.functions = vec![function];
+    drop(outline);
+    memory.keep_words(words);
     let is_unknown = |id: &u32| reflection.spec_constants.iter().all(|known| known.id != *id);
     let unknown = options.spec_constants.iter().map(|given| given.0).filter(is_unknown);
     let warnings = unknown.map(|id| format!("the module has no specialisation constant {id}"));

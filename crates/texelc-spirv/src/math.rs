@@ -55,6 +55,7 @@ impl Translator<'_, '_> {
         self.b.call(intrinsic, self.b.ty(args[0]), &args)
     }
 
+    #[inline]
     pub fn bitcast(&mut self, value: Value, ty: TypeId) -> Value {
         self.b.cast(CastOp::Bitcast, value, ty)
     }
@@ -152,9 +153,14 @@ impl Translator<'_, '_> {
         self.b.flagged(result, self.float.flags())
     }
 
+    #[inline(always)]
+    fn is_zero(&self, value: Value) -> bool {
+        value.as_const().is_some() && self.b.float_of(value) == Some(0.0)
+    }
+
     /// Vulkan lets a product with 0 be 0, whatever the other factor.
     pub fn mul(&mut self, a: Value, b: Value) -> Value {
-        let zero = [a, b].into_iter().find(|&factor| self.b.float_of(factor) == Some(0.0));
+        let zero = [a, b].into_iter().find(|&factor| self.is_zero(factor));
         if let Some(zero) = zero.filter(|_| !self.float.is_exact && self.b.ty(a) == self.b.ty(b)) {
             return zero;
         }
@@ -227,7 +233,7 @@ impl Translator<'_, '_> {
     /// `a * b + c`
     pub fn mad(&mut self, a: Value, b: Value, c: Value) -> Value {
         // Matrices are mostly these, and each product by itself would be dead code.
-        let has_zero = [a, b].iter().any(|&factor| self.b.float_of(factor) == Some(0.0));
+        let has_zero = self.is_zero(a) || self.is_zero(b);
         if self.fuses(self.b.ty(c)) && !has_zero {
             return self.fused([a, b, c]);
         }

@@ -3,13 +3,14 @@
 use crate::decorations::Marks;
 use crate::error::{Result, ensure, error, invalid};
 use crate::pointer::{Pointer, Space};
-use crate::translator::{Scalars, Translator};
+use crate::translator::Translator;
 use crate::types::{Kind, Place, Ty};
 use crate::words::Inst;
 use spirv::MemoryAccess;
+use std::ops::Range;
 use texelc_ir::{
     Access, BinaryOp, BlockId, BufferFormat, BufferIntrinsic, BufferOp, Constant, EntityRef, Flags,
-    Global, GlobalId, Intrinsic, Linkage, Ordering, Scope, Type, TypeId, Value, Visibility,
+    Global, GlobalId, Intrinsic, Linkage, Op, Ordering, Scope, Type, TypeId, Value, Visibility,
     address_space,
 };
 use texelc_isa::{Generation, cache};
@@ -31,6 +32,15 @@ pub struct Variable {
     pub generation: u32,
     /// Some read has needed a load.
     is_loaded: bool,
+}
+
+impl Variable {
+    /// The slot that lies `offset` scalars behind `base`, if that is known.
+    #[inline(always)]
+    fn slot(&self, base: Value, offset: i64) -> Option<usize> {
+        (base == self.alloca && (offset as u64) < self.scalars.into())
+            .then(|| self.first_slot as usize + offset as usize)
+    }
 }
 
 /// One scalar of a variable.
@@ -66,8 +76,8 @@ impl Translator<'_, '_> {
         });
         let pointer = Pointer { space, base: alloca, place, ty };
         if let Some(initializer) = initializer {
-            let value = self.get(initializer)?;
-            self.write(pointer, &value)?;
+            let value = self.pooled(initializer)?.1;
+            self.write_pooled(&pointer, value)?;
         }
         Ok(pointer)
     }
@@ -126,6 +136,7 @@ impl Translator<'_, '_> {
     }
 
     /// A pointer, with what the memory operands from `index` on say of the access.
+    #[inline(always)]
     fn accessed(&mut self, id: u32, inst: Inst, index: usize) -> Result<Pointer> {
         let mut pointer = self.pointer(id)?;
         let access = MemoryAccess::from_bits_retain(inst.from(index).first().copied().unwrap_or(0));
@@ -142,14 +153,17 @@ impl Translator<'_, '_> {
         Ok(pointer)
     }
 
-    pub fn load(&mut self, inst: Inst) -> Result<Scalars> {
+    /// Gives the scalars' place in the pool.
+    #[inline]
+    pub fn load(&mut self, inst: Inst) -> Result<Range<usize>> {
         let pointer = self.accessed(inst.at(2)?, inst, 3)?;
-        self.read(pointer)
+        self.read(&pointer)
     }
 
+    #[inline]
     pub fn store(&mut self, inst: Inst) -> Result<()> {
-        let (pointer, value) = (self.accessed(inst.at(0)?, inst, 2)?, self.get(inst.at(1)?)?);
-        self.write(pointer, &value)
+        let (pointer, value) = (self.accessed(inst.at(0)?, inst, 2)?, self.pooled(inst.at(1)?)?.1);
+        self.write_pooled(&pointer, value)
     }
 
     pub fn copy_memory(&mut self, inst: Inst) -> Result<()> {
@@ -159,8 +173,8 @@ impl Translator<'_, '_> {
         if inst.operands.len() > 3 && !from.place.marks.is_read_only() {
             from.place.marks |= Marks::COHERENT;
         }
-        let value = self.read(from)?;
-        self.write(to, &value)
+        let value = self.read(&from)?;
+        self.write_pooled(&to, value)
     }
 
     /// The cache policy of a buffer or image access.
@@ -209,79 +223,84 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// The slot at a constant offset, and the address of the scalar in any case.
-    fn stack_place(
-        &mut self,
-        pointer: Pointer,
-        variable: Variable,
-        offset: i64,
-    ) -> (Option<usize>, Value) {
-        let bytes = offset.wrapping_mul(variable.unit.into());
-        if pointer.base != variable.alloca || !(0..variable.scalars.into()).contains(&offset) {
-            return (None, self.advance(pointer.base, bytes));
+    /// The address of a scalar of a variable, which has this slot if its place is known.
+    #[inline(always)]
+    fn stack_address(&mut self, base: Value, slot: Option<usize>, bytes: i64) -> Value {
+        let Some(slot) = slot else { return self.advance(base, bytes) };
+        if let Some(address) = self.slots[slot].address {
+            return address;
         }
-        let slot = variable.first_slot as usize + offset as usize;
-        let address = match self.slots[slot].address {
-            Some(address) => address,
-            None => self.in_block(BlockId::ENTRY, |this| this.advance(variable.alloca, bytes)),
-        };
-        self.slots[slot].address = Some(address);
-        (Some(slot), address)
+        let address = self.in_block(BlockId::ENTRY, |this| this.advance(base, bytes));
+        *self.slots[slot].address.insert(address)
     }
 
-    pub fn read(&mut self, pointer: Pointer) -> Result<Scalars> {
-        let (ty, marks) = (pointer.place.ty, pointer.place.marks);
+    /// Adds what a pointer leads to to the pool, and gives its place there.
+    pub fn read(&mut self, pointer: &Pointer) -> Result<Range<usize>> {
+        let (ty, marks, start) = (pointer.place.ty, pointer.place.marks, self.pool.len());
         match pointer.space {
             Space::Handle => {
                 self.descriptors.marks.insert(pointer.base, marks);
-                Ok(Scalars::from_elem(pointer.base, self.scalar_count(ty)?))
+                self.pool.resize(start + self.scalar_count(ty)?, pointer.base);
             }
             Space::Descriptors { of_buffers: false }
                 if let Some((element, 1..)) = self.types.sequence(ty) =>
             {
                 let (count, each) = (self.scalar_count(ty)? as u32, self.types[element].scalars);
-                let address = |scalar| {
+                for scalar in 0..count {
                     let index = self.b.i32(scalar / each);
-                    self.array_element(pointer.base, index)
-                };
-                Ok((0..count).map(address).collect())
-            }
-            Space::Descriptors { .. } => Err(error(
-                "loading an array of buffers, or one with no length, is not supported",
-                "index the array, and load its elements",
-            )),
-            space => {
-                if let (Kind::Pointer(..), 0) = (self.types[ty].kind, self.types[ty].scalars) {
-                    return Err(crate::variable_pointer::refusal());
+                    let address = self.array_element(pointer.base, index);
+                    self.pool.push(address);
                 }
-                let leaves = self.leaves_at(space.layout(), pointer.place)?;
-                let mut scalars = Scalars::new();
-                for &(ty, offset) in &leaves {
-                    scalars.push(self.read_scalar(pointer, ty, offset)?);
-                }
-                Ok(scalars)
             }
+            Space::Descriptors { .. } => {
+                return Err(error(
+                    "loading an array of buffers, or one with no length, is not supported",
+                    "index the array, and load its elements",
+                ));
+            }
+            _ if self.types[ty].scalars == 0
+                && matches!(self.types[ty].kind, Kind::Pointer(..)) =>
+            {
+                return Err(crate::variable_pointer::refusal());
+            }
+            space => self.with_leaves(space.layout(), pointer.place, |t, leaves| {
+                leaves.iter().try_for_each(|&(ty, offset)| {
+                    t.read_scalar(pointer, ty, offset).map(|scalar| t.pool.push(scalar))
+                })
+            })?,
+        }
+        Ok(start..self.pool.len())
+    }
+
+    #[inline(always)]
+    pub fn read_scalar(&mut self, pointer: &Pointer, ty: TypeId, offset: i64) -> Result<Value> {
+        match pointer.space {
+            Space::Input(input) => self.read_input(input, pointer.base, ty, offset),
+            Space::Stack(index) => Ok(self.read_stack(pointer.base, index as usize, ty, offset)),
+            _ => Ok(self.read_memory(*pointer, ty, offset)),
         }
     }
 
-    pub fn read_scalar(&mut self, pointer: Pointer, ty: TypeId, offset: i64) -> Result<Value> {
+    #[inline(always)]
+    fn read_stack(&mut self, base: Value, index: usize, ty: TypeId, offset: i64) -> Value {
+        let variable = &mut self.variables[index];
+        let (slot, now, unit) =
+            (variable.slot(base, offset), (self.b.block, variable.generation), variable.unit);
+        let known = slot.and_then(|slot| self.slots[slot].known);
+        if let Some((value, ..)) = known.filter(|known| (known.1, known.2) == now) {
+            return value;
+        }
+        variable.is_loaded = true;
+        let address = self.stack_address(base, slot, offset.wrapping_mul(unit.into()));
+        let value = self.b.push(Op::Load(Access::plain(unit)), ty, Flags::empty(), &[address]);
+        slot.into_iter().for_each(|slot| self.slots[slot].known = Some((value, now.0, now.1)));
+        value
+    }
+
+    #[inline(never)]
+    fn read_memory(&mut self, pointer: Pointer, ty: TypeId, offset: i64) -> Value {
         let (stored, marks) = (self.stored_type(pointer.space, ty), pointer.place.marks);
         let value = match pointer.space {
-            Space::Input(input) => return self.read_input(input, pointer.base, ty, offset),
-            Space::Stack(index) => {
-                let variable = self.variables[index as usize];
-                let (slot, address) = self.stack_place(pointer, variable, offset);
-                let now = (self.b.block, variable.generation);
-                let known = slot.and_then(|slot| self.slots[slot].known);
-                if let Some((value, ..)) = known.filter(|known| (known.1, known.2) == now) {
-                    return Ok(value);
-                }
-                self.variables[index as usize].is_loaded = true;
-                let value = self.b.load(ty, address, Access::plain(variable.unit));
-                slot.into_iter()
-                    .for_each(|slot| self.slots[slot].known = Some((value, now.0, now.1)));
-                return Ok(value);
-            }
             Space::Buffer(address) => {
                 let descriptor = self.descriptor(address, 0, TypeId::V4I32);
                 let (offset, zero) = (self.buffer_offset(pointer, offset), self.b.i32(0));
@@ -307,54 +326,68 @@ impl Translator<'_, '_> {
                 self.b.flagged(value, flags)
             }
         };
-        Ok(match ty {
+        match ty {
             TypeId::I1 => self.compare(texelc_ir::IntPredicate::Ne, value, 0),
             _ => self.bitcast(value, ty),
-        })
+        }
     }
 
     pub fn write(&mut self, pointer: Pointer, value: &[Value]) -> Result<()> {
+        let value = self.add_to_pool(value);
+        self.write_pooled(&pointer, value)
+    }
+
+    fn write_pooled(&mut self, pointer: &Pointer, value: Range<usize>) -> Result<()> {
         if !matches!(
             pointer.space,
             Space::Stack(_) | Space::Workgroup | Space::Physical | Space::Buffer(_)
         ) {
             return Err(invalid("this memory cannot be written"));
         }
-        self.check_type(pointer.place.ty, value)?;
-        for (&(ty, offset), &scalar) in
-            self.leaves_at(pointer.space.layout(), pointer.place)?.iter().zip(value)
-        {
-            if let Space::Stack(index) = pointer.space {
-                self.write_stack(pointer, index as usize, offset, scalar);
-                continue;
+        self.check_type(pointer.place.ty, value.clone())?;
+        self.with_leaves(pointer.space.layout(), pointer.place, |t, leaves| {
+            for (&(ty, offset), scalar) in leaves.iter().zip(value) {
+                match pointer.space {
+                    Space::Stack(index) => {
+                        t.write_stack(pointer.base, index as usize, offset, t.pool[scalar])
+                    }
+                    _ => t.write_memory(*pointer, ty, offset, t.pool[scalar]),
+                }
             }
-            self.interface.writes_memory |= pointer.space != Space::Workgroup;
-            let stored = self.stored_type(pointer.space, ty);
-            let scalar = if ty == TypeId::I1 {
-                self.resize(scalar, stored, false)
-            } else {
-                self.bitcast(scalar, stored)
-            };
-            if let Space::Buffer(address) = pointer.space {
-                let descriptor = self.descriptor(address, 0, TypeId::V4I32);
-                let (offset, zero) = (self.buffer_offset(pointer, offset), self.b.i32(0));
-                let policy = self.b.i32(self.cache_policy(pointer.place.marks, true));
-                let store = buffer_intrinsic(BufferOp::Store, BufferFormat::Plain, false);
-                self.b.call(store, TypeId::VOID, &[scalar, descriptor, offset, zero, policy]);
-            } else {
-                let (address, (access, flags)) =
-                    (self.advance(pointer.base, offset), self.access(pointer, stored));
-                let store = self.b.store(scalar, address, access);
-                self.b.flagged(store, flags);
-            }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
-    fn write_stack(&mut self, pointer: Pointer, index: usize, offset: i64, value: Value) {
+    #[inline(never)]
+    fn write_memory(&mut self, pointer: Pointer, ty: TypeId, offset: i64, scalar: Value) {
+        self.interface.writes_memory |= pointer.space != Space::Workgroup;
+        let stored = self.stored_type(pointer.space, ty);
+        let scalar = if ty == TypeId::I1 {
+            self.resize(scalar, stored, false)
+        } else {
+            self.bitcast(scalar, stored)
+        };
+        if let Space::Buffer(address) = pointer.space {
+            let descriptor = self.descriptor(address, 0, TypeId::V4I32);
+            let (offset, zero) = (self.buffer_offset(pointer, offset), self.b.i32(0));
+            let policy = self.b.i32(self.cache_policy(pointer.place.marks, true));
+            let store = buffer_intrinsic(BufferOp::Store, BufferFormat::Plain, false);
+            self.b.call(store, TypeId::VOID, &[scalar, descriptor, offset, zero, policy]);
+        } else {
+            let (address, (access, flags)) =
+                (self.advance(pointer.base, offset), self.access(pointer, stored));
+            let store = self.b.store(scalar, address, access);
+            self.b.flagged(store, flags);
+        }
+    }
+
+    #[inline(always)]
+    fn write_stack(&mut self, base: Value, index: usize, offset: i64, value: Value) {
         let variable = self.variables[index];
-        let (slot, address) = self.stack_place(pointer, variable, offset);
-        let store = self.b.store(value, address, Access::plain(variable.unit));
+        let slot = variable.slot(base, offset);
+        let address = self.stack_address(base, slot, offset.wrapping_mul(variable.unit.into()));
+        let op = Op::Store(Access::plain(variable.unit));
+        let store = self.b.push(op, TypeId::VOID, Flags::empty(), &[value, address]);
         self.stack_stores.push((index as u32, store));
         match slot {
             Some(slot) => {

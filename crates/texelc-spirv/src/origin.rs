@@ -9,6 +9,12 @@ const DEBUG_SOURCE: u32 = 35;
 const DEBUG_LINE: u32 = 103;
 const DEBUG_NO_LINE: u32 = 104;
 
+/// None unless the header is in order.
+fn words_of(bytes: &[u8]) -> Vec<u32> {
+    let mut words = Vec::new();
+    decode(bytes, &mut words).map(|()| words).unwrap_or_default()
+}
+
 /// What `OpLine` and `DebugLine` say about a module. A damaged one is read as far as it goes.
 #[derive(Default)]
 pub struct SourceLines {
@@ -21,7 +27,7 @@ pub struct SourceLines {
 impl SourceLines {
     /// Reads a module's bytes.
     pub fn new(bytes: &[u8]) -> Self {
-        let (words, mut lines) = (decode(bytes).unwrap_or_default(), Self::default());
+        let (words, mut lines) = (words_of(bytes), Self::default());
         // A constant's value, and the id of a DebugSource's name.
         let (mut debug_set, mut numbers) = (None, FxHashMap::default());
         for inst in instructions(&words, HEADER_WORDS).map_while(|inst| inst.ok()) {
@@ -71,7 +77,7 @@ impl SourceLines {
 
 /// Words such as `word 120 (OpFAdd, blur.frag:14)` for an offset in a module.
 pub fn locate(bytes: &[u8], offset: u32) -> String {
-    let words = decode(bytes).unwrap_or_default();
+    let words = words_of(bytes);
     let inst = Inst::read(&words, offset).ok().filter(|_| offset >= HEADER_WORDS);
     let line = SourceLines::new(bytes).at(offset).map(|place| match place {
         ("", line) => format!("line {line}"),

@@ -112,17 +112,20 @@ impl<'a> Outline<'a> {
         for inst in instructions(words, HEADER_WORDS) {
             let inst = inst?;
             match inst.op {
+                // Nearly all are, and a test of the range is quicker than a choice among many.
+                op if op as u32 > Op::FunctionEnd as u32 && op != Op::ExecutionModeId => {}
                 Op::Capability if inst.operands == [Capability::ShaderNonUniform as u32] => {
                     has_non_uniform = true
                 }
                 Op::Capability | Op::MemoryModel => check(inst).map_err(at(inst.offset))?,
                 Op::EntryPoint => entries.push(inst),
                 Op::ExecutionMode | Op::ExecutionModeId => modes.push(inst),
-                Op::Function => functions.push((inst.at(1).map_err(at(inst.offset))?, inst.offset)),
+                Op::Function => {
+                    functions.push((inst.at(1).map_err(at(inst.offset))?, inst.offset));
+                    last = inst.op;
+                }
+                Op::FunctionEnd => last = inst.op,
                 _ => {}
-            }
-            if matches!(inst.op, Op::Function | Op::FunctionEnd) {
-                last = inst.op;
             }
         }
         if last != Op::FunctionEnd {

@@ -1,6 +1,6 @@
 //! Pointers, the global variables that they start from, and descriptors.
 
-use crate::decorations::Marks;
+use crate::decorations::{Marks, Name};
 use crate::error::{Result, at, ensure, error, invalid, unsupported};
 use crate::reflection::ARRAY_OFFSET;
 use crate::translator::{Item, Scalars, Translator};
@@ -63,6 +63,13 @@ pub struct Descriptors {
     recent: Vec<(BlockId, Value, u32, TypeId, Value)>,
 }
 
+impl Descriptors {
+    pub fn clear(&mut self) {
+        self.marks.clear();
+        self.recent.clear();
+    }
+}
+
 impl Translator<'_, '_> {
     /// A load from constant memory.
     pub fn load_constant(&mut self, address: Value, offset: i64, ty: TypeId, align: u32) -> Value {
@@ -71,6 +78,7 @@ impl Translator<'_, '_> {
         self.b.flagged(value, Flags::INVARIANT)
     }
 
+    #[inline]
     pub fn descriptor(&mut self, address: Value, offset: u32, ty: TypeId) -> Value {
         let key = (self.b.block, address, offset, ty);
         let mut recent = self.descriptors.recent.iter().rev().take(8);
@@ -99,15 +107,23 @@ impl Translator<'_, '_> {
         }
     }
 
+    #[inline]
     pub fn add_pointer(&mut self, id: u32, pointer: Pointer) -> Result<()> {
         self.pointers.push(pointer);
         self.set(id, Item::Pointer(self.pointers.len() as u32 - 1))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pointer(&mut self, id: u32) -> Result<Pointer> {
-        match self.item(id)? {
+        match self.peek(id) {
             Item::Pointer(index) => Ok(self.pointers[index as usize]),
+            _ => self.new_pointer(id),
+        }
+    }
+
+    #[inline(never)]
+    fn new_pointer(&mut self, id: u32) -> Result<Pointer> {
+        match self.item(id)? {
             Item::Global(offset) => {
                 // Its initializer cannot name it.
                 self.set(id, Item::Unknown)?;
@@ -151,8 +167,9 @@ impl Translator<'_, '_> {
 
     /// Where the last scalar of a block ends.
     fn extent(&mut self, place: Place) -> Result<i64> {
-        let leaves = self.leaves_at(Layout::Explicit, place)?;
-        Ok(leaves.iter().map(|&(ty, at)| at + i64::from(self.width(ty) / 8)).max().unwrap_or(0))
+        self.with_leaves(Layout::Explicit, place, |t, leaves| {
+            Ok(leaves.iter().map(|&(ty, at)| at + i64::from(t.width(ty) / 8)).max().unwrap_or(0))
+        })
     }
 
     fn resource(
@@ -200,7 +217,7 @@ impl Translator<'_, '_> {
                 ));
             }
         };
-        let name = self.name_of(id, element);
+        let name = self.spell(self.name_of(id, element));
         self.reflection.bindings.push(Binding { name, set, binding, kind, array_length });
         let set = self.user_value(UserValue::DescriptorSet(set));
         let address = self.advance(set, (binding * DESCRIPTOR_BYTES).into());
@@ -210,11 +227,9 @@ impl Translator<'_, '_> {
     }
 
     /// The name of a variable, or else that of its type.
-    pub fn name_of(&mut self, id: u32, ty: Ty) -> String {
+    pub fn name_of(&self, id: u32, ty: Ty) -> Name {
         let own = self.decorations.name(id);
-        let name = if own.is_empty() { self.decorations.name(self.types[ty].id) } else { own };
-        self.steps += name.len();
-        name
+        if own.0 == 0 { self.decorations.name(self.types[ty].id) } else { own }
     }
 
     fn one_descriptor(&mut self, pointer: Pointer, address: Value) -> Pointer {
@@ -279,14 +294,27 @@ impl Translator<'_, '_> {
     }
 
     /// Adds `index * stride`. `flags` say whether a valid index is never negative.
+    #[inline(always)]
     fn step(&mut self, pointer: &mut Pointer, index: Value, stride: u32, flags: Flags) {
         let is_robust =
             self.options.robust_buffer_access && matches!(pointer.space, Space::Buffer(_));
         let bytes = self.b.signed_of(index).map(|index| index.wrapping_mul(stride.into()));
         if let Some(bytes) = bytes.filter(|bytes| !is_robust || (0..1 << 24).contains(bytes)) {
             pointer.place = pointer.place.moved(bytes);
-            return;
+        } else {
+            *pointer = self.moved_at_run_time(*pointer, index, stride, flags);
         }
+    }
+
+    #[inline(never)]
+    fn moved_at_run_time(
+        &mut self,
+        mut pointer: Pointer,
+        index: Value,
+        stride: u32,
+        flags: Flags,
+    ) -> Pointer {
+        let is_robust = self.options.robust_buffer_access;
         let narrow = self.resize(index, TypeId::I32, true);
         pointer.base = match pointer.space {
             Space::Physical => self.b.ptr_add(pointer.base, index, stride),
@@ -317,6 +345,7 @@ impl Translator<'_, '_> {
         if flags.is_empty() {
             pointer.place.marks |= Marks::MAY_GO_BACK;
         }
+        pointer
     }
 
     pub fn array_length(&mut self, inst: Inst) -> Result<Scalars> {

@@ -1,7 +1,7 @@
 //! The state of a translation, and what each id stands for.
 
 use crate::composite::Factors;
-use crate::decorations::Decorations;
+use crate::decorations::{Decorations, Name};
 use crate::error::{Result, at, ensure, error, invalid};
 use crate::image::TexelPointer;
 use crate::math::FloatRules;
@@ -10,11 +10,14 @@ use crate::outline::Outline;
 use crate::pointer::Pointer;
 use crate::stage::Interface;
 use crate::types::{Kind, Ty, Types};
+use crate::words::Inst;
 use crate::{Options, Reflection, Stage, Unloaded, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::mem::take;
+use std::ops::Range;
 use texelc_ir::{
-    BlockId, CallConv, Function, FunctionBuilder, Module, Spares, Type, TypeId, Value,
+    BlockId, CallConv, Error, FunctionBuilder, Module, Spares, Type, TypeId, Value, refill,
 };
 use texelc_isa::{Generation, Target};
 
@@ -44,16 +47,52 @@ pub enum Item {
     NonSemantic,
 }
 
+/// The buffers that one translation leaves to the next. They change no result.
+#[derive(Default)]
+pub struct Memory {
+    pub(crate) words: Vec<u32>,
+    decorations: Decorations,
+    types: Types,
+    items: Vec<Item>,
+    pool: Vec<Value>,
+    pointers: Vec<Pointer>,
+    variables: Vec<Variable>,
+    slots: Vec<Slot>,
+    stack_stores: Vec<(u32, Value)>,
+    descriptors: crate::pointer::Descriptors,
+    ports: crate::stage::Variables,
+}
+
+impl Memory {
+    pub(crate) fn keep_words(&mut self, words: Vec<u32>) {
+        const MOST_KEPT: usize = 1 << 16;
+        let sizes =
+            [words.len(), self.items.len(), self.pool.len(), self.slots.len(), self.pointers.len()];
+        if sizes.into_iter().chain([self.stack_stores.len()]).all(|size| size <= MOST_KEPT) {
+            self.words = words;
+        } else {
+            *self = Self::default();
+        }
+    }
+}
+
+/// Takes a buffer out, empty.
+pub fn emptied<T>(buffer: &mut Vec<T>) -> Vec<T> {
+    buffer.clear();
+    take(buffer)
+}
+
 pub struct Translator<'a, 'm> {
     pub b: FunctionBuilder<'m>,
     pub words: &'a [u32],
     pub outline: &'a Outline<'a>,
     pub options: &'a Options,
     pub target: Target,
-    pub decorations: Decorations<'a>,
+    pub decorations: Decorations,
     pub types: Types,
     items: Vec<Item>,
-    pool: Vec<Value>,
+    /// The scalars of all values.
+    pub pool: Vec<Value>,
     pub pointers: Vec<Pointer>,
     pub texels: Vec<TexelPointer>,
     pub variables: Vec<Variable>,
@@ -77,10 +116,16 @@ pub struct Translator<'a, 'm> {
     pub steps: usize,
 }
 
+#[cold]
+fn undefined(id: u32) -> Box<Error> {
+    invalid(format!("%{id} is not defined here"))
+}
+
 impl<'a, 'm> Translator<'a, 'm> {
+    #[inline]
     pub fn new(
         module: &'m mut Module,
-        spares: &'m mut Spares,
+        (spares, memory): (&'m mut Spares, &mut Memory),
         words: &'a [u32],
         outline: &'a Outline<'a>,
         target: Target,
@@ -113,26 +158,30 @@ impl<'a, 'm> Translator<'a, 'm> {
             color_targets: Vec::new(),
             registers: Vec::with_capacity(16),
         };
+        memory.decorations.start(words[3] as usize);
+        memory.types.clear();
+        memory.descriptors.clear();
+        refill(&mut memory.items, words[3] as usize, Item::Unknown);
         Self {
             b,
             words,
             outline,
             options,
             target,
-            decorations: Decorations::new(),
-            types: Types::new(),
-            items: vec![Item::Unknown; words[3] as usize],
-            pool: Vec::with_capacity(words.len()),
-            pointers: Vec::with_capacity(words.len() / 32),
+            decorations: take(&mut memory.decorations),
+            types: take(&mut memory.types),
+            items: take(&mut memory.items),
+            pool: emptied(&mut memory.pool),
+            pointers: emptied(&mut memory.pointers),
             texels: Vec::new(),
-            variables: Vec::with_capacity(16),
-            slots: Vec::with_capacity(64),
-            stack_stores: Vec::with_capacity(words.len() / 16),
+            variables: emptied(&mut memory.variables),
+            slots: emptied(&mut memory.slots),
+            stack_stores: emptied(&mut memory.stack_stores),
             calls: Default::default(),
-            descriptors: Default::default(),
+            descriptors: take(&mut memory.descriptors),
             products: FxHashMap::default(),
             float: FloatRules::default(),
-            interface: Interface::default(),
+            interface: Interface::new(&mut memory.ports),
             reflection,
             address_type,
             prologue,
@@ -141,7 +190,7 @@ impl<'a, 'm> Translator<'a, 'm> {
         }
     }
 
-    pub fn run(mut self, unloaded: Unloaded) -> Result<(Function, Reflection)> {
+    pub fn run(&mut self, unloaded: Unloaded) -> Result<()> {
         let entry = self.outline.offset;
         self.declarations().map_err(at(entry))?;
         self.b.block = self.prologue;
@@ -158,27 +207,69 @@ impl<'a, 'm> Translator<'a, 'm> {
         if unloaded == Unloaded::Drop {
             self.drop_unloaded_variables();
         }
-        let mut function = self
-            .b
-            .finish()
-            .map_err(|cause| at(cause.offset.unwrap_or(entry))(invalid(cause.message)))?;
-        function.offset = entry;
-        Ok((function, self.reflection))
+        Ok(())
+    }
+
+    /// Gives the buffers back, and checks the function.
+    #[inline]
+    pub fn leave(self, memory: &mut Memory) -> Result<(FunctionBuilder<'m>, Reflection)> {
+        let Self {
+            decorations,
+            types,
+            items,
+            pool,
+            pointers,
+            variables,
+            slots,
+            stack_stores,
+            descriptors,
+            ..
+        } = self;
+        let (words, ports) = (Vec::new(), self.interface.variables);
+        *memory = Memory {
+            words,
+            decorations,
+            types,
+            items,
+            pool,
+            pointers,
+            variables,
+            slots,
+            stack_stores,
+            descriptors,
+            ports,
+        };
+        let refusal =
+            |cause: Error| at(cause.offset.unwrap_or(self.outline.offset))(invalid(cause.message));
+        Ok((self.b.checked().map_err(refusal)?, self.reflection))
     }
 
     /// Ends the translation at the first wrong type, or when it has grown too large.
-    #[inline]
+    #[inline(always)]
     pub fn check_progress(&self) -> Result<()> {
-        if let Some(mistake) = self.b.mistake() {
-            return Err(invalid(&mistake.message));
+        let is_small = self.steps + 4 * self.b.inst_count() <= limits::STEPS;
+        if is_small && self.b.mistake().is_none() { Ok(()) } else { Err(self.obstacle()) }
+    }
+
+    #[cold]
+    fn obstacle(&self) -> Box<Error> {
+        match self.b.mistake() {
+            Some(mistake) => invalid(&mistake.message),
+            None => error(
+                format!(
+                    "with its calls inlined, the shader takes more than {} steps",
+                    limits::STEPS
+                ),
+                "call large functions from fewer places, for example in a loop",
+            ),
         }
-        if self.steps + 4 * self.b.inst_count() <= limits::STEPS {
-            return Ok(());
-        }
-        Err(error(
-            format!("with its calls inlined, the shader takes more than {} steps", limits::STEPS),
-            "call large functions from fewer places, for example in a loop",
-        ))
+    }
+
+    pub fn spell(&mut self, name: Name) -> String {
+        let inst = (name.0 != 0).then(|| Inst::read(self.words, name.0).ok()).flatten();
+        let text = inst.map(|inst| inst.string(1).0).unwrap_or_default();
+        self.steps += text.len();
+        text
     }
 
     pub fn generation(&self) -> Generation {
@@ -196,7 +287,7 @@ impl<'a, 'm> Translator<'a, 'm> {
     #[inline]
     pub fn item(&self, id: u32) -> Result<Item> {
         match self.items.get(id as usize) {
-            None | Some(Item::Unknown) => Err(invalid(format!("%{id} is not defined here"))),
+            None | Some(Item::Unknown) => Err(undefined(id)),
             Some(&item) => Ok(item),
         }
     }
@@ -206,51 +297,88 @@ impl<'a, 'm> Translator<'a, 'm> {
         self.items.get(id as usize).copied().unwrap_or(Item::Unknown)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, id: u32, item: Item) -> Result<()> {
-        let bound = self.items.len();
-        ensure!(id != 0 && (id as usize) < bound, "%{id} is outside the module's bound of {bound}");
-        self.items[id as usize] = item;
+        match self.items.get_mut(id as usize) {
+            Some(place) if id != 0 => *place = item,
+            _ => return Err(self.out_of_bounds(id)),
+        }
         Ok(())
     }
 
-    #[inline]
+    #[cold]
+    fn out_of_bounds(&self, id: u32) -> Box<Error> {
+        invalid(format!("%{id} is outside the module's bound of {}", self.items.len()))
+    }
+
+    #[inline(always)]
     pub fn ty(&self, id: u32) -> Result<Ty> {
-        match self.item(id)? {
-            Item::Type(ty) => Ok(ty),
-            _ => Err(invalid(format!("%{id} is not a type"))),
+        if let Item::Type(ty) = self.peek(id) { Ok(ty) } else { Err(self.no_type(id)) }
+    }
+
+    #[cold]
+    fn no_type(&self, id: u32) -> Box<Error> {
+        self.item(id).err().unwrap_or_else(|| invalid(format!("%{id} is not a type")))
+    }
+
+    /// The type of a value, and where the pool has its scalars.
+    #[inline(always)]
+    pub fn pooled(&mut self, id: u32) -> Result<(Ty, Range<usize>)> {
+        let Item::Data(ty, start) = self.peek(id) else { return self.pool_pointer(id) };
+        let count = self.types[ty].scalars as usize;
+        self.steps += count;
+        Ok((ty, start as usize..start as usize + count))
+    }
+
+    #[cold]
+    fn pool_pointer(&mut self, id: u32) -> Result<(Ty, Range<usize>)> {
+        let (ty, scalars) = self.pointer_value(id)?;
+        Ok((ty, self.add_to_pool(&scalars)))
+    }
+
+    /// The same for a value that must have `count` scalars. Gives the first's place.
+    #[inline(always)]
+    fn pooled_with(&mut self, id: u32, count: usize) -> Result<usize> {
+        #[cold]
+        fn wrong(id: u32, own: usize, count: usize) -> Box<Error> {
+            invalid(format!("%{id} has {own} components, not {count}"))
         }
+        let own = self.pooled(id)?.1;
+        if own.end - own.start == count { Ok(own.start) } else { Err(wrong(id, own.len(), count)) }
+    }
+
+    #[inline(always)]
+    pub fn add_to_pool(&mut self, scalars: &[Value]) -> Range<usize> {
+        // For so few, this is quicker than a call of `memcpy`.
+        scalars.iter().for_each(|&scalar| self.pool.push(scalar));
+        self.pool.len() - scalars.len()..self.pool.len()
     }
 
     /// The type and the scalars of a value.
-    #[inline]
     pub fn typed(&mut self, id: u32) -> Result<(Ty, Scalars)> {
-        let Item::Data(ty, start) = self.item(id)? else { return self.pointer_value(id) };
-        let count = self.types[ty].scalars as usize;
-        self.steps += count;
-        Ok((ty, Scalars::from_slice(&self.pool[start as usize..][..count])))
+        let (ty, range) = self.pooled(id)?;
+        Ok((ty, Scalars::from_slice(&self.pool[range])))
     }
 
-    #[inline]
     pub fn get(&mut self, id: u32) -> Result<Scalars> {
-        Ok(self.typed(id)?.1)
+        let range = self.pooled(id)?.1;
+        Ok(Scalars::from_slice(&self.pool[range]))
     }
 
     /// A value that must have `count` scalars.
-    #[inline]
     pub fn sized(&mut self, id: u32, count: usize) -> Result<Scalars> {
-        let scalars = self.get(id)?;
-        ensure!(scalars.len() == count, "%{id} has {} components, not {count}", scalars.len());
-        Ok(scalars)
+        let start = self.pooled_with(id, count)?;
+        Ok(Scalars::from_slice(&self.pool[start..][..count]))
     }
 
     pub fn fixed<const N: usize>(&mut self, id: u32) -> Result<[Value; N]> {
-        let scalars = self.sized(id, N)?;
-        Ok(std::array::from_fn(|index| scalars[index]))
+        let start = self.pooled_with(id, N)?;
+        Ok(std::array::from_fn(|index| self.pool[start + index]))
     }
 
+    #[inline]
     pub fn scalar(&mut self, id: u32) -> Result<Value> {
-        Ok(self.sized(id, 1)?[0])
+        self.pooled_with(id, 1).map(|start| self.pool[start])
     }
 
     /// A scalar integer, widened without its sign or narrowed to 32 bits.
@@ -265,30 +393,43 @@ impl<'a, 'm> Translator<'a, 'm> {
         number.ok_or_else(|| invalid(format!("%{id} is not a constant of up to 32 bits")))
     }
 
-    /// Fails unless `scalars` are those of a value of type `ty`.
-    #[inline]
-    pub fn check_type(&mut self, ty: Ty, scalars: &[Value]) -> Result<()> {
-        let fits = self.scalar_count(ty)? == scalars.len()
+    /// Fails unless these scalars of the pool are those of a value of type `ty`.
+    #[inline(always)]
+    pub fn check_type(&mut self, ty: Ty, range: Range<usize>) -> Result<()> {
+        let (info, scalars) = (&self.types[ty], &self.pool[range.clone()]);
+        let is_uniform = scalars.len() == info.scalars as usize
+            && (1..=limits::SCALARS).contains(&info.scalars)
+            && info.element != TypeId::VOID
+            && scalars.iter().all(|&scalar| self.b.ty(scalar) == info.element);
+        if is_uniform { Ok(()) } else { self.check_mixed_type(ty, range) }
+    }
+
+    #[inline(never)]
+    fn check_mixed_type(&mut self, ty: Ty, range: Range<usize>) -> Result<()> {
+        let fits = self.scalar_count(ty)? == range.len()
             && match self.types[ty].element {
                 TypeId::VOID => {
                     let leaves = self.leaves(ty)?;
-                    scalars.iter().map(|&scalar| self.b.ty(scalar)).eq(leaves)
+                    self.pool[range].iter().map(|&scalar| self.b.ty(scalar)).eq(leaves)
                 }
-                element => scalars.iter().all(|&scalar| self.b.ty(scalar) == element),
+                _ => range.is_empty(),
             };
         ensure!(fits, "the operands do not give a value of the type %{}", self.types[ty].id);
         Ok(())
     }
 
-    #[inline]
     pub fn define(&mut self, id: u32, ty: Ty, scalars: &[Value]) -> Result<()> {
-        if let (Kind::Pointer(..), []) = (self.types[ty].kind, scalars) {
+        let range = self.add_to_pool(scalars);
+        self.define_pooled(id, ty, range)
+    }
+
+    #[inline(always)]
+    pub fn define_pooled(&mut self, id: u32, ty: Ty, range: Range<usize>) -> Result<()> {
+        if range.is_empty() && matches!(self.types[ty].kind, Kind::Pointer(..)) {
             return Err(crate::variable_pointer::refusal());
         }
-        self.check_type(ty, scalars)?;
-        // For so few, this is quicker than a call of `memcpy`.
-        scalars.iter().for_each(|&scalar| self.pool.push(scalar));
-        self.set(id, Item::Data(ty, (self.pool.len() - scalars.len()) as u32))
+        self.check_type(ty, range.clone())?;
+        self.set(id, Item::Data(ty, range.start as u32))
     }
 
     /// `undef`, or zeros.
@@ -307,14 +448,24 @@ impl<'a, 'm> Translator<'a, 'm> {
         operands: &[u32],
         mut compute: impl FnMut(&mut Self, [Value; N]) -> Value,
     ) -> Result<Scalars> {
+        let (starts, count) = self.matching::<N>(operands)?;
+        let mut results = [self.pool[starts[0]]; 16];
+        for (lane, result) in results.iter_mut().take(count).enumerate() {
+            *result = compute(self, starts.map(|start| self.pool[start + lane]));
+        }
+        Ok(Scalars::from_buf_and_len(results, count))
+    }
+
+    /// Where the pool has `N` operands of one size, and that size.
+    #[inline(never)]
+    fn matching<const N: usize>(&mut self, operands: &[u32]) -> Result<([usize; N], usize)> {
         ensure!(operands.len() >= N, "the instruction has too few operands");
-        let mut values: [Scalars; N] = std::array::from_fn(|_| Scalars::new());
-        values[0] = self.get(operands[0])?;
-        let count = values[0].len();
+        let first = self.pooled(operands[0])?.1;
+        let (mut starts, count) = ([first.start; N], first.len());
         ensure!((1..=16).contains(&count), "%{} is no scalar, vector or matrix", operands[0]);
         for index in 1..N {
-            values[index] = self.sized(operands[index], count)?;
+            starts[index] = self.pooled_with(operands[index], count)?;
         }
-        Ok((0..count).map(|lane| compute(self, std::array::from_fn(|n| values[n][lane]))).collect())
+        Ok((starts, count))
     }
 }

@@ -3,7 +3,7 @@
 use crate::decorations::{Decorated, Marks};
 use crate::error::{Result, ensure, error, invalid, unsupported};
 use crate::limits;
-use crate::translator::{Item, Translator};
+use crate::translator::{Item, Translator, emptied};
 use crate::words::{Inst, known};
 use smallvec::SmallVec;
 use spirv::{Dim, Op, StorageClass};
@@ -73,9 +73,12 @@ pub struct Member {
     pub decorated: Decorated,
 }
 
+#[derive(Default)]
 pub struct Types {
     infos: Vec<TypeInfo>,
     members: Vec<Member>,
+    /// See [`Translator::with_leaves`].
+    leaves: Vec<Leaf>,
 }
 
 impl std::ops::Index<Ty> for Types {
@@ -121,12 +124,13 @@ impl Place {
     }
 }
 
-pub type Leaves = SmallVec<[(TypeId, i64); 16]>;
+/// The type and the offset of a scalar.
+pub type Leaf = (TypeId, i64);
 
 impl Types {
-    /// With room for those of a small shader.
-    pub fn new() -> Self {
-        Self { infos: Vec::with_capacity(48), members: Vec::with_capacity(16) }
+    pub fn clear(&mut self) {
+        self.infos.clear();
+        self.members.clear();
     }
 
     pub fn members(&self, ty: Ty) -> &[Member] {
@@ -146,9 +150,10 @@ impl Types {
         }
     }
 
+    #[inline(always)]
     pub fn member(&self, layout: Layout, place: Place, index: u64) -> Result<Place> {
         let member = usize::try_from(index).ok().and_then(|at| self.members(place.ty).get(at));
-        let member = member.ok_or_else(|| invalid(format!("there is no member {index}")))?;
+        let member = member.ok_or_else(move || invalid(format!("there is no member {index}")))?;
         let offset = match layout {
             Layout::Flat => Some(member.first_scalar),
             Layout::Natural => Some(member.natural_offset),
@@ -162,9 +167,10 @@ impl Types {
     }
 
     /// The first element of a vector, matrix or array, and the distance to the next.
+    #[inline(always)]
     pub fn element(&self, layout: Layout, place: Place) -> Result<(Place, u32)> {
         let (ty, _) = self.sequence(place.ty).ok_or_else(|| invalid("a scalar is indexed"))?;
-        let (mut element, info) = (Place { ty, ..place }, self[ty]);
+        let (mut element, info) = (Place { ty, ..place }, &self[ty]);
         let stride = match (layout, self[place.ty].kind) {
             (Layout::Flat, _) => Some(info.scalars),
             (Layout::Natural, _) => Some(info.size),
@@ -181,29 +187,37 @@ impl Types {
     }
 
     /// Appends the type and the offset of each scalar. Returns how many parts it has visited.
-    fn flatten(&self, layout: Layout, place: Place, leaves: &mut Leaves) -> Result<usize> {
+    #[inline(always)]
+    fn flatten(&self, layout: Layout, place: Place, leaves: &mut Vec<Leaf>) -> Result<usize> {
+        let info = &self[place.ty];
+        let stride = match info.kind {
+            _ if layout == Layout::Flat && info.element != TypeId::VOID => 1,
+            Kind::Scalar | Kind::Pointer(StorageClass::PhysicalStorageBuffer, _) => 0,
+            Kind::Vector(..) => self.element(layout, place)?.1,
+            _ => return self.flatten_parts(layout, place, leaves),
+        };
+        for index in 0..i64::from(info.scalars) {
+            leaves.push((info.element, place.offset.wrapping_add(index * i64::from(stride))));
+        }
+        Ok(1)
+    }
+
+    fn flatten_parts(&self, layout: Layout, place: Place, leaves: &mut Vec<Leaf>) -> Result<usize> {
         let (info, mut visited) = (&self[place.ty], 1);
         match info.kind {
             _ if info.scalars == 0 => {}
-            _ if layout == Layout::Flat && info.element != TypeId::VOID => {
-                let offsets = (0..info.scalars).map(|index| place.moved(index.into()).offset);
-                leaves.extend(offsets.map(|offset| (info.element, offset)));
-            }
             Kind::Struct(_, count) => {
                 for index in 0..count.into() {
                     visited += self.flatten(layout, self.member(layout, place, index)?, leaves)?;
                 }
             }
-            Kind::Vector(_, count) | Kind::Matrix(_, count) | Kind::Array(_, count) => {
+            Kind::Matrix(_, count) | Kind::Array(_, count) => {
                 let (first, stride) = self.element(layout, place)?;
                 for index in 0..i64::from(count) {
                     visited +=
                         self.flatten(layout, first.moved(index * i64::from(stride)), leaves)?;
                     ensure!(visited <= limits::STEPS, "a type has too many empty parts");
                 }
-            }
-            Kind::Scalar | Kind::Pointer(StorageClass::PhysicalStorageBuffer, _) => {
-                leaves.push((info.element, place.offset))
             }
             _ => return Err(invalid("an image, a sampler or a logical pointer lies in memory")),
         }
@@ -214,28 +228,44 @@ impl Types {
 
 impl Translator<'_, '_> {
     /// How many scalars a value of type `ty` has, if that is within the limit.
+    #[inline(always)]
     pub fn scalar_count(&self, ty: Ty) -> Result<usize> {
+        #[cold]
+        fn too_large() -> Box<texelc_ir::Error> {
+            let message =
+                format!("a value or a variable holds at most {} scalars", limits::SCALARS);
+            error(message, "keep it in a buffer")
+        }
         match self.types[ty].scalars {
             count @ ..=limits::SCALARS => Ok(count as usize),
-            _ => Err(error(
-                format!("a value or a variable holds at most {} scalars", limits::SCALARS),
-                "keep it in a buffer",
-            )),
+            _ => Err(too_large()),
         }
     }
 
-    pub fn leaves_at(&mut self, layout: Layout, place: Place) -> Result<Leaves> {
-        let mut leaves = Leaves::with_capacity(self.scalar_count(place.ty)?);
+    /// Shows the scalars of a place to `work`.
+    #[inline(always)]
+    pub fn with_leaves<T>(
+        &mut self,
+        layout: Layout,
+        place: Place,
+        work: impl FnOnce(&mut Self, &[Leaf]) -> Result<T>,
+    ) -> Result<T> {
+        self.scalar_count(place.ty)?;
+        let mut leaves = emptied(&mut self.types.leaves);
         self.steps += self.types.flatten(layout, place, &mut leaves)? + leaves.len();
-        Ok(leaves)
+        let result = work(self, &leaves);
+        self.types.leaves = leaves;
+        result
     }
 
     /// The types of the scalars of a value.
     pub fn leaves(&mut self, ty: Ty) -> Result<SmallVec<[TypeId; 16]>> {
-        let leaves = self.leaves_at(Layout::Flat, Place::whole(ty, Marks::empty()))?;
-        Ok(leaves.iter().map(|leaf| leaf.0).collect())
+        self.with_leaves(Layout::Flat, Place::whole(ty, Marks::empty()), |_, leaves| {
+            Ok(leaves.iter().map(|leaf| leaf.0).collect())
+        })
     }
 
+    #[inline(never)]
     pub fn declare_type(&mut self, inst: Inst) -> Result<()> {
         let id = inst.at(0)?;
         let mut info = TypeInfo {
@@ -375,7 +405,7 @@ impl Translator<'_, '_> {
         let round_up = |size: u32, align| size.checked_next_multiple_of(align).unwrap_or(u32::MAX);
         info.kind = Kind::Struct(self.types.members.len() as u32, inst.from(1).len() as u32);
         for (index, &member) in (0..).zip(inst.from(1)) {
-            let (ty, decorated) = (self.ty(member)?, self.decorations.of_member(info.id, index));
+            let (ty, decorated) = (self.ty(member)?, *self.decorations.of_member(info.id, index));
             let part = self.types[ty];
             let (first_scalar, natural_offset) = (info.scalars, round_up(info.size, part.align));
             self.types.members.push(Member { ty, first_scalar, natural_offset, decorated });

@@ -1,6 +1,6 @@
 //! The binary form: words, instructions and strings.
 
-use crate::error::{Result, at, ensure, error, invalid, unsupported};
+use crate::error::{Result, at, error, invalid, unsupported};
 use crate::limits;
 use spirv::{MAGIC_NUMBER, Op};
 use std::sync::LazyLock;
@@ -12,14 +12,15 @@ pub fn is_spirv(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) || bytes.starts_with(&MAGIC_NUMBER.to_be_bytes())
 }
 
-/// The words of a module whose header is in order.
-pub fn decode(bytes: &[u8]) -> Result<Vec<u32>> {
+/// Puts a module in `words`, and checks its header.
+pub fn decode(bytes: &[u8], words: &mut Vec<u32>) -> Result<()> {
     let (chunks, rest) = bytes.as_chunks();
     if !is_spirv(bytes) || !rest.is_empty() || chunks.len() < HEADER_WORDS as usize {
         let message = format!("the SPIR-V module is cut short after {} bytes", bytes.len());
         return Err(at(chunks.len() as u32)(error(message, "copy or build it again")));
     }
-    let mut words: Vec<u32> = chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect();
+    words.clear();
+    words.extend(chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)));
     if words[0] != MAGIC_NUMBER {
         words.iter_mut().for_each(|word| *word = word.swap_bytes());
     }
@@ -32,15 +33,16 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<u32>> {
         let message = format!("the bound on ids is {}, and the limit {}", words[3], limits::IDS);
         return Err(at(3)(error(message, "renumber them with `spirv-opt --compact-ids`")));
     }
-    Ok(words)
+    Ok(())
 }
 
 /// The opcodes of the core come from a table: the search among all takes several steps.
-#[inline(always)]
-fn opcode(number: u32) -> Option<Op> {
-    static CORE: LazyLock<[Option<Op>; 512]> =
-        LazyLock::new(|| std::array::from_fn(|number| Op::from_u32(number as u32)));
-    CORE.get(number as usize).copied().unwrap_or_else(|| Op::from_u32(number))
+static CORE: LazyLock<[Option<Op>; 512]> =
+    LazyLock::new(|| std::array::from_fn(|number| other_opcode(number as u32)));
+
+#[inline(never)]
+fn other_opcode(number: u32) -> Option<Op> {
+    Op::from_u32(number)
 }
 
 /// Why the instruction that starts with the word `first` cannot be read from the words that are `left`.
@@ -55,6 +57,11 @@ fn unreadable(first: u32, left: usize) -> Box<texelc_ir::Error> {
     )
 }
 
+#[cold]
+fn too_short(op: Op) -> Box<texelc_ir::Error> {
+    invalid(format!("Op{op:?} has too few operands"))
+}
+
 #[derive(Clone, Copy)]
 pub struct Inst<'a> {
     pub op: Op,
@@ -64,14 +71,8 @@ pub struct Inst<'a> {
 }
 
 impl<'a> Inst<'a> {
-    #[inline(always)]
     pub fn read(words: &'a [u32], offset: u32) -> Result<Self> {
-        let rest = words.get(offset as usize..).unwrap_or_default();
-        let first = rest.first().copied().unwrap_or(0);
-        match (opcode(first & 0xffff), rest.get(1..first as usize >> 16)) {
-            (Some(op), Some(operands)) => Ok(Self { op, operands, offset }),
-            _ => Err(at(offset)(unreadable(first, rest.len()))),
-        }
+        instructions(words, offset).read()
     }
 
     /// Where the next instruction starts.
@@ -83,13 +84,12 @@ impl<'a> Inst<'a> {
     #[inline]
     pub fn first<const N: usize>(self) -> Result<[u32; N]> {
         let first = self.operands.first_chunk().copied();
-        first.ok_or_else(|| invalid(format!("Op{:?} has too few operands", self.op)))
+        first.ok_or_else(|| too_short(self.op))
     }
 
     #[inline]
     pub fn at(self, index: usize) -> Result<u32> {
-        ensure!(index < self.operands.len(), "Op{:?} has too few operands", self.op);
-        Ok(self.operands[index])
+        self.operands.get(index).copied().ok_or_else(|| too_short(self.op))
     }
 
     /// The operands from `index` on.
@@ -99,19 +99,61 @@ impl<'a> Inst<'a> {
 
     /// The string that starts at operand `index`, and the operands after it.
     pub fn string(self, index: usize) -> (String, &'a [u32]) {
-        let bytes = self.from(index).iter().flat_map(|word| word.to_le_bytes());
-        let bytes: smallvec::SmallVec<[u8; 64]> = bytes.take_while(|&byte| byte != 0).collect();
-        (String::from_utf8_lossy(&bytes).into_owned(), self.from(index + bytes.len() / 4 + 1))
+        let words = self.from(index);
+        let last = words.iter().position(|word| word.to_le_bytes().contains(&0));
+        let own = &words[..last.map_or(words.len(), |last| last + 1)];
+        let mut bytes =
+            own.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+        let start = 4 * last.unwrap_or(own.len());
+        bytes.truncate(start + bytes[start..].iter().take_while(|&&byte| byte != 0).count());
+        let text = String::from_utf8(bytes);
+        (
+            text.unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()),
+            &words[own.len()..],
+        )
     }
 }
 
+/// An iterator that ends at the end of the module, or after an error.
+#[derive(Clone, Copy)]
+pub struct Instructions<'a> {
+    rest: &'a [u32],
+    offset: u32,
+    core: &'static [Option<Op>; 512],
+}
+
 /// The instructions from `offset` to the end of the module.
-pub fn instructions(words: &[u32], mut offset: u32) -> impl Iterator<Item = Result<Inst<'_>>> {
-    std::iter::from_fn(move || {
-        let inst = ((offset as usize) < words.len()).then(|| Inst::read(words, offset))?;
-        offset = inst.as_ref().map_or(u32::MAX, |inst| inst.end());
-        Some(inst)
-    })
+#[inline]
+pub fn instructions(words: &[u32], offset: u32) -> Instructions<'_> {
+    Instructions { rest: words.get(offset as usize..).unwrap_or_default(), offset, core: &CORE }
+}
+
+impl<'a> Instructions<'a> {
+    #[inline(always)]
+    pub fn read(&mut self) -> Result<Inst<'a>> {
+        let (rest, offset) = (std::mem::take(&mut self.rest), self.offset);
+        let first = rest.first().copied().unwrap_or(0);
+        let op = self.core.get(first as usize & 0xffff).copied();
+        match (
+            op.unwrap_or_else(|| other_opcode(first & 0xffff)),
+            rest.split_at_checked(first as usize >> 16),
+        ) {
+            (Some(op), Some(([_, operands @ ..], after))) => {
+                (self.rest, self.offset) = (after, offset + (first >> 16));
+                Ok(Inst { op, operands, offset })
+            }
+            _ => Err(at(offset)(unreadable(first, rest.len()))),
+        }
+    }
+}
+
+impl<'a> Iterator for Instructions<'a> {
+    type Item = Result<Inst<'a>>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        (!self.rest.is_empty()).then(|| self.read())
+    }
 }
 
 /// An enumerant of the `spirv` crate, or a refusal that names its kind.

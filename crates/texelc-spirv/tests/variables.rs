@@ -8,7 +8,8 @@ const BLUR: &[u8] = include_bytes!("../../../examples/blur/blur.frag.spv");
 
 fn function(unloaded: Unloaded) -> Function {
     let target = Target::new(Gpu::from_name("gfx1030").unwrap());
-    translate(BLUR, target, &Options::default(), unloaded, &mut Default::default())
+    let memory = (&mut Default::default(), &mut Default::default());
+    translate(BLUR, target, &Options::default(), unloaded, memory, &mut |b| b.finish())
         .unwrap()
         .module
         .functions

@@ -58,6 +58,8 @@ pub(crate) struct Builder {
     forwards: Vec<u32>,
     /// Instructions made from constant expressions in phis, which must move to the entry block.
     misplaced: Vec<InstId>,
+    /// A phi follows another instruction of its block.
+    has_late_phi: bool,
     callees: call::Callees,
     /// Present if retired image calls are to be upgraded.
     dim_hints: Option<Vec<DimHint>>,
@@ -89,7 +91,7 @@ impl Builder {
         callees.start_module();
         let mut module = Module::default();
         // Real shaders have about one constant for each 256 bytes of text.
-        module.constants.reserve((input_bytes / 256).clamp(100, 1 << 12));
+        module.constants.reserve((input_bytes / 256).clamp(64, 1 << 12));
         Self {
             module,
             function: function.unwrap_or_else(Function::empty),
@@ -102,6 +104,7 @@ impl Builder {
             aliases: Default::default(),
             forwards,
             misplaced: Vec::new(),
+            has_late_phi: false,
             callees,
             dim_hints,
             checker,
@@ -365,6 +368,9 @@ impl Builder {
         let id = InstId::new(function.insts.len());
         if let Op::Phi(start) = &mut op {
             *start = first_target as u32;
+            self.has_late_phi |= function.insts.last().is_some_and(|last| {
+                !matches!(last.op, Op::Phi(_) | Op::Param) && !last.op.is_terminator()
+            });
         } else if op.is_terminator()
             && let Some(block) = function.blocks.last_mut()
         {
@@ -447,25 +453,36 @@ impl Builder {
         self.push_with_blocks(op, TypeId::VOID, Flags::empty(), args, successors)
     }
 
+    /// Replaces the stand-ins, and says whether only phis had any.
+    fn resolve_forwards(&mut self) -> bool {
+        let (Function { insts, args, targets, .. }, mut are_in_phis) = (&mut self.function, true);
+        let resolved = |stand_in: u32| self.forwards[(stand_in ^ FORWARD) as usize];
+        // Few operands are stand-ins, so they are looked for several at a time.
+        for (start, args) in (0..).step_by(32).zip(args.chunks_mut(32)) {
+            if args.iter().fold(0, |any, arg| any | arg.0) & FORWARD == 0 {
+                continue;
+            }
+            for (index, arg) in (start..).zip(args).filter(|(_, arg)| Self::is_forward(**arg)) {
+                arg.0 = resolved(arg.0);
+                let user = insts.get(insts.partition_point(|inst| inst.args_end <= index));
+                are_in_phis &= user.is_some_and(|user| matches!(user.op, Op::Phi(_)));
+            }
+        }
+        for block in targets.iter_mut().filter(|block| Self::is_forward(Value(block.0))) {
+            block.0 = resolved(block.0);
+        }
+        self.forwards.clear();
+        are_in_phis
+    }
+
     /// Checks the function and adds it to the module.
     pub fn end_function(&mut self) -> Result<()> {
-        if !self.forwards.is_empty() {
-            let resolve = |reference: &mut u32| {
-                if Self::is_forward(Value(*reference)) {
-                    *reference = self.forwards[(*reference ^ FORWARD) as usize];
-                }
-            };
-            // Few operands are, so they are looked for several at a time.
-            for args in self.function.args.chunks_mut(16) {
-                if args.iter().fold(0, |any, arg| any | arg.0) & FORWARD != 0 {
-                    args.iter_mut().for_each(|arg| resolve(&mut arg.0));
-                }
-            }
-            self.function.targets.iter_mut().for_each(|block| resolve(&mut block.0));
-            self.forwards.clear();
-        }
-        let hoisted = self.hoist_misplaced();
-        self.checker.check(&self.module, &self.function, hoisted)?;
+        let reads_back = self.forwards.is_empty() || self.resolve_forwards();
+        let order = match (self.hoist_misplaced(), std::mem::take(&mut self.has_late_phi)) {
+            (0, false) if reads_back => check::Order::Plain,
+            (hoisted, _) => check::Order::Any { hoisted },
+        };
+        self.checker.check(&self.module, &self.function, order)?;
         self.instructions += self.function.insts.len();
         self.module.functions.push(self.function.take());
         Ok(())

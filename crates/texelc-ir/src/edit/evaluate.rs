@@ -9,80 +9,35 @@ impl FunctionBuilder<'_> {
     /// operands, and where the result is undefined or depends on the GPU or its float mode: for
     /// a division by zero, a shift past the width, a denormal or a NaN.
     pub fn evaluate(&mut self, op: Op, ty: TypeId, args: &[Value]) -> Option<Value> {
-        let &first = args.first()?;
+        let &first = args.first().filter(|_| args.len() <= 3)?;
         let is_small = |ty| matches!(self.module.types.bits(ty), 1..=64) && ty != TypeId::BFLOAT;
-        let is_known = |&arg: &Value| self.bits_of(arg).is_some() && is_small(self.ty(arg));
-        if !args.iter().all(is_known) || !is_small(ty) || self.module.types.scalar(ty) != ty {
+        let mut known = [0; 3];
+        for (bits, &arg) in known.iter_mut().zip(args) {
+            *bits = self.bits_of(arg).filter(|_| is_small(self.ty(arg)))?;
+        }
+        if !is_small(ty) || self.module.types.scalar(ty) != ty {
             return None;
         }
         let bits = match op {
             Op::Freeze => return Some(first),
-            Op::Select => return Some(args[if self.bits_of(first)? == 1 { 1 } else { 2 }]),
-            Op::Cast(CastOp::Bitcast) => self.bits_of(first)?,
-            Op::FNeg => self.bits_of(first)? ^ 1 << (self.module.types.bits(ty) - 1),
+            Op::Select => return Some(args[if known[0] == 1 { 1 } else { 2 }]),
+            Op::Cast(CastOp::Bitcast) => known[0],
+            Op::FNeg => known[0] ^ 1 << (self.module.types.bits(ty) - 1),
             _ if self.module.types.is_float(self.ty(first)) => {
                 return self.evaluate_float(op, ty, args);
             }
             _ if !matches!(self.module.types[self.ty(first)], Type::Int(_)) => return None,
             Op::Cast(cast @ (CastOp::UiToFp | CastOp::SiToFp)) => {
                 let value = match cast {
-                    CastOp::UiToFp => i128::from(self.bits_of(first)?),
+                    CastOp::UiToFp => i128::from(known[0]),
                     _ => self.signed_of(first)?.into(),
                 };
                 // A larger number would be rounded twice.
                 return (value.abs() < 1 << 53).then(|| self.float(ty, value as f64));
             }
-            _ => self.evaluate_integer(op, args)?,
+            _ => evaluate_integer(op, known[0], known[1], self.module.types.bits(self.ty(first)))?,
         };
         Some(self.bits(ty, bits))
-    }
-
-    fn evaluate_integer(&self, op: Op, args: &[Value]) -> Option<u64> {
-        use {BinaryOp::*, IntPredicate::*, Intrinsic::*};
-        let second = *args.get(1).unwrap_or(&args[0]);
-        let (a, b) = (self.bits_of(args[0])?, self.bits_of(second)?);
-        let (x, y) = (self.signed_of(args[0])?, self.signed_of(second)?);
-        let width = self.module.types.bits(self.ty(args[0]));
-        let shift = || (b < width.into()).then_some(b);
-        Some(match op {
-            Op::Binary(Add) => a.wrapping_add(b),
-            Op::Binary(Sub) => a.wrapping_sub(b),
-            Op::Binary(Mul) => a.wrapping_mul(b),
-            Op::Binary(UDiv) => a.checked_div(b)?,
-            Op::Binary(URem) => a.checked_rem(b)?,
-            Op::Binary(SDiv) => x.checked_div(y)? as u64,
-            Op::Binary(SRem) => x.checked_rem(y)? as u64,
-            Op::Binary(Shl) => a << shift()?,
-            Op::Binary(LShr) => a >> shift()?,
-            Op::Binary(AShr) => (x >> shift()?) as u64,
-            Op::Binary(And) => a & b,
-            Op::Binary(Or) => a | b,
-            Op::Binary(Xor) => a ^ b,
-            Op::Cast(CastOp::Trunc | CastOp::ZExt) => a,
-            Op::Cast(CastOp::SExt) => x as u64,
-            Op::ICmp(predicate) => u64::from(match predicate {
-                Eq => a == b,
-                Ne => a != b,
-                Ugt => a > b,
-                Uge => a >= b,
-                Ult => a < b,
-                Ule => a <= b,
-                Sgt => x > y,
-                Sge => x >= y,
-                Slt => x < y,
-                Sle => x <= y,
-            }),
-            Op::Call(UMin) => a.min(b),
-            Op::Call(UMax) => a.max(b),
-            Op::Call(SMin) => x.min(y) as u64,
-            Op::Call(SMax) => x.max(y) as u64,
-            Op::Call(Abs) => x.unsigned_abs(),
-            Op::Call(Ctpop) => a.count_ones().into(),
-            Op::Call(Cttz) => a.trailing_zeros().min(width).into(),
-            Op::Call(Ctlz) => (a.leading_zeros() - (64 - width)).into(),
-            Op::Call(BitReverse) => a.reverse_bits() >> (64 - width),
-            _ => return None,
-        })
     }
 
     /// The value of a float constant that every GPU and mode reads alike.
@@ -150,4 +105,50 @@ impl FunctionBuilder<'_> {
         let result = self.float(ty, result);
         self.plain_float(result).map(|_| result)
     }
+}
+
+/// For operands of `width` bits.
+fn evaluate_integer(op: Op, a: u64, b: u64, width: u32) -> Option<u64> {
+    use {BinaryOp::*, IntPredicate::*, Intrinsic::*};
+    let [x, y] = [a, b].map(|bits| (bits as i64) << (64 - width) >> (64 - width));
+    let shift = || (b < width.into()).then_some(b);
+    Some(match op {
+        Op::Binary(Add) => a.wrapping_add(b),
+        Op::Binary(Sub) => a.wrapping_sub(b),
+        Op::Binary(Mul) => a.wrapping_mul(b),
+        Op::Binary(UDiv) => a.checked_div(b)?,
+        Op::Binary(URem) => a.checked_rem(b)?,
+        Op::Binary(SDiv) => x.checked_div(y)? as u64,
+        Op::Binary(SRem) => x.checked_rem(y)? as u64,
+        Op::Binary(Shl) => a << shift()?,
+        Op::Binary(LShr) => a >> shift()?,
+        Op::Binary(AShr) => (x >> shift()?) as u64,
+        Op::Binary(And) => a & b,
+        Op::Binary(Or) => a | b,
+        Op::Binary(Xor) => a ^ b,
+        Op::Cast(CastOp::Trunc | CastOp::ZExt) => a,
+        Op::Cast(CastOp::SExt) => x as u64,
+        Op::ICmp(predicate) => u64::from(match predicate {
+            Eq => a == b,
+            Ne => a != b,
+            Ugt => a > b,
+            Uge => a >= b,
+            Ult => a < b,
+            Ule => a <= b,
+            Sgt => x > y,
+            Sge => x >= y,
+            Slt => x < y,
+            Sle => x <= y,
+        }),
+        Op::Call(UMin) => a.min(b),
+        Op::Call(UMax) => a.max(b),
+        Op::Call(SMin) => x.min(y) as u64,
+        Op::Call(SMax) => x.max(y) as u64,
+        Op::Call(Abs) => x.unsigned_abs(),
+        Op::Call(Ctpop) => a.count_ones().into(),
+        Op::Call(Cttz) => a.trailing_zeros().min(width).into(),
+        Op::Call(Ctlz) => (a.leading_zeros() - (64 - width)).into(),
+        Op::Call(BitReverse) => a.reverse_bits() >> (64 - width),
+        _ => return None,
+    })
 }

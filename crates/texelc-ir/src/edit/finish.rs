@@ -1,24 +1,104 @@
 //! Lays an edited function out as a [`Function`].
 
-use super::{DraftBlock, FunctionBuilder, spares};
+use super::{Flow, FunctionBuilder, pool, refill, spares};
+use crate::check::Order;
 use crate::error::{Result, ensure};
 use crate::{Block, BlockId, EntityRef, Error, Flags, Function, Inst, InstId, Op, Value, limits};
-use std::rc::Rc;
+use std::mem::take;
 
 const NOWHERE: u32 = u32::MAX;
 
-type PerBlock = smallvec::SmallVec<[u32; 64]>;
+#[derive(Default)]
+pub(super) struct Buffers {
+    numbers: Vec<u32>,
+    late: Vec<u32>,
+    /// For each block, how many of its edges the phi in hand has yet to name.
+    edges: Vec<u32>,
+}
+
+/// The body as far as it has been laid out.
+struct Layout<'a> {
+    old: &'a FunctionBuilder<'a>,
+    insts: Vec<Inst>,
+    args: Vec<Value>,
+    targets: Vec<BlockId>,
+    /// The new id of each old instruction.
+    numbers: &'a mut [u32],
+    /// The operands that still have their old ids, since they come before their definitions.
+    late: &'a mut Vec<u32>,
+    edges: &'a mut [u32],
+}
+
+impl Layout<'_> {
+    fn add_all(&mut self, ids: &[InstId]) {
+        let (old, replacements) = (&self.old.function, &self.old.replacements[..]);
+        let (old_insts, old_args, numbers) = (&old.insts[..], &old.args[..], &mut *self.numbers);
+        for &id in ids.iter().filter(|&&id| !pool::is_replaced(replacements, id.into())) {
+            let (inst, args_start) = (&old_insts[id.index()], self.args.len() as u32);
+            for &arg in &old_args[inst.args()] {
+                // A constant lies beyond the table, and a replaced instruction has no number.
+                let number = numbers.get(arg.index()).copied().unwrap_or(arg.0);
+                if number == NOWHERE {
+                    self.late.push(self.args.len() as u32);
+                }
+                self.args.push(if number == NOWHERE { arg } else { Value(number) });
+            }
+            numbers[id.index()] = self.insts.len() as u32;
+            self.insts.push(Inst { args_start, args_end: self.args.len() as u32, ..*inst });
+        }
+    }
+
+    /// Gives it an entry for each edge from a predecessor that it names.
+    fn add_phi(&mut self, flow: &Flow, block: BlockId, phi: InstId) {
+        let (op, args_start) = (Op::Phi(self.targets.len() as u32), self.args.len() as u32);
+        flow.predecessors(block).iter().for_each(|from| self.edges[from.index()] += 1);
+        for (from, value) in self.old.incoming(phi) {
+            for _ in 0..take(&mut self.edges[from.index()]) {
+                self.late.push(self.args.len() as u32);
+                self.args.push(value);
+                self.targets.push(BlockId(flow.position(from)));
+            }
+        }
+        flow.predecessors(block).iter().for_each(|from| self.edges[from.index()] = 0);
+        self.numbers[phi.index()] = self.insts.len() as u32;
+        self.insts.push(Inst { op, args_start, args_end: self.args.len() as u32, ..self.old[phi] });
+    }
+
+    fn add_block(&mut self, flow: &Flow, block: BlockId) -> Result<Block> {
+        let (old, start) = (self.old, self.insts.len() as u32);
+        let draft = &old[block];
+        ensure!(draft.terminator.is_some(), old.offset, "a block has no terminator");
+        for &phi in draft.phis.iter().filter(|&&phi| !old.is_replaced(phi)) {
+            self.add_phi(flow, block, phi);
+        }
+        self.add_all(&draft.body);
+        self.add_all(draft.terminator.as_slice());
+        let first_target = self.targets.len() as u32;
+        draft.successors.iter().for_each(|&next| self.targets.push(BlockId(flow.position(next))));
+        let successors = (first_target, self.targets.len() as u32);
+        Ok(Block { insts: (start, self.insts.len() as u32), successors, name: draft.name })
+    }
+
+    fn renumber_late_operands(&mut self) -> Result<()> {
+        for &position in self.late.iter() {
+            let arg = &mut self.args[position as usize];
+            *arg = self.old.resolve(*arg);
+            arg.0 = self.numbers.get(arg.index()).copied().unwrap_or(arg.0);
+            if arg.0 == NOWHERE {
+                let user = self.insts.partition_point(|inst| inst.args_end <= position);
+                let cause = "an operand is not defined on every path to this instruction";
+                return Err(Error::at(self.insts[user].offset, cause));
+            }
+        }
+        Ok(())
+    }
+}
 
 impl FunctionBuilder<'_> {
     /// Drops the unreachable blocks and the replaced instructions, puts the blocks in reverse post
     /// order, and checks the rules that the [crate] states.
     pub fn finish(mut self) -> std::result::Result<Function, Error> {
-        let function = self.lay_out().map_err(|error| *error)?;
-        // A checker that has failed is not used again.
-        let mut checker = std::mem::take(&mut self.spares.checker);
-        checker.check(self.module, &function, 0).map_err(|error| *error)?;
-        self.spares.checker = checker;
-        Ok(function)
+        self.lay_out_and_check().map_err(|error| *error)
     }
 
     /// The same, but trusts that definitions dominate their uses.
@@ -26,120 +106,59 @@ impl FunctionBuilder<'_> {
         self.lay_out().map_err(|error| *error)
     }
 
+    pub(super) fn lay_out_and_check(&mut self) -> Result<Function> {
+        let function = self.lay_out()?;
+        // A checker that has failed is not used again.
+        let mut checker = take(&mut self.spares.checker);
+        checker.check(self.module, &function, Order::Any { hoisted: 0 })?;
+        self.spares.checker = checker;
+        Ok(function)
+    }
+
     fn lay_out(&mut self) -> Result<Function> {
         if let Some(mistake) = self.mistake.take() {
             return Err(mistake);
         }
-        let order = self.reverse_post_order();
-        let mut block_numbers = PerBlock::from_elem(NOWHERE, self.blocks.len());
-        let mut numbers = spares::take(&mut self.spares.numbers);
-        numbers.resize(self.inst_count(), NOWHERE);
-        let mut sequence = spares::take(&mut self.spares.sequence);
-        let mut place = |sequence: &mut Vec<InstId>, ids: &[InstId]| {
-            for &id in ids {
-                if !self.is_replaced(id) {
-                    numbers[id.index()] = sequence.len() as u32;
-                    sequence.push(id);
-                }
-            }
+        let (flow, mut buffers) = (self.flow(), take(&mut self.spares.layout));
+        let size = |&block: &BlockId| self[block].phis.len() + self[block].body.len() + 1;
+        let count = self.params.len() + flow.order.iter().map(size).sum::<usize>();
+        buffers.late.clear();
+        let mut layout = Layout {
+            old: self,
+            insts: Vec::with_capacity(count),
+            args: Vec::with_capacity(self.function.args.len().min(3 * count)),
+            targets: Vec::with_capacity(4 * (flow.order.len() - 1)),
+            numbers: refill(&mut buffers.numbers, self.inst_count(), NOWHERE),
+            late: &mut buffers.late,
+            edges: refill(&mut buffers.edges, self.block_count, 0),
         };
-        place(&mut sequence, &self.params);
-        let mut blocks = Vec::with_capacity(order.len());
-        let mut targets = Vec::with_capacity(2 * order.len());
-        (0..).zip(&order).for_each(|(number, block)| block_numbers[block.index()] = number);
-        // How many edges lead from one block to another, for the blocks that have phis.
-        let mut edges = rustc_hash::FxHashMap::<(BlockId, BlockId), u32>::default();
-        for &block in &order {
-            let draft = &self[block];
-            ensure!(draft.terminator.is_some(), self.offset, "a block has no terminator");
-            let (start, first_target) = (sequence.len() as u32, targets.len() as u32);
-            for ids in [&draft.phis[..], &draft.body, draft.terminator.as_slice()] {
-                place(&mut sequence, ids);
-            }
-            for &next in &draft.successors {
-                targets.push(BlockId(block_numbers[next.index()]));
-                if !self[next].phis.is_empty() {
-                    *edges.entry((block, next)).or_default() += 1;
-                }
-            }
-            let successors = (first_target, targets.len() as u32);
-            blocks.push(Block {
-                insts: (start, sequence.len() as u32),
-                successors,
-                name: draft.name,
-            });
+        layout.add_all(&self.params);
+        let mut blocks = Vec::with_capacity(flow.order.len());
+        for &block in &flow.order {
+            blocks.push(layout.add_block(&flow, block)?);
         }
         let limit = limits::INSTRUCTIONS;
-        ensure!(sequence.len() <= limit, self.offset, "a module has at most {limit} instructions");
+        ensure!(
+            layout.insts.len() <= limit,
+            self.offset,
+            "a module has at most {limit} instructions"
+        );
+        layout.renumber_late_operands()?;
 
-        let mut insts: Vec<Inst> = sequence.iter().map(|&id| self[id]).collect();
-        let arg_count = insts.iter().map(|inst| (inst.args_end - inst.args_start) as usize).sum();
-        let mut args = Vec::with_capacity(arg_count);
-        let (mut named_by, mut position) = (PerBlock::from_elem(NOWHERE, self.blocks.len()), 0);
-        // A constant lies beyond the table, and a replaced instruction has no number.
-        let number_of = |value: Value| numbers.get(value.0 as usize).copied().unwrap_or(value.0);
-        let renumber = |value: Value| match number_of(value) {
-            NOWHERE => Value(number_of(self.resolve(value))),
-            number => Value(number),
-        };
-        for ((number, &id), inst) in (0..).zip(&sequence).zip(&mut insts) {
-            let args_start = args.len() as u32;
-            if let Op::Phi(start) = &mut inst.op {
-                *start = targets.len() as u32;
-                position += blocks[position..].partition_point(|block| block.insts.1 <= number);
-                for (from, value) in self.incoming(id) {
-                    let is_new = std::mem::replace(&mut named_by[from.index()], number) != number;
-                    let count = edges.get(&(from, order[position])).filter(|_| is_new);
-                    for _ in 0..count.copied().unwrap_or(0) {
-                        args.push(renumber(value));
-                        targets.push(BlockId(block_numbers[from.index()]));
-                    }
-                }
-            } else {
-                let old = &self.function.args[inst.args_start as usize..inst.args_end as usize];
-                args.extend(old.iter().map(|&arg| renumber(arg)));
-            }
-            (inst.args_start, inst.args_end) = (args_start, args.len() as u32);
-        }
-        if args.contains(&Value(NOWHERE)) {
-            let is_user = |inst: &&Inst| {
-                args[inst.args_start as usize..inst.args_end as usize].contains(&Value(NOWHERE))
-            };
-            let offset = insts.iter().find(is_user).map_or(self.offset, |inst| inst.offset);
-            return Err(Error::at(
-                offset,
-                "an operand is not defined on every path to this instruction",
-            ));
-        }
-
+        let Layout { insts, args, targets, .. } = layout;
         let mut function = std::mem::replace(&mut self.function, Function::empty());
         function.ranges.retain_mut(|(id, ..)| {
-            id.0 = numbers[id.index()];
+            id.0 = buffers.numbers[id.index()];
             insts.get(id.index()).is_some_and(|inst| inst.flags.contains(Flags::RANGE))
         });
         function.ranges.sort_unstable();
-        let (old_insts, old_args) = (
-            std::mem::replace(&mut function.insts, insts),
-            std::mem::replace(&mut function.args, args),
-        );
-        if old_insts.len() <= spares::MOST_KEPT {
+        if function.insts.len() <= spares::MOST_KEPT {
             let spares = &mut *self.spares;
-            (spares.insts, spares.args) = (old_insts, old_args);
-            (spares.numbers, spares.sequence) = (numbers, sequence);
-            self.leave_buffers();
+            (spares.insts, spares.args) = (take(&mut function.insts), take(&mut function.args));
+            (spares.params, spares.blocks) = (take(&mut self.params), take(&mut self.blocks));
+            (spares.replacements, spares.flow) = (take(&mut self.replacements), Some(flow));
+            spares.layout = buffers;
         }
-        Ok(Function { blocks, targets, ..function })
-    }
-
-    fn leave_buffers(&mut self) {
-        self.blocks.iter_mut().for_each(DraftBlock::clear);
-        // In reverse, so that the entry, which is often long, gets its own lists again.
-        self.spares.emptied.extend(self.blocks.drain(..).rev());
-        self.spares.blocks = std::mem::take(&mut self.blocks);
-        self.spares.replacements = std::mem::take(&mut self.replacements);
-        self.spares.called = std::mem::take(&mut self.signatures);
-        if let Some(flow) = self.last_flow.take().and_then(Rc::into_inner) {
-            self.spares.flow = flow;
-        }
+        Ok(Function { insts, args, blocks, targets, ..function })
     }
 }

@@ -1,10 +1,12 @@
 //! A snapshot of the control flow of a function that is being edited.
 
-use super::FunctionBuilder;
-use crate::dominators::Dominators;
-use crate::function::BlockOrder;
+use super::{DraftBlock, FunctionBuilder};
+use crate::dominators::{Dominators, Subtree};
+use crate::function::{BlockOrder, reverse_post_order};
 use crate::{BlockId, EntityRef};
-use std::rc::Rc;
+use std::sync::Arc;
+
+const END: BlockId = BlockId(u32::MAX);
 
 /// The order, predecessors and dominators of the blocks that the entry leads to.
 #[derive(Default)]
@@ -13,9 +15,9 @@ pub struct Flow {
     pub order: BlockOrder,
     /// Whether any edge leads back in that order.
     pub has_cycle: bool,
-    positions: Vec<u32>,
+    block_count: usize,
     dominators: Dominators,
-    /// For each block of the order, its successors and then the entry, which is no block's successor.
+    /// For each block of the order, its successors and then [`END`].
     edges: Vec<BlockId>,
 }
 
@@ -29,7 +31,7 @@ impl Flow {
     /// Where a block stands in [`order`](Self::order); `u32::MAX` if it is not reachable.
     #[inline]
     pub fn position(&self, block: BlockId) -> u32 {
-        self.positions[block.index()]
+        self.dominators.position(block)
     }
 
     /// Whether both are reachable and every path to `b` passes `a`.
@@ -44,60 +46,55 @@ impl Flow {
         self.dominators.parent(block)
     }
 
-    /// The reachable blocks, each followed by those that it dominates.
-    pub fn dominator_preorder(&self) -> Vec<BlockId> {
-        self.dominators.preorder()
+    /// Puts in `order` the reachable blocks, each followed by those that it dominates.
+    pub fn dominator_preorder(&self, order: &mut Vec<BlockId>) {
+        self.dominators.preorder(order)
+    }
+
+    #[inline]
+    pub(super) fn subtree(&self, block: BlockId) -> Subtree {
+        self.dominators.subtree(block)
+    }
+
+    fn describes(&self, blocks: &[DraftBlock]) -> bool {
+        let mut edges = self.edges.iter();
+        let is_same = |block: &BlockId| {
+            blocks[block.index()].successors.iter().all(|next| edges.next() == Some(next))
+                && edges.next() == Some(&END)
+        };
+        self.block_count == blocks.len() && self.order.iter().all(is_same)
+    }
+
+    fn analyse(&mut self, blocks: &[DraftBlock]) {
+        let successors = |block: BlockId| &blocks[block.index()].successors[..];
+        self.block_count = blocks.len();
+        reverse_post_order(blocks.len(), successors, &mut self.order);
+        self.dominators.compute(blocks.len(), self.order.iter().copied(), successors);
+        self.edges.clear();
+        self.has_cycle = false;
+        for (position, &block) in (0..).zip(&self.order) {
+            for &next in successors(block) {
+                self.has_cycle |= self.dominators.position(next) <= position;
+                self.edges.push(next);
+            }
+            self.edges.push(END);
+        }
     }
 }
 
 impl FunctionBuilder<'_> {
-    /// The last analysis, if it still holds.
-    fn known_flow(&self) -> Option<&Rc<Flow>> {
-        let flow = self.last_flow.as_ref()?;
-        let mut edges = flow.edges.iter();
-        let is_same = |&block: &BlockId| {
-            self[block].successors.iter().all(|next| edges.next() == Some(next))
-                && edges.next() == Some(&BlockId::ENTRY)
-        };
-        (flow.positions.len() == self.blocks.len() && flow.order.iter().all(is_same))
-            .then_some(flow)
-    }
-
-    /// The reachable blocks, each before its successors except along back edges.
-    pub fn reverse_post_order(&self) -> BlockOrder {
-        let successors = |block: BlockId| &self[block].successors[..];
-        match self.known_flow() {
-            Some(flow) => BlockOrder::from_slice(&flow.order),
-            None => crate::function::reverse_post_order(self.blocks.len(), successors),
+    /// Analyses the control flow as it is now. Most passes leave it as it was, and then this is quick.
+    pub fn flow(&mut self) -> Arc<Flow> {
+        let blocks = &self.blocks[..self.block_count];
+        if !self.last_flow.describes(blocks) {
+            match Arc::get_mut(&mut self.last_flow) {
+                Some(flow) => flow.analyse(blocks),
+                None => {
+                    self.last_flow = Arc::default();
+                    return self.flow();
+                }
+            }
         }
-    }
-
-    /// Analyses the control flow as it is now.
-    pub fn flow(&mut self) -> Rc<Flow> {
-        if let Some(flow) = self.known_flow() {
-            return flow.clone();
-        }
-        let old = self.last_flow.take().and_then(Rc::into_inner);
-        let Flow { mut positions, mut dominators, mut edges, .. } =
-            old.unwrap_or_else(|| std::mem::take(&mut self.spares.flow));
-        let order = self.reverse_post_order();
-        positions.clear();
-        positions.resize(self.blocks.len(), u32::MAX);
-        edges.clear();
-        edges.reserve(3 * order.len());
-        let mut has_cycle = false;
-        for (position, &block) in (0..).zip(&order) {
-            positions[block.index()] = position;
-            has_cycle |=
-                self[block].successors.iter().any(|next| positions[next.index()] <= position);
-            edges.extend(self[block].successors.iter().copied().chain([BlockId::ENTRY]));
-        }
-        dominators.compute(self.blocks.len(), |block| match positions[block.index()] {
-            u32::MAX => &[],
-            _ => &self[block].successors,
-        });
-        self.last_flow
-            .insert(Rc::new(Flow { order, has_cycle, positions, dominators, edges }))
-            .clone()
+        self.last_flow.clone()
     }
 }

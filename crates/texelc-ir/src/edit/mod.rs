@@ -3,19 +3,22 @@
 mod evaluate;
 mod finish;
 mod flow;
+mod pool;
+mod sound;
 mod spares;
 mod typed;
 
 pub use flow::Flow;
-pub use spares::Spares;
+pub use pool::Pool;
+pub use spares::{Spares, refill};
 
 use crate::{
-    BlockId, CallConv, Constant, EntityRef, Error, Flags, Function, Inst, InstId, Module, Op,
-    Param, TypeId, Value,
+    Block, BlockId, CallConv, Constant, EntityRef, Error, Flags, Function, Inst, InstId, Module,
+    Op, Param, TypeId, Value,
 };
 use smallvec::SmallVec;
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A block under construction. Its parts are kept apart, so that an instruction can be added to a
 /// block that has already ended.
@@ -39,6 +42,12 @@ impl DraftBlock {
         self.body.clear();
         self.successors.clear();
         self.terminator = None;
+    }
+
+    #[inline]
+    fn set_successors(&mut self, successors: &[BlockId]) {
+        self.successors.clear();
+        successors.iter().for_each(|&next| self.successors.push(next));
     }
 }
 
@@ -86,15 +95,16 @@ pub struct FunctionBuilder<'m> {
     /// The header, and the pools of instructions and operands, in no order.
     function: Function,
     params: Vec<InstId>,
+    /// Those past `block_count` are spare, and kept for the room in their lists.
     blocks: Vec<DraftBlock>,
-    /// For each instruction, itself or the value that has replaced it.
+    block_count: usize,
+    /// For each instruction up to the last replaced one at least, itself or what has replaced it.
     replacements: Vec<Cell<Value>>,
-    /// Those of this function's calls, with a bit for each argument that must be a constant.
+    /// Those of this function's calls that have types of the module's own, with a bit for each argument that must be a constant.
     signatures: Vec<(typed::Signature, u32)>,
     spares: &'m mut Spares,
     mistake: Option<Box<Error>>,
-    /// The last analysis. Most passes leave the graph as it was.
-    last_flow: Option<Rc<Flow>>,
+    last_flow: Arc<Flow>,
 }
 
 impl std::ops::Index<InstId> for FunctionBuilder<'_> {
@@ -147,48 +157,53 @@ impl<'m> FunctionBuilder<'m> {
 
     /// Opens a function of `module` for changes. Its instructions and blocks keep their ids.
     pub fn edit(module: &'m mut Module, spares: &'m mut Spares, mut function: Function) -> Self {
-        let mut blocks = spares::take(&mut spares.blocks);
-        blocks.extend(function.block_ids().map(|block| {
-            let (start, end) = function.blocks[block.index()].insts;
-            let insts = &function.insts[start as usize..end as usize];
-            let middle = start
-                + insts.iter().take_while(|inst| matches!(inst.op, Op::Phi(_))).count() as u32;
-            let mut draft = spares.emptied.pop().unwrap_or_default();
-            draft.phis.extend((start..middle).map(InstId));
-            draft.body.extend((middle..end - 1).map(InstId));
-            draft.terminator = Some(function.terminator(block));
-            draft.successors.extend_from_slice(function.successors(block));
-            DraftBlock { name: function.blocks[block.index()].name, ..draft }
-        }));
-        function.blocks.clear();
         move_if_roomier(&mut function.insts, &mut spares.insts);
         move_if_roomier(&mut function.args, &mut spares.args);
-        let mut replacements = spares::take(&mut spares.replacements);
-        replacements.extend((0..function.insts.len() as u32).map(|id| Cell::new(Value(id))));
-        Self {
+        let mut params = spares::take(&mut spares.params);
+        params.extend((0..function.params.len()).map(InstId::new));
+        let laid_out = std::mem::take(&mut function.blocks);
+        let mut builder = Self {
             module,
             block: BlockId::ENTRY,
             offset: function.offset,
-            params: (0..function.params.len()).map(InstId::new).collect(),
-            blocks,
-            replacements,
+            params,
+            blocks: std::mem::take(&mut spares.blocks),
+            block_count: 0,
+            replacements: spares::take(&mut spares.replacements),
             function,
-            signatures: spares::take(&mut spares.called),
+            signatures: Vec::new(),
+            last_flow: spares.flow.take().unwrap_or_default(),
             spares,
             mistake: None,
-            last_flow: None,
+        };
+        for Block { insts: (start, end), successors, name } in laid_out {
+            let block = builder.add_named_block(name);
+            let (function, draft) = (&builder.function, &mut builder.blocks[block.index()]);
+            let is_phi = |&id: &u32| matches!(function[InstId(id)].op, Op::Phi(_));
+            let middle = start + (start..end).take_while(is_phi).count() as u32;
+            draft.phis.extend((start..middle).map(InstId));
+            draft.body.extend((middle..end - 1).map(InstId));
+            draft.terminator = Some(InstId(end - 1));
+            draft.set_successors(&function.targets[successors.0 as usize..successors.1 as usize]);
         }
+        builder
     }
 
     /// Makes room for about so many more instructions.
     pub fn reserve(&mut self, count: usize) {
         self.function.insts.reserve(count);
         self.function.args.reserve(2 * count);
-        self.replacements.reserve(count);
         self.function.params.reserve(24);
-        self.params.reserve(24);
+        self.function.attributes.reserve(6);
         self.function.block_names.reserve(32);
-        self.module.constants.reserve(count.clamp(256, 2048) / 4);
+        self.module.constants.reserve(count.clamp(256, 2048) / 8);
+    }
+
+    /// The blocks and the instructions, for a walk that makes neither.
+    #[inline(always)]
+    pub fn split(&mut self) -> (&mut [DraftBlock], Pool<'_>) {
+        let (Function { insts, args, .. }, replacements) = (&mut self.function, &self.replacements);
+        (&mut self.blocks, Pool { module: self.module, insts, args, replacements })
     }
 
     /// Adds a parameter after the others.
@@ -217,21 +232,30 @@ impl<'m> FunctionBuilder<'m> {
     /// Sets a `"key"="value"` attribute.
     pub fn set_attribute(&mut self, key: &str, value: &str) {
         self.function.attributes.retain(|(known, _)| **known != *key);
-        self.function.attributes.push((key.into(), value.into()));
+        self.function.attributes.push(self.spares.attribute(key, value));
     }
 
     /// Adds an empty block. With an empty name it is numbered.
     pub fn add_block(&mut self, name: &str) -> BlockId {
         let start = self.function.block_names.len() as u32;
         self.function.block_names.push_str(name);
-        let name = (start, start + name.len() as u32);
-        self.blocks.push(DraftBlock { name, ..self.spares.emptied.pop().unwrap_or_default() });
-        BlockId::new(self.blocks.len() - 1)
+        self.add_named_block((start, start + name.len() as u32))
+    }
+
+    fn add_named_block(&mut self, name: (u32, u32)) -> BlockId {
+        let block = BlockId::new(self.block_count);
+        if self.block_count == self.blocks.len() {
+            self.blocks.push(DraftBlock::default());
+        }
+        self.block_count += 1;
+        self[block].clear();
+        self[block].name = name;
+        block
     }
 
     /// How many blocks there are, for side tables.
     pub fn block_count(&self) -> usize {
-        self.blocks.len()
+        self.block_count
     }
 
     /// How many instructions have been made, for side tables.
@@ -240,32 +264,49 @@ impl<'m> FunctionBuilder<'m> {
     }
 
     /// Makes an instruction that stands in no block, unchecked.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Value]) -> InstId {
         let function = &mut self.function;
-        let (id, args_start) = (InstId::new(function.insts.len()), function.args.len() as u32);
-        match *args {
-            [a] => function.args.push(a),
-            [a, b] => function.args.extend([a, b]),
-            _ => function.args.extend_from_slice(args),
-        }
-        let args_end = function.args.len() as u32;
+        let (id, args_start) = (InstId(function.insts.len() as u32), function.args.len() as u32);
+        function.args.extend_from_slice(args);
+        let args_end = args_start + args.len() as u32;
         function.insts.push(Inst { op, ty, flags, offset: self.offset, args_start, args_end });
-        self.replacements.push(Cell::new(id.into()));
         id
     }
 
     /// Adds anything but a phi or a terminator to the current block, unchecked.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Value]) -> Value {
         let id = self.create(op, ty, flags, args);
+        self.append(id);
+        id.into()
+    }
+
+    /// Puts an instruction at the end of the current block's body.
+    #[inline(always)]
+    pub fn append(&mut self, id: InstId) {
+        #[cold]
+        fn grow(body: &mut Vec<InstId>) {
+            body.reserve(16);
+        }
         let body = &mut self.blocks[self.block.index()].body;
         if body.len() == body.capacity() {
-            // This spares the first three steps of growth.
-            body.reserve(32);
+            grow(body);
         }
         body.push(id);
-        id.into()
+    }
+
+    /// Makes a copy, which stands in no block, of anything but a phi. `map` gives its operands.
+    #[inline(always)]
+    pub fn duplicate(&mut self, id: InstId, map: impl Fn(Value) -> Value) -> InstId {
+        let (function, replacements) = (&mut self.function, &self.replacements[..]);
+        let (inst, args_start) = (function[id], function.args.len() as u32);
+        for index in inst.args() {
+            function.args.push(map(pool::resolve(replacements, function.args[index])));
+        }
+        let (flags, args_end) = (inst.flags - Flags::RANGE, function.args.len() as u32);
+        function.insts.push(Inst { flags, args_start, args_end, ..inst });
+        InstId(function.insts.len() as u32 - 1)
     }
 
     /// Makes `block` current, and moves its body to `old`, from where a pass puts it back.
@@ -276,10 +317,12 @@ impl<'m> FunctionBuilder<'m> {
     }
 
     /// Ends the current block, in place of any end that it had, unchecked.
+    #[inline]
     pub fn terminate(&mut self, op: Op, args: &[Value], successors: &[BlockId]) {
         let id = self.create(op, TypeId::VOID, Flags::empty(), args);
         let block = &mut self.blocks[self.block.index()];
-        (block.terminator, block.successors) = (Some(id), successors.into());
+        block.terminator = Some(id);
+        block.set_successors(successors);
     }
 
     /// A stand-in for a value that is made later. It must be [replaced](Self::replace).
@@ -291,19 +334,28 @@ impl<'m> FunctionBuilder<'m> {
     /// the function is finished.
     #[inline]
     pub fn replace(&mut self, old: InstId, new: Value) {
+        if old.index() >= self.replacements.len() {
+            self.extend_replacements();
+        }
         self.replacements[old.index()].set(self.resolve(new));
+    }
+
+    #[cold]
+    fn extend_replacements(&mut self) {
+        let ids = self.replacements.len() as u32..self.inst_count() as u32;
+        self.replacements.extend(ids.map(|id| Cell::new(Value(id))));
     }
 
     /// Whether another value has replaced this one.
     #[inline]
     pub fn is_replaced(&self, id: InstId) -> bool {
-        self.replacements[id.index()].get() != id.into()
+        pool::is_replaced(&self.replacements, id.into())
     }
 
     /// What `value` stands for after all replacements.
     #[inline]
     pub fn resolve(&self, value: Value) -> Value {
-        resolve(&self.replacements, value)
+        pool::resolve(&self.replacements, value)
     }
 
     /// An instruction's operands as they were given; see [`refresh`](Self::refresh).
@@ -333,15 +385,12 @@ impl<'m> FunctionBuilder<'m> {
 
     /// The same, and shows each operand to `visit`.
     #[inline(always)]
-    pub fn refresh_and_visit(&mut self, id: InstId, mut visit: impl FnMut(Value)) {
-        let (Inst { args_start, args_end, .. }, replacements) = (self[id], &self.replacements[..]);
-        for arg in &mut self.function.args[args_start as usize..args_end as usize] {
-            *arg = resolve(replacements, *arg);
-            visit(*arg);
-        }
+    pub fn refresh_and_visit(&mut self, id: InstId, visit: impl FnMut(Value)) {
+        self.split().1.refresh_and_visit(id, visit);
     }
 
     /// The entries of a phi, after all replacements.
+    #[inline]
     pub fn incoming(&self, phi: InstId) -> impl Iterator<Item = (BlockId, Value)> + Clone + '_ {
         let values = self.args(phi).iter().map(|&value| self.resolve(value));
         self.function.incoming(phi).iter().copied().zip(values)
@@ -426,6 +475,7 @@ impl<'m> FunctionBuilder<'m> {
     }
 
     /// `undef`
+    #[inline]
     pub fn undef(&mut self, ty: TypeId) -> Value {
         self.module.constants.intern(ty, Constant::Undef).into()
     }
@@ -444,10 +494,9 @@ impl<'m> FunctionBuilder<'m> {
     }
 
     /// The value of a constant integer of up to 64 bits, read as signed.
+    #[inline]
     pub fn signed_of(&self, value: Value) -> Option<i64> {
-        let bits = self.bits_of(value)?;
-        let unused = 64u32.checked_sub(self.module.types.bits(self.ty(value)))?;
-        Some((bits as i64) << unused >> unused)
+        self.module.signed_of(value)
     }
 
     /// The value of a constant `half`, `float` or `double`.
@@ -470,27 +519,4 @@ fn move_if_roomier<T: Copy>(items: &mut Vec<T>, spare: &mut Vec<T>) {
         roomier.extend_from_slice(items);
         *items = roomier;
     }
-}
-
-#[inline(always)]
-fn resolve(replacements: &[Cell<Value>], value: Value) -> Value {
-    // A constant lies beyond the table.
-    match replacements.get(value.0 as usize) {
-        Some(link) if link.get() != value => follow(replacements, value),
-        _ => value,
-    }
-}
-
-/// The end of a chain of replacements, which is shortened on the way.
-#[inline(never)]
-fn follow(replacements: &[Cell<Value>], start: Value) -> Value {
-    let link = |value: Value| replacements.get(value.0 as usize).filter(|link| link.get() != value);
-    let (mut value, mut end) = (start, start);
-    while let Some(link) = link(end) {
-        end = link.get();
-    }
-    while let Some(link) = link(value) {
-        value = link.replace(end);
-    }
-    end
 }

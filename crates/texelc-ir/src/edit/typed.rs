@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use texelc_isa::image::{Dim, ImageOp};
 
 /// A call's types that have been found to fit the intrinsic.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq)]
 pub(super) struct Signature {
     intrinsic: Intrinsic,
     result: TypeId,
@@ -49,7 +49,9 @@ impl FunctionBuilder<'_> {
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         let (ty, types) = (self.ty(a), &self.module.types);
         let is_in_class = if op.is_float() { types.is_float(ty) } else { types.is_int(ty) };
-        self.require(is_in_class && self.ty(b) == ty, op.name());
+        if !is_in_class || self.ty(b) != ty {
+            self.require(false, op.name());
+        }
         self.push(Op::Binary(op), ty, Flags::empty(), &[a, b])
     }
 
@@ -60,13 +62,15 @@ impl FunctionBuilder<'_> {
     }
 
     /// A conversion. To the type that `a` has, it gives `a`.
+    #[inline]
     pub fn cast(&mut self, op: CastOp, a: Value, to: TypeId) -> Value {
         let from = self.ty(a);
         let changes_class =
             matches!(op, CastOp::FpToUi | CastOp::FpToSi | CastOp::UiToFp | CastOp::SiToFp);
-        if from == to && !changes_class {
-            return a;
-        }
+        if from == to && !changes_class { a } else { self.convert(op, a, from, to) }
+    }
+
+    fn convert(&mut self, op: CastOp, a: Value, from: TypeId, to: TypeId) -> Value {
         self.require(self.module.types.can_cast(op, from, to), op.name());
         self.push(Op::Cast(op), to, Flags::empty(), &[a])
     }
@@ -195,14 +199,12 @@ impl FunctionBuilder<'_> {
 
     /// Calls an intrinsic that returns `result`.
     pub fn call(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> Value {
-        let is_same = |(known, _): &&(Signature, u32)| {
-            known.intrinsic == intrinsic
-                && known.result == result
-                && known.params.len() == args.len()
-                && known.params.iter().zip(args).all(|(&param, &arg)| param == self.ty(arg))
-        };
-        let known = self.signatures.iter().rfind(is_same).map(|known| known.1);
-        let mut immediates = known.unwrap_or_else(|| self.match_signature(intrinsic, result, args));
+        let packed = TypeId::pack(result, args.iter().map(|&arg| self.ty(arg)));
+        let mut immediates =
+            match packed.and_then(|it| self.spares.signatures.get(&(intrinsic, it))) {
+                Some(&immediates) => immediates,
+                None => self.match_signature(intrinsic, result, args),
+            };
         while immediates != 0 {
             let index = immediates.trailing_zeros() as usize;
             immediates &= immediates - 1;
@@ -214,7 +216,12 @@ impl FunctionBuilder<'_> {
                 ));
             }
         }
-        self.push(Op::Call(intrinsic), result, Flags::empty(), args)
+        let id = self.create(Op::Call(intrinsic), result, Flags::empty(), &[]);
+        // For so few, this is quicker than a call of `memcpy`.
+        args.iter().for_each(|&arg| self.function.args.push(arg));
+        self[id].args_end += args.len() as u32;
+        self.append(id);
+        id.into()
     }
 
     /// Gives a bit for each argument that must be a constant.
@@ -222,30 +229,22 @@ impl FunctionBuilder<'_> {
     fn match_signature(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> u32 {
         let params: SmallVec<[TypeId; 12]> = args.iter().map(|&arg| self.ty(arg)).collect();
         let wanted = Signature { intrinsic, result, params };
-        match self.immediates_of(&wanted) {
-            Ok(immediates) => {
-                self.signatures.push((wanted, immediates));
-                immediates
-            }
+        if let Some(known) = self.signatures.iter().rfind(|known| known.0 == wanted) {
+            return known.1;
+        }
+        let text = intrinsic.signature();
+        let immediates = match signature::check(&self.module.types, &text, result, &wanted.params) {
+            Ok(immediates) => immediates,
             Err(cause) => {
                 self.note_mistake(format_args!("`{}` {cause}", intrinsic.full_name()));
-                0
+                return 0;
             }
+        };
+        match TypeId::pack(result, wanted.params.iter().copied()) {
+            Some(packed) => drop(self.spares.signatures.insert((intrinsic, packed), immediates)),
+            None => self.signatures.push((wanted, immediates)),
         }
-    }
-
-    /// Checks a signature, unless an earlier builder has.
-    fn immediates_of(&mut self, wanted: &Signature) -> Result<u32, String> {
-        if let Some(&immediates) = self.spares.signatures.get(wanted) {
-            return Ok(immediates);
-        }
-        let Signature { intrinsic, result, params } = wanted;
-        let immediates =
-            signature::check(&self.module.types, &intrinsic.signature(), *result, params)?;
-        if params.iter().chain([result]).all(|ty| ty.is_universal()) {
-            self.spares.signatures.insert(wanted.clone(), immediates);
-        }
-        Ok(immediates)
+        immediates
     }
 
     /// Calls an image intrinsic other than a ray's. The parts that `op` does not take are ignored.

@@ -18,7 +18,7 @@ pub fn may_need_expanding(op: Op) -> bool {
 
 /// It needs blocks without replaced instructions.
 pub fn expand(b: &mut FunctionBuilder) -> bool {
-    let order = b.reverse_post_order();
+    let order = &b.flow().order;
     let flattens_scratch = |&id: &InstId| {
         b[id].op == Op::Cast(CastOp::AddrSpaceCast)
             && b.module.types.address_space(b.ty(b.arg(id, 0))) == Some(PRIVATE)
@@ -28,7 +28,7 @@ pub fn expand(b: &mut FunctionBuilder) -> bool {
         may_need_expanding(b[id].op) || b.module.names_bfloat || has_flat_scratch
     };
     let mut has_changed = false;
-    for block in order {
+    for &block in order {
         if !b[block].body.iter().any(|&id| is_odd(b, id)) {
             continue;
         }

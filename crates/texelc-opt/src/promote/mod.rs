@@ -4,12 +4,13 @@
 //! [`split`] first rewrites those as accesses of single scalars. The alloca is then cut wherever an
 //! access starts or ends, and [`rename`] makes each slice a variable of its own.
 
+mod phis;
 mod rename;
 mod split;
 
 use texelc_ir::{
     BlockId, CastOp, EntityRef, Flags, Flow, FunctionBuilder, InstId, Intrinsic, Op, Ordering,
-    TypeId, Value,
+    Pool, TypeId, Types, Value, refill,
 };
 
 /// The most bytes in a copy or a fill that is taken apart.
@@ -47,32 +48,45 @@ struct Object {
     needs_split: bool,
 }
 
+#[derive(Default)]
 struct Analysis {
-    addresses: Vec<Option<Address>>,
+    /// For each instruction, its place among the addresses, or [`NONE`].
+    numbers: Vec<u32>,
+    addresses: Vec<Address>,
     objects: Vec<Object>,
     /// The loads, stores, copies and fills that touch an alloca, in reverse post order.
     accesses: Vec<(BlockId, InstId)>,
 }
 
-pub fn promote(b: &mut FunctionBuilder, takes_arrays: bool) -> bool {
-    let is_alloca = |&id: &InstId| matches!(b[id].op, Op::Alloca { .. });
-    if !(0..b.block_count()).any(|block| b[BlockId::new(block)].body.iter().any(is_alloca)) {
+const NONE: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Buffers {
+    analysis: Analysis,
+    rename: rename::Buffers,
+}
+
+#[inline(never)]
+pub fn promote(b: &mut FunctionBuilder, buffers: &mut Buffers, takes_arrays: bool) -> bool {
+    let (count, (blocks, pool)) = (b.block_count(), b.split());
+    let is_alloca = |&id: &InstId| matches!(pool[id].op, Op::Alloca { .. });
+    if !blocks[..count].iter().any(|block| block.body.iter().any(is_alloca)) {
         return false;
     }
-    let flow = b.flow();
-    let mut analysis = Analysis::new(b, &flow, takes_arrays);
+    let (flow, analysis) = (b.flow(), &mut buffers.analysis);
+    analysis.run(b, &flow, takes_arrays);
     let splits = analysis.objects.iter().any(|object| !object.stays && object.needs_split);
     if splits {
-        split::split(b, &analysis);
-        analysis = Analysis::new(b, &flow, false);
+        split::split(b, analysis);
+        analysis.run(b, &flow, false);
     }
-    rename::rename(b, &flow, &mut analysis) || splits
+    rename::rename(b, &flow, analysis, &mut buffers.rename) || splits
 }
 
 /// Arithmetic, which is most of a function, does not.
 #[inline(always)]
-fn may_take_address(b: &FunctionBuilder, id: InstId) -> bool {
-    !matches!(b[id].op, Op::Binary(_) | Op::FNeg | Op::FCmp(_) | Op::Call(Intrinsic::Fma))
+fn may_take_address(op: Op) -> bool {
+    !matches!(op, Op::Binary(_) | Op::FNeg | Op::FCmp(_) | Op::Call(Intrinsic::Fma))
 }
 
 fn gcd(x: u32, y: u32) -> u32 {
@@ -80,40 +94,45 @@ fn gcd(x: u32, y: u32) -> u32 {
 }
 
 impl Analysis {
-    fn new(b: &mut FunctionBuilder, flow: &Flow, takes_arrays: bool) -> Self {
-        let mut analysis = Self {
-            addresses: vec![None; b.inst_count()],
-            objects: Vec::with_capacity(32),
-            accesses: Vec::with_capacity(b.inst_count() / 4),
-        };
+    fn run(&mut self, b: &mut FunctionBuilder, flow: &Flow, takes_arrays: bool) {
+        refill(&mut self.numbers, b.inst_count(), NONE);
+        self.addresses.clear();
+        self.objects.clear();
+        self.accesses.clear();
+        let (blocks, mut pool) = b.split();
         for &block in &flow.order {
-            let body = std::mem::take(&mut b[block].body);
-            for &id in &body {
-                if may_take_address(b, id) && !b.is_replaced(id) {
-                    let mut is_involved = matches!(b[id].op, Op::Alloca { .. });
-                    b.refresh_and_visit(id, |arg| is_involved |= analysis.address(arg).is_some());
-                    if is_involved {
-                        analysis.visit(b, block, id);
+            for &id in &blocks[block.index()].body {
+                if may_take_address(pool[id].op) && !pool.is_replaced(id) {
+                    let (numbers, mut all) = (&self.numbers[..], NONE);
+                    pool.refresh_and_visit(id, |arg| {
+                        all &= numbers.get(arg.index()).unwrap_or(&NONE)
+                    });
+                    if all != NONE || matches!(pool[id].op, Op::Alloca { .. }) {
+                        self.visit(&pool, block, id);
                     }
                 }
             }
-            b[block].body = body;
         }
         for &block in &flow.order {
-            for &id in b[block].phis.iter().chain(&b[block].terminator) {
-                b.args(id).iter().for_each(|&arg| analysis.escape(b.resolve(arg)));
+            for &id in blocks[block.index()].phis.iter().chain(&blocks[block.index()].terminator) {
+                pool.refresh_and_visit(id, |arg| self.escape(arg));
             }
         }
-        for object in analysis.objects.iter_mut().filter(|object| object.choices > 0) {
+        for object in self.objects.iter_mut().filter(|object| object.choices > 0) {
             let most = if object.is_computed { WRITTEN_ARRAY_BYTES } else { ARRAY_BYTES };
             object.stays |= object.is_read
                 && (!takes_arrays || object.size > most || object.choices > ALL_CHOICES);
         }
-        analysis
     }
 
+    #[inline]
     fn address(&self, value: Value) -> Option<Address> {
-        *self.addresses.get(value.as_inst()?.index())?
+        self.addresses.get(*self.numbers.get(value.index())? as usize).copied()
+    }
+
+    fn set_address(&mut self, id: InstId, address: Address) {
+        self.numbers[id.index()] = self.addresses.len() as u32;
+        self.addresses.push(address);
     }
 
     /// The address, if it leads into an alloca that is promoted.
@@ -127,11 +146,11 @@ impl Analysis {
         }
     }
 
-    fn visit(&mut self, b: &FunctionBuilder, block: BlockId, id: InstId) {
-        let (inst, args) = (&b[id], b.args(id));
+    #[inline(never)]
+    fn visit(&mut self, pool: &Pool, block: BlockId, id: InstId) {
+        let (inst, args, module) = (&pool[id], pool.args(id), pool.module);
         if let Op::Alloca { size, .. } = inst.op {
-            self.addresses[id.index()] =
-                Some(Address { object: self.objects.len() as u32, offset: 0, step: 0 });
+            self.set_address(id, Address { object: self.objects.len() as u32, offset: 0, step: 0 });
             return self.objects.push(Object { size, ..Object::default() });
         }
         let is_plain = |access: texelc_ir::Access| {
@@ -139,34 +158,37 @@ impl Analysis {
         };
         match (inst.op, args) {
             (Op::PtrAdd { stride }, &[pointer, index]) => {
-                let moved = self.address(pointer).and_then(|address| match b.signed_of(index) {
-                    Some(index) => {
-                        let bytes = index.checked_mul(stride.into())?.try_into().ok()?;
-                        Some(Address { offset: address.offset.checked_add(bytes)?, ..address })
-                    }
-                    None => Some(Address { step: gcd(address.step, stride), ..address }),
-                });
-                self.addresses[id.index()] = moved;
-                return moved.map_or_else(|| self.escape(pointer), drop);
+                let moved =
+                    self.address(pointer).and_then(|address| match module.signed_of(index) {
+                        Some(index) => {
+                            let bytes = index.checked_mul(stride.into())?.try_into().ok()?;
+                            Some(Address { offset: address.offset.checked_add(bytes)?, ..address })
+                        }
+                        None => Some(Address { step: gcd(address.step, stride), ..address }),
+                    });
+                return match moved {
+                    Some(moved) => self.set_address(id, moved),
+                    None => self.escape(pointer),
+                };
             }
             (Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast), &[pointer])
-                if b.module.types.scalar(inst.ty) == inst.ty =>
+                if module.types.scalar(inst.ty) == inst.ty =>
             {
-                return self.addresses[id.index()] = self.address(pointer);
+                return self.numbers[id.index()] = self.numbers[pointer.index()];
             }
             (Op::Load(access), &[pointer]) if is_plain(access) => {
-                self.access(b, pointer, inst.ty, None)
+                self.access(&module.types, pointer, inst.ty, None)
             }
             (Op::Store(access), &[value, pointer]) if is_plain(access) => {
                 self.escape(value);
-                self.access(b, pointer, b.ty(value), Some(value));
+                self.access(&module.types, pointer, pool.ty(value), Some(value));
             }
             (
                 Op::Call(Intrinsic::MemCpy | Intrinsic::MemMove | Intrinsic::MemSet),
                 &[to, from, bytes, is_volatile],
             ) => {
-                let is_small = b.bits_of(bytes).is_some_and(|bytes| bytes <= COPY_BYTES)
-                    && b.bits_of(is_volatile) == Some(0);
+                let is_small = module.bits_of(bytes).is_some_and(|bytes| bytes <= COPY_BYTES)
+                    && module.bits_of(is_volatile) == Some(0);
                 for (pointer, is_read) in [(to, false), (from, true)] {
                     let Some(address) = self.address(pointer) else { continue };
                     let object = &mut self.objects[address.object as usize];
@@ -181,9 +203,10 @@ impl Analysis {
         self.accesses.push((block, id));
     }
 
-    fn access(&mut self, b: &FunctionBuilder, pointer: Value, ty: TypeId, stored: Option<Value>) {
+    #[inline(always)]
+    fn access(&mut self, types: &Types, pointer: Value, ty: TypeId, stored: Option<Value>) {
         let Some(address) = self.address(pointer) else { return };
-        let (object, types) = (&mut self.objects[address.object as usize], &b.module.types);
+        let object = &mut self.objects[address.object as usize];
         let is_scalar = types.bits(ty) != 0 && types.scalar(ty) == ty;
         object.needs_split |= !is_scalar || address.step != 0;
         object.is_read |= stored.is_none();

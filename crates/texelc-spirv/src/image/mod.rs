@@ -405,7 +405,8 @@ impl Translator<'_, '_> {
         let Kind::Image(ty) = self.types[pointer.place.ty].kind else {
             return Err(invalid(format!("%{image} does not point to an image")));
         };
-        let image = Image { ty, address: self.read(pointer)?[0], sampler: None };
+        let handle = self.read(&pointer)?;
+        let image = Image { ty, address: self.pool[handle][0], sampler: None };
         let mut texel = self.texel(
             image,
             coordinates,

@@ -107,7 +107,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn finish_compute(&mut self) -> Result<()> {
-        ensure!(self.interface.outputs.is_empty(), "a compute shader has no outputs");
+        ensure!(self.interface.variables.outputs.is_empty(), "a compute shader has no outputs");
         let (user_sgprs, count) = (self.add_params(0), self.workgroup_invocations());
         self.b.set_attribute("amdgpu-flat-work-group-size", &format!("{count},{count}"));
         self.reflection.set("COMPUTE_PGM_RSRC1", 0);

@@ -117,19 +117,20 @@ impl Translator<'_, '_> {
             Route::BuiltIn(BuiltIn::PrimitiveId, 0) => (Semantic::PrimitiveId, 0),
             Route::BuiltIn(..) => return Ok(None),
         };
-        let varyings = &mut self.reflection.varyings;
+        let varyings = &self.reflection.varyings;
         if let Some(known) =
             varyings.iter().find(|known| (known.semantic, known.flat) == (semantic, flat))
         {
             return Ok(Some((known.parameter, channel)));
         }
-        let (name, parameter) = (self.interface.inputs[input].name.clone(), varyings.len() as u32);
+        let (parameter, name) =
+            (varyings.len() as u32, self.spell(self.interface.variables.inputs[input].name));
         if parameter == limits::LOCATIONS {
             let message =
                 format!("a fragment shader reads at most {} parameters", limits::LOCATIONS);
             return Err(error(message, "built-ins that come from the vertex shader count too"));
         }
-        varyings.push(Varying { name, semantic, parameter, flat });
+        self.reflection.varyings.push(Varying { name, semantic, parameter, flat });
         Ok(Some((parameter, channel)))
     }
 
@@ -242,13 +243,17 @@ impl Translator<'_, '_> {
             }
         };
         let read = |this: &mut Self, index: usize| {
-            let port = this.interface.inputs[input as usize].ports[index];
+            let port = this.interface.variables.inputs[input as usize].ports[index];
             let position = this.position_at(port.marks & Marks::NO_PERSPECTIVE, offset);
             this.read_parameter(input as usize, port, position)?
                 .ok_or_else(|| invalid("this built-in cannot be interpolated"))
         };
-        let leaves = self.leaves_at(Layout::Flat, pointer.place)?;
-        leaves.iter().map(|&(ty, at)| self.pick_port((input, pointer.base, at), ty, read)).collect()
+        self.with_leaves(Layout::Flat, pointer.place, |t, leaves| {
+            leaves
+                .iter()
+                .map(|&(ty, at)| t.pick_port((input, pointer.base, at), ty, read))
+                .collect()
+        })
     }
 
     /// The barycentrics at an offset from the pixel's centre, or else at the centroid.
@@ -286,8 +291,11 @@ impl Translator<'_, '_> {
             }
         };
         if written.is_float == matches!(format, ColorFormat::Uint16 | ColorFormat::Sint16) {
-            let message =
-                format!("the colour {:?} cannot be exported as {}", written.name, format.name());
+            let message = format!(
+                "the colour {:?} cannot be exported as {}",
+                self.spell(written.name),
+                format.name()
+            );
             return Err(error(
                 message,
                 "floats take float16, unorm16 or snorm16, and integers uint16 or sint16",
@@ -324,7 +332,8 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn finish_fragment(&mut self) -> Result<()> {
-        let (mut outputs, mut exports) = (self.collect_outputs()?, Vec::new());
+        let (mut outputs, mut exports) =
+            (self.collect_outputs()?, smallvec::SmallVec::<[_; 2]>::new());
         let [depth, stencil, mask] =
             [BuiltIn::FragDepth, BuiltIn::FragStencilRefEXT, BuiltIn::SampleMask]
                 .map(|which| outputs.take_scalar(which));
@@ -369,8 +378,9 @@ impl Translator<'_, '_> {
                 exports.push(self.color_export(target, written, format)?);
                 formats |= format.number() << (4 * target);
                 channels |= ((1 << channel_count(format)) - 1) << (4 * (location + index));
+                let name = self.spell(written.name);
                 self.reflection.color_targets.push(ColorTarget {
-                    name: written.name.clone(),
+                    name,
                     location,
                     index,
                     target,

@@ -10,7 +10,7 @@ use crate::error::{Result, at, ensure, unsupported};
 use crate::translator::Translator;
 use crate::words::{Inst, known};
 use crate::{Stage, UserData, UserValue};
-use ports::{Input, Output};
+pub use ports::Variables;
 use smallvec::SmallVec;
 use spirv::{BuiltIn, ExecutionMode};
 use texelc_ir::{BinaryOp, BlockId, InstId, Intrinsic, Param, TypeId, Value};
@@ -22,8 +22,7 @@ const SCRATCH_SGPRS: u32 = 2;
 
 #[derive(Default)]
 pub struct Interface {
-    inputs: Vec<Input>,
-    outputs: Vec<Output>,
+    pub variables: Variables,
     /// The stand-ins for the user data, whose registers are known only at the end.
     user_values: SmallVec<[(UserValue, InstId); 8]>,
     /// The stand-ins for the parameters that the hardware fills, and whether each is an SGPR.
@@ -35,6 +34,12 @@ pub struct Interface {
     discards: bool,
     /// The shader changes a buffer or an image.
     pub writes_memory: bool,
+}
+
+impl Interface {
+    pub fn new(spare: &mut Variables) -> Self {
+        Self { variables: spare.take_emptied(), ..Self::default() }
+    }
 }
 
 impl Translator<'_, '_> {
@@ -128,6 +133,7 @@ impl Translator<'_, '_> {
             (self.interface.user_values.clone(), self.interface.system_values.clone());
         values.sort_unstable();
         system[..leading].iter().for_each(|&(value, inreg)| self.add_param(value, inreg));
+        self.reflection.user_data.reserve_exact(values.len());
         let mut sgpr = SCRATCH_SGPRS + leading as u32;
         for &(value, stand_in) in &values {
             self.add_param(stand_in, true);

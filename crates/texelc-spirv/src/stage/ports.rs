@@ -1,9 +1,9 @@
 //! Where each scalar of an input or an output goes.
 
-use crate::decorations::{Decorated, Marks};
+use crate::decorations::{Decorated, Marks, Name};
 use crate::error::{Result, ensure, error, invalid};
 use crate::pointer::{Pointer, Space};
-use crate::translator::Translator;
+use crate::translator::{Translator, emptied};
 use crate::types::{Kind, Ty};
 use crate::{Stage, limits};
 use smallvec::{SmallVec, smallvec};
@@ -33,23 +33,35 @@ pub struct Port {
 pub type Ports = SmallVec<[Port; 4]>;
 
 pub struct Input {
-    pub name: String,
+    pub name: Name,
     pub ports: Ports,
     /// The scalars that have been read.
     values: SmallVec<[Option<Value>; 4]>,
 }
 
 pub struct Output {
-    name: String,
+    name: Name,
     ports: Ports,
     pointer: Pointer,
     /// The `Index` of a colour.
     index: u32,
 }
 
+#[derive(Default)]
+pub struct Variables {
+    pub(super) inputs: Vec<Input>,
+    pub(super) outputs: Vec<Output>,
+}
+
+impl Variables {
+    pub fn take_emptied(&mut self) -> Self {
+        Self { inputs: emptied(&mut self.inputs), outputs: emptied(&mut self.outputs) }
+    }
+}
+
 /// The words that a shader has written to one location or built-in.
 pub struct Written {
-    pub name: String,
+    pub name: Name,
     pub words: [Option<Value>; 8],
     /// The length of a built-in array.
     pub length: usize,
@@ -119,7 +131,8 @@ impl Translator<'_, '_> {
         *location = decorated.location.or(*location);
         match info.kind {
             Kind::Struct(..) => {
-                for member in self.types.members(ty).to_vec() {
+                for index in 0..self.types.members(ty).len() {
+                    let member = self.types.members(ty)[index];
                     let marks = decorated.marks | member.decorated.marks;
                     self.route(
                         member.ty,
@@ -159,21 +172,25 @@ impl Translator<'_, '_> {
 
     pub fn ports(&mut self, id: u32, ty: Ty) -> Result<Ports> {
         let mut ports = Ports::with_capacity(self.types[ty].scalars.min(MAX_SCALARS) as usize);
-        self.route(ty, self.decorations.of(id), &mut None, &mut ports)?;
+        self.route(ty, *self.decorations.of(id), &mut None, &mut ports)?;
         self.steps += ports.len();
         Ok(ports)
     }
 
     pub fn add_input(&mut self, id: u32, ty: Ty) -> Result<u32> {
         let (ports, name) = (self.ports(id, ty)?, self.name_of(id, ty));
-        self.interface.inputs.push(Input { name, values: smallvec![None; ports.len()], ports });
-        Ok(self.interface.inputs.len() as u32 - 1)
+        self.interface.variables.inputs.push(Input {
+            name,
+            values: smallvec![None; ports.len()],
+            ports,
+        });
+        Ok(self.interface.variables.inputs.len() as u32 - 1)
     }
 
     pub fn add_output(&mut self, id: u32, pointer: Pointer) -> Result<()> {
         let (ports, name) = (self.ports(id, pointer.place.ty)?, self.name_of(id, pointer.place.ty));
         let index = self.decorations.of(id).index.unwrap_or(0);
-        self.interface.outputs.push(Output { name, ports, pointer, index });
+        self.interface.variables.outputs.push(Output { name, ports, pointer, index });
         Ok(())
     }
 
@@ -185,7 +202,7 @@ impl Translator<'_, '_> {
         mut read: impl FnMut(&mut Self, usize) -> Result<Value>,
     ) -> Result<Value> {
         let (mut chosen, constant) = (self.b.undef(ty), self.b.signed_of(base));
-        let count = self.interface.inputs[input as usize].ports.len();
+        let count = self.interface.variables.inputs[input as usize].ports.len();
         if let Some(base) = constant {
             let index =
                 usize::try_from(offset.wrapping_add(base)).ok().filter(|&index| index < count);
@@ -193,7 +210,7 @@ impl Translator<'_, '_> {
         }
         let position = self.with(BinaryOp::Add, base, offset as u64);
         for index in 0..count {
-            if self.interface.inputs[input as usize].ports[index].ty == ty {
+            if self.interface.variables.inputs[input as usize].ports[index].ty == ty {
                 let (value, is_chosen) = (
                     read(self, index)?,
                     self.compare(texelc_ir::IntPredicate::Eq, position, index as u64),
@@ -217,11 +234,11 @@ impl Translator<'_, '_> {
     ) -> Result<Value> {
         self.pick_port((input, base, offset), ty, |this, index| {
             let (input, port) =
-                (input as usize, this.interface.inputs[input as usize].ports[index]);
+                (input as usize, this.interface.variables.inputs[input as usize].ports[index]);
             if let Route::BuiltIn(BuiltIn::HelperInvocation, _) = port.route {
                 return this.is_helper();
             }
-            if let Some(value) = this.interface.inputs[input].values[index] {
+            if let Some(value) = this.interface.variables.inputs[input].values[index] {
                 return Ok(value);
             }
             let value =
@@ -235,7 +252,7 @@ impl Translator<'_, '_> {
                         Err(invalid("a compute shader has only built-in inputs"))
                     }
                 })?;
-            this.interface.inputs[input].values[index] = Some(value);
+            this.interface.variables.inputs[input].values[index] = Some(value);
             Ok(value)
         })
     }
@@ -258,7 +275,6 @@ impl Translator<'_, '_> {
             TypeId::I8 | TypeId::I16 => {
                 SmallVec::from_elem(self.resize(value, TypeId::I32, port.is_signed), 1)
             }
-            TypeId::FLOAT => SmallVec::from_elem(value, 1),
             _ => self.split_into_words(value),
         }
     }
@@ -266,7 +282,8 @@ impl Translator<'_, '_> {
     /// Loads what the shader may have written.
     pub fn collect_outputs(&mut self) -> Result<Outputs> {
         let mut all = Outputs::default();
-        for output in std::mem::take(&mut self.interface.outputs) {
+        let outputs = std::mem::take(&mut self.interface.variables.outputs);
+        for output in &outputs {
             let Space::Stack(variable) = output.pointer.space else { continue };
             let variable = self.variables[variable as usize];
             for (index, &port) in output.ports.iter().enumerate() {
@@ -276,8 +293,7 @@ impl Translator<'_, '_> {
                     continue;
                 }
                 let is_float = self.b.module.types.is_float(port.ty);
-                let new =
-                    || Written { name: output.name.clone(), words: [None; 8], length: 0, is_float };
+                let new = || Written { name: output.name, words: [None; 8], length: 0, is_float };
                 let (written, first) = match port.route {
                     Route::Location(location, word) => {
                         (all.locations.entry((location, output.index)).or_insert_with(new), word)
@@ -294,16 +310,19 @@ impl Translator<'_, '_> {
                         (&mut all.built_ins[0].1, element)
                     }
                 };
-                let value = self.read_scalar(output.pointer, port.ty, index as i64)?;
-                for (slot, word) in
-                    written.words[first as usize..].iter_mut().zip(self.port_words(value, port))
-                {
-                    *slot = Some(word);
+                let value = self.read_scalar(&output.pointer, port.ty, index as i64)?;
+                let slots = &mut written.words[first as usize..];
+                match port.ty {
+                    TypeId::FLOAT => slots[0] = Some(value),
+                    _ => slots
+                        .iter_mut()
+                        .zip(self.port_words(value, port))
+                        .for_each(|(slot, word)| *slot = Some(word)),
                 }
-                self.steps += output.name.len();
                 self.check_progress()?;
             }
         }
+        self.interface.variables.outputs = outputs;
         Ok(all)
     }
 }

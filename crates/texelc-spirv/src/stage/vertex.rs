@@ -3,6 +3,7 @@
 //! parameters to the attribute ring.
 
 use super::ports::{Outputs, Port, Route, Written};
+use crate::decorations::Name;
 use crate::error::{Result, ensure, error};
 use crate::memory::buffer_intrinsic;
 use crate::translator::Translator;
@@ -87,7 +88,7 @@ impl Translator<'_, '_> {
     fn fetch_attribute(&mut self, input: usize, location: u32) -> Value {
         let per_instance = self.options.instance_attributes.contains(&location);
         if self.reflection.attributes.iter().all(|known| known.location != location) {
-            let name = self.interface.inputs[input].name.clone();
+            let name = self.spell(self.interface.variables.inputs[input].name);
             self.reflection.attributes.push(Attribute { name, location, per_instance });
         }
         let end = |port: &Port| match port.route {
@@ -96,7 +97,7 @@ impl Translator<'_, '_> {
             }
             _ => 2,
         };
-        let count = self.interface.inputs[input].ports.iter().map(end).fold(2, u32::max);
+        let count = self.interface.variables.inputs[input].ports.iter().map(end).fold(2, u32::max);
         let (table, ty) = (
             self.user_value(UserValue::VertexAttributes),
             self.b.vector_type(TypeId::FLOAT, count),
@@ -113,7 +114,7 @@ impl Translator<'_, '_> {
     fn positions(
         &mut self,
         outputs: &mut Outputs,
-        extra: &mut Vec<(Semantic, String, Words)>,
+        extra: &mut Vec<(Semantic, Name, Words)>,
     ) -> Result<(Vec<Words>, u32)> {
         let position = outputs.take(BuiltIn::Position).map_or([None; 4], |written| written.four(0));
         let defaults = [0.0, 0.0, 0.0, 1.0].map(|number| self.b.float(TypeId::FLOAT, number));
@@ -138,7 +139,7 @@ impl Translator<'_, '_> {
             control |= 1 << 21 | 1 << 24;
         }
         extra.extend(viewport.map(|index| {
-            (Semantic::ViewportIndex, String::new(), [Some(index), None, None, None])
+            (Semantic::ViewportIndex, Name::default(), [Some(index), None, None, None])
         }));
 
         let mut distances = Vec::new();
@@ -156,7 +157,7 @@ impl Translator<'_, '_> {
                 if shift == 0 { Semantic::ClipDistances } else { Semantic::CullDistances };
             let halves = 0..written.length.div_ceil(4);
             extra.extend(
-                halves.map(|half| (semantic(half as u32), String::new(), written.four(4 * half))),
+                halves.map(|half| (semantic(half as u32), Name::default(), written.four(4 * half))),
             );
         }
         for (half, four) in distances.chunks(4).enumerate() {
@@ -175,15 +176,16 @@ impl Translator<'_, '_> {
         outputs.expect_no_more(Stage::Vertex)?;
         let own = outputs.locations.into_iter();
         let own = own.map(|((location, _), written)| {
-            (Semantic::Location(location), written.name.clone(), written.four(0))
+            (Semantic::Location(location), written.name, written.four(0))
         });
-        let mut parameters = Vec::new();
+        let mut parameters = smallvec::SmallVec::<[Words; 8]>::new();
         for (parameter, (semantic, name, words)) in (0..).zip(own.chain(extra)) {
             if parameter == limits::LOCATIONS {
                 let message =
                     format!("a vertex shader exports at most {} parameters", limits::LOCATIONS);
                 return Err(error(message, "clip and cull distances and the viewport count too"));
             }
+            let name = self.spell(name);
             self.reflection.varyings.push(Varying { name, semantic, parameter, flat: false });
             parameters.push(words);
         }

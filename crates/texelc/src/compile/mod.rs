@@ -9,10 +9,9 @@ mod unit;
 
 pub use options::{Dialect, DimHint, Emit, OptLevel, Options, Os};
 pub use output::{Output, Shader, Statistics};
-pub(crate) use source::Prepared;
+pub(crate) use source::{Memory, Prepared};
 pub use source::{Source, feature_warnings, os_of_triple};
 use texelc_codegen::{self as codegen, Context, ErrorKind, Job, Outcome, PassTimer};
-use texelc_ir as ir;
 use unit::Unit;
 
 use crate::guard::{guard, guard_list};
@@ -63,7 +62,7 @@ pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Output, Ve
 pub struct Compiler {
     threads: usize,
     contexts: Vec<Context>,
-    memory: ir::Memory,
+    memory: Option<Box<Memory>>,
     trace: String,
 }
 
@@ -82,7 +81,7 @@ impl Compiler {
     /// A compiler that spreads a large input's functions over at most `threads` threads, the calling
     /// one included; 0 means one for each core. No thread outlives a call.
     pub fn with_threads(threads: usize) -> Self {
-        Self { threads, contexts: Vec::new(), memory: ir::Memory::default(), trace: String::new() }
+        Self { threads, contexts: Vec::new(), memory: None, trace: String::new() }
     }
 
     /// Compiles SPIR-V, or LLVM IR as text or bitcode. A failure gives the reader's error, or one for each
@@ -106,16 +105,17 @@ impl Compiler {
         let read = |&bytes| {
             guard_list(|| {
                 // After a panic in a reader, nothing that it has touched is used again.
-                let mut memory = std::mem::take(&mut self.memory);
+                let mut memory = self.memory.take().unwrap_or_default();
                 let unit = Unit::read(bytes, options, &mut memory);
-                self.memory = memory;
+                self.memory = Some(memory);
                 unit
             })
         };
         let mut units: Vec<_> = inputs.iter().map(read).collect();
         for result in &mut units {
             if let Ok(unit) = result
-                && let Err(errors) = guard_list(|| unit.optimize(options, &mut self.memory.spares))
+                && let Err(errors) =
+                    guard_list(|| unit.optimize(options, self.memory.get_or_insert_default()))
             {
                 *result = Err(errors);
             }

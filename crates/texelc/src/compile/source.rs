@@ -18,6 +18,14 @@ pub enum Source<'a> {
     Binary(&'a [u8]),
 }
 
+/// What the front ends and the optimizer keep from one input to the next.
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub readers: ir::Memory,
+    pub spirv: texelc_spirv::Memory,
+    pub optimizer: texelc_opt::Memory,
+}
+
 /// A module, and what it is compiled for.
 pub(crate) struct Prepared {
     pub module: ir::Module,
@@ -57,12 +65,12 @@ impl<'a> Source<'a> {
     pub(crate) fn prepare(
         &self,
         options: &Options,
-        memory: &mut ir::Memory,
+        memory: &mut Memory,
     ) -> Result<Prepared, Vec<Diagnostic>> {
         if let Some(bytes) = self.spirv() {
-            return self.prepare_spirv(bytes, options, &mut memory.spares);
+            return self.prepare_spirv(bytes, options, memory, None);
         }
-        let module = self.input().read_remembering(memory);
+        let module = self.input().read_remembering(&mut memory.readers);
         let mut module = module.map_err(|error| vec![self.reader_error(error)])?;
         let mut warnings = Vec::new();
         let settled = settle(&module, options, &mut warnings).map_err(|error| {
@@ -75,7 +83,7 @@ impl<'a> Source<'a> {
         if module.calls_retired_images && upgrades {
             module = self.read_upgraded(&options.dim_hints).map_err(|error| vec![error])?;
         }
-        append_features(&mut module, &options.features);
+        append_features(&mut module, &options.features, &mut memory.readers.spares);
         if module.functions.is_empty() {
             warnings.push(codegen::Error::invalid("the input defines no function"));
         }
@@ -92,20 +100,22 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn prepare_spirv(
+    /// With a `timer` it also optimizes; see [`translate`](super::spirv::translate).
+    pub(super) fn prepare_spirv(
         &self,
         bytes: &[u8],
         options: &Options,
-        spares: &mut ir::Spares,
+        memory: &mut Memory,
+        timer: Option<&mut codegen::PassTimer>,
     ) -> Result<Prepared, Vec<Diagnostic>> {
         static EMPTY: LazyLock<ir::Module> = LazyLock::new(ir::Module::default);
         let settled = settle(&EMPTY, options, &mut Vec::new());
         let mut settled = settled.map_err(|error| self.diagnostics([error], Diagnostic::error))?;
         settled.os = Os::Mesa3d;
-        let translation = super::spirv::translate(bytes, settled.target, options, spares);
+        let translation = super::spirv::translate(bytes, options, &settled, memory, timer);
         let texelc_spirv::Translation { mut module, reflection, warnings } =
             translation.map_err(|error| vec![self.reader_error(error)])?;
-        append_features(&mut module, &options.features);
+        append_features(&mut module, &options.features, &mut memory.readers.spares);
         let mut warnings: Vec<_> = warnings.into_iter().map(Diagnostic::warning).collect();
         warnings.extend(feature_warnings(&options.features));
         Ok(Prepared { module, settled, reflection: Some(reflection), warnings })
@@ -188,12 +198,12 @@ pub fn feature_warnings(list: &str) -> Vec<Diagnostic> {
 }
 
 /// Puts the caller's features after each function's own, so that they win.
-fn append_features(module: &mut ir::Module, features: &str) {
+fn append_features(module: &mut ir::Module, features: &str, spares: &mut ir::Spares) {
     for function in module.functions.iter_mut().filter(|_| !features.is_empty()) {
         let own = function.attribute("target-features");
         let both = own.map_or_else(|| features.into(), |own| [own, ",", features].concat());
         function.attributes.retain(|(key, _)| &**key != "target-features");
-        function.attributes.push(("target-features".into(), both.into()));
+        function.attributes.push(spares.attribute("target-features", &both));
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use texelc_codegen::{CompiledFunction, emit};
+use texelc_codegen::{CompiledFunction, PassTimer, emit};
 use texelc_ir as ir;
-use texelc_isa::{Feature, Target};
+use texelc_isa::Feature;
 use texelc_spirv::{Reflection, Resources, Translation, Unloaded};
 
-use super::{OptLevel, Options, Os};
+use super::{Memory, OptLevel, Options, Os};
 
 fn refusal(message: &str, help: &str) -> ir::Error {
     ir::Error { offset: None, message: message.into(), help: Some(help.into()) }
@@ -23,12 +23,16 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, ir::Error>) -> Result<T, ir::Erro
     })
 }
 
+/// With a `timer`, on which it ends the lap for reading, it optimizes the function too. That spares
+/// laying it out in between.
 pub(super) fn translate(
     bytes: &[u8],
-    target: Target,
     options: &Options,
-    spares: &mut ir::Spares,
+    settled: &texelc_codegen::Options,
+    memory: &mut Memory,
+    mut timer: Option<&mut PassTimer>,
 ) -> Result<Translation, ir::Error> {
+    let target = settled.target;
     if options.os.is_some_and(|os| os != Os::Mesa3d) || options.emit == super::Emit::CodeObject {
         let help = "leave the driver out; the reflection tells how to load the code";
         return Err(refusal("SPIR-V has an ABI of its own, in an object for mesa3d", help));
@@ -38,24 +42,37 @@ pub(super) fn translate(
         return Err(refusal(&message, "name another GPU; `texelc gpus` lists all"));
     }
     let unloaded = if options.emit == super::Emit::Ir { Unloaded::Keep } else { Unloaded::Drop };
-    guarded(|| texelc_spirv::translate(bytes, target, &options.spirv, unloaded, spares))
+    let finish = &mut |builder: ir::FunctionBuilder| match &mut timer {
+        None => builder.finish(),
+        Some(timer) => {
+            timer.lap("read");
+            texelc_opt::optimize_draft(builder, &mut memory.optimizer, optimizer_options(settled))
+        }
+    };
+    let buffers = (&mut memory.readers.spares, &mut memory.spirv);
+    guarded(|| texelc_spirv::translate(bytes, target, &options.spirv, unloaded, buffers, finish))
 }
 
-pub(super) fn optimize(
-    module: &mut ir::Module,
-    spares: &mut ir::Spares,
-    is_raw: bool,
-    options: &texelc_codegen::Options,
-) -> Result<(), ir::Error> {
-    let options = texelc_opt::Options {
-        is_raw,
+fn optimizer_options(options: &texelc_codegen::Options) -> texelc_opt::Options {
+    texelc_opt::Options {
+        is_raw: false,
         is_minimal: options.opt_level == OptLevel::O0,
         checks: options.verify,
         keeps_only_kernels: options.os == Os::AmdHsa,
         offset_bits: options.target.global_offset_bits(),
         takes_unaligned: options.takes_unaligned(),
-    };
-    guarded(|| texelc_opt::optimize(module, spares, options))
+    }
+}
+
+pub(super) fn optimize(
+    module: &mut ir::Module,
+    memory: &mut Memory,
+    options: &texelc_codegen::Options,
+) -> Result<(), ir::Error> {
+    let Memory { readers, optimizer, .. } = memory;
+    guarded(|| {
+        texelc_opt::optimize(module, &mut readers.spares, optimizer, optimizer_options(options))
+    })
 }
 
 /// Adds what only the machine code can tell.

@@ -3,7 +3,7 @@
 use texelc_codegen::{CompiledFunction, Job, Outcome, Pass, PassTimer, emit, generic};
 use texelc_ir as ir;
 
-use super::{Emit, Options, Output, Prepared, Shader, Source, lines, spirv};
+use super::{Emit, Memory, Options, Output, Prepared, Shader, Source, lines, spirv};
 use crate::Diagnostic;
 
 type Result<T> = std::result::Result<T, Vec<Diagnostic>>;
@@ -17,16 +17,20 @@ pub(super) struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn read(bytes: &'a [u8], options: &Options, memory: &mut ir::Memory) -> Result<Self> {
+    pub fn read(bytes: &'a [u8], options: &Options, memory: &mut Memory) -> Result<Self> {
         let mut timer = PassTimer::default();
         timer.start(options.time_passes);
         let source = Source::new(bytes).map_err(|error| vec![error])?;
-        let prepared = source.prepare(options, memory)?;
-        timer.lap("read");
+        let spirv = source.spirv().filter(|_| options.emit != Emit::Ir);
+        let prepared = match spirv {
+            Some(bytes) => source.prepare_spirv(bytes, options, memory, Some(&mut timer))?,
+            None => source.prepare(options, memory)?,
+        };
+        timer.lap(if spirv.is_some() { Pass::Optimize.name() } else { "read" });
         Ok(Self { source, prepared, timer, trace: String::new() })
     }
 
-    pub fn optimize(&mut self, options: &Options, spares: &mut ir::Spares) -> Result<()> {
+    pub fn optimize(&mut self, options: &Options, memory: &mut Memory) -> Result<()> {
         let Self { source, prepared, timer, trace } = self;
         let Prepared { module, settled, reflection, warnings } = prepared;
         // The MIR of LLVM IR is to be what llc makes of it.
@@ -34,12 +38,15 @@ impl<'a> Unit<'a> {
         if options.emit == Emit::Ir || is_mir_of_ir {
             return Ok(());
         }
-        timer.start(options.time_passes);
-        module.warnings.clear();
-        let optimized = spirv::optimize(module, spares, reflection.is_some(), settled);
-        optimized.map_err(|error| vec![source.reader_error(error)])?;
-        warnings.extend(source.reader_warnings(module));
-        timer.lap(Pass::Optimize.name());
+        // SPIR-V was optimized as it was read.
+        if reflection.is_none() {
+            timer.start(options.time_passes);
+            module.warnings.clear();
+            let optimized = spirv::optimize(module, memory, settled);
+            optimized.map_err(|error| vec![source.reader_error(error)])?;
+            warnings.extend(source.reader_warnings(module));
+            timer.lap(Pass::Optimize.name());
+        }
         // A retired image call has no text.
         if options.print_after.contains(Pass::Optimize) && !module.calls_retired_images {
             let heading = Pass::Optimize.heading("the module");
