@@ -193,7 +193,9 @@ fn add_explicit_argument(
 ) {
     let note = |kind| source.kernel_note(kind).get(index).map_or("", text);
     let (param, qualifiers) = (&source.params[index], note(KernelNote::ArgumentQualifiers));
-    let has = |wanted: &str| qualifiers.split_ascii_whitespace().any(|word| word == wanted);
+    let has = |wanted: &str| {
+        !qualifiers.is_empty() && qualifiers.split_ascii_whitespace().any(|word| word == wanted)
+    };
     let pointer = match module.types[param.byref.unwrap_or(param.ty)] {
         Type::Ptr(space) => Some(space),
         _ => None,

@@ -47,25 +47,37 @@ impl Maps {
         let present = || entries.iter().filter(|entry| !matches!(entry.1, Item::Absent));
         let Ok(_) = encode::write_map_len(&mut self.bytes, present().count() as u32);
         for &(key, item) in present() {
-            let Ok(()) = encode::write_str(&mut self.bytes, key);
+            write_text(&mut self.bytes, key);
             write(&mut self.bytes, item);
         }
         self.count += 1;
     }
 }
 
+/// Nearly all texts are short enough for their length to stand in their marker.
+#[inline(always)]
+fn write_text(out: &mut ByteBuf, text: &str) {
+    if let length @ ..32 = text.len() {
+        let out = out.as_mut_vec();
+        out.push(rmp::Marker::FixStr(length as u8).to_u8());
+        out.extend_from_slice(text.as_bytes());
+    } else {
+        let Ok(()) = encode::write_str(out, text);
+    }
+}
+
+#[inline(always)]
 fn write(out: &mut ByteBuf, item: Item) {
     match item {
         Item::Absent => {}
         Item::True | Item::False => {
             let Ok(()) = encode::write_bool(out, matches!(item, Item::True));
         }
+        Item::Number(number @ ..128) => out.as_mut_vec().push(number as u8),
         Item::Number(number) => {
             let Ok(_) = encode::write_uint(out, number.into());
         }
-        Item::Text(text) => {
-            let Ok(()) = encode::write_str(out, text);
-        }
+        Item::Text(text) => write_text(out, text),
         Item::List(operands) => {
             let Ok(_) = encode::write_array_len(out, operands.len() as u32);
             for operand in operands {

@@ -50,12 +50,11 @@ fn relocatable<'a>(
     object.code_object_version = options.code_object_version;
     let text = object.add_section(Section::named(".text", FUNCTION_ALIGN as u64, Vec::new()));
     if has_config(options) && !functions.is_empty() {
-        let words = functions.iter().flat_map(config::words);
-        object.add_section(Section::named(
-            ".AMDGPU.config",
-            1,
-            words.flat_map(u32::to_le_bytes).collect::<Vec<_>>(),
-        ));
+        let mut bytes = Vec::with_capacity(64 * functions.len());
+        for function in functions {
+            config::words(function).iter().for_each(|word| bytes.extend(word.to_le_bytes()));
+        }
+        object.add_section(Section::named(".AMDGPU.config", 1, bytes));
     }
 
     let room =

@@ -200,7 +200,13 @@ impl<'a> Object<'a> {
                 | generic_version;
         }
         let code_object_version = *crate::hsa::VERSIONS.end();
-        Object { flags, os_abi, code_object_version, sections: Vec::new(), symbols: Vec::new() }
+        Object {
+            flags,
+            os_abi,
+            code_object_version,
+            sections: Vec::with_capacity(6),
+            symbols: Vec::new(),
+        }
     }
 
     /// The GPU that the header names.
@@ -275,10 +281,10 @@ impl<'a> Section<'a> {
         data: impl Into<Cow<'a, [u8]>>,
     ) -> Self {
         let name = name.into();
-        let flags = match name.split('.').nth(1) {
-            Some("text") => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
-            Some("rodata") => elf::SHF_ALLOC,
-            Some("data" | "bss") => elf::SHF_ALLOC | elf::SHF_WRITE,
+        let flags = match name.as_bytes().split(|&byte| byte == b'.').nth(1) {
+            Some(b"text") => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
+            Some(b"rodata") => elf::SHF_ALLOC,
+            Some(b"data" | b"bss") => elf::SHF_ALLOC | elf::SHF_WRITE,
             _ => 0,
         };
         let kind = if name == ".note" { elf::SHT_NOTE } else { elf::SHT_PROGBITS };
