@@ -182,6 +182,11 @@ impl ImagePlan {
         is_typed.then_some((self.op.has(ImageMods::OFFSET).into(), bits))
     }
 
+    /// Whether each argument of the address is one register, as it is.
+    pub fn has_plain_address(self) -> bool {
+        !self.op.is_ray() && !self.has(ImageFlags::A16 | ImageFlags::G16)
+    }
+
     /// The address's registers, given the types of its arguments once the bias has its width.
     pub fn address_words(self, arguments: &[Type], target: Target) -> AddressWords {
         let first_of = |argument: usize| Piece { argument: argument as u8, index: 0 };

@@ -3,7 +3,7 @@
 //! Several small functions go through them together, a stage at a time. The code of one stage fits in
 //! a core's cache and branch predictor, and that of all does not.
 
-use crate::abi::Abi;
+use crate::abi::{Abi, FeatureLists};
 use crate::finish::{CompiledFunction, Finisher, Finishing};
 use crate::flow::dominators::Dominators;
 use crate::flow::{divergence, shape, whole_quads};
@@ -55,10 +55,12 @@ struct Forms {
 /// What the passes need only while they run.
 #[derive(Default)]
 struct Passes {
+    feature_lists: FeatureLists,
     lowering: Lowering,
     numbering: Numbering,
     dominators: Dominators,
     pruner: Pruner,
+    merging: merge::Merging,
     selection: Selection,
     allocator: Allocator,
     finisher: Finisher,
@@ -85,7 +87,8 @@ impl Context {
             let Job { module, function, options } = job;
             let mut runner = Runner::new(&function.name, options);
             runner.timer.start(options.time_passes);
-            let work = Abi::new(module, function, options).map(|abi| Work { job, abi, forms });
+            let work = Abi::with_lists(module, function, options, &mut self.passes.feature_lists)
+                .map(|abi| Work { job, abi, forms });
             runner.timer.lap(Pass::Lower.name());
             (runner, work)
         };
@@ -122,7 +125,7 @@ impl Passes {
 
     /// The passes on scalar SSA.
     fn improve(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
-        let Passes { numbering, dominators, pruner, .. } = self;
+        let Passes { numbering, dominators, pruner, merging, .. } = self;
         let (function, info, scalar) = (work.job.function, &work.abi.info, &mut work.forms.scalar);
         let target = info.target;
         runner.run(Pass::Shape, scalar, |Scalar { graph, layout, .. }| {
@@ -171,7 +174,7 @@ impl Passes {
             })?;
         }
         runner.run(Pass::Merge, scalar, |Scalar { graph, .. }| {
-            merge::merge_accesses(graph);
+            merge::merge_accesses(graph, merging);
             Ok(())
         })?;
         runner.run(

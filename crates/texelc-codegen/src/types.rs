@@ -38,8 +38,12 @@ impl Type {
     }
 
     fn of_any(types: &ir::Types, ty: TypeId) -> Self {
-        let scalar = Self::scalar(types.bits(types.scalar(ty)));
-        types.address_space(ty).map_or(scalar, Self::pointer).with_lanes(types.lanes(ty))
+        let (element, lanes) = match types[ty] {
+            ir::Type::Vector(element, lanes) => (element, lanes),
+            _ => (ty, 1),
+        };
+        let space = if let ir::Type::Ptr(space) = types[element] { space } else { NOT_A_POINTER };
+        Self { element_bits: types.bits(element) as u16, lanes: lanes as u16, space }
     }
 
     /// A vector of this type's element; the element itself for one lane.
@@ -116,6 +120,7 @@ pub type Leaves = SmallVec<[(TypeId, u64); 4]>;
 
 /// The *leaves* of a value: each scalar or vector in it, with its byte offset. The readers limit
 /// how large a value is, and how deeply types nest.
+#[inline(always)]
 pub fn leaves(types: &ir::Types, ty: TypeId) -> Leaves {
     fn collect(types: &ir::Types, ty: TypeId, base: u64, found: &mut Leaves) {
         if !is_aggregate(types, ty) {
@@ -125,6 +130,9 @@ pub fn leaves(types: &ir::Types, ty: TypeId) -> Leaves {
                 collect(types, member, base + offset, found);
             }
         }
+    }
+    if !is_aggregate(types, ty) {
+        return Leaves::from_buf_and_len([(ty, 0); 4], 1);
     }
     let mut found = Leaves::new();
     collect(types, ty, 0, &mut found);

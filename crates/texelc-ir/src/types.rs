@@ -65,7 +65,7 @@ impl TypeId {
     pub(crate) const LABEL: Self = Self(u32::MAX - 1);
 
     /// Whether the id means the same in every module.
-    pub(crate) fn is_universal(self) -> bool {
+    pub fn is_universal(self) -> bool {
         self.index() < PREDEFINED.len() || self == Self::LABEL
     }
 

@@ -1,7 +1,7 @@
 //! A function's `"key"="value"` attributes. Each is honoured, refused, or known to be a hint;
 //! `docs/attributes.md` has the same lists.
 
-use super::features;
+use super::features::{self, FeatureLists};
 use crate::{Dialect, Error, Options, Result};
 use texelc_ir::{self as ir, CallConv};
 use texelc_isa::{Generation, Target};
@@ -106,10 +106,11 @@ impl Settings {
     pub(super) fn read(
         function: &ir::Function,
         options: &Options,
+        lists: &mut FeatureLists,
         warnings: &mut Vec<Error>,
     ) -> Result<Settings> {
         let list = function.attribute("target-features").unwrap_or_default();
-        let (target, other_scratch_layout) = features::settle(list, options, warnings)?;
+        let (target, other_scratch_layout) = lists.settle(list, options, warnings)?;
         let mut settings =
             Settings { other_scratch_layout, ..Self::usual(function, target, options) };
         if function.call_conv.is_shader() {

@@ -37,6 +37,7 @@ pub enum Passing {
 }
 
 impl Passing {
+    #[inline]
     fn of(types: &ir::Types, ty: TypeId, target: Target) -> Passing {
         let (element, has_halves) = (types.scalar(ty), target.has(Feature::Insts16Bit));
         match element {
@@ -220,7 +221,7 @@ impl Signature {
             // As in llc, a structure that lacks one of its inputs takes no register at all.
             let is_skipped = !(first_input..input).all(is_present);
             let is_partly_loaded = is_skipped && (first_input..input).any(is_present);
-            for (ty, _) in members {
+            for &(ty, _) in &members {
                 let (passing, ty) = (Passing::of(types, ty, target), Type::of(types, ty));
                 let count = passing.registers(ty);
                 unclaimed += if is_partly_loaded { count } else { 0 };
@@ -249,7 +250,7 @@ impl Signature {
     ) {
         let (used, mut input) = (used_parameters(function), 0);
         for (param, used) in function.params.iter().zip(used).filter(|(param, _)| !param.inreg) {
-            for (ty, _) in leaves(types, param.ty) {
+            for &(ty, _) in &leaves(types, param.ty) {
                 for _ in 0..Passing::of(types, ty, settings.target).ps_inputs() {
                     self.ps_input_enable |=
                         if input < PS_INPUTS { u32::from(used) << input } else { 0 };
@@ -295,13 +296,19 @@ fn lacks_interpolation(inputs: u32) -> bool {
 }
 
 /// Whether reachable code reads each parameter.
-fn used_parameters(function: &ir::Function) -> Vec<bool> {
-    // The last entry stands for all that is no parameter.
-    let (mut used, other) = (vec![false; function.params.len() + 1], function.params.len());
+fn used_parameters(function: &ir::Function) -> SmallVec<[bool; 64]> {
+    let mut used = SmallVec::from_elem(false, function.params.len());
+    let (count, flags) = (used.len() as u32, &mut used[..]);
+    let number = |arg: &ir::Value| arg.as_inst().map_or(u32::MAX, ir::InstId::as_u32);
     let mut mark = |args: &[ir::Value]| {
-        for arg in args {
-            used[arg.as_inst().map_or(other, |arg| arg.index().min(other))] = true;
-        }
+        // Few operands are parameters, and the processor tests several at once.
+        let has_any = |chunk: &&[ir::Value; 8]| {
+            chunk.iter().fold(false, |any, arg| any | (number(arg) < count))
+        };
+        let (chunks, rest) = args.as_chunks();
+        chunks.iter().filter(has_any).flatten().chain(rest).for_each(|arg| {
+            flags.get_mut(number(arg) as usize).into_iter().for_each(|flag| *flag = true);
+        });
     };
     let reachable = (function.blocks.len() > 1).then(|| function.reverse_post_order());
     match reachable.filter(|blocks| blocks.len() < function.blocks.len()) {

@@ -21,13 +21,40 @@ const OPTIONAL: &[Feature] = &[
 
 pub const FLAT_SCRATCH: &str = "enable-flat-scratch";
 
-/// The target for a function with this `"target-features"` list, and any feature in it that lays
-/// out scratch memory in another way.
-pub fn settle(
-    list: &str,
-    options: &Options,
-    warnings: &mut Vec<Error>,
-) -> Result<(Target, Option<&'static str>)> {
+/// A target, and any feature in its list that lays out scratch memory in another way.
+type Settled = (Target, Option<&'static str>);
+
+/// Remembers the last list that gave no warning. A producer writes the same long one on every
+/// function.
+#[derive(Default)]
+pub struct FeatureLists {
+    list: String,
+    /// What it was read for, and what it gave.
+    last: Option<((Target, Os), Settled)>,
+}
+
+impl FeatureLists {
+    pub(super) fn settle(
+        &mut self,
+        list: &str,
+        options: &Options,
+        warnings: &mut Vec<Error>,
+    ) -> Result<Settled> {
+        let (given, earlier_warnings) = ((options.target, options.os), warnings.len());
+        if let Some((_, settled)) = self.last.filter(|last| last.0 == given && self.list == list) {
+            return Ok(settled);
+        }
+        let settled = settle(list, options, warnings)?;
+        if warnings.len() == earlier_warnings {
+            list.clone_into(&mut self.list);
+            self.last = Some((given, settled));
+        }
+        Ok(settled)
+    }
+}
+
+/// Reads a function's `"target-features"`.
+fn settle(list: &str, options: &Options, warnings: &mut Vec<Error>) -> Result<Settled> {
     let asked =
         options.target.with_features(list).map_err(|error| Error::invalid(error.to_string()))?;
     let target = within_gpu(asked, warnings)?;

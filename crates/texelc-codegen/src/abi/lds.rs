@@ -76,10 +76,15 @@ impl Lds {
     /// The variables that the function names, in order. Each starts as a symbol.
     fn find_variables(&mut self, module: &ir::Module, function: &ir::Function) -> Vec<GlobalId> {
         let mut used = Vec::new();
-        if module.globals.is_empty() {
+        let is_local = |global: &&ir::Global| global.address_space == address_space::LOCAL;
+        // Counting the module's variables must not cost more than the search that it may end.
+        let operands = function.all_args();
+        let count = (module.globals.len() <= operands.len())
+            .then(|| module.globals.iter().filter(is_local).count());
+        if count == Some(0) {
             return used;
         }
-        let mut note = |scalar: Scalar| {
+        let mut note = |used: &mut Vec<GlobalId>, scalar: Scalar| {
             if let Scalar::Address(id, _) = scalar
                 && module[id].address_space == address_space::LOCAL
                 && self.places.insert(id, LdsPlace::Symbol).is_none()
@@ -87,11 +92,14 @@ impl Lds {
                 used.push(id);
             }
         };
-        for id in function.all_args().iter().filter_map(|arg| arg.as_const()) {
+        for id in operands.iter().filter_map(|arg| arg.as_const()) {
             if let Constant::Address(..) | Constant::Aggregate(..) = module.constants[id] {
-                module
-                    .constants
-                    .for_each_scalar(&module.types, id, &mut |_, _, scalar| note(scalar));
+                module.constants.for_each_scalar(&module.types, id, &mut |_, _, scalar| {
+                    note(&mut used, scalar)
+                });
+                if count == Some(used.len()) {
+                    break;
+                }
             }
         }
         used

@@ -11,6 +11,7 @@ mod scratch;
 
 pub use attributes::{Denormals, FloatMode, Settings};
 pub use convention::{Argument, Passing, Signature, Source};
+pub use features::FeatureLists;
 pub use frame::{StackSlot, lay_out_frame};
 pub use kernel::{Launch, argument_places};
 pub use lds::{Lds, LdsPlace};
@@ -70,9 +71,18 @@ pub struct Abi {
 
 impl Abi {
     pub fn new(module: &ir::Module, function: &ir::Function, options: &Options) -> Result<Abi> {
+        Abi::with_lists(module, function, options, &mut FeatureLists::default())
+    }
+
+    pub fn with_lists(
+        module: &ir::Module,
+        function: &ir::Function,
+        options: &Options,
+        lists: &mut FeatureLists,
+    ) -> Result<Abi> {
         require_entry_point(function, options.os)?;
         let mut warnings = Vec::new();
-        let settings = Settings::read(function, options, &mut warnings)?;
+        let settings = Settings::read(function, options, lists, &mut warnings)?;
         let lds = Lds::new(module, function, &settings, options.os)?;
         let launch =
             (options.os == Os::AmdHsa).then(|| Launch::new(module, function, &settings, &lds));

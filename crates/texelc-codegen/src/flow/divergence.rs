@@ -6,7 +6,7 @@
 use super::escapes::{escapes, route_escapes};
 use super::lanes::LaneFlow;
 use super::layout::Layout;
-use crate::scalar::{BlockId, Class, End, Graph, Node, Op, Value};
+use crate::scalar::{BlockId, Class, End, Graph, Op, Value};
 use texelc_isa::Target;
 
 /// After this many walks, all that a loop carries is taken to diverge, which keeps the pass linear.
@@ -44,22 +44,7 @@ impl Walk<'_> {
         let is_given_up = gives_up && self.layout.places[id].is_header();
         self.flow.enter_block(self.layout, id, is_given_up);
         self.classify_phis(id, self.flow.blocks[id].masked || is_given_up);
-        let mut cursor = self.graph.blocks[id].start;
-        while let Some(value) =
-            self.graph.advance(&mut cursor, |node: &Node| node.class != Class::Divergent)
-        {
-            let (graph, args) = (&*self.graph, self.graph.args(value));
-            let class = match args.iter().any(|&arg| graph[arg].class == Class::Divergent) {
-                true => Class::Divergent,
-                false => {
-                    args.iter().fold(Class::Scalar, |class, &arg| class.max(self.class_at(arg, id)))
-                }
-            };
-            let is_settled =
-                class == Class::Divergent && matches!(graph[value].op, Op::Alu(_) | Op::Part(_));
-            self.graph[value].class =
-                if is_settled { class } else { graph.class_of(value, class, self.target) };
-        }
+        classify_nodes(self.graph, self.flow, id, self.target);
         match self.graph.blocks[id].end {
             End::Jump(header) if header <= id => self.classify_phis(header, false),
             end => {
@@ -72,20 +57,20 @@ impl Walk<'_> {
 
     /// A value that leaves a divergent loop is the one that each lane saw last.
     fn class_at(&self, value: Value, user: BlockId) -> Class {
-        match self.graph[value].class {
-            class if class == Class::Divergent || !escapes(self.graph, self.flow, value, user) => {
-                class
-            }
-            _ => Class::Divergent,
-        }
+        let node = &self.graph[value];
+        if escapes(self.flow, node, user) { Class::Divergent } else { node.class }
     }
 
     /// Returns whether a class rose.
+    #[inline(always)]
     fn classify_phis(&mut self, id: BlockId, all_diverge: bool) -> bool {
         let mut rose = false;
         for index in 0..self.graph.blocks[id].phis.len() {
             let block = &self.graph.blocks[id];
             let phi = block.phis[index];
+            if self.graph[phi].class == Class::Divergent {
+                continue;
+            }
             let incoming = self.graph.args(phi).iter().zip(&block.preds);
             let class = match all_diverge {
                 true => Some(Class::Divergent),
@@ -97,5 +82,31 @@ impl Walk<'_> {
             }
         }
         rose
+    }
+}
+
+/// Gives a block's nodes, but for its phis, the classes that follow from their arguments.
+#[inline(never)]
+fn classify_nodes(graph: &mut Graph, flow: &LaneFlow, id: BlockId, target: Target) {
+    let may_read_escapes = id > flow.first_escape;
+    let mut cursor = graph.blocks[id].start;
+    while let Some(value) = graph.advance(&mut cursor, |node| node.class != Class::Divergent) {
+        let node = &graph[value];
+        let mut class = match node.short_args() {
+            Some([a, b, c]) => graph[a].class.max(graph[b].class).max(graph[c].class),
+            None => graph
+                .args(value)
+                .iter()
+                .fold(Class::Scalar, |class, &arg| class.max(graph[arg].class)),
+        };
+        if may_read_escapes
+            && class != Class::Divergent
+            && graph.any_arg(value, |arg| escapes(flow, arg, id))
+        {
+            class = Class::Divergent;
+        }
+        let is_settled = matches!(node.op, Op::Part(_))
+            | matches!(node.op, Op::Alu(_)) & (class == Class::Divergent);
+        graph[value].class = if is_settled { class } else { graph.class_of(value, class, target) };
     }
 }

@@ -3,162 +3,209 @@
 
 use crate::scalar::{BlockId, Graph};
 use crate::table::Table;
+use cranelift_entity::EntityRef;
 
 const UNREACHED: u32 = u32::MAX;
+/// The rank of a block that the search has entered and not left.
+const OPEN: u32 = u32::MAX - 1;
+const NO_LINK: u32 = u32::MAX;
 
+#[derive(Clone, Copy)]
+struct Entry {
+    /// The position in [`Dominators::order`], or [`UNREACHED`].
+    rank: u32,
+    parent: BlockId,
+    /// Heads the list of the predecessors.
+    last_link: u32,
+    /// The block's subtree is this part of [`Dominators::preorder`].
+    position: u32,
+    size: u32,
+    /// The first position in the subtree that is not given out.
+    next_free: u32,
+    is_header: bool,
+}
+
+/// Three steps fill it: [`Self::search`], [`Self::find_parents`] and [`Self::arrange`].
 #[derive(Default)]
 pub struct Dominators {
     /// The reachable blocks, in reverse postorder.
     pub order: Vec<BlockId>,
-    pub parent: Table<BlockId, BlockId>,
     /// The reachable blocks, each followed by all that it dominates.
     pub preorder: Vec<BlockId>,
-    /// Each block's position in `order`, or [`UNREACHED`].
-    rank: Table<BlockId, u32>,
-    /// Each block's position in `preorder`.
-    position: Table<BlockId, u32>,
-    subtree_size: Table<BlockId, u32>,
-    /// How much of each subtree has been given out.
-    filled: Table<BlockId, u32>,
-    /// Lists of predecessors: the first link of each block, and (block, next link).
-    first_pred: Table<BlockId, u32>,
-    pred_links: Vec<(BlockId, u32)>,
+    /// The edges that close a cycle.
+    retreating: Vec<(BlockId, BlockId)>,
+    entries: Table<BlockId, Entry>,
+    /// A predecessor, and the link to the one before it.
+    links: Vec<(BlockId, u32)>,
     stack: Vec<(BlockId, u32)>,
 }
 
 impl Dominators {
-    pub fn compute_for(&mut self, graph: &Graph) {
-        self.compute(graph.blocks.len(), |block, n| {
-            graph.blocks[block].end.targets().get(n).copied()
-        });
+    /// Returns whether the graph is reducible.
+    pub fn compute_for(&mut self, graph: &Graph) -> bool {
+        self.compute(graph.blocks.len(), |block| graph.blocks[block].end.targets())
     }
 
     /// How many blocks the graph had.
     pub fn block_count(&self) -> usize {
-        self.rank.len()
+        self.entries.len()
     }
 
-    /// `successor(block, n)` gives a block's *n*th successor.
-    pub fn compute(&mut self, count: usize, successor: impl Fn(BlockId, usize) -> Option<BlockId>) {
-        self.search(count, &successor);
-        self.first_pred.reset(count, u32::MAX);
-        self.pred_links.clear();
-        // Latest predecessor first: a join below a long chain then costs one step per edge.
-        for &block in &self.order {
-            for target in (0..).map_while(|n| successor(block, n)) {
-                let first = &mut self.first_pred[target];
-                self.pred_links.push((block, *first));
-                *first = self.pred_links.len() as u32 - 1;
-            }
-        }
-        self.parent.reset(count, BlockId::NONE);
-        self.parent[BlockId::ENTRY] = BlockId::ENTRY;
-        self.improve_parents();
-        self.arrange(|_| 0);
-        // That pass left out the retreating edges. One to a dominator changes nothing.
-        let is_reducible = self.order.iter().all(|&block| {
-            let mut targets = (0..).map_while(|n| successor(block, n));
-            targets
-                .all(|target| !self.is_retreating(block, target) || self.dominates(target, block))
-        });
+    /// Takes all three steps, for any graph. Returns whether it is reducible.
+    pub fn compute<'a, B: EntityRef + 'a>(
+        &mut self,
+        count: usize,
+        successors: impl Fn(BlockId) -> &'a [B],
+    ) -> bool {
+        self.search(count, &successors);
+        self.find_parents(&successors);
+        self.arrange(|_| [BlockId::NONE; 2]);
+        // A retreating edge to a dominator changes nothing.
+        let is_reducible = self.retreating.iter().all(|&(from, to)| self.dominates(to, from));
         if !is_reducible {
-            while self.improve_parents() {}
-            self.arrange(|_| 0);
-        }
-    }
-
-    fn search(&mut self, count: usize, successor: impl Fn(BlockId, usize) -> Option<BlockId>) {
-        self.order.clear();
-        self.rank.reset(count, UNREACHED);
-        self.rank[BlockId::ENTRY] = 0;
-        self.stack.push((BlockId::ENTRY, 0));
-        while let Some((block, next)) = self.stack.last_mut() {
-            *next += 1;
-            match successor(*block, *next as usize - 1) {
-                Some(target) if self.rank[target] == UNREACHED => {
-                    self.rank[target] = 0;
-                    self.stack.push((target, 0));
-                }
-                Some(_) => {}
-                None => {
-                    self.order.push(*block);
-                    self.stack.pop();
+            let mut has_changed = true;
+            while std::mem::take(&mut has_changed) {
+                for rank in 1..self.order.len() {
+                    let (block, parent) = (self.order[rank], self.meet_of_preds(self.order[rank]));
+                    has_changed |=
+                        std::mem::replace(&mut self.entries[block].parent, parent) != parent;
                 }
             }
+            self.arrange(|_| [BlockId::NONE; 2]);
+        }
+        is_reducible
+    }
+
+    /// Finds the reachable blocks, their order and the retreating edges.
+    pub fn search<'a, B: EntityRef + 'a>(
+        &mut self,
+        count: usize,
+        successors: impl Fn(BlockId) -> &'a [B],
+    ) {
+        let unreached = Entry {
+            rank: UNREACHED,
+            parent: BlockId::ENTRY,
+            last_link: NO_LINK,
+            position: 0,
+            size: 0,
+            next_free: 0,
+            is_header: false,
+        };
+        self.entries.reset(count, unreached);
+        self.order.clear();
+        self.retreating.clear();
+        let (mut block, mut next) = (BlockId::ENTRY, 0);
+        self.entries[block].rank = OPEN;
+        loop {
+            if let Some(target) = successors(block).get(next as usize) {
+                let target = BlockId::new(target.index());
+                let entry = &mut self.entries[target];
+                next += 1;
+                if entry.rank == UNREACHED {
+                    entry.rank = OPEN;
+                    self.stack.push((block, next));
+                    (block, next) = (target, 0);
+                } else if entry.rank == OPEN {
+                    entry.is_header = true;
+                    self.retreating.push((block, target));
+                }
+                continue;
+            }
+            self.entries[block].rank = 0;
+            self.order.push(block);
+            let Some(outer) = self.stack.pop() else { break };
+            (block, next) = outer;
         }
         self.order.reverse();
-        for (rank, &block) in self.order.iter().enumerate() {
-            self.rank[block] = rank as u32;
+        for (rank, &block) in (0..).zip(&self.order) {
+            self.entries[block].rank = rank;
         }
     }
 
-    /// Returns whether anything changed.
-    fn improve_parents(&mut self) -> bool {
-        let mut changed = false;
-        for &block in &self.order[1..] {
-            let (mut common, mut link) = (BlockId::NONE, self.first_pred[block]);
-            while let Some(&(pred, next)) = self.pred_links.get(link as usize) {
-                if self.parent[pred] != BlockId::NONE {
-                    common = if common == BlockId::NONE { pred } else { self.meet(common, pred) };
-                }
-                link = next;
-            }
-            changed |= std::mem::replace(&mut self.parent[block], common) != common;
-        }
-        changed
-    }
-
-    fn meet(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
-        while a != b {
-            if self.rank[a] > self.rank[b] {
-                a = self.parent[a];
-            } else {
-                b = self.parent[b];
+    /// Leaves out the retreating edges, which is right for a reducible graph.
+    pub fn find_parents<'a, B: EntityRef + 'a>(&mut self, successors: impl Fn(BlockId) -> &'a [B]) {
+        self.links.clear();
+        for &block in &self.order {
+            self.entries[block].parent = self.meet_of_preds(block);
+            // Latest predecessor first: a join below a long chain then costs one step per edge.
+            for target in successors(block) {
+                let last = &mut self.entries[BlockId::new(target.index())].last_link;
+                let earlier = std::mem::replace(last, self.links.len() as u32);
+                self.links.push((block, earlier));
             }
         }
-        a
     }
 
-    /// Rebuilds `preorder` with each block's children sorted by `tier`, then in reverse postorder.
-    pub fn arrange(&mut self, tier: impl Fn(BlockId) -> u8) {
-        let count = self.rank.len();
-        self.subtree_size.reset(count, 1);
+    #[inline(always)]
+    fn meet_of_preds(&self, block: BlockId) -> BlockId {
+        let first = self.links.get(self.entries[block].last_link as usize);
+        let Some(&(mut common, mut link)) = first else { return BlockId::ENTRY };
+        while let Some(&(mut other, earlier)) = self.links.get(link as usize) {
+            while common != other {
+                let (a, b) = (&self.entries[common], &self.entries[other]);
+                (common, other) =
+                    if a.rank > b.rank { (a.parent, other) } else { (common, b.parent) };
+            }
+            link = earlier;
+        }
+        common
+    }
+
+    /// Builds `preorder`. A block's children start with those that `leading` gives, unless they are
+    /// [`BlockId::NONE`]. The others stand in reverse postorder.
+    pub fn arrange(&mut self, leading: impl Fn(BlockId) -> [BlockId; 2]) {
+        let entries = &mut self.entries;
+        entries.values_mut().for_each(|entry| (entry.position, entry.size) = (0, 1));
         for &block in self.order[1..].iter().rev() {
-            let size = self.subtree_size[block];
-            self.subtree_size[self.parent[block]] += size;
+            let Entry { parent, size, .. } = entries[block];
+            entries[parent].size += size;
         }
-        self.preorder.clear();
-        self.preorder.extend_from_slice(&self.order);
-        self.preorder[1..].sort_by_key(|&block| tier(block));
-
-        // First each block's offset from its parent, then its position.
-        let filled = &mut self.filled;
-        filled.reset(count, 1);
-        self.position.reset(count, 0);
-        for &block in &self.preorder[1..] {
-            let filled = &mut filled[self.parent[block]];
-            self.position[block] = *filled;
-            *filled += self.subtree_size[block];
-        }
-        for &block in &self.order[1..] {
-            self.position[block] += self.position[self.parent[block]];
-            self.preorder[self.position[block] as usize] = block;
+        self.preorder.resize(self.order.len(), BlockId::ENTRY);
+        for &block in &self.order {
+            let Entry { parent, mut position, size, .. } = entries[block];
+            if position == 0 && block != BlockId::ENTRY {
+                position = entries[parent].next_free;
+                entries[parent].next_free += size;
+            }
+            self.preorder[position as usize] = block;
+            let mut next_free = position + 1;
+            for child in leading(block) {
+                if let Some(child) = entries.get_mut(child) {
+                    (child.position, next_free) = (next_free, next_free + child.size);
+                }
+            }
+            let entry = &mut entries[block];
+            (entry.position, entry.next_free) = (position, next_free);
         }
     }
 
     pub fn is_reachable(&self, block: BlockId) -> bool {
-        self.rank[block] != UNREACHED
+        self.entries[block].rank != UNREACHED
+    }
+
+    pub fn has_cycles(&self) -> bool {
+        !self.retreating.is_empty()
+    }
+
+    /// Whether a retreating edge leads to the block.
+    pub fn is_header(&self, block: BlockId) -> bool {
+        self.entries[block].is_header
+    }
+
+    /// The immediate dominator. The entry is its own.
+    pub fn parent(&self, block: BlockId) -> BlockId {
+        self.entries[block].parent
     }
 
     /// Both blocks must be reachable.
     pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
-        let distance = self.position[b].wrapping_sub(self.position[a]);
-        distance < self.subtree_size[a]
+        let (a, b) = (&self.entries[a], &self.entries[b]);
+        b.position.wrapping_sub(a.position) < a.size
     }
 
     /// Whether an edge from `source` to `target` closes a cycle.
     pub fn is_retreating(&self, source: BlockId, target: BlockId) -> bool {
-        self.rank[target] <= self.rank[source]
+        self.entries[target].rank <= self.entries[source].rank
     }
 }
 
@@ -190,7 +237,7 @@ mod tests {
             edges.refill((0..count).map(|_| {
                 (0..rng.u32(0..4)).map(|_| BlockId::from_u32(rng.u32(1..count))).collect()
             }));
-            dominators.compute(edges.len(), |block, n| edges[block].get(n).copied());
+            dominators.compute(edges.len(), |block| &edges[block]);
             for &a in &dominators.order {
                 for &b in &dominators.order {
                     assert_eq!(dominators.dominates(a, b), !reaches_without(&edges, b, a));

@@ -77,7 +77,7 @@ fn dispatch(graph: &mut Graph, entries: &[BlockId]) {
     let mut first_edge = Vec::new();
     for (number, &entry) in entries.iter().enumerate() {
         first_edge.push(numbers.len());
-        let number = graph.add(Op::Const(number as u32), Kind::Word, &[]);
+        let number = graph.add_word(number as u32);
         for index in 0..graph.blocks[entry].preds.len() {
             // One block may branch to two entries, and phis need an edge for each.
             let edge = graph.split_edge(entry, index);
@@ -104,8 +104,9 @@ fn dispatch(graph: &mut Graph, entries: &[BlockId]) {
                 ));
             }
             let merged = shared[std::mem::replace(taken, *taken + 1)];
-            let (from, to) = (graph[phi].arg_range(), graph[merged].arg_range().start + first);
-            graph.arg_pool.copy_within(from, to);
+            for index in 0..graph[phi].arg_count() {
+                graph.args_mut(merged)[first + index] = graph.arg(phi, index);
+            }
             graph.set_args(phi, &[merged]);
         }
     }

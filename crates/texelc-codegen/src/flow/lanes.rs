@@ -23,6 +23,8 @@ pub struct BlockFlow {
 #[derive(Default)]
 pub struct LaneFlow {
     pub blocks: Table<BlockId, BlockFlow>,
+    /// The least [`BlockFlow::escape_after`].
+    pub(super) first_escape: BlockId,
     /// Sorted pairs of a loop and a block outside it that it has an edge to.
     exits: Vec<(BlockId, BlockId)>,
     sets: WaitingSets,
@@ -41,7 +43,11 @@ impl LaneFlow {
         self.blocks.reset(graph.blocks.len(), unknown);
         self.sets.clear();
         self.exits.clear();
+        self.first_escape = BlockId::NONE;
         for (source, block) in graph.blocks.iter() {
+            if layout.places[source].in_loop == BlockId::NONE {
+                continue;
+            }
             for &target in block.end.targets() {
                 self.exits.extend(layout.loops_left(source, target).map(|header| (header, target)));
             }
@@ -67,6 +73,7 @@ impl LaneFlow {
         flow.divergent_loop |= is_divergent_loop;
         if flow.divergent_loop {
             flow.escape_after = place.latch;
+            self.first_escape = self.first_escape.min(place.latch);
             let exits: smallvec::SmallVec<[BlockId; 4]> = self.exits(id).rev().collect();
             for exit in exits {
                 flow.waiting = self.sets.with(flow.waiting, exit);
@@ -96,7 +103,8 @@ impl LaneFlow {
         diverges: bool,
     ) -> bool {
         let (flow, mut parts_lanes, mut has_new_loop) = (self.blocks[id], diverges, false);
-        for &target in end.targets() {
+        let is_in_loop = layout.places[id].in_loop != BlockId::NONE;
+        for &target in if is_in_loop { end.targets() } else { &[] } {
             // Even a uniform exit must not take the wave out while lanes are left in the loop.
             let strands_lanes = |header: BlockId| {
                 self.blocks[header].divergent_loop
@@ -135,6 +143,7 @@ impl LaneFlow {
         has_new_loop
     }
 
+    #[inline(always)]
     fn arrive(&mut self, block: BlockId, waiting: Waiting) {
         let known = &mut self.blocks[block].waiting;
         *known = self.sets.union(*known, waiting);

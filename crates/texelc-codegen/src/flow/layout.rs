@@ -3,8 +3,9 @@
 //! do the blocks that one block dominates.
 
 use super::dominators::Dominators;
-use crate::scalar::{Block, BlockId, End, Graph, Marks};
+use crate::scalar::{BlockId, End, Graph, Marks};
 use crate::table::Table;
+use cranelift_entity::EntityRef;
 
 /// Where a block stands among the others. A loop is named by its header.
 #[derive(Clone, Copy, Debug)]
@@ -27,29 +28,49 @@ impl Place {
     }
 }
 
+/// What is found out about a block under its old number.
+#[derive(Clone, Copy)]
+struct Draft {
+    in_loop: BlockId,
+    outer_loop: BlockId,
+    /// For a header, the outermost loop found around it so far, with shortened paths.
+    outermost: BlockId,
+    loop_size: u32,
+    /// For a header, the first number in its loop that is not given out.
+    next_in_loop: u32,
+    position: BlockId,
+}
+
 #[derive(Default)]
 pub struct Layout {
     pub places: Table<BlockId, Place>,
-    // These go by the blocks' old numbers.
-    in_loop: Table<BlockId, BlockId>,
-    outer_loop: Table<BlockId, BlockId>,
-    /// For a header, the outermost loop found around it so far, with shortened paths.
-    outermost: Table<BlockId, BlockId>,
-    loop_size: Table<BlockId, u32>,
-    /// For a header, the first number in its loop that is not given out.
-    next_in_loop: Table<BlockId, u32>,
-    position: Table<BlockId, BlockId>,
+    drafts: Table<BlockId, Draft>,
     stack: Vec<BlockId>,
-    spare_blocks: Table<BlockId, Block>,
 }
 
 impl Layout {
     pub fn run(&mut self, graph: &mut Graph, dominators: &mut Dominators) {
-        self.find_loops(graph, dominators);
-        self.keep_exit_edges_inside(graph, dominators);
-        dominators.arrange(|block| self.tier(graph, block));
+        let none = BlockId::NONE;
+        let blank = Draft {
+            in_loop: none,
+            outer_loop: none,
+            outermost: none,
+            loop_size: 0,
+            next_in_loop: 0,
+            position: none,
+        };
+        self.drafts.reset(graph.blocks.len(), blank);
+        if dominators.has_cycles() {
+            self.find_loops(graph, dominators);
+            self.keep_exit_edges_inside(graph, dominators);
+        }
+        dominators.arrange(|block| self.leading_children(graph, block));
+        if dominators.has_cycles() {
+            self.measure_loops(dominators);
+        }
         self.number_blocks(dominators);
-        self.renumber(graph, dominators);
+        self.place_blocks(graph, dominators);
+        self.renumber(graph);
     }
 
     /// The loops that an edge leaves, innermost first.
@@ -60,31 +81,23 @@ impl Layout {
     }
 
     fn find_loops(&mut self, graph: &Graph, dominators: &Dominators) {
-        for table in [&mut self.in_loop, &mut self.outer_loop, &mut self.outermost] {
-            table.reset(graph.blocks.len(), BlockId::NONE);
-        }
-        for &header in dominators.order.iter().rev() {
-            let &[_, latch] = &graph.blocks[header].preds[..] else { continue };
-            if !dominators.is_retreating(latch, header) {
-                continue;
-            }
-            self.in_loop[header] = header;
-            self.stack.push(latch);
-            while let Some(block) = self.stack.pop() {
-                let inner = self.in_loop[block];
-                if inner == BlockId::NONE {
-                    self.in_loop[block] = header;
-                    self.stack.extend(&graph.blocks[block].preds);
+        let Layout { drafts, stack, .. } = self;
+        for &header in dominators.order.iter().rev().filter(|&&block| dominators.is_header(block)) {
+            drafts[header].in_loop = header;
+            stack.push(graph.blocks[header].preds[1]);
+            while let Some(block) = stack.pop() {
+                let mut top = drafts[block].in_loop;
+                if top == BlockId::NONE {
+                    drafts[block].in_loop = header;
+                    graph.blocks[block].preds.iter().for_each(|&pred| stack.push(pred));
                     continue;
                 }
-                let mut top = inner;
-                while self.outermost[top] != BlockId::NONE {
-                    top = std::mem::replace(&mut self.outermost[top], header);
+                while drafts[top].outermost != BlockId::NONE {
+                    top = std::mem::replace(&mut drafts[top].outermost, header);
                 }
                 if top != header {
-                    self.outer_loop[top] = header;
-                    self.outermost[top] = header;
-                    self.stack.push(graph.blocks[top].preds[0]);
+                    (drafts[top].outer_loop, drafts[top].outermost) = (header, header);
+                    stack.push(graph.blocks[top].preds[0]);
                 }
             }
         }
@@ -98,108 +111,123 @@ impl Layout {
             if let (&[pred], End::Jump(target)) = (&block.preds[..], block.end)
                 && graph.is_empty(id)
                 && block.phis.is_empty()
-                && self.in_loop[target] != target
+                && self.drafts[target].in_loop != target
                 && graph.blocks[target].preds.len() > 1
             {
-                self.in_loop[id] = self.in_loop[pred];
+                self.drafts[id].in_loop = self.drafts[pred].in_loop;
             }
         }
     }
 
-    /// Orders the children of a block: its successors come before the joins. An empty one is first
-    /// if it leaves the loop, which the latch must end, and otherwise second, next to its join.
-    fn tier(&self, graph: &Graph, id: BlockId) -> u8 {
-        let block = &graph.blocks[id];
-        let &[pred] = &block.preds[..] else { return 4 };
-        match block.end {
-            End::Jump(target) if graph.is_empty(id) => {
-                let (own, theirs) = (self.in_loop[id], self.in_loop[target]);
+    /// Among the children of a block, its successors come before the joins. An empty one is first if
+    /// it leaves the loop, which the latch must end, and otherwise second, next to its join.
+    fn leading_children(&self, graph: &Graph, id: BlockId) -> [BlockId; 2] {
+        let tier = |side: BlockId, usual: u8| match graph.blocks[side].end {
+            End::Jump(target) if graph.is_empty(side) => {
+                let (own, theirs) = (self.drafts[side].in_loop, self.drafts[target].in_loop);
                 if own == theirs || theirs == target { 3 } else { 0 }
             }
-            _ if graph.blocks[pred].end.targets()[0] == id => 1,
-            _ => 2,
+            _ => usual,
+        };
+        match graph.blocks[id].end {
+            End::Branch { targets: [a, b], .. } if tier(a, 1) < tier(b, 2) => [a, b],
+            End::Branch { targets: [a, b], .. } => [b, a],
+            // A block that jumps has no other child.
+            End::Jump(_) | End::Return => [BlockId::NONE; 2],
+        }
+    }
+
+    fn measure_loops(&mut self, dominators: &Dominators) {
+        for &block in dominators.preorder.iter().rev() {
+            let draft = &mut self.drafts[block];
+            let (mut around, mut size) = (draft.in_loop, 1);
+            if around == block {
+                draft.loop_size += 1;
+                (around, size) = (draft.outer_loop, draft.loop_size);
+            }
+            if let Some(header) = self.drafts.get_mut(around) {
+                header.loop_size += size;
+            }
         }
     }
 
     fn number_blocks(&mut self, dominators: &Dominators) {
-        self.loop_size.reset(self.in_loop.len(), 0);
-        for &block in dominators.preorder.iter().rev() {
-            let (mut around, mut size) = (self.in_loop[block], 1);
-            if around == block {
-                self.loop_size[block] += 1;
-                (around, size) = (self.outer_loop[block], self.loop_size[block]);
-            }
-            if around != BlockId::NONE {
-                self.loop_size[around] += size;
-            }
-        }
-
-        self.next_in_loop.reset(self.in_loop.len(), 0);
-        let (next_in_loop, mut next_outside) = (&mut self.next_in_loop, 0);
-        self.position.reset(self.in_loop.len(), BlockId::NONE);
+        let mut next_outside = 0;
         for &block in &dominators.preorder {
-            let is_header = self.in_loop[block] == block;
-            let (around, size) = match is_header {
-                true => (self.outer_loop[block], self.loop_size[block]),
-                false => (self.in_loop[block], 1),
-            };
-            let next = next_in_loop.get_mut(around).unwrap_or(&mut next_outside);
+            let Draft { in_loop, outer_loop, loop_size, .. } = self.drafts[block];
+            let (around, size) =
+                if in_loop == block { (outer_loop, loop_size) } else { (in_loop, 1) };
+            let next = self
+                .drafts
+                .get_mut(around)
+                .map_or(&mut next_outside, |header| &mut header.next_in_loop);
             let position = std::mem::replace(next, *next + size);
-            self.position[block] = BlockId::from_u32(position);
-            if is_header {
-                next_in_loop[block] = position + 1;
-            }
+            let draft = &mut self.drafts[block];
+            (draft.position, draft.next_in_loop) = (BlockId::from_u32(position), position + 1);
         }
     }
 
-    fn renumber(&mut self, graph: &mut Graph, dominators: &Dominators) {
-        let new = |old: BlockId| self.position.get(old).copied().unwrap_or(BlockId::NONE);
-        self.stack.clear();
-        self.stack.resize(dominators.order.len(), BlockId::NONE);
-        dominators.order.iter().for_each(|&old| self.stack[new(old).as_u32() as usize] = old);
-
-        for old in graph.blocks.keys().filter(|&old| !dominators.is_reachable(old)) {
-            drop_effects(graph, old);
-        }
-        std::mem::swap(&mut graph.blocks, &mut self.spare_blocks);
-        self.places.clear();
-        for old in self.stack.drain(..) {
-            let id = new(old);
-            let mut block = std::mem::take(&mut self.spare_blocks[old]);
-            block.preds.iter_mut().chain(block.end.targets_mut()).for_each(|b| *b = new(*b));
-            if id != old {
-                move_nodes(graph, &block, id);
+    /// Fills `places`, and makes the edges name the new numbers.
+    fn place_blocks(&mut self, graph: &mut Graph, dominators: &Dominators) {
+        let none = BlockId::NONE;
+        let new = |old: BlockId| self.drafts.get(old).map_or(none, |draft| draft.position);
+        let blank = Place {
+            dominator: none,
+            in_loop: none,
+            outer_loop: none,
+            latch: none,
+            loop_depth: 0,
+            pred_index: 0,
+        };
+        self.places.reset(dominators.order.len(), blank);
+        for &old in &dominators.order {
+            let (draft, block) = (self.drafts[old], &mut graph.blocks[old]);
+            block.end.targets_mut().iter_mut().for_each(|target| *target = new(*target));
+            for (index, pred) in (0..).zip(&mut block.preds) {
+                *pred = new(*pred);
+                self.places[*pred].pred_index = index;
             }
-            let (in_loop, outer_loop) = (new(self.in_loop[old]), new(self.outer_loop[old]));
-            let is_header = in_loop == id;
+            let (in_loop, outer_loop) = (new(draft.in_loop), new(draft.outer_loop));
+            let is_header = draft.in_loop == old;
             let around = if is_header { outer_loop } else { in_loop };
             let depth = self.places.get(around).map_or(0, |place| place.loop_depth);
-            self.places.push(Place {
-                dominator: new(dominators.parent[old]),
+            let place = &mut self.places[draft.position];
+            *place = Place {
+                dominator: new(dominators.parent(old)),
                 in_loop,
                 outer_loop,
-                latch: if is_header { block.preds[1] } else { BlockId::NONE },
+                latch: if is_header { block.preds[1] } else { none },
                 loop_depth: depth.saturating_add(is_header.into()),
-                pred_index: 0,
-            });
-            graph.blocks.push(block);
+                pred_index: place.pred_index,
+            };
         }
-        self.spare_blocks.clear();
         graph.exit = new(graph.exit);
-        for block in graph.blocks.values() {
-            for (index, &pred) in block.preds.iter().enumerate() {
-                self.places[pred].pred_index = index as u32;
+    }
+
+    /// Moves the blocks to their places, and drops those that no path reaches.
+    fn renumber(&mut self, graph: &mut Graph) {
+        let mut has_moves = false;
+        for (old, draft) in self.drafts.iter() {
+            has_moves |= draft.position != old;
+            if draft.position == BlockId::NONE {
+                drop_effects(graph, old);
             }
         }
-    }
-}
-
-fn move_nodes(graph: &mut Graph, block: &Block, id: BlockId) {
-    block.phis.iter().for_each(|&phi| graph[phi].block = id);
-    let mut next = Some(block.start);
-    while let Some(value) = next {
-        graph[value].block = id;
-        next = graph.next(value);
+        if !has_moves {
+            return;
+        }
+        graph.nodes.values_mut().for_each(|node| node.block = self.drafts[node.block].position);
+        let (blocks, drafts) = (graph.blocks.as_mut_slice(), self.drafts.as_mut_slice());
+        for old in 0..blocks.len() {
+            while let Some(new) =
+                drafts[old].position.some().map(BlockId::index).filter(|&new| new != old)
+            {
+                blocks.swap(old, new);
+                drafts[old].position =
+                    std::mem::replace(&mut drafts[new].position, BlockId::new(new));
+            }
+        }
+        graph.blocks.truncate(self.places.len());
     }
 }
 

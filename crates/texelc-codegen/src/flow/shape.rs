@@ -10,41 +10,43 @@ use crate::scalar::{BlockId, End, Graph, Kind, Value};
 use crate::table::Table;
 use cranelift_entity::EntityRef;
 
-/// Leaves `dominators` valid for the new graph.
+/// Leaves the order and the parents in `dominators` valid for the new graph.
 pub fn shape(graph: &mut Graph, dominators: &mut Dominators) {
-    dominators.compute_for(graph);
-    for &block in &dominators.order {
-        graph.retain_preds(block, |pred| dominators.is_reachable(pred));
-    }
-    if retreating_edges(graph, dominators).next().is_some() {
-        if open_endless_loops(graph, dominators) {
-            dominators.compute_for(graph);
+    search(graph, dominators);
+    if dominators.order.len() < graph.blocks.len() {
+        for &block in &dominators.order {
+            graph.retain_preds(block, |pred| dominators.is_reachable(pred));
         }
-        if retreating_edges(graph, dominators).any(|(from, to)| !dominators.dominates(to, from)) {
-            make_reducible(graph, &dominators.order);
-            dominators.compute_for(graph);
+    }
+    if dominators.has_cycles() {
+        if open_endless_loops(graph, dominators) {
+            search(graph, dominators);
+        }
+        if !graph.is_reducible {
+            if !dominators.compute_for(graph) {
+                make_reducible(graph, &dominators.order);
+            }
+            search(graph, dominators);
         }
         simplify_headers(graph, dominators);
     }
     let analysed = dominators.block_count();
     for block in graph.blocks.keys() {
-        if block.index() >= analysed || dominators.is_reachable(block) {
+        if graph.blocks[block].preds.len() > 1
+            && (block.index() >= analysed || dominators.is_reachable(block))
+        {
             split_critical_edges(graph, block);
         }
     }
     if graph.blocks.len() > analysed {
-        dominators.compute_for(graph);
+        search(graph, dominators);
     }
+    dominators.find_parents(|block| graph.blocks[block].end.targets());
 }
 
-fn retreating_edges(
-    graph: &Graph,
-    dominators: &Dominators,
-) -> impl Iterator<Item = (BlockId, BlockId)> {
-    let edges = dominators.order.iter().flat_map(|&source| {
-        graph.blocks[source].end.targets().iter().map(move |&target| (source, target))
-    });
-    edges.filter(|&(source, target)| dominators.is_retreating(source, target))
+#[inline(never)]
+fn search(graph: &Graph, dominators: &mut Dominators) {
+    dominators.search(graph.blocks.len(), |block| graph.blocks[block].end.targets());
 }
 
 /// Adds an exit that is never taken to each loop that has none. Returns whether there was one.
@@ -54,14 +56,16 @@ fn open_endless_loops(graph: &mut Graph, dominators: &Dominators) -> bool {
     let mut ends = Table::filled(graph.blocks.len(), false);
     let mut stack = Vec::new();
     let mut mark_from = |graph: &Graph, block: BlockId| {
+        if ends[block] {
+            return false;
+        }
         stack.push(block);
-        let was_marked = ends[block];
         while let Some(block) = stack.pop() {
             if ends.get_mut(block).is_some_and(|end| !std::mem::replace(end, true)) {
-                stack.extend(&graph.blocks[block].preds);
+                graph.blocks[block].preds.iter().for_each(|&pred| stack.push(pred));
             }
         }
-        !was_marked
+        true
     };
     mark_from(graph, exit);
 
@@ -83,15 +87,12 @@ fn open_endless_loops(graph: &mut Graph, dominators: &Dominators) -> bool {
 }
 
 fn simplify_headers(graph: &mut Graph, dominators: &Dominators) {
-    for &header in &dominators.order {
+    for &header in dominators.order.iter().filter(|&&block| dominators.is_header(block)) {
         let is_latch = |pred: BlockId| {
             pred.index() < dominators.block_count() && dominators.is_retreating(pred, header)
         };
         let preds = &graph.blocks[header].preds;
         let latches = preds.iter().filter(|&&pred| is_latch(pred)).count();
-        if latches == 0 {
-            continue;
-        }
         if preds.len() - latches > 1 {
             graph.funnel(header, |pred| !is_latch(pred));
         }
@@ -101,17 +102,15 @@ fn simplify_headers(graph: &mut Graph, dominators: &Dominators) {
         let block = &mut graph.blocks[header];
         if is_latch(block.preds[0]) {
             block.preds.swap(0, 1);
-            for phi in &block.phis {
-                let first = graph.nodes[*phi].arg_range().start;
-                graph.arg_pool.swap(first, first + 1);
+            for phi in block.phis.clone() {
+                graph.args_mut(phi).swap(0, 1);
             }
         }
     }
 }
 
 fn split_critical_edges(graph: &mut Graph, block: BlockId) {
-    let count = graph.blocks[block].preds.len();
-    for index in (0..count).filter(|_| count > 1) {
+    for index in 0..graph.blocks[block].preds.len() {
         let pred = graph.blocks[block].preds[index];
         if matches!(graph.blocks[pred].end, End::Branch { .. }) {
             graph.split_edge(block, index);

@@ -27,11 +27,19 @@ impl WaitingSets {
     }
 
     pub fn with(&mut self, set: Waiting, block: BlockId) -> Waiting {
+        if block < self.split_first(set).0 {
+            return self.link(block, set);
+        }
         let single = self.link(block, Waiting::EMPTY);
         self.union(set, single)
     }
 
+    #[inline(always)]
     pub fn union(&mut self, left: Waiting, right: Waiting) -> Waiting {
+        if left == right || left == Waiting::EMPTY { right } else { self.merged(left, right) }
+    }
+
+    fn merged(&mut self, left: Waiting, right: Waiting) -> Waiting {
         let (mut a, mut b) = (left, right);
         let (mut only_left, mut only_right) = (false, false);
         while a != b && a != Waiting::EMPTY && b != Waiting::EMPTY {

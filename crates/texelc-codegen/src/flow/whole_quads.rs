@@ -6,37 +6,49 @@ use crate::scalar::{BlockId, Graph, Marks, Op, Value};
 /// The node after which the mode ends, or the [`Op::Start`] of a block; `None` if nothing needs it.
 /// It ends once, at the first place after the last need that all lanes pass, or a little later.
 pub fn plan(graph: &mut Graph, masks: &Masks) -> Option<Value> {
-    if !graph.may_need_whole_quads {
-        return None;
-    }
-    let (mut quads_are_whole, has_quad_data) = (true, graph.has_quad_data);
-    let mut last = None;
-    for id in graph.blocks.keys() {
-        let mut cursor = graph.blocks[id].start;
-        while let Some(value) = graph
-            .advance(&mut cursor, |node| has_quad_data || node.marks.contains(Marks::WHOLE_QUAD))
-        {
-            let node = &graph[value];
-            quads_are_whole &= node.op != Op::Kill;
-            let mut needs_quads = node.marks.contains(Marks::WHOLE_QUAD);
-            for slot in if has_quad_data { node.arg_range() } else { 0..0 } {
-                let arg = &mut graph.nodes[graph.arg_pool[slot]];
-                if arg.marks.contains(Marks::QUAD_DATA) {
-                    needs_quads = true;
-                    if !(quads_are_whole && masks.blocks[id].top_level) {
-                        arg.marks |= Marks::WHOLE_WAVE;
-                    }
-                }
-            }
-            if needs_quads {
-                last = Some(value);
-            }
-        }
-    }
+    let last = if graph.has_quad_data { last_user_of_data(graph, masks) } else { last_user(graph) };
     let own = graph[last?].block;
     let passed_by_all = own.through(graph.exit).find(|&id: &BlockId| masks.blocks[id].top_level);
     let end = passed_by_all.filter(|&id| id != own).map(|id| graph.blocks[id].start).or(last)?;
     std::iter::successors(Some(end), |&end| last_near_image(graph, end)).last()
+}
+
+/// The last node that has [`Marks::WHOLE_QUAD`].
+fn last_user(graph: &Graph) -> Option<Value> {
+    let users =
+        graph.whole_quad_users.iter().map(|&user| &graph[user]).filter(|user| user.uses > 0);
+    let block = users.clone().map(|user| user.block).max()?;
+    let mut cursor = graph.blocks[block].start;
+    for _ in users.filter(|user| user.block == block) {
+        graph.advance(&mut cursor, |node| node.marks.contains(Marks::WHOLE_QUAD));
+    }
+    Some(cursor)
+}
+
+/// The same, or a later one that reads [`Marks::QUAD_DATA`]. Data that is read where quads may not be
+/// whole is made in all lanes.
+fn last_user_of_data(graph: &mut Graph, masks: &Masks) -> Option<Value> {
+    let (mut quads_are_whole, mut last) = (true, None);
+    for id in graph.blocks.keys() {
+        let mut cursor = graph.blocks[id].start;
+        while let Some(value) = graph.advance(&mut cursor, |_| true) {
+            quads_are_whole &= graph[value].op != Op::Kill;
+            let reads_data = graph.any_arg(value, |arg| arg.marks.contains(Marks::QUAD_DATA));
+            if reads_data || graph[value].marks.contains(Marks::WHOLE_QUAD) {
+                last = Some(value);
+            }
+            if !reads_data || quads_are_whole && masks.blocks[id].top_level {
+                continue;
+            }
+            for index in 0..graph[value].arg_count() {
+                let arg = graph.arg(value, index);
+                if graph[arg].marks.contains(Marks::QUAD_DATA) {
+                    graph[arg].marks |= Marks::WHOLE_WAVE;
+                }
+            }
+        }
+    }
+    last
 }
 
 /// No read rises above the end of the mode, so it would wait for the samples before it. Those that

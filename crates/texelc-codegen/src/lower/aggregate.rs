@@ -8,11 +8,13 @@ use texelc_ir::{self as ir, TypeId};
 
 impl Lowerer<'_> {
     /// The type of any IR value. A structure or an array counts as a vector of its words.
+    #[inline(always)]
     pub(super) fn whole_type(&self, ty: TypeId) -> Type {
+        self.homes.usual_type(ty).unwrap_or_else(|| self.rarer_type(ty))
+    }
+
+    fn rarer_type(&self, ty: TypeId) -> Type {
         let types = &self.module.types;
-        if ty == TypeId::VOID {
-            return Type::S32.with_lanes(0);
-        }
         if is_aggregate(types, ty) {
             self.has_met_odd_type.set(true);
             return Type::S32.with_lanes(self.words_in(ty) as u32);

@@ -94,6 +94,7 @@ impl Lowerer<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn before_ordered(&mut self, place: &Place, access: ir::Access, writes: bool) {
         let releases =
             if writes { releases(access.ordering) } else { access.ordering == Ordering::SeqCst };
@@ -102,6 +103,7 @@ impl Lowerer<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn after_ordered(&mut self, place: &Place, access: ir::Access) {
         if acquires(access.ordering) && self.orders_other_memory(place) {
             self.fence_of(true, false, Self::fence_scope(place, access), false);
@@ -236,7 +238,7 @@ impl Lowerer<'_> {
         );
         let node = self.access(
             Access { action, flags, least_words, ..place.access },
-            &place.address,
+            place.address(),
             &data,
         );
         Some(self.parts(node, words as u32))

@@ -20,7 +20,7 @@ impl Lowerer<'_> {
     ) -> Result<Words> {
         let whole = Type::scalar(inst.ty.bits().max(32));
         let shift = self.b.shift(v_lshlrev_b32, byte, 3);
-        let mut plain = place.clone();
+        let mut plain = *place;
         plain.access.flags = AccessFlags::empty();
         let mut old = self.read(&plain, whole.bits() / 8);
         if place.access.space == Space::Scratch {

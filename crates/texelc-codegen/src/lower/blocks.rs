@@ -15,6 +15,9 @@ pub(super) struct State {
     path: Vec<BlockId>,
     /// For each IR block, which operand the current block's phis take from it.
     incoming: Table<ir::BlockId, u32>,
+    /// The same for each predecessor in turn.
+    positions: Vec<u32>,
+    phi_args: Vec<Value>,
     /// The results that each predecessor of the exit returns, one predecessor after the other.
     returned: Vec<Value>,
     /// Each block's position in the IR's reverse postorder, once a switch has asked.
@@ -28,13 +31,14 @@ fn counterpart(block: ir::BlockId) -> BlockId {
 impl Lowerer<'_> {
     pub(super) fn blocks(&mut self, dominators: &mut Dominators) -> Result<()> {
         let (function, count) = (self.function, self.function.blocks.len());
-        dominators.compute(count, |block, n| {
-            function.successors(ir::BlockId::new(block.index())).get(n).copied().map(counterpart)
-        });
+        // No edge that lowering adds or drops gives a cycle another entry.
+        self.b.graph.is_reducible =
+            dominators.compute(count, |block| function.successors(ir::BlockId::new(block.index())));
         self.state.path.clear();
         self.state.returned.clear();
         self.state.ranks.clear();
         self.state.origins.refill((0..=count).map(ir::BlockId::new));
+        self.b.graph.blocks.reserve(count + count / 2 + 1);
         for _ in 0..=count {
             self.b.graph.exit = self.b.graph.add_block(End::Return);
         }
@@ -63,9 +67,7 @@ impl Lowerer<'_> {
         }
         let mut insts = self.function.block_insts(block);
         insts.next_back();
-        for id in insts {
-            self.instruction(id)?;
-        }
+        self.body(insts)?;
         self.set_flags(Flags::empty());
         self.b.graph.origins.mark(self.b.graph.nodes.len(), || None);
         let last = self.function.terminator(block);
@@ -78,26 +80,37 @@ impl Lowerer<'_> {
 
     /// Values that come along a back edge do not exist yet, so the arguments come last.
     pub(super) fn start_phi(&mut self, inst: &Inst) {
-        let (kinds, block) = (self.kinds(self.function[inst.id].ty), self.b.block());
+        let block = self.b.block();
+        if inst.whole.words() == 1 && inst.whole == inst.ty {
+            let phi = self.b.graph.add_phi(block, inst.ty.kind(), &[]);
+            return self.define(inst, &[phi]);
+        }
+        let kinds = self.kinds(self.function[inst.id].ty);
         let phis: Words =
             kinds.into_iter().map(|kind| self.b.graph.add_phi(block, kind, &[])).collect();
         self.define(inst, &phis);
     }
 
     fn finish_phis(&mut self, block: BlockId) {
-        let function = self.function;
-        let insts = function.block_insts(self.state.origins[block]);
+        let (function, graph) = (self.function, &mut *self.b.graph);
+        let State { origins, incoming, positions, phi_args, .. } = &mut *self.state;
+        let (insts, mut last_sources) = (function.block_insts(origins[block]), &[][..]);
         for id in insts.take_while(|&id| matches!(function[id].op, ir::Op::Phi(_))) {
-            for (index, &pred) in (0..).zip(function.incoming(id)) {
-                self.state.incoming[pred] = index;
+            // The phis of a block seldom name its predecessors in different orders.
+            let (sources, operands) = (function.incoming(id), function.args(id));
+            if !sources.iter().eq(last_sources) {
+                (0..).zip(sources).for_each(|(index, &pred)| incoming[pred] = index);
+                positions.clear();
+                positions
+                    .extend(graph.blocks[block].preds.iter().map(|&pred| incoming[origins[pred]]));
+                last_sources = sources;
             }
-            for word in 0..self.ty(id.into()).words() {
-                let source = |&pred: &BlockId| {
-                    let index = self.state.incoming[self.state.origins[pred]];
-                    self.word_at(function.args(id)[index as usize], word)
-                };
-                let args: Words = self.b.graph.blocks[block].preds.iter().map(source).collect();
-                self.b.graph.set_args(self.word_at(id.into(), word), &args);
+            for (word, &phi) in self.homes.words(id.into()).iter().enumerate() {
+                phi_args.clear();
+                phi_args.extend(
+                    positions.iter().map(|&at| self.homes.word_at(operands[at as usize], word)),
+                );
+                graph.set_args(phi, phi_args);
             }
         }
     }
@@ -135,7 +148,7 @@ impl Lowerer<'_> {
             (ir::Op::Switch, successors) => return self.switch(operands, successors),
             (_, &[target]) => End::Jump(counterpart(target)),
             (_, &[taken, otherwise]) => End::Branch {
-                condition: self.word_at(operands[0], 0),
+                condition: self.homes.of(operands[0]).first,
                 targets: [taken, otherwise].map(counterpart),
             },
             _ => {
@@ -209,7 +222,7 @@ impl Lowerer<'_> {
     pub(super) fn needs_whole_quads(&mut self, value: Value) {
         if self.abi.info.call_conv == ir::CallConv::Ps {
             self.b.graph[value].marks |= Marks::WHOLE_QUAD | Marks::CONVERGENT;
-            self.b.graph.may_need_whole_quads = true;
+            self.b.graph.whole_quad_users.push(value);
         }
     }
 }

@@ -46,8 +46,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn scalar_buffer_load(&mut self, inst: &Inst) -> Result<()> {
-        let descriptor = self.words(inst.operands[0]);
         let (variable, constant) = self.b.peel_offset(self.operand(inst, 1), false);
+        let descriptor = self.homes.words(inst.operands[0]);
         let address = [
             descriptor[0],
             descriptor[1],
@@ -65,8 +65,7 @@ impl Lowerer<'_> {
             _ => AccessFlags::INVARIANT,
         };
         place.access.cache = self.intrinsic_policy(policy, false);
-        let words = self.read(&place, bytes);
-        self.define_raw(inst, &words);
+        self.read_result(inst, &place);
         Ok(())
     }
 
@@ -155,8 +154,7 @@ impl Lowerer<'_> {
                 if buffer.op == BufferOp::AtomicLoad {
                     place.access.flags |= AccessFlags::ALONE | AccessFlags::ORDERED;
                 }
-                let words = self.read(&place, bytes);
-                self.define_raw(inst, &words);
+                self.read_result(inst, &place);
             }
         }
         Ok(())
@@ -206,7 +204,7 @@ impl Lowerer<'_> {
             if is_store { 0 } else { opcode.result_dwords(self.target) + u8::from(has_status) };
         let node = self.access(
             Access { action: Action::Single { opcode, results }, ..place.access },
-            &place.address,
+            place.address(),
             &data,
         );
         if is_store {

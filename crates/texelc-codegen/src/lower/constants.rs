@@ -14,12 +14,53 @@ use texelc_ir::{
 
 impl Lowerer<'_> {
     pub(super) fn constants(&mut self) -> Result<()> {
-        for &operand in self.function.all_args() {
-            if let Some(id) = operand.as_const().filter(|&id| !self.homes.has_constant(id)) {
-                self.lower_constant(id).map_err(|error| self.at_first_use(error, operand))?;
+        let (operands, count) = (self.function.all_args(), self.module.constants.count());
+        // Unless the module has many more, this is quicker than a search for those in use.
+        if 3 * count <= operands.len() && !self.options.general_paths {
+            (0..count).for_each(|id| _ = self.plain_constant(ir::ConstId::new(id)));
+        }
+        let mut operands = operands.iter();
+        while !self.homes.has_all_constants() {
+            let mut constants = operands.by_ref().filter_map(|operand| operand.as_const());
+            let Some(id) = constants.find(|&id| !self.homes.has_constant(id)) else { break };
+            if self.plain_constant(id).is_none() {
+                self.any_constant(id).map_err(|error| self.at_first_use(error, id.into()))?;
             }
         }
         Ok(())
+    }
+
+    /// Lowers a constant of a usual type, if that cannot fail and makes no instruction.
+    #[inline(never)]
+    fn plain_constant(&mut self, id: ir::ConstId) -> Option<()> {
+        let constants = &self.module.constants;
+        let ty = self.homes.usual_type(constants.ty(id))?;
+        let mut words = [Value::undefined(ty.kind()); 16];
+        match (constants[id], ty.bits()) {
+            (Constant::Bits(bits), 1) => {
+                words[0] = if bits & 1 == 0 { Value::FALSE } else { Value::TRUE }
+            }
+            (Constant::Bits(bits), ..=32) => {
+                let word = self.b.word(bits as u32);
+                self.homes.define_constant(id, ty, [word].into_iter());
+                return Some(());
+            }
+            (Constant::Bits(bits), 64) => [words[0], words[1]] = self.constant(bits as u64),
+            (Constant::Undef | Constant::Poison, _) => {}
+            (Constant::Zero, 2..) => words.fill(Value::ZERO),
+            (Constant::Aggregate(..), _) if ty.element_bits() == 32 => {
+                for (word, &member) in words.iter_mut().zip(constants.members(id)) {
+                    match constants[member] {
+                        Constant::Bits(bits) => *word = self.b.word(bits as u32),
+                        Constant::Undef | Constant::Poison => {}
+                        _ => return None,
+                    }
+                }
+            }
+            _ => return None,
+        }
+        self.homes.define_constant(id, ty, words.get(..ty.words())?.iter().copied());
+        Some(())
     }
 
     #[cold]
@@ -30,12 +71,12 @@ impl Lowerer<'_> {
     }
 
     #[inline(never)]
-    fn lower_constant(&mut self, id: ir::ConstId) -> Result<()> {
+    fn any_constant(&mut self, id: ir::ConstId) -> Result<()> {
         let ir::Module { constants, types, .. } = self.module;
         let whole = self.whole_type(constants.ty(id));
         if let (Constant::Bits(bits), 2..=32) = (constants[id], whole.bits()) {
             let word = self.b.word(bits as u32);
-            self.homes.define_constant(id, whole, &[word]);
+            self.homes.define_constant(id, whole, [word].into_iter());
             return Ok(());
         }
         let mut scalars = SmallVec::<[Scalar; 16]>::new();
@@ -46,7 +87,7 @@ impl Lowerer<'_> {
             words.extend(self.leaf_constant(ty, leaf.0)?);
             rest = leaf.1;
         }
-        self.homes.define_constant(id, whole, &words);
+        self.homes.define_constant(id, whole, words.iter().copied());
         self.check_size()
     }
 

@@ -15,33 +15,50 @@ impl Lowerer<'_> {
     /// The start of the entry block.
     pub(super) fn prologue(&mut self) -> Result<()> {
         let signature = &self.abi.signature;
-        let mut received = Words::new();
         for argument in &signature.arguments {
             if let Source::Registers(first, passing) = argument.source {
                 let registers = (first.0..).take(passing.registers(argument.ty) as usize);
-                received.extend(registers.map(|register| self.new_argument(Register(register))));
+                registers.for_each(|register| self.new_argument(Register(register)));
             }
         }
+        let received = Words::from_slice(&self.b.graph.arguments);
         self.set_up_exec()?;
-        let (mut arguments, mut rest) = (signature.arguments.iter().peekable(), &received[..]);
+        let (mut arguments, mut rest) = (&signature.arguments[..], &received[..]);
         for parameter in (0..self.function.params.len()).map(ir::InstId::new) {
-            let mut words = Words::new();
-            while let Some(argument) = arguments.next_if(|next| next.parameter == parameter) {
-                self.push_argument(&mut words, argument, &mut rest)?;
+            let count = arguments.iter().take_while(|next| next.parameter == parameter).count();
+            let (own, whole);
+            ((own, arguments), whole) =
+                (arguments.split_at(count), self.whole_type(self.function[parameter].ty));
+            match *own {
+                [Argument { ty, source: Source::Skipped, .. }] => {
+                    let words = std::iter::repeat_n(Value::undefined(ty.kind()), ty.words());
+                    self.homes.define_from(parameter, whole, words);
+                }
+                [Argument { ty, source: Source::Registers(_, Passing::Lanes), .. }]
+                    if ty.element_bits().is_multiple_of(32) =>
+                {
+                    let words;
+                    (words, rest) = rest.split_at(ty.words());
+                    self.homes.define(parameter, whole, words);
+                }
+                _ => {
+                    let mut words = Words::new();
+                    own.iter().try_for_each(|argument| {
+                        self.push_argument(&mut words, argument, &mut rest)
+                    })?;
+                    self.homes.define(parameter, whole, &words);
+                }
             }
-            let whole = self.whole_type(self.function[parameter].ty);
-            self.homes.define(parameter, whole, &words);
         }
         self.constants()
     }
 
-    fn new_argument(&mut self, register: Register) -> Value {
+    fn new_argument(&mut self, register: Register) {
         let argument = self.b.unique(Op::Argument(register), Kind::Word, &[]);
         if register.vgpr_index().is_some() {
             self.b.graph[argument].class = Class::Divergent;
         }
         self.b.graph.arguments.push(argument);
-        argument
     }
 
     pub(super) fn entry_sgpr(&mut self, index: u16) -> Value {
@@ -51,7 +68,11 @@ impl Lowerer<'_> {
     /// What a register holds at entry. Its node stands first, so that any block may ask.
     pub(super) fn entry_register(&mut self, register: Register) -> Value {
         let (graph, op) = (&mut *self.b.graph, Op::Argument(register));
-        if let Some(&known) = graph.arguments.iter().find(|&&argument| graph[argument].op == op) {
+        if let Some(&known) = graph
+            .arguments
+            .iter()
+            .find(|&&argument| matches!(graph[argument].op, Op::Argument(own) if own == register))
+        {
             return known;
         }
         let argument = self.add_at_entry(op, &[]);
@@ -143,12 +164,7 @@ impl Lowerer<'_> {
             Source::Registers(_, passing) => {
                 let registers;
                 (registers, *received) = received.split_at(passing.registers(ty) as usize);
-                match passing {
-                    Passing::Lanes if ty.element_bits().is_multiple_of(32) => {
-                        words.extend_from_slice(registers)
-                    }
-                    _ => words.extend(self.unpack_argument(ty, passing, registers)?),
-                }
+                words.extend(self.unpack_argument(ty, passing, registers)?);
             }
             Source::Address(offset) => words.extend(self.kernel_address(offset)?),
             Source::Memory(offset) => {
@@ -175,7 +191,7 @@ impl Lowerer<'_> {
             _ => narrow(word),
         };
         if passing == Passing::Pairs
-            || ty.element_bits() > 32 && (!ty.is_vector() || ty.element().is_whole_words())
+            || ty.element_bits() >= 32 && (!ty.is_vector() || ty.element().is_whole_words())
         {
             let word = |index| registers[passing.register_of_word(ty, index) as usize];
             return Ok((0..registers.len() as u32).map(word).collect());

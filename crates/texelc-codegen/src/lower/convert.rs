@@ -14,8 +14,8 @@ impl Lowerer<'_> {
     pub(super) fn cast(&mut self, inst: &Inst, cast: CastOp) -> Result<()> {
         let to = inst.ty.element_bits();
         match cast {
-            CastOp::Bitcast if self.ty(inst.operands[0]) == inst.ty => {
-                self.map_words(inst, |_, [word]| word);
+            CastOp::Bitcast if self.ty(inst.operands[0]).kind() == inst.ty.kind() => {
+                self.homes.share(inst.id, inst.whole, inst.operands[0]);
                 Ok(())
             }
             CastOp::Bitcast => {

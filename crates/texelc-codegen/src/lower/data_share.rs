@@ -109,7 +109,7 @@ impl Lowerer<'_> {
             least_words: 2,
             ..place.access
         };
-        let node = self.access(access, &place.address, &self.words(inst.operands[1]));
+        let node = self.access(access, place.address(), &self.words(inst.operands[1]));
         let old = self.parts(node, 2);
         self.define(inst, &old);
         Ok(())
@@ -189,7 +189,7 @@ impl Lowerer<'_> {
         let destination = self.b.alu_imm(v_add_nc_u32, self.operand(inst, 1), offset);
         self.access(
             Access { action, flags, cache, ..place.access },
-            &place.address,
+            place.address(),
             &[destination],
         );
         Ok(())

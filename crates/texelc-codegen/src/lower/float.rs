@@ -3,10 +3,10 @@
 
 use super::{Inst, Lowerer, Pair, narrow};
 use crate::Result;
-use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS, UNORDERED};
+use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS, Outcomes, UNORDERED};
 use crate::scalar::{Marks, Node, Op, Value};
 use crate::types::Type;
-use texelc_ir::{self as ir, BinaryOp, FloatPredicate};
+use texelc_ir::{BinaryOp, FloatPredicate};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Generation, OperandType};
 
@@ -27,9 +27,23 @@ fn sign_place(bits: u32) -> (usize, u32) {
     (usize::from(bits == 64), if bits == 16 { 1 << 15 } else { 1 << 31 })
 }
 
+pub(super) fn outcomes_of(predicate: FloatPredicate) -> Outcomes {
+    let holds_for = |bit: u8, outcome| if predicate as u8 & bit != 0 { outcome } else { 0 };
+    holds_for(1, EQUAL) | holds_for(2, GREATER) | holds_for(4, LESS) | holds_for(8, UNORDERED)
+}
+
 impl Lowerer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn float(&mut self, op: FloatOp, bits: u32, args: &[Pair]) -> Pair {
+        match (bits, args) {
+            (32, &[[a, _]]) => narrow(self.b.alu(op[1], &[a])),
+            (32, &[[a, _], [b, _]]) => narrow(self.b.alu(op[1], &[a, b])),
+            (32, &[[a, _], [b, _], [c, _]]) => narrow(self.b.alu(op[1], &[a, b, c])),
+            _ => self.half_or_double(op, bits, args),
+        }
+    }
+
+    fn half_or_double(&mut self, op: FloatOp, bits: u32, args: &[Pair]) -> Pair {
         let opcode = op[bits as usize / 32];
         if bits == 16 && !opcode.is_available(self.target) {
             return self.promoted(op, args);
@@ -107,24 +121,6 @@ impl Lowerer<'_> {
         self.float(ADD, bits, &[a, negated])
     }
 
-    /// A short cut for half of all instructions: adding and multiplying 32-bit floats. Returns
-    /// whether it is one.
-    #[inline(always)]
-    pub(super) fn common_float(&mut self, id: ir::InstId, source: &ir::Inst) -> bool {
-        let opcode = match source.op {
-            ir::Op::Binary(BinaryOp::FAdd) => v_add_f32,
-            ir::Op::Binary(BinaryOp::FSub) => v_sub_f32,
-            ir::Op::Binary(BinaryOp::FMul) => v_mul_f32,
-            _ => return false,
-        };
-        let (ir::TypeId::FLOAT, &[a, b]) = (source.ty, self.function.args(id)) else {
-            return false;
-        };
-        let result = self.b.float_alu(opcode, [a, b].map(|operand| self.homes.only_word(operand)));
-        self.homes.define(id, Type::S32, &[result]);
-        true
-    }
-
     pub(super) fn float_binary(&mut self, inst: &Inst, op: BinaryOp) -> Result<()> {
         let ty = inst.ty;
         match op {
@@ -185,12 +181,9 @@ impl Lowerer<'_> {
         op: FloatOp,
         packed: Option<Opcode>,
     ) -> Result<()> {
-        if let Some(operands) = inst.operands.first_chunk::<N>()
-            && inst.ty == Type::S32
-            && !self.options.general_paths
-        {
-            let result =
-                self.b.float_alu(op[1], operands.map(|operand| self.homes.only_word(operand)));
+        if inst.ty == Type::S32 && inst.operands.len() >= N && !self.options.general_paths {
+            let args: [Value; N] = std::array::from_fn(|index| self.operand(inst, index));
+            let result = self.b.alu(op[1], &args);
             self.define(inst, &[result]);
             return Ok(());
         }
@@ -207,11 +200,7 @@ impl Lowerer<'_> {
         a: Pair,
         b: Pair,
     ) -> Value {
-        let holds_for = |bit: u8, outcome| if predicate as u8 & bit != 0 { outcome } else { 0 };
-        let outcomes = holds_for(1, EQUAL)
-            | holds_for(2, GREATER)
-            | holds_for(4, LESS)
-            | holds_for(8, UNORDERED);
+        let outcomes = outcomes_of(predicate);
         let op =
             [Compared::F16, Compared::F32, Compared::F64].map(|compared| compared.opcode(outcomes));
         match op {

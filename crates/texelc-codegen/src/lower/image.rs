@@ -100,11 +100,17 @@ impl Lowerer<'_> {
                 Error::invalid(cause).or_at(self.function[inst.id].offset).with_remedy(remedy),
             );
         }
-        let results = match reads && !plan.op.is_ray() {
-            true => self.image_results(inst, plan, node),
-            false => self.parts(node, inst.whole.words() as u32),
+        let is_as_written = || {
+            !plan.has(ImageFlags::D16 | ImageFlags::TFE | ImageFlags::LWE)
+                && plan.result_words(self.target) as usize == inst.ty.words()
+                && inst.whole == inst.ty
         };
-        self.define(inst, &results);
+        if !reads || plan.op.is_ray() || is_as_written() {
+            self.define_parts(inst, node);
+        } else {
+            let results = self.image_results(inst, plan, node);
+            self.define(inst, &results);
+        }
         Ok(())
     }
 
@@ -129,10 +135,12 @@ impl Lowerer<'_> {
     }
 
     fn push_address(&mut self, words: &mut Words, plan: &mut ImagePlan, arguments: &[ir::Value]) {
-        let mut address = Address {
-            types: arguments.iter().map(|&argument| self.ty(argument)).collect(),
-            words: arguments.iter().map(|&argument| self.word_at(argument, 0)).collect(),
-        };
+        let mut address = Address { types: SmallVec::new(), words: Words::new() };
+        for &argument in arguments {
+            let home = self.homes.of(argument);
+            address.types.push(home.ty);
+            address.words.push(home.first);
+        }
         if let Some((index, bits)) = plan.bias() {
             let (bias, from) = (narrow(address.words[index]), address.types[index].bits());
             let bias = if from < bits {
@@ -147,6 +155,9 @@ impl Lowerer<'_> {
         } else if self.options.opt_level > OptLevel::O0 {
             self.drop_zero_level(plan, &mut address);
             self.narrow_address(plan, &mut address);
+        }
+        if plan.has_plain_address() {
+            return words.extend(address.words.iter().copied());
         }
         // Only a ray has arguments of several pieces.
         let piece = |this: &mut Self, Piece { argument, index }: Piece| match (
@@ -218,6 +229,7 @@ impl Lowerer<'_> {
                 .filter(|&[_, mask]| graph.constant(mask) == Some(0xffff))
                 .map(|[half, _]| half),
         };
+        half_of(address.words.last()?)?;
         let halves: Words = address.words[extras..].iter().map(half_of).collect::<Option<_>>()?;
         op.check(ImageUse::new(true, false, false, 0), &self.target).ok()?;
         address.words[extras..].copy_from_slice(&halves);

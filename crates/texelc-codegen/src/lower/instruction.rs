@@ -8,32 +8,33 @@ use texelc_ir::{self as ir, CastOp, Flags, Intrinsic, TypeId};
 use texelc_isa::Opcode;
 
 impl<'a> Lowerer<'a> {
-    /// Lowers anything but a terminator.
-    #[inline(always)]
-    pub(super) fn instruction(&mut self, id: ir::InstId) -> Result<()> {
-        let source = &self.function[id];
-        self.b.graph.origins.mark(self.b.graph.nodes.len(), || Some(source.offset));
-        if self.flags != source.flags {
+    /// Lowers instructions that are no terminators.
+    pub(super) fn body(&mut self, ids: impl Iterator<Item = ir::InstId>) -> Result<()> {
+        let (function, takes_short_cuts) = (self.function, !self.options.general_paths);
+        for id in ids {
+            let source = &function[id];
+            self.b.graph.origins.mark(self.b.graph.nodes.len(), || Some(source.offset));
             self.set_flags(source.flags);
+            if !(takes_short_cuts && self.word_operation(id, source)) {
+                self.operation(id, source).map_err(|error| error.or_at(source.offset))?;
+            }
         }
-        if !self.options.general_paths && self.common_float(id, source) {
-            return Ok(());
-        }
-        self.operation(id, source).map_err(|error| error.or_at(source.offset))
+        Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn set_flags(&mut self, flags: Flags) {
+        let mark = |flag, mark| if flags.contains(flag) { mark } else { Marks::empty() };
         self.flags = flags;
-        self.b.marks = Marks::empty();
-        self.b.marks.set(Marks::CONTRACT, flags.contains(Flags::CONTRACT));
-        self.b.marks.set(Marks::NO_SIGNED_ZERO, flags.contains(Flags::NSZ));
+        self.b.marks =
+            mark(Flags::CONTRACT, Marks::CONTRACT) | mark(Flags::NSZ, Marks::NO_SIGNED_ZERO);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn describe(&self, id: ir::InstId) -> Inst<'a> {
         let (ty, operands) = (self.function[id].ty, self.function.args(id));
-        if ty == TypeId::FLOAT || ty == TypeId::I32 {
-            return Inst { id, operands, whole: Type::S32, ty: Type::S32 };
+        if let Some(ty) = self.homes.usual_type(ty) {
+            return Inst { id, operands, whole: ty, ty };
         }
         let whole = self.whole_type(ty);
         Inst { id, operands, whole, ty: self.member_type(ty, 0).unwrap_or(whole) }
@@ -47,8 +48,9 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The type of the second result, if the instruction has a structure of them.
+    #[inline]
     pub(super) fn second_type(&self, inst: &Inst) -> Option<Type> {
-        self.member_type(self.function[inst.id].ty, 1)
+        (inst.whole != inst.ty).then(|| self.member_type(self.function[inst.id].ty, 1))?
     }
 
     #[inline(never)]
@@ -141,23 +143,24 @@ impl<'a> Lowerer<'a> {
     /// An instruction that selection takes as it is. Without results it is kept.
     pub(super) fn machine(&mut self, record: MachineOp, args: &[Value]) -> Value {
         let op = Op::Machine(self.b.graph.machine_ops.push(record));
+        let kind = if record.results == 1 { Kind::Word } else { Kind::Tuple };
+        let node = self.b.unique(op, kind, args);
         match record.results {
-            0 => self.b.root(op, args),
-            1 => self.b.unique(op, Kind::Word, args),
-            words => {
-                let tuple = self.b.unique(op, Kind::Tuple, args);
-                self.b.add_parts(tuple, words.into());
-                tuple
-            }
+            0 => self.b.graph[node].marks |= Marks::ROOT,
+            1 => {}
+            words => self.b.add_parts(node, words.into()),
         }
+        node
     }
 
+    #[cold]
     pub(super) fn lacks(&self, what: impl std::fmt::Display) -> Error {
         Error::invalid(format!("{} has no {what}", self.target.gpu())).with_remedy(
             "choose a GPU that has it (`texelc gpus` lists them), or avoid the operation",
         )
     }
 
+    #[inline]
     pub(super) fn require(&self, opcode: Opcode) -> Result<Opcode> {
         match opcode.is_available(self.target) {
             true => Ok(opcode),
@@ -171,6 +174,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// An immediate argument for a field that holds at most `most`.
+    #[inline]
     pub(super) fn immediate_up_to(
         &self,
         inst: &Inst,

@@ -1,12 +1,24 @@
 //! Integer arithmetic of any width up to 64 bits, done in one word or two.
 
 use super::{Inst, Lowerer, Pair, narrow};
-use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS};
+use crate::scalar::compare::{Compared, EQUAL, GREATER, LESS, Outcomes};
 use crate::scalar::{Mods, Value, low_bits};
 use crate::{Error, Result};
 use texelc_ir::{BinaryOp, Flags, IntPredicate};
 use texelc_isa::Feature;
 use texelc_isa::Opcode::{self, *};
+
+fn outcomes_of(predicate: IntPredicate) -> Outcomes {
+    use IntPredicate::*;
+    match predicate {
+        Eq => EQUAL,
+        Ne => LESS | GREATER,
+        Ugt | Sgt => GREATER,
+        Uge | Sge => GREATER | EQUAL,
+        Ult | Slt => LESS,
+        Ule | Sle => LESS | EQUAL,
+    }
+}
 
 impl Lowerer<'_> {
     /// Extends the low `bits` to the whole of one word or, from 33 bits on, of two.
@@ -110,14 +122,6 @@ impl Lowerer<'_> {
         b: Pair,
     ) -> Value {
         use IntPredicate::*;
-        let outcomes = match predicate {
-            Eq => EQUAL,
-            Ne => LESS | GREATER,
-            Ugt | Sgt => GREATER,
-            Uge | Sge => GREATER | EQUAL,
-            Ult | Slt => LESS,
-            Ule | Sle => LESS | EQUAL,
-        };
         if matches!(predicate, Ult | Uge)
             && b[..bits.div_ceil(32) as usize].iter().all(|&word| word == Value::ZERO)
         {
@@ -125,14 +129,28 @@ impl Lowerer<'_> {
         }
         let is_signed = predicate >= Sgt;
         let (a, b) = (self.extend(a, bits, is_signed), self.extend(b, bits, is_signed));
-        let (compared, args) = match (bits > 32, is_signed) {
-            (true, false) if a[1] == b[1] => (Compared::U32, &[a[0], b[0]][..]),
-            (true, false) => (Compared::U64, &[a[0], a[1], b[0], b[1]][..]),
-            (true, true) => (Compared::I64, &[a[0], a[1], b[0], b[1]][..]),
-            (false, false) => (Compared::U32, &[a[0], b[0]][..]),
-            (false, true) => (Compared::I32, &[a[0], b[0]][..]),
-        };
-        compared.opcode(outcomes).map_or(Value::FALSE, |opcode| self.b.alu(opcode, args))
+        if bits <= 32 || !is_signed && a[1] == b[1] {
+            return self.compare_as_words(predicate, a[0], b[0]);
+        }
+        let compared = if is_signed { Compared::I64 } else { Compared::U64 };
+        let opcode = compared.opcode(outcomes_of(predicate));
+        opcode.map_or(Value::FALSE, |opcode| self.b.alu(opcode, [a, b].as_flattened()))
+    }
+
+    /// [`Self::compare_integers`] for 32 bits.
+    pub(super) fn compare_words(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Value {
+        match (predicate, b) {
+            (IntPredicate::Ult, Value::ZERO) => Value::FALSE,
+            (IntPredicate::Uge, Value::ZERO) => Value::TRUE,
+            _ => self.compare_as_words(predicate, a, b),
+        }
+    }
+
+    #[inline(always)]
+    fn compare_as_words(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Value {
+        let compared = if predicate >= IntPredicate::Sgt { Compared::I32 } else { Compared::U32 };
+        let opcode = compared.opcode(outcomes_of(predicate));
+        opcode.map_or(Value::FALSE, |opcode| self.b.alu(opcode, &[a, b]))
     }
 
     pub(super) fn integer_bound(

@@ -5,7 +5,7 @@ use crate::scalar::{
     Access, AccessFlags, Action, Class, Kind, MAX_OFFSET, Marks, Node, Op, Space, Value,
     VectorMemory,
 };
-use crate::types::{Type, leaves};
+use crate::types::{Type, is_aggregate, leaves};
 use crate::{Error, Result};
 use texelc_ir::{self as ir, Flags, Intrinsic, Ordering, address_space};
 use texelc_isa::Opcode::*;
@@ -17,13 +17,15 @@ const MAX_WORDS: usize = 16;
 const MAX_COPY_BYTES: u64 = 4096;
 
 /// Where an access goes, before its action is known.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Place {
-    pub address: Words,
+    /// The address, and padding.
+    words: [Value; 7],
     pub access: Access,
 }
 
 impl Place {
+    #[inline(always)]
     pub fn new(space: Space, address: &[Value], offset: u32) -> Place {
         let (action, flags, offset) = (Action::Load, AccessFlags::empty(), offset as i32);
         let access = Access {
@@ -38,12 +40,19 @@ impl Place {
             short_bytes: 0,
             is_gds: false,
         };
-        Place { address: address.into(), access }
+        let words =
+            std::array::from_fn(|index| address.get(index).copied().unwrap_or(Value::ABSENT));
+        Place { words, access }
+    }
+
+    #[inline(always)]
+    pub fn address(&self) -> &[Value] {
+        &self.words[..self.access.space.address_args()]
     }
 
     /// The place of a structure's member.
     fn member(&self, offset: u64) -> Place {
-        Place { address: self.address.clone(), access: self.at(offset as u32, self.access.action) }
+        Place { access: self.at(offset as u32, self.access.action), ..*self }
     }
 
     /// The access, `bytes` further on.
@@ -68,7 +77,7 @@ impl Lowerer<'_> {
             let (addend, more) = self.b.peel_offset(addend, false);
             (base, variable, offset) = (inner, addend, offset + more);
         }
-        Place::new(space, &[base[0], base[1], variable][..space.address_args()], offset)
+        Place::new(space, &[base[0], base[1], variable], offset)
     }
 
     pub(super) fn space_of(&self, pointer: ir::Value) -> u32 {
@@ -94,7 +103,7 @@ impl Lowerer<'_> {
                 Place::new(Space::Global, &[low, high, Value::ZERO], offset)
             }
             // Its offset is split off once the frame is laid out.
-            PRIVATE => Place::new(Space::Scratch, words, 0),
+            PRIVATE => Place::new(Space::Scratch, &[words[0]], 0),
             LOCAL => {
                 let (base, offset) = match self.target.generation() {
                     Generation::Gfx6 => self.b.peel_checked_offset(words[0]),
@@ -117,18 +126,18 @@ impl Lowerer<'_> {
         let graph = &mut *self.b.graph;
         if place.access.space == Space::Global
             && matches!(
-                graph[place.address[0]],
+                graph[place.words[0]],
                 Node { op: Op::Argument(_), class: Class::Scalar, .. }
             )
-            && let Some(high) = graph.constant(place.address[1])
-            && !graph.short_pointers.contains(&(place.address[0], high))
+            && let Some(high) = graph.constant(place.words[1])
+            && !graph.short_pointers.contains(&(place.words[0], high))
             && graph.short_pointers.len() < graph.arguments.len()
         {
-            graph.short_pointers.push((place.address[0], high));
+            graph.short_pointers.push((place.words[0], high));
         }
         if space == LOCAL {
             let known =
-                self.b.graph.possible_bits(place.address[0]) | place.access.offset as u32 | 16;
+                self.b.graph.possible_bits(place.words[0]) | place.access.offset as u32 | 16;
             place.access.align = align.max(1 << known.trailing_zeros());
         }
         let is_invariant =
@@ -148,7 +157,10 @@ impl Lowerer<'_> {
         access: ir::Access,
         is_store: bool,
     ) -> Result<Place> {
-        let mut place = self.place(self.space_of(pointer), &self.words(pointer), access.align())?;
+        let words = self.homes.words(pointer);
+        let words: [Value; 5] =
+            std::array::from_fn(|index| *words.get(index).unwrap_or(&Value::ABSENT));
+        let mut place = self.place(self.space_of(pointer), &words, access.align())?;
         let (space, is_volatile) = (place.access.space, self.flags.contains(Flags::VOLATILE));
         if is_volatile {
             place.access.flags = AccessFlags::VOLATILE;
@@ -158,7 +170,7 @@ impl Lowerer<'_> {
         if place.access.align < 4
             && self.options.takes_unaligned()
             && space == Space::Global
-            && !self.is_launch_pointer(&place.address)
+            && !self.is_launch_pointer(place.address())
         {
             place.access.align = 4;
             // The scalar unit ignores an address's lowest bits.
@@ -183,15 +195,42 @@ impl Lowerer<'_> {
         let (place, types) =
             (self.accessed_place(inst.operands[0], access, false)?, &self.module.types);
         self.before_ordered(&place, access, false);
-        let mut words = Words::new();
-        for (ty, offset) in leaves(types, self.function[inst.id].ty) {
-            let ty = Type::of(types, ty);
-            let raw = self.read(&place.member(offset), ty.bits().div_ceil(8));
-            words.extend(self.unpack_raw(ty, &raw));
+        if is_aggregate(types, self.function[inst.id].ty) {
+            let mut words = Words::new();
+            for (ty, offset) in leaves(types, self.function[inst.id].ty) {
+                let ty = Type::of(types, ty);
+                let raw = self.read(&place.member(offset), ty.bits().div_ceil(8));
+                words.extend(self.unpack_raw(ty, &raw));
+            }
+            self.define(inst, &words);
+        } else {
+            self.read_result(inst, &place);
         }
         self.after_ordered(&place, access);
-        self.define(inst, &words);
         Ok(())
+    }
+
+    /// Defines a scalar or a vector as what lies at `place`.
+    pub(super) fn read_result(&mut self, inst: &Inst, place: &Place) {
+        let (ty, count) = (inst.ty, inst.ty.words());
+        if place.access.align >= 4 && ty.bits() == 32 * count as u32 && count <= MAX_WORDS {
+            let node = self.load_words(place, 0, count as u32);
+            return self.define_parts(inst, node);
+        }
+        let words = self.read(place, ty.bits().div_ceil(8));
+        self.define_raw(inst, &words);
+    }
+
+    /// A load of aligned words, `position` bytes on, still without its parts.
+    #[inline(always)]
+    fn load_words(&mut self, place: &Place, position: u32, count: u32) -> Value {
+        let least_words =
+            if place.access.flags.contains(AccessFlags::ALONE) { count as u8 } else { 0 };
+        self.access(
+            Access { least_words, ..place.at(position, Action::Load) },
+            place.address(),
+            &[],
+        )
     }
 
     pub(super) fn store(&mut self, inst: &Inst, access: ir::Access) -> Result<()> {
@@ -199,11 +238,18 @@ impl Lowerer<'_> {
         let (place, all) =
             (self.accessed_place(inst.operands[1], access, true)?, self.words(value));
         self.before_ordered(&place, access, true);
+        let ty = self.ty(value);
+        if ty.bits() == 32 * all.len() as u32
+            && !is_aggregate(types, self.module.type_of(self.function, value))
+        {
+            self.write(&place, &all, ty.bits() / 8);
+            return Ok(());
+        }
         let mut rest = &all[..];
         for (ty, offset) in leaves(types, self.module.type_of(self.function, value)) {
             let (ty, leaf) = (Type::of(types, ty), rest);
             rest = &leaf[ty.words()..];
-            let mut words = self.pack_raw(ty, leaf[..ty.words()].into());
+            let mut words = self.pack_raw(ty, Words::from_slice(&leaf[..ty.words()]));
             if let Some(last) = words.last_mut().filter(|_| !ty.bits().is_multiple_of(8)) {
                 *last = self.b.zero_extend(*last, ty.bits() % 32);
             }
@@ -225,14 +271,14 @@ impl Lowerer<'_> {
                 access.flags & AccessFlags::AWAITED | AccessFlags::ALONE | AccessFlags::ORDERED;
         }
         let op = Op::Memory(self.b.graph.accesses.push(access));
-        let node = match data {
-            [] => self.b.unique(op, Kind::Tuple, address),
-            _ => self.b.unique(
-                op,
-                Kind::Tuple,
-                &address.iter().chain(data).copied().collect::<Words>(),
-            ),
+        let mut joined = Words::new();
+        let args = if data.is_empty() {
+            address
+        } else {
+            address.iter().chain(data).for_each(|&word| joined.push(word));
+            &joined
         };
+        let node = self.b.unique(op, Kind::Tuple, args);
         if !data.is_empty() || access.flags.contains(AccessFlags::ORDERED) {
             self.b.graph[node].marks |= Marks::ROOT;
         }
@@ -257,8 +303,9 @@ impl Lowerer<'_> {
     fn short_pieces(place: &Place, bytes: u32) -> impl Iterator<Item = (u32, u32)> + use<> {
         let (start, size) =
             if place.access.align >= 4 { (bytes & !3, 2) } else { (0, place.access.align) };
-        (start..bytes)
-            .step_by(size as usize)
+        let positions = std::iter::successors(Some(start), move |position| Some(position + size));
+        positions
+            .take_while(move |&position| position < bytes)
             .map(move |position| (position, size.min(bytes - position)))
     }
 
@@ -267,10 +314,10 @@ impl Lowerer<'_> {
         if place.access.align < 4
             && place.access.flags.contains(AccessFlags::SCALAR)
             && (skew == 0 || skew + bytes <= 4)
-            && self.is_launch_pointer(&place.address)
+            && self.is_launch_pointer(place.address())
         {
             let access = Access { offset: place.access.offset & !3, align: 4, ..place.access };
-            words = self.read(&Place { access, ..place.clone() }, skew + bytes);
+            words = self.read(&Place { access, ..*place }, skew + bytes);
             words.iter_mut().for_each(|word| *word = self.b.shift(v_lshrrev_b32, *word, 8 * skew));
             return words;
         }
@@ -281,13 +328,7 @@ impl Lowerer<'_> {
             }
             for position in (0..bytes & !3).step_by(4 * MAX_WORDS) {
                 let count = ((bytes - position) / 4).min(MAX_WORDS as u32);
-                let least_words =
-                    if place.access.flags.contains(AccessFlags::ALONE) { count as u8 } else { 0 };
-                let node = self.access(
-                    Access { least_words, ..place.at(position, Action::Load) },
-                    &place.address,
-                    &[],
-                );
+                let node = self.load_words(place, position, count);
                 self.b.add_parts(node, count);
                 words.extend((0..count).map(|index| node.part(index)));
             }
@@ -295,7 +336,7 @@ impl Lowerer<'_> {
         for (position, size) in Self::short_pieces(place, bytes) {
             let mut access = self.short(place, position, size, false);
             access.least_words = 1;
-            let node = self.access(access, &place.address, &[]);
+            let node = self.access(access, place.address(), &[]);
             words.extend(self.parts(node, 1));
             if let (offset @ 1.., [.., word, piece]) = (8 * (position % 4), &mut words[..]) {
                 let shifted = self.b.shift(v_lshlrev_b32, *piece, offset);
@@ -309,11 +350,11 @@ impl Lowerer<'_> {
     pub(super) fn write(&mut self, place: &Place, words: &[Value], bytes: u32) {
         let whole = if place.access.align >= 4 { bytes as usize / 4 } else { 0 };
         for (position, data) in (0..).step_by(4 * MAX_WORDS).zip(words[..whole].chunks(MAX_WORDS)) {
-            self.access(place.at(position, Action::Store), &place.address, data);
+            self.access(place.at(position, Action::Store), place.address(), data);
         }
         for (position, size) in Self::short_pieces(place, bytes) {
             let data = self.bits_from(words[position as usize / 4], 8 * (position % 4), 8 * size);
-            self.access(self.short(place, position, size, true), &place.address, &[data]);
+            self.access(self.short(place, position, size, true), place.address(), &[data]);
         }
     }
 

@@ -16,6 +16,7 @@ mod derived;
 mod divide;
 mod float;
 mod hardware;
+mod homes;
 mod image;
 mod indexed;
 mod instruction;
@@ -34,6 +35,7 @@ mod stage;
 mod values;
 mod vector;
 mod wide;
+mod words;
 
 use crate::abi::{Abi, FloatMode};
 use crate::flow::dominators::Dominators;
@@ -57,7 +59,7 @@ fn narrow(word: Value) -> Pair {
 /// Buffers that last from one function to the next.
 #[derive(Default)]
 pub struct Lowering {
-    homes: values::Homes,
+    homes: homes::Homes,
     blocks: blocks::State,
     /// What the last function asked for and does not get.
     pub warnings: Vec<Error>,
@@ -82,7 +84,7 @@ struct Lowerer<'a> {
     target: Target,
     float_mode: FloatMode,
     b: Builder<'a>,
-    homes: &'a mut values::Homes,
+    homes: homes::Homes,
     state: &'a mut blocks::State,
     warnings: &'a mut Vec<Error>,
     /// Those of the instruction being lowered.
@@ -111,7 +113,6 @@ impl Lowering {
     ) -> Result<()> {
         graph.clear();
         graph.nodes.reserve(function.insts.len() * 3 / 2);
-        graph.arg_pool.reserve(function.insts.len() * 3);
         graph.origins.reset(options.lines);
         graph.vgpr_bits = abi.info.launch.map_or([!0; 3], |launch| launch.vgpr_bits());
         self.homes.reset(module, function);
@@ -124,7 +125,7 @@ impl Lowering {
             target: abi.info.target,
             float_mode: abi.info.float_mode,
             b: Builder::new(graph, numbering, function.insts.len()),
-            homes: &mut self.homes,
+            homes: std::mem::take(&mut self.homes),
             state: &mut self.blocks,
             warnings: &mut self.warnings,
             flags: Flags::empty(),
@@ -134,6 +135,8 @@ impl Lowering {
             kept_samplers: Vec::new(),
             roots: Default::default(),
         };
-        lowerer.blocks(dominators)
+        let result = lowerer.blocks(dominators);
+        self.homes = lowerer.homes;
+        result
     }
 }

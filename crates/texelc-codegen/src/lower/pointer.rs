@@ -33,7 +33,7 @@ impl Lowerer<'_> {
             let index = (bits << unused).cast_signed() >> unused;
             self.offset_pointer(inst.ty, &pointer, index.wrapping_mul(stride.into()) as u64)?
         } else {
-            let (words, bits) = (self.words(index), offset_bits(inst.ty));
+            let (words, bits) = (self.homes.words(index), offset_bits(inst.ty));
             let index = [words[0], words.get(1).copied().unwrap_or(Value::UNDEFINED)];
             let (op, factor) = match stride.is_power_of_two() {
                 true => (BinaryOp::Shl, stride.ilog2()),
@@ -62,7 +62,7 @@ impl Lowerer<'_> {
         bytes: u64,
     ) -> Result<Words> {
         if bytes == 0 {
-            return Ok(pointer.into());
+            return Ok(Words::from_slice(pointer));
         }
         let bytes = if offset_bits(ty) == 64 {
             self.constant(bytes)
@@ -78,7 +78,7 @@ impl Lowerer<'_> {
         if ty.address_space() != Some(address_space::BUFFER_FAT) {
             check_lanes(ty)?;
             if let &[low, high] = pointer {
-                return Ok(self.add64([low, high], bytes)[..].into());
+                return Ok(Words::from_slice(&self.add64([low, high], bytes)));
             }
             never_wraps |= self.flags.contains(Flags::INBOUNDS)
                 && self.b.graph.possible_bits(bytes[0]) >> 31 == 0;

@@ -13,14 +13,14 @@ impl Lowerer<'_> {
     pub(super) fn one_instruction(&mut self, inst: &Inst, opcode: Opcode) -> Result<()> {
         let count = self.require(opcode)?.src_types().len();
         let clamp = inst.operands.len() > count && self.immediate(inst, count) != 0;
-        let args: Words = (0..count).map(|index| self.operand(inst, index)).collect();
-        let low = self.b.alu_with(opcode, &args, Mods { clamp, ..Mods::NONE });
+        let args = [0, 1, 2].map(|index| self.operand(inst, index.min(count - 1)));
+        let low = self.b.alu_with(opcode, &args[..count], Mods { clamp, ..Mods::NONE });
         match (inst.ty.bits(), opcode) {
             (32, _) => self.define(inst, &[low]),
             (64, v_mul_u32_u24 | v_mul_i32_i24) => {
                 let high =
                     if opcode == v_mul_u32_u24 { v_mul_hi_u32_u24 } else { v_mul_hi_i32_i24 };
-                let high = self.b.alu(high, &args);
+                let high = self.b.alu(high, &args[..2]);
                 self.define(inst, &[low, high]);
             }
             _ => {

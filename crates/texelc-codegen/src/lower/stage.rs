@@ -52,7 +52,7 @@ impl Lowerer<'_> {
         let result = self.machine(op.with(modifiers), args);
         if opcode == lds_param_load {
             self.b.graph[result].marks |= Marks::QUAD_DATA;
-            (self.b.graph.may_need_whole_quads, self.b.graph.has_quad_data) = (true, true);
+            self.b.graph.has_quad_data = true;
         }
         self.define(inst, &[result]);
         Ok(())

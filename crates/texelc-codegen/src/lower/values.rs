@@ -1,14 +1,13 @@
 //! The words behind each IR value. Lanes narrower than a word are packed as in memory, but a vector
 //! of booleans has one value per lane.
 
+use super::homes::Home;
 use super::{Inst, Lowerer, Pair, Words, narrow};
 use crate::scalar::{Kind, Value};
-use crate::table::Table;
 use crate::types::Type;
 use crate::{Error, Result};
-use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use texelc_ir::{self as ir, ValueKind};
+use texelc_ir as ir;
 use texelc_isa::Opcode::*;
 
 /// One line of IR on a large structure can stand for a thousand words, so they have a limit too.
@@ -16,135 +15,62 @@ const MAX_WORDS: usize = 1 << 23;
 
 pub(super) type Lanes = SmallVec<[Pair; 8]>;
 
-/// Where an IR value's words are.
-#[derive(Clone, Copy)]
-struct Home {
-    ty: Type,
-    /// The only word, or where the words start in [`Homes::words`].
-    at: u32,
-}
-
-const NOWHERE: Home = Home { ty: Type::S32, at: u32::MAX };
-
-#[derive(Default)]
-pub(super) struct Homes {
-    of_insts: Table<ir::InstId, Home>,
-    /// For all of the module's constants, so only those in `used_constants` are reset.
-    of_constants: Table<ir::ConstId, Home>,
-    used_constants: Vec<ir::ConstId>,
-    words: Vec<Value>,
-    /// The lanes from which vectors of bytes were joined, since they are dear to take apart.
-    bytes: rustc_hash::FxHashMap<ir::Value, Lanes>,
-    pub indexed: super::indexed::Indexed,
-}
-
-impl Homes {
-    pub fn reset(&mut self, module: &ir::Module, function: &ir::Function) {
-        self.of_insts.reset(function.insts.len(), NOWHERE);
-        self.used_constants.drain(..).for_each(|id| self.of_constants[id] = NOWHERE);
-        self.of_constants.grow(module.constants.count(), NOWHERE);
-        self.words.clear();
-        self.bytes.clear();
-        self.indexed = Default::default();
-    }
-
-    #[inline(always)]
-    fn of(&self, value: ir::Value) -> Home {
-        match value.kind() {
-            ValueKind::Inst(id) => self.of_insts[id],
-            ValueKind::Const(id) => self.of_constants[id],
-        }
-    }
-
-    /// The word of a value that has one.
-    #[inline(always)]
-    pub fn only_word(&self, value: ir::Value) -> Value {
-        Value::new(self.of(value).at as usize)
-    }
-
-    #[inline(always)]
-    fn hold(&mut self, ty: Type, words: &[Value]) -> Home {
-        debug_assert_eq!(ty.words(), words.len());
-        if let &[only] = words {
-            return Home { ty, at: only.as_u32() };
-        }
-        self.words.extend_from_slice(words);
-        Home { ty, at: (self.words.len() - words.len()) as u32 }
-    }
-
-    #[inline(always)]
-    pub fn define(&mut self, id: ir::InstId, ty: Type, words: &[Value]) {
-        self.of_insts[id] = self.hold(ty, words);
-    }
-
-    #[inline]
-    pub fn has_constant(&self, id: ir::ConstId) -> bool {
-        self.of_constants[id].at != NOWHERE.at
-    }
-
-    pub fn define_constant(&mut self, id: ir::ConstId, ty: Type, words: &[Value]) {
-        self.of_constants[id] = self.hold(ty, words);
-        self.used_constants.push(id);
-    }
-}
-
 /// Fails unless the lanes can be taken apart.
-#[inline]
+#[inline(always)]
 pub(super) fn check_lanes(ty: Type) -> Result<()> {
+    #[cold]
+    fn refusal(ty: Type) -> Error {
+        Error::unsupported(format!("this operation is not supported on the type {ty}"))
+            .with_remedy("use a scalar, or lanes of 1, 8, 16, 32 or 64 bits")
+    }
     match ty.element_bits() {
         1 | 8 | 16 | 32 | 64 => Ok(()),
         ..64 if !ty.is_vector() => Ok(()),
-        _ => Err(Error::unsupported(format!("this operation is not supported on the type {ty}"))
-            .with_remedy("use a scalar, or lanes of 1, 8, 16, 32 or 64 bits")),
+        _ => Err(refusal(ty)),
     }
 }
 
+#[cold]
+fn too_many_words() -> Error {
+    Error::limit(format!(
+        "the function has more than {MAX_WORDS} words once its structures are split"
+    ))
+    .with_remedy("keep large structures and arrays in memory")
+}
+
 impl Lowerer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_size(&self) -> Result<()> {
-        if self.homes.words.len() <= MAX_WORDS {
-            return Ok(());
-        }
-        Err(Error::limit(format!(
-            "the function has more than {MAX_WORDS} words once its structures are split"
-        ))
-        .with_remedy("keep large structures and arrays in memory"))
+        if self.homes.word_count() <= MAX_WORDS { Ok(()) } else { Err(too_many_words()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&self, value: ir::Value) -> Type {
         self.homes.of(value).ty
     }
 
     #[inline]
     pub(super) fn word_at(&self, value: ir::Value, index: usize) -> Value {
-        let Home { ty, at } = self.homes.of(value);
-        if ty.words() == 1 { Value::from_u32(at) } else { self.homes.words[at as usize + index] }
+        self.homes.word_at(value, index)
     }
 
     /// The first word of the instruction's operand number `index`.
     #[inline]
     pub(super) fn operand(&self, inst: &Inst, index: usize) -> Value {
-        self.word_at(inst.operands[index], 0)
+        self.homes.of(inst.operands[index]).first
     }
 
     #[inline]
     pub(super) fn push_words(&self, list: &mut Words, value: ir::Value) {
-        let Home { ty, at } = self.homes.of(value);
-        match ty.words() {
-            1 => list.push(Value::from_u32(at)),
-            count => list.extend(self.homes.words[at as usize..][..count].iter().copied()),
-        }
+        list.extend(self.homes.words(value).iter().copied());
     }
 
     #[inline]
     pub(super) fn words(&self, value: ir::Value) -> Words {
-        let mut list = Words::new();
-        self.push_words(&mut list, value);
-        list
+        Words::from_slice(self.homes.words(value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, inst: &Inst, words: &[Value]) {
         self.homes.define(inst.id, inst.whole, words);
     }
@@ -153,6 +79,14 @@ impl Lowerer<'_> {
     pub(super) fn parts(&mut self, tuple: Value, count: u32) -> Words {
         self.b.add_parts(tuple, count);
         (0..count).map(|index| tuple.part(index)).collect()
+    }
+
+    /// The same, where they are the instruction's result.
+    #[inline]
+    pub(super) fn define_parts(&mut self, inst: &Inst, tuple: Value) {
+        let count = inst.whole.words() as u32;
+        self.b.add_parts(tuple, count);
+        self.homes.define_from(inst.id, inst.whole, (0..count).map(|index| tuple.part(index)));
     }
 
     /// The type must have passed [`check_lanes`].
@@ -177,7 +111,9 @@ impl Lowerer<'_> {
     pub(super) fn lanes(&mut self, value: ir::Value) -> Result<Lanes> {
         let ty = self.ty(value);
         check_lanes(ty)?;
-        if let Some(lanes) = self.homes.bytes.get(&value) {
+        if ty.element_bits() == 8
+            && let Some(lanes) = self.homes.bytes.get(&value)
+        {
             return Ok(lanes.clone());
         }
         Ok((0..ty.lanes()).map(|index| self.lane(value, index)).collect())
@@ -191,7 +127,7 @@ impl Lowerer<'_> {
     /// The inverse of [`Self::split_lanes`].
     pub(super) fn join_lanes(&mut self, ty: Type, lanes: &[Pair]) -> Words {
         match ty.element_bits() {
-            33.. => lanes.as_flattened().into(),
+            33.. => Words::from_slice(lanes.as_flattened()),
             bits @ (8 | 16) => lanes
                 .chunks(32 / bits as usize)
                 .map(|lanes| self.join_narrow(lanes, bits))
@@ -216,10 +152,10 @@ impl Lowerer<'_> {
         inst: &Inst,
         mut compute: impl FnMut(&mut Self, u32, [Pair; 3]) -> Result<Pair>,
     ) -> Result<()> {
-        if inst.ty.bits() <= 32 && !inst.ty.is_vector() {
+        if inst.ty.bits() <= 64 && !inst.ty.is_vector() {
             let (bits, args) = self.lane_of_operands(inst, 0)?;
-            let [word, _] = compute(self, bits, args)?;
-            self.define(inst, &[word]);
+            let lane = compute(self, bits, args)?;
+            self.define(inst, &lane[..1 + usize::from(inst.ty.bits() > 32)]);
             return Ok(());
         }
         self.map_many_lanes(inst, &mut |this, bits, args| {
@@ -260,9 +196,9 @@ impl Lowerer<'_> {
     fn lane_of_operands(&mut self, inst: &Inst, index: u32) -> Result<(u32, [Pair; 3])> {
         let mut args = [narrow(Value::UNDEFINED); 3];
         for (arg, &operand) in args.iter_mut().zip(inst.operands) {
-            let Home { ty, at } = self.homes.of(operand);
+            let &Home { ty, first, .. } = self.homes.of(operand);
             if ty == Type::S32 {
-                arg[0] = Value::from_u32(at);
+                arg[0] = first;
                 continue;
             }
             check_lanes(ty)?;
@@ -279,7 +215,7 @@ impl Lowerer<'_> {
         mut compute: impl FnMut(&mut Self, [Value; N]) -> Value,
     ) {
         if inst.whole.words() == 1 {
-            let args = std::array::from_fn(|operand| self.homes.only_word(inst.operands[operand]));
+            let args = std::array::from_fn(|operand| self.operand(inst, operand));
             let word = compute(self, args);
             return self.define(inst, &[word]);
         }
@@ -313,7 +249,7 @@ impl Lowerer<'_> {
     /// The inverse of [`Self::pack_raw`].
     pub(super) fn unpack_raw(&mut self, ty: Type, words: &[Value]) -> Words {
         if ty.kind() == Kind::Word {
-            return words.into();
+            return Words::from_slice(words);
         }
         let booleans = (0..ty.lanes()).map(|lane| {
             let bit = self.b.alu_imm(v_and_b32, words[lane as usize / 32], 1 << (lane % 32));

@@ -77,6 +77,15 @@ impl Lowerer<'_> {
         if self.module.bits_of(index).is_none() && self.is_indexed_in_memory(inst.ty) {
             return self.insert_in_memory(inst);
         }
+        if let (32, Some(index)) = (inst.ty.element_bits(), self.module.bits_of(index)) {
+            let mut words = self.words(vector);
+            words
+                .get_mut(index as usize)
+                .into_iter()
+                .for_each(|word| *word = self.operand(inst, 1));
+            self.define(inst, &words);
+            return Ok(());
+        }
         let (mut lanes, element) = (self.lanes(vector)?, self.lanes(element)?[0]);
         if let Some(index) = self.module.bits_of(index) {
             lanes.get_mut(index as usize).into_iter().for_each(|lane| *lane = element);

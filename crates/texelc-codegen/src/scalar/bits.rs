@@ -19,10 +19,14 @@ impl Graph {
         self.possible_within(value, DEPTH)
     }
 
+    #[inline(always)]
     fn possible_within(&self, value: Value, depth: u32) -> u32 {
+        self.constant(value).unwrap_or_else(|| self.possible_in_variable(value, depth))
+    }
+
+    fn possible_in_variable(&self, value: Value, depth: u32) -> u32 {
         let node = &self[value];
         let opcode = match node.op {
-            Op::Const(bits) => return bits,
             Op::LdsSymbol { align_log2, .. } => {
                 return SMALL_ADDRESS & !low_bits(align_log2.into());
             }
@@ -33,11 +37,11 @@ impl Graph {
                 return known.copied().unwrap_or(!0);
             }
             Op::Alu(opcode) if depth > 0 && node.mods == Mods::NONE => opcode,
-            Op::Part(_) => return self.possible_in_part(self.arg(value, 0)),
+            Op::Part(_) => return self.possible_in_part(node.only_arg()),
             _ => return !0,
         };
-        let arg = |index| self.possible_within(self.arg(value, index), depth - 1);
-        let amount = |index| self.constant(self.arg(value, index)).map(|amount| amount & 31);
+        let arg = |index: usize| self.possible_within(node.args[index], depth - 1);
+        let amount = |index: usize| self.constant(node.args[index]).map(|amount| amount & 31);
         let up_to = |bound: u64| low_bits(64 - bound.leading_zeros());
         match opcode {
             v_and_b32 => arg(0) & arg(1),

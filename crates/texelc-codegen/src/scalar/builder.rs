@@ -2,10 +2,37 @@
 //! is used again.
 
 use super::bits::low_bits;
+use super::node::short_args;
 use super::numbering::Key;
-use super::{BlockId, Graph, Kind, Marks, Mods, Node, Numbering, Op, Value};
+use super::{BlockId, Graph, Kind, Marks, Mods, Node, Numbering, Op, ShortArgs, Value};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::OperandType;
+
+/// What making a node needs to know of its opcode.
+#[derive(Clone, Copy)]
+struct Facts {
+    kind: Kind,
+    /// Floats are folded only if all operands are constants.
+    reads_floats: bool,
+}
+
+static FACTS: [Facts; Opcode::ALL.len()] = {
+    let mut table = [Facts { kind: Kind::Word, reads_floats: false }; Opcode::ALL.len()];
+    let mut index = 0;
+    while index < table.len() {
+        let opcode = Opcode::ALL[index];
+        let kind = match opcode.def_type() {
+            Some(OperandType::LaneMask) => Kind::Bool,
+            Some(OperandType::B64 | OperandType::I64 | OperandType::F64) => Kind::Tuple,
+            _ if opcode.has_carry_out() => Kind::Tuple,
+            _ => Kind::Word,
+        };
+        let reads_floats = matches!(opcode.src_types(), [first, ..] if first.is_float());
+        table[index] = Facts { kind, reads_floats };
+        index += 1;
+    }
+    table
+};
 
 pub struct Builder<'a> {
     pub graph: &'a mut Graph,
@@ -61,18 +88,19 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn place(&mut self, node: Node, args: &[Value]) -> Value {
-        let value = self.graph.nodes.next_key();
-        let previous = std::mem::replace(&mut self.position, value);
-        let next = std::mem::replace(&mut self.graph[previous].next, value);
-        self.graph.add_node(Node { block: self.block, next, ..node }, args)
+    fn place(&mut self, node: Node) -> Value {
+        let nodes = &mut self.graph.nodes;
+        let previous = std::mem::replace(&mut self.position, nodes.next_key());
+        let next = std::mem::replace(&mut nodes[previous].next, self.position);
+        nodes.push(Node { block: self.block, next, ..node })
     }
 
     /// A node that is never merged with another.
-    #[inline]
+    #[inline(always)]
     pub fn unique(&mut self, op: Op, kind: Kind, args: &[Value]) -> Value {
         let marks = if self.graph.is_convergent(op) { Marks::CONVERGENT } else { Marks::empty() };
-        self.place(Node { marks, ..Node::new(op, kind) }, args)
+        let node = self.graph.reading(Node { marks, ..Node::new(op, kind) }, args);
+        self.place(node)
     }
 
     /// A node that has an effect and no result.
@@ -82,17 +110,46 @@ impl<'a> Builder<'a> {
         value
     }
 
+    #[inline(always)]
     pub fn pure(&mut self, op: Op, kind: Kind, args: &[Value]) -> Value {
-        self.numbered(op, kind, Mods::NONE, Marks::empty(), args)
+        match short_args(args) {
+            Some([a, b, c]) => self.short_pure(op, kind, a, b, c),
+            None => self.long_numbered(Node::new(op, kind), args),
+        }
     }
 
+    #[inline(never)]
+    fn short_pure(&mut self, op: Op, kind: Kind, a: Value, b: Value, c: Value) -> Value {
+        self.short_numbered(Node::new(op, kind), [a, b, c])
+    }
+
+    /// There must be a first argument.
     #[inline(always)]
-    fn numbered(&mut self, op: Op, kind: Kind, mods: Mods, marks: Marks, args: &[Value]) -> Value {
+    fn short_numbered(&mut self, node: Node, args: ShortArgs) -> Value {
+        let count = 1 + u32::from(args[1] != Value::ABSENT) + u32::from(args[2] != Value::ABSENT);
+        self.numbered(node, &args, |_| Node { args, count, ..node })
+    }
+
+    #[inline(never)]
+    fn long_numbered(&mut self, node: Node, args: &[Value]) -> Value {
+        self.numbered(node, args, |graph| graph.reading(node, args))
+    }
+
+    /// `whole` gives the node with its arguments, if it is new.
+    #[inline(always)]
+    fn numbered(
+        &mut self,
+        node: Node,
+        args: &[Value],
+        whole: impl FnOnce(&mut Graph) -> Node,
+    ) -> Value {
+        let Node { op, kind, mods, marks, .. } = node;
         let vacancy = match self.numbering.find(self.graph, Key { op, mods, args }) {
             Ok(known) => return self.shared(known, marks),
             Err(vacancy) => vacancy,
         };
-        let value = self.place(Node { mods, marks, ..Node::new(op, kind) }, args);
+        let node = whole(self.graph);
+        let value = self.place(node);
         self.numbering.fill(vacancy, value);
         if kind == Kind::Tuple {
             self.add_arithmetic_parts(value);
@@ -110,7 +167,8 @@ impl<'a> Builder<'a> {
     /// used again from here on.
     pub(super) fn number(&mut self, value: Value) -> Option<Value> {
         let Node { op, mods, marks, .. } = self.graph[value];
-        match self.numbering.find(self.graph, Key { op, mods, args: self.graph.args(value) }) {
+        match self.numbering.find(self.graph, Key { op, mods, args: self.graph.padded_args(value) })
+        {
             Ok(known) => return Some(self.shared(known, marks)),
             Err(vacancy) => self.numbering.fill(vacancy, value),
         }
@@ -120,13 +178,12 @@ impl<'a> Builder<'a> {
     /// A word that [`Op::is_constant`].
     #[inline(always)]
     pub fn constant(&mut self, op: Op) -> Value {
-        self.numbering.find(self.graph, Key { op, mods: Mods::NONE, args: &[] }).unwrap_or_else(
-            |vacancy| {
-                let value = self.graph.add(op, Kind::Word, &[]);
-                self.numbering.fill(vacancy, value);
-                value
-            },
-        )
+        let key = Key { op, mods: Mods::NONE, args: &[Value::ABSENT; 3] };
+        self.numbering.find(self.graph, key).unwrap_or_else(|vacancy| {
+            let value = self.graph.add_unplaced(op, Kind::Word, &[]);
+            self.numbering.fill(vacancy, value);
+            value
+        })
     }
 
     pub fn word(&mut self, bits: u32) -> Value {
@@ -140,10 +197,17 @@ impl<'a> Builder<'a> {
     /// Follows the node just made with its parts, where [`Value::part`] finds them.
     pub fn add_parts(&mut self, tuple: Value, words: u32) {
         for index in 0..words {
-            self.place(Node::new(Op::Part(index as u8), Kind::Word), &[tuple]);
+            self.add_part(tuple, index, Kind::Word);
         }
     }
 
+    #[inline(always)]
+    fn add_part(&mut self, tuple: Value, index: u32, kind: Kind) {
+        let part = self.graph.reading(Node::new(Op::Part(index as u8), kind), &[tuple]);
+        self.place(part);
+    }
+
+    #[inline(never)]
     fn add_arithmetic_parts(&mut self, tuple: Value) {
         let (words, has_flag) = match self.graph[tuple].op {
             Op::Alu(opcode) => {
@@ -153,26 +217,13 @@ impl<'a> Builder<'a> {
         };
         self.add_parts(tuple, words);
         if has_flag {
-            self.place(Node::new(Op::Part(words as u8), Kind::Bool), &[tuple]);
+            self.add_part(tuple, words, Kind::Bool);
         }
     }
 
+    #[inline(always)]
     pub fn alu(&mut self, opcode: Opcode, args: &[Value]) -> Value {
         self.alu_with(opcode, args, Mods::NONE)
-    }
-
-    /// A short cut of [`Self::alu`] for an operation on 32-bit floats, where no rule would apply.
-    #[inline(always)]
-    pub fn float_alu<const N: usize>(&mut self, opcode: Opcode, args: [Value; N]) -> Value {
-        // No rule applies to a constant that is the second of two operands.
-        let may_fold = |(at, &arg): (usize, &Value)| match self.graph[arg].op {
-            Op::Const(_) => (at, N) != (1, 2),
-            op => matches!(op, Op::Neg(_) | Op::Abs(_)),
-        };
-        if args.iter().enumerate().any(may_fold) {
-            return self.alu(opcode, &args);
-        }
-        self.numbered(Op::Alu(opcode), Kind::Word, Mods::NONE, self.marks, &args)
     }
 
     /// A 32-bit addition that makes no promise but, maybe, that it does not wrap.
@@ -190,37 +241,71 @@ impl<'a> Builder<'a> {
         self.alu(opcode, &[a, b])
     }
 
+    #[inline(always)]
+    pub fn alu_with(&mut self, opcode: Opcode, args: &[Value], mods: Mods) -> Value {
+        match short_args(args) {
+            Some([a, b, c]) => self.short_alu(opcode, a, b, c, mods),
+            None => self.long_alu(opcode, args, mods),
+        }
+    }
+
+    /// Takes [`ShortArgs`] one by one, so that they stay in registers.
     #[inline(never)]
-    pub fn alu_with(&mut self, opcode: Opcode, args: &[Value], mut mods: Mods) -> Value {
-        let (mut buffer, mut any_constant, mut any_sign) = ([Value::UNDEFINED; 7], false, false);
-        let own = &mut buffer[..args.len()];
-        for (own, &arg) in own.iter_mut().zip(args) {
-            *own = arg;
-            let op = self.graph[arg].op;
-            any_constant |= matches!(op, Op::Const(_));
-            any_sign |= matches!(op, Op::Neg(_) | Op::Abs(_));
+    fn short_alu(&mut self, opcode: Opcode, a: Value, b: Value, c: Value, mods: Mods) -> Value {
+        let ops = [a, b, c].map(|arg| self.graph[arg].op);
+        let is_sign = |op| matches!(op, Op::Neg(_) | Op::Abs(_));
+        let is_constant = |op| matches!(op, Op::Const(_));
+        let has_rule = (is_constant(ops[0]) | is_sign(ops[0]) | is_sign(ops[1]) | is_sign(ops[2]))
+            | is_constant(ops[1]) & !FACTS[opcode as usize].reads_floats;
+        if has_rule {
+            return self.simplified_alu(opcode, a, b, c, mods);
         }
-        if any_sign {
-            self.absorb_signs(opcode, own, &mut mods);
+        self.alu_as_it_is(opcode, a, b, c, mods)
+    }
+
+    #[inline(never)]
+    fn simplified_alu(
+        &mut self,
+        opcode: Opcode,
+        a: Value,
+        b: Value,
+        c: Value,
+        mut mods: Mods,
+    ) -> Value {
+        let mut args = [a, b, c];
+        if args.iter().any(|&arg| matches!(self.graph[arg].op, Op::Neg(_) | Op::Abs(_))) {
+            self.absorb_signs(opcode, &mut args, &mut mods);
         }
-        if any_constant && mods == Mods::NONE {
-            if own.len() == 2
-                && self.graph.constant(own[0]).is_some()
-                && opcode.commuted() == Some(opcode)
-            {
-                own.swap(0, 1);
+        let [mut a, mut b, c] = args;
+        if mods == Mods::NONE {
+            let is_binary = b != Value::ABSENT && c == Value::ABSENT;
+            if is_binary && self.graph.constant(a).is_some() && opcode.commuted() == Some(opcode) {
+                (a, b) = (b, a);
             }
-            if let Some(simpler) = self.fold(opcode, own) {
+            if let Some(simpler) = self.fold(opcode, [a, b, c]) {
                 return simpler;
             }
         }
-        let kind = match opcode.def_type() {
-            Some(OperandType::LaneMask) => Kind::Bool,
-            Some(OperandType::B64 | OperandType::I64 | OperandType::F64) => Kind::Tuple,
-            _ if opcode.has_carry_out() => Kind::Tuple,
-            _ => Kind::Word,
-        };
-        self.numbered(Op::Alu(opcode), kind, mods, self.marks, own)
+        self.alu_as_it_is(opcode, a, b, c, mods)
+    }
+
+    #[inline(never)]
+    fn alu_as_it_is(&mut self, opcode: Opcode, a: Value, b: Value, c: Value, mods: Mods) -> Value {
+        self.short_numbered(self.alu_node(opcode, mods), [a, b, c])
+    }
+
+    /// No rule folds an operation with so many arguments.
+    #[inline(never)]
+    fn long_alu(&mut self, opcode: Opcode, args: &[Value], mut mods: Mods) -> Value {
+        let own = &mut [Value::ABSENT; 7][..args.len()];
+        own.copy_from_slice(args);
+        self.absorb_signs(opcode, own, &mut mods);
+        self.long_numbered(self.alu_node(opcode, mods), own)
+    }
+
+    #[inline(always)]
+    fn alu_node(&self, opcode: Opcode, mods: Mods) -> Node {
+        Node { mods, marks: self.marks, ..Node::new(Op::Alu(opcode), FACTS[opcode as usize].kind) }
     }
 
     /// Turns negations and absolute values of the arguments into modifiers.
@@ -247,7 +332,7 @@ impl<'a> Builder<'a> {
                     Op::Abs(own) if own == sign => mods.abs |= bit,
                     _ => break,
                 }
-                *arg = self.graph.arg(*arg, 0);
+                *arg = self.graph[*arg].only_arg();
             }
         }
     }

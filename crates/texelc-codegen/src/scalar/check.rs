@@ -55,7 +55,8 @@ pub fn check(graph: &Graph, known: Known) -> Result<()> {
                 .map_err(|cause| failure(id.to_string(), cause))?;
         }
     }
-    let is_miscounted = |&value: &Value| graph[value].uses != checker.uses[value];
+    let is_miscounted =
+        |&value: &Value| value != Value::ABSENT && graph[value].uses != checker.uses[value];
     match graph.nodes.keys().find(is_miscounted).filter(|_| known >= Known::Uses) {
         Some(value) => Err(failure(of_node(value), "its uses are miscounted")),
         None => Ok(()),

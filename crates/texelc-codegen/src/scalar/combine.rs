@@ -2,38 +2,62 @@
 //! does the work of both. Runs once classes are known, since the scalar unit has few such forms.
 
 use super::prune::release;
-use super::{AccessFlags, AccessId, BlockId, Class, End, Graph, Kind, Marks, Mods, Node, Op};
+use super::{AccessFlags, AccessId, BlockId, Class, End, Graph, Marks, Mods, Node, Op};
 use super::{Space, Value, compare};
 use crate::abi::FloatMode;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Form, Operand, OperandType, Target};
 
-/// An outer and an inner operation, and the instruction for both, whose last operand is the outer
-/// operation's other one.
-const TRIPLES: &[(Opcode, Opcode, Opcode)] = &[
-    (v_add_nc_u32, v_lshlrev_b32, v_lshl_add_u32),
-    (v_add_nc_u32, v_mul_u32_u24, v_mad_u32_u24),
-    (v_add_nc_u32, v_add_nc_u32, v_add3_u32),
-    (v_add_nc_u32, v_xor_b32, v_xad_u32),
-    (v_or_b32, v_lshlrev_b32, v_lshl_or_b32),
-    (v_or_b32, v_and_b32, v_and_or_b32),
-    (v_or_b32, v_or_b32, v_or3_b32),
-    (v_xor_b32, v_xor_b32, v_xor3_b32),
-    (v_min_f32, v_min_f32, v_min3_f32),
-    (v_max_f32, v_max_f32, v_max3_f32),
-    (v_min_f32, v_max_f32, v_maxmin_f32),
-    (v_max_f32, v_min_f32, v_minmax_f32),
-    (v_min_f16, v_min_f16, v_min3_f16),
-    (v_max_f16, v_max_f16, v_max3_f16),
-    (v_min_u32, v_min_u32, v_min3_u32),
-    (v_max_u32, v_max_u32, v_max3_u32),
-    (v_min_u32, v_max_u32, v_maxmin_u32),
-    (v_max_u32, v_min_u32, v_minmax_u32),
-    (v_min_i32, v_min_i32, v_min3_i32),
-    (v_max_i32, v_max_i32, v_max3_i32),
-    (v_min_i32, v_max_i32, v_maxmin_i32),
-    (v_max_i32, v_min_i32, v_minmax_i32),
-];
+/// The instruction for an outer and an inner operation, whose last operand is the outer one's other.
+fn both(outer: Opcode, inner: Opcode) -> Option<Opcode> {
+    Some(match (outer, inner) {
+        (v_add_nc_u32, v_lshlrev_b32) => v_lshl_add_u32,
+        (v_add_nc_u32, v_mul_u32_u24) => v_mad_u32_u24,
+        (v_add_nc_u32, v_add_nc_u32) => v_add3_u32,
+        (v_add_nc_u32, v_xor_b32) => v_xad_u32,
+        (v_or_b32, v_lshlrev_b32) => v_lshl_or_b32,
+        (v_or_b32, v_and_b32) => v_and_or_b32,
+        (v_or_b32, v_or_b32) => v_or3_b32,
+        (v_xor_b32, v_xor_b32) => v_xor3_b32,
+        (v_min_f32, v_min_f32) => v_min3_f32,
+        (v_max_f32, v_max_f32) => v_max3_f32,
+        (v_min_f32, v_max_f32) => v_maxmin_f32,
+        (v_max_f32, v_min_f32) => v_minmax_f32,
+        (v_min_f16, v_min_f16) => v_min3_f16,
+        (v_max_f16, v_max_f16) => v_max3_f16,
+        (v_min_u32, v_min_u32) => v_min3_u32,
+        (v_max_u32, v_max_u32) => v_max3_u32,
+        (v_min_u32, v_max_u32) => v_maxmin_u32,
+        (v_max_u32, v_min_u32) => v_minmax_u32,
+        (v_min_i32, v_min_i32) => v_min3_i32,
+        (v_max_i32, v_max_i32) => v_max3_i32,
+        (v_min_i32, v_max_i32) => v_maxmin_i32,
+        (v_max_i32, v_min_i32) => v_minmax_i32,
+        _ => return None,
+    })
+}
+
+/// Stands in [`TRIED_WITH`] for what every node has.
+const ALWAYS: Marks = Marks::ROOT;
+
+/// For each opcode, the mark with which a rule may start from it. Most nodes have no rule.
+static TRIED_WITH: [Marks; Opcode::ALL.len()] = {
+    let mut table = [Marks::empty(); Opcode::ALL.len()];
+    let mut index = 0;
+    while index < table.len() {
+        table[index] = match Opcode::ALL[index] {
+            v_mul_f32 => Marks::NO_SIGNED_ZERO,
+            v_add_f32 | v_sub_f32 | v_add_f16 | v_sub_f16 => Marks::CONTRACT,
+            v_med3_f32 | v_med3_f16 | v_min_f32 | v_max_f32 | v_min_f16 | v_max_f16
+            | v_pk_min_f16 | v_min_i32 | v_max_i32 | v_min_u32 | v_max_u32 | v_add_nc_u32
+            | v_mul_lo_u32 | v_and_b32 | v_or_b32 | v_xor_b32 | v_lshlrev_b32 | v_lshrrev_b32
+            | v_ashrrev_i32 | v_cvt_f32_u32 => ALWAYS,
+            _ => Marks::empty(),
+        };
+        index += 1;
+    }
+    table
+};
 
 /// From this many uses on, a value's move to another register pays. Any number from 2 to 6 gives
 /// nearly the same code for real shaders.
@@ -77,34 +101,42 @@ struct Combiner<'a> {
 pub fn combine(graph: &mut Graph, target: Target, float_mode: FloatMode) {
     let mad_is_exact = float_mode.flushes_f32() && target.has(Feature::MadMacF32);
     let mut combiner = Combiner { graph, target, float_mode, mad_is_exact, work: Vec::new() };
-    let may_combine = |node: &Node| match node.op {
-        Op::Alu(v_mul_f32) => node.marks.contains(Marks::NO_SIGNED_ZERO),
-        Op::Alu(v_add_f32 | v_sub_f32) => mad_is_exact || node.marks.contains(Marks::CONTRACT),
-        op => matches!(op, Op::Alu(_) | Op::Not | Op::Memory(_)),
+    let granted = if mad_is_exact { ALWAYS | Marks::CONTRACT } else { ALWAYS };
+    let may_combine = |node: &Node| {
+        if let Op::Alu(opcode) = node.op {
+            return TRIED_WITH[opcode as usize].intersects(node.marks | granted);
+        }
+        matches!(node.op, Op::Not)
+            | matches!(node.op, Op::Memory(_)) & (node.class == Class::Divergent)
     };
     for id in combiner.graph.blocks.keys() {
         let mut cursor = combiner.graph.blocks[id].start;
         while let Some(value) = combiner.graph.advance(&mut cursor, may_combine) {
-            if let Op::Alu(v_lshlrev_b32 | v_lshrrev_b32 | v_ashrrev_i32) = combiner.graph[value].op
-            {
-                combiner.unmasked_amount(value);
-            }
-            let node = &combiner.graph[value];
-            match node.op {
-                _ if node.marks.contains(Marks::WHOLE_WAVE) => None,
-                Op::Not => combiner.negated_compare(value),
-                Op::Memory(access) => combiner.buffer_offset(value, access),
-                Op::Alu(v_and_b32) => combiner.bit_field(value),
-                Op::Alu(v_ashrrev_i32) => combiner.signed_field(value),
-                Op::Alu(opcode) if node.class != Class::Scalar => combiner.vector(value, opcode),
-                _ => None,
-            };
+            combiner.visit(value);
         }
         combiner.face_first_side(id);
     }
 }
 
 impl Combiner<'_> {
+    /// An opcode that a rule starts from must be in [`TRIED_WITH`].
+    #[inline(never)]
+    fn visit(&mut self, value: Value) -> Option<()> {
+        if let Op::Alu(v_lshlrev_b32 | v_lshrrev_b32 | v_ashrrev_i32) = self.graph[value].op {
+            self.unmasked_amount(value);
+        }
+        let node = &self.graph[value];
+        match node.op {
+            _ if node.marks.contains(Marks::WHOLE_WAVE) => None,
+            Op::Not => self.negated_compare(value),
+            Op::Memory(access) => self.buffer_offset(value, access),
+            Op::Alu(v_and_b32) => self.bit_field(value),
+            Op::Alu(v_ashrrev_i32) => self.signed_field(value),
+            Op::Alu(opcode) if node.class != Class::Scalar => self.vector(value, opcode),
+            _ => None,
+        }
+    }
+
     fn vector(&mut self, value: Value, opcode: Opcode) -> Option<()> {
         match opcode {
             v_add_f32 | v_sub_f32 | v_add_f16 | v_sub_f16 => self.multiply_add(value, opcode),
@@ -138,10 +170,11 @@ impl Combiner<'_> {
         }
     }
 
+    #[inline(always)]
     fn sources<const N: usize>(&self, value: Value) -> [Source; N] {
-        let Mods { neg, abs, .. } = self.graph[value].mods;
+        let Node { mods: Mods { neg, abs, .. }, args, .. } = self.graph[value];
         std::array::from_fn(|index| Source {
-            value: self.graph.arg(value, index),
+            value: args[index],
             neg: neg >> index & 1 != 0,
             abs: abs >> index & 1 != 0,
         })
@@ -158,6 +191,7 @@ impl Combiner<'_> {
             && !inner.marks.contains(Marks::WHOLE_WAVE)
     }
 
+    #[inline(always)]
     fn only_use(&self, user: Value, inner: Value, opcode: Opcode) -> Option<[Source; 2]> {
         let is_match = self.graph[inner].op == Op::Alu(opcode) && self.absorbs(user, inner);
         is_match.then(|| self.sources(inner))
@@ -174,21 +208,18 @@ impl Combiner<'_> {
     }
 
     fn replace(&mut self, value: Value, opcode: Opcode, sources: &[Source]) {
-        let old = self.graph[value].arg_range();
-        let first = self.graph.arg_pool.len() as u32;
         let mut mods = Mods { neg: 0, abs: 0, ..self.graph[value].mods };
+        let mut args = [Value::ABSENT; 3];
         for (index, source) in sources.iter().enumerate() {
-            self.graph.arg_pool.push(source.value);
+            args[index] = source.value;
             self.graph[source.value].uses += 1;
             mods.neg |= u8::from(source.neg) << index;
             mods.abs |= u8::from(source.abs) << index;
         }
         let node = &mut self.graph[value];
-        (node.op, node.mods, node.first, node.count) =
-            (Op::Alu(opcode), mods, first, sources.len() as u32);
-        for slot in old {
-            release(self.graph, self.graph.arg_pool[slot], &mut self.work);
-        }
+        let (old, count) = (std::mem::replace(&mut node.args, args), node.arg_count());
+        (node.op, node.mods, node.count) = (Op::Alu(opcode), mods, sources.len() as u32);
+        old[..count].iter().for_each(|&arg| release(self.graph, arg, &mut self.work));
     }
 
     /// How many SGPRs, and how many literals, the sources put on the constant bus.
@@ -230,11 +261,11 @@ impl Combiner<'_> {
         (0..2).find_map(|index| {
             let (feeder, other) = (sources[index], sources[1 - index]);
             let Op::Alu(inner) = self.graph[feeder.value].op else { return None };
+            let both = both(outer, inner)?;
             let is_saturating = self.graph[value].mods.clamp && !outer.def_type()?.is_float();
             if feeder.neg || feeder.abs || is_saturating {
                 return None;
             }
-            let &(.., both) = TRIPLES.iter().find(|row| (row.0, row.1) == (outer, inner))?;
             let [a, b] = self.only_use(value, feeder.value, inner)?;
             let [a, b] = if inner == v_lshlrev_b32 { [b, a] } else { [a, b] };
             let all = [a, b, other];
@@ -286,7 +317,7 @@ impl Combiner<'_> {
             a.neg ^= product.neg;
             if let Some(bits) = self.constant(b).filter(|_| a.neg && !is_half) {
                 // The short forms take a literal, but no sign.
-                let negated = self.graph.add(Op::Const(bits ^ 1 << 31), Kind::Word, &[]);
+                let negated = self.graph.add_word(bits ^ 1 << 31);
                 if self.is_inline(negated, OperandType::F32)
                     >= self.is_inline(b.value, OperandType::F32)
                 {
@@ -430,7 +461,7 @@ impl Combiner<'_> {
         let mask = self.graph.constant(mask).filter(|&mask| super::is_low_mask(mask))?;
         let [amount, x] = self.only_use(value, shifted, v_lshrrev_b32)?;
         self.constant(amount)?;
-        let width = self.graph.add(Op::Const(mask.count_ones()), Kind::Word, &[]);
+        let width = self.graph.add_word(mask.count_ones());
         self.rewrite(value, v_bfe_u32, &[x, amount, width.into()])
     }
 
@@ -458,8 +489,7 @@ impl Combiner<'_> {
         (is_alike || self.absorbs(value, raised)).then_some(())?;
         let (up, down) = (self.graph.constant(up)?, self.graph.constant(down)?);
         (0 < up && up <= down && down < 32).then_some(())?;
-        let [offset, width] =
-            [down - up, 32 - down].map(|bits| self.graph.add(Op::Const(bits), Kind::Word, &[]));
+        let [offset, width] = [down - up, 32 - down].map(|bits| self.graph.add_word(bits));
         self.rewrite(value, v_bfe_i32, &[x.into(), offset.into(), width.into()])
     }
 

@@ -3,7 +3,7 @@
 //! A DPP instruction leaves a lane unwritten if its masks leave that lane out, or, without
 //! `bound_ctrl`, if the lane that it reads is inactive. Such a lane keeps the *old* operand.
 
-use super::{Graph, MachineOp, Marks, Mods, Need, Op, Value};
+use super::{Graph, MachineOp, Marks, Need, Op, Value};
 use crate::flow::masks::Masks;
 use crate::machine::InstFlags;
 use rustc_hash::FxHashMap;
@@ -26,7 +26,7 @@ pub fn fold_moves(graph: &mut Graph, masks: &Masks, whole_quad_end: Option<Value
     let mut stretches = FxHashMap::default();
     for id in graph.blocks.keys() {
         let mut stretch = graph.blocks[id].start;
-        let mut next = Some(stretch);
+        let (mut next, mut has_move) = (Some(stretch), false);
         while let Some(value) = next {
             next = graph.next(value);
             match graph[value].op {
@@ -37,8 +37,9 @@ pub fn fold_moves(graph: &mut Graph, masks: &Masks, whole_quad_end: Option<Value
                         && !graph[value].marks.intersects(LANES);
                     drop_old_operand(graph, value, has_all_quad);
                     stretches.insert(value, stretch);
+                    has_move = true;
                 }
-                Op::Alu(opcode) => {
+                Op::Alu(opcode) if has_move => {
                     let is_near = |arg| stretches.get(&arg) == Some(&stretch);
                     fold_into(graph, value, opcode, is_near, target);
                 }
@@ -98,10 +99,9 @@ fn fold_into(
     is_near: impl Fn(Value) -> bool,
     target: Target,
 ) -> Option<()> {
-    let node = graph[user];
-    let args: [Value; 2] = graph.args(user).try_into().ok().filter(|_| node.mods == Mods::NONE)?;
+    let (args, own_marks) = (graph.plain::<2>(user, opcode)?, graph[user].marks);
     let position = args.iter().position(|&arg| {
-        let marks = node.marks & LANES | Marks::CONVERGENT;
+        let marks = own_marks & LANES | Marks::CONVERGENT;
         graph[arg].uses == 1 && graph[arg].marks == marks && is_near(arg)
     })?;
     let (exchange, other) = (args[position], args[1 - position]);
@@ -118,7 +118,7 @@ fn fold_into(
     let needs = &[Need::Vgpr, Need::Vgpr, Need::Tied];
     graph.machine_ops[record] = MachineOp { op: opcode.into(), needs, ..graph.machine_ops[record] };
     graph.set_args(user, &[source, other, unwritten]);
-    (graph[user].op, graph[user].marks) = (Op::Machine(record), node.marks | Marks::CONVERGENT);
+    (graph[user].op, graph[user].marks) = (Op::Machine(record), own_marks | Marks::CONVERGENT);
     graph[exchange].uses = 0;
     graph[old].uses -= 1;
     graph[unwritten].uses += 1;

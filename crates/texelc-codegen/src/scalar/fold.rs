@@ -2,19 +2,19 @@
 
 use super::bits::low_bits;
 use super::compare::{self, Compared, EQUAL, GREATER, LESS};
-use super::{Builder, Value};
+use super::{Builder, ShortArgs, Value};
 use texelc_isa::Opcode::{self, *};
 
 impl Builder<'_> {
-    /// A simpler value for an operation without modifiers that has a constant argument, which is
-    /// the second if the operation commutes.
-    pub(super) fn fold(&mut self, opcode: Opcode, args: &[Value]) -> Option<Value> {
-        let constant = |index: usize| args.get(index).and_then(|&arg| self.graph.constant(arg));
-        let constants = [constant(0), constant(1), constant(2)];
+    /// A simpler value for an operation without modifiers. If it commutes, a lone constant must be
+    /// the second argument.
+    #[inline(always)]
+    pub(super) fn fold(&mut self, opcode: Opcode, args: ShortArgs) -> Option<Value> {
+        let constants = args.map(|arg| self.graph.constant(arg));
         if opcode.is_compare() {
             return self.fold_compare(opcode, args, constants[0], constants[1]?);
         }
-        if args.len() <= 3 && constants[..args.len()].iter().all(Option::is_some) {
+        if (0..3).all(|index| constants[index].is_some() || args[index] == Value::ABSENT) {
             return evaluate(opcode, constants.map(|bits| bits.unwrap_or(0))).map(|r| self.word(r));
         }
         match (opcode, constants) {
@@ -32,7 +32,7 @@ impl Builder<'_> {
             (v_mul_lo_u32, [_, Some(c), _]) if c.is_power_of_two() => {
                 Some(self.shift(v_lshlrev_b32, args[0], c.trailing_zeros()))
             }
-            (v_xor_b32, [_, Some(u32::MAX), _]) => Some(self.alu(v_not_b32, &args[..1])),
+            (v_xor_b32, [_, Some(u32::MAX), _]) => Some(self.alu(v_not_b32, &[args[0]])),
             (v_or_b32, [_, Some(u32::MAX), _]) => Some(args[1]),
             (v_and_b32, [_, Some(mask), _]) => self.fold_and(args[0], mask),
             (v_lshlrev_b32 | v_lshrrev_b32 | v_ashrrev_i32, [Some(0), ..] | [_, Some(0), _]) => {
@@ -68,11 +68,15 @@ impl Builder<'_> {
     fn fold_compare(
         &mut self,
         opcode: Opcode,
-        args: &[Value],
+        args: ShortArgs,
         a: Option<u32>,
         b: u32,
     ) -> Option<Value> {
-        if args.len() != 2 || opcode.src_types()[0].is_float() {
+        if args[2] != Value::ABSENT || opcode.src_types()[0].is_float() {
+            return None;
+        }
+        let choice = self.graph.plain(args[0], v_cndmask_b32);
+        if a.is_none() && choice.is_none() {
             return None;
         }
         let (compared, outcomes) = compare::describe(opcode)?;
@@ -85,12 +89,13 @@ impl Builder<'_> {
         if let Some(a) = a {
             return Some(holds_for(a));
         }
-        let [otherwise, then, condition] = self.graph.plain(args[0], v_cndmask_b32)?;
+        let [otherwise, then, condition] = choice?;
         let (then, otherwise) = (self.graph.constant(then)?, self.graph.constant(otherwise)?);
         Some(self.select(condition, holds_for(then), holds_for(otherwise)))
     }
 }
 
+#[inline(never)]
 fn evaluate(opcode: Opcode, [a, b, c]: [u32; 3]) -> Option<u32> {
     let (x, y, z) = (f32::from_bits(a), f32::from_bits(b), f32::from_bits(c));
     // Denormals depend on the float mode, and NaNs on the hardware.

@@ -1,9 +1,10 @@
 //! A function in scalar SSA: its nodes, its blocks, and the order of the nodes in each block.
 
+use super::node::short_args;
 use super::{Access, AccessId, Image, ImageId, Kind, MachineId, MachineOp, Marks, Mods};
 use super::{Node, Op, SlotId, Value};
 use crate::abi::StackSlot;
-use crate::machine::assembly::Assembly;
+use crate::machine::{Effects, assembly::Assembly};
 use crate::table::Table;
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
@@ -11,7 +12,7 @@ use std::ops::{Index, IndexMut};
 use texelc_isa::Opcode;
 
 /// From layout on, blocks are numbered in the order in which the wave runs them.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId(u32);
 entity_impl!(BlockId, "block");
 
@@ -88,10 +89,15 @@ impl Default for Block {
 
 pub struct Graph {
     pub nodes: Table<Value, Node>,
-    pub arg_pool: Vec<Value>,
+    /// The arguments of the nodes that have more than three.
+    pub(super) arg_pool: Vec<Value>,
+    /// The constants and the escapes, which stand in no block.
+    pub unplaced: Vec<Value>,
     pub blocks: Table<BlockId, Block>,
     /// The one block that ends in [`End::Return`].
     pub exit: BlockId,
+    /// Whether every cycle is known to have one entry.
+    pub is_reducible: bool,
     pub machine_ops: Table<MachineId, MachineOp>,
     pub accesses: Table<AccessId, Access>,
     pub images: Table<ImageId, Image>,
@@ -102,8 +108,8 @@ pub struct Graph {
     pub vgpr_bits: [u32; 3],
     /// Arguments that are the lower half of an address, each with the constant upper half.
     pub short_pointers: Vec<(Value, u32)>,
-    /// Whether any node has [`Marks::WHOLE_QUAD`] or [`Marks::QUAD_DATA`].
-    pub may_need_whole_quads: bool,
+    /// The nodes that have [`Marks::WHOLE_QUAD`].
+    pub whole_quad_users: Vec<Value>,
     /// Whether any node has [`Marks::QUAD_DATA`].
     pub has_quad_data: bool,
     /// Whether any half is converted to a float.
@@ -121,6 +127,8 @@ impl Default for Graph {
         Graph {
             nodes: Table::default(),
             arg_pool: Vec::new(),
+            unplaced: Vec::new(),
+            is_reducible: false,
             blocks: Table::default(),
             exit: BlockId::NONE,
             machine_ops: Table::default(),
@@ -131,7 +139,7 @@ impl Default for Graph {
             arguments: Vec::new(),
             vgpr_bits: [!0; 3],
             short_pointers: Vec::new(),
-            may_need_whole_quads: false,
+            whole_quad_users: Vec::new(),
             has_quad_data: false,
             widens_halves: false,
             whole_wave_results: Vec::new(),
@@ -155,13 +163,15 @@ impl Graph {
         self.arguments.clear();
         self.short_pointers.clear();
         self.whole_wave_results.clear();
-        (self.may_need_whole_quads, self.has_quad_data, self.scratch_bytes) = (false, false, 0);
+        self.whole_quad_users.clear();
+        self.unplaced.clear();
+        (self.is_reducible, self.has_quad_data, self.scratch_bytes) = (false, false, 0);
         self.widens_halves = false;
-        self.add(Op::Undefined, Kind::Word, &[]);
-        self.add(Op::Undefined, Kind::Word, &[]);
-        self.add(Op::Const(0), Kind::Bool, &[]);
-        self.add(Op::Const(!0), Kind::Bool, &[]);
-        self.add(Op::Const(0), Kind::Word, &[]);
+        self.add_unplaced(Op::Undefined, Kind::Word, &[]);
+        self.add_unplaced(Op::Undefined, Kind::Word, &[]);
+        self.add_unplaced(Op::Const(0), Kind::Bool, &[]);
+        self.add_unplaced(Op::Const(!0), Kind::Bool, &[]);
+        self.add_unplaced(Op::Const(0), Kind::Word, &[]);
     }
 
     /// A block with no nodes and no predecessors. The caller enters it in its successors' lists.
@@ -177,19 +187,41 @@ impl Graph {
         phi
     }
 
-    /// Makes a node that stands in no order. A [`Builder`](super::Builder) also simplifies and
+    /// Makes a node that stands in no order yet. A [`Builder`](super::Builder) also simplifies and
     /// places it.
     #[inline]
     pub fn add(&mut self, op: Op, kind: Kind, args: &[Value]) -> Value {
         self.add_node(Node::new(op, kind), args)
     }
 
+    /// Makes a constant or an escape.
     #[inline(always)]
-    pub(super) fn add_node(&mut self, node: Node, args: &[Value]) -> Value {
-        let (first, count) = (self.arg_pool.len() as u32, args.len() as u32);
-        // For so few, this is quicker than a call of `memcpy`.
-        args.iter().for_each(|&arg| self.arg_pool.push(arg));
-        self.nodes.push(Node { first, count, ..node })
+    pub fn add_unplaced(&mut self, op: Op, kind: Kind, args: &[Value]) -> Value {
+        let value = self.add_node(Node::new(op, kind), args);
+        self.unplaced.push(value);
+        value
+    }
+
+    /// Makes a word with these bits, whether or not there is one.
+    pub fn add_word(&mut self, bits: u32) -> Value {
+        self.add_unplaced(Op::Const(bits), Kind::Word, &[])
+    }
+
+    #[inline(always)]
+    fn add_node(&mut self, node: Node, args: &[Value]) -> Value {
+        let node = self.reading(node, args);
+        self.nodes.push(node)
+    }
+
+    /// The node with these arguments.
+    #[inline(always)]
+    pub(super) fn reading(&mut self, node: Node, args: &[Value]) -> Node {
+        let short = short_args(args).unwrap_or_else(|| {
+            let first = Value::from_u32(self.arg_pool.len() as u32);
+            self.arg_pool.extend_from_slice(args);
+            [first, Value::ABSENT, Value::ABSENT]
+        });
+        Node { args: short, count: args.len() as u32, ..node }
     }
 
     /// Puts a node that stands in no order right after `previous`, in its block.
@@ -216,14 +248,14 @@ impl Graph {
     #[inline]
     pub fn resolve(&self, mut value: Value) -> Value {
         while self[value].op == Op::Copy && self[value].marks.is_empty() {
-            value = self.arg(value, 0);
+            value = self[value].only_arg();
         }
         value
     }
 
     #[inline]
     pub fn next(&self, value: Value) -> Option<Value> {
-        Some(self[value].next).filter(|&next| next != Value::ABSENT)
+        self[value].next()
     }
 
     /// A block's nodes in order, without its phis and with the dead ones.
@@ -253,24 +285,53 @@ impl Graph {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn args(&self, value: Value) -> &[Value] {
-        &self.arg_pool[self[value].arg_range()]
+        let node = &self[value];
+        node.args.get(..node.arg_count()).unwrap_or_else(|| &self.arg_pool[node.pool_range()])
     }
 
-    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
-        &mut self.arg_pool[self.nodes[value].arg_range()]
+    /// The same, padded to at least three with [`Value::ABSENT`].
+    #[inline(always)]
+    pub fn padded_args(&self, value: Value) -> &[Value] {
+        let node = &self[value];
+        if node.count <= 3 { &node.args } else { &self.arg_pool[node.pool_range()] }
+    }
+
+    /// Whether the test holds for an argument. It must not for [`Value::ABSENT`].
+    #[inline(always)]
+    pub fn any_arg(&self, value: Value, test: impl Fn(&Node) -> bool) -> bool {
+        match self[value].short_args() {
+            Some([a, b, c]) => test(&self[a]) | test(&self[b]) | test(&self[c]),
+            None => self.args(value).iter().any(|&arg| test(&self[arg])),
+        }
     }
 
     #[inline]
-    pub fn arg(&self, value: Value, index: usize) -> Value {
-        debug_assert!(index < self[value].count as usize);
-        self.arg_pool[self[value].first as usize + index]
+    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        let node = &mut self.nodes[value];
+        match node.arg_count() {
+            count @ ..=3 => &mut node.args[..count],
+            _ => &mut self.arg_pool[node.pool_range()],
+        }
     }
 
+    #[inline(always)]
+    pub fn arg(&self, value: Value, index: usize) -> Value {
+        let node = &self[value];
+        debug_assert!(index < node.arg_count());
+        if node.count <= 3 {
+            node.args[index]
+        } else {
+            self.arg_pool[node.pool_range().start + index]
+        }
+    }
+
+    #[inline]
     pub fn set_args(&mut self, value: Value, args: &[Value]) {
-        (self[value].first, self[value].count) = (self.arg_pool.len() as u32, args.len() as u32);
-        self.arg_pool.extend_from_slice(args);
+        let Node { args, count, .. } = self.reading(Node::new(Op::Copy, Kind::Word), args);
+        let node = &mut self[value];
+        (node.args, node.count) = (args, count);
     }
 
     #[inline]
@@ -279,14 +340,30 @@ impl Graph {
     }
 
     /// The arguments of `value`, if it is `opcode` without modifiers.
-    #[inline]
+    #[inline(always)]
     pub fn plain<const N: usize>(&self, value: Value, opcode: Opcode) -> Option<[Value; N]> {
+        const { assert!(N <= 3) };
         let node = &self[value];
         let is_match = matches!(node.op, Op::Alu(own) if own == opcode) && node.mods == Mods::NONE;
-        if is_match { self.args(value).try_into().ok() } else { None }
+        (is_match && node.arg_count() == N).then(|| std::array::from_fn(|index| node.args[index]))
+    }
+
+    /// What a node reads and writes beyond its arguments and results.
+    #[inline(always)]
+    pub fn effects(&self, node: &Node) -> Effects {
+        match node.op {
+            Op::Memory(access) => {
+                let access = &self.accesses[access];
+                access.effects(node.arg_count() > access.space.address_args())
+            }
+            Op::Image(image) => self.images[image].effects,
+            Op::Machine(record) => self.machine_ops[record].effects,
+            _ => Effects::empty(),
+        }
     }
 
     /// Whether a node with this operation must have [`Marks::CONVERGENT`].
+    #[inline(always)]
     pub fn is_convergent(&self, op: Op) -> bool {
         use Op::*;
         match op {

@@ -76,7 +76,8 @@ fn survey(graph: &Graph, layout: &Layout) -> (Table<AccessId, u32>, Vec<(Value, 
         if place.is_header() {
             count = count.plus(writes.within(id, place.latch));
         }
-        for value in graph.order(id).filter(|&value| graph[value].uses > 0) {
+        let mut cursor = graph.blocks[id].start;
+        while let Some(value) = graph.advance(&mut cursor, |node| node.op.may_have_effects()) {
             if let Op::Memory(access) = graph[value].op {
                 versions[access] = count.changing(&graph.accesses[access]);
                 plain.extend(is_plain(&graph.accesses[access]).then_some((value, access)));
@@ -110,13 +111,13 @@ impl Loads {
         };
         let number = match self.latest {
             Some((last, last_id, number))
-                if kind(last_id) == kind(id) && graph.args(last) == graph.args(load) =>
+                if kind(last_id) == kind(id) && graph.args(last).iter().eq(graph.args(load)) =>
             {
                 number
             }
             _ => {
                 let (source, next) =
-                    ((kind(id), graph.args(load).into()), self.sources.len() as u32);
+                    ((kind(id), SmallVec::from_slice(graph.args(load))), self.sources.len() as u32);
                 *self.sources.entry(source).or_insert(next)
             }
         };

@@ -24,40 +24,38 @@ struct Site {
     effects: Effects,
 }
 
-struct Merger<'a> {
-    graph: &'a mut Graph,
-    open: SmallVec<[Site; OPEN_LIMIT]>,
+/// Buffers that last from one function to the next.
+#[derive(Default)]
+pub struct Merging {
+    open: Vec<Site>,
     /// Each part that went to another load: that load, the part, and the position that it is from.
-    moved_parts: SmallVec<[(Value, Value, u32); 64]>,
+    moved_parts: Vec<(Value, Value, u32)>,
     work: Vec<Value>,
 }
 
-pub fn merge_accesses(graph: &mut Graph) {
+struct Merger<'a> {
+    graph: &'a mut Graph,
+    open: &'a mut Vec<Site>,
+    moved_parts: &'a mut Vec<(Value, Value, u32)>,
+    work: &'a mut Vec<Value>,
+}
+
+#[inline(never)]
+pub fn merge_accesses(graph: &mut Graph, Merging { open, moved_parts, work }: &mut Merging) {
     if graph.accesses.len() < 2 {
         return;
     }
-    let mut merger =
-        Merger { graph, open: SmallVec::new(), moved_parts: SmallVec::new(), work: Vec::new() };
+    let mut merger = Merger { graph, open, moved_parts, work };
     for id in merger.graph.blocks.keys() {
         merger.open.clear();
         merger.moved_parts.clear();
         let (mut value, mut position) = (merger.graph[merger.graph.blocks[id].start].next, 0);
         while value != Value::ABSENT {
-            let (graph, node) = (&*merger.graph, &merger.graph[value]);
+            let node = &merger.graph[value];
             let next = node.next;
-            match node.op {
-                Op::Memory(access) if node.uses > 0 => {
-                    let record = &graph.accesses[access];
-                    let effects =
-                        record.effects(node.arg_range().len() > record.space.address_args());
-                    merger.visit(Site { value, access, position, effects })
-                }
-                Op::Image(image) if node.uses > 0 => merger.close(graph.images[image].effects),
-                Op::Machine(record) if node.uses > 0 => {
-                    merger.close(graph.machine_ops[record].effects)
-                }
-                Op::Kill | Op::Demote | Op::InitExec => merger.close(Effects::all()),
-                _ => {}
+            if node.op.may_have_effects() || matches!(node.op, Op::Kill | Op::Demote | Op::InitExec)
+            {
+                merger.pass(value, position);
             }
             (value, position) = (next, position + 1);
         }
@@ -65,15 +63,27 @@ pub fn merge_accesses(graph: &mut Graph) {
 }
 
 impl Merger<'_> {
+    #[inline(never)]
+    fn pass(&mut self, value: Value, position: u32) {
+        let node = &self.graph[value];
+        match (node.op, self.graph.effects(node)) {
+            (Op::Kill | Op::Demote | Op::InitExec, _) => self.close(Effects::all()),
+            _ if node.uses == 0 => {}
+            (Op::Memory(access), effects) => self.visit(Site { value, access, position, effects }),
+            (_, effects) => self.close(effects),
+        }
+    }
+
     /// Forgets the accesses that may not cross an instruction with these effects.
+    #[inline(always)]
     fn close(&mut self, crossed: Effects) {
         if !crossed.is_empty() {
-            self.open.retain(|&mut site| !site.effects.conflicts_with(crossed));
+            self.open.retain(|site| !site.effects.conflicts_with(crossed));
         }
     }
 
     fn visit(&mut self, site: Site) {
-        let own = self.graph.accesses[site.access];
+        let own = &self.graph.accesses[site.access];
         let may_join = matches!(own.action, Action::Load | Action::Store)
             && !own.flags.contains(AccessFlags::ALONE)
             && own.space != Space::Scratch
@@ -81,7 +91,7 @@ impl Merger<'_> {
         let partner =
             may_join.then(|| self.open.iter().rposition(|&other| self.joins(other, site)));
         if let Some(index) = partner.flatten() {
-            if own.action == Action::Load {
+            if matches!(own.action, Action::Load) {
                 // It moves up, and so cannot pass an open store: that closed its partner.
                 let earlier = self.open[index];
                 self.close(site.effects);
@@ -107,12 +117,14 @@ impl Merger<'_> {
         }
     }
 
+    /// Each is a load or a store.
     fn joins(&self, earlier: Site, later: Site) -> bool {
         let (a, b) = (&self.graph.accesses[earlier.access], &self.graph.accesses[later.access]);
         let address = |site: Site| &self.graph.args(site.value)[..a.space.address_args()];
-        if (a.space, a.action, a.flags, a.cache, a.formats)
-            != (b.space, b.action, b.flags, b.cache, b.formats)
-        {
+        let kind = |it: &Access| {
+            (it.space, matches!(it.action, Action::Load), it.flags, it.cache, it.formats)
+        };
+        if kind(a) != kind(b) || !address(earlier).iter().eq(address(later)) {
             return false;
         }
         let (start_a, start_b) = (i64::from(a.offset), i64::from(b.offset));
@@ -127,7 +139,6 @@ impl Merger<'_> {
             && (start_a - start_b) % 4 == 0
             && end - start_a.min(start_b) <= 4 * WINDOW
             && later.position - earlier.position <= reach
-            && address(earlier) == address(later)
     }
 
     /// Makes `kept` start where the first of the two does. Returns the words by which each lies
@@ -170,7 +181,7 @@ impl Merger<'_> {
             parts.into_iter().for_each(|part| self.shift_part(part, shift));
         }
         for part in (0..self.part_count(later.value)).map(|index| later.value.part(index)) {
-            self.graph.args_mut(part)[0] = earlier.value;
+            self.graph[part].args[0] = earlier.value;
             self.shift_part(part, later_shift);
             self.moved_parts.push((earlier.value, part, later.position));
         }
@@ -204,8 +215,14 @@ impl Merger<'_> {
     }
 
     fn release_args(&mut self, value: Value) {
-        for slot in self.graph[value].arg_range() {
-            release(self.graph, self.graph.arg_pool[slot], &mut self.work);
+        let node = &self.graph[value];
+        match node.short_args() {
+            Some(args) => {
+                args[..node.arg_count()].iter().for_each(|&arg| release(self.graph, arg, self.work))
+            }
+            None => node
+                .pool_range()
+                .for_each(|slot| release(self.graph, self.graph.arg_pool[slot], self.work)),
         }
     }
 }

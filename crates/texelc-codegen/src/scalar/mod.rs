@@ -39,8 +39,10 @@ pub use bits::low_bits;
 pub use builder::Builder;
 pub use check::{Known, check};
 pub use class::{Class, scalar_opcode};
-pub use graph::{Block, BlockId, End, Graph};
-pub use node::{AccessId, ImageId, Kind, MachineId, Marks, Mods, Node, Op, SlotId, Value};
+pub use graph::{BlockId, End, Graph};
+pub use node::{
+    AccessId, ImageId, Kind, MachineId, Marks, Mods, Node, Op, ShortArgs, SlotId, Value,
+};
 pub use numbering::Numbering;
 pub use offsets::MAX_OFFSET;
 pub use print::print;

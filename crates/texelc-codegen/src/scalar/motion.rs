@@ -17,8 +17,7 @@ impl Graph {
 
     /// Whether the node reads an [`Op::Escape`], or one reads a part of it.
     pub(super) fn crosses_escape(&self, value: Value) -> bool {
-        self.has_escaping_part(value)
-            || self.args(value).iter().any(|&arg| self[arg].op == Op::Escape)
+        self.has_escaping_part(value) || self.any_arg(value, |arg| matches!(arg.op, Op::Escape))
     }
 
     pub(super) fn has_escaping_part(&self, value: Value) -> bool {

@@ -4,7 +4,6 @@ use super::{BlockId, Class};
 use crate::machine::Register;
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
-use std::ops::Range;
 use texelc_isa::Opcode;
 
 /// A node, and its result.
@@ -33,9 +32,10 @@ pub struct SlotId(u32);
 entity_impl!(SlotId, "slot");
 
 impl Value {
-    pub const UNDEFINED: Value = Value(0);
-    /// Stands for an operand that an instruction leaves out, and for the end of an order.
-    pub const ABSENT: Value = Value(1);
+    /// Stands for an operand that an instruction leaves out, and for the end of an order. Its uses
+    /// are not counted reliably.
+    pub const ABSENT: Value = Value(0);
+    pub const UNDEFINED: Value = Value(1);
     pub const FALSE: Value = Value(2);
     pub const TRUE: Value = Value(3);
     pub const ZERO: Value = Value(4);
@@ -66,6 +66,10 @@ pub enum Kind {
 pub enum Op {
     /// These bits; true is all ones. Constants stand in no block.
     Const(u32),
+    /// Flips this sign bit.
+    Neg(u32),
+    /// Clears this sign bit.
+    Abs(u32),
     Undefined,
     /// The address of the module's global with this index, which the loader places in LDS.
     LdsSymbol {
@@ -88,10 +92,6 @@ pub enum Op {
     Escape,
     /// A 64-bit operand takes two arguments, and a 64-bit result is a tuple.
     Alu(Opcode),
-    /// Flips this sign bit.
-    Neg(u32),
-    /// Clears this sign bit.
-    Abs(u32),
     /// Joins two low halves.
     Pack,
     Add64,
@@ -115,14 +115,14 @@ pub enum Op {
     SetInactive,
     /// Its argument, which is computed in every lane of the wave.
     FromWholeWave,
+    /// Hands the arguments to the epilog, in the signature's result registers.
+    Return,
     /// Ends the lanes in which the argument is false.
     Kill,
     /// Makes helpers of the lanes in which the argument is false.
     Demote,
     /// Sets exec to the words in the arguments.
     InitExec,
-    /// Hands the arguments to the epilog, in the signature's result registers.
-    Return,
     Machine(MachineId),
     Memory(AccessId),
     Image(ImageId),
@@ -131,6 +131,12 @@ pub enum Op {
 impl Op {
     pub fn is_constant(self) -> bool {
         matches!(self, Op::Const(_) | Op::Undefined | Op::LdsSymbol { .. })
+    }
+
+    /// Whether [`Graph::effects`](super::Graph) may give any.
+    #[inline(always)]
+    pub fn may_have_effects(self) -> bool {
+        matches!(self, Op::Machine(_) | Op::Memory(_) | Op::Image(_))
     }
 
     /// Whether a lane's result follows from its own arguments alone, so that equal nodes are one.
@@ -152,21 +158,22 @@ bitflags! {
         /// its like.
         const CONVERGENT = 1 << 1;
         /// Needs helper lanes to have run up to here.
-        const WHOLE_QUAD = 1 << 2;
+        const WHOLE_QUAD = 1 << 8;
         /// Its users read the other lanes of a quad, active or not.
         const QUAD_DATA = 1 << 3;
         /// Is computed in inactive lanes too.
-        const WHOLE_WAVE = 1 << 4;
+        const WHOLE_WAVE = 1 << 9;
         /// With `WHOLE_WAVE`: only the quads that have an active lane take part (strict WQM).
         const IN_QUADS = 1 << 5;
         /// An [`Op::Escape`] reads it.
         const ESCAPES = 1 << 6;
         /// An addition that does not wrap as unsigned.
         const NO_WRAP = 1 << 7;
-        /// May be fused with another operation so marked.
-        const CONTRACT = 1 << 8;
+        /// May be fused with another operation so marked. This and the next have the bits of the
+        /// IR's flags, which makes them quick to copy.
+        const CONTRACT = 1 << 4;
         /// The sign of a zero result does not matter.
-        const NO_SIGNED_ZERO = 1 << 9;
+        const NO_SIGNED_ZERO = 1 << 2;
     }
 }
 
@@ -176,7 +183,8 @@ impl Marks {
 }
 
 /// Modifiers of an [`Op::Alu`]; the masks have a bit per operand.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
+#[repr(C)]
 pub struct Mods {
     pub neg: u8,
     pub abs: u8,
@@ -189,6 +197,31 @@ impl Mods {
     pub const CLAMP: Mods = Mods { clamp: true, ..Mods::NONE };
 }
 
+/// As one word, which the derived comparison is not.
+impl PartialEq for Mods {
+    #[inline(always)]
+    fn eq(&self, other: &Mods) -> bool {
+        let word = |it: &Mods| u32::from_le_bytes([it.neg, it.abs, it.clamp.into(), it.omod]);
+        word(self) == word(other)
+    }
+}
+
+/// Up to three arguments, padded with [`Value::ABSENT`]. A walk over all three has no branch to
+/// mispredict.
+pub type ShortArgs = [Value; 3];
+
+/// `None` for more than three.
+#[inline(always)]
+pub(super) fn short_args(args: &[Value]) -> Option<ShortArgs> {
+    match *args {
+        [] => Some([Value::ABSENT; 3]),
+        [a] => Some([a, Value::ABSENT, Value::ABSENT]),
+        [a, b] => Some([a, b, Value::ABSENT]),
+        [a, b, c] => Some([a, b, c]),
+        _ => None,
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     pub op: Op,
@@ -196,8 +229,8 @@ pub struct Node {
     pub class: Class,
     pub marks: Marks,
     pub mods: Mods,
-    /// The arguments' place in [`Graph::arg_pool`](super::Graph).
-    pub(super) first: u32,
+    /// The arguments or, if there are more than three, first their place in the graph's pool.
+    pub(super) args: ShortArgs,
     pub(super) count: u32,
     pub block: BlockId,
     /// The node after this one in its block's order, or [`Value::ABSENT`].
@@ -218,7 +251,7 @@ impl Node {
             class: Class::Scalar,
             marks: Marks::empty(),
             mods: Mods::NONE,
-            first: 0,
+            args: [Value::ABSENT; 3],
             count: 0,
             block: BlockId::ENTRY,
             next: Value::ABSENT,
@@ -227,9 +260,34 @@ impl Node {
         }
     }
 
-    /// Where the arguments lie in [`Graph::arg_pool`](super::Graph).
-    #[inline]
-    pub fn arg_range(&self) -> Range<usize> {
-        self.first as usize..self.first as usize + self.count as usize
+    /// The node after this one in its block's order.
+    #[inline(always)]
+    pub fn next(&self) -> Option<Value> {
+        (self.next != Value::ABSENT).then_some(self.next)
+    }
+
+    #[inline(always)]
+    pub fn arg_count(&self) -> usize {
+        self.count as usize
+    }
+
+    /// `None` if it has more arguments.
+    #[inline(always)]
+    pub fn short_args(&self) -> Option<ShortArgs> {
+        (self.count <= 3).then_some(self.args)
+    }
+
+    /// The argument of a node that has just one, such as the tuple of a part.
+    #[inline(always)]
+    pub fn only_arg(&self) -> Value {
+        debug_assert_eq!(self.count, 1);
+        self.args[0]
+    }
+
+    /// Where more than three arguments lie in the graph's pool.
+    #[inline(always)]
+    pub(super) fn pool_range(&self) -> std::ops::Range<usize> {
+        let first = self.args[0].0 as usize;
+        first..first + self.count as usize
     }
 }

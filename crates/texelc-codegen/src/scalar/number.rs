@@ -42,10 +42,14 @@ pub fn renumber(
 impl Builder<'_> {
     /// Returns whether an argument had been replaced.
     fn resolve_args(&mut self, value: Value) -> bool {
+        let graph = &mut *self.graph;
+        if !graph.any_arg(value, |arg| matches!(arg.op, Op::Copy)) {
+            return false;
+        }
         let mut has_changed = false;
-        for slot in self.graph[value].arg_range() {
-            let arg = self.graph.resolve(self.graph.arg_pool[slot]);
-            has_changed |= std::mem::replace(&mut self.graph.arg_pool[slot], arg) != arg;
+        for index in 0..graph[value].arg_count() {
+            let arg = graph.resolve(graph.arg(value, index));
+            has_changed |= std::mem::replace(&mut graph.args_mut(value)[index], arg) != arg;
         }
         has_changed
     }

@@ -4,7 +4,7 @@ use super::{BlockId, Graph, Mods, Op, Value};
 use crate::table::Table;
 use cranelift_entity::EntityRef;
 
-const EMPTY: Entry = Entry { value: Value::UNDEFINED, hash: 0 };
+const EMPTY: Entry = Entry { value: Value::ABSENT, hash: 0 };
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -17,21 +17,24 @@ struct Entry {
 pub(super) struct Key<'a> {
     pub op: Op,
     pub mods: Mods,
+    /// As [`Graph::padded_args`] gives them.
     pub args: &'a [Value],
 }
 
 impl Key<'_> {
     #[inline(always)]
     fn hash(self) -> u32 {
-        let mix =
-            |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        const FACTORS: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xd1b5_4a32_d192_ed03];
         let code = match self.op {
             Op::Alu(opcode) => opcode as u32 ^ u32::from(self.mods.neg) << 16,
             Op::Const(bits) | Op::LdsSymbol { global: bits, .. } => bits,
             _ => 1 << 31,
         };
-        let words = self.args.iter().map(|arg| arg.index() as u32);
-        (words.fold(mix(0, code), |hash, word| mix(hash.rotate_left(23), word)) >> 32) as u32
+        let arg = |index: usize| u64::from(self.args[index].as_u32());
+        let first = (u64::from(code) | arg(2) << 32).wrapping_mul(FACTORS[0]);
+        let second = (arg(0) | arg(1) << 32).wrapping_mul(FACTORS[1]);
+        let mix = |hash: u64, index| (hash.rotate_left(23) ^ arg(index)).wrapping_mul(FACTORS[0]);
+        ((3..self.args.len()).fold(first.wrapping_add(second), mix) >> 32) as u32
     }
 }
 
@@ -60,7 +63,9 @@ impl Numbering {
     }
 
     pub(super) fn set_visible(&mut self, block: BlockId, is_visible: bool) {
-        self.visible.grow(block.index() + 1, false);
+        if block.index() >= self.visible.len() {
+            self.visible.grow(2 * block.index() + 16, false);
+        }
         self.visible[block] = is_visible;
     }
 
@@ -81,7 +86,7 @@ impl Numbering {
             if entry.hash == hash
                 && let node = &graph[entry.value]
                 && (node.op == key.op && node.mods == key.mods)
-                && graph.args(entry.value).iter().eq(key.args)
+                && graph.padded_args(entry.value) == key.args
             {
                 // A hidden block never shows again, so its node gives way.
                 let is_visible = key.op.is_constant() || self.visible[node.block];

@@ -1,12 +1,14 @@
 //! Splits a 32-bit address into a base and a constant, which an instruction can hold.
 
-use super::{Builder, Marks, Value};
+use super::{Builder, Marks, Op, Value};
 use texelc_isa::Opcode::*;
 
 /// Constant offsets stay below this, so that adding a position within the access cannot overflow.
 pub const MAX_OFFSET: u32 = 1 << 29;
 /// Operations through which a constant is sought. `base + (i + 1) * 16 + 4` takes four.
 const DEPTH: u32 = 4;
+/// Each constant stays below this.
+const MAX_TERM: u32 = MAX_OFFSET >> (DEPTH + 1);
 
 impl Builder<'_> {
     /// `may_wrap` if the hardware adds in 32 bits.
@@ -20,9 +22,21 @@ impl Builder<'_> {
         if self.graph.possible_bits(base) >> 31 == 0 { (base, offset) } else { (address, 0) }
     }
 
+    #[inline(always)]
     fn peel_within(&mut self, address: Value, may_wrap: bool, depth: u32) -> (Value, u32) {
-        let (base, offset, fits) = self.split_sum(address);
-        if depth == 0 || !(may_wrap || fits) || offset >= MAX_OFFSET >> (DEPTH + 1) {
+        match self.graph[address].op {
+            _ if depth == 0 => (address, 0),
+            Op::Const(offset @ ..MAX_TERM) => (Value::ZERO, offset),
+            Op::Alu(v_add_nc_u32 | v_or_b32 | v_lshlrev_b32) => {
+                self.peel_operation(address, may_wrap, depth)
+            }
+            _ => (address, 0),
+        }
+    }
+
+    fn peel_operation(&mut self, address: Value, may_wrap: bool, depth: u32) -> (Value, u32) {
+        let (base, offset) = self.split_sum(address, may_wrap);
+        if offset >= MAX_TERM {
             return (address, 0);
         }
         if base != address {
@@ -45,25 +59,23 @@ impl Builder<'_> {
         (address, 0)
     }
 
-    /// A base, a constant that is added to it, and whether that sum is known not to wrap.
-    fn split_sum(&self, value: Value) -> (Value, u32, bool) {
+    /// A base, and a constant that is added to it.
+    fn split_sum(&self, value: Value, may_wrap: bool) -> (Value, u32) {
         let graph = &*self.graph;
-        if let Some(offset) = graph.constant(value) {
-            return (Value::ZERO, offset, true);
-        }
         if let Some([base, offset]) = graph.plain(value, v_add_nc_u32)
             && let Some(offset) = graph.constant(offset)
+            && (may_wrap
+                || graph[value].marks.contains(Marks::NO_WRAP)
+                || graph.possible_bits(base).checked_add(offset).is_some())
         {
-            let fits = graph[value].marks.contains(Marks::NO_WRAP)
-                || graph.possible_bits(base).checked_add(offset).is_some();
-            return (base, offset, fits);
+            return (base, offset);
         }
         if let Some([base, offset]) = graph.plain(value, v_or_b32)
             && let Some(offset) = graph.constant(offset)
             && graph.possible_bits(base) & offset == 0
         {
-            return (base, offset, true);
+            return (base, offset);
         }
-        (value, 0, true)
+        (value, 0)
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the nodes that matter and counts their uses (dead-code elimination). On the way it drops
 //! the phis that have one source, and leads each use past the values that were replaced.
 
-use super::{BlockId, End, Graph, Marks, Op, Value};
+use super::{BlockId, End, Graph, Marks, Node, Op, Value};
 
 #[derive(Default)]
 pub struct Pruner {
@@ -18,6 +18,9 @@ impl Pruner {
 
     pub fn run(&mut self, graph: &mut Graph) {
         for id in graph.blocks.keys() {
+            if graph.blocks[id].phis.is_empty() {
+                continue;
+            }
             let mut phis = std::mem::take(&mut graph.blocks[id].phis);
             phis.retain(|&mut phi| !forward_if_trivial(graph, phi));
             graph.blocks[id].phis = phis;
@@ -25,41 +28,71 @@ impl Pruner {
         for id in graph.blocks.keys() {
             count_branch(graph, id);
         }
-        // Nearly all arguments are older than their users. Layout has dropped the roots that no
-        // path reaches.
+        self.count_uses(graph);
+        for block in graph.blocks.values_mut().filter(|block| !block.phis.is_empty()) {
+            block.phis.retain(|&mut phi| graph.nodes[phi].uses > 0);
+        }
+    }
+
+    /// Nearly all arguments are older than their users. Layout has dropped the roots that no path
+    /// reaches.
+    #[inline(never)]
+    fn count_uses(&mut self, graph: &mut Graph) {
         for cursor in graph.nodes.keys().rev() {
             let node = &mut graph[cursor];
             node.uses += u32::from(node.marks.contains(Marks::ROOT));
-            if node.uses != 0 {
-                self.count_arguments(graph, cursor, cursor);
-                while let Some(user) = self.missed.pop() {
-                    self.count_arguments(graph, user, cursor);
-                }
+            let mut next = (node.uses != 0).then_some(cursor);
+            while let Some(user) = next {
+                self.count_arguments(graph, user, cursor);
+                next = self.missed.pop();
             }
-        }
-        for block in graph.blocks.values_mut() {
-            block.phis.retain(|&mut phi| graph.nodes[phi].uses > 0);
         }
     }
 
     #[inline(always)]
     fn count_arguments(&mut self, graph: &mut Graph, user: Value, cursor: Value) {
         let node = &graph[user];
-        let part_bit = if let Op::Part(index) = node.op { 1 << index } else { 0 };
-        for slot in node.arg_range() {
-            let mut arg = graph.arg_pool[slot];
-            if matches!(graph[arg].op, Op::Copy) {
-                arg = graph.resolve(arg);
-                graph.arg_pool[slot] = arg;
+        if let Op::Part(index) = node.op {
+            let tuple = node.only_arg();
+            self.count_use(graph, user, 0, tuple, cursor).used_parts |= 1 << index;
+        } else if let Some([a, b, c]) = node.short_args() {
+            self.count_use(graph, user, 0, a, cursor);
+            self.count_use(graph, user, 1, b, cursor);
+            self.count_use(graph, user, 2, c, cursor);
+        } else {
+            for (index, slot) in node.pool_range().enumerate() {
+                self.count_use(graph, user, index, graph.arg_pool[slot], cursor);
             }
-            let node = &mut graph[arg];
-            if arg > cursor && node.uses == 0 {
-                self.missed.push(arg);
-            }
-            node.uses += 1;
-            node.used_parts |= part_bit;
         }
     }
+
+    /// `arg` is the argument number `index` of `user`. Gives the node that is now read there.
+    #[inline(always)]
+    fn count_use<'g>(
+        &mut self,
+        graph: &'g mut Graph,
+        user: Value,
+        index: usize,
+        mut arg: Value,
+        cursor: Value,
+    ) -> &'g mut Node {
+        if matches!(graph[arg].op, Op::Copy) {
+            arg = resolve_arg(graph, user, index);
+        }
+        let node = &mut graph[arg];
+        if arg > cursor && node.uses == 0 {
+            self.missed.push(arg);
+        }
+        node.uses += 1;
+        node
+    }
+}
+
+#[cold]
+fn resolve_arg(graph: &mut Graph, user: Value, index: usize) -> Value {
+    let arg = graph.resolve(graph.arg(user, index));
+    graph.args_mut(user)[index] = arg;
+    arg
 }
 
 /// A branch on a negation becomes one on what is negated.
@@ -75,17 +108,25 @@ fn count_branch(graph: &mut Graph, id: BlockId) {
 }
 
 /// Takes back one use of `value`, and those of what only it needed.
-#[inline]
-pub fn release(graph: &mut Graph, mut value: Value, work: &mut Vec<Value>) {
-    loop {
-        let node = &mut graph[value];
-        node.uses -= 1;
+#[inline(always)]
+pub fn release(graph: &mut Graph, value: Value, work: &mut Vec<Value>) {
+    graph[value].uses -= 1;
+    if graph[value].uses == 0 {
+        release_args_of_dead(graph, value, work);
+    }
+}
+
+fn release_args_of_dead(graph: &mut Graph, value: Value, work: &mut Vec<Value>) {
+    let mut next = Some(value);
+    while let Some(dead) = next {
         // A phi stays in its block's list.
-        if node.uses == 0 && node.count > 0 && !matches!(node.op, Op::Phi) {
-            work.extend(graph.args(value));
+        let count = if matches!(graph[dead].op, Op::Phi) { 0 } else { graph[dead].arg_count() };
+        for index in 0..count {
+            let arg = graph.arg(dead, index);
+            graph[arg].uses -= 1;
+            work.extend((graph[arg].uses == 0).then_some(arg));
         }
-        let Some(next) = work.pop() else { return };
-        value = next;
+        next = work.pop();
     }
 }
 

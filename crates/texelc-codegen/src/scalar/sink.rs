@@ -2,7 +2,7 @@
 //! sinking), where that holds no more VGPRs on the way.
 
 use super::motion::VGPRS;
-use super::{AccessFlags, Action, BlockId, Class, End, Graph, Marks, Op, Value};
+use super::{AccessFlags, Action, BlockId, Class, End, Graph, Marks, Node, Op, Value};
 use crate::flow::layout::Layout;
 use crate::table::Table;
 
@@ -33,7 +33,7 @@ pub fn sink(graph: &mut Graph, layout: &Layout) {
     let unused = Uses { dominator: BlockId::NONE, last: BlockId::ENTRY };
     let mut sinker = Sinker { uses: Table::filled(graph.nodes.len(), unused), graph, layout };
     sinker.note_edges();
-    let mut order = Vec::new();
+    let mut order = Vec::with_capacity(sinker.graph.nodes.len());
     for id in layout.places.keys().rev() {
         order.push(sinker.graph.blocks[id].start);
         order.extend(sinker.graph.order(id));
@@ -43,6 +43,18 @@ pub fn sink(graph: &mut Graph, layout: &Layout) {
             }
         }
     }
+}
+
+/// The block that dominates `a` and the later `b`, or the entry if that is beyond [`REACH`].
+fn near_dominator(layout: &Layout, mut a: BlockId, mut b: BlockId) -> BlockId {
+    for _ in 0..REACH {
+        let above = layout.places[b].dominator;
+        (a, b) = (a.min(above), a.max(above));
+        if a == b || a == BlockId::ENTRY {
+            return a;
+        }
+    }
+    BlockId::ENTRY
 }
 
 impl Sinker<'_> {
@@ -60,36 +72,32 @@ impl Sinker<'_> {
         }
     }
 
+    #[inline(always)]
     fn note(&mut self, value: Value, new: Uses) {
-        let old = self.uses[value];
-        let (mut a, mut b) = (old.dominator.min(new.dominator), old.dominator.max(new.dominator));
-        for _ in 0..REACH {
-            if a == b || b == BlockId::NONE || a == BlockId::ENTRY {
-                break;
-            }
-            let above = self.layout.places[b].dominator;
-            (a, b) = (a.min(above), a.max(above));
-        }
-        let dominator = if a == b || b == BlockId::NONE { a } else { BlockId::ENTRY };
-        self.uses[value] = Uses { dominator, last: old.last.max(new.last) };
+        let old = &mut self.uses[value];
+        let (a, b) = (old.dominator.min(new.dominator), old.dominator.max(new.dominator));
+        let is_settled = (a == b) | (b == BlockId::NONE) | (a == BlockId::ENTRY);
+        let dominator = if is_settled { a } else { near_dominator(self.layout, a, b) };
+        *old = Uses { dominator, last: old.last.max(new.last) };
     }
 
     fn visit(&mut self, previous: Value, value: Value) {
         if let Op::Part(_) = self.graph[value].op {
             return self.note(self.graph.arg(value, 0), self.uses[value]);
         }
-        if let Some(target) = self.target(value) {
+        if self.uses[value].dominator > self.graph[value].block
+            && let Some(target) = self.target(value)
+        {
             self.graph.move_next(previous, self.graph.blocks[target].start);
         }
         // A node that reads other lanes, or runs in more of them, needs its arguments there too.
-        let node = self.graph[value];
-        let needs_all_lanes =
-            !(Marks::PROMISES | Marks::ROOT | Marks::ESCAPES).contains(node.marks);
-        for slot in node.arg_range() {
-            let arg = self.graph.arg_pool[slot];
-            let follows = matches!(node.op, Op::Image(_)) && self.is_loaded_descriptor(arg);
-            let dominator = if needs_all_lanes && !follows { BlockId::ENTRY } else { node.block };
-            self.note(arg, Uses { dominator, last: node.block });
+        let Node { op, marks, block, .. } = self.graph[value];
+        let needs_all_lanes = !(Marks::PROMISES | Marks::ROOT | Marks::ESCAPES).contains(marks);
+        for index in 0..self.graph[value].arg_count() {
+            let arg = self.graph.arg(value, index);
+            let follows = || matches!(op, Op::Image(_)) && self.is_loaded_descriptor(arg);
+            let dominator = if needs_all_lanes && !follows() { BlockId::ENTRY } else { block };
+            self.note(arg, Uses { dominator, last: block });
         }
     }
 
@@ -127,6 +135,7 @@ impl Sinker<'_> {
             && !graph.crosses_escape(value)
     }
 
+    #[inline(never)]
     fn target(&self, value: Value) -> Option<BlockId> {
         let (graph, places, own) = (&*self.graph, &self.layout.places, self.graph[value].block);
         let needed = self.uses[value].dominator.some()?;

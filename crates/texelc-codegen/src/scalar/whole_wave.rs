@@ -4,14 +4,17 @@
 use super::{Class, Graph, Marks, Op, Value};
 
 pub fn mark_sections(graph: &mut Graph) {
+    if graph.whole_wave_results.is_empty() {
+        return;
+    }
     let mut work = graph.whole_wave_results.clone();
     work.retain(|&result| graph[result].uses > 0);
     // The whole wave comes first: it serves a node that both kinds of section need.
     work.sort_by_key(|&result| !graph[result].marks.contains(Marks::IN_QUADS));
     while let Some(user) = work.pop() {
         let in_quads = graph[user].marks & Marks::IN_QUADS;
-        for slot in graph[user].arg_range() {
-            let arg = graph.arg_pool[slot];
+        for index in 0..graph[user].arg_count() {
+            let arg = graph.arg(user, index);
             let is_new = !graph[arg].marks.contains(Marks::WHOLE_WAVE);
             if is_new && may_run_in_more_lanes(graph, arg, !in_quads.is_empty()) {
                 graph[arg].marks |= Marks::WHOLE_WAVE | Marks::CONVERGENT | in_quads;

@@ -1,6 +1,6 @@
 //! How many nodes may write each kind of memory, in any range of blocks.
 
-use super::{Access, AccessFlags, Action, BlockId, Graph, Op, Value};
+use super::{Access, AccessFlags, Action, BlockId, Graph, Value};
 use crate::machine::Effects;
 use crate::table::Table;
 
@@ -23,15 +23,7 @@ impl Count {
     /// With the writes of one more node.
     #[inline(always)]
     pub fn after(self, graph: &Graph, value: Value) -> Count {
-        let effects = match graph[value].op {
-            Op::Memory(access) => {
-                let access = &graph.accesses[access];
-                access.effects(graph.args(value).len() > access.space.address_args())
-            }
-            Op::Image(image) => graph.images[image].effects,
-            Op::Machine(record) => graph.machine_ops[record].effects,
-            _ => return self,
-        };
+        let effects = graph.effects(&graph[value]);
         self.plus(Count(KINDS.map(|(_, write)| effects.contains(write).into())))
     }
 
@@ -51,8 +43,10 @@ impl Writes {
     pub fn new(graph: &Graph) -> Writes {
         let (mut before, mut count) = (Table::filled(1, Self::NONE), Self::NONE);
         for id in graph.blocks.keys() {
-            let live = graph.order(id).filter(|&value| graph[value].uses > 0);
-            count = live.fold(count, |count, value| count.after(graph, value));
+            let mut cursor = graph.blocks[id].start;
+            while let Some(value) = graph.advance(&mut cursor, |node| node.op.may_have_effects()) {
+                count = count.after(graph, value);
+            }
             before.push(count);
         }
         Writes(before)
@@ -68,6 +62,9 @@ impl Graph {
     /// Replaces [`AccessFlags::PLAIN`]. A function that neither writes memory nor waits for others
     /// sees it as it was at the start.
     pub fn settle_plain_loads(&mut self) {
+        if !self.accesses.values().any(|access| access.flags == AccessFlags::PLAIN) {
+            return;
+        }
         let of_access = |access: &Access| {
             access
                 .effects(matches!(access.action, Action::Store | Action::Single { results: 0, .. }))

@@ -2,12 +2,11 @@
 
 use super::Selector;
 use super::operands::{Copied, joined};
-use crate::machine::{Bank, Inst, InstFlags, Operand, OperandFlags, OperandKind, Register, Temp};
-use crate::registers::unconstrained_summary;
-use crate::scalar::{Class, Marks, Mods, Node, Op, Value};
+use crate::machine::{Inst, InstFlags, Operand, OperandFlags, OperandKind, Register};
+use crate::scalar::{Class, Mods, Op, Value};
 use smallvec::SmallVec;
 use texelc_isa::Opcode::{self, *};
-use texelc_isa::{BusRoom, Feature, Flags, Form, Generation, Modifiers, OperandType};
+use texelc_isa::{Feature, Flags, Form, Generation, Modifiers, OperandType};
 
 const SIGNS: OperandFlags = OperandFlags::NEG.union(OperandFlags::ABS);
 
@@ -44,67 +43,6 @@ impl Bus {
 }
 
 impl Selector<'_> {
-    /// A short cut: most instructions are float arithmetic whose operands fit as they are. Emits such a one, and
-    /// returns whether it was.
-    #[inline(always)]
-    pub(super) fn plain_float_alu(&mut self, value: Value, node: &Node) -> bool {
-        let Op::Alu(opcode) = node.op else { return false };
-        let is_plain = (node.mods == Mods::NONE)
-            & (node.class != Class::Scalar)
-            & !node.marks.intersects(Marks::WHOLE_WAVE | Marks::ESCAPES);
-        // A literal fits any of these from GFX10 on, and before that those of two operands.
-        match (opcode, &self.graph.arg_pool[node.arg_range()]) {
-            _ if !is_plain => false,
-            (v_add_f32 | v_sub_f32 | v_mul_f32 | v_min_f32 | v_max_f32, &[a, b]) => {
-                self.emit_if_fitting(value, opcode, [a, b], true)
-            }
-            (v_fma_f32, _) if self.graph.widens_halves => false,
-            (v_fma_f32 | v_mad_f32, &[a, b, c]) => self.emit_if_fitting(
-                value,
-                opcode,
-                [a, b, c],
-                opcode.bus_room(Form::E64, self.target).literal,
-            ),
-            (v_rcp_f32 | v_rsq_f32, &[a]) => self.emit_if_fitting(value, opcode, [a], true),
-            _ => false,
-        }
-    }
-
-    #[inline(always)]
-    fn emit_if_fitting<const N: usize>(
-        &mut self,
-        value: Value,
-        opcode: Opcode,
-        args: [Value; N],
-        takes_literal: bool,
-    ) -> bool {
-        let (places, out) = (&mut self.state.places, &mut *self.out);
-        let mut operands = [Operand::from(Temp(out.temps.len() as u32)); 4];
-        let (mut sgprs, mut constants) = (0, 0);
-        for (source, arg) in operands[1..].iter_mut().zip(args) {
-            *source = places[arg];
-            match source.kind {
-                OperandKind::Temp => {
-                    sgprs += u32::from(out.temps[source.value as usize].bank == Bank::Scalar)
-                }
-                OperandKind::Constant => constants += 1,
-                _ => return false,
-            }
-        }
-        let room =
-            BusRoom { values: self.target.constant_bus_limit() as u8, literal: takes_literal };
-        if !room.holds(sgprs, constants) {
-            return false;
-        }
-        places[value] = operands[0];
-        let inst = Inst::new(opcode.into(), out.operands.len() as u32, 1, N as u32);
-        out.insts.push(Inst { summary: unconstrained_summary(opcode), ..inst });
-        out.operands.extend_from_slice(&operands[..=N]);
-        out.new_temp(Bank::Vector, 1);
-        self.scc = None;
-        true
-    }
-
     /// How much a VGPR with this scalar source of `user` would save: most if there is one already,
     /// and otherwise by how often the next nodes read the source beside another scalar.
     fn worth_of_copy(&self, user: Value, index: usize) -> (bool, usize, u32) {
@@ -122,6 +60,7 @@ impl Selector<'_> {
         (self.has_vgpr_copy(self.word(source)), near, graph[source].uses)
     }
 
+    #[inline(never)]
     pub(super) fn vector_alu(&mut self, value: Value, opcode: Opcode) {
         let mods = self.graph[value].mods;
         let mut args = self.graph.args(value).iter().copied();
@@ -184,7 +123,7 @@ impl Selector<'_> {
                 let mask = self.new_mask();
                 self.emit_with(opcode, &[mask], sources, mods);
                 self.define(value, mask);
-                self.state.within_exec[value] =
+                self.state.places[value].within_exec =
                     if self.in_whole_wave { 0 } else { self.exec_epoch };
             }
             Some(ty) if is_wide(ty) || opcode.has_carry_out() || opcode.reads_vcc() => {
@@ -373,7 +312,7 @@ impl Selector<'_> {
     }
 
     /// Whether the instruction is sure of its 32-bit form, should it hold a literal.
-    fn is_short(&self, opcode: Opcode, defs: &[Operand], sources: &[Operand]) -> bool {
+    pub(super) fn is_short(&self, opcode: Opcode, defs: &[Operand], sources: &[Operand]) -> bool {
         let has_free_mask = opcode.is_compare()
             || defs.get(1).is_some_and(|carry| !carry.has(OperandFlags::PINNED));
         let swaps = || opcode.commuted().is_some_and(|twin| twin.has_form(Form::E32, self.target));

@@ -7,6 +7,7 @@ use crate::{Error, Result};
 
 impl Selector<'_> {
     /// The node's first argument is the index of its statement, and the others are the inputs' words.
+    #[inline(never)]
     pub(super) fn assembly(&mut self, value: Value, record: MachineOp) -> Result<()> {
         let (index, mut args) =
             (self.word(self.graph.arg(value, 0)).value, &self.graph.args(value)[1..]);

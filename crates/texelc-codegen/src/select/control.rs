@@ -4,8 +4,8 @@
 //! skips to the next waiting block if no lane is left.
 
 use super::masks::{NO_LANES, NOWHERE};
-use super::variables::{LIVE, RUNNING, Variable, Variables};
-use super::{Operands, Selector};
+use super::variables::{LIVE, RUNNING, Snapshot, Variable};
+use super::{Operands, Selection, Selector};
 use crate::flow::masks::Mask;
 use crate::machine::{self, Condition, Exit, InstFlags, Operand, OperandKind, Pseudo};
 use crate::scalar::{BlockId, Class, End, Graph, Kind, Marks, Value};
@@ -14,41 +14,68 @@ use crate::{Error, Result};
 use smallvec::SmallVec;
 use texelc_isa::Opcode::v_cmp_ne_u32;
 
+/// Ends a list of [`Arrival`]s.
+const NO_ARRIVAL: u32 = u32::MAX;
+
 /// A linear edge into a block that is yet to be selected.
+#[derive(Clone, Copy)]
 struct Arrival {
     from: machine::BlockId,
     /// The edge's position among the logical predecessors, if it is one.
     pred_index: u32,
-    variables: Variables,
+    variables: Snapshot,
+    /// The one before it into the same block.
+    earlier: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy)]
 struct BlockState {
-    arrivals: SmallVec<[Arrival; 2]>,
+    last_arrival: u32,
     /// The first and the last logical machine block.
     body: machine::BlockId,
     last: machine::BlockId,
     /// Exec at the end, if a later block needs it.
     saved: Option<Operand>,
     condition: Option<Operand>,
-    /// For a header, the variables whose phis follow those of the values.
-    carried: SmallVec<[Variable; 4]>,
+    /// Where its part of [`State::incoming`] starts.
+    first_incoming: u32,
+    /// For a header, where its part of [`State::carried`] starts.
+    first_carried: u32,
 }
 
 #[derive(Default)]
 pub(super) struct State {
     blocks: Table<BlockId, BlockState>,
-    /// The source of each phi argument, by its place in the graph's pool.
+    arrivals: Vec<Arrival>,
+    /// Those of the current block.
+    arrived: Vec<Arrival>,
+    /// For each block, for each of its phis, the source from each predecessor.
     incoming: Vec<Option<Operand>>,
+    /// For each open loop, the variables whose phis follow those of the values.
+    carried: Vec<Variable>,
 }
 
 impl State {
     pub fn reset(&mut self, graph: &Graph) {
-        self.blocks.refill(graph.blocks.keys().map(|_| BlockState::default()));
+        let mut sources = 0;
+        self.blocks.refill(graph.blocks.values().map(|block| {
+            let first_incoming = sources as u32;
+            sources += block.phis.len() * block.preds.len();
+            let (body, last) = Default::default();
+            BlockState {
+                last_arrival: NO_ARRIVAL,
+                body,
+                last,
+                saved: None,
+                condition: None,
+                first_incoming,
+                first_carried: 0,
+            }
+        }));
         self.incoming.clear();
-        if graph.blocks.len() > 1 {
-            self.incoming.resize(graph.arg_pool.len(), None);
-        }
+        self.incoming.resize(sources, None);
+        self.arrivals.clear();
+        self.carried.clear();
     }
 }
 
@@ -72,6 +99,7 @@ impl Selector<'_> {
     }
 
     /// An operand that must be there. Without it, selection fails at the end of the block.
+    #[inline(always)]
     fn required(&mut self, operand: Option<Operand>, what: &'static str) -> Operand {
         operand.unwrap_or_else(|| {
             self.missing = Some(what);
@@ -87,12 +115,20 @@ impl Selector<'_> {
         &mut self.state.control.blocks[block]
     }
 
-    fn open(&mut self, logical: bool, linear_preds: SmallVec<[machine::BlockId; 2]>) {
+    /// The source that a block's phi number `n` takes from its predecessor number `index`.
+    #[inline(always)]
+    fn incoming(&mut self, block: BlockId, n: usize, index: usize) -> &mut Option<Operand> {
+        let first = self.block_state(block).first_incoming as usize;
+        &mut self.state.control.incoming[first + n * self.graph.blocks[block].preds.len() + index]
+    }
+
+    /// Starts a machine block, which has no predecessors yet.
+    #[inline(always)]
+    fn open(&mut self, logical: bool) {
         let next = self.out.insts.len() as u32;
         let loop_depth = self.layout.places[self.block].loop_depth;
-        self.out.blocks.push(machine::Block {
+        self.out.blocks.push_with(|| machine::Block {
             insts: next..next,
-            linear_preds,
             logical,
             loop_depth,
             ..Default::default()
@@ -101,31 +137,48 @@ impl Selector<'_> {
         self.scc = None;
     }
 
+    #[inline(always)]
     fn close(&mut self, exit: Exit) {
         let current = self.current();
         self.out.blocks[current].exit = exit;
         self.out.blocks[current].insts.end = self.out.insts.len() as u32;
     }
 
+    #[inline(always)]
     fn link_logical(&mut self, from: machine::BlockId, to: machine::BlockId) {
         self.out.blocks[from].logical_succs.push(to);
         self.out.blocks[to].logical_preds.push(from);
     }
 
     /// Records a linear edge from the current block, and returns what to name in its exit.
+    #[inline(always)]
     fn depart(&mut self, target: BlockId) -> machine::BlockId {
-        let pred_index = self.layout.places[self.block].pred_index;
-        let arrival =
-            Arrival { from: self.current(), pred_index, variables: self.variables.clone() };
-        self.block_state(target).arrivals.push(arrival);
+        let (from, pred_index) = (self.current(), self.layout.places[self.block].pred_index);
+        let (variables, control) = (self.state.variables.snapshot(), &mut self.state.control);
+        let last = &mut control.blocks[target].last_arrival;
+        let earlier = std::mem::replace(last, control.arrivals.len() as u32);
+        control.arrivals.push(Arrival { from, pred_index, variables, earlier });
         pending(target)
     }
 
     /// Opens the block's first machine block and points its arrivals at it.
-    fn receive(&mut self, arrivals: &[Arrival], logical: bool) {
-        self.open(logical, arrivals.iter().map(|arrival| arrival.from).collect());
+    fn receive(&mut self, logical: bool) {
+        self.open(logical);
         let (placeholder, entry) = (pending(self.block), self.current());
-        for arrival in arrivals {
+        let State { blocks, arrivals, arrived, .. } = &mut self.state.control;
+        let mut link = blocks[self.block].last_arrival;
+        arrived.clear();
+        while let Some(&arrival) = arrivals.get(link as usize) {
+            arrived.push(arrival);
+            link = arrival.earlier;
+        }
+        match arrived.len() {
+            ..=1 => {}
+            _ if logical => arrived.sort_unstable_by_key(|arrival| arrival.pred_index),
+            _ => arrived.reverse(),
+        }
+        for arrival in arrived {
+            self.out.blocks[entry].linear_preds.push(arrival.from);
             match &mut self.out.blocks[arrival.from].exit {
                 Exit::Branch { taken, .. } if *taken == placeholder => *taken = entry,
                 Exit::Branch { otherwise: target, .. } | Exit::Jump(target) => *target = entry,
@@ -147,7 +200,8 @@ impl Selector<'_> {
             false => Exit::Jump(from.next()),
         };
         self.close(exit);
-        self.open(true, [from].into_iter().collect());
+        self.open(true);
+        self.out.blocks[from.next()].linear_preds.push(from);
     }
 
     /// For the middle of a block, after lanes have gone.
@@ -163,16 +217,14 @@ impl Selector<'_> {
         let (id, block) = (self.block, &self.graph.blocks[self.block]);
         let is_masked = self.flow.blocks[id].masked;
         let is_header = self.layout.places[id].is_header();
-        let mut arrivals = std::mem::take(&mut self.block_state(id).arrivals);
-        if !is_masked {
-            arrivals.sort_unstable_by_key(|arrival| arrival.pred_index);
-        }
-        self.receive(&arrivals, !is_masked);
-        if arrivals.len() != 1 || is_header || arrivals[0].from.next() != self.current() {
+        self.receive(!is_masked);
+        let follows =
+            matches!(self.state.control.arrived[..], [only] if only.from.next() == self.current());
+        if is_header || !follows {
             self.exec_changed(None);
         }
         if is_masked {
-            self.join_variables(&mut arrivals);
+            self.join_variables();
             let may_be_empty = self.gate();
             self.fall_into_body(may_be_empty && !self.is_only_a_jump_to_a_gate());
         }
@@ -181,12 +233,12 @@ impl Selector<'_> {
             let last = self.block_state(pred).last;
             self.link_logical(last, self.current());
         }
-        block.phis.iter().for_each(|&phi| self.phi(phi));
+        block.phis.iter().enumerate().for_each(|(n, &phi)| self.phi(n, phi));
         if self.masks.blocks[id].mask == Mask::Addressed {
             self.phis_as_masks();
         }
         if !is_masked {
-            self.join_variables(&mut arrivals);
+            self.join_variables();
         }
         if is_header {
             self.carry_variables();
@@ -253,33 +305,47 @@ impl Selector<'_> {
                 self.emit(Pseudo::SetDestination, &[], &[NOWHERE]);
             }
             Mask::Collected | Mask::Unchanged => {
-                let lanes = self.variables.take(Variable::arrived_at(id));
+                let lanes = self.state.variables.take(Variable::arrived_at(id));
                 self.write_exec(ops.mov, &[lanes]);
             }
         }
         true
     }
 
-    fn join_variables(&mut self, arrivals: &mut [Arrival]) {
-        if let [only] = arrivals {
-            self.variables = std::mem::take(&mut only.variables);
-            return;
+    #[inline(always)]
+    fn join_variables(&mut self) {
+        let Selection { variables, control, .. } = &mut self.state;
+        let Some((first, others)) = control.arrived.split_first() else { return };
+        if others.iter().all(|other| variables.agree(first.variables, other.variables)) {
+            variables.restore(first.variables);
+        } else {
+            self.merge_variables();
         }
-        let mut listed: SmallVec<[Variable; 16]> =
-            arrivals.iter().flat_map(|arrival| arrival.variables.listed()).collect();
+    }
+
+    /// Makes phis for the variables that arrive with different masks.
+    fn merge_variables(&mut self) {
+        let arrived = std::mem::take(&mut self.state.control.arrived);
+        let mut listed = SmallVec::<[Variable; 16]>::new();
+        arrived
+            .iter()
+            .for_each(|arrival| listed.extend(self.state.variables.listed_in(arrival.variables)));
         listed.sort_unstable();
         listed.dedup();
-        self.variables = Variables::default();
-        for variable in listed {
-            let sources: Operands =
-                arrivals.iter().map(|arrival| arrival.variables.get(variable)).collect();
+        self.state.variables.restore(Snapshot::default());
+        for &variable in &listed {
+            let mut sources = Operands::new();
+            arrived.iter().for_each(|arrival| {
+                sources.push(self.state.variables.get_in(arrival.variables, variable))
+            });
             let mut merged = sources[0];
             if sources.iter().any(|&source| source != merged) {
                 merged = self.new_mask();
                 self.emit(Pseudo::Phi, &[merged], &sources);
             }
-            self.variables.set(variable, merged);
+            self.state.variables.set(variable, merged);
         }
+        self.state.control.arrived = arrived;
     }
 
     /// Makes a header's phis for the variables that its loop changes.
@@ -287,7 +353,7 @@ impl Selector<'_> {
         let (id, mut carried) = (self.block, SmallVec::<[Variable; 4]>::new());
         if self.masks.kills_in(id, self.layout.places[id].latch.next()) {
             carried.extend(
-                self.variables.listed().filter(|&listed| listed == LIVE || listed == RUNNING),
+                self.state.variables.listed().filter(|&listed| listed == LIVE || listed == RUNNING),
             );
         }
         for exit in self.flow.exits(id).filter(|_| self.flow.blocks[id].divergent_loop) {
@@ -299,16 +365,19 @@ impl Selector<'_> {
         }
         for &variable in &carried {
             let merged = self.new_mask();
-            self.emit(Pseudo::Phi, &[merged], &[self.variables.get(variable), NO_LANES]);
-            self.variables.set(variable, merged);
+            self.emit(Pseudo::Phi, &[merged], &[self.state.variables.get(variable), NO_LANES]);
+            self.state.variables.set(variable, merged);
         }
-        self.block_state(id).carried = carried;
+        self.block_state(id).first_carried = self.state.control.carried.len() as u32;
+        self.state.control.carried.extend_from_slice(&carried);
     }
 
     /// Whether a phi is a boolean whose true lanes the edges collect.
+    #[inline(always)]
     fn is_collected(&self, phi: Value) -> bool {
-        let (kind, mask) = (self.graph[phi].kind, self.masks.blocks[self.graph[phi].block].mask);
-        kind == Kind::Bool && !matches!(mask, Mask::Unchanged | Mask::Addressed)
+        let node = &self.graph[phi];
+        node.kind == Kind::Bool
+            && !matches!(self.masks.blocks[node.block].mask, Mask::Unchanged | Mask::Addressed)
     }
 
     /// The booleans of an addressed block arrive as numbers, so that they need no mask either.
@@ -321,13 +390,14 @@ impl Selector<'_> {
         }
     }
 
-    fn phi(&mut self, phi: Value) {
+    /// Selects the block's phi number `n`.
+    fn phi(&mut self, n: usize, phi: Value) {
         let is_masked = self.flow.blocks[self.block].masked;
         let node = &self.graph[phi];
         let result = match node.kind {
             Kind::Bool if self.is_collected(phi) => {
-                let lanes = self.variables.take(Variable::true_in(phi));
-                self.state.within_exec[phi] =
+                let lanes = self.state.variables.take(Variable::true_in(phi));
+                self.state.places[phi].within_exec =
                     if self.out.resources.kills { 0 } else { self.exec_epoch };
                 return self.define(phi, lanes);
             }
@@ -335,14 +405,17 @@ impl Selector<'_> {
             _ if node.class == Class::Scalar => self.new_sgpr(),
             _ => self.new_vgpr(),
         };
-        let edges = node.arg_range().zip(&self.graph.blocks[self.block].preds);
-        let sources: Operands = edges
-            .map(|(slot, &pred)| match pred < self.block {
-                true => self.required(self.state.control.incoming[slot], "a source for a phi"),
+        let first = self.out.operands.len();
+        self.out.operands.push(result);
+        for (index, &pred) in self.graph.blocks[self.block].preds.iter().enumerate() {
+            let source = *self.incoming(self.block, n, index);
+            let source = match pred < self.block {
+                true => self.required(source, "a source for a phi"),
                 false => Operand::UNDEFINED, // Until the loop is closed.
-            })
-            .collect();
-        self.emit(Pseudo::Phi, &[result], &sources);
+            };
+            self.out.operands.push(source);
+        }
+        self.emit_pushed(Pseudo::Phi.into(), first, 1);
         self.define(phi, result);
     }
 
@@ -377,21 +450,20 @@ impl Selector<'_> {
     }
 
     fn collect(&mut self, variable: Variable, lanes: Operand) {
-        let all = match self.variables.get(variable) {
+        let all = match self.state.variables.get(variable) {
             _ if lanes == NO_LANES => return,
             NO_LANES if lanes.kind == OperandKind::Fixed => self.copy_of_exec(),
             NO_LANES => lanes,
             earlier => self.mask_op(self.mask_ops.or, earlier, lanes),
         };
-        self.variables.set(variable, all);
+        self.state.variables.set(variable, all);
     }
 
     /// Hands the active lanes, with their values, to the block that this one jumps to.
     fn feed_phis(&mut self, target: BlockId) {
         let index = self.layout.places[self.block].pred_index as usize;
-        for &phi in &self.graph.blocks[target].phis {
-            let (arg, slot) =
-                (self.graph.arg(phi, index), self.graph[phi].arg_range().start + index);
+        for (n, &phi) in self.graph.blocks[target].phis.iter().enumerate() {
+            let arg = self.graph.arg(phi, index);
             let source = match self.graph[phi].kind {
                 Kind::Bool if self.is_collected(phi) => {
                     let lanes = self.active_lanes_where(arg, true);
@@ -400,20 +472,27 @@ impl Selector<'_> {
                 }
                 Kind::Bool if self.flow.blocks[target].masked => self.as_number(arg),
                 Kind::Bool => self.mask(arg),
-                _ if self.state.control.incoming[slot].is_some() => continue,
+                _ if self.incoming(target, n, index).is_some() => continue,
                 _ => match self.word(arg) {
                     word if self.is_vgpr(word) => self.own_vgpr(word),
                     word if word.kind != OperandKind::LdsSymbol => word,
                     symbol => self.in_sgpr(symbol),
                 },
             };
-            self.state.control.incoming[slot] = Some(source);
+            *self.incoming(target, n, index) = Some(source);
         }
         self.send(target, Value::TRUE, true);
     }
 
     /// Notes that the active lanes in which `condition` is `wanted` now wait for `target`.
+    #[inline(always)]
     fn send(&mut self, target: BlockId, condition: Value, wanted: bool) {
+        if matches!(self.masks.blocks[target].mask, Mask::Collected | Mask::Addressed) {
+            self.note_waiting(target, condition, wanted);
+        }
+    }
+
+    fn note_waiting(&mut self, target: BlockId, condition: Value, wanted: bool) {
         match self.masks.blocks[target].mask {
             Mask::Collected => {
                 let lanes = self.active_lanes_where(condition, wanted);
@@ -451,13 +530,12 @@ impl Selector<'_> {
         if place.in_loop != own.in_loop || self.layout.places[join].in_loop != own.in_loop {
             return;
         }
-        for &phi in phis.iter().filter(|&&phi| {
+        for (n, &phi) in phis.iter().enumerate().filter(|&(_, &phi)| {
             self.graph[phi].kind == Kind::Word && self.graph[phi].class != Class::Scalar
         }) {
             let word = self.word(self.graph.arg(phi, place.pred_index as usize));
             let source = if self.is_vgpr(word) { continue } else { self.own_vgpr(word) };
-            self.state.control.incoming
-                [self.graph[phi].arg_range().start + place.pred_index as usize] = Some(source);
+            *self.incoming(join, n, place.pred_index as usize) = Some(source);
         }
     }
 
@@ -468,18 +546,16 @@ impl Selector<'_> {
         let block = &mut self.out.blocks[body];
         block.linear_preds.push(latch);
         block.loop_end = Some(latch);
-        let (graph, first) = (self.graph, block.insts.start as usize);
-        let mut sources: Operands = graph.blocks[header]
-            .phis
-            .iter()
-            .map(|&phi| {
-                let source = self.state.control.incoming[graph[phi].arg_range().start + 1];
-                self.required(source, "a value for its loop's next turn")
-            })
-            .collect();
-        let carried = &self.state.control.blocks[header].carried;
-        sources.extend(carried.iter().map(|&variable| self.variables.get(variable)));
-        for (phi, source) in self.out.insts[first..].iter().zip(sources) {
+        let (first, mut sources) = (block.insts.start as usize, Operands::new());
+        for n in 0..self.graph.blocks[header].phis.len() {
+            let source = *self.incoming(header, n, 1);
+            sources.push(self.required(source, "a value for its loop's next turn"));
+        }
+        let first_carried = self.block_state(header).first_carried as usize;
+        for variable in self.state.control.carried.drain(first_carried..) {
+            sources.push(self.state.variables.get(variable));
+        }
+        for (phi, &source) in self.out.insts[first..].iter().zip(&sources) {
             self.out.operands[phi.source_range().end - 1] = source;
         }
         body

@@ -39,10 +39,21 @@ impl Selector<'_> {
     ) {
         descriptors.count += 1;
         if values.is_empty() {
-            return sources.push(Operand::ABSENT);
-        } else if !self.diverges(values) {
-            return self.push_sgprs(sources, values);
+            sources.push(Operand::ABSENT);
+        } else if self.diverges(values) {
+            self.push_divergent(sources, values, descriptors);
+        } else {
+            self.push_sgprs(sources, values);
         }
+    }
+
+    #[cold]
+    fn push_divergent(
+        &mut self,
+        sources: &mut Operands,
+        values: &[Value],
+        descriptors: &mut Descriptors,
+    ) {
         descriptors.sizes.push(values.len() as u32);
         // The vector load is dead code then, unless something else reads it.
         let Some((place, constant)) = self.place_of(values) else {
@@ -110,16 +121,29 @@ impl Selector<'_> {
 
     /// Adds what a loop over the distinct descriptors needs, if any diverges. `flags` are the
     /// instruction's so far.
+    #[inline(always)]
     pub(super) fn waterfall(
         &mut self,
         defs: &mut Operands,
         sources: &mut Operands,
-        descriptors: Descriptors,
+        descriptors: &Descriptors,
         flags: InstFlags,
     ) -> InstFlags {
         if descriptors.sizes.is_empty() {
-            return flags;
+            flags
+        } else {
+            self.add_loop(defs, sources, descriptors, flags)
         }
+    }
+
+    #[cold]
+    fn add_loop(
+        &mut self,
+        defs: &mut Operands,
+        sources: &mut Operands,
+        descriptors: &Descriptors,
+        flags: InstFlags,
+    ) -> InstFlags {
         if defs.is_empty() {
             defs.push(Operand::ABSENT);
         }

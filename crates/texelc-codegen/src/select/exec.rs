@@ -16,6 +16,7 @@ impl Selector<'_> {
         self.exec_copy = copy.filter(|copy| copy.kind == OperandKind::Temp);
     }
 
+    #[inline(always)]
     pub(super) fn write_exec(&mut self, opcode: Opcode, sources: &[Operand]) {
         self.emit(opcode, &[self.exec()], sources);
         self.exec_changed(
@@ -78,7 +79,7 @@ impl Selector<'_> {
         let graph = self.graph;
         let neighbour = graph.short_pointers.iter().find_map(|&(low, _)| {
             let Op::Argument(Register(index)) = graph[low].op else { return None };
-            let is_next = |&&other: &&Value| graph[other].op == Op::Argument(Register(index | 1));
+            let is_next = |&&other: &&Value| matches!(graph[other].op, Op::Argument(Register(own)) if own == index | 1);
             let next = *graph.arguments.iter().find(is_next)?;
             (next != low && graph[next].uses == 1).then_some(next)
         })?;
@@ -102,7 +103,7 @@ impl Selector<'_> {
     /// under strict whole-quad mode a load or an exchange keeps to its quads.
     pub(super) fn whole_wave_node(&mut self, value: Value) -> Result<()> {
         let (node, first) = (&self.graph[value], self.out.insts.len());
-        self.node(value)?;
+        self.node(value, node)?;
         if !matches!(node.op, Op::Memory(_) | Op::Image(_) | Op::Machine(_)) {
             return Ok(());
         }
@@ -128,13 +129,13 @@ impl Selector<'_> {
         self.in_whole_quads = self.whole_quad_end.is_some();
         if self.in_whole_quads || self.out.resources.kills {
             let live = self.copy_of_exec();
-            self.variables.set(LIVE, live);
+            self.state.variables.set(LIVE, live);
         }
         if self.in_whole_quads {
             self.write_exec(self.mask_ops.whole_quads, &[self.exec()]);
             if self.out.resources.kills {
                 let running = self.copy_of_exec();
-                self.variables.set(RUNNING, running);
+                self.state.variables.set(RUNNING, running);
             }
         }
     }
@@ -153,24 +154,24 @@ impl Selector<'_> {
 
     pub(super) fn leave_whole_quads(&mut self) {
         self.in_whole_quads = false;
-        self.variables.take(RUNNING);
+        self.state.variables.take(RUNNING);
         let live = if self.out.resources.kills {
-            self.variables.get(LIVE)
+            self.state.variables.get(LIVE)
         } else {
-            self.variables.take(LIVE)
+            self.state.variables.take(LIVE)
         };
         self.write_exec(self.mask_ops.mov, &[live]);
     }
 
     pub(super) fn running_lanes(&self) -> Operand {
-        self.variables.get(if self.in_whole_quads { RUNNING } else { LIVE })
+        self.state.variables.get(if self.in_whole_quads { RUNNING } else { LIVE })
     }
 
     /// Keeps helper lanes out of the instruction that is about to be emitted with `sources`.
     pub(super) fn without_helpers(&mut self, sources: &mut Operands) -> InstFlags {
         match self.chosen_lanes.take() {
             Some(lanes) => sources.push(lanes),
-            None if self.in_whole_quads => sources.push(self.variables.get(LIVE)),
+            None if self.in_whole_quads => sources.push(self.state.variables.get(LIVE)),
             None => return InstFlags::empty(),
         }
         self.out.resources.needs_exec_save = true;
@@ -182,15 +183,15 @@ impl Selector<'_> {
         let is_top_level = self.masks.blocks[self.block].top_level;
         let kept = self.mask(keep);
         let (live, gone) = if is_top_level {
-            (self.mask_op(ops.and, self.variables.get(LIVE), kept), None)
+            (self.mask_op(ops.and, self.state.variables.get(LIVE), kept), None)
         } else {
             let gone = self.active_lanes_where(keep, false);
-            (self.mask_op(ops.and_not, self.variables.get(LIVE), gone), Some(gone))
+            (self.mask_op(ops.and_not, self.state.variables.get(LIVE), gone), Some(gone))
         };
         self.emit(Pseudo::ExitIfNoLanes, &[], &[]).effects = Effects::all();
-        self.variables.set(LIVE, live);
+        self.state.variables.set(LIVE, live);
         if self.in_whole_quads {
-            let running = self.variables.get(RUNNING);
+            let running = self.state.variables.get(RUNNING);
             let running = match (self.graph[value].op, gone) {
                 (Op::Kill, Some(gone)) => self.mask_op(ops.and_not, running, gone),
                 (Op::Kill, None) => self.mask_op(ops.and, running, kept),
@@ -199,7 +200,7 @@ impl Selector<'_> {
                     self.mask_op(ops.and, running, quads)
                 }
             };
-            self.variables.set(RUNNING, running);
+            self.state.variables.set(RUNNING, running);
         }
         if is_top_level {
             self.write_exec(ops.mov, &[self.running_lanes()]);

@@ -3,7 +3,7 @@
 
 use super::Selector;
 use crate::machine::{InstFlags, Operand, OperandFlags};
-use crate::scalar::{Mods, Op, Value};
+use crate::scalar::{Mods, Node, Op, Value};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Form, Modifiers, OperandType};
 
@@ -13,7 +13,30 @@ struct Field {
     select: u8,
 }
 
+#[rustfmt::skip]
+pub(super) const fn takes_fields(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        v_add_nc_u32 | v_sub_nc_u32 | v_mul_u32_u24 | v_mul_i32_i24 | v_and_b32 | v_or_b32 | v_xor_b32
+            | v_min_u32 | v_max_u32 | v_min_i32 | v_max_i32 | v_lshlrev_b32 | v_cvt_f32_u32 | v_cvt_f32_i32
+    )
+}
+
 impl Selector<'_> {
+    /// Whether an argument of `value` is a field that is extracted only for it.
+    #[inline(never)]
+    pub(super) fn reads_field(&self, value: Value) -> bool {
+        let extracts = |arg: &Node| {
+            arg.uses == 1
+                && matches!(
+                    arg.op,
+                    Op::Alu(v_bfe_u32 | v_bfe_i32 | v_lshrrev_b32 | v_ashrrev_i32 | v_and_b32)
+                )
+        };
+        self.graph.any_arg(value, extracts)
+            && self.graph.args(value).iter().any(|&arg| self.field(value, arg).is_some())
+    }
+
     /// Selects `value` in the SDWA form, if that saves an instruction. Returns whether it did.
     pub(super) fn alu_on_fields(
         &mut self,
@@ -21,21 +44,16 @@ impl Selector<'_> {
         opcode: Opcode,
         sources: &mut [Operand],
     ) -> bool {
-        #[rustfmt::skip]
-        let takes_fields = matches!(
-            opcode,
-            v_add_nc_u32 | v_sub_nc_u32 | v_mul_u32_u24 | v_mul_i32_i24 | v_and_b32 | v_or_b32 | v_xor_b32
-                | v_min_u32 | v_max_u32 | v_min_i32 | v_max_i32 | v_lshlrev_b32 | v_cvt_f32_u32 | v_cvt_f32_i32
-        );
-        if !takes_fields
+        if !takes_fields(opcode)
             || self.graph[value].mods != Mods::NONE
+            || !self.reads_field(value)
             || !opcode.has_form(Form::Sdwa, self.target)
         {
             return false;
         }
         let args = self.graph.args(value);
         let fields = [0, 1].map(|index| self.field(value, *args.get(index)?));
-        if fields.iter().all(Option::is_none) || !self.suit_sdwa(sources, OperandType::B32) {
+        if !self.suit_sdwa(sources, OperandType::B32) {
             return false;
         }
         let mut modifiers = Modifiers::NONE;
@@ -53,6 +71,7 @@ impl Selector<'_> {
     }
 
     /// The field that `value` extracts, if it does so only for `user`.
+    #[inline(never)]
     fn field(&self, user: Value, value: Value) -> Option<Field> {
         let (graph, node) = (self.graph, &self.graph[value]);
         let Op::Alu(opcode) = node.op else { return None };

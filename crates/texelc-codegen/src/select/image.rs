@@ -10,6 +10,7 @@ use texelc_isa::image::{ImageKind, RayOp};
 use texelc_isa::{Feature, Flags, Opcode, cache};
 
 impl Selector<'_> {
+    #[inline(never)]
     pub(super) fn image(&mut self, value: Value, mut image: Image) {
         let node = &self.graph[value];
         let [data, address, resource, sampler] = image.split(self.graph.args(value));
@@ -40,7 +41,7 @@ impl Selector<'_> {
                 flags.remove(InstFlags::EARLY_CLOBBER);
             }
         }
-        let flags = self.waterfall(&mut defs, &mut sources, descriptors, flags);
+        let flags = self.waterfall(&mut defs, &mut sources, &descriptors, flags);
         let inst = self.emit(Opcode::image, &defs, &sources);
         inst.flags |= flags;
         inst.flags.set(InstFlags::AWAITED, image.is_awaited);

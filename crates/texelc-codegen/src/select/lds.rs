@@ -20,14 +20,15 @@ impl Selector<'_> {
         let (address, data) = (self.graph.arg(value, 0), &self.graph.args(value)[1..]);
         if let Some((opcode, results)) = self.single_opcode(value, access) {
             let (base, offset) = self.lds_address(address, access.offset as u32, 0xffff);
-            let (mut defs, mut sources) = (Operands::new(), Operands::from_elem(base, 1));
+            let (mut defs, mut sources) = (Operands::new(), Operands::new());
+            sources.push(base);
             let width = usize::from(opcode.data_dwords(self.target)[0]).max(1);
             data.chunks(width).for_each(|operand| self.push_vgprs(&mut sources, operand));
             self.push_new(&mut defs, results, false);
             self.emit_lds(
                 opcode,
                 &defs,
-                sources,
+                &mut sources,
                 Modifiers::NONE.with_offset(offset as i32),
                 access,
             );
@@ -37,7 +38,8 @@ impl Selector<'_> {
         while words.left != 0 {
             let piece = self.lds_piece(&words, access);
             let (base, modifiers) = self.piece_address(address, &piece, access);
-            let (mut defs, mut sources) = (Operands::new(), Operands::from_elem(base, 1));
+            let (mut defs, mut sources) = (Operands::new(), Operands::new());
+            sources.push(base);
             let is_store = access.action == Action::Store;
             for first in [piece.first].into_iter().chain(piece.second) {
                 if is_store {
@@ -45,7 +47,13 @@ impl Selector<'_> {
                 }
                 self.cover(&mut words, first, piece.count, (!is_store).then_some(&mut defs), false);
             }
-            self.emit_lds(piece.opcodes[usize::from(is_store)], &defs, sources, modifiers, access);
+            self.emit_lds(
+                piece.opcodes[usize::from(is_store)],
+                &defs,
+                &mut sources,
+                modifiers,
+                access,
+            );
         }
     }
 
@@ -108,7 +116,7 @@ impl Selector<'_> {
         &mut self,
         opcode: Opcode,
         defs: &[Operand],
-        mut sources: Operands,
+        sources: &mut Operands,
         mut modifiers: Modifiers,
         access: Access,
     ) {
@@ -116,7 +124,7 @@ impl Selector<'_> {
         // Helper lanes store too: old drivers take derivatives through LDS.
         let is_atomic = matches!(access.action, Action::Atomic { .. });
         let exact = if is_atomic || writes && access.is_gds {
-            self.without_helpers(&mut sources)
+            self.without_helpers(sources)
         } else {
             InstFlags::empty()
         };
@@ -126,7 +134,7 @@ impl Selector<'_> {
         } else if opcode.reads_m0(self.target) {
             self.set_m0(Operand::constant(!0));
         }
-        let inst = self.emit(opcode, defs, &sources);
+        let inst = self.emit(opcode, defs, sources);
         inst.flags |= exact;
         (inst.modifiers, inst.effects) = (modifiers, access.effects(writes));
     }

@@ -104,7 +104,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn is_within_exec(&self, value: Value) -> bool {
-        self.state.within_exec[value] == self.exec_epoch
+        self.state.places[value].within_exec == self.exec_epoch
     }
 
     /// The active lanes in which `value` equals `wanted`. It may be exec itself.
@@ -145,7 +145,7 @@ impl Selector<'_> {
             (self.mask_op(self.mask_ops.and_not, self.exec(), a), true)
         };
         self.define(value, result);
-        self.state.within_exec[value] = if is_within { self.exec_epoch } else { 0 };
+        self.state.places[value].within_exec = if is_within { self.exec_epoch } else { 0 };
         if node.class == Class::Scalar || is_within {
             self.scc = Some(value);
         }
@@ -170,7 +170,7 @@ impl Selector<'_> {
                 let lanes = self.active_lanes_where(args[0], true);
                 self.unary_mask_op(self.mask_ops.whole_quads, lanes)
             }
-            _ if self.in_whole_quads => self.variables.get(variables::LIVE),
+            _ if self.in_whole_quads => self.state.variables.get(variables::LIVE),
             _ => ALL_LANES,
         };
         self.define(value, mask);

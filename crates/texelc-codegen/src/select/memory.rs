@@ -3,7 +3,7 @@
 use super::descriptors::Descriptors;
 use super::operands::{Copied, joined};
 use super::{Operands, Selector};
-use crate::machine::{InstFlags, Operand, OperandKind, Pseudo, Register, fits_scalar_load};
+use crate::machine::{InstFlags, Operand, OperandKind, Pseudo, Register, Temp, fits_scalar_load};
 use crate::scalar::{Access, AccessFlags, Action, Class, Space, Value, VectorMemory, low_bits};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Flags, Generation, Modifiers, OperandType, cache};
@@ -33,6 +33,7 @@ const TYPED_LOADS: [Opcode; 4] = [
 ];
 
 impl Selector<'_> {
+    #[inline(never)]
     pub(super) fn memory(&mut self, value: Value, access: Access) {
         match access.space {
             Space::Lds => self.lds(value, access),
@@ -74,12 +75,15 @@ impl Selector<'_> {
         is_scalar: bool,
     ) {
         if let Some(defs) = defs {
-            for word in first..first + count {
-                let temp = if is_scalar { self.new_sgpr() } else { self.new_vgpr() };
-                defs.push(joined(temp, !defs.is_empty()));
-                if words.left.checked_shr(word).is_some_and(|left| left & 1 != 0) {
-                    self.state.parts[words.first_part + word as usize] = temp;
-                }
+            let (start, first_temp) = (defs.len(), self.out.temps.len() as u32);
+            self.push_new(defs, count, is_scalar);
+            defs[start] = joined(defs[start], start > 0);
+            let mut wanted = words.left >> first & low_bits(count);
+            while wanted != 0 {
+                let index = wanted.trailing_zeros();
+                self.state.parts[words.first_part + (first + index) as usize] =
+                    Temp(first_temp + index).into();
+                wanted &= wanted - 1;
             }
         }
         words.left &= !(low_bits(count) << first);
@@ -189,7 +193,7 @@ impl Selector<'_> {
             let mut defs = Operands::new();
             self.push_new(&mut defs, results, false);
             self.define_all(value, &defs);
-            return self.vector_access(opcode, access, address, data, defs);
+            return self.vector_access(opcode, access, address, data, &mut defs);
         }
         let mut words = self.words_of(value, access);
         while words.left != 0 {
@@ -205,7 +209,7 @@ impl Selector<'_> {
             } else {
                 TYPED_LOADS[count as usize - 1]
             };
-            self.vector_access(opcode, piece, address, stored, defs);
+            self.vector_access(opcode, piece, address, stored, &mut defs);
         }
     }
 
@@ -215,7 +219,7 @@ impl Selector<'_> {
         access: Access,
         address: &[Value],
         data: &[Value],
-        mut defs: Operands,
+        defs: &mut Operands,
     ) {
         let (mut sources, mut descriptors) = (Operands::new(), Descriptors::default());
         let family = VectorMemory::of(access.space, self.target);
@@ -243,9 +247,8 @@ impl Selector<'_> {
         }
         let flags =
             if data.is_empty() { self.replay_flags() } else { self.without_helpers(&mut sources) };
-        let flags =
-            self.waterfall(&mut defs, &mut sources, descriptors, flags) | access.inst_flags();
-        let inst = self.emit(opcode, &defs, &sources);
+        let flags = self.waterfall(defs, &mut sources, &descriptors, flags) | access.inst_flags();
+        let inst = self.emit(opcode, defs, &sources);
         (inst.flags, inst.modifiers, inst.effects) =
             (flags, modifiers, access.effects(!data.is_empty()));
     }

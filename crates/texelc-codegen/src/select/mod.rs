@@ -12,6 +12,8 @@ mod lds;
 mod masks;
 mod memory;
 mod operands;
+mod places;
+mod plain;
 mod scalar_alu;
 mod special;
 mod variables;
@@ -24,7 +26,10 @@ use crate::machine::{self, Bank, Inst, InstFlags, Operand, Register, Temp};
 use crate::scalar::{BlockId, Class, Graph, Kind, Marks, Node, Op, Value};
 use crate::table::Table;
 use crate::{Error, Options, Result};
+use cranelift_entity::EntityRef;
 use masks::MaskOpcodes;
+use places::Place;
+use plain::Obstacles;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use texelc_isa::Opcode::{s_and_b32, s_xor_b32, v_and_b32, v_xor_b32};
@@ -36,16 +41,16 @@ type Operands = SmallVec<[Operand; 24]>;
 /// Buffers that last from one function to the next.
 #[derive(Default)]
 pub struct Selection {
-    /// Where each value is. A tuple's parts are found at `parts[place.value..]`.
-    places: Table<Value, Operand>,
+    places: Table<Value, Place>,
+    /// A tuple's parts start at the value of its operand.
     parts: Vec<Operand>,
-    /// For a boolean, the [`Selector::exec_epoch`] during which its mask has no inactive lane set.
-    within_exec: Table<Value, u32>,
     /// The per-lane copies that [`Op::Escape`] reads.
     escaped: FxHashMap<Value, Temp>,
     copies: operands::Copies,
     /// The upper half of each of [`Graph::short_pointers`], which needs a register beside it.
     address_highs: Vec<Operand>,
+    /// The masks that are being collected, and those of the living lanes.
+    variables: Variables,
     control: control::State,
 }
 
@@ -56,14 +61,14 @@ struct Selector<'a> {
     masks: &'a Masks,
     whole_quad_end: Option<Value>,
     abi: &'a Abi,
-    takes_short_cuts: bool,
+    /// What keeps an instruction from [`Selector::plain_alu`].
+    obstacles: Obstacles,
     target: Target,
     mask_ops: &'static MaskOpcodes,
-    out: &'a mut machine::Function,
-    state: &'a mut Selection,
+    /// These two are moved in, which spares each access a load.
+    out: machine::Function,
+    state: Selection,
     block: BlockId,
-    /// The masks that are being collected, and those of the living lanes.
-    variables: Variables,
     /// Counts the writes of exec.
     exec_epoch: u32,
     /// A temporary that equals exec.
@@ -100,8 +105,9 @@ impl Selection {
         out.resources.scratch_bytes = graph.scratch_bytes;
         out.resources.lds_bytes = abi.lds.bytes;
         out.resources.kills = masks.kills_in(BlockId::ENTRY, graph.blocks.next_key());
-        self.places.refill(graph.nodes.values().map(operands::first_place));
-        self.within_exec.reset(graph.nodes.len(), 0);
+        out.blocks.reserve(2 * graph.blocks.len());
+        places::reset(&mut self.places, graph, abi.info.target);
+        self.variables.clear();
         self.parts.clear();
         self.escaped.clear();
         self.address_highs.clear();
@@ -114,13 +120,12 @@ impl Selection {
             masks,
             whole_quad_end,
             abi,
-            takes_short_cuts: !options.general_paths,
+            obstacles: Obstacles::of(graph, abi.info.target, options),
             target: abi.info.target,
             mask_ops: MaskOpcodes::of(abi.info.target),
-            out,
-            state: self,
+            out: std::mem::take(out),
+            state: std::mem::take(self),
             block: BlockId::ENTRY,
-            variables: Variables::default(),
             exec_epoch: 1,
             exec_copy: None,
             is_full_wave: false,
@@ -131,40 +136,32 @@ impl Selection {
             selected_early: Value::ABSENT,
             missing: None,
         };
-        selector.function()
+        let result = selector.function();
+        (*out, *self) = (selector.out, selector.state);
+        result
     }
 }
 
 impl Selector<'_> {
+    #[inline(never)]
     fn nodes(&mut self) -> Result<()> {
-        let (graph, last_in_quads) = (self.graph, self.whole_quad_end);
-        for value in graph.order(self.block) {
-            let node = &graph[value];
-            self.out
-                .origins
-                .mark(self.out.operands.len(), || graph.origins.of(value.as_u32() as usize));
-            let is_last_in_quads = last_in_quads == Some(value);
-            if (node.uses == 0) | (value == self.selected_early)
-                || self.takes_short_cuts & !is_last_in_quads && self.plain_float_alu(value, node)
-            {
+        let (graph, nodes) = (self.graph, self.graph.nodes.as_slice());
+        // Where there is the one, there is not the other.
+        let exception = self.whole_quad_end.unwrap_or(self.selected_early);
+        let mut next = graph[graph.blocks[self.block].start].next();
+        while let Some(value) = next {
+            let node = &nodes[value.index()];
+            next = node.next();
+            if node.uses == 0 {
                 continue;
             }
-            self.in_whole_wave =
-                node.marks.contains(Marks::WHOLE_WAVE) && node.class != Class::Scalar;
+            let is_usual =
+                !node.marks.intersects(Marks::WHOLE_WAVE | Marks::ESCAPES) & (value != exception);
             match node.op {
-                Op::Part(index) => {
-                    let tuple = self.state.places[graph.arg(value, 0)];
-                    self.define(value, self.state.parts[tuple.value as usize + usize::from(index)]);
-                }
-                _ if self.in_whole_wave => self.whole_wave_node(value)?,
-                _ => self.node(value)?,
-            }
-            self.in_whole_wave = false;
-            if node.marks.contains(Marks::ESCAPES) {
-                self.keep_per_lane(value);
-            }
-            if is_last_in_quads {
-                self.leave_whole_quads();
+                Op::Alu(opcode) if is_usual && self.plain_alu(value, node, opcode) => {}
+                Op::Part(index) if is_usual => self.part(value, node, index),
+                _ if is_usual => self.node(value, node)?,
+                _ => self.unusual_node(value, node)?,
             }
         }
         self.out.origins.mark(self.out.operands.len(), || None);
@@ -172,9 +169,38 @@ impl Selector<'_> {
     }
 
     #[inline(never)]
-    fn node(&mut self, value: Value) -> Result<()> {
-        let node = &self.graph[value];
+    fn unusual_node(&mut self, value: Value, node: &Node) -> Result<()> {
+        if value == self.selected_early {
+            return Ok(());
+        }
+        self.in_whole_wave = node.marks.contains(Marks::WHOLE_WAVE) && node.class != Class::Scalar;
+        if self.in_whole_wave {
+            self.whole_wave_node(value)?;
+        } else {
+            self.node(value, node)?;
+        }
+        self.in_whole_wave = false;
+        if node.marks.contains(Marks::ESCAPES) {
+            self.keep_per_lane(value);
+        }
+        if self.whole_quad_end == Some(value) {
+            self.leave_whole_quads();
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn part(&mut self, value: Value, node: &Node, index: u8) {
+        let first = self.state.places[node.only_arg()].operand.value as usize;
+        self.define(value, self.state.parts[first + usize::from(index)]);
+    }
+
+    #[inline(never)]
+    fn node(&mut self, value: Value, node: &Node) -> Result<()> {
+        let graph = self.graph;
+        self.out.origins.mark(self.out.operands.len(), || graph.origins.of(value.index()));
         match node.op {
+            Op::Part(index) => self.part(value, node, index),
             Op::Alu(_) => self.arithmetic(value),
             Op::Copy => self.copy(value),
             Op::Neg(sign) => self.sign_bit(value, [v_xor_b32, s_xor_b32], sign),
@@ -187,9 +213,9 @@ impl Selector<'_> {
             Op::Kill | Op::Demote => self.kill(value),
             Op::InitExec => self.init_exec(value),
             Op::Return => self.return_values(value),
-            Op::Machine(record) => match self.graph.machine_ops[record] {
+            Op::Machine(record) => match &graph.machine_ops[record] {
                 record if record.op == machine::Pseudo::Assembly.into() => {
-                    self.assembly(value, record)?
+                    self.assembly(value, *record)?
                 }
                 record => self.machine_op(value, record),
             },
@@ -205,7 +231,6 @@ impl Selector<'_> {
             | Op::Start
             | Op::StackSlot(_)
             | Op::Phi
-            | Op::Part(_)
             | Op::Escape => {
                 return Err(Error::internal(format_args!("{:?} is left to select", node.op)));
             }
@@ -227,27 +252,24 @@ impl Selector<'_> {
         let source = self.graph.arg(value, 0);
         if self.graph[value].kind == Kind::Bool {
             let mask = self.mask(source);
-            self.state.within_exec[value] = self.state.within_exec[source];
+            self.state.places[value].within_exec = self.state.places[source].within_exec;
             return self.define(value, mask);
         }
         let word = self.word(source);
         self.define(value, word);
     }
 
-    #[inline]
-    fn define(&mut self, value: Value, place: Operand) {
-        self.state.places[value] = place;
-    }
-
     /// Makes room for a tuple's parts, and returns where they start.
+    #[inline(always)]
     fn define_tuple(&mut self, value: Value, count: u32) -> usize {
         let first = self.state.parts.len();
-        self.state.parts.resize(first + count as usize, Operand::UNDEFINED);
+        self.state.parts.extend((0..count).map(|_| Operand::UNDEFINED));
         self.define(value, Operand::constant(first as u32));
         first
     }
 
     /// Gives a node the results that its instruction defines.
+    #[inline]
     fn define_all(&mut self, value: Value, defs: &[Operand]) {
         let mut plain = defs.iter().map(|def| def.temp().map_or(*def, Operand::from));
         if self.graph[value].kind == Kind::Tuple {
@@ -259,9 +281,13 @@ impl Selector<'_> {
     }
 
     #[inline]
+    fn vector_bank(&self) -> Bank {
+        if self.in_whole_wave { Bank::WholeWave } else { Bank::Vector }
+    }
+
+    #[inline]
     fn new_vgpr(&mut self) -> Operand {
-        let bank = if self.in_whole_wave { Bank::WholeWave } else { Bank::Vector };
-        self.out.new_temp(bank, 1).into()
+        self.out.new_temp(self.vector_bank(), 1).into()
     }
 
     fn new_sgpr(&mut self) -> Operand {
@@ -273,27 +299,37 @@ impl Selector<'_> {
     }
 
     /// Appends a tuple of new registers.
+    #[inline]
     fn push_new(&mut self, list: &mut Operands, count: u32, is_scalar: bool) {
-        for index in 0..count {
-            let temp = if is_scalar { self.new_sgpr() } else { self.new_vgpr() };
-            list.push(operands::joined(temp, index > 0));
-        }
+        let bank = if is_scalar { Bank::Scalar } else { self.vector_bank() };
+        list.extend(
+            (0..count).map(|index| operands::joined(self.out.new_temp(bank, 1).into(), index > 0)),
+        );
     }
 
     fn exec(&self) -> Operand {
         Operand::fixed(Register::EXEC, self.mask_ops.size)
     }
 
-    #[inline]
+    #[inline(always)]
     fn emit(
         &mut self,
         op: impl Into<machine::Op>,
         defs: &[Operand],
         sources: &[Operand],
     ) -> &mut Inst {
-        let mut inst = self.out.make(op, defs, sources);
-        if self.in_whole_wave && matches!(inst.op, machine::Op::Real(opcode) if opcode.reads_exec())
-        {
+        let first = self.out.operands.len();
+        self.out.operands.extend_from_slice(defs);
+        self.out.operands.extend_from_slice(sources);
+        self.emit_pushed(op.into(), first, defs.len())
+    }
+
+    /// For an instruction whose operands are the function's last, from `first` on.
+    #[inline(never)]
+    fn emit_pushed(&mut self, op: machine::Op, first: usize, def_count: usize) -> &mut Inst {
+        let source_count = self.out.operands.len() - first - def_count;
+        let mut inst = Inst::new(op, first as u32, def_count as u32, source_count as u32);
+        if self.in_whole_wave && matches!(op, machine::Op::Real(opcode) if opcode.reads_exec()) {
             inst.flags |= InstFlags::WHOLE_WAVE;
             self.out.resources.needs_exec_save = true;
         }

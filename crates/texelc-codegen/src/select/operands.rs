@@ -1,8 +1,9 @@
 //! Brings a value into the kind of place that an instruction needs it in.
 
+use super::places::load;
 use super::{Operands, Selector};
 use crate::machine::{Bank, Operand, OperandFlags, OperandKind, Register};
-use crate::scalar::{Class, Kind, Mods, Node, Op, Value, is_low_mask};
+use crate::scalar::{Class, Kind, Mods, Op, Value, is_low_mask};
 use texelc_isa::Opcode::*;
 use texelc_isa::OperandType;
 
@@ -38,16 +39,6 @@ impl Copies {
     }
 }
 
-/// A node's place before it is selected. An [`Op::Escape`] has none of its own.
-pub(super) fn first_place(node: &Node) -> Operand {
-    match node.op {
-        Op::Const(bits) => Operand::constant(bits),
-        Op::LdsSymbol { global, .. } => Operand::new(OperandKind::LdsSymbol, global),
-        Op::Escape => Operand::ABSENT,
-        _ => Operand::UNDEFINED,
-    }
-}
-
 pub(super) fn joined(operand: Operand, is_joined: bool) -> Operand {
     if is_joined { operand.with(OperandFlags::JOINED) } else { operand }
 }
@@ -56,7 +47,7 @@ impl Selector<'_> {
     /// A word, wherever it is.
     #[inline]
     pub(super) fn word(&self, value: Value) -> Operand {
-        let place = self.state.places[value];
+        let place = self.state.places[value].operand;
         if place.kind == OperandKind::Absent { self.escaped(value) } else { place }
     }
 
@@ -120,6 +111,7 @@ impl Selector<'_> {
         self.state.copies.0.iter().any(|entry| entry.0 == key && now - entry.2 <= VGPR_COPY_LIFE)
     }
 
+    #[inline(never)]
     pub(super) fn fresh_vgpr(&mut self, source: Operand) -> Operand {
         let copy = self.new_vgpr();
         self.emit(v_mov_b32, &[copy], &[Operand::new(source.kind, source.value)]);
@@ -139,34 +131,45 @@ impl Selector<'_> {
     }
 
     /// Keeps the operand's flags.
+    #[inline(always)]
     pub(super) fn in_vgpr(&mut self, source: Operand) -> Operand {
-        if self.is_vgpr(source) || source.kind == OperandKind::Undefined {
-            return source;
-        }
+        let stays = self.is_vgpr(source) || source.kind == OperandKind::Undefined;
+        if stays { source } else { self.shared_vgpr(source) }
+    }
+
+    fn shared_vgpr(&mut self, source: Operand) -> Operand {
         let key = Copied::ToVgpr(source.kind, source.value);
         self.remembered(key, |this| this.fresh_vgpr(source)).with(source.flags)
     }
 
     /// For a VGPR, gives the first active lane. Keeps the operand's flags.
+    #[inline(always)]
     pub(super) fn in_sgpr(&mut self, source: Operand) -> Operand {
-        if source.kind == OperandKind::Temp && !self.is_vgpr(source) {
-            return source;
-        }
+        let stays = source.kind == OperandKind::Temp && !self.is_vgpr(source);
+        if stays { source } else { self.shared_sgpr(source) }
+    }
+
+    fn shared_sgpr(&mut self, source: Operand) -> Operand {
         let key = Copied::ToSgpr(source.kind, source.value);
         self.remembered(key, |this| this.fresh_sgpr(source)).with(source.flags)
     }
 
+    #[inline]
     pub(super) fn vgpr(&mut self, value: Value) -> Operand {
         self.remade_in_vgpr(value).unwrap_or_else(|| self.in_vgpr(self.word(value)))
     }
 
     /// A scalar that is needed only in a VGPR is as cheaply computed there as copied. Its scalar
     /// instruction is then dead.
+    #[inline(always)]
     fn remade_in_vgpr(&mut self, value: Value) -> Option<Operand> {
+        (self.graph[value].class == Class::Scalar).then(|| self.remake(value))?
+    }
+
+    fn remake(&mut self, value: Value) -> Option<Operand> {
         let node = &self.graph[value];
         let (Op::Alu(opcode), &[a, b]) = (node.op, self.graph.args(value)) else { return None };
-        let is_simple = node.class == Class::Scalar
-            && node.uses == 1
+        let is_simple = node.uses == 1
             && node.mods == Mods::NONE
             && node.marks.is_empty()
             && node.block == self.block
@@ -191,13 +194,14 @@ impl Selector<'_> {
     }
 
     /// Whether the operand can stand, as it is, in a vector tuple or a tied slot.
+    #[inline(always)]
     fn suits_tuple(&self, operand: Operand) -> bool {
-        let wanted = if self.in_whole_wave { Bank::WholeWave } else { Bank::Vector };
         operand.kind == OperandKind::Undefined
-            || operand.temp().is_some_and(|temp| self.out.temp(temp).bank == wanted)
+            || operand.temp().is_some_and(|temp| self.out.temp(temp).bank == self.vector_bank())
     }
 
     /// A VGPR that may be given a place of its own. Sharing a copy would only cost another.
+    #[inline(always)]
     pub(super) fn own_vgpr(&mut self, source: Operand) -> Operand {
         if self.suits_tuple(source) { source } else { self.fresh_vgpr(source).with(source.flags) }
     }
@@ -230,7 +234,12 @@ impl Selector<'_> {
 
     /// The values must be uniform.
     pub(super) fn push_sgprs(&mut self, list: &mut Operands, values: &[Value]) {
-        let start = list.len();
+        let (start, places) = (list.len(), &self.state.places);
+        if values.iter().all(|&value| places[value].load == load::SGPR) {
+            let operands = values.iter().enumerate();
+            return list
+                .extend(operands.map(|(index, &value)| joined(places[value].operand, index > 0)));
+        }
         for (index, &value) in values.iter().enumerate() {
             let word = self.word(value);
             let mut operand = self.in_sgpr(word);

@@ -34,6 +34,7 @@ impl Selector<'_> {
         result
     }
 
+    #[inline(never)]
     pub(super) fn scalar_alu(&mut self, value: Value) {
         let (node, args) = (&self.graph[value], self.graph.args(value));
         let Some(opcode) =

@@ -6,7 +6,8 @@ use crate::scalar::{Class, MachineOp, Need, Value};
 use texelc_isa::OperandType;
 
 impl Selector<'_> {
-    pub(super) fn machine_op(&mut self, value: Value, record: MachineOp) {
+    #[inline(never)]
+    pub(super) fn machine_op(&mut self, value: Value, record: &MachineOp) {
         let (mut defs, mut sources, mut m0) = (Operands::new(), Operands::new(), None);
         let mut args = self.graph.args(value);
         for (index, need) in record.needs.iter().enumerate() {
@@ -43,7 +44,9 @@ impl Selector<'_> {
                 }
             };
             sources.push(source);
-            Self::modify(&mut sources[first], record, index);
+            if record.high_halves | record.negated != 0 {
+                Self::modify(&mut sources[first], record, index);
+            }
         }
         if let Some(m0) = m0 {
             self.set_m0(m0);
@@ -57,11 +60,12 @@ impl Selector<'_> {
         self.define_all(value, &defs);
     }
 
-    fn modify(source: &mut Operand, record: MachineOp, index: usize) {
+    fn modify(source: &mut Operand, record: &MachineOp, index: usize) {
         source.flags.set(OperandFlags::HIGH, record.high_halves >> index & 1 != 0);
         source.flags.set(OperandFlags::NEG, record.negated >> index & 1 != 0);
     }
 
+    #[inline(never)]
     pub(super) fn return_values(&mut self, value: Value) {
         let mut sources = Operands::new();
         for (&arg, &register) in

@@ -4,7 +4,6 @@
 use super::masks::NO_LANES;
 use crate::machine::Operand;
 use crate::scalar::{BlockId, Value};
-use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Variable(u32);
@@ -26,31 +25,92 @@ impl Variable {
     }
 }
 
+/// The masks of all variables at some place: a sorted run of [`Variables::entries`].
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Snapshot {
+    start: u32,
+    end: u32,
+}
+
 /// A variable that is not listed has no lanes.
-#[derive(Clone, Default)]
-pub(super) struct Variables(SmallVec<[(Variable, Operand); 4]>);
+#[derive(Default)]
+pub(super) struct Variables {
+    entries: Vec<(Variable, Operand)>,
+    current: Snapshot,
+    /// Whether no snapshot has the current run, which is then the last and may change in place.
+    is_own: bool,
+}
 
 impl Variables {
-    fn find(&self, variable: Variable) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&variable, |entry| entry.0)
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.restore(Snapshot::default());
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.is_own = false;
+        self.current
+    }
+
+    pub fn restore(&mut self, snapshot: Snapshot) {
+        (self.current, self.is_own) = (snapshot, false);
+    }
+
+    fn run(&self, Snapshot { start, end }: Snapshot) -> &[(Variable, Operand)] {
+        &self.entries[start as usize..end as usize]
+    }
+
+    fn find(&self, snapshot: Snapshot, variable: Variable) -> Result<usize, usize> {
+        self.run(snapshot).binary_search_by_key(&variable, |entry| entry.0)
+    }
+
+    /// Lets the current run change, and gives its start.
+    fn make_own(&mut self) -> usize {
+        if !std::mem::replace(&mut self.is_own, true) {
+            let (Snapshot { start, end }, first) = (self.current, self.entries.len() as u32);
+            self.entries.extend_from_within(start as usize..end as usize);
+            self.current = Snapshot { start: first, end: first + (end - start) };
+        }
+        self.current.start as usize
+    }
+
+    pub fn get_in(&self, snapshot: Snapshot, variable: Variable) -> Operand {
+        self.find(snapshot, variable).map_or(NO_LANES, |index| self.run(snapshot)[index].1)
     }
 
     pub fn get(&self, variable: Variable) -> Operand {
-        self.find(variable).map_or(NO_LANES, |index| self.0[index].1)
+        self.get_in(self.current, variable)
     }
 
     pub fn set(&mut self, variable: Variable, mask: Operand) {
-        match self.find(variable) {
-            Ok(index) => self.0[index].1 = mask,
-            Err(index) => self.0.insert(index, (variable, mask)),
+        let start = self.make_own();
+        match self.find(self.current, variable) {
+            Ok(index) => self.entries[start + index].1 = mask,
+            Err(index) => {
+                self.entries.insert(start + index, (variable, mask));
+                self.current.end += 1;
+            }
         }
     }
 
     pub fn take(&mut self, variable: Variable) -> Operand {
-        self.find(variable).map_or(NO_LANES, |index| self.0.remove(index).1)
+        self.find(self.current, variable).map_or(NO_LANES, |index| {
+            let start = self.make_own();
+            self.current.end -= 1;
+            self.entries.remove(start + index).1
+        })
+    }
+
+    pub fn listed_in(&self, snapshot: Snapshot) -> impl Iterator<Item = Variable> {
+        self.run(snapshot).iter().map(|entry| entry.0)
     }
 
     pub fn listed(&self) -> impl Iterator<Item = Variable> {
-        self.0.iter().map(|entry| entry.0)
+        self.listed_in(self.current)
+    }
+
+    /// Whether two snapshots are the same in all.
+    pub fn agree(&self, a: Snapshot, b: Snapshot) -> bool {
+        a == b || self.run(a) == self.run(b)
     }
 }

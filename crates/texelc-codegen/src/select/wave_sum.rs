@@ -11,6 +11,7 @@ use texelc_isa::Opcode::*;
 const ONE: Operand = Operand::constant(1);
 
 impl Selector<'_> {
+    #[inline]
     pub(super) fn is_wave_sum(&self, value: Value, access: Access) -> bool {
         let Action::Atomic { opcodes, .. } = access.action else { return false };
         let (address, data) = self.graph.args(value).split_at(access.space.address_args());
@@ -21,6 +22,7 @@ impl Selector<'_> {
             && !(self.in_whole_quads || self.in_whole_wave)
     }
 
+    #[inline(never)]
     pub(super) fn wave_sum(&mut self, value: Value, access: Access) {
         let data = self.graph.arg(value, access.space.address_args());
         let (step, place) = (self.defined(data), self.state.places[data]);
@@ -34,11 +36,11 @@ impl Selector<'_> {
         self.chosen_lanes = Some(self.mask_op(shift, ONE, first));
         self.define(data, total);
         self.memory(value, access);
-        self.define(data, place);
+        self.state.places[data] = place;
         if self.graph[value].used_parts == 0 {
             return;
         }
-        let result = self.state.places[value].value as usize;
+        let result = self.state.places[value].operand.value as usize;
         let old = self.fresh_sgpr(self.state.parts[result]);
         let mut earlier = Operand::constant(0);
         let halves =
