@@ -1,6 +1,6 @@
 //! Machine instructions and pseudo-instructions.
 
-use super::Summary;
+use super::{Operand, Summary};
 use bitflags::bitflags;
 use std::ops::Range;
 use texelc_isa::{Generation, Modifiers, Opcode};
@@ -169,13 +169,27 @@ impl Inst {
 
     #[inline]
     pub fn def_range(&self) -> Range<usize> {
-        self.first as usize..(self.first + self.def_count) as usize
+        self.first as usize..self.first as usize + self.def_count as usize
     }
 
     #[inline]
     pub fn source_range(&self) -> Range<usize> {
-        let start = (self.first + self.def_count) as usize;
+        let start = self.def_range().end;
         start..start + self.source_count as usize
+    }
+
+    /// Its definitions and its sources, out of the function's operands.
+    #[inline(always)]
+    pub fn split<'a>(&self, operands: &'a [Operand]) -> (&'a [Operand], &'a [Operand]) {
+        operands[self.first as usize..self.source_range().end].split_at(self.def_count as usize)
+    }
+
+    #[inline(always)]
+    pub fn split_mut<'a>(
+        &self,
+        operands: &'a mut [Operand],
+    ) -> (&'a mut [Operand], &'a mut [Operand]) {
+        operands[self.first as usize..self.source_range().end].split_at_mut(self.def_count as usize)
     }
 
     #[inline]

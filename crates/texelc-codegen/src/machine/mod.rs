@@ -194,22 +194,25 @@ impl Function {
         self.spare_insts = std::mem::replace(&mut self.insts, insts);
     }
 
-    /// Keeps the instructions that `keep` accepts, given their position.
-    pub fn retain(&mut self, mut keep: impl FnMut(usize, &mut Inst) -> bool) {
-        let (insts, mut kept) = (&mut self.insts[..], 0);
-        for block in self.blocks.values_mut() {
-            let start = kept;
-            for position in block.insts.start as usize..block.insts.end as usize {
-                if keep(position, &mut insts[position]) {
-                    if kept != position {
-                        insts[kept] = insts[position];
-                    }
-                    kept += 1;
-                }
+    /// Removes the instructions at some positions, which rise.
+    pub fn remove(&mut self, positions: &[u32]) {
+        let Some(&first) = positions.first() else { return };
+        let mut kept = first as usize;
+        let ends = positions[1..].iter().map(|&next| next as usize).chain([self.insts.len()]);
+        for (&position, end) in positions.iter().zip(ends) {
+            let between = position as usize + 1..end;
+            if !between.is_empty() {
+                self.insts.copy_within(between.clone(), kept);
+                kept += between.len();
             }
-            block.insts = start as u32..kept as u32;
         }
         self.insts.truncate(kept);
+        let mut removed = 0;
+        for Block { insts, .. } in self.blocks.values_mut() {
+            insts.start -= removed as u32;
+            removed += positions[removed..].iter().take_while(|&&at| at < insts.end).count();
+            insts.end -= removed as u32;
+        }
     }
 
     #[inline]

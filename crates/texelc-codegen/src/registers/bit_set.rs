@@ -5,16 +5,6 @@ use super::slot::{Shape, first_register};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BitSet([u64; BitSet::WORDS]);
 
-/// A [`BitSet`] padded to a power of two, so that a test needs no check of its index.
-pub struct Lookup([u64; BitSet::WORDS.next_power_of_two()]);
-
-impl Lookup {
-    #[inline(always)]
-    pub fn has(&self, bit: u16) -> bool {
-        self.0[usize::from(bit / 64) % self.0.len()] >> (bit % 64) & 1 != 0
-    }
-}
-
 /// Without a counting instruction it pays to know that the later words are mostly empty.
 #[inline(always)]
 fn count(words: &[u64]) -> u32 {
@@ -90,9 +80,12 @@ impl BitSet {
         count(&self.intersection(other).0[Self::WORDS / 2..])
     }
 
+    /// Adds the members that `other` has in its lower half, for 0, or its upper one.
     #[inline]
-    pub fn lookup(&self) -> Lookup {
-        Lookup(std::array::from_fn(|word| self.0.get(word).copied().unwrap_or(0)))
+    pub fn add_half(&mut self, other: &BitSet, half: usize) {
+        for word in half * Self::WORDS / 2..(half + 1) * Self::WORDS / 2 {
+            self.0[word] |= other.0[word];
+        }
     }
 
     /// Visits the members in rising order.

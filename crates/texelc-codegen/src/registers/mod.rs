@@ -28,7 +28,7 @@ mod summarize;
 mod tests;
 mod traits;
 
-use crate::machine::{Bank, Function, Stage};
+use crate::machine::{Bank, Function, Stage, State};
 use crate::pass::{Form, Pass};
 use crate::{Error, Options, RegisterLimits, Result};
 use assign::{Assigner, Full};
@@ -90,8 +90,8 @@ impl<'a> Allocation<'a> {
     }
 
     pub fn remove_dead_code(&mut self) -> Result<()> {
-        summarize::run(self.function, self.target, self.general_paths);
-        if self.unspilled.is_none() {
+        let changed = summarize::run(self.function, self.target, self.general_paths);
+        if self.unspilled.is_none() && changed.contains(State::M0) {
             m0::merge_writes(self.function);
         }
         self.buffers.dead_code.run(self.function);

@@ -40,18 +40,20 @@ fn place_whole_wave(function: &mut Function, first: Register) {
 
 /// Removes phis, and the parts of copies that change nothing.
 fn drop_idle_copies(function: &mut Function) {
-    let mut operands = std::mem::take(&mut function.operands);
-    function.retain(|_, inst| match inst.op {
-        Op::Pseudo(Pseudo::Phi) => false,
-        Op::Pseudo(Pseudo::Copy) => {
-            let own = &mut operands[inst.first as usize..inst.source_range().end];
-            let kept = keep_changes(own) as u32;
-            (inst.def_count, inst.source_count) = (kept, kept);
-            kept > 0
+    let mut idle = Vec::new();
+    for (position, inst) in (0..).zip(&mut function.insts) {
+        match inst.op {
+            Op::Pseudo(Pseudo::Phi) => idle.push(position),
+            Op::Pseudo(Pseudo::Copy) => {
+                let own = &mut function.operands[inst.first as usize..inst.source_range().end];
+                let kept = keep_changes(own) as u32;
+                (inst.def_count, inst.source_count) = (kept, kept);
+                idle.extend((kept == 0).then_some(position));
+            }
+            _ => {}
         }
-        _ => true,
-    });
-    function.operands = operands;
+    }
+    function.remove(&idle);
 }
 
 /// Moves the parts of a copy that change something to the front, and gives their number.
@@ -68,6 +70,8 @@ fn keep_changes(operands: &mut [Operand]) -> usize {
             kept += 1;
         }
     }
-    operands.copy_within(count..count + kept, kept);
+    if kept < count {
+        operands.copy_within(count..count + kept, kept);
+    }
     kept
 }

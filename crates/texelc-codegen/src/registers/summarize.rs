@@ -12,7 +12,10 @@ const BOUND: OperandFlags =
 
 /// With `general_paths` no instruction is [`Traits::UNCONSTRAINED`], which turns off the short cuts
 /// that liveness, scheduling and allocation take for that trait.
-pub fn run(function: &mut Function, target: Target, general_paths: bool) {
+///
+/// Returns all that the instructions change.
+pub fn run(function: &mut Function, target: Target, general_paths: bool) -> State {
+    let mut changed = State::empty();
     let mut insts = std::mem::take(&mut function.insts);
     // Nothing takes that trait away again.
     for inst in insts.iter_mut().filter(|inst| !inst.summary.has(Traits::UNCONSTRAINED)) {
@@ -22,8 +25,10 @@ pub fn run(function: &mut Function, target: Target, general_paths: bool) {
             Some(summary) if !general_paths => summary,
             _ => any(function, inst, sources, target),
         };
+        changed |= inst.summary.changes;
     }
     function.insts = insts;
+    changed
 }
 
 /// The kinds and the flags that occur among some operands.

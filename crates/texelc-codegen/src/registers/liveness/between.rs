@@ -8,8 +8,10 @@
 //! next iteration needs it again. The backward pass makes it live into blocks 2 and 1, and the pass
 //! over the loops, since it is live into the header, into block 3. From block 4 on its bit is free.
 
-use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NO_BLOCK, NONE, Origin, Span};
-use crate::machine::{Bank, Block, BlockId, Function, Pseudo, Temp, TempInfo, for_each_temp};
+use super::{BlockLiveness, Crossing, LOCAL, Life, Liveness, NONE, Origin, Span};
+use crate::machine::{
+    Bank, Block, BlockId, Function, Inst, Pseudo, Temp, TempInfo, Traits, for_each_temp,
+};
 use crate::registers::bit_set::BitSet;
 use crate::registers::graph::{Graph, for_each_output};
 use crate::registers::pressure::Packed;
@@ -22,7 +24,7 @@ impl Liveness {
         let blank = |info: &TempInfo| Life {
             weight: Packed::new(info.bank, info.size.into()),
             span: Span::default(),
-            seen: 0,
+            until: 0,
             bit: LOCAL,
         };
         self.lives.clear();
@@ -30,71 +32,93 @@ impl Liveness {
         self.blocks.reset(function.blocks.len(), BlockLiveness::default());
         self.before.resize(function.insts.len(), Packed::ZERO);
         self.crossing.clear();
-        self.tick = 0;
         if function.blocks.len() > 1 {
             self.collect_uses(function);
             if !self.assign_bits(function) {
                 return Ok(false);
             }
             self.propagate(function);
-            if !self.blocks[BlockId::ENTRY].live_in.is_empty() {
-                return Err(Error::internal("a temporary is used where it is not defined"));
-            }
             self.finish_exits(function);
         }
         function.blocks.keys().for_each(|block| self.mark_last_uses(function, block));
+        let entry = &self.blocks[BlockId::ENTRY];
+        let is_empty = function.blocks[BlockId::ENTRY].insts.is_empty();
+        if Packed::ZERO != if is_empty { entry.at_exit.into() } else { self.before[0] } {
+            return Err(Error::internal("a temporary is used where it is not defined"));
+        }
         Ok(true)
     }
 
     fn enter(&mut self, id: BlockId, block: &Block) {
         while self.loops.pop_if(|inner| inner.1 < id).is_some() {}
-        self.loops.extend(block.loop_end.map(|last| (id, last)));
+        if let Some(last) = block.loop_end {
+            self.loops.push((id, last));
+        }
     }
 
     fn collect_uses(&mut self, function: &Function) {
-        reset(&mut self.origins, function.temps.len(), Origin { block: NO_BLOCK, crossing: NONE });
+        let blank = Origin { def_block: BlockId::ENTRY, seen_in: BlockId::ENTRY, crossing: NONE };
+        reset(&mut self.origins, function.temps.len(), blank);
         self.uses.clear();
+        self.outputs.clear();
         self.loops.clear();
         for (id, block) in function.blocks.iter() {
             self.enter(id, block);
-            for inst in function.block_insts(block) {
-                let operands = &function.operands[inst.first as usize..inst.source_range().end];
-                let (defs, sources) = operands.split_at(inst.def_count as usize);
-                // Nothing reaches the entry from elsewhere.
-                if id != BlockId::ENTRY && !inst.is(Pseudo::Phi) {
-                    for_each_temp(sources, |temp| {
-                        if self.origins[temp.index()].block != id {
-                            self.note_use(temp, id, false);
-                        }
-                    });
-                }
-                for_each_temp(defs, |temp| self.origins[temp.index()].block = id);
+            let first = self.uses.len();
+            // A temporary counts to the entry until another block defines it.
+            if id != BlockId::ENTRY {
+                self.collect_in(function, id, function.block_insts(block));
+            }
+            self.blocks[id].used = (first as u32, self.uses.len() as u32);
+            for index in first..self.uses.len() {
+                self.note_use(self.uses[index].1, id);
             }
             for_each_output(function, id, |input| {
                 if let Some(temp) = function.operands[input.source].temp() {
-                    self.note_use(temp, id, true);
+                    self.note_use(temp, id);
+                    self.outputs.push((id, temp));
                 }
             });
         }
     }
 
+    /// Lists each temporary of another block once.
+    #[inline(always)]
+    fn collect_in(&mut self, function: &Function, id: BlockId, insts: &[Inst]) {
+        let (operands, origins) = (&function.operands[..], &mut self.origins[..]);
+        for inst in insts {
+            let (defs, sources) = inst.split(operands);
+            if !inst.is(Pseudo::Phi) {
+                for_each_temp(sources, |temp| {
+                    if std::mem::replace(&mut origins[temp.index()].seen_in, id) != id {
+                        self.uses.push((id, temp));
+                    }
+                });
+            }
+            let mut define = |temp: Temp| {
+                let origin = &mut origins[temp.index()];
+                (origin.def_block, origin.seen_in) = (id, id);
+            };
+            match defs {
+                [def] if inst.summary.has(Traits::UNCONSTRAINED) => define(Temp(def.value)),
+                _ => for_each_temp(defs, define),
+            }
+        }
+    }
+
     #[inline]
-    fn note_use(&mut self, temp: Temp, block: BlockId, at_exit: bool) {
+    fn note_use(&mut self, temp: Temp, block: BlockId) {
         let origin = &mut self.origins[temp.index()];
-        let def_block = origin.block;
+        let def_block = origin.def_block;
         if origin.crossing == NONE {
             origin.crossing = self.crossing.len() as u32;
-            self.crossing.push(Crossing { temp, def_block, last_block: block, used_in: NO_BLOCK });
+            self.crossing.push(Crossing { temp, def_block, last_block: block });
         }
         let crossing = &mut self.crossing[origin.crossing as usize];
-        if std::mem::replace(&mut crossing.used_in, block) == block && !at_exit {
-            return;
-        }
         if crossing.last_block <= block {
             let around = self.loops.partition_point(|outer| outer.0 <= def_block);
             crossing.last_block = self.loops.get(around).map_or(block, |around| around.1);
         }
-        self.uses.push((block, temp, at_exit));
     }
 
     fn assign_bits(&mut self, function: &Function) -> bool {
@@ -124,19 +148,20 @@ impl Liveness {
     fn gather(&mut self, id: BlockId, block: &Block) {
         let mut live_out = self.blocks[id].live_out;
         for &to in &block.logical_succs {
-            live_out = live_out.union(&self.blocks[to].live_in.intersection(Graph::Logical.bits()));
+            live_out.add_half(&self.blocks[to].live_in, Graph::Logical as usize);
         }
         for to in block.exit.successors() {
-            live_out = live_out.union(&self.blocks[to].live_in.intersection(Graph::Linear.bits()));
+            live_out.add_half(&self.blocks[to].live_in, Graph::Linear as usize);
         }
         self.blocks[id].live_out = live_out;
     }
 
     fn propagate(&mut self, function: &Function) {
-        for &(block, temp, at_exit) in &self.uses {
-            let block = &mut self.blocks[block];
-            let set = if at_exit { &mut block.live_out } else { &mut block.live_in };
-            set.insert(self.lives[temp.index()].bit, 1);
+        for &(block, temp) in &self.uses {
+            self.blocks[block].live_in.insert(self.lives[temp.index()].bit, 1);
+        }
+        for &(block, temp) in &self.outputs {
+            self.blocks[block].live_out.insert(self.lives[temp.index()].bit, 1);
         }
         let mut defined = self.crossing.len();
         for (id, block) in function.blocks.iter().rev() {
@@ -174,6 +199,7 @@ impl Liveness {
             if !self.loops.is_empty() {
                 self.gather(id, block);
             }
+            let first = defined;
             while let Some(crossing) = self.crossing.get(defined).filter(|it| it.def_block == id) {
                 let (bit, info) = (self.bit(crossing.temp), function.temp(crossing.temp));
                 for (set, is_member) in
@@ -184,6 +210,7 @@ impl Liveness {
                 defined += 1;
             }
             let sets = &mut self.blocks[id];
+            sets.defined = (first as u32, defined as u32);
             let whole_wave = sets.live_out.count_within(&whole_wave);
             let [vector, linear] = sets.live_out.count_halves();
             let scalar = linear + sets.live_out.count_within(&pairs) - whole_wave;
@@ -206,15 +233,14 @@ fn sort_by_block<T: Copy>(
     function: &Function,
     block: impl Fn(&T) -> BlockId,
 ) {
-    // A temporary without a definition counts to the last block.
-    let (count, last) = (items.len(), function.blocks.len() - 1);
-    reset(starts, last + 1, 0);
-    items.iter().for_each(|item| starts[last.min(block(item).0 as usize)] += 1);
+    let count = items.len();
+    reset(starts, function.blocks.len(), 0);
+    items.iter().for_each(|item| starts[block(item).0 as usize] += 1);
     starts.iter_mut().fold(0, |next, start| next + std::mem::replace(start, next));
     items.extend_from_within(..);
     let (sorted, unsorted) = items.split_at_mut(count);
     for item in unsorted {
-        let start = &mut starts[last.min(block(item).0 as usize)];
+        let start = &mut starts[block(item).0 as usize];
         sorted[*start as usize] = *item;
         *start += 1;
     }

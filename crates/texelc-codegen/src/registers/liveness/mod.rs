@@ -10,7 +10,6 @@ use crate::machine::{BlockId, Temp};
 use crate::table::Table;
 
 const NONE: u32 = u32::MAX;
-const NO_BLOCK: BlockId = BlockId(u32::MAX);
 /// The bit of a temporary that no live set has.
 pub const LOCAL: u16 = BitSet::BITS - 1;
 
@@ -25,15 +24,17 @@ pub struct Span {
 struct Life {
     weight: Packed,
     span: Span,
-    /// When the backward walk met its last use.
-    seen: u32,
+    /// In the backward walk through a block, the position up to which it is known to be live; or 0.
+    until: u32,
     bit: u16,
 }
 
-/// Where a temporary is defined, and its entry in [`Liveness::crossing`].
 #[derive(Clone, Copy)]
 struct Origin {
-    block: BlockId,
+    def_block: BlockId,
+    /// The latest block known to define or use the temporary.
+    seen_in: BlockId,
+    /// Its entry in [`Liveness::crossing`].
     crossing: u32,
 }
 
@@ -43,8 +44,6 @@ pub struct Crossing {
     pub temp: Temp,
     pub def_block: BlockId,
     last_block: BlockId,
-    /// The latest block known to use it.
-    used_in: BlockId,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,6 +53,9 @@ pub struct BlockLiveness {
     /// With the sources of the successors' phis.
     pub live_out: BitSet,
     at_exit: Pressure,
+    /// Its parts of [`Liveness::crossing`], and of [`Liveness::uses`].
+    defined: (u32, u32),
+    used: (u32, u32),
     pub peak: Pressure,
 }
 
@@ -65,15 +67,32 @@ pub struct Liveness {
     pub crossing: Vec<Crossing>,
     /// Where each one's last block comes in the layout.
     by_last_block: Vec<(BlockId, Temp)>,
-    /// Blocks that use a temporary of another block, and whether a successor's phi does it for them.
-    uses: Vec<(BlockId, Temp, bool)>,
+    /// Blocks that use a temporary of another block.
+    uses: Vec<(BlockId, Temp)>,
+    /// Blocks for which a successor's phi uses a temporary.
+    outputs: Vec<(BlockId, Temp)>,
     /// The first and last blocks of the loops around a block, outermost first.
     loops: Vec<(BlockId, BlockId)>,
     block_counts: Vec<u32>,
-    tick: u32,
     pub blocks: Table<BlockId, BlockLiveness>,
     /// The registers in use before each instruction.
     pub before: Vec<Packed>,
+}
+
+/// [`Liveness::span`] for a walk, which can keep this in registers.
+#[derive(Clone, Copy)]
+pub struct Spans<'a>(&'a [Life]);
+
+impl Spans<'_> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    pub fn of(self, temp: Temp) -> Span {
+        self.0[temp.index()].span
+    }
 }
 
 impl Liveness {
@@ -92,6 +111,11 @@ impl Liveness {
     #[inline]
     pub fn span_if_any(&self, temp: Temp) -> Option<Span> {
         self.lives.get(temp.index()).map(|life| life.span)
+    }
+
+    #[inline]
+    pub fn spans(&self) -> Spans<'_> {
+        Spans(&self.lives)
     }
 
     pub fn peak(&self) -> Pressure {

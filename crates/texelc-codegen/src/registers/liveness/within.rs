@@ -2,21 +2,11 @@
 
 use super::{Life, Liveness, Span};
 use crate::machine::{
-    Bank, BlockId, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Traits,
+    Bank, BlockId, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Temp, Traits,
 };
-use crate::registers::bit_set::Lookup;
 use crate::registers::pressure::{Packed, Peak};
 use crate::registers::slot::clobbers_early;
 use std::hint::select_unpredictable;
-
-/// What stays the same during the backward walk through a block.
-struct Walk<'a> {
-    lives: &'a mut [Life],
-    live_out: Lookup,
-    end: u32,
-    /// The clock when the walk began. It ticks at each instruction, and runs on in the next block.
-    entered: u32,
-}
 
 impl Liveness {
     /// Sets [`OperandFlags::LAST`], the spans and the pressures. It is called again for a block whose
@@ -27,101 +17,120 @@ impl Liveness {
         if positions.is_empty() {
             return;
         }
-        let (live_out, end) = (sets.live_out.lookup(), positions.end);
-        let mut walk = Walk { lives: &mut self.lives, live_out, end, entered: self.tick };
-        self.tick += positions.len() as u32;
-        let mut pressure = Packed::from(sets.at_exit);
-        let (mut peak, mut position) = (pressure.peak(), end);
-        let range = positions.start as usize..end as usize;
-        let (operands, before) = (&mut function.operands[..], &mut self.before[range.clone()]);
-        for (inst, before) in function.insts[range].iter().zip(before).rev() {
-            position -= 1;
-            let operands = &mut operands[inst.first as usize..];
-            pressure = if inst.summary.has(Traits::UNCONSTRAINED)
-                && walk.define(&mut operands[0], position)
-            {
-                let sources = &mut operands[1..][..inst.source_count as usize];
-                walk.read(sources, position, pressure - Packed::new(Bank::Vector, 1))
-            } else {
-                // The other banks have only risen since the last instruction that came this way.
-                peak.raise(pressure);
-                walk.any_instruction(inst, operands, position, pressure, &mut peak)
-            };
-            peak.raise_vectors(pressure);
-            *before = pressure;
+        let lives = &mut self.lives[..];
+        let used = &self.uses[sets.used.0 as usize..sets.used.1 as usize];
+        let defined = &self.crossing[sets.defined.0 as usize..sets.defined.1 as usize];
+        // The span of what leaves the block ends beyond it, so no use here is taken for the last.
+        let mut start_from_exit = |temp: Temp| {
+            let life = &mut lives[temp.index()];
+            life.until = select_unpredictable(sets.live_out.has(life.bit), life.span.end, 0);
+        };
+        used.iter().for_each(|&(_, temp)| start_from_exit(temp));
+        defined.iter().for_each(|crossing| start_from_exit(crossing.temp));
+
+        let range = positions.start as usize..positions.end as usize;
+        let (insts, before) = (&function.insts[range.clone()], &mut self.before[range]);
+        let at_exit = (positions.end, sets.at_exit.into());
+        sets.peak = walk(insts, &mut function.operands, lives, before, at_exit).into();
+        for &(_, temp) in used {
+            let Life { span, until, .. } = &mut lives[temp.index()];
+            span.end = select_unpredictable(span.end < positions.end, *until, span.end);
         }
-        peak.raise(pressure);
-        sets.peak = peak.into();
     }
 }
 
-impl Walk<'_> {
-    /// Returns whether the result is used.
-    #[inline(always)]
-    fn define(&mut self, def: &mut Operand, position: u32) -> bool {
-        let life = &mut self.lives[def.value as usize];
-        life.span.start = position;
-        def.flags.remove(OperandFlags::LAST);
-        life.seen > self.entered || self.live_out.has(life.bit)
+/// Goes backwards through a block, from the position and the pressure at its end.
+#[inline(never)]
+fn walk(
+    insts: &[Inst],
+    operands: &mut [Operand],
+    lives: &mut [Life],
+    before: &mut [Packed],
+    (mut position, mut pressure): (u32, Packed),
+) -> Peak {
+    let mut peak = pressure.peak();
+    for (inst, before) in insts.iter().zip(before).rev() {
+        position -= 1;
+        let (defs, sources) = inst.split_mut(operands);
+        pressure = if let ([def], true) = (&mut *defs, inst.summary.has(Traits::UNCONSTRAINED))
+            && define(def, &mut lives[def.value as usize], position)
+        {
+            read(sources, lives, position, pressure - Packed::new(Bank::Vector, 1))
+        } else {
+            // The other banks have only risen since the last instruction that came this way.
+            peak.raise(pressure);
+            any_instruction(inst, (defs, sources), lives, position, pressure, &mut peak)
+        };
+        peak.raise_vectors(pressure);
+        *before = pressure;
     }
+    peak.raise(pressure);
+    peak
+}
 
-    #[inline(always)]
-    fn read(&mut self, sources: &mut [Operand], position: u32, mut pressure: Packed) -> Packed {
-        let tick = self.entered + (self.end - position);
-        for source in sources {
-            if source.kind != OperandKind::Temp {
-                continue;
-            }
-            // Whether a use is the last is hard to predict, so there is no branch on it.
-            let life = &mut self.lives[source.value as usize];
-            let is_new = (life.seen <= self.entered) & !self.live_out.has(life.bit);
-            life.seen = select_unpredictable(is_new, tick, life.seen);
-            pressure = pressure + select_unpredictable(is_new, life.weight, Packed::ZERO);
-            let ends = is_new & (life.span.end < self.end);
-            life.span.end = select_unpredictable(ends, position, life.span.end);
-            let last =
-                select_unpredictable(life.seen == tick, OperandFlags::LAST, OperandFlags::empty());
-            source.flags = source.flags.difference(OperandFlags::LAST) | last;
-        }
-        pressure
-    }
+/// Returns whether the result is used.
+#[inline(always)]
+fn define(def: &mut Operand, life: &mut Life, position: u32) -> bool {
+    life.span = Span { start: position, end: life.until };
+    def.flags.remove(OperandFlags::LAST);
+    std::mem::take(&mut life.until) != 0
+}
 
-    /// Takes the pressure after the instruction, and gives that before it.
-    #[inline(always)]
-    fn any_instruction(
-        &mut self,
-        inst: &Inst,
-        operands: &mut [Operand],
-        position: u32,
-        after: Packed,
-        peak: &mut Peak,
-    ) -> Packed {
-        let (defs, rest) = operands.split_at_mut(inst.def_count as usize);
-        let (mut used, mut unused) = (Packed::ZERO, Packed::ZERO);
-        for def in defs {
-            if def.kind != OperandKind::Temp {
-                continue;
-            }
-            if self.define(def, position) {
-                used = used + self.lives[def.value as usize].weight;
-            } else {
-                let life = &mut self.lives[def.value as usize];
-                def.flags.insert(OperandFlags::LAST);
-                life.span = Span { start: position, end: position };
-                unused = unused + life.weight;
-            }
+#[inline(always)]
+fn read(
+    sources: &mut [Operand],
+    lives: &mut [Life],
+    position: u32,
+    mut pressure: Packed,
+) -> Packed {
+    for source in sources {
+        if source.kind != OperandKind::Temp {
+            continue;
         }
-        if unused != Packed::ZERO && !inst.is(Pseudo::Arguments) {
-            peak.raise(after + unused);
-        }
-        if inst.is(Pseudo::Phi) {
-            return after - used;
-        }
-        let sources = &mut rest[..inst.source_count as usize];
-        let before = self.read(sources, position, after - used);
-        if clobbers_early(inst) && !sources.iter().any(|source| source.has(OperandFlags::TIED)) {
-            peak.raise(before + used + unused);
-        }
-        before
+        // Whether a use is the last is hard to predict, so there is no branch on it.
+        let life = &mut lives[source.value as usize];
+        pressure = select_unpredictable(life.until == 0, pressure + life.weight, pressure);
+        let marked = source.flags | OperandFlags::LAST;
+        let is_last = life.until <= position;
+        source.flags = select_unpredictable(is_last, marked, marked - OperandFlags::LAST);
+        life.until = select_unpredictable(is_last, position, life.until);
     }
+    pressure
+}
+
+/// Takes the pressure after the instruction, and gives that before it.
+#[inline(always)]
+fn any_instruction(
+    inst: &Inst,
+    (defs, sources): (&mut [Operand], &mut [Operand]),
+    lives: &mut [Life],
+    position: u32,
+    after: Packed,
+    peak: &mut Peak,
+) -> Packed {
+    let (mut used, mut unused) = (Packed::ZERO, Packed::ZERO);
+    for def in defs {
+        if def.kind != OperandKind::Temp {
+            continue;
+        }
+        let life = &mut lives[def.value as usize];
+        if define(def, life, position) {
+            used = used + life.weight;
+        } else {
+            def.flags.insert(OperandFlags::LAST);
+            life.span.end = position;
+            unused = unused + life.weight;
+        }
+    }
+    if unused != Packed::ZERO && !inst.is(Pseudo::Arguments) {
+        peak.raise(after + unused);
+    }
+    if inst.is(Pseudo::Phi) {
+        return after - used;
+    }
+    let before = read(sources, lives, position, after - used);
+    if clobbers_early(inst) && !sources.iter().any(|source| source.has(OperandFlags::TIED)) {
+        peak.raise(before + used + unused);
+    }
+    before
 }

@@ -6,6 +6,7 @@
 mod demand;
 mod hoist;
 mod nodes;
+mod profile;
 mod sink;
 mod timing;
 
@@ -54,7 +55,6 @@ impl Scheduler {
         let roomy = target.vgprs_for_occupancy(target.max_waves()).min(limit[Bank::Vector]);
         let roomy = if target.generation() >= Generation::Gfx10 { roomy } else { roomy.min(8) };
         let crowded = roomy.max(peak[Bank::Vector] * 3 / 4);
-        self.sinker.start(function);
         for block in function.blocks.keys() {
             let own = liveness.blocks[block].peak;
             let scalars = own[Bank::Scalar] > sgprs;

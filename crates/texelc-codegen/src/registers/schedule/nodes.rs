@@ -1,11 +1,16 @@
 //! What hoisting needs to know about each instruction of a block.
 
-use crate::machine::{Bank, Block, Condition, Exit, Function, Inst, InstFlags, Op};
-use crate::machine::{OperandFlags, Pseudo, State, Traits};
-use crate::registers::liveness::Liveness;
+use super::profile::Profile;
+use crate::machine::{Bank, Block, Condition, Exit, Function, Inst, InstFlags, Op, Operand};
+use crate::machine::{OperandFlags, Pseudo, State, Summary, TempInfo, Traits};
+use crate::registers::liveness::{Liveness, Spans};
+use crate::registers::reset;
 use texelc_isa::Opcode;
 
 pub const NEVER: u32 = u32::MAX;
+
+/// Where a result comes from: a node's index plus 1, or 0 for another block.
+type Input = u32;
 
 /// An instruction. Nodes name each other by their index in the block.
 #[derive(Clone, Copy)]
@@ -21,10 +26,11 @@ pub struct Node {
     pub followers: u32,
     /// It may move once all before this index are issued; never if that is its own.
     pub floor: u32,
-    /// Its part of [`Nodes::inputs`].
-    inputs: (u32, u32),
-    /// The last of its inputs, or itself if it has none.
-    pub latest_input: u32,
+    /// With `has_many_inputs`, the first two are its part of [`Nodes::many_inputs`].
+    inputs: [Input; 3],
+    has_many_inputs: bool,
+    /// The last of its inputs. Once it is issued, one that is never there.
+    latest_input: Input,
     /// The first load that depends on it, as a position in [`Nodes::loads`] that counts from 1 at the
     /// end; or 0.
     feeds: u32,
@@ -35,8 +41,6 @@ pub struct Node {
     /// So many of the VGPRs that it frees are read before it too, last by the node `sharer`.
     pub shared: i16,
     pub sharer: u32,
-    /// When its results are there, once it is issued.
-    pub done_at: u32,
 }
 
 /// A load, with the nodes that it is the first to depend on.
@@ -53,8 +57,9 @@ pub struct Load {
 pub struct Nodes {
     pub all: Vec<Node>,
     pub loads: Vec<Load>,
-    /// The nodes whose results a node reads.
-    inputs: Vec<u32>,
+    /// When each input is there; never, until its node is issued. One more entry stays so.
+    done_at: Vec<u32>,
+    many_inputs: Vec<Input>,
     /// For each temporary, its latest reader. Nodes are counted on from block to block.
     readers: Vec<u32>,
     described: u32,
@@ -62,6 +67,14 @@ pub struct Nodes {
 
 fn add(a: [i16; 2], b: [i16; 2]) -> [i16; 2] {
     [a[0].saturating_add(b[0]), a[1].saturating_add(b[1])]
+}
+
+/// Whether it frees an SGPR right after the arguments. That is often the register that a descriptor's
+/// address needs next.
+fn holds_back(function: &Function, insts: &[Inst], index: u32) -> bool {
+    (1..=2).contains(&index)
+        && insts[0].is(Pseudo::Arguments)
+        && frees_sgpr(function, &insts[index as usize])
 }
 
 fn frees_sgpr(function: &Function, inst: &Inst) -> bool {
@@ -76,9 +89,35 @@ fn frees_sgpr(function: &Function, inst: &Inst) -> bool {
 struct Floors {
     changed: State,
     after: [u32; 8],
+    /// What a lane-wise vector instruction must stay behind.
+    lane_wise: u32,
+    after_vectors: bool,
 }
 
 impl Floors {
+    /// The floor of the next instruction.
+    #[inline(always)]
+    fn place(&mut self, inst: &Inst, index: u32) -> u32 {
+        let mut summary = inst.summary;
+        if summary.has(Traits::UNCONSTRAINED) {
+            self.after_vectors = true;
+            return self.lane_wise;
+        }
+        if self.after_vectors && summary.changes == State::EXEC | State::MORE_LANES {
+            summary.changes = State::EXEC;
+        }
+        self.after_vectors |= summary.has(Traits::VECTOR_ALU | Traits::VECTOR_MEMORY)
+            && summary.has(Traits::READS_EXEC)
+            && !inst.flags.contains(InstFlags::WHOLE_WAVE);
+        if summary.is_movable() {
+            return self.of(summary.reads, summary.has(Traits::LANE_WISE));
+        }
+        if !summary.changes.is_empty() {
+            self.note(summary.changes, index);
+        }
+        index
+    }
+
     /// A lane-wise instruction may rise above a write of exec that only turned lanes off.
     #[inline]
     fn of(&self, mut reads: State, is_lane_wise: bool) -> u32 {
@@ -94,113 +133,161 @@ impl Floors {
         floor
     }
 
-    #[inline]
+    #[inline(never)]
     fn note(&mut self, changes: State, index: u32) {
         self.changed |= changes;
         for (bit, after) in self.after.iter_mut().enumerate() {
             *after = if changes.bits() >> bit & 1 != 0 { index + 1 } else { *after };
         }
+        self.lane_wise = self.of(State::REST | State::EXEC, true);
+    }
+}
+
+/// Follows the sources of a block's instructions to their nodes.
+struct Sources<'a> {
+    spans: Spans<'a>,
+    temps: &'a [TempInfo],
+    readers: &'a mut [u32],
+    /// The block's first position, and what `readers` calls its first node.
+    start: u32,
+    first: u32,
+}
+
+impl Sources<'_> {
+    /// Nodes from `outside` on do not count as earlier readers.
+    #[inline(always)]
+    fn read(&mut self, source: &Operand, node: &mut Node, index: u32, outside: u32) -> Input {
+        let Some(temp) = source.temp() else { return 0 };
+        let input = (self.spans.of(temp).start + 1).saturating_sub(self.start);
+        let reader = std::mem::replace(&mut self.readers[temp.index()], self.first + index);
+        let reader = reader.wrapping_sub(self.first);
+        if (reader < outside) & source.has(OperandFlags::LAST)
+            && self.temps[temp.index()].bank == Bank::Vector
+        {
+            (node.shared, node.sharer) = (node.shared + 1, node.sharer.max(reader));
+        }
+        input
+    }
+
+    /// Leaves out the nodes from `outside` on.
+    #[inline(never)]
+    fn read_many(
+        &mut self,
+        sources: &[Operand],
+        node: &mut Node,
+        (index, outside): (u32, u32),
+        inputs: &mut Vec<Input>,
+    ) {
+        let (first, mut previous) = (inputs.len() as u32, 0);
+        for source in sources {
+            let input = self.read(source, node, index, outside);
+            if (1..=outside).contains(&input) && std::mem::replace(&mut previous, input) != input {
+                inputs.push(input);
+                node.latest_input = node.latest_input.max(input);
+            }
+        }
+        (node.inputs, node.has_many_inputs) = ([first, inputs.len() as u32, 0], true);
+    }
+}
+
+impl Node {
+    const BLANK: Node = Node {
+        traits: Traits::empty(),
+        changes_state: false,
+        is_move: false,
+        follows_moves: false,
+        followers: 0,
+        floor: 0,
+        inputs: [0; 3],
+        has_many_inputs: false,
+        latest_input: 0,
+        feeds: 0,
+        next_for_load: NEVER,
+        change: [0; 2],
+        shared: 0,
+        sharer: 0,
+    };
+
+    fn inputs<'a>(&'a self, many: &'a [Input]) -> &'a [Input] {
+        let [first, end, _] = self.inputs;
+        if self.has_many_inputs { &many[first as usize..end as usize] } else { &self.inputs }
     }
 }
 
 impl Nodes {
-    /// `profile` holds the SGPRs, and the VGPRs, in use before each instruction.
+    /// `profile` holds the SGPRs, and the VGPRs.
+    #[inline(never)]
     pub fn describe(
         &mut self,
         function: &Function,
         liveness: &Liveness,
         block: &Block,
-        profile: &[Vec<i16>; 2],
+        profile: &[Profile; 2],
     ) {
-        let insts = function.block_insts(block);
-        let (mut floors, mut after_vectors) = (Floors::default(), false);
-        // What a lane-wise vector instruction must stay behind.
-        let mut lane_wise_floor = 0;
-        // Where the moves right before an instruction start.
-        let mut moves_from = 0;
+        let (insts, operands) = (function.block_insts(block), &function.operands[..]);
         if self.described > u32::MAX / 2 {
             (self.readers, self.described) = Default::default();
         }
-        self.readers.resize(self.readers.len().max(function.temps.len()), 0);
-        let (inputs, readers, first) =
-            (&mut self.inputs, &mut self.readers[..], self.described + 1);
+        let spans = liveness.spans();
+        self.readers.resize(self.readers.len().max(spans.len()), 0);
+        // Tables of one length share the check of an index.
+        let mut sources = Sources {
+            spans,
+            temps: &function.temps[..spans.len()],
+            readers: &mut self.readers[..spans.len()],
+            start: block.insts.start,
+            first: self.described + 1,
+        };
         self.described += insts.len() as u32;
-        let steps = profile[0].array_windows().zip(profile[1].array_windows());
-        inputs.clear();
-        self.all.clear();
-        self.all.extend((0..insts.len() as u32).zip(insts).zip(steps).map(
-            |((index, inst), step)| {
-                let mut summary = inst.summary;
-                let floor = if summary.has(Traits::UNCONSTRAINED) {
-                    after_vectors = true;
-                    lane_wise_floor
-                } else {
-                    if after_vectors && summary.changes == State::EXEC | State::MORE_LANES {
-                        summary.changes = State::EXEC;
-                    }
-                    after_vectors |= summary.has(Traits::VECTOR_ALU | Traits::VECTOR_MEMORY)
-                        && summary.has(Traits::READS_EXEC)
-                        && !inst.flags.contains(InstFlags::WHOLE_WAVE);
-                    let floor = match summary.is_movable() {
-                        true => floors.of(summary.reads, summary.has(Traits::LANE_WISE)),
-                        false => index,
-                    };
-                    if !summary.changes.is_empty() {
-                        floors.note(summary.changes, index);
-                        lane_wise_floor = floors.of(State::REST | State::EXEC, true);
-                    }
-                    floor
-                };
-                // The register that this frees is often the one that a descriptor's address needs next.
-                if (1..=2).contains(&index)
-                    && insts[0].is(Pseudo::Arguments)
-                    && frees_sgpr(function, inst)
-                {
-                    summary.traits |= Traits::BARRIER;
+        reset(&mut self.done_at, insts.len() + 2, NEVER);
+        self.done_at[0] = 0;
+        self.many_inputs.clear();
+        reset(&mut self.all, insts.len(), Node::BLANK);
+        let [sgprs, vgprs] = profile.each_ref().map(|it| it.counts().array_windows());
+        for (node, (&[sgprs, next_sgprs], &[vgprs, next_vgprs])) in
+            self.all.iter_mut().zip(sgprs.zip(vgprs))
+        {
+            // A descriptor is rarely free once its last use has moved up: the others remain.
+            node.change = [(next_sgprs - sgprs).max(-2), next_vgprs - vgprs];
+        }
+        let mut floors = Floors::default();
+        // How many moves stand right before the instruction.
+        let mut moves = 0;
+        for ((index, inst), node) in (0..).zip(insts).zip(&mut self.all) {
+            let Summary { traits, changes, .. } = inst.summary;
+            (node.traits, node.changes_state) = (traits, !changes.is_empty());
+            node.floor = floors.place(inst, index);
+            let own = &operands[inst.source_range()];
+            if (inst.op == Op::Real(Opcode::v_mov_b32)) | (moves > 0) {
+                node.is_move = inst.op == Op::Real(Opcode::v_mov_b32)
+                    && inst.summary.is_plain_vector()
+                    && !holds_back(function, insts, index);
+                node.follows_moves = traits.contains(Traits::VECTOR_MEMORY | Traits::BOUND_SOURCES);
+                let outside = index - moves;
+                moves = if node.is_move { moves + 1 } else { 0 };
+                if node.follows_moves {
+                    sources.read_many(own, node, (index, outside), &mut self.many_inputs);
+                    continue;
                 }
-                let is_move = inst.op == Op::Real(Opcode::v_mov_b32) && summary.is_plain_vector();
-                let follows_moves = moves_from < index
-                    && summary.traits.contains(Traits::VECTOR_MEMORY | Traits::BOUND_SOURCES);
-                let outside = if follows_moves { moves_from } else { index };
-                moves_from = if is_move { moves_from } else { index + 1 };
-                let (first_input, mut previous, mut latest) = (inputs.len() as u32, NEVER, 0);
-                let sources = if inst.is(Pseudo::Phi) { &[] } else { function.sources(inst) };
-                let (mut shared, mut sharer) = (0, 0);
-                for source in sources {
-                    let Some(temp) = source.temp() else { continue };
-                    let reader = std::mem::replace(&mut readers[temp.index()], first + index)
-                        .wrapping_sub(first);
-                    let is_shared = (reader < outside)
-                        & source.has(OperandFlags::LAST)
-                        & (function.temp(temp).bank == Bank::Vector);
-                    shared += i16::from(is_shared);
-                    sharer = sharer.max(if is_shared { reader } else { 0 });
-                    let input = liveness.span(temp).start.wrapping_sub(block.insts.start);
-                    if input < outside && std::mem::replace(&mut previous, input) != input {
-                        inputs.push(input);
-                        latest = latest.max(input);
-                    }
-                }
-                let (&[sgprs, next_sgprs], &[vgprs, next_vgprs]) = step;
-                Node {
-                    traits: summary.traits,
-                    changes_state: !summary.changes.is_empty(),
-                    is_move,
-                    follows_moves,
-                    followers: 0,
-                    floor,
-                    inputs: (first_input, inputs.len() as u32),
-                    latest_input: if previous == NEVER { index } else { latest },
-                    feeds: 0,
-                    next_for_load: NEVER,
-                    // A descriptor is rarely free once its last use has moved up: the others remain.
-                    change: [(next_sgprs - sgprs).max(-2), next_vgprs - vgprs],
-                    shared,
-                    sharer,
-                    done_at: NEVER,
-                }
-            },
-        ));
+            }
+            if inst.is(Pseudo::Phi) {
+                continue;
+            } else if own.len() > node.inputs.len() {
+                sources.read_many(own, node, (index, index), &mut self.many_inputs);
+                continue;
+            }
+            let mut latest = 0;
+            for (at, source) in own.iter().enumerate() {
+                node.inputs[at] = sources.read(source, node, index, index);
+                latest = latest.max(node.inputs[at]);
+            }
+            node.latest_input = latest;
+        }
+        for (index, node) in (0..3).zip(&mut self.all) {
+            if holds_back(function, insts, index) {
+                node.traits |= Traits::BARRIER;
+            }
+        }
         // The last instruction's effect on pressure is not known.
         if let Some(last) =
             self.all.last_mut().filter(|last| !last.traits.intersects(Traits::MEMORY))
@@ -256,33 +343,68 @@ impl Nodes {
                 load.floor = load.floor.max(node.floor);
                 load.change = add(load.change, node.change);
             }
-            let Node { feeds, inputs, .. } = *node;
-            if feeds != 0 {
-                for &input in &self.inputs[inputs.0 as usize..inputs.1 as usize] {
-                    let input = &mut all[input as usize];
-                    input.feeds = input.feeds.max(feeds);
+            let node = *node;
+            if node.feeds != 0 {
+                for &input in node.inputs(&self.many_inputs) {
+                    if let Some(input) = all.get_mut((input as usize).wrapping_sub(1)) {
+                        input.feeds = input.feeds.max(node.feeds);
+                    }
                 }
             }
         }
         self.loads.reverse();
     }
 
-    #[inline]
-    fn latest_of(&self, first: usize, last: usize) -> u32 {
-        let inputs =
-            &self.inputs[self.all[first].inputs.0 as usize..self.all[last].inputs.1 as usize];
-        inputs.iter().fold(0, |latest, &input| latest.max(self.all[input as usize].done_at))
+    /// When a node's results are there; never if it is not issued.
+    #[inline(always)]
+    pub fn done_at(&self, index: usize) -> u32 {
+        self.done_at[index + 1]
+    }
+
+    #[inline(always)]
+    pub fn is_issued(&self, index: usize) -> bool {
+        self.done_at(index) != NEVER
+    }
+
+    #[inline(always)]
+    pub fn issue(&mut self, index: usize, done_at: u32) {
+        self.all[index].latest_input = self.done_at.len() as u32 - 1;
+        self.done_at[index + 1] = done_at;
+    }
+
+    /// False for a node that is issued, and for most that are not ready by `time`.
+    #[inline(always)]
+    pub fn may_be_ready(&self, node: &Node, time: u32) -> bool {
+        self.done_at[node.latest_input as usize] <= time
     }
 
     /// When a node's inputs are there; never if one is not issued.
-    #[inline]
-    pub fn ready_at(&self, index: usize) -> u32 {
-        self.latest_of(index, index)
+    #[inline(always)]
+    pub fn ready_at(&self, node: &Node) -> u32 {
+        let done_at = |input: Input| self.done_at[input as usize];
+        if node.has_many_inputs {
+            return self.ready_with_many_at(node);
+        }
+        done_at(node.inputs[0]).max(done_at(node.inputs[1])).max(done_at(node.inputs[2]))
+    }
+
+    #[inline(never)]
+    fn ready_with_many_at(&self, node: &Node) -> u32 {
+        let inputs = node.inputs(&self.many_inputs).iter();
+        inputs.fold(0, |latest, &input| latest.max(self.done_at[input as usize]))
     }
 
     /// The same for a node and its followers.
-    #[inline]
+    #[inline(always)]
     pub fn group_ready_at(&self, index: usize) -> u32 {
-        self.latest_of(index, index + self.all[index].followers as usize)
+        let leader = &self.all[index];
+        let own = self.ready_at(leader);
+        if leader.followers == 0 { own } else { own.max(self.followers_ready_at(index)) }
+    }
+
+    #[inline(never)]
+    fn followers_ready_at(&self, index: usize) -> u32 {
+        let followers = &self.all[index + 1..][..self.all[index].followers as usize];
+        followers.iter().fold(0, |latest, node| latest.max(self.ready_at(node)))
     }
 }

@@ -11,7 +11,6 @@
 use crate::machine::{
     Bank, BlockId, Condition, Exit, Function, Inst, OperandFlags, Traits, for_each_temp,
 };
-use crate::registers::reset;
 
 /// A set of the instructions that are put off, by their entry.
 type Entries = u64;
@@ -26,11 +25,12 @@ struct Entry {
     holds: u32,
 }
 
-/// The entries that define and that read a temporary.
+/// The entries that define and that read a temporary. There are none between blocks.
 #[derive(Clone, Copy, Default)]
 struct Involved {
     definer: Entries,
     readers: Entries,
+    /// Since its definition was put off.
     was_read: bool,
 }
 
@@ -53,13 +53,10 @@ fn members(mut set: Entries) -> impl Iterator<Item = usize> {
 }
 
 impl Sinker {
-    pub fn start(&mut self, function: &Function) {
-        reset(&mut self.temps, function.temps.len(), Involved::default());
-    }
-
     /// Scalar loads move only if `scalars` is set. Returns whether anything moved.
     pub fn run(&mut self, function: &mut Function, block: BlockId, scalars: bool) -> bool {
         let positions = function.blocks[block].insts.clone();
+        self.temps.resize(self.temps.len().max(function.temps.len()), Involved::default());
         (self.next, self.changed) = (positions.start as usize, false);
         let on_scc =
             matches!(function.blocks[block].exit, Exit::Branch { condition: Condition::Scc, .. });
@@ -162,7 +159,7 @@ impl Sinker {
         self.entries[index] = entry;
         self.pending |= 1 << index;
         for_each_temp(function.defs(&entry.inst), |temp| {
-            self.temps[temp.index()].definer = 1 << index
+            self.temps[temp.index()] = Involved { definer: 1 << index, ..Involved::default() }
         });
         for_each_temp(function.sources(&entry.inst), |temp| {
             let involved = &mut self.temps[temp.index()];
@@ -182,18 +179,18 @@ impl Sinker {
             return;
         }
         let set = self.with_predecessors(set);
-        let mut order: smallvec::SmallVec<[_; 16]> =
-            members(set).map(|entry| (self.entries[entry].position, entry as u32)).collect();
-        order.sort_unstable();
-        for (position, entry) in order {
-            let inst = self.entries[entry as usize].inst;
-            for operand in &function.operands[inst.first as usize..inst.source_range().end] {
-                if let Some(temp) = operand.temp() {
+        let mut rest = set;
+        while let Some(entry) = members(rest).min_by_key(|&entry| self.entries[entry].position) {
+            rest &= !(1 << entry);
+            let Entry { inst, position, .. } = self.entries[entry];
+            for_each_temp(
+                &function.operands[inst.first as usize..inst.source_range().end],
+                |temp| {
                     let involved = &mut self.temps[temp.index()];
                     involved.definer &= !set;
                     involved.readers &= !set;
-                }
-            }
+                },
+            );
             self.emit(function, inst, position);
         }
         self.pending &= !set;

@@ -5,7 +5,6 @@ use super::layout::{Layout, positions};
 use crate::machine::{Bank, Function, OperandFlags, Pseudo, Register, Temp};
 use crate::registers::graph::for_each_output;
 use crate::registers::slot::width;
-use std::collections::BinaryHeap;
 
 pub const NEVER: u32 = u32::MAX;
 
@@ -34,15 +33,16 @@ struct State {
     /// The end of its span, loops included.
     end: u32,
     last_event: usize,
-    /// When it is next needed, while it has a register.
+    /// Its index among the residents.
     resident: Option<u32>,
 }
 
 struct Evictor<'a> {
     function: &'a Function,
     states: Vec<State>,
-    /// Resident temporaries by their next use. Entries go stale rather than being removed.
-    by_next_use: BinaryHeap<(u32, Temp)>,
+    /// The temporaries that have a register, each after its next use. A use by the instruction in hand
+    /// counts as 0.
+    residents: Vec<(u32, Temp)>,
     pressure: u32,
     plan: Plan,
 }
@@ -54,8 +54,7 @@ pub fn plan(function: &Function, bank: Bank, goal: u32) -> Plan {
     by_end.sort_by_key(|temp| states[temp.index()].end);
     let mut by_end = by_end.into_iter().peekable();
     let plan = Plan { cut: vec![NEVER; states.len()], reloads: Vec::new(), needed: 0 };
-    let mut evictor =
-        Evictor { function, states, by_next_use: BinaryHeap::new(), pressure: 0, plan };
+    let mut evictor = Evictor { function, states, residents: Vec::new(), pressure: 0, plan };
     let mut steps = events.chunk_by(|a, b| a.position == b.position).peekable();
     let mut layout = Layout::default();
     for block in function.blocks.keys() {
@@ -127,7 +126,11 @@ impl Evictor<'_> {
     }
 
     fn release(&mut self, temp: Temp) {
-        if self.states[temp.index()].resident.take().is_some() {
+        if let Some(index) = self.states[temp.index()].resident.take() {
+            self.residents.swap_remove(index as usize);
+            if let Some(&(_, moved)) = self.residents.get(index as usize) {
+                self.states[moved.index()].resident = Some(index);
+            }
             self.pressure -= self.size(temp);
         }
     }
@@ -136,23 +139,26 @@ impl Evictor<'_> {
     fn step(&mut self, events: &[Event], goal: u32, layout: &Layout, block_end: u32) {
         let now = events[0].position;
         for event in events {
-            if self.states[event.temp.index()].resident.replace(now).is_none() {
-                self.pressure += self.size(event.temp);
-                if !event.is_def {
-                    self.plan.reloads.push((now, event.temp));
-                }
+            let resident = &mut self.states[event.temp.index()].resident;
+            if let Some(index) = *resident {
+                self.residents[index as usize].0 = 0;
+                continue;
+            }
+            *resident = Some(self.residents.len() as u32);
+            self.residents.push((0, event.temp));
+            self.pressure += self.size(event.temp);
+            if !event.is_def {
+                self.plan.reloads.push((now, event.temp));
             }
         }
         while self.pressure > goal
-            && let Some((next, temp)) = self.by_next_use.pop()
+            && let Some(&(1.., temp)) = self.residents.iter().max()
         {
-            let state = self.states[temp.index()];
-            if state.resident == Some(next) && events.iter().all(|event| event.temp != temp) {
-                // A loop would come back to earlier uses, so those must reload too.
-                let cut = layout.loop_after(state.def).map_or(now, |around| *around.start());
-                self.plan.cut[temp.index()] = self.plan.cut[temp.index()].min(cut);
-                self.release(temp);
-            }
+            // A loop would come back to earlier uses, so those must reload too.
+            let around = layout.loop_after(self.states[temp.index()].def);
+            let cut = around.map_or(now, |around| *around.start());
+            self.plan.cut[temp.index()] = self.plan.cut[temp.index()].min(cut);
+            self.release(temp);
         }
         self.plan.needed = self.plan.needed.max(self.pressure);
         for &Event { temp, next, .. } in events {
@@ -160,10 +166,8 @@ impl Evictor<'_> {
             let reloaded = self.plan.cut[temp.index()] != NEVER;
             if end == now || reloaded && next > block_end {
                 self.release(temp);
-            } else {
-                let next = next.min(end);
-                self.states[temp.index()].resident = Some(next);
-                self.by_next_use.push((next, temp));
+            } else if let Some(index) = self.states[temp.index()].resident {
+                self.residents[index as usize].0 = next.min(end);
             }
         }
     }

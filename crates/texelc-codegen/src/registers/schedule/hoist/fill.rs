@@ -1,6 +1,6 @@
 //! Fills a wait with later instructions that need not wait.
 
-use super::super::nodes::{NEVER, Node};
+use super::super::nodes::Node;
 use super::super::timing::Timing;
 use super::Hoister;
 use crate::machine::Traits;
@@ -68,10 +68,8 @@ impl Hoister {
         // What needs a new VGPR can as well fill the far longer wait for this load's result.
         let next = &all[cursor + all[cursor].followers as usize];
         let is_before_load = next.traits.contains(Traits::VECTOR_MEMORY) && next.change[1] > 0;
-        let may_fill = |(index, node): &(usize, &Node)| {
-            (all[node.latest_input as usize].done_at <= time
-                || node.latest_input as usize == *index)
-                && node.done_at == NEVER
+        let may_fill = |(_, node): &(usize, &Node)| {
+            self.nodes.may_be_ready(node, time)
                 && node.floor as usize <= cursor
                 && !(node.change[1] > 0 && (is_before_load || node.is_move && node.followers == 0))
         };
@@ -84,16 +82,15 @@ impl Hoister {
     fn hoist_exactly(&mut self, index: usize, goals: [i16; 2]) -> bool {
         let Node { change, shared, sharer, .. } = self.nodes.all[index];
         let sharer = sharer as usize;
-        if shared == 0 || self.nodes.all[sharer].done_at != NEVER {
+        if shared == 0 || self.nodes.is_issued(sharer) {
             return self.hoist(index, goals);
         }
-        let (passed, need) = (self.cursor..=sharer, change[1].saturating_add(shared));
-        let is_crowded =
-            need > 0 && self.profile[1][passed.clone()].iter().any(|&at| at > goals[1] - need);
+        let need = change[1].saturating_add(shared);
+        let is_crowded = need > 0 && self.profile[1].peak(self.cursor, sharer) > goals[1] - need;
         if is_crowded || !self.hoist(index, goals) {
             return false;
         }
-        self.profile[1][passed].iter_mut().for_each(|at| *at = at.saturating_add(shared));
+        self.profile[1].add(self.cursor, sharer, shared);
         self.nodes.all[sharer].change[1] -= shared;
         true
     }

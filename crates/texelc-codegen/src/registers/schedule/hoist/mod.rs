@@ -9,6 +9,7 @@
 mod fill;
 
 use super::nodes::{NEVER, Nodes};
+use super::profile::Profile;
 use super::timing::Timing;
 use crate::machine::{Bank, BlockId, Function, Inst, InstFlags, Traits};
 use crate::registers::liveness::Liveness;
@@ -41,8 +42,8 @@ pub struct Cycles {
 #[derive(Default)]
 pub struct Hoister {
     nodes: Nodes,
-    /// SGPRs, and VGPRs, in use before each instruction; the last count is repeated.
-    profile: [Vec<i16>; 2],
+    /// Of SGPRs, and of VGPRs.
+    profile: [Profile; 2],
     goals: Goals,
     timing: Timing,
     /// The new order, as indices into the old one.
@@ -79,26 +80,24 @@ impl Hoister {
 
     /// The most VGPRs that the last proposal is thought to take.
     pub fn peak(&self) -> u32 {
-        self.profile[1].iter().fold(0, |peak, &at| at.max(peak)) as u32
+        self.profile[1].counts().iter().fold(0, |peak, &at| at.max(peak)) as u32
     }
 
     /// Finds another order, and returns whether it differs.
     pub fn propose(&mut self, function: &Function, liveness: &Liveness, block: BlockId) -> bool {
-        let block = &function.blocks[block];
+        let (peak, block) = (liveness.blocks[block].peak, &function.blocks[block]);
         let insts = function.block_insts(block);
-        if insts.len() <= 2 || !insts.iter().any(|inst| self.timing.may_stall(inst.summary.traits))
+        if insts.len() <= 2
+            || peak[Bank::Scalar].max(peak[Bank::Vector]) > Profile::HIGHEST
+            || !insts.iter().any(|inst| self.timing.may_stall(inst.summary.traits))
         {
             let (issue, _) = self.timing.of(Traits::VECTOR_ALU);
             (self.clock, self.starved) = (insts.len() as u32 * issue, 0);
             return false;
         }
         let positions = block.insts.start as usize..block.insts.end as usize;
-        for (profile, bank) in self.profile.iter_mut().zip([Bank::Scalar, Bank::Vector]) {
-            profile.clear();
-            let counts = liveness.before[positions.clone()].iter().map(|before| before.of(bank));
-            profile.extend(counts.map(|count| count.min(i16::MAX as u32 / 2) as i16));
-            profile.push(profile[insts.len() - 1]);
-        }
+        self.profile[0].start(&liveness.before[positions.clone()], Bank::Scalar);
+        self.profile[1].start(&liveness.before[positions], Bank::Vector);
         self.nodes.describe(function, liveness, block, &self.profile);
         self.order.clear();
         self.issue_all(insts);
@@ -123,22 +122,23 @@ impl Hoister {
         (self.cursor, self.next_load, self.clock, self.look_at, self.changed) = (0, 0, 0, 0, false);
         (self.starved, self.refused) = (0, None);
         let mut looked_from = 0;
-        while let Some(&node) = self.nodes.all.get(self.cursor) {
-            if node.done_at != NEVER {
+        while let Some(node) = self.nodes.all.get(self.cursor) {
+            if self.nodes.is_issued(self.cursor) {
                 self.cursor += 1;
                 continue;
             }
             let ready_at = match node.is_move {
                 true => self.nodes.group_ready_at(self.cursor),
-                false => self.nodes.ready_at(self.cursor),
+                false => self.nodes.ready_at(node),
             };
-            let open = !node.traits.contains(Traits::BARRIER);
+            let (open, changes_state) =
+                (!node.traits.contains(Traits::BARRIER), node.changes_state);
             let awaits_memory = open && ready_at > self.clock + Timing::LONGEST_ARITHMETIC;
             let due = self.clock >= self.look_at || self.cursor >= looked_from + LOOK_EVERY;
             if awaits_memory || due && open {
                 self.start_loads(insts);
                 looked_from = self.cursor;
-                if self.nodes.all[self.cursor].done_at != NEVER {
+                if self.nodes.is_issued(self.cursor) {
                     continue;
                 }
             }
@@ -149,12 +149,11 @@ impl Hoister {
                 self.clock = self.clock.max(self.look_at);
                 continue;
             }
-            let is_late =
-                |load: usize| (self.clock..=ready_at).contains(&self.nodes.all[load].done_at);
+            let is_late = |load: usize| (self.clock..=ready_at).contains(&self.nodes.done_at(load));
             if awaits_memory && (self.is_full || self.refused.is_some_and(is_late)) {
                 self.starved += ready_at.saturating_sub(self.clock);
             }
-            if awaits_memory || node.changes_state {
+            if awaits_memory || changes_state {
                 // The wait frees registers, and a change of state may free loads.
                 self.look_at = 0;
             }
@@ -163,21 +162,22 @@ impl Hoister {
         }
     }
 
+    #[inline(never)]
     fn start_loads(&mut self, insts: &[Inst]) {
         self.look_at = NEVER;
         // Loads keep their order: once one finds no VGPRs, the later ones need not try.
         self.is_full = false;
         for position in self.next_load..self.nodes.loads.len() {
             let load = self.nodes.loads[position];
-            let node = self.nodes.all[load.index as usize];
-            if node.done_at != NEVER {
+            if self.nodes.is_issued(load.index as usize) {
                 self.next_load += usize::from(position == self.next_load);
                 continue;
             }
             if load.index as usize >= self.cursor + LOAD_WINDOW {
                 break;
             }
-            if load.floor as usize > self.cursor || self.is_full && node.change[1] > 0 {
+            let needs_vgprs = || self.nodes.all[load.index as usize].change[1] > 0;
+            if load.floor as usize > self.cursor || self.is_full && needs_vgprs() {
                 continue;
             }
             let goals = [self.goals.sgprs, self.goals.for_loads];
@@ -192,9 +192,9 @@ impl Hoister {
 
     /// Issues what the load at `load` depends on, from `next` on, as far as that causes no wait.
     fn start_load(&mut self, insts: &[Inst], mut next: u32, load: usize, goals: [i16; 2]) {
-        while let Some(&node) = self.nodes.all.get(next as usize) {
+        while let Some(node) = self.nodes.all.get(next as usize) {
             let index = std::mem::replace(&mut next, node.next_for_load) as usize;
-            if node.done_at != NEVER {
+            if self.nodes.is_issued(index) {
                 continue;
             }
             let ready_at = self.nodes.group_ready_at(index);
@@ -230,10 +230,8 @@ impl Hoister {
     /// Whether `change` more registers can be had from here to the instruction at `index`.
     #[inline]
     fn fits(&self, index: usize, change: [i16; 2], goals: [i16; 2]) -> bool {
-        let fits = |bank: usize| {
-            let passed = &self.profile[bank][self.cursor..=index];
-            passed.iter().fold(0, |peak, &at| at.max(peak)) <= goals[bank] - change[bank]
-        };
+        let fits =
+            |bank: usize| self.profile[bank].peak(self.cursor, index) <= goals[bank] - change[bank];
         index == self.cursor || (change[0] <= 0 || fits(0)) && (change[1] <= 0 || fits(1))
     }
 
@@ -244,10 +242,11 @@ impl Hoister {
         if !self.fits(index, change, goals) {
             return false;
         }
-        for (profile, change) in
-            self.profile.iter_mut().zip(change).filter(|(_, change)| *change != 0)
-        {
-            profile[self.cursor..=index].iter_mut().for_each(|at| *at = at.saturating_add(change));
+        if change[0] != 0 {
+            self.profile[0].add(self.cursor, index, change[0]);
+        }
+        if change[1] != 0 {
+            self.profile[1].add(self.cursor, index, change[1]);
         }
         true
     }
@@ -257,9 +256,8 @@ impl Hoister {
         self.changed |= first != self.order.len();
         let (mut index, last) = (first, first + self.nodes.all[first].followers as usize);
         loop {
-            let node = &mut self.nodes.all[index];
-            let (issue, latency) = self.timing.of(node.traits);
-            node.done_at = self.clock + latency;
+            let (issue, latency) = self.timing.of(self.nodes.all[index].traits);
+            self.nodes.issue(index, self.clock + latency);
             self.clock += issue;
             self.order.push(index as u32);
             if index == last {
