@@ -106,13 +106,18 @@ impl Operand {
         if (-16..=64).contains(&signed) {
             return Some(Self::int(signed as i32));
         }
-        let count = if target.generation() >= Generation::Gfx8 { 9 } else { 8 };
-        let bits = bits << unused >> unused;
-        // All but the last have few bits, which spares most literals the search.
-        let is_round = bits.trailing_zeros() >= 7;
-        (is_round || bits == ty.float_constants()[8]).then_some(())?;
-        let index = ty.float_constants()[..count].iter().position(|&float| float == bits)?;
-        Some(Self::of(OperandKind::Inline, FIRST_FLOAT + index as u32, 1))
+        let (bits, floats) = (bits << unused >> unused, ty.float_constants());
+        // All but the last are four neighbouring powers of two, each with both signs.
+        let (sign, step) = (floats[0] ^ floats[1], floats[2] - floats[0]);
+        let above_half = (bits & !sign).wrapping_sub(floats[0]);
+        let index = if above_half & !(3 * step) == 0 {
+            2 * (above_half >> step.trailing_zeros()) as u32 + u32::from(bits & sign != 0)
+        } else if bits == floats[8] && target.generation() >= Generation::Gfx8 {
+            8
+        } else {
+            return None;
+        };
+        Some(Self::of(OperandKind::Inline, FIRST_FLOAT + index, 1))
     }
 
     /// The inline constant or literal that an operand of type `ty` reads as `bits`. A 64-bit

@@ -87,7 +87,7 @@ mod table;
 mod target;
 
 #[doc(hidden)]
-pub use codec::append_encoding;
+pub use codec::template;
 #[doc(hidden)]
 pub use codec::{BusRoom, anatomy::refused_length};
 pub use codec::{DecodeError, EncodeError, Encoded, Place, decode, encode};

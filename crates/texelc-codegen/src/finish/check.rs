@@ -4,9 +4,9 @@ use super::code::{BlockId, Code, Exit};
 use super::node::Note;
 use crate::table::Table;
 use crate::{Error, Result};
-use texelc_isa::Opcode;
+use texelc_isa::{Opcode, Target};
 
-pub fn check(code: &Code, has_branches: bool) -> Result<()> {
+pub fn check(code: &Code, has_branches: bool, target: Target) -> Result<()> {
     let (mut is_placed, mut end) = (Table::filled(code.nodes.len(), false), 0);
     for (id, block) in code.blocks.iter() {
         let cause = if std::mem::replace(&mut end, block.span.end) != block.span.start {
@@ -15,6 +15,8 @@ pub fn check(code: &Code, has_branches: bool) -> Result<()> {
             is_placed.get_mut(node).is_none_or(|is_placed| std::mem::replace(is_placed, true))
         }) {
             "has a node that was dropped, or that stands twice"
+        } else if !code.block_nodes(id).all(|node| node.has_right_bits(target)) {
+            "has an instruction whose bits are not the encoder's"
         } else if block.exit.successors().any(|next| next >= code.blocks.next_key()) {
             "leads nowhere"
         } else if block.exit == Exit::Epilog && id.next() != code.blocks.next_key() {

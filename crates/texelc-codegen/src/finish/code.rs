@@ -3,7 +3,7 @@
 use super::node::Node;
 use crate::table::{Table, position_id};
 use std::ops::Range;
-use texelc_isa::{Form, Inst, Opcode, Target};
+use texelc_isa::{Inst, Opcode, Target};
 
 /// An entry of [`Code::nodes`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,7 +110,7 @@ impl Code {
     pub fn push_blank(&mut self, opcode: Opcode) -> &mut Node {
         let id = self.nodes.next_key();
         self.order.push(id);
-        self.nodes.push_with(|| const { Node::blank(Inst::bare(Opcode::v_nop, Form::E32)) });
+        self.nodes.push_with(|| Node::ZEROS);
         let node = &mut self.nodes[id];
         node.inst.opcode = opcode;
         node
@@ -142,23 +142,19 @@ impl Code {
         self.ids(block).iter().map(|&id| &self[id])
     }
 
-    /// Calls `visit` with each node that `is_marked`, before the node is kept or, if that gives
-    /// false, dropped. Far faster than [`Code::rewrite`] where few nodes are marked.
-    pub fn rewrite_marked(
-        &mut self,
-        is_marked: impl Fn(&Code, NodeId) -> bool,
-        mut visit: impl FnMut(&mut Code, BlockId, NodeId) -> bool,
-    ) {
-        self.rewrite(|code, block, mut ids| {
-            while let Some(position) = ids.iter().position(|&id| is_marked(code, id)) {
-                code.order.extend_from_slice(&ids[..position]);
-                if visit(code, block, ids[position]) {
-                    code.order.push(ids[position]);
-                }
-                ids = &ids[position + 1..];
+    /// Takes [`NodeId::DROPPED`] out of the order.
+    pub fn remove_dropped(&mut self) {
+        let (order, mut kept) = (&mut self.order[..], 0);
+        for block in self.blocks.values_mut() {
+            let start = kept;
+            for position in block.span.clone() {
+                let id = order[position];
+                order[kept] = id;
+                kept += usize::from(id != NodeId::DROPPED);
             }
-            code.order.extend_from_slice(ids);
-        });
+            block.span = start..kept;
+        }
+        self.order.truncate(kept);
     }
 
     /// Rebuilds the order. `fill` gets each block with its old nodes, and pushes those that it

@@ -10,7 +10,7 @@ use texelc_isa::Target;
 /// What is in flight at one point of the code. The default is the state at entry.
 pub trait State: Clone + Default {
     /// What must come before an instruction.
-    type Need: Copy + Default;
+    type Need: Copy + Default + PartialEq;
 
     /// Says what the instruction needs, and moves past both.
     fn step(&mut self, node: &Node, target: Target) -> Self::Need;
@@ -36,11 +36,14 @@ const MAX_VISITS: u8 = 10;
 struct Progress {
     visits: u8,
     queued: bool,
+    /// What its last visit found, as a part of [`Solver::needs`].
+    needs: (u32, u32),
 }
 
 #[derive(Debug, Default)]
 pub struct Solver<S: State> {
-    pub needs: Table<NodeId, S::Need>,
+    /// The instructions that need something, by their position in their block.
+    needs: Vec<(usize, S::Need)>,
     entries: Table<BlockId, S>,
     state: S,
     progress: Table<BlockId, Progress>,
@@ -49,7 +52,7 @@ pub struct Solver<S: State> {
 
 impl<S: State> Solver<S> {
     pub fn solve(&mut self, code: &Code, target: Target, general_paths: bool) {
-        self.needs.reset(code.nodes.len(), S::Need::default());
+        self.needs.clear();
         self.progress.reset(code.blocks.len(), Progress::default());
         if self.entries.len() < code.blocks.len() {
             self.entries.grow(code.blocks.len(), S::default());
@@ -59,25 +62,57 @@ impl<S: State> Solver<S> {
         self.flow_into(BlockId::ENTRY);
         while let Some(Reverse(block)) = self.queue.pop() {
             let progress = &mut self.progress[block];
-            *progress = Progress { visits: progress.visits + 1, queued: false };
+            (progress.visits, progress.queued) = (progress.visits + 1, false);
             if progress.visits == MAX_VISITS {
                 self.entries[block] = S::worst();
             }
             self.state.clone_from(&self.entries[block]);
-            for &id in code.ids(block) {
-                let node = &code[id];
-                let is_quick = !general_paths && self.state.step_quickly(node, target);
-                self.needs[id] =
-                    if is_quick { S::Need::default() } else { self.state.step(node, target) };
+            let (nodes, first) = (code.nodes.as_slice(), self.needs.len() as u32);
+            for (position, id) in code.ids(block).iter().enumerate() {
+                let node = &nodes[id.as_u32() as usize];
+                if general_paths || !self.state.step_quickly(node, target) {
+                    let need = self.state.step(node, target);
+                    if need != S::Need::default() {
+                        self.needs.push((position, need));
+                    }
+                }
             }
+            self.progress[block].needs = (first, self.needs.len() as u32);
             code.blocks[block].exit.successors().for_each(|next| self.flow_into(next));
         }
+    }
+
+    /// A block's instructions that need something, by their position in it.
+    pub fn needs_in(&mut self, block: BlockId) -> &mut [(usize, S::Need)] {
+        let (first, end) = self.progress[block].needs;
+        &mut self.needs[first as usize..end as usize]
+    }
+
+    /// Calls `meet` before each node that needs something. The node is dropped if that gives false.
+    pub fn meet_needs(
+        &mut self,
+        code: &mut Code,
+        mut meet: impl FnMut(&mut Code, BlockId, NodeId, S::Need) -> bool,
+    ) {
+        if self.needs.is_empty() {
+            return;
+        }
+        code.rewrite(|code, block, ids| {
+            let mut copied = 0;
+            for &(position, need) in self.needs_in(block).iter() {
+                if need != S::Need::default() {
+                    code.order.extend_from_slice(&ids[copied..position]);
+                    copied = position + usize::from(!meet(code, block, ids[position], need));
+                }
+            }
+            code.order.extend_from_slice(&ids[copied..]);
+        });
     }
 
     fn flow_into(&mut self, block: BlockId) {
         let (entry, progress) = (&mut self.entries[block], &mut self.progress[block]);
         let changed = match *progress {
-            Progress { visits: 0, queued: false } => {
+            Progress { visits: 0, queued: false, .. } => {
                 entry.clone_from(&self.state);
                 true
             }

@@ -57,7 +57,7 @@ pub fn pair(code: &mut Code, target: Target) {
             }
         }
     }
-    code.rewrite(|code, _, ids| code.order.extend(ids.iter().filter(|&&id| id != TAKEN)));
+    code.remove_dropped();
 }
 
 fn find_partner(

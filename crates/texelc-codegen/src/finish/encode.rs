@@ -1,10 +1,10 @@
 //! Encodes the instructions and resolves branches.
 
 use super::branches::inverse;
-use super::code::{BlockId, Code, Exit};
+use super::code::{BlockId, Code, Exit, NodeId};
 use super::counters::Depctr;
 use super::expand::part;
-use super::node::{Note, Reference, Unit, immediate};
+use super::node::{Bits, Node, Note, Reference, Unit, immediate};
 use super::registers::RegSet;
 use crate::table::Table;
 use crate::{Error, Result};
@@ -15,6 +15,8 @@ use texelc_isa::{Addresses, Feature, Generation, Inst, Operand, Target};
 /// Holds the place of a literal that is not known yet. No inline constant has this value.
 pub const PLACEHOLDER: Operand = Operand::literal(0x7e57_ab1e);
 
+/// The most bytes that an instruction takes.
+const LONGEST: usize = 20;
 /// Bytes that a branch can span, forwards.
 const REACH: u32 = 4 * i16::MAX as u32;
 /// The most bytes by which a branch grows when it is made long.
@@ -49,6 +51,11 @@ struct Fixup {
 pub struct Encoder {
     starts: Table<BlockId, u32>,
     fixups: Vec<Fixup>,
+    /// Room for the longest code so far, of which `length` bytes are filled.
+    bytes: Vec<u8>,
+    length: usize,
+    /// The end of the latest `s_getpc_b64`.
+    program_counter: u32,
     /// Every register that the last function names.
     pub used: RegSet,
 }
@@ -96,58 +103,77 @@ impl Encoder {
     }
 
     fn encode(&mut self, code: &Code, target: Target) -> Result<Binary> {
-        let mut binary =
-            Binary { code: Vec::with_capacity(code.order.len() * 7 + 20), ..Binary::default() };
+        let mut binary = Binary::default();
         binary.origins.reset(code.origins.is_on());
         self.starts.clear();
         self.fixups.clear();
-        let (mut used, mut program_counter) = (RegSet::EMPTY, 0);
+        (self.program_counter, self.length, self.used) = (0, 0, RegSet::EMPTY);
+        self.bytes.resize(self.bytes.len().max(LONGEST * code.order.len()), 0);
         for block in code.blocks.keys() {
-            self.starts.push(binary.code.len() as u32);
-            for &id in code.ids(block) {
-                let node = &code[id];
-                if matches!(node.note, Note::Epilog) {
-                    continue;
+            self.starts.push(self.length as u32);
+            let mut ids = code.ids(block);
+            while !ids.is_empty() {
+                if !code.origins.is_on() {
+                    ids = self.copy_bits(code, ids);
                 }
-                binary.origins.mark(binary.code.len(), || code.origins.of(id.as_u32() as usize));
-                if node.unit == Unit::Image {
-                    binary.addresses.push((binary.code.len() as u32, node.inst.addresses));
-                }
-                texelc_isa::append_encoding(&node.inst, target, &mut binary.code)
-                    .map_err(|error| unencodable(&node.inst, error, target))?;
-                used |= node.reads | node.writes;
-                let end = binary.code.len() as u32;
-                let offset = end - 4;
-                match node.note {
-                    Note::Branch(to) => {
-                        self.fixups.push(Fixup { offset, origin: end, to, is_long: false })
-                    }
-                    Note::Distance(to) => self.fixups.push(Fixup {
-                        offset,
-                        origin: program_counter,
-                        to,
-                        is_long: true,
-                    }),
-                    Note::Reference(mut reference) => {
-                        if !matches!(
-                            reference.kind,
-                            RelocationKind::Abs32Lo | RelocationKind::Abs32Hi
-                        ) {
-                            reference.addend = (offset - program_counter) as u8;
-                        }
-                        binary.code[offset as usize..]
-                            .copy_from_slice(&u32::from(reference.addend).to_le_bytes());
-                        binary.references.push((offset, reference));
-                    }
-                    _ if node.inst.opcode == s_getpc_b64 => program_counter = end,
-                    _ => {}
+                let Some(&id) = ids.split_off_first() else { break };
+                if !matches!(code[id].note, Note::Epilog) {
+                    binary.origins.mark(self.length, || code.origins.of(id.as_u32() as usize));
+                    self.append(&code[id], &mut binary, target)?;
                 }
             }
         }
-        self.used = used;
+        binary.code = self.bytes[..self.length].to_vec();
         let epilogs = code.blocks.values().filter(|block| block.exit == Exit::Epilog).count();
         binary.instructions = (code.order.len() - epilogs) as u32;
         Ok(binary)
+    }
+
+    /// Takes the nodes that have their encoding, and gives those from the first that has none.
+    #[inline(always)]
+    fn copy_bits<'a>(&mut self, code: &Code, mut ids: &'a [NodeId]) -> &'a [NodeId] {
+        let (bytes, mut end, mut used) = (&mut self.bytes[..], self.length, self.used);
+        while let [id, rest @ ..] = ids
+            && let node = &code[*id]
+            && let Some(Bits(bits, length)) = node.bits()
+        {
+            bytes[end..end + 8].copy_from_slice(&bits.to_le_bytes());
+            (ids, end, used) = (rest, end + usize::from(length), used | node.reads | node.writes);
+        }
+        (self.length, self.used) = (end, used);
+        ids
+    }
+
+    #[inline(never)]
+    fn append(&mut self, node: &Node, binary: &mut Binary, target: Target) -> Result<()> {
+        if node.unit == Unit::Image {
+            binary.addresses.push((self.length as u32, node.inst.addresses));
+        }
+        let words = texelc_isa::encode(&node.inst, target);
+        for word in words.map_err(|error| unencodable(&node.inst, error, target))?.iter() {
+            self.bytes[self.length..self.length + 4].copy_from_slice(&word.to_le_bytes());
+            self.length += 4;
+        }
+        self.used |= node.reads | node.writes;
+        let end = self.length as u32;
+        let (offset, program_counter) = (end - 4, self.program_counter);
+        match node.note {
+            Note::Branch(to) => self.fixups.push(Fixup { offset, origin: end, to, is_long: false }),
+            Note::Distance(to) => {
+                self.fixups.push(Fixup { offset, origin: program_counter, to, is_long: true })
+            }
+            Note::Reference(mut reference) => {
+                if !matches!(reference.kind, RelocationKind::Abs32Lo | RelocationKind::Abs32Hi) {
+                    reference.addend = (offset - program_counter) as u8;
+                }
+                self.bytes[offset as usize..self.length]
+                    .copy_from_slice(&u32::from(reference.addend).to_le_bytes());
+                binary.references.push((offset, reference));
+            }
+            _ if node.inst.opcode == s_getpc_b64 => self.program_counter = end,
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Replaces each branch that might be out of range once the others have grown.

@@ -167,6 +167,6 @@ impl Form for Finishing<'_> {
     fn check(&self, after: Pass) -> Result<()> {
         // Encoding may replace branches, and refuses whatever has no encoding.
         let has_branches = (Pass::Branches..Pass::Encode).contains(&after);
-        check::check(&self.buffers.code, has_branches)
+        check::check(&self.buffers.code, has_branches, self.target())
     }
 }

@@ -42,6 +42,7 @@ impl Unit {
 
 /// What a loader writes into an instruction's literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, packed)]
 pub struct Reference {
     pub symbol: Symbol,
     pub kind: RelocationKind,
@@ -60,6 +61,7 @@ pub enum Symbol {
 
 /// What an instruction leaves open until a later pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Note {
     None,
     /// A wait that is needed only as far as something is outstanding.
@@ -78,16 +80,39 @@ pub enum Note {
     Verbatim,
 }
 
+const _: () = assert!(size_of::<Node>() <= 224);
+
 /// Most walks read only what stands before the instruction.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Node {
     pub unit: Unit,
+    /// How many bytes of `bits` encode the instruction; 0 if that is left to the encoder.
+    encoded_length: u8,
     pub note: Note,
     /// Implied operands are included.
     pub reads: RegSet,
     pub writes: RegSet,
+    bits: u64,
+    /// Whoever changes it must call [`Node::describe`], unless it has no [`Node::bits`].
     pub inst: Inst,
+}
+
+/// An encoding of up to two dwords, and its length in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bits(pub u64, pub u8);
+
+impl Bits {
+    /// One dword, and whether a literal follows it.
+    #[inline(always)]
+    pub fn one(word: u32, (has_literal, literal): (bool, u32)) -> Bits {
+        Bits(u64::from(word) | u64::from(literal) << 32, 4 << u8::from(has_literal))
+    }
+
+    #[inline(always)]
+    pub fn two(bits: u64) -> Bits {
+        Bits(bits, 8)
+    }
 }
 
 /// A scalar instruction whose only operand is its immediate.
@@ -125,16 +150,48 @@ pub const AND: [Opcode; 2] = [Opcode::s_and_b32, Opcode::s_and_b64];
 pub const AND_SAVEEXEC: [Opcode; 2] = [Opcode::s_and_saveexec_b32, Opcode::s_and_saveexec_b64];
 
 impl Node {
+    /// A value whose bytes are all zero. It takes a few stores, where any other takes a call.
+    pub const ZEROS: Node =
+        Node { unit: Unit::VectorAlu, ..Node::blank(Inst::bare(Opcode::ALL[0], Form::E32)) };
+
     /// A node whose facts [`Node::describe`] has yet to fill in.
     #[inline(always)]
     pub const fn blank(inst: Inst) -> Node {
         let (reads, writes) = (RegSet::EMPTY, RegSet::EMPTY);
-        Node { reads, writes, inst, unit: Unit::Control, note: Note::None }
+        Node {
+            reads,
+            writes,
+            inst,
+            unit: Unit::Control,
+            note: Note::None,
+            bits: 0,
+            encoded_length: 0,
+        }
+    }
+
+    /// Its encoding, if expansion has made that already.
+    #[inline(always)]
+    pub fn bits(&self) -> Option<Bits> {
+        (self.encoded_length != 0).then_some(Bits(self.bits, self.encoded_length))
+    }
+
+    #[inline(always)]
+    pub fn set_bits(&mut self, bits: Bits) {
+        Bits(self.bits, self.encoded_length) = bits;
+    }
+
+    /// Whether its [`Node::bits`], if any, are what the encoder gives.
+    pub fn has_right_bits(&self, target: Target) -> bool {
+        self.bits().is_none_or(|Bits(bits, length)| {
+            let own = &[bits as u32, (bits >> 32) as u32][..usize::from(length / 4)];
+            texelc_isa::encode(&self.inst, target).is_ok_and(|words| *words == *own)
+        })
     }
 
     /// Derives the facts from the instruction.
     pub fn describe(&mut self, target: Target) {
         use Opcode::*;
+        self.encoded_length = 0;
         let Node { reads, writes, inst, .. } = self;
         let opcode = inst.opcode;
         (*reads, *writes) = (RegSet::EMPTY, RegSet::EMPTY);

@@ -95,7 +95,7 @@ impl Peephole {
             code.nodes.values().filter(|node| node.writes.scalars() & M0 != 0).map(m0_value);
         let first = values.next();
         if values.clone().next().is_none() {
-            return code.rewrite_marked(|_, id| id == DROPPED, |_, _, _| false);
+            return code.remove_dropped();
         }
         // If M0 only ever gets one constant, no loop can change it.
         let is_fixed =
@@ -196,26 +196,30 @@ fn tidy_block(
     }
     test_for_nonzero(code, block, live, target);
     live |= tested(code.blocks[block].exit);
-    for position in span.clone().rev() {
-        let id = code.order[position];
-        if id == DROPPED {
+    let mut end = span.end;
+    loop {
+        // Most instructions only change what is live.
+        let (nodes, mut ids) = (code.nodes.as_slice(), code.order[span.start..end].iter());
+        let (id, is_identity) = loop {
+            let Some(&id) = ids.next_back() else { return live };
+            let Some(node) = nodes.get(id.as_u32() as usize) else { continue };
+            if node.unit == Unit::ScalarAlu && !matches!(node.note, Note::Verbatim) {
+                let inst = &node.inst;
+                break (id, MOV.contains(&inst.opcode) && inst.defs[0] == inst.srcs[0]);
+            }
+            live = live & !node.writes.scalars() | node.reads.scalars();
+        };
+        end = span.start + ids.len();
+        let mut site = Site { code, start, position: end, live, target };
+        if is_identity || site.is_dead() || site.fold_into_previous() {
+            code.order[end] = DROPPED;
             continue;
         }
-        if code[id].unit == Unit::ScalarAlu && !matches!(code[id].note, Note::Verbatim) {
-            let inst = &code[id].inst;
-            let is_identity = MOV.contains(&inst.opcode) && inst.defs[0] == inst.srcs[0];
-            let mut site = Site { code, start, position, live, target };
-            if is_identity || site.is_dead() || site.fold_into_previous() {
-                code.order[position] = DROPPED;
-                continue;
-            }
-            if !site.form_cmpx() {
-                site.form_saveexec();
-            }
+        if !site.form_cmpx() {
+            site.form_saveexec();
         }
         live = live & !code[id].writes.scalars() | code[id].reads.scalars();
     }
-    live
 }
 
 /// Turns a branch on the SCC of `vcc & exec` into one on VCC, where a compare under the same exec

@@ -65,9 +65,11 @@ impl RegSet {
         }
     }
 
+    /// Adds a register or an aligned pair by the number that machine IR has for it.
     #[inline(always)]
-    pub fn insert_vgpr(&mut self, index: u16) {
-        self.0[2 + usize::from(index / 64 % 4)] |= 1 << (index % 64);
+    pub fn insert_numbered(&mut self, number: u16, dwords: u8) {
+        let word = usize::from(number / 64 % 4 + number / 256 % 2 * 2);
+        self.0[word] |= (2 * u64::from(dwords) - 1) << (number % 64);
     }
 
     #[inline]

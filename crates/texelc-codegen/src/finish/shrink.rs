@@ -7,13 +7,22 @@ use texelc_isa::{Operand, OperandFlags, OperandKind, OperandType};
 /// Picks the form, and an opcode that needs fewer bytes where there is one.
 #[inline]
 pub fn shorten(inst: &mut Inst, target: Target) {
-    match inst.opcode {
-        v_fma_f32 => shorten_multiply_add(inst, [v_fmac_f32, v_fmaak_f32, v_fmamk_f32], target),
-        v_mad_f32 => shorten_multiply_add(inst, [v_mac_f32, v_madak_f32, v_madmk_f32], target),
-        opcode if opcode.is_salu() => return use_scalar_immediate(inst, target),
-        _ => {}
+    if inst.opcode.is_salu() {
+        return use_scalar_immediate(inst, target);
+    } else if let Some(opcodes) = multiply_adds(inst.opcode) {
+        shorten_multiply_add(inst, opcodes, target);
     }
     choose_form(inst, target);
+}
+
+/// A multiply-add's short forms: onto its result, onto a constant, and by a constant.
+#[inline]
+pub fn multiply_adds(opcode: Opcode) -> Option<[Opcode; 3]> {
+    match opcode {
+        v_fma_f32 => Some([v_fmac_f32, v_fmaak_f32, v_fmamk_f32]),
+        v_mad_f32 => Some([v_mac_f32, v_madak_f32, v_madmk_f32]),
+        _ => None,
+    }
 }
 
 /// Picks the form of a vector ALU instruction, swapping its sources if that helps.

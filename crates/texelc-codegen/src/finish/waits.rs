@@ -13,12 +13,11 @@
 //! v_mov_b32 v3, s4
 //! ```
 
-use super::code::{Code, NodeId};
+use super::code::{BlockId, Code, NodeId};
 use super::counters::{Counter, Counts};
 use super::dataflow::{Solver, State};
 use super::node::{Node, Note, Unit, immediate};
 use super::registers::{EXEC, RegSet};
-use crate::table::Table;
 use texelc_isa::{Class, Feature, Flags, Generation, Opcode, Target, cache};
 
 /// `s_sendmsg`'s message that frees the wave's VGPRs.
@@ -39,48 +38,44 @@ impl Waits {
         general_paths: bool,
     ) {
         self.0.solve(code, target, general_paths);
-        join_neighbours(code, &mut self.0.needs);
-        let needs = &self.0.needs;
-        code.rewrite_marked(
-            |_, id| needs[id] != Counts::NONE,
-            |code, _, id| {
-                let mut counts = needs[id];
-                let node = &mut code.nodes[id];
-                let is_request = matches!(node.note, Note::Wait(_));
-                if node.inst.opcode.class() == Class::Vinterp
-                    && let Some(count) = counts.take(Counter::Export)
-                {
-                    node.inst.mods = node.inst.mods.with_wait_exp(count);
-                }
-                if node.inst.opcode != Opcode::s_endpgm {
-                    counts.instructions(target, |wait| _ = code.push(wait, target));
-                } else if release_vgprs {
-                    code.push(immediate(Opcode::s_sendmsg, DEALLOC_VGPRS), target);
-                }
-                !is_request
-            },
-        );
+        code.blocks.keys().for_each(|block| join_neighbours(code, block, self.0.needs_in(block)));
+        self.0.meet_needs(code, |code, _, id, mut counts| {
+            let node = &mut code.nodes[id];
+            let is_request = matches!(node.note, Note::Wait(_));
+            if node.inst.opcode.class() == Class::Vinterp
+                && let Some(count) = counts.take(Counter::Export)
+            {
+                node.inst.mods = node.inst.mods.with_wait_exp(count);
+            }
+            if node.inst.opcode != Opcode::s_endpgm {
+                counts.instructions(target, |wait| _ = code.push(wait, target));
+            } else if release_vgprs {
+                code.push(immediate(Opcode::s_sendmsg, DEALLOC_VGPRS), target);
+            }
+            !is_request
+        });
     }
 }
 
 /// Lets a wait do the work of those for the same counters that follow within a few ALU instructions.
 /// Loads that started together end together, so the later waits would only cost their own time.
-fn join_neighbours(code: &Code, needs: &mut Table<NodeId, Counts>) {
+fn join_neighbours(code: &Code, block: BlockId, mut needs: &mut [(usize, Counts)]) {
     const WINDOW: usize = 16;
     let is_plain =
-        |id: NodeId| code[id].unit.is_alu() && code[id].inst.opcode.class() != Class::Vinterp;
-    for block in code.blocks.keys() {
-        let mut ids = code.ids(block);
-        while let Some(position) = ids.iter().position(|&id| needs[id] != Counts::NONE) {
-            let first = ids[position];
-            ids = &ids[position + 1..];
-            let near = ids.iter().take(WINDOW).take_while(|&&id| is_plain(first) && is_plain(id));
-            for &id in near {
-                if let Some(both) = needs[first].tightened(needs[id]) {
-                    (needs[first], needs[id]) = (both, Counts::NONE);
-                }
+        |&id: &NodeId| code[id].unit.is_alu() && code[id].inst.opcode.class() != Class::Vinterp;
+    while let [(start, first), later @ ..] = needs {
+        let mut checked = *start;
+        for (position, need) in later.iter_mut().take_while(|need| need.0 <= *start + WINDOW) {
+            if *first == Counts::NONE || !code.ids(block)[checked..=*position].iter().all(is_plain)
+            {
+                break;
+            }
+            checked = *position;
+            if let Some(both) = first.tightened(*need) {
+                (*first, *need) = (both, Counts::NONE);
             }
         }
+        needs = later;
     }
 }
 

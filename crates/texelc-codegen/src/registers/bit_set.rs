@@ -1,6 +1,8 @@
 //! A set of registers, or of live temporaries, of a fixed size.
 
 use super::slot::{Shape, first_register};
+use crate::machine::Bank;
+use std::hint::select_unpredictable;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BitSet([u64; BitSet::WORDS]);
@@ -28,6 +30,10 @@ impl BitSet {
 
     #[inline]
     pub fn has_any(&self, first: u16, size: u16) -> bool {
+        let (word, shift) = (usize::from(first / 64), first % 64);
+        if shift + size < 64 {
+            return size != 0 && self.0[word] >> shift & ((1 << size) - 1) != 0;
+        }
         (first..first + size).any(|register| self.has(register))
     }
 
@@ -40,6 +46,19 @@ impl BitSet {
     #[inline]
     pub fn remove(&mut self, first: u16, size: u8) {
         self.0[usize::from(first / 64)] &= !(((1 << size) - 1) << (first % 64));
+    }
+
+    /// Without a branch, for a temporary of one or two registers.
+    #[inline(always)]
+    pub fn remove_if(&mut self, condition: bool, first: u16, size: u8) {
+        let bits = select_unpredictable(condition, 2 * u64::from(size) - 1, 0);
+        self.0[usize::from(first / 64)] &= !(bits << (first % 64));
+    }
+
+    /// Beyond the VGPRs if all are there.
+    #[inline(always)]
+    pub fn lowest_absent_vgpr(&self) -> u16 {
+        self.first_absent(first_register(Bank::Vector)).unwrap_or(Self::BITS)
     }
 
     #[inline]
@@ -103,6 +122,7 @@ impl BitSet {
     }
 
     /// The lowest bit from `first` on, which starts a word, that is absent.
+    #[inline]
     pub fn first_absent(&self, first: u16) -> Option<u16> {
         let word =
             (first / 64..Self::BITS / 64).find(|&word| self.0[usize::from(word)] != u64::MAX)?;

@@ -160,11 +160,14 @@ pub(super) const SURPLUS: &str = "the instruction has no such operand";
 /// Refuses operands beyond the first `defs` and `srcs`.
 #[inline]
 pub(super) fn no_more_operands(inst: &Inst, defs: usize, srcs: usize) -> Result<(), EncodeError> {
-    let surplus = |all: &[Operand], from| (from..all.len()).find(|&at| all[at].is_some());
+    let surplus = |all: &[Operand], from: usize| {
+        let present = all.iter().rfold(0u32, |bits, it| bits << 1 | u32::from(it.is_some()));
+        present >> from << from
+    };
     match (surplus(&inst.defs, defs), surplus(&inst.srcs, srcs)) {
-        (None, None) => Ok(()),
-        (Some(at), _) => Place::Def(at as u8).refuse(SURPLUS),
-        (_, Some(at)) => Place::Src(at as u8).refuse(SURPLUS),
+        (0, 0) => Ok(()),
+        (0, places) => Place::Src(places.trailing_zeros() as u8).refuse(SURPLUS),
+        (places, _) => Place::Def(places.trailing_zeros() as u8).refuse(SURPLUS),
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) mod registers;
 mod scalar;
 mod smem;
 mod sources;
+pub mod template;
 mod vector_decode;
 mod vector_encode;
 mod vector_fields;
@@ -47,13 +48,6 @@ impl Encoded {
     #[inline]
     fn of(bits: u128, dwords: u8) -> Self {
         Self { words: [bits as u32, (bits >> 32) as u32, (bits >> 64) as u32, 0, 0], len: dwords }
-    }
-
-    #[inline(always)]
-    fn append_to(self, out: &mut Vec<u8>) {
-        let start = out.len();
-        out.extend_from_slice(self.words.map(u32::to_le_bytes).as_flattened());
-        out.truncate(start + 4 * usize::from(self.len));
     }
 
     #[inline]
@@ -134,18 +128,6 @@ pub fn encode(inst: &Inst, target: Target) -> Result<Encoded, EncodeError> {
         Some(words) => Ok(words),
         None => encode_any(inst, target),
     }
-}
-
-/// Appends the bytes of [`encode`].
-#[doc(hidden)]
-#[inline(always)]
-pub fn append_encoding(inst: &Inst, target: Target, out: &mut Vec<u8>) -> Result<(), EncodeError> {
-    // Each path has its own copy, so that the words of the short cut stay in registers.
-    match vector_plain::encode(inst, target) {
-        Some(words) => words.append_to(out),
-        None => encode_any(inst, target)?.append_to(out),
-    }
-    Ok(())
 }
 
 #[inline(never)]

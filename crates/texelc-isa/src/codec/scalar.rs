@@ -7,8 +7,8 @@ use super::{EncodeError, Encoded, Place, Reader, registers};
 use crate::table::{Imm, by_number};
 use crate::{Class, Form, Generation, Inst, Opcode, Operand, OperandKind, Special, Target};
 
-const SOURCES: [Field; 2] = [bits(7, 0), bits(15, 8)];
-const DESTINATION: Field = bits(22, 16);
+pub(super) const SOURCES: [Field; 2] = [bits(7, 0), bits(15, 8)];
+pub(super) const DESTINATION: Field = bits(22, 16);
 
 /// The fixed bits of a class, and where its opcode goes.
 const fn layout(class: Class) -> (u32, Field) {
@@ -36,6 +36,19 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
     let mut word =
         u128::from(prefix) | opcode.put(number) | field::put_flags(inst.mods.flags, &[])?;
     field::no_more_operands(inst, shape.def.iter().len(), shape.srcs().len())?;
+    let mut literal = None;
+    if shape.def.is_some() || !shape.srcs().is_empty() {
+        word |= operands(inst, &mut literal, target)?;
+    }
+    restrictions(inst, target)?;
+    let room = if shape.imm == Imm::None { field::ABSENT } else { immediate(shape.class) };
+    word |= room.fit(inst.mods.simm16(), "the immediate is too large for this instruction")?;
+    Ok(Encoded::of(word, 1).then(literal))
+}
+
+#[inline(never)]
+fn operands(inst: &Inst, literal: &mut Option<u32>, target: Target) -> Result<u128, EncodeError> {
+    let (shape, mut word) = (inst.opcode.shape(), 0);
     field::plain_operands(inst)?;
     if let Some(ty) = shape.def {
         let code = registers::scalar(inst.defs[0], ty.dwords(target), Place::Def(0), target)?;
@@ -57,10 +70,8 @@ pub(super) fn encode(inst: &Inst, number: u32, target: Target) -> Result<Encoded
             next += 1;
         }
     }
-    restrictions(inst, target)?;
-    let room = if shape.imm == Imm::None { field::ABSENT } else { immediate(shape.class) };
-    word |= room.fit(inst.mods.simm16(), "the immediate is too large for this instruction")?;
-    Ok(Encoded::of(word, 1).then(sources.literal))
+    *literal = sources.literal;
+    Ok(word)
 }
 
 /// The few instructions that take less than their fields can hold.

@@ -1,166 +1,296 @@
-//! Two short cuts for [`Expander::real`], which serve most instructions. `tests/short_cuts.rs` holds
-//! them equal to it on every ALU opcode.
+//! A short cut for `Expander::real`, which serves most instructions: ordinary vector and scalar
+//! arithmetic. It also encodes them, since a register's number is its source code.
+//! `tests/short_cuts.rs` holds it equal to the general path and to the encoder on every ALU opcode.
+//!
+//! Operands are written straight into the node. Passing them through `Option` costs a third more.
 
-use super::super::node::{Unit, lanes};
+use super::super::code::Code;
+use super::super::node::{Bits, Node, Unit, lanes};
+use super::super::registers::{RegSet, Scalars};
 use super::super::shrink;
-use super::Expander;
-use super::operands::{hardware, modifiers};
-use crate::machine::{self, OperandFlags as Marks, OperandKind as Kind};
-use texelc_isa::{Class, Form, Inst, Modifiers, Opcode, Operand, OperandType, Target};
+use super::operands::{hardware, modifiers, width};
+use super::recipes::{Recipe, Recipes, Scalar, Vector};
+use crate::machine::{self, Function, Op, OperandFlags as Marks, OperandKind as Kind, Register};
+use std::hint::select_unpredictable;
+use texelc_isa::template::{FIRST_INLINE_CODE, FIRST_VGPR_CODE, LITERAL_CODE};
+use texelc_isa::{Form, Modifiers, Operand, OperandKind, OperandType, Target};
 
-/// What is known about an opcode on one target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Shape {
-    Unknown,
-    Other,
-    /// Its sources are all that it reads, apart from exec.
-    Plain {
-        unit: Unit,
-        has_short_form: bool,
-        /// The opcode with a short form that takes the two sources the other way round.
-        twin: Option<Opcode>,
-    },
-}
+const UNUSUAL_MARKS: Marks = Marks::JOINED.union(Marks::TIED).union(Marks::HIGH);
+const SIGNS: Marks = Marks::NEG.union(Marks::ABS);
+const UNUSUAL_KINDS: u8 = Kind::LdsSymbol as u8 | Kind::Absent as u8;
 
-/// By opcode, filled in on demand.
-#[derive(Debug, Default)]
-pub struct Shapes {
-    target: Option<Target>,
-    shapes: Vec<Shape>,
-}
-
-impl Shapes {
-    pub fn prepare(&mut self, target: Target) {
-        if self.target.replace(target) != Some(target) {
-            self.shapes.clear();
-            self.shapes.resize(Opcode::ALL.len(), Shape::Unknown);
-        }
+/// [`hardware`] for each register.
+static SINGLES: [Operand; 512] = {
+    let (mut operands, mut number) = ([Operand::NONE; 512], 0);
+    while number < operands.len() {
+        operands[number] = hardware(Register(number as u16), 1);
+        number += 1;
     }
+    operands
+};
+
+pub struct Arithmetic<'a> {
+    function: &'a Function,
+    target: Target,
+    lanes: Scalars,
+    sgprs: u16,
 }
 
-#[cold]
-fn shape_of(opcode: Opcode, target: Target) -> Shape {
-    let is_dword = |ty: &OperandType| matches!(ty, OperandType::B32 | OperandType::F32);
-    let has_implied =
-        opcode.is_tied() || opcode.reads_vcc() || opcode.reads_m0(target) || opcode.writes_exec();
-    let is_plain = opcode.class() == Class::Valu
-        && opcode.has_form(Form::E64, target)
-        && opcode.def_type().as_ref().is_some_and(is_dword)
-        && opcode.src_types().iter().all(is_dword)
-        && opcode.reads_exec()
-        && !(has_implied || opcode.has_scalar_result() || opcode.has_carry_out());
-    let unit = if opcode.is_transcendental() { Unit::Transcendental } else { Unit::VectorAlu };
-    if is_plain {
-        let twin = opcode
-            .commuted()
-            .filter(|twin| opcode.src_types().len() == 2 && twin.has_form(Form::E32, target));
-        Shape::Plain { unit, has_short_form: opcode.has_form(Form::E32, target), twin }
-    } else {
-        Shape::Other
+/// A constant has the register 0.
+#[inline(always)]
+fn is_vgpr(operand: &machine::Operand) -> bool {
+    operand.register.vgpr_index().is_some()
+}
+
+/// Puts registers in their place and in a set, and gives their code.
+#[inline(always)]
+fn put_registers(first: Register, dwords: u8, place: &mut Operand, set: &mut RegSet) -> u32 {
+    *place = SINGLES[usize::from(first.0) % SINGLES.len()];
+    if dwords != 1 {
+        place.dwords = dwords;
     }
+    set.insert_numbered(first.0, dwords);
+    first.0.into()
 }
 
-impl Expander<'_> {
-    /// Does what [`Expander::real`] does, for an instruction without flags, if it is plain.
-    #[inline(always)]
-    pub(super) fn plain_arithmetic(&mut self, opcode: Opcode, inst: &machine::Inst) -> bool {
-        let target = self.target;
-        let shape = &mut self.buffers.shapes.shapes[opcode as usize];
-        if *shape == Shape::Unknown {
-            *shape = shape_of(opcode, target);
-        }
-        let Shape::Plain { unit, has_short_form, twin } = *shape else { return false };
-        let first = inst.first as usize;
-        let [def, sources @ ..] =
-            &self.function.operands[first..=first + inst.source_count as usize]
-        else {
-            return false;
-        };
-        let Some(result) = def.register.vgpr_index().filter(|_| inst.def_count == 1) else {
-            return false;
-        };
+#[inline(always)]
+fn code_of(constant: &Operand) -> u32 {
+    if constant.kind == OperandKind::Inline { constant.value } else { LITERAL_CODE }
+}
 
-        let node = self.code.push_blank(opcode);
-        (node.unit, node.inst.mods, node.inst.defs[0]) =
-            (unit, inst.modifiers, Operand::vgpr(result.into()));
-        node.writes.insert_vgpr(result);
-        node.reads.insert_scalars(lanes(target));
-        let mut marks = def.flags;
-        for (operand, source) in node.inst.srcs.iter_mut().zip(sources) {
-            marks |= source.flags;
-            match (source.kind, source.register.vgpr_index()) {
-                (Kind::Constant, _) => {
-                    let inline = Operand::inline(source.value.into(), OperandType::B32, target);
-                    *operand = inline.unwrap_or(Operand::literal(source.value));
+impl<'a> Arithmetic<'a> {
+    pub fn new(function: &'a Function, target: Target) -> Self {
+        let sgprs = target.addressable_sgprs() as u16;
+        Arithmetic { function, target, lanes: lanes(target), sgprs }
+    }
+
+    /// Expands instructions as long as they are that ordinary, and gives their number.
+    #[inline(never)]
+    pub fn expand(&self, insts: &[machine::Inst], recipes: &Recipes, code: &mut Code) -> usize {
+        let operands = &self.function.operands[..];
+        for (done, inst) in insts.iter().enumerate() {
+            let Op::Real(opcode) = inst.op else { return done };
+            let recipe = recipes.of(opcode);
+            if matches!(recipe, Recipe::Unknown | Recipe::Other)
+                || !inst.flags.is_empty()
+                || inst.modifiers != Modifiers::NONE
+            {
+                return done;
+            }
+            let (defs, sources) = inst.split(operands);
+            let node = code.push_blank(opcode);
+            let is_ordinary = match (recipe, defs, sources) {
+                (Recipe::Plain(recipe), [def], [a, b]) => {
+                    self.vector::<2, false>(node, recipe, (def, None), [a, b])
                 }
-                (Kind::LdsSymbol | Kind::Absent, _) => marks |= Marks::TIED,
-                (_, Some(index)) => {
-                    *operand = Operand::vgpr(index.into());
-                    node.reads.insert_vgpr(index);
-                }
-                (_, None) => {
-                    *operand = hardware(source.register, 1);
-                    node.reads.insert(*operand);
-                }
+                _ => self.rarer(node, recipe, defs, sources),
+            };
+            if !is_ordinary {
+                code.pop();
+                return done;
             }
         }
-        if marks.intersects(Marks::TIED | Marks::HIGH) {
-            self.code.pop();
+        insts.len()
+    }
+
+    #[inline(never)]
+    fn rarer(
+        &self,
+        node: &mut Node,
+        recipe: &Recipe,
+        defs: &[machine::Operand],
+        sources: &[machine::Operand],
+    ) -> bool {
+        match (recipe, defs, sources) {
+            (Recipe::Plain(recipe), [def], [a]) => {
+                self.vector::<1, false>(node, recipe, (def, None), [a])
+            }
+            (Recipe::Plain(recipe), [def], [a, b, c]) => {
+                self.vector::<3, false>(node, recipe, (def, None), [a, b, c])
+            }
+            (Recipe::Masked(recipe), [def, carry @ ..], [a, b, mask @ ..])
+                if carry.len() == recipe.has_carry.into() =>
+            {
+                match mask {
+                    [] => self.vector::<2, true>(node, recipe, (def, carry.first()), [a, b]),
+                    [c] => self.vector::<3, true>(node, recipe, (def, carry.first()), [a, b, c]),
+                    _ => false,
+                }
+            }
+            (Recipe::Scalar(recipe), ..) => self.scalar(node, recipe, defs, sources),
+            _ => false,
+        }
+    }
+
+    /// Whether it is a VGPR, a numbered SGPR or a constant.
+    #[inline(always)]
+    fn is_dword(&self, own: &machine::Operand) -> bool {
+        own.register.0.wrapping_sub(self.sgprs) >= Register::vgpr(0).0 - self.sgprs
+    }
+
+    /// Whether it is so many scalar registers whose number is their code.
+    #[inline(always)]
+    fn are_scalars(&self, own: &machine::Operand, dwords: u8) -> bool {
+        let first = own.register;
+        (first.0 < self.sgprs || matches!(first, Register::VCC | Register::EXEC))
+            && matches!(own.kind, Kind::Temp | Kind::Fixed)
+            && width(self.function, own) == dwords
+            && (dwords == 1 || dwords == 2 && first.0.is_multiple_of(2))
+    }
+
+    #[inline(always)]
+    fn put_dword(&self, own: &machine::Operand, place: &mut Operand, reads: &mut RegSet) -> u32 {
+        if own.kind != Kind::Constant {
+            return put_registers(own.register, 1, place, reads);
+        }
+        *place = Operand::literal(own.value);
+        let Some(inline) = Operand::inline(own.value.into(), OperandType::B32, self.target) else {
+            return LITERAL_CODE;
+        };
+        *place = inline;
+        inline.value
+    }
+
+    /// With `MASKED`, a third source is a lane mask.
+    #[inline(always)]
+    fn vector<const N: usize, const MASKED: bool>(
+        &self,
+        node: &mut Node,
+        recipe: &Vector,
+        (def, carry): (&machine::Operand, Option<&machine::Operand>),
+        mut sources: [&machine::Operand; N],
+    ) -> bool {
+        let marks = sources.iter().fold(Marks::empty(), |marks, source| marks | source.flags);
+        let kinds = sources.iter().fold(def.kind as u8, |kinds, source| kinds | source.kind as u8);
+        let def_marks = def.flags | carry.map_or(Marks::empty(), |carry| carry.flags);
+        let (is_compare, mask_dwords) =
+            (MASKED && recipe.is_compare, OperandType::LaneMask.dwords(self.target));
+        let is_mask = |own| self.are_scalars(own, mask_dwords);
+        let fits = |at: usize| match MASKED && at == 2 {
+            true => is_mask(sources[at]),
+            false => self.is_dword(sources[at]),
+        };
+        let is_ordinary = !marks.intersects(UNUSUAL_MARKS)
+            && !def_marks.intersects(UNUSUAL_MARKS | SIGNS)
+            && kinds & UNUSUAL_KINDS == 0
+            && usize::from(recipe.sources) == N
+            && if is_compare { is_mask(def) } else { is_vgpr(def) }
+            && carry.is_none_or(is_mask)
+            && (0..N).all(fits);
+        if !is_ordinary {
             return false;
         }
-        let is_unmodified = inst.modifiers == Modifiers::NONE;
-        if marks.intersects(Marks::NEG | Marks::ABS) {
-            node.inst
-                .srcs
-                .iter_mut()
-                .zip(sources)
-                .for_each(|(operand, source)| operand.flags = modifiers(source.flags));
-            node.inst.form = Form::E64;
-        } else if has_short_form
-            && (node.inst.srcs[1].is_vgpr() || sources.len() < 2)
-            && is_unmodified
-        {
-            // The blank node is in the short form already.
-        } else if let Some(twin) = twin
-            && node.inst.srcs[0].is_vgpr()
-            && !node.inst.srcs[1].is_vgpr()
-            && is_unmodified
-        {
-            node.inst.opcode = twin;
-            node.inst.srcs.swap(0, 1);
-        } else {
+
+        let is_vcc = |mask: &machine::Operand| mask.register == Register::VCC;
+        let third_allows = match sources.get(2) {
+            Some(mask) if MASKED => is_vcc(mask),
+            addend => addend.is_none_or(|addend| addend.register == def.register),
+        };
+        // The second source of a short form is a VGPR.
+        let swaps = N > 1 && !is_vgpr(sources[1]);
+        let may_be_short = !marks.intersects(SIGNS)
+            & third_allows
+            & carry.is_none_or(is_vcc)
+            & (!is_compare || is_vcc(def))
+            & (!swaps | is_vgpr(sources[0]));
+
+        let Node { unit, reads, writes, inst, .. } = node;
+        let (mut results, mut codes) = ([0; 2], [FIRST_VGPR_CODE; 3]);
+        *unit = recipe.unit;
+        reads.insert_scalars(self.lanes);
+        let dwords = if is_compare { mask_dwords } else { 1 };
+        results[0] = put_registers(def.register, dwords, &mut inst.defs[0], writes);
+        if let Some(carry) = carry {
+            results[1] = put_registers(carry.register, mask_dwords, &mut inst.defs[1], writes);
+        }
+        if let (Some(mask), true) = (sources.get(2), MASKED) {
+            codes[2] = put_registers(mask.register, mask_dwords, &mut inst.srcs[2], reads);
+        }
+        let on_bus = |code: &&u32| **code < FIRST_INLINE_CODE || **code == LITERAL_CODE;
+        let fits_bus = |codes: [u32; 3]| codes.iter().filter(on_bus).count() <= recipe.bus.into();
+        if may_be_short && let Some((opcode, template)) = &recipe.short[usize::from(swaps)] {
+            if let [a, b, ..] = &mut sources[..] {
+                (*a, *b) =
+                    (select_unpredictable(swaps, *b, *a), select_unpredictable(swaps, *a, *b));
+                codes[1] = put_registers(b.register, 1, &mut inst.srcs[1], reads);
+            }
+            if N == 3 && !MASKED {
+                reads.insert_numbered(def.register.0, 1);
+            }
+            inst.opcode = *opcode;
+            codes[0] = self.put_dword(sources[0], &mut inst.srcs[0], reads);
+            let word = template.short(results[0], codes[0], codes[1]);
+            node.set_bits(Bits::one(word, (codes[0] == LITERAL_CODE, sources[0].value)));
+            return !MASKED || fits_bus(codes);
+        }
+
+        inst.form = Form::E64;
+        let (mut neg, mut abs) = (0, 0);
+        for (at, source) in sources.into_iter().enumerate() {
+            if !(MASKED && at == 2) {
+                codes[at] = self.put_dword(source, &mut inst.srcs[at], reads);
+            }
+            if marks.intersects(SIGNS) {
+                inst.srcs[at].flags = modifiers(source.flags & SIGNS);
+                neg |= u8::from(source.has(Marks::NEG)) << at;
+                abs |= u8::from(source.has(Marks::ABS)) << at;
+            }
+        }
+        if codes.into_iter().any(|code| code == LITERAL_CODE) {
             // None of the shorter opcodes reads or writes other registers.
-            shrink::shorten(&mut node.inst, target);
+            shrink::shorten(inst, self.target);
+        } else if fits_bus(codes) && neg & !recipe.negates | abs & !recipe.takes_abs == 0 {
+            node.set_bits(Bits::two(recipe.long.long(results, codes, neg.into(), abs.into())));
         }
         true
     }
 
-    /// The same for other ALU instructions, if each of their slots is one operand.
-    #[inline(never)]
-    pub(super) fn simple_alu(&mut self, opcode: Opcode, inst: &machine::Inst) -> bool {
-        const KINDS: u8 = Kind::Temp as u8 | Kind::Fixed as u8 | Kind::Constant as u8;
-        let operands = &self.function.operands[inst.first as usize..inst.source_range().end];
-        let (defs, sources) = operands.split_at(inst.def_count as usize);
-        let types = opcode.src_types();
-        let is_single = |it: &machine::Operand| {
-            (it.kind as u8 & KINDS != 0) & !it.has(Marks::JOINED | Marks::TIED)
+    #[inline(always)]
+    fn scalar(
+        &self,
+        node: &mut Node,
+        recipe: &Scalar,
+        defs: &[machine::Operand],
+        sources: &[machine::Operand],
+    ) -> bool {
+        let Node { unit, reads, writes, inst, .. } = node;
+        let is_marked = |own: &machine::Operand| own.has(UNUSUAL_MARKS | SIGNS);
+        *unit = Unit::ScalarAlu;
+        reads.insert_scalars(recipe.reads);
+        writes.insert_scalars(recipe.writes);
+        let result = match defs {
+            [] if recipe.result == 0 => 0,
+            [def] if !is_marked(def) && self.are_scalars(def, recipe.result) => {
+                put_registers(def.register, recipe.result, &mut inst.defs[0], writes)
+            }
+            _ => return false,
         };
-        if !(opcode.is_salu() || opcode.class() == Class::Valu)
-            || sources.len() != types.len()
-            || !operands.iter().all(is_single)
-        {
-            return false;
+        let mut codes = [0; 2];
+        for (at, dwords) in recipe.sources.into_iter().enumerate() {
+            let place = &mut inst.srcs[at];
+            codes[at] = match sources.get(at) {
+                None if dwords == 0 => 0,
+                Some(source) if is_marked(source) || dwords == 0 => return false,
+                Some(source) if self.are_scalars(source, dwords) => {
+                    put_registers(source.register, dwords, place, reads)
+                }
+                Some(source) if source.kind == Kind::Constant => {
+                    let (bits, ty) = (i64::from(source.value as i32), inst.opcode.src_types()[at]);
+                    *place = Operand::constant(bits as u64, ty, self.target).unwrap_or_default();
+                    if place.is_none() {
+                        return false;
+                    }
+                    code_of(place)
+                }
+                _ => return false,
+            };
         }
-        let mut built = Inst::new(opcode, &[], &[]).with_mods(inst.modifiers);
-        for (operand, def) in built.defs.iter_mut().zip(defs) {
-            *operand = hardware(def.register, self.width(def)).with(modifiers(def.flags));
+        if codes[0] == LITERAL_CODE || codes[1] == LITERAL_CODE {
+            shrink::shorten(inst, self.target);
+            node.describe(self.target);
+        } else {
+            node.set_bits(Bits::one(recipe.template.scalar(result, codes), (false, 0)));
         }
-        for ((operand, source), &ty) in built.srcs.iter_mut().zip(sources).zip(types) {
-            let Ok(single) = self.operand(std::slice::from_ref(source), ty) else { return false };
-            *operand = single;
-        }
-        shrink::shorten(&mut built, self.target);
-        self.code.push(built, self.target);
-        true
+        sources.len() <= codes.len()
     }
 }

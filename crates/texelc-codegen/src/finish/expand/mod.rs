@@ -5,6 +5,7 @@ mod assembly;
 mod copies;
 mod operands;
 mod ordering;
+mod recipes;
 mod scratch;
 mod waterfall;
 
@@ -33,7 +34,7 @@ pub struct Buffers {
     /// The block of each label.
     places: Table<Label, BlockId>,
     copies: copies::Buffers,
-    shapes: arithmetic::Shapes,
+    recipes: recipes::Recipes,
 }
 
 /// The lanes that exec holds, where the expansion has saved the program's own mask.
@@ -53,6 +54,7 @@ struct Expander<'a> {
     target: Target,
     os: Os,
     general_paths: bool,
+    arithmetic: arithmetic::Arithmetic<'a>,
     code: &'a mut Code,
     buffers: &'a mut Buffers,
     lanes: Lanes,
@@ -71,7 +73,7 @@ pub fn run(
     code.clear();
     code.origins.reset(function.origins.is_on());
     code.nodes.reserve(function.insts.len() * 5 / 4 + 16);
-    buffers.shapes.prepare(info.target);
+    buffers.recipes.prepare(info.target);
     buffers.places.reset(function.blocks.len(), BlockId::ENTRY);
     let (target, lanes, returned) = (info.target, Lanes::Own, RegSet::EMPTY);
     Expander {
@@ -80,6 +82,7 @@ pub fn run(
         target,
         os: options.os,
         general_paths: options.general_paths,
+        arithmetic: arithmetic::Arithmetic::new(function, target),
         code,
         buffers,
         lanes,
@@ -140,25 +143,30 @@ impl Expander<'_> {
     fn block(&mut self, id: machine::BlockId, is_edge: bool) -> Result<()> {
         let block = &self.function.blocks[id];
         self.place(label_of(id));
-        let mut copies = 0;
-        for inst in self.function.block_insts(block) {
-            self.code
-                .origins
-                .mark(self.code.nodes.len(), || self.function.origins.of(inst.first as usize));
-            match inst.op {
-                Op::Real(opcode)
-                    if inst.flags.is_empty() & !self.general_paths
-                        && matches!(self.lanes, Lanes::Own)
-                        && (self.plain_arithmetic(opcode, inst)
-                            || self.simple_alu(opcode, inst)) => {}
-                _ => {
-                    self.instruction(inst)?;
-                    copies += u32::from(inst.is(Pseudo::Copy));
-                    if inst.flags.contains(InstFlags::AWAITED) {
-                        self.await_access(inst);
-                    }
+        let (mut rest, mut copies) = (self.function.block_insts(block), 0);
+        while let Some(next) = rest.first() {
+            let mut run = rest;
+            if self.code.origins.is_on() {
+                let origin = || self.function.origins.of(next.first as usize);
+                self.code.origins.mark(self.code.nodes.len(), origin);
+                run = &rest[..1];
+            }
+            if let (Op::Real(opcode), Lanes::Own, false) = (next.op, self.lanes, self.general_paths)
+            {
+                let recipes = &mut self.buffers.recipes;
+                if recipes.learn(opcode, self.target)
+                    && let done @ 1.. = self.arithmetic.expand(run, recipes, self.code)
+                {
+                    rest = &rest[done..];
+                    continue;
                 }
             }
+            self.instruction(next)?;
+            copies += u32::from(next.is(Pseudo::Copy));
+            if next.flags.contains(InstFlags::AWAITED) {
+                self.await_access(next);
+            }
+            rest = &rest[1..];
         }
         self.code.origins.mark(self.code.nodes.len(), || None);
         self.set_lanes(Lanes::Own)?;

@@ -16,9 +16,9 @@ use texelc_isa::{
 
 /// `dwords` registers from `register` on.
 #[inline]
-pub fn hardware(register: Register, dwords: u8) -> Operand {
+pub const fn hardware(register: Register, dwords: u8) -> Operand {
     let mut operand = match register {
-        Register(index @ 256..) => Operand::vgpr(u32::from(index) - 256),
+        Register(index @ 256..) => Operand::vgpr(index as u32 - 256),
         Register::VCC => Operand::VCC_LO,
         Register(107) => Operand::VCC_HI,
         Register::M0 => Operand::M0,
@@ -26,11 +26,11 @@ pub fn hardware(register: Register, dwords: u8) -> Operand {
         Register::EXEC => Operand::EXEC_LO,
         Register::EXEC_HI => Operand::EXEC_HI,
         Register(index @ 108..) => {
-            let mut temporary = Operand::sgpr(u32::from(index) - 108);
+            let mut temporary = Operand::sgpr(index as u32 - 108);
             temporary.kind = texelc_isa::OperandKind::Ttmp;
             temporary
         }
-        Register(index) => Operand::sgpr(index.into()),
+        Register(index) => Operand::sgpr(index as u32),
     };
     operand.dwords = dwords;
     operand
@@ -44,17 +44,22 @@ pub fn modifiers(marks: Marks) -> OperandFlags {
         | flag(Marks::HIGH, OperandFlags::HI)
 }
 
+/// How many registers one operand covers.
+#[inline]
+pub fn width(function: &machine::Function, operand: &machine::Operand) -> u8 {
+    match operand.kind {
+        Kind::Fixed => operand.value as u8,
+        Kind::Temp if operand.register.vgpr_index().is_none() => {
+            function.temps[operand.value as usize].size
+        }
+        _ => 1,
+    }
+}
+
 impl Expander<'_> {
-    /// How many registers one operand covers.
     #[inline]
     pub(super) fn width(&self, operand: &machine::Operand) -> u8 {
-        match operand.kind {
-            Kind::Fixed => operand.value as u8,
-            Kind::Temp if operand.register.vgpr_index().is_none() => {
-                self.function.temps[operand.value as usize].size
-            }
-            _ => 1,
-        }
+        width(self.function, operand)
     }
 
     /// The registers of a slot.
@@ -63,8 +68,10 @@ impl Expander<'_> {
         match slot {
             [] | [machine::Operand { kind: Kind::Absent, .. }, ..] => Operand::NONE,
             [only] => hardware(only.register, self.width(only)),
-            [first, ..] => {
-                hardware(first.register, slot.iter().map(|operand| self.width(operand)).sum())
+            // The members of a tuple lie side by side.
+            [first, .., last] => {
+                let before_last = last.register.0.wrapping_sub(first.register.0) as u8;
+                hardware(first.register, before_last.wrapping_add(self.width(last)))
             }
         }
     }

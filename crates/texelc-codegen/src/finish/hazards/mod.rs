@@ -74,28 +74,23 @@ fn cure_all<S: State<Need = Cure>>(
     general_paths: bool,
 ) {
     solver.solve(code, target, general_paths);
-    let needs = &solver.needs;
-    code.rewrite_marked(
-        |_, id| needs[id] != Cure::default(),
-        |code, block, id| {
-            let cure = needs[id];
-            apply(cure, code, id, target);
-            if cure.steps.contains(Steps::PARAMETER_WAITS) {
-                let distance = vector_use_distance(
-                    code,
-                    code.blocks[block].span.start,
-                    &code[id],
-                    block == BlockId::ENTRY,
-                );
-                let mods = &mut code.nodes[id].inst.mods;
-                *mods = mods.with_wait_vdst(distance);
-                if target.generation() >= Generation::Gfx12 {
-                    *mods = mods.with_wait_vsrc((!cure.depctr.contains(Depctr::VM_VSRC)).into());
-                }
+    solver.meet_needs(code, |code, block, id, cure| {
+        apply(cure, code, id, target);
+        if cure.steps.contains(Steps::PARAMETER_WAITS) {
+            let distance = vector_use_distance(
+                code,
+                code.blocks[block].span.start,
+                &code[id],
+                block == BlockId::ENTRY,
+            );
+            let mods = &mut code.nodes[id].inst.mods;
+            *mods = mods.with_wait_vdst(distance);
+            if target.generation() >= Generation::Gfx12 {
+                *mods = mods.with_wait_vsrc((!cure.depctr.contains(Depctr::VM_VSRC)).into());
             }
-            true
-        },
-    );
+        }
+        true
+    });
 }
 
 fn apply(mut cure: Cure, code: &mut Code, id: NodeId, target: Target) {

@@ -98,7 +98,7 @@ fn random_operand(
     let is_mask = ty == OperandType::LaneMask;
     let operand = match if is_mask { rng.u8(..2) } else { rng.u8(..16) } {
         0 => temp(Bank::Scalar, Register::VCC),
-        1 | 2 => temp(Bank::Scalar, Register::sgpr(2 * rng.u16(..3))),
+        1 | 2 => temp(Bank::Scalar, Register::sgpr([0, 2, 4, 3, 100, 104][rng.usize(..6)])),
         3 => Operand::fixed([Register::M0, Register::EXEC][rng.usize(..2)], 1),
         4..=6 => {
             Operand::constant([0, 64, 65, !0, 0x3f80_0000, 0x3c00, 0x3e22_f983][rng.usize(..7)])
@@ -148,19 +148,21 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, target: Target) -> Function
 
 #[test]
 fn arithmetic_expands_the_same_without_its_short_cuts() {
-    let (mut rng, mut compared) = (Rng::with_seed(2), 0);
+    let (mut rng, mut compared, mut encoded) = (Rng::with_seed(2), 0, 0);
     let (mut code, mut buffers) = (Code::default(), expand::Buffers::default());
     for target in ["tahiti", "gfx900", "gfx1030", "gfx1100 +wavefrontsize64", "gfx1200"].map(target)
     {
         let info = super::expand::info(target, Os::None);
         let is_alu = |opcode: &&Opcode| opcode.is_salu() || opcode.class() == Class::Valu;
         for &opcode in Opcode::ALL.iter().filter(is_alu).filter(|op| op.is_available(target)) {
-            for _ in 0..if opcode.is_compare() { 2 } else { 16 } {
+            for _ in 0..if opcode.is_compare() { 8 } else { 32 } {
                 let function = random_instruction(&mut rng, opcode, target);
                 let [quick, general] = [false, true].map(|general_paths| {
                     let options = Options { general_paths, ..Options::new(target) };
                     expand::run(&function, &info, &options, &mut code, &mut buffers).ok()?;
                     let node = &code[code.order[0]];
+                    assert!(node.has_right_bits(target), "{node:?} on {}", target.gpu());
+                    encoded += usize::from(node.bits().is_some());
                     encode(&node.inst, target).ok()?;
                     Some((node.inst, node.reads, node.writes, node.unit, node.note))
                 });
@@ -176,4 +178,5 @@ fn arithmetic_expands_the_same_without_its_short_cuts() {
         }
     }
     assert!(compared > 8000, "only {compared} instructions had an encoding");
+    assert!(encoded > 3000, "only {encoded} instructions were encoded by the short cut");
 }

@@ -122,7 +122,7 @@ impl Walk<'_> {
     pub(super) fn is_reserved(&self, first: u16, shape: Shape, end: u32) -> bool {
         self.file.reserved[usize::from(first)..][..usize::from(shape.size)]
             .iter()
-            .any(|reservation| reservation.until > self.now && reservation.from < end)
+            .any(|reservation| reservation.bars(self.now, end))
     }
 
     pub(super) fn reserve(&mut self, register: u16, temp: Temp) {

@@ -86,6 +86,7 @@ impl Walk<'_> {
                 if is_critical && self.disturbs(edge, &leaving[1 - index], succs[1 - index]) {
                     self.edges.detours.push((block, to, copy));
                 } else {
+                    self.copy_up_to(self.block.end);
                     self.insts.push(copy);
                 }
             }

@@ -31,6 +31,14 @@ pub struct Reservation {
     pub end: u32,
 }
 
+impl Reservation {
+    /// Whether a value that lives from `now` to `end` would stand in its way.
+    #[inline(always)]
+    pub fn bars(&self, now: u32, end: u32) -> bool {
+        self.until > now && self.from < end
+    }
+}
+
 pub struct File {
     pub values: Vec<Value>,
     /// For a free register, the temporary that was there last.

@@ -134,8 +134,9 @@ impl Assigner {
         walk.reserve_results();
         for block in walk.function.blocks.keys() {
             walk.block(block)?;
-            block_ends.push(walk.insts.len() as u32);
+            block_ends.push(walk.insts.len() as u32 + walk.block.end - walk.copied);
         }
+        walk.copy_up_to(walk.block.end);
         let insts = walk.insts;
         // Arguments and results are pinned, wherever the limit lies.
         if let Some(bank) = BANKS.into_iter().find(|&bank| self.file.used[bank] > limit[bank]) {
@@ -161,13 +162,16 @@ impl Walk<'_> {
             if logical { &Graph::BOTH } else { &[Graph::Linear] },
             block,
         );
-        for position in self.block.clone() {
-            self.now = position;
-            if !self.unconstrained_instruction() {
+        self.now = self.block.start;
+        while self.now < self.block.end {
+            if self.function.insts[self.now as usize].summary.has(Traits::UNCONSTRAINED) {
+                self.unconstrained_instructions();
+            }
+            if self.now < self.block.end {
                 self.any_instruction()?;
+                self.now += 1;
             }
         }
-        self.copy_up_to(self.block.end);
         self.now = self.block.end.saturating_sub(1);
         self.leave(block)
     }

@@ -2,44 +2,90 @@
 //! policy of its own rather than a short cut: only it alternates even and odd registers for dual issue.
 
 use super::Walk;
-use super::file::File;
-use crate::machine::{Bank, Inst, OperandFlags, OperandKind, Register, Temp, Traits};
-use crate::registers::slot::{bank_of, clobbers_early, width};
+use super::file::{File, Value};
+use super::wishes::Wish;
+use crate::machine::{Bank, Inst, Operand, OperandFlags, OperandKind, Register, Temp, Traits};
+use crate::registers::liveness::Spans;
+use crate::registers::slot::{bank_of, clobbers_early, first_register, width};
 use crate::registers::traits::accumulator;
 
-impl Walk<'_> {
-    /// A short cut for [`Self::plain_instruction`], if the current one is unconstrained.
-    #[inline(always)]
-    pub(super) fn unconstrained_instruction(&mut self) -> bool {
-        let &Inst { summary, first, source_count, .. } = &self.function.insts[self.now as usize];
-        if !summary.has(Traits::UNCONSTRAINED) {
-            return false;
-        }
-        let [def, sources @ ..] =
-            &mut self.function.operands[first as usize..][..=source_count as usize]
-        else {
-            return false;
-        };
-        if def.has(OperandFlags::LAST) {
-            return false;
-        }
-        let (temp, File { values, after, .. }) = (Temp(def.value), &mut *self.file);
-        let values = &values[..];
-        for source in &mut *sources {
-            if source.kind == OperandKind::Temp {
-                let value = &values[source.value as usize];
-                source.register = Register(value.at);
-                after.remove(value.at, value.size * u8::from(source.has(OperandFlags::LAST)));
+/// What a run of unconstrained instructions only reads.
+struct Run<'a> {
+    wishes: &'a [Wish],
+    spans: Spans<'a>,
+    now: u32,
+}
+
+impl Run<'_> {
+    /// Returns how many are done. If the next has only had its sources, it also returns that one's
+    /// result and hint. That is so if it has a wish, if the lowest free VGPR is not for it, and
+    /// always without `chooses`.
+    #[inline(never)]
+    fn assign(
+        &self,
+        insts: &[Inst],
+        operands: &mut [Operand],
+        file: &mut File,
+        chooses: bool,
+    ) -> (u32, Option<(Temp, Option<u16>)>) {
+        let count = self.spans.len();
+        let (wishes, values) = (&self.wishes[..count], &mut file.values[..count]);
+        // Up to here a register needs no counting.
+        let end = first_register(Bank::Vector)
+            + file.used[Bank::Vector].min(file.bound[Bank::Vector]) as u16;
+        for (done, inst) in (0..).zip(insts) {
+            let ([def], sources) = inst.split_mut(operands) else { return (done, None) };
+            if !inst.summary.has(Traits::UNCONSTRAINED) || def.has(OperandFlags::LAST) {
+                return (done, None);
             }
+            for source in &mut *sources {
+                if source.kind == OperandKind::Temp {
+                    let Value { at, size, .. } = values[source.value as usize];
+                    source.register = Register(at);
+                    file.after.remove_if(source.has(OperandFlags::LAST), at, size);
+                }
+            }
+            let temp = Temp(def.value);
+            let hint = accumulator(inst.summary, sources).map(|addend| addend.register.0);
+            let register = hint.unwrap_or_else(|| file.after.lowest_absent_vgpr());
+            let (span, now) = (self.spans.of(temp), self.now + done);
+            if !chooses
+                || wishes[temp.index()] != Wish::None
+                || !(first_register(Bank::Vector)..end.min(512)).contains(&register)
+                || file.reserved[usize::from(register)].bars(now, span.end)
+            {
+                return (done, Some((temp, hint)));
+            }
+            def.register = Register(register);
+            (values[temp.index()].at, values[temp.index()].home) = (register, register);
+            file.holder[usize::from(register)] = temp;
+            file.after.insert(register, 1);
         }
-        let hint = accumulator(summary, sources).map(|addend| addend.register.0);
-        let Some(register) = self.find_single(temp, Bank::Vector, hint) else {
-            return self.give_up(&{ self.function.insts[self.now as usize] });
-        };
-        self.function.operands[first as usize].register = Register(register);
-        self.file.define_single(temp, register);
-        self.last_vgpr = register;
-        true
+        (insts.len() as u32, None)
+    }
+}
+
+impl Walk<'_> {
+    /// A short cut for [`Self::plain_instruction`]. Goes on to the block's end, or to the first
+    /// instruction that is constrained or finds no register.
+    #[inline(always)]
+    pub(super) fn unconstrained_instructions(&mut self) {
+        loop {
+            let (insts, operands) = (&self.function.insts[..], &mut self.function.operands[..]);
+            let insts = &insts[self.now as usize..self.block.end as usize];
+            let run = Run { wishes: &self.wishes.of, spans: self.liveness.spans(), now: self.now };
+            let (done, open) = run.assign(insts, operands, self.file, !self.dual_issue);
+            self.now += done;
+            let Some((temp, hint)) = open else { return };
+            let first = self.function.insts[self.now as usize].first as usize;
+            let Some(register) = self.find_single(temp, Bank::Vector, hint) else {
+                self.give_up(&{ self.function.insts[self.now as usize] });
+                return;
+            };
+            self.function.operands[first].register = Register(register);
+            self.file.define_single(temp, register);
+            (self.last_vgpr, self.now) = (register, self.now + 1);
+        }
     }
 
     /// Returns false, with the registers as they were, if the instruction needs the long way.
