@@ -46,7 +46,30 @@ pub fn stream(path: &Path, produce: Producer) -> Result<(), Failure> {
         let mut stdout = io::stdout().lock();
         return explain(produce(&mut stdout).and_then(|()| stdout.flush()), "standard output");
     }
-    explain(replace(path, produce), path.display())
+    explain(replace(path, Entry::at(path), produce), path.display())
+}
+
+/// [`write`] for a file whose entry has been looked up already.
+pub fn write_over(path: &Path, entry: &Entry, bytes: &[u8]) -> Result<(), Failure> {
+    explain(replace(path, entry.clone(), &|out| out.write_all(bytes)), path.display())
+}
+
+/// What its folder has under a name. A symbolic link is not followed.
+#[derive(Clone)]
+pub struct Entry(Option<fs::Metadata>);
+
+impl Entry {
+    fn at(path: &Path) -> Entry {
+        Entry(fs::symlink_metadata(path).ok())
+    }
+
+    pub fn length(&self) -> u64 {
+        self.0.as_ref().map_or(0, fs::Metadata::len)
+    }
+
+    fn is_link(&self) -> bool {
+        self.0.as_ref().is_some_and(fs::Metadata::is_symlink)
+    }
 }
 
 /// Like [`write`], for bytes that would garble a terminal.
@@ -104,15 +127,14 @@ pub struct Destinations<'a> {
 }
 
 impl<'a> Destinations<'a> {
-    /// Also gives the length of the file that is there.
-    pub fn of(&mut self, path: &'a Path) -> (Option<Place<'a>>, u64) {
-        let found = fs::symlink_metadata(path).ok();
+    pub fn of(&mut self, path: &'a Path) -> (Option<Place<'a>>, Entry) {
+        let entry = Entry::at(path);
         let mut number = |real: &Path| {
             let next = self.real.len();
             *self.real.entry(real.into()).or_insert(next)
         };
         let place = match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) if !found.as_ref().is_some_and(fs::Metadata::is_symlink) => {
+            (Some(folder), Some(name)) if !entry.is_link() => {
                 let real = || Some(number(&fs::canonicalize(Path::new(".").join(folder)).ok()?));
                 let folder = *self.as_given.entry(folder.as_os_str()).or_insert_with(real);
                 folder.map(|folder| (folder, name.into()))
@@ -121,14 +143,13 @@ impl<'a> Destinations<'a> {
                 Some((number(real.parent()?), real.file_name()?.to_owned().into()))
             }),
         };
-        (place, found.map_or(0, |found| found.len()))
+        (place, entry)
     }
 }
 
-fn replace(path: &Path, produce: Producer) -> io::Result<()> {
-    let own = fs::symlink_metadata(path).ok();
-    let is_link = own.as_ref().is_some_and(fs::Metadata::is_symlink);
-    let old = if is_link { fs::metadata(path).ok() } else { own };
+fn replace(path: &Path, entry: Entry, produce: Producer) -> io::Result<()> {
+    let is_link = entry.is_link();
+    let old = if is_link { fs::metadata(path).ok() } else { entry.0 };
     if old.is_none() && ends_as_folder(path) {
         return Err(io::ErrorKind::IsADirectory.into());
     }

@@ -124,9 +124,9 @@ struct Job<'a> {
     input: &'a Path,
     output: Option<PathBuf>,
     reflection: Option<PathBuf>,
-    /// In a batch, the input's length, and whether the output is known to be another file.
+    /// In a batch, the input's length, and the output's entry if that is known to be another file.
     length: u64,
-    spares_input: bool,
+    replaced: Option<output::Entry>,
 }
 
 impl Args {
@@ -199,7 +199,7 @@ impl Args {
             1 => "-".into(),
             _ => output.as_deref().unwrap_or(input).with_extension("json"),
         });
-        Job { input, output, reflection, length: 0, spares_input: false }
+        Job { input, output, reflection, length: 0, replaced: None }
     }
 
     fn plan(&self) -> Result<Vec<Job<'_>>, Failure> {
@@ -247,14 +247,15 @@ fn check_batch(jobs: &mut [Job]) -> Result<(), Failure> {
     // A path that cannot be resolved fails later, by itself.
     let unresolved = |path| (usize::MAX, Path::as_os_str(path).into());
     for job in jobs.iter_mut() {
-        let (file, length) = files.of(job.input);
+        let (file, entry) = files.of(job.input);
         inputs.insert(file.unwrap_or_else(|| unresolved(job.input)), job.input);
-        job.length = length;
+        job.length = entry.length();
     }
     for job in jobs {
         let Some(output) = &job.output else { continue };
-        let file = files.of(output).0;
-        job.spares_input = file.as_ref().is_some_and(|file| !inputs.contains_key(file));
+        let (file, entry) = files.of(output);
+        job.replaced =
+            file.as_ref().is_some_and(|file| !inputs.contains_key(file)).then_some(entry);
         let file = file.unwrap_or_else(|| unresolved(output));
         if let Some(input) = inputs.get(&file).filter(|&&input| input != job.input) {
             let (own, other) = (job.input.display(), input.display());
@@ -278,7 +279,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let threads = parallel::thread_count(args.jobs, jobs.len());
     let compiler = || Compiler::with_threads(if is_batch { 1 } else { args.jobs });
     let mut compilers: Vec<Compiler> = std::iter::repeat_with(compiler).take(threads).collect();
-    let bar = is_batch.then(|| progress::bar(jobs.len(), "files")).filter(|bar| !bar.is_hidden());
+    let bar = is_batch.then(|| progress::bar(jobs.len(), "files"));
     let size = |job: &Job| job.length + FILE_WEIGHT;
     // Several threads need several groups each, or they would not end together.
     let share = jobs.iter().map(size).sum::<u64>() / (4 * threads as u64);
@@ -356,10 +357,10 @@ fn save(
         let message = format!("{} is not SPIR-V, so it has no resources to reflect", input.name);
         return Err(Failure::new(message, "leave out --reflect"));
     }
-    if let Some(path) = &job.output {
-        if !job.spares_input {
-            output::refuse_overwrite(job.input, path)?;
-        }
+    if let Some((path, entry)) = job.output.as_ref().zip(job.replaced.as_ref()) {
+        output::write_over(path, entry, &compiled.bytes)?;
+    } else if let Some(path) = &job.output {
+        output::refuse_overwrite(job.input, path)?;
         let is_binary = matches!(options.emit, Emit::Object | Emit::CodeObject);
         let write = if is_binary { output::write_binary } else { output::write };
         write(path, &compiled.bytes)?;
