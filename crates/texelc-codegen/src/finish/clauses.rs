@@ -47,7 +47,7 @@ pub fn insert(code: &mut Code, target: Target) {
             let more = ids[start + 1..].iter().take(longest - 1).take_while(is_alike).count();
             code.order.extend_from_slice(&ids[..start]);
             if more > 0 {
-                code.push(immediate(Opcode::s_clause, more as u16), target);
+                code.push_control(immediate(Opcode::s_clause, more as u16), target);
             }
             code.order.extend_from_slice(&ids[start..=start + more]);
             ids = &ids[start + more + 1..];

@@ -105,6 +105,14 @@ impl Code {
         node
     }
 
+    /// [`Code::push`] for a wait or a hint that will get no note. Most are encoded at once.
+    #[inline(always)]
+    pub fn push_control(&mut self, inst: Inst, target: Target) {
+        let node = self.push_blank(inst.opcode);
+        node.inst.srcs[0] = inst.srcs[0];
+        node.set_immediate(inst.mods.simm16(), target);
+    }
+
     /// Appends a node without operands or facts, in the short form.
     #[inline(always)]
     pub fn push_blank(&mut self, opcode: Opcode) -> &mut Node {

@@ -119,15 +119,13 @@ pub fn insert(code: &mut Code, target: Target) {
                 let position = code.order.len();
                 match open.take() {
                     Some((hint, at)) if second == 0 && position - at - 1 <= LONGEST_SKIP => {
-                        let mods = &mut code.nodes[hint].inst.mods;
-                        let skip = (position - at - 1) as u8;
-                        *mods = mods.with_simm16(
-                            Delay { skip, second: first, ..Delay::unpack(mods.simm16()) }.pack(),
-                        );
+                        let (hint, skip) = (&mut code.nodes[hint], (position - at - 1) as u8);
+                        let delay = Delay::unpack(hint.inst.mods.simm16());
+                        hint.set_immediate(Delay { skip, second: first, ..delay }.pack(), target);
                     }
                     _ => {
                         open = (second == 0).then_some((code.nodes.next_key(), position));
-                        code.push(
+                        code.push_control(
                             immediate(Opcode::s_delay_alu, Delay { first, skip: 0, second }.pack()),
                             target,
                         );

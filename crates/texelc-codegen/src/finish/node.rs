@@ -180,6 +180,19 @@ impl Node {
         Bits(self.bits, self.encoded_length) = bits;
     }
 
+    /// For a wait or a hint. It also derives the facts.
+    #[inline]
+    pub fn set_immediate(&mut self, value: u16, target: Target) {
+        self.inst.mods = Modifiers::NONE.with_simm16(value);
+        match texelc_isa::template::control(self.inst.opcode, value, target) {
+            Some(word) => {
+                self.unit = Unit::Control;
+                self.set_bits(Bits::one(word, (false, 0)));
+            }
+            None => self.describe(target),
+        }
+    }
+
     /// Whether its [`Node::bits`], if any, are what the encoder gives.
     pub fn has_right_bits(&self, target: Target) -> bool {
         self.bits().is_none_or(|Bits(bits, length)| {

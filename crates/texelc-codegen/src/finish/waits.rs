@@ -48,7 +48,7 @@ impl Waits {
                 node.inst.mods = node.inst.mods.with_wait_exp(count);
             }
             if node.inst.opcode != Opcode::s_endpgm {
-                counts.instructions(target, |wait| _ = code.push(wait, target));
+                counts.instructions(target, |wait| code.push_control(wait, target));
             } else if release_vgprs {
                 code.push(immediate(Opcode::s_sendmsg, DEALLOC_VGPRS), target);
             }

@@ -11,7 +11,7 @@ pub(super) const SOURCES: [Field; 2] = [bits(7, 0), bits(15, 8)];
 pub(super) const DESTINATION: Field = bits(22, 16);
 
 /// The fixed bits of a class, and where its opcode goes.
-const fn layout(class: Class) -> (u32, Field) {
+pub(super) const fn layout(class: Class) -> (u32, Field) {
     match class {
         Class::Sop1 => (0xbe80_0000, bits(15, 8)),
         Class::Sopc => (0xbf00_0000, bits(22, 16)),

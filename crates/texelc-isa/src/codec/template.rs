@@ -4,7 +4,7 @@
 //! caller answers for the operands: registers that exist, of the right width, within the constant bus.
 
 use super::registers::{FIRST_VGPR, LITERAL};
-use super::scalar::{DESTINATION, SOURCES};
+use super::scalar::{self, DESTINATION, SOURCES};
 use super::vector_fields::{long, short};
 use crate::table::{Imm, traits::*};
 use crate::{Class, Form, Inst, Opcode, Operand, OperandType, Target, encode};
@@ -94,6 +94,18 @@ impl Template {
     pub fn scalar(self, result: u32, sources: [u32; 2]) -> u32 {
         (self.fixed | self.fields & scalar_fields(result, sources)) as u32
     }
+}
+
+/// The dword of a program-control instruction that takes any immediate and nothing else.
+#[inline]
+pub fn control(opcode: Opcode, immediate: u16, target: Target) -> Option<u32> {
+    let shape = opcode.shape();
+    let is_plain = shape.class == Class::Sopp
+        && shape.traits == 0
+        && !matches!(shape.imm, Imm::None | Imm::IndexMode);
+    let (prefix, field) = scalar::layout(Class::Sopp);
+    let number = opcode.number(target).filter(|_| is_plain)?;
+    Some(prefix | field.put(number) as u32 | u32::from(immediate))
 }
 
 #[inline(always)]

@@ -107,14 +107,49 @@ struct Layout {
     /// The flags and the cache-policy bits that it has room for.
     flags: Flags,
     cache: u8,
+    /// The spans again, in a form that takes no branch.
+    moves: [Move; 24],
+    count: usize,
+}
+
+/// Takes bits from one of [`Fields::values`] to a dword.
+#[derive(Clone, Copy)]
+struct Move {
+    mask: u16,
+    value: u8,
+    from: u8,
+    to: u8,
+}
+
+impl Field {
+    /// Its index in [`Fields::values`], and its first bit there.
+    const fn source(self) -> (u8, u8) {
+        match self {
+            Opcode(shift) => (0, shift),
+            Dmask => (1, 0),
+            Dim => (2, 0),
+            Nsa => (3, 0),
+            Flag(flag) => (4, flag.bits().trailing_zeros() as u8),
+            Cache(shift) => (5, shift),
+            Acc => (6, 0),
+            Data => (7, 0),
+            Resource(shift) => (8, shift),
+            Sampler(shift) => (9, shift),
+            Address(at) => (10 + at as u8, 0),
+        }
+    }
 }
 
 impl Layout {
     const fn new(parts: [&'static [Span]; 3]) -> Self {
         let (mut flags, mut cache, mut part) = (Flags::empty(), 0, 0);
+        let (mut moves, mut count) = ([Move { mask: 0, value: 0, from: 0, to: 0 }; _], 0);
         while part < parts.len() {
             let mut spans = parts[part];
-            while let [(_, field, _, width), rest @ ..] = spans {
+            while let [(_, field, to, width), rest @ ..] = spans {
+                let (value, from) = field.source();
+                moves[count] = Move { mask: (1 << *width) - 1, value, from, to: *to };
+                count += 1;
                 match *field {
                     Flag(flag) => flags = flags.union(flag),
                     Cache(shift) => cache |= ((1 << *width) - 1) << shift,
@@ -124,7 +159,7 @@ impl Layout {
             }
             part += 1;
         }
-        Self { parts, flags, cache }
+        Self { parts, flags, cache, moves, count }
     }
 
     fn of(vsample: bool, target: &Target) -> &'static Self {
@@ -221,10 +256,11 @@ impl Fields {
             Generation::Gfx12 => VIMAGE,
             _ => MIMG,
         };
-        let mut words = [encoding << 26, 0, 0];
-        for (_, field, first, width) in spans(self.vsample, target) {
-            words[usize::from(first / 32)] |=
-                (self.get(field) & ((1 << width) - 1)) << (first % 32);
+        let mut words = [encoding << 26, 0, 0, 0];
+        let (layout, values) = (Layout::of(self.vsample, target), self.values());
+        for &Move { mask, value, from, to } in &layout.moves[..layout.count] {
+            let bits = values[usize::from(value) % values.len()] >> from & u32::from(mask);
+            words[usize::from(to / 32) % words.len()] |= bits << (to % 32);
         }
         let mut encoded = Encoded::default();
         words[..base_length(target)].iter().for_each(|&word| encoded.push(word));
@@ -234,20 +270,14 @@ impl Fields {
         encoded
     }
 
-    fn get(&self, field: Field) -> u32 {
-        match field {
-            Opcode(shift) => (self.opcode >> shift).into(),
-            Dmask => self.dmask.into(),
-            Dim => self.dim.into(),
-            Nsa => self.nsa.into(),
-            Flag(flag) => self.flags.contains(flag).into(),
-            Cache(shift) => (self.cache >> shift).into(),
-            Acc => self.acc.into(),
-            Data => self.data.into(),
-            Address(at) => self.addresses[at].into(),
-            Resource(shift) => (self.resource >> shift).into(),
-            Sampler(shift) => (self.sampler >> shift).into(),
-        }
+    /// In the order of [`Field::source`].
+    fn values(&self) -> [u32; 16] {
+        let [a, b, c, d, e, f, ..] = self.addresses.map(u32::from);
+        let [opcode, dmask, dim, nsa, cache, data] =
+            [self.opcode, self.dmask, self.dim, self.nsa, self.cache, self.data].map(u32::from);
+        let (flags, acc) = (self.flags.bits(), self.acc.into());
+        let (resource, sampler) = (self.resource.into(), self.sampler.into());
+        [opcode, dmask, dim, nsa, flags, cache, acc, data, resource, sampler, a, b, c, d, e, f]
     }
 
     fn set(&mut self, field: Field, value: u32) {
