@@ -1,4 +1,4 @@
-//! A set of registers, or of live temporaries, of a fixed size.
+//! A set of registers.
 
 use super::slot::{Shape, first_register};
 use crate::machine::Bank;
@@ -6,18 +6,6 @@ use std::hint::select_unpredictable;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BitSet([u64; BitSet::WORDS]);
-
-/// Without a counting instruction it pays to know that the later words are mostly empty.
-#[inline(always)]
-fn count(words: &[u64]) -> u32 {
-    match *words {
-        [0, ref rest @ ..] if rest.iter().fold(0, |any, word| any | word) == 0 => 0,
-        [first, ref rest @ ..] if rest.iter().fold(0, |any, word| any | word) == 0 => {
-            first.count_ones()
-        }
-        _ => words.iter().map(|word| word.count_ones()).sum(),
-    }
-}
 
 impl BitSet {
     pub const BITS: u16 = 768;
@@ -67,58 +55,8 @@ impl BitSet {
     }
 
     #[inline]
-    pub fn without(&self, other: &BitSet) -> BitSet {
-        BitSet(std::array::from_fn(|word| self.0[word] & !other.0[word]))
-    }
-
-    /// The lower or the upper half of all bits.
-    pub const fn half(upper: bool) -> BitSet {
-        let (mut words, mut index) = ([0; Self::WORDS], 0);
-        while index < Self::WORDS / 2 {
-            words[index + upper as usize * Self::WORDS / 2] = u64::MAX;
-            index += 1;
-        }
-        BitSet(words)
-    }
-
-    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
-    }
-
-    /// The members in the lower half, and in the upper one.
-    #[inline]
-    pub fn count_halves(&self) -> [u32; 2] {
-        let (lower, upper) = self.0.split_at(Self::WORDS / 2);
-        [count(lower), count(upper)]
-    }
-
-    /// How many members `other`, which lies in the upper half, has too.
-    #[inline]
-    pub fn count_within(&self, other: &BitSet) -> u32 {
-        count(&self.intersection(other).0[Self::WORDS / 2..])
-    }
-
-    /// Adds the members that `other` has in its lower half, for 0, or its upper one.
-    #[inline]
-    pub fn add_half(&mut self, other: &BitSet, half: usize) {
-        for word in half * Self::WORDS / 2..(half + 1) * Self::WORDS / 2 {
-            self.0[word] |= other.0[word];
-        }
-    }
-
-    /// Visits the members in rising order.
-    #[inline]
-    pub fn for_each(&self, mut visit: impl FnMut(u16)) {
-        if self.is_empty() {
-            return;
-        }
-        for (first, &(mut word)) in (0..).step_by(64).zip(&self.0) {
-            while word != 0 {
-                visit(first + word.trailing_zeros() as u16);
-                word &= word - 1;
-            }
-        }
     }
 
     /// The lowest bit from `first` on, which starts a word, that is absent.

@@ -1,7 +1,7 @@
 //! One view of the linear and the logical graph, so that each pass handles both with the same code.
 
-use super::bit_set::BitSet;
-use crate::machine::{Bank, Block, BlockId, Function, Inst, Pseudo};
+use super::by_block::ByBlock;
+use crate::machine::{Bank, Block, BlockId, Function, Inst, Operand, Pseudo};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,13 +37,6 @@ impl Graph {
         }
     }
 
-    /// The bits of a live set that belong to the graph's temporaries.
-    #[inline]
-    pub fn bits(self) -> &'static BitSet {
-        static HALVES: [BitSet; 2] = [BitSet::half(false), BitSet::half(true)];
-        &HALVES[self as usize]
-    }
-
     /// The position of a block in a table that has an entry for each graph.
     pub fn node(self, block: BlockId) -> usize {
         block.0 as usize * 2 + self as usize
@@ -55,51 +48,90 @@ pub fn phis(function: &Function, block: BlockId) -> impl Iterator<Item = &Inst> 
     insts.iter().take_while(|inst| inst.is(Pseudo::Phi))
 }
 
-#[inline(always)]
-pub fn has_phis(function: &Function, block: BlockId) -> bool {
-    let insts = &function.blocks[block].insts;
-    !insts.is_empty() && function.insts[insts.start as usize].is(Pseudo::Phi)
-}
-
-/// What a phi does on one edge, as positions in the function's operands.
+/// What a phi does on one edge.
 #[derive(Clone, Copy, Debug)]
 pub struct PhiInput {
-    pub def: usize,
-    pub source: usize,
+    def: u32,
+    source: u32,
+    /// The phi's block.
+    pub to: BlockId,
+    pub graph: Graph,
     /// Whether the phi has a source after this one.
     pub has_next: bool,
 }
 
-/// Visits the inputs of the phis of `to` on the edge from `from`.
-#[inline(always)]
-pub fn for_each_input(
-    function: &Function,
-    graph: Graph,
-    (from, to): (BlockId, BlockId),
-    mut visit: impl FnMut(PhiInput),
-) {
-    if !has_phis(function, to) {
-        return;
+impl PhiInput {
+    /// The position of the phi's result in the function's operands.
+    #[inline(always)]
+    pub fn def(self) -> usize {
+        self.def as usize
     }
-    let preds = graph.preds(&function.blocks[to]);
-    let position = preds.iter().take_while(|&&pred| pred != from).count();
-    assert!(position < preds.len(), "an edge is missing among its target's predecessors");
-    let has_next = position + 1 < preds.len();
-    for phi in phis(function, to) {
-        if Graph::of_phi(function, phi) == graph {
-            let def = phi.first as usize;
-            visit(PhiInput { def, source: def + 1 + position, has_next });
+
+    /// That of its source.
+    #[inline(always)]
+    pub fn source(self) -> usize {
+        self.source as usize
+    }
+}
+
+/// Visits the inputs of all phis, each with the block that it comes from.
+#[inline(always)]
+fn for_each_phi_input(function: &Function, mut visit: impl FnMut(BlockId, PhiInput)) {
+    for (to, block) in function.blocks.iter() {
+        for phi in phis(function, to) {
+            let (graph, def) = (Graph::of_phi(function, phi), phi.first);
+            let preds = graph.preds(block);
+            assert!(preds.len() == phi.source_count as usize, "a phi lacks a source for an edge");
+            let mut previous = None;
+            for (source, &from) in (def + 1..).zip(preds) {
+                // Both sides of a branch may lead here.
+                if previous.replace(from) == Some(from) {
+                    continue;
+                }
+                let has_next = source < def + phi.source_count;
+                visit(from, PhiInput { def, source, to, graph, has_next });
+            }
         }
     }
 }
 
-/// Visits the phi inputs of every edge that leaves a block. They count as uses at its end.
-pub fn for_each_output(function: &Function, block: BlockId, mut visit: impl FnMut(PhiInput)) {
-    let from = &function.blocks[block];
-    for &to in &from.logical_succs {
-        for_each_input(function, Graph::Logical, (block, to), &mut visit);
+/// The result and the source of each phi of `to`, on the edge from `from`. The checkers go by this,
+/// and not by [`Outputs`].
+pub fn phi_copies(
+    function: &Function,
+    graph: Graph,
+    (from, to): (BlockId, BlockId),
+) -> impl Iterator<Item = (Operand, Operand)> {
+    let position = graph.preds(&function.blocks[to]).iter().position(|&pred| pred == from);
+    let copy = move |phi| {
+        let position = position.expect("an edge is among its target's predecessors");
+        (function.defs(phi)[0], function.sources(phi)[position])
+    };
+    phis(function, to).filter(move |phi| Graph::of_phi(function, phi) == graph).map(copy)
+}
+
+/// For each block, the phi inputs of the edges that leave it. They count as uses at its end.
+#[derive(Default)]
+pub struct Outputs {
+    unsorted: Vec<(BlockId, PhiInput)>,
+    sorted: ByBlock<PhiInput>,
+}
+
+impl Outputs {
+    pub fn new(function: &Function) -> Outputs {
+        let mut outputs = Outputs::default();
+        outputs.find(function);
+        outputs
     }
-    for to in from.exit.successors() {
-        for_each_input(function, Graph::Linear, (block, to), &mut visit);
+
+    pub fn find(&mut self, function: &Function) {
+        self.unsorted.clear();
+        for_each_phi_input(function, |from, input| self.unsorted.push((from, input)));
+        self.sorted.fill(function.blocks.len(), self.unsorted.iter().copied());
+    }
+
+    #[inline(always)]
+    pub fn of(&self, block: BlockId) -> &[PhiInput] {
+        self.sorted.of(block)
     }
 }

@@ -13,6 +13,7 @@
 mod assign;
 mod bit_set;
 mod budget;
+mod by_block;
 pub(crate) mod check;
 mod dead_code;
 mod graph;
@@ -94,12 +95,11 @@ impl<'a> Allocation<'a> {
         if self.unspilled.is_none() && changed.contains(State::M0) {
             m0::merge_writes(self.function);
         }
-        self.buffers.dead_code.run(self.function);
-        Ok(())
+        self.buffers.dead_code.run(self.function)
     }
 
     pub fn find_liveness(&mut self) -> Result<()> {
-        self.is_analysed = self.buffers.liveness.run(self.function)?;
+        self.is_analysed = self.buffers.liveness.run(self.function, &self.buffers.dead_code)?;
         Ok(())
     }
 

@@ -6,8 +6,8 @@
 
 use super::file::{File, NOBODY};
 use crate::machine::{BlockId, Temp};
-use crate::registers::bit_set::BitSet;
 use crate::registers::graph::Graph;
+use crate::registers::liveness::sets::{Chunk, MOST_BITS, MOST_CHUNKS, for_each_bit, locate};
 use crate::registers::liveness::{LOCAL, Liveness};
 use crate::registers::reset;
 use std::ops::Range;
@@ -22,12 +22,10 @@ struct Owner {
 #[derive(Default)]
 pub struct Carrier {
     owners: Vec<Owner>,
-    /// How many of the crossing temporaries are defined.
-    defined: usize,
     /// Those that may be away from their usual register.
-    displaced: BitSet,
+    displaced: [Chunk; MOST_CHUNKS],
     /// Between blocks, those that are in the file.
-    present: BitSet,
+    present: [Chunk; MOST_CHUNKS],
     /// For each node that an edge has reached, its part of `records`.
     entries: Vec<Option<Range<u32>>>,
     /// Bits in rising order, each with its register.
@@ -36,15 +34,16 @@ pub struct Carrier {
 
 impl Carrier {
     pub fn start(&mut self, blocks: usize) {
-        self.owners.resize(BitSet::BITS.into(), Owner { temp: NOBODY, register: 0 });
-        (self.defined, self.displaced, self.present) = Default::default();
+        self.owners.resize(MOST_BITS, Owner { temp: NOBODY, register: 0 });
+        (self.displaced, self.present) = Default::default();
         reset(&mut self.entries, blocks * 2, None);
         self.records.clear();
     }
 
     pub fn note_move(&mut self, bit: u16) {
         if bit != LOCAL {
-            self.displaced.insert(bit, 1);
+            let (index, bit) = locate(bit);
+            self.displaced[index] |= bit;
         }
     }
 
@@ -52,11 +51,11 @@ impl Carrier {
         self.entries[graph.node(block)].is_some()
     }
 
-    /// Whether all that leaves the block on this graph is in its usual register.
+    /// Not 0 in the half of a graph on which something may leave the block in an unusual register.
     #[inline]
-    pub fn is_settled(&self, liveness: &Liveness, graph: Graph, block: BlockId) -> bool {
-        let live_out = liveness.blocks[block].live_out.intersection(graph.bits());
-        live_out.intersection(&self.displaced).is_empty()
+    pub fn unsettled(&self, liveness: &Liveness, block: BlockId) -> Chunk {
+        let chunks = liveness.sets.of(block).iter().zip(&self.displaced);
+        chunks.fold(0, |all, (live, displaced)| all | live.leaving & displaced)
     }
 
     /// What [`Self::decide`] would do after a settled block, unless the block is decided.
@@ -67,98 +66,94 @@ impl Carrier {
     /// Makes the registers that the block's live-in set has now those that it starts with.
     pub fn decide(&mut self, file: &File, liveness: &Liveness, graph: Graph, block: BlockId) {
         let start = self.records.len() as u32;
-        let live_in = liveness.blocks[block].live_in.intersection(graph.bits());
-        live_in.intersection(&self.displaced).for_each(|bit| {
-            let owner = self.owners[usize::from(bit)];
-            self.records.push((bit, file.values[owner.temp.index()].at));
-        });
+        for (index, live) in liveness.sets.of(block).iter().enumerate() {
+            for_each_bit(index, live.entering & graph.half() & self.displaced[index], |bit| {
+                let owner = self.owners[usize::from(bit)];
+                self.records.push((bit, file.values[owner.temp.index()].at));
+            });
+        }
         self.entries[graph.node(block)] = Some(start..self.records.len() as u32);
     }
 
-    /// Visits the members of `set` with the registers in which they enter the block.
-    #[inline]
-    fn visit(&self, set: &BitSet, block: BlockId, mut visit: impl FnMut(Temp, u16)) {
-        let mut records = Graph::BOTH.map(|graph| {
-            let range = self.entries[graph.node(block)].clone().unwrap_or_default();
-            &self.records[range.start as usize..range.end as usize]
-        });
-        set.for_each(|bit| {
-            let Owner { temp, mut register } = self.owners[usize::from(bit)];
-            let records = &mut records[usize::from(bit >= BitSet::BITS / 2)];
-            if let [(recorded, entry), rest @ ..] = *records
-                && *recorded == bit
-            {
-                (register, *records) = (*entry, rest);
-            }
-            visit(temp, register);
-        });
+    /// The register in which the owner of a bit enters the block.
+    #[inline(always)]
+    fn entering(&self, bit: u16, block: BlockId) -> Owner {
+        let mut owner = self.owners[usize::from(bit)];
+        if let Some(range) = &self.entries[Graph::of_bit(bit).node(block)]
+            && !range.is_empty()
+            && let records = &self.records[range.start as usize..range.end as usize]
+            && let Ok(found) = records.binary_search_by_key(&bit, |record| record.0)
+        {
+            owner.register = records[found].1;
+        }
+        owner
     }
 
+    /// Visits what enters the block with its register; with `only_displaced`, just what could be
+    /// anywhere else.
+    #[inline]
     pub fn for_each_entering(
         &self,
         liveness: &Liveness,
-        graph: Graph,
-        block: BlockId,
-        visit: impl FnMut(Temp, u16),
+        (graph, block): (Graph, BlockId),
+        only_displaced: bool,
+        mut visit: impl FnMut(Temp, u16),
     ) {
-        self.visit(&liveness.blocks[block].live_in.intersection(graph.bits()), block, visit);
+        for (index, live) in liveness.sets.of(block).iter().enumerate() {
+            let wanted = if only_displaced { self.displaced[index] } else { Chunk::MAX };
+            for_each_bit(index, live.entering & graph.half() & wanted, |bit| {
+                let Owner { temp, register } = self.entering(bit, block);
+                visit(temp, register);
+            });
+        }
     }
 
-    /// Like [`Self::for_each_entering`], but leaves out those that cannot be anywhere else.
-    pub fn for_each_displaced(
-        &self,
-        liveness: &Liveness,
-        graph: Graph,
-        block: BlockId,
-        visit: impl FnMut(Temp, u16),
-    ) {
-        let live_in = liveness.blocks[block].live_in.intersection(graph.bits());
-        self.visit(&live_in.intersection(&self.displaced), block, visit);
-    }
-
-    /// Brings the registers of these graphs into the state in which `block` starts.
+    /// Brings the registers of some graphs, given by their halves, into the state in which `block`
+    /// starts.
     #[inline]
-    pub fn switch(
-        &mut self,
-        file: &mut File,
-        liveness: &Liveness,
-        graphs: &[Graph],
-        block: BlockId,
-    ) {
-        let bits = graphs.iter().fold(BitSet::default(), |bits, graph| bits.union(graph.bits()));
-        let wanted = liveness.blocks[block].live_in.intersection(&bits);
-        let kept = wanted.intersection(&self.present).without(&self.displaced);
-        self.drop_from(file, &self.present.intersection(&bits).without(&kept));
-        self.visit(&wanted.without(&kept), block, |temp, register| file.put(temp, register));
-        self.present = self.present.without(&bits).union(&wanted);
+    pub fn switch(&mut self, file: &mut File, liveness: &Liveness, graphs: Chunk, block: BlockId) {
+        let (sets, mut is_complete) = (liveness.sets.of(block), true);
+        for (index, live) in sets.iter().enumerate().take(MOST_CHUNKS) {
+            let stale = self.present[index] & graphs & (!live.entering | self.displaced[index]);
+            self.drop_from(file, index, stale);
+            is_complete &= live.entering & graphs & !self.present[index] == 0;
+        }
+        for (index, live) in sets.iter().enumerate().filter(|_| !is_complete) {
+            let missing = live.entering & graphs & !self.present[index];
+            self.present[index] |= missing;
+            for_each_bit(index, missing, |bit| {
+                let Owner { temp, register } = self.entering(bit, block);
+                file.put(temp, register);
+            });
+        }
     }
 
     /// Frees the registers of those that still have one.
-    #[inline]
-    fn drop_from(&self, file: &mut File, set: &BitSet) {
-        set.for_each(|bit| {
+    #[inline(always)]
+    fn drop_from(&mut self, file: &mut File, index: usize, chunk: Chunk) {
+        self.present[index] &= !chunk;
+        for_each_bit(index, chunk, |bit| {
             let temp = self.owners[usize::from(bit)].temp;
             let value = file.values[temp.index()];
-            let mut registers = value.at..value.at + u16::from(value.size);
-            if registers.all(|register| file.holder[usize::from(register)] == temp) {
+            let holds = |register: u16| file.holder[usize::from(register)] == temp;
+            if holds(value.at) && holds(value.at + u16::from(value.size) - 1) {
                 file.after.remove(value.at, value.size);
             }
         });
     }
 
     /// Leaves in the file exactly what is live at the block's end.
+    #[inline]
     pub fn leave(&mut self, file: &mut File, liveness: &Liveness, block: BlockId) {
-        let sets = &liveness.blocks[block];
-        let stale = sets.live_in.without(&sets.live_out);
-        self.drop_from(file, &stale);
-        self.present = self.present.without(&stale).union(&sets.live_out);
-        while let Some(crossing) =
-            liveness.crossing.get(self.defined).filter(|it| it.def_block == block)
-        {
-            let (temp, bit) = (crossing.temp, liveness.bit(crossing.temp));
+        for (index, live) in liveness.sets.of(block).iter().enumerate().take(MOST_CHUNKS) {
+            self.drop_from(file, index, live.entering & !live.leaving);
+            self.present[index] |= live.leaving;
+        }
+        for &temp in liveness.defined.of(block) {
+            let bit = liveness.bit(temp);
             self.owners[usize::from(bit)] = Owner { temp, register: file.values[temp.index()].at };
-            self.displaced.remove(bit, 1);
-            self.defined += 1;
+            let (index, bit) = locate(bit);
+            self.displaced[index] &= !bit;
         }
     }
 }

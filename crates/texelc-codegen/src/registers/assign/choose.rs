@@ -261,6 +261,7 @@ impl Walk<'_> {
     }
 
     /// The moves that a tuple used at `position` will need if it starts at `planned`.
+    #[inline(never)]
     fn plan_cost(
         &self,
         operands: Range<usize>,

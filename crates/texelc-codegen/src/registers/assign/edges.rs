@@ -6,7 +6,7 @@ use crate::machine::{
     Block, BlockId, Exit, Function, Inst, Operand, OperandFlags, OperandKind, Register, Temp,
 };
 use crate::registers::bit_set::BitSet;
-use crate::registers::graph::{Graph, PhiInput, for_each_input, has_phis};
+use crate::registers::graph::{Graph, PhiInput};
 use crate::registers::slot::width;
 
 #[derive(Default)]
@@ -52,14 +52,26 @@ impl Edges {
 }
 
 impl Walk<'_> {
-    /// The logical graph goes first: its phis may read SGPRs that the linear copies overwrite.
     pub(super) fn leave(&mut self, block: BlockId) -> Result<(), Full> {
         self.carrier.leave(self.file, self.liveness, block);
+        let outputs = self.liveness.outputs.of(block);
+        if !outputs.is_empty() || self.carrier.unsettled(self.liveness, block) != 0 {
+            return self.leave_with_moves(block);
+        }
+        let from = &self.function.blocks[block];
+        from.logical_succs.iter().for_each(|&to| self.carrier.decide_as_usual(Graph::Logical, to));
+        from.exit.successors().for_each(|to| self.carrier.decide_as_usual(Graph::Linear, to));
+        Ok(())
+    }
+
+    /// The logical graph goes first: its phis may read SGPRs that the linear copies overwrite.
+    #[inline(never)]
+    fn leave_with_moves(&mut self, block: BlockId) -> Result<(), Full> {
         let mut leaving = std::mem::take(&mut self.edges.leaving);
         for graph in Graph::BOTH {
             let succs = graph.succs(&self.function.blocks[block]);
-            if !succs.iter().any(|&to| has_phis(self.function, to))
-                && self.carrier.is_settled(self.liveness, graph, block)
+            if self.liveness.outputs.of(block).iter().all(|output| output.graph != graph)
+                && self.carrier.unsettled(self.liveness, block) & graph.half() == 0
             {
                 succs.iter().for_each(|&to| self.carrier.decide_as_usual(graph, to));
                 continue;
@@ -101,7 +113,7 @@ impl Walk<'_> {
         if edge.decides {
             self.carrier.decide(self.file, self.liveness, graph, to);
         } else {
-            self.carrier.for_each_displaced(self.liveness, graph, to, |temp, register| {
+            self.carrier.for_each_entering(self.liveness, (graph, to), true, |temp, register| {
                 let at = self.file.values[temp.index()].at;
                 if at != register {
                     edge.moves
@@ -110,9 +122,10 @@ impl Walk<'_> {
             });
         }
         edge.inputs.clear();
-        for_each_input(self.function, graph, (from, to), |input| edge.inputs.push(input));
+        let outputs = self.liveness.outputs.of(from).iter();
+        edge.inputs.extend(outputs.filter(|output| output.graph == graph && output.to == to));
         for input in &edge.inputs {
-            let source = &mut self.function.operands[input.source];
+            let source = &mut self.function.operands[input.source()];
             if let Some(temp) = source.temp() {
                 source.register = Register(self.file.values[temp.index()].at);
             }
@@ -120,19 +133,19 @@ impl Walk<'_> {
     }
 
     fn place_phis(&mut self, edge: &mut Edge, graph: Graph, to: BlockId) -> Result<(), Full> {
-        self.carrier.switch(self.file, self.liveness, &[graph], to);
+        self.carrier.switch(self.file, self.liveness, graph.half(), to);
         self.file.begin_instruction();
         // Phis that can stay in a source's register go first, then pairs, then the rest.
         for turn in 0..4 {
             for input in &edge.inputs {
-                let temp = Temp(self.function.operands[input.def].value);
+                let temp = Temp(self.function.operands[input.def()].value);
                 let value = self.file.values[temp.index()];
                 if value.home != NOWHERE {
                     continue;
                 }
                 let shape = self.alignment.of(value.bank, value.size.into());
                 let (source, slot) =
-                    (self.function.operands[input.source], input.def..input.def + 1);
+                    (self.function.operands[input.source()], input.def()..input.def() + 1);
                 let register = match turn {
                     0 => {
                         source.temp().map(|_| source.register.0).filter(|&r| self.is_free(r, shape))
@@ -154,7 +167,7 @@ impl Walk<'_> {
             self.carrier.decide(self.file, self.liveness, graph, to);
         }
         for input in &edge.inputs {
-            let def = self.function.operands[input.def];
+            let def = self.function.operands[input.def()];
             self.file.after.remove(def.register.0, width(self.function, def) as u8);
         }
         Ok(())
@@ -163,14 +176,14 @@ impl Walk<'_> {
     fn add_phi_moves(&mut self, edge: &mut Edge) {
         for input in &edge.inputs {
             let plain = |operand| Operand { flags: OperandFlags::empty(), ..operand };
-            let def = plain(self.function.operands[input.def]);
-            let source = plain(self.function.operands[input.source]);
+            let def = plain(self.function.operands[input.def()]);
+            let source = plain(self.function.operands[input.source()]);
             let in_place = source.kind == OperandKind::Temp && source.register == def.register;
             if !in_place && source.kind != OperandKind::Undefined {
                 edge.moves.push(Move { def, source });
             }
             if input.has_next
-                && let Some(next) = self.function.operands[input.source + 1].temp()
+                && let Some(next) = self.function.operands[input.source() + 1].temp()
             {
                 self.reserve(def.register.0, next);
             }
@@ -187,11 +200,14 @@ impl Walk<'_> {
         let (mut written, mut needed) = (BitSet::default(), BitSet::default());
         edge.moves.iter().for_each(|element| add(&mut written, element.def));
         sibling.moves.iter().for_each(|element| add(&mut needed, element.source));
-        sibling.inputs.iter().for_each(|input| add(&mut needed, self.function.operands[input.def]));
+        sibling
+            .inputs
+            .iter()
+            .for_each(|input| add(&mut needed, self.function.operands[input.def()]));
         self.carrier.for_each_entering(
             self.liveness,
-            Graph::Linear,
-            sibling_to,
+            (Graph::Linear, sibling_to),
+            false,
             |temp, register| add(&mut needed, located(temp, register)),
         );
         !written.intersection(&needed).is_empty()

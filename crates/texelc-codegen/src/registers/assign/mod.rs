@@ -21,6 +21,7 @@ mod wishes;
 
 use super::graph::Graph;
 use super::liveness::Liveness;
+use super::liveness::sets::Chunk;
 use super::pressure::{BANKS, Pressure};
 use super::slot::{Alignment, Shape, clobbers_early, first_register, slot_at, width};
 use super::traits::accumulator;
@@ -100,7 +101,7 @@ impl Assigner {
         limit: Pressure,
     ) -> Result<Pressure, Full> {
         let alignment = Alignment::new(target);
-        self.wishes.collect(function, alignment);
+        self.wishes.collect(function, &liveness.outputs, alignment);
         // Scalar registers cost no occupancy to speak of, so they are never worth a move.
         let (mut bound, peak) = (limit, liveness.peak());
         for bank in [Bank::Vector, Bank::WholeWave] {
@@ -156,12 +157,8 @@ impl Walk<'_> {
     fn block(&mut self, block: BlockId) -> Result<(), Full> {
         self.block = self.function.blocks[block].insts.clone();
         let logical = self.function.blocks[block].logical;
-        self.carrier.switch(
-            self.file,
-            self.liveness,
-            if logical { &Graph::BOTH } else { &[Graph::Linear] },
-            block,
-        );
+        let graphs = if logical { Chunk::MAX } else { Graph::Linear.half() };
+        self.carrier.switch(self.file, self.liveness, graphs, block);
         self.now = self.block.start;
         while self.now < self.block.end {
             if self.function.insts[self.now as usize].summary.has(Traits::UNCONSTRAINED) {

@@ -4,7 +4,7 @@
 use crate::machine::{
     Bank, Function, Inst, InstFlags, Operand, OperandFlags, Pseudo, Temp, Traits,
 };
-use crate::registers::graph::for_each_output;
+use crate::registers::graph::Outputs;
 use crate::registers::reset;
 use crate::registers::slot::{Alignment, Shape, slot_at, width};
 use crate::registers::traits::for_each_mask;
@@ -47,13 +47,13 @@ pub struct Wishes {
 
 impl Wishes {
     /// Walks backwards, so that an earlier use overrides a later one.
-    pub fn collect(&mut self, function: &Function, alignment: Alignment) {
+    pub fn collect(&mut self, function: &Function, outputs: &Outputs, alignment: Alignment) {
         reset(&mut self.of, function.temps.len(), Wish::None);
         self.tuples.clear();
         for (id, block) in function.blocks.iter().rev() {
-            for_each_output(function, id, |input| {
-                self.follow(function, input.source, input.def);
-            });
+            for output in outputs.of(id) {
+                self.follow(function, output.source(), output.def());
+            }
             for position in block.insts.clone().rev() {
                 let inst = &function.insts[position as usize];
                 if inst.summary.traits & (Traits::UNCONSTRAINED | Traits::NAMES_MASK)

@@ -10,7 +10,7 @@ use super::refuse;
 use crate::Result;
 use crate::machine::{Bank, BlockId, Function, Inst, Operand, OperandKind, Pseudo};
 use crate::registers::Pressure;
-use crate::registers::graph::{Graph, for_each_input};
+use crate::registers::graph::{Graph, phi_copies};
 use crate::registers::slot::{Alignment, REGISTERS, bank_of, width};
 use std::collections::BTreeSet;
 use texelc_isa::Target;
@@ -108,16 +108,10 @@ impl Checker<'_> {
         }
         for graph in Graph::BOTH {
             for to in graph.succs(block) {
-                let mut unserved = None;
-                for_each_input(function, graph, (id, to), |input| {
-                    let (def, source) =
-                        (function.operands[input.def], function.operands[input.source]);
-                    let arrives = self.holds(registers, def, source);
-                    if !arrives && source.kind != OperandKind::Undefined {
-                        unserved.get_or_insert(def.value);
-                    }
+                let unserved = phi_copies(function, graph, (id, to)).find(|&(def, source)| {
+                    !self.holds(registers, def, source) && source.kind != OperandKind::Undefined
                 });
-                if let Some(phi) = unserved {
+                if let Some((Operand { value: phi, .. }, _)) = unserved {
                     let cause = format!("phi %{phi} of {to} does not get its source");
                     return Err(refuse(function, id, None, &cause));
                 }

@@ -7,7 +7,7 @@ use crate::machine::{
     Bank, Block, BlockId, Condition, Exit, Function, Inst, InstFlags, Operand, OperandFlags,
     OperandKind, Pseudo, Traits, slots,
 };
-use crate::registers::graph::{Graph, for_each_output};
+use crate::registers::graph::{Graph, phi_copies};
 use crate::registers::traits::{touches_vectors, traits_of};
 
 type Verdict = std::result::Result<(), &'static str>;
@@ -45,10 +45,10 @@ pub fn contract(function: &Function) -> Result<()> {
                 && !inst.flags.intersects(InstFlags::EXACT | InstFlags::WATERFALL);
         }
         let on_scc = matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
-        let mut outputs_defined = true;
-        for_each_output(function, id, |input| {
-            outputs_defined &=
-                function.operands[input.source].temp().is_none_or(|t| defined[t.index()]);
+        let outputs_defined = Graph::BOTH.into_iter().all(|graph| {
+            let edges = graph.succs(block).into_iter();
+            let mut copies = edges.flat_map(|to| phi_copies(function, graph, (id, to)));
+            copies.all(|(_, source)| source.temp().is_none_or(|temp| defined[temp.index()]))
         });
         require(scc_is_fresh || !on_scc, "its last instruction does not set SCC for the branch")
             .and(require(outputs_defined, "a phi takes a value from it that is not yet defined"))

@@ -1,17 +1,19 @@
 //! Which temporaries are live where, and how many registers that takes.
 
 mod between;
+pub mod sets;
 mod within;
 
 use super::Pressure;
-use super::bit_set::BitSet;
+use super::by_block::ByBlock;
+use super::graph::Outputs;
 use super::pressure::Packed;
 use crate::machine::{BlockId, Temp};
 use crate::table::Table;
+use sets::LiveSets;
 
-const NONE: u32 = u32::MAX;
 /// The bit of a temporary that no live set has.
-pub const LOCAL: u16 = BitSet::BITS - 1;
+pub const LOCAL: u16 = u16::MAX;
 
 /// The stretch of the layout outside which a temporary is not live, as instruction positions.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,51 +31,35 @@ struct Life {
     bit: u16,
 }
 
-#[derive(Clone, Copy)]
-struct Origin {
-    def_block: BlockId,
-    /// The latest block known to define or use the temporary.
-    seen_in: BlockId,
-    /// Its entry in [`Liveness::crossing`].
-    crossing: u32,
-}
-
 /// A temporary that is live at the end of some block.
 #[derive(Clone, Copy)]
-pub struct Crossing {
-    pub temp: Temp,
-    pub def_block: BlockId,
+struct Crossing {
+    temp: Temp,
+    def_block: BlockId,
     last_block: BlockId,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct BlockLiveness {
-    /// Without the block's phis. Within a loop, it includes all that is live around the loop.
-    pub live_in: BitSet,
-    /// With the sources of the successors' phis.
-    pub live_out: BitSet,
     at_exit: Pressure,
-    /// Its parts of [`Liveness::crossing`], and of [`Liveness::uses`].
-    defined: (u32, u32),
-    used: (u32, u32),
     pub peak: Pressure,
 }
 
 #[derive(Default)]
 pub struct Liveness {
     lives: Vec<Life>,
-    origins: Vec<Origin>,
-    /// In the order of their definitions.
-    pub crossing: Vec<Crossing>,
-    /// Where each one's last block comes in the layout.
-    by_last_block: Vec<(BlockId, Temp)>,
-    /// Blocks that use a temporary of another block.
-    uses: Vec<(BlockId, Temp)>,
-    /// Blocks for which a successor's phi uses a temporary.
-    outputs: Vec<(BlockId, Temp)>,
+    crossing: Vec<Crossing>,
+    /// For each temporary, its place in `crossing` plus 1; or 0.
+    places: Vec<u32>,
+    /// The crossing temporaries by the block that defines them, and by the last that they span.
+    pub defined: ByBlock<Temp>,
+    ended: ByBlock<Temp>,
+    /// The temporaries of other blocks that a block uses, but for phis.
+    used: ByBlock<Temp>,
+    pub outputs: Outputs,
     /// The first and last blocks of the loops around a block, outermost first.
     loops: Vec<(BlockId, BlockId)>,
-    block_counts: Vec<u32>,
+    pub sets: LiveSets,
     pub blocks: Table<BlockId, BlockLiveness>,
     /// The registers in use before each instruction.
     pub before: Vec<Packed>,

@@ -1,5 +1,6 @@
 //! What is live within a block.
 
+use super::sets::locate;
 use super::{Life, Liveness, Span};
 use crate::machine::{
     Bank, BlockId, Function, Inst, Operand, OperandFlags, OperandKind, Pseudo, Temp, Traits,
@@ -18,21 +19,21 @@ impl Liveness {
             return;
         }
         let lives = &mut self.lives[..];
-        let used = &self.uses[sets.used.0 as usize..sets.used.1 as usize];
-        let defined = &self.crossing[sets.defined.0 as usize..sets.defined.1 as usize];
+        let (used, live) = (self.used.of(block), self.sets.of(block));
         // The span of what leaves the block ends beyond it, so no use here is taken for the last.
         let mut start_from_exit = |temp: Temp| {
             let life = &mut lives[temp.index()];
-            life.until = select_unpredictable(sets.live_out.has(life.bit), life.span.end, 0);
+            let (index, bit) = locate(life.bit);
+            life.until = select_unpredictable(live[index].leaving & bit != 0, life.span.end, 0);
         };
-        used.iter().for_each(|&(_, temp)| start_from_exit(temp));
-        defined.iter().for_each(|crossing| start_from_exit(crossing.temp));
+        used.iter().for_each(|&temp| start_from_exit(temp));
+        self.defined.of(block).iter().for_each(|&temp| start_from_exit(temp));
 
         let range = positions.start as usize..positions.end as usize;
         let (insts, before) = (&function.insts[range.clone()], &mut self.before[range]);
         let at_exit = (positions.end, sets.at_exit.into());
         sets.peak = walk(insts, &mut function.operands, lives, before, at_exit).into();
-        for &(_, temp) in used {
+        for temp in used {
             let Life { span, until, .. } = &mut lives[temp.index()];
             span.end = select_unpredictable(span.end < positions.end, *until, span.end);
         }

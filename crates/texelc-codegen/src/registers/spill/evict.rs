@@ -1,9 +1,11 @@
 //! Decides what to spill: whenever registers run short, the temporary whose next use is furthest
 //! away (Belady's rule).
 
-use super::layout::{Layout, positions};
-use crate::machine::{Bank, Function, OperandFlags, Pseudo, Register, Temp};
-use crate::registers::graph::for_each_output;
+use super::layout::Layout;
+use crate::machine::{
+    Bank, Function, Operand, OperandFlags, Pseudo, Register, Temp, for_each_temp,
+};
+use crate::registers::graph::Outputs;
 use crate::registers::slot::width;
 
 pub const NEVER: u32 = u32::MAX;
@@ -47,8 +49,8 @@ struct Evictor<'a> {
     plan: Plan,
 }
 
-pub fn plan(function: &Function, bank: Bank, goal: u32) -> Plan {
-    let (events, states) = list_events(function, bank);
+pub fn plan(function: &Function, outputs: &Outputs, bank: Bank, goal: u32) -> Plan {
+    let (events, states) = list_events(function, outputs, bank);
     let mut by_end: Vec<_> =
         events.iter().filter(|event| event.is_def).map(|event| event.temp).collect();
     by_end.sort_by_key(|temp| states[temp.index()].end);
@@ -70,14 +72,13 @@ pub fn plan(function: &Function, bank: Bank, goal: u32) -> Plan {
     evictor.plan
 }
 
-fn list_events(function: &Function, bank: Bank) -> (Vec<Event>, Vec<State>) {
+fn list_events(function: &Function, outputs: &Outputs, bank: Bank) -> (Vec<Event>, Vec<State>) {
     let mut events: Vec<Event> = Vec::new();
     let mut states = vec![State::default(); function.temps.len()];
     let mut layout = Layout::default();
     for (id, block) in function.blocks.iter() {
         let own = layout.enter(function, id);
-        let mut note = |temp: Option<Temp>, position: u32, is_def: bool| {
-            let Some(temp) = temp.filter(|&temp| function.temp(temp).bank == bank) else { return };
+        let mut note = |temp: Temp, position: u32, is_def: bool| {
             let state = &mut states[temp.index()];
             if is_def {
                 state.def = position;
@@ -90,18 +91,29 @@ fn list_events(function: &Function, bank: Bank) -> (Vec<Event>, Vec<State>) {
             state.last_event = events.len();
             events.push(Event { position, temp, is_def, next: NEVER });
         };
-        for (position, inst) in own.clone().zip(function.block_insts(block)) {
-            let is_phi = inst.is(Pseudo::Phi);
-            for source in function.sources(inst).iter().filter(|_| !is_phi) {
-                note(source.temp(), position, false);
-            }
-            for def in function.defs(inst) {
-                note(def.temp(), if is_phi { *own.start() } else { position }, true);
+        let mut for_each_of_bank = |operands: &[Operand], position: u32, is_def: bool| {
+            for_each_temp(operands, |temp| {
+                if function.temp(temp).bank == bank {
+                    note(temp, position, is_def);
+                }
+            })
+        };
+        for (position, inst) in (*own.start()..).zip(function.block_insts(block)) {
+            let (defs, sources) = inst.split(&function.operands);
+            if inst.is(Pseudo::Phi) {
+                for_each_of_bank(defs, *own.start(), true);
+            } else {
+                for_each_of_bank(sources, position, false);
+                for_each_of_bank(defs, position, true);
             }
         }
-        for_each_output(function, id, |input| {
-            note(function.operands[input.source].temp(), *positions(function, id).end(), false);
-        });
+        for output in outputs.of(id) {
+            for_each_of_bank(
+                std::slice::from_ref(&function.operands[output.source()]),
+                *own.end(),
+                false,
+            );
+        }
     }
     (events, states)
 }

@@ -17,6 +17,7 @@ mod rewrite;
 pub use lanes::Lanes;
 
 use super::budget::Budget;
+use super::graph::Outputs;
 use super::traits::{touches_vectors, writes_exec};
 use crate::machine::{Bank, BlockId, Effects, Function, Inst, Operand, Pseudo, Temp};
 use layout::Layout;
@@ -49,9 +50,10 @@ fn spill_bank(function: &mut Function, bank: Bank, budget: &mut Budget) -> Slots
     let goal = budget.spill_goal(bank);
     let mut slots = Slots { first_operand: function.operands.len() as u32, ..Slots::default() };
     phis::move_to_memory(function, bank, goal / 2, &mut slots);
-    let plan = evict::plan(function, bank, goal);
+    let outputs = Outputs::new(function);
+    let plan = evict::plan(function, &outputs, bank, goal);
     budget.allow(bank, plan.needed.max(evict::pinned_extent(function, bank)));
-    rewrite::apply(function, bank, &plan, &mut slots);
+    rewrite::apply(function, &outputs, bank, &plan, &mut slots);
     slots
 }
 
@@ -149,22 +151,21 @@ fn head_len(function: &Function, insts: &[Inst], bank: Bank) -> usize {
     entry + setting_exec.last().map_or(0, |(_, count)| count)
 }
 
-/// Replaces each block's instructions by those that `write` appends, given the old ones.
+/// Replaces each block's instructions by those that `write` appends, given the old ones. Meanwhile
+/// the function has none.
 fn rebuild(
     function: &mut Function,
     mut write: impl FnMut(&mut Function, BlockId, &[Inst], &mut Vec<Inst>),
 ) {
-    let mut insts = function.new_insts();
+    let (mut insts, old) = (function.new_insts(), std::mem::take(&mut function.insts));
     let mut ranges = Vec::with_capacity(function.blocks.len());
-    let mut old = Vec::new();
+    insts.reserve(old.len() + old.len() / 8);
     for id in function.blocks.keys() {
-        old.clear();
-        old.extend_from_slice(function.block_insts(&function.blocks[id]));
-        let start = insts.len() as u32;
-        write(function, id, &old, &mut insts);
+        let (start, own) = (insts.len() as u32, function.blocks[id].insts.clone());
+        write(function, id, &old[own.start as usize..own.end as usize], &mut insts);
         ranges.push(start..insts.len() as u32);
     }
-    function.replace_insts(insts);
+    (function.insts, function.spare_insts) = (insts, old);
     for (block, range) in function.blocks.values_mut().zip(ranges) {
         block.insts = range;
     }

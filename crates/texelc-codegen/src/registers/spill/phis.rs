@@ -5,23 +5,22 @@
 
 use super::{Slots, head_len, load, new_like, rebuild, store};
 use crate::machine::{Bank, Function, Operand, OperandFlags, OperandKind, Pseudo, Temp};
-use crate::registers::graph::{for_each_output, phis};
+use crate::registers::graph::{Outputs, phis};
 
 /// Copies the scalar sources of vector phis into VGPRs one by one, so that they need not all be in
 /// SGPRs at once.
 pub fn copy_scalar_sources(function: &mut Function) {
-    let mut outputs = Vec::new();
+    let outputs = Outputs::new(function);
     rebuild(function, |function, id, old, insts| {
         insts.extend_from_slice(old);
-        for_each_output(function, id, |input| outputs.push(input));
-        for input in outputs.drain(..) {
+        for input in outputs.of(id) {
             let (phi, source) =
-                (Temp(function.operands[input.def].value), function.operands[input.source]);
+                (Temp(function.operands[input.def()].value), function.operands[input.source()]);
             let is_scalar = |temp| function.temp(temp).bank == Bank::Scalar;
             if !is_scalar(phi) && source.temp().is_some_and(is_scalar) {
                 let copy = new_like(function, phi).into();
                 insts.push(function.make(Pseudo::Copy, &[copy], &[source]));
-                function.operands[input.source] = copy;
+                function.operands[input.source()] = copy;
             }
         }
     });
@@ -44,7 +43,7 @@ pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mu
     if slots.sizes.is_empty() {
         return;
     }
-    let mut outputs = Vec::new();
+    let outputs = Outputs::new(function);
     let mut loads = Vec::new();
     rebuild(function, |function, id, old, insts| {
         let (head, body) = old.split_at(head_len(function, old, bank));
@@ -57,11 +56,10 @@ pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mu
         }
         insts.append(&mut loads);
         insts.extend_from_slice(body);
-        for_each_output(function, id, |input| outputs.push(input));
-        for input in outputs.drain(..) {
-            let phi = Temp(function.operands[input.def].value);
+        for input in outputs.of(id) {
+            let phi = Temp(function.operands[input.def()].value);
             let mut source =
-                Operand { flags: OperandFlags::empty(), ..function.operands[input.source] };
+                Operand { flags: OperandFlags::empty(), ..function.operands[input.source()] };
             let Some(slot) = slot_of[phi.index()].filter(|_| source.kind != OperandKind::Undefined)
             else {
                 continue;

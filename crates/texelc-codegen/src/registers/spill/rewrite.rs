@@ -4,7 +4,7 @@ use super::evict::{NEVER, Plan};
 use super::layout::positions;
 use super::{Slots, head_len, load, new_like, rebuild, store};
 use crate::machine::{Bank, BlockId, Function, Inst, Op, Operand, OperandKind, Pseudo, Temp};
-use crate::registers::graph::for_each_output;
+use crate::registers::graph::Outputs;
 use texelc_isa::Opcode;
 
 /// Where a spilled temporary can be had again.
@@ -23,15 +23,31 @@ struct Rewriter<'a> {
     reloads_done: usize,
 }
 
-pub fn apply(function: &mut Function, bank: Bank, plan: &Plan, slots: &mut Slots) {
+pub fn apply(
+    function: &mut Function,
+    outputs: &Outputs,
+    bank: Bank,
+    plan: &Plan,
+    slots: &mut Slots,
+) {
     let count = function.temps.len();
     let (backings, reloaded) = (vec![Backing::Constant(0); count], vec![None; count]);
     let mut rewriter = Rewriter { plan, slots, backings, reloaded, reloads_done: 0 };
-    let (mut stores, mut outputs) = (Vec::new(), Vec::new());
+    let mut stores = Vec::new();
     rebuild(function, |function, block, old, insts| {
         let own = positions(function, block);
         let head = head_len(function, old, bank);
-        for (index, (position, inst)) in own.clone().zip(old).enumerate() {
+        // Most instructions are left alone, and are copied in runs.
+        let mut copied = 0;
+        for (index, (position, inst)) in (*own.start()..).zip(old).enumerate() {
+            let operands = &function.operands[inst.first as usize..inst.source_range().end];
+            let is_spilled = |it: &Operand| {
+                it.temp().and_then(|it| plan.cut.get(it.index())).is_some_and(|&cut| cut != NEVER)
+            };
+            if !operands.iter().any(is_spilled) && stores.is_empty() {
+                continue;
+            }
+            insts.extend_from_slice(&old[std::mem::replace(&mut copied, index + 1)..index]);
             if !inst.is(Pseudo::Phi) {
                 rewriter.reload(function, (block, position), inst.source_range(), insts);
             }
@@ -41,8 +57,9 @@ pub fn apply(function: &mut Function, bank: Bank, plan: &Plan, slots: &mut Slots
                 insts.append(&mut stores);
             }
         }
-        for_each_output(function, block, |input| outputs.push(input.source));
-        rewriter.reload(function, (block, *own.end()), outputs.drain(..), insts);
+        insts.extend_from_slice(&old[copied..]);
+        let sources = outputs.of(block).iter().map(|output| output.source());
+        rewriter.reload(function, (block, *own.end()), sources, insts);
     });
 }
 
@@ -70,7 +87,7 @@ impl Rewriter<'_> {
         insts: &mut Vec<Inst>,
     ) {
         while let Some(&(_, temp)) =
-            self.plan.reloads.get(self.reloads_done).filter(|it| it.0 == position)
+            self.plan.reloads.get(self.reloads_done).filter(|it| it.0 <= position)
         {
             self.reloaded[temp.index()] = None;
             self.reloads_done += 1;

@@ -5,7 +5,7 @@ use crate::machine::{
     Bank, BlockId, Condition, Effects, Exit, Function, Inst, InstFlags, Op, Operand, OperandKind,
     Pseudo, Register,
 };
-use crate::registers::graph::{Graph, for_each_input};
+use crate::registers::graph::{Graph, phi_copies};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::{BuildHasher, Hash};
 use texelc_isa::Opcode;
@@ -116,11 +116,7 @@ impl Wave<'_> {
     }
 
     fn cross(&mut self, graph: Graph, from: BlockId, to: BlockId) {
-        let operands = &self.function.operands;
-        let mut moves = Vec::new();
-        for_each_input(self.function, graph, (from, to), |input| {
-            moves.push((operands[input.def], operands[input.source]))
-        });
+        let moves: Vec<_> = phi_copies(self.function, graph, (from, to)).collect();
         self.copy(moves.into_iter());
     }
 
