@@ -1,6 +1,6 @@
 //! Machine instructions and pseudo-instructions.
 
-use super::{Operand, Summary};
+use super::{Operand, Summary, Traits};
 use bitflags::bitflags;
 use std::ops::Range;
 use texelc_isa::{Generation, Modifiers, Opcode};
@@ -181,7 +181,8 @@ impl Inst {
     /// Its definitions and its sources, out of the function's operands.
     #[inline(always)]
     pub fn split<'a>(&self, operands: &'a [Operand]) -> (&'a [Operand], &'a [Operand]) {
-        operands[self.first as usize..self.source_range().end].split_at(self.def_count as usize)
+        let (defs, sources) = (self.def_count as usize, self.source_count as usize);
+        operands[self.first as usize..][..defs + sources].split_at(defs)
     }
 
     #[inline(always)]
@@ -189,7 +190,32 @@ impl Inst {
         &self,
         operands: &'a mut [Operand],
     ) -> (&'a mut [Operand], &'a mut [Operand]) {
-        operands[self.first as usize..self.source_range().end].split_at_mut(self.def_count as usize)
+        let (defs, sources) = (self.def_count as usize, self.source_count as usize);
+        operands[self.first as usize..][..defs + sources].split_at_mut(defs)
+    }
+
+    /// The result and the sources of what is [`Traits::UNCONSTRAINED`], unless they are the very last
+    /// operands. This takes one check of bounds, and a loop over these sources unrolls.
+    #[inline(always)]
+    pub fn unconstrained<'a>(
+        &self,
+        operands: &'a [Operand],
+    ) -> Option<(&'a Operand, &'a [Operand])> {
+        self.summary.has(Traits::UNCONSTRAINED).then_some(())?;
+        let first = self.first as usize;
+        let [def, sources @ ..] = operands.get(first..first + 4)?.first_chunk::<4>()?;
+        Some((def, sources.get(..self.source_count as usize)?))
+    }
+
+    #[inline(always)]
+    pub fn unconstrained_mut<'a>(
+        &self,
+        operands: &'a mut [Operand],
+    ) -> Option<(&'a mut Operand, &'a mut [Operand])> {
+        self.summary.has(Traits::UNCONSTRAINED).then_some(())?;
+        let first = self.first as usize;
+        let [def, sources @ ..] = operands.get_mut(first..first + 4)?.first_chunk_mut::<4>()?;
+        Some((def, sources.get_mut(..self.source_count as usize)?))
     }
 
     #[inline]

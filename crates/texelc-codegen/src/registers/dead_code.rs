@@ -69,6 +69,7 @@ impl DeadCode {
     /// One backward walk meets every use before its definition, but for a phi's source along a back
     /// edge. In `i = phi(0, next); next = i + 1; export i`, the walk takes `next` for dead. It then
     /// finds the phi needed, and revives `next` from there.
+    #[inline(never)]
     pub fn run(&mut self, function: &mut Function) -> Result<()> {
         let blank = Origin { used_in: UNUSED, definition: NOT_PASSED };
         super::reset(&mut self.origins, function.temps.len(), blank);
@@ -109,7 +110,7 @@ impl DeadCode {
     }
 
     /// For the sources of a phi or of a suspect, whose definitions the walk may have passed.
-    #[inline]
+    #[inline(never)]
     fn use_out_of_turn(&mut self, function: &Function, inst: &Inst, block: BlockId) {
         for_each_temp(function.sources(inst), |temp| {
             let origin = &mut self.origins[temp.index()];
@@ -125,6 +126,7 @@ impl DeadCode {
     }
 
     /// Keeps an instruction whose result reaches a phi along a back edge.
+    #[inline(never)]
     fn revive(&mut self, function: &Function, suspect: usize) {
         let Suspect { position, block, is_dead } = &mut self.suspects[suspect];
         if !std::mem::take(is_dead) {
@@ -153,18 +155,20 @@ impl Walk<'_> {
         wants_scc: &mut bool,
     ) -> &'a [Inst] {
         while let [earlier @ .., inst] = insts {
-            let (defs, sources) = inst.split(operands);
-            if let ([def], true) = (defs, inst.summary.has(Traits::UNCONSTRAINED)) {
+            if let Some((def, sources)) = inst.unconstrained(operands) {
                 if self.origins[def.value as usize].used_in == UNUSED {
                     break;
                 }
                 self.define(Temp(def.value));
-            } else if !inst.is(Pseudo::Phi) && self.is_needed(inst, defs, wants_scc) {
-                for_each_temp(defs, |temp| self.define(temp));
+                for_each_temp(sources, |temp| self.meet(temp, self.stamp));
             } else {
-                break;
+                let (defs, sources) = inst.split(operands);
+                if inst.is(Pseudo::Phi) || !self.is_needed(inst, defs, wants_scc) {
+                    break;
+                }
+                for_each_temp(defs, |temp| self.define(temp));
+                for_each_temp(sources, |temp| self.meet(temp, self.stamp));
             }
-            for_each_temp(sources, |temp| self.meet(temp, self.stamp));
             insts = earlier;
         }
         insts

@@ -64,6 +64,12 @@ impl Packed {
         Packed(self.0 & Self::FIELDS[bank as usize].1)
     }
 
+    /// The one of the two that has more vectors.
+    #[inline]
+    pub fn with_most_vectors(self, other: Packed) -> Packed {
+        Packed(self.0.max(other.0))
+    }
+
     #[inline]
     pub fn peak(self) -> Peak {
         Peak([self.only(Bank::Scalar), self, self.only(Bank::WholeWave)])
@@ -71,12 +77,6 @@ impl Packed {
 }
 
 impl Peak {
-    #[inline]
-    pub fn raise_vectors(&mut self, pressure: Packed) {
-        let vectors = &mut self.0[Bank::Vector as usize];
-        vectors.0 = vectors.0.max(pressure.0);
-    }
-
     #[inline]
     pub fn raise(&mut self, pressure: Packed) {
         let other = pressure.peak();

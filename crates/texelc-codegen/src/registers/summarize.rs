@@ -14,6 +14,7 @@ const BOUND: OperandFlags =
 /// that liveness, scheduling and allocation take for that trait.
 ///
 /// Returns all that the instructions change.
+#[inline(never)]
 pub fn run(function: &mut Function, target: Target, general_paths: bool) -> State {
     let mut changed = State::empty();
     let mut insts = std::mem::take(&mut function.insts);

@@ -38,7 +38,7 @@ impl Walk<'_> {
         self.note_arrivals();
         let temps = self.function.operands[slot].iter().filter_map(|def| def.temp());
         let end = temps.map(|temp| self.liveness.span(temp).end).max().unwrap_or(0);
-        self.cheapest_window(shape, |first, _| self.eviction_cost(first, shape, end))
+        self.cheapest_window(shape, |first, to_beat| self.eviction_cost(first, shape, end, to_beat))
     }
 
     /// [`Self::find_free`] for a result of one register, with an eye to dual issue.
@@ -241,8 +241,10 @@ impl Walk<'_> {
         };
         let planned = if tuple.optional {
             let last = self.file.bound_end(tuple.shape.bank).checked_sub(tuple.shape.size)?;
-            (first_register(tuple.shape.bank)..=last)
-                .find(|&planned| cost(planned, 1) == Some(0))?
+            // Most places fail because the asker's own register is taken.
+            (first_register(tuple.shape.bank)..last + 1).find(|&planned| {
+                !self.file.after.has(planned + offset) && cost(planned, 1) == Some(0)
+            })?
         } else {
             self.cheapest_window(tuple.shape, cost).ok()?
         };
@@ -317,9 +319,10 @@ impl Walk<'_> {
         start.filter(|&start| start >= self.now).unwrap_or(position)
     }
 
-    fn eviction_cost(&self, first: u16, shape: Shape, end: u32) -> Option<u32> {
+    fn eviction_cost(&self, first: u16, shape: Shape, end: u32, to_beat: u32) -> Option<u32> {
         let mut cost = 0;
         for register in first..first + shape.size {
+            (cost < to_beat).then_some(())?;
             if self.file.after.has(register) {
                 (!self.file.locked.has(register)).then_some(())?;
                 cost += self.displacement_cost(register) + RESERVED_COST;

@@ -93,6 +93,7 @@ struct Walk<'a> {
 
 impl Assigner {
     /// Returns the registers used. After a failure the function can be allocated again.
+    #[inline(never)]
     pub fn run(
         &mut self,
         function: &mut Function,
@@ -101,7 +102,7 @@ impl Assigner {
         limit: Pressure,
     ) -> Result<Pressure, Full> {
         let alignment = Alignment::new(target);
-        self.wishes.collect(function, &liveness.outputs, alignment);
+        self.wishes.collect(function, liveness, alignment);
         // Scalar registers cost no occupancy to speak of, so they are never worth a move.
         let (mut bound, peak) = (limit, liveness.peak());
         for bank in [Bank::Vector, Bank::WholeWave] {

@@ -4,7 +4,7 @@
 use super::Walk;
 use super::file::{File, Value};
 use super::wishes::Wish;
-use crate::machine::{Bank, Inst, Operand, OperandFlags, OperandKind, Register, Temp, Traits};
+use crate::machine::{Bank, Inst, Operand, OperandFlags, OperandKind, Register, Temp};
 use crate::registers::liveness::Spans;
 use crate::registers::slot::{bank_of, clobbers_early, first_register, width};
 use crate::registers::traits::accumulator;
@@ -34,8 +34,10 @@ impl Run<'_> {
         let end = first_register(Bank::Vector)
             + file.used[Bank::Vector].min(file.bound[Bank::Vector]) as u16;
         for (done, inst) in (0..).zip(insts) {
-            let ([def], sources) = inst.split_mut(operands) else { return (done, None) };
-            if !inst.summary.has(Traits::UNCONSTRAINED) || def.has(OperandFlags::LAST) {
+            let Some((def, sources)) = inst.unconstrained_mut(operands) else {
+                return (done, None);
+            };
+            if def.has(OperandFlags::LAST) {
                 return (done, None);
             }
             for source in &mut *sources {

@@ -4,7 +4,7 @@
 use crate::machine::{
     Bank, Function, Inst, InstFlags, Operand, OperandFlags, Pseudo, Temp, Traits,
 };
-use crate::registers::graph::Outputs;
+use crate::registers::liveness::Liveness;
 use crate::registers::reset;
 use crate::registers::slot::{Alignment, Shape, slot_at, width};
 use crate::registers::traits::for_each_mask;
@@ -45,22 +45,37 @@ pub struct Wishes {
     pub tuples: Vec<Tuple>,
 }
 
+/// Whether a tuple is all that one scalar load returns, which lies side by side anyway.
+#[inline]
+fn is_loaded_descriptor(function: &Function, liveness: &Liveness, tuple: &[Operand]) -> bool {
+    let [head, _, ..] = tuple else { return false };
+    let is_free = !head.has(OperandFlags::PINNED | OperandFlags::TIED);
+    head.temp().filter(|_| is_free).is_some_and(|temp| {
+        let load = &function.insts[liveness.span(temp).start as usize];
+        let is_same = |(def, member): (&Operand, &Operand)| def.temp() == member.temp();
+        load.summary.has(Traits::SCALAR_MEMORY)
+            && load.def_count as usize == tuple.len()
+            && function.defs(load).iter().zip(tuple).all(is_same)
+    })
+}
+
 impl Wishes {
     /// Walks backwards, so that an earlier use overrides a later one.
-    pub fn collect(&mut self, function: &Function, outputs: &Outputs, alignment: Alignment) {
+    #[inline(never)]
+    pub fn collect(&mut self, function: &Function, liveness: &Liveness, alignment: Alignment) {
         reset(&mut self.of, function.temps.len(), Wish::None);
         self.tuples.clear();
         for (id, block) in function.blocks.iter().rev() {
-            for output in outputs.of(id) {
+            for output in liveness.outputs.of(id) {
                 self.follow(function, output.source(), output.def());
             }
-            for position in block.insts.clone().rev() {
-                let inst = &function.insts[position as usize];
-                if inst.summary.traits & (Traits::UNCONSTRAINED | Traits::NAMES_MASK)
-                    == Traits::UNCONSTRAINED
-                {
-                    continue;
-                }
+            let (mut rest, asked) =
+                (function.block_insts(block), Traits::UNCONSTRAINED | Traits::NAMES_MASK);
+            while let Some(index) =
+                rest.iter().rposition(|it| it.summary.traits & asked != Traits::UNCONSTRAINED)
+            {
+                let (inst, position) = (&rest[index], block.insts.start + index as u32);
+                rest = &rest[..index];
                 if inst.is(Pseudo::Copy) {
                     for (def, source) in inst.def_range().zip(inst.source_range()) {
                         if function.operands[source].has(OperandFlags::LAST) {
@@ -69,7 +84,7 @@ impl Wishes {
                     }
                 }
                 if inst.summary.has(Traits::BOUND_SOURCES) {
-                    self.collect_slots(function, inst, position, alignment);
+                    self.collect_slots(function, liveness, inst, position, alignment);
                 }
                 if inst.def_count > 1 && inst.summary.has(Traits::VECTOR_MEMORY | Traits::LDS) {
                     self.collect_joined(function, inst, position, alignment);
@@ -162,6 +177,7 @@ impl Wishes {
     fn collect_slots(
         &mut self,
         function: &Function,
+        liveness: &Liveness,
         inst: &Inst,
         position: u32,
         alignment: Alignment,
@@ -173,7 +189,9 @@ impl Wishes {
             let operands = &function.operands[slot.clone()];
             let head = operands[0];
             let tied = head.has(OperandFlags::TIED);
-            if head.has(OperandFlags::PINNED) || operands.len() > 1 {
+            if is_loaded_descriptor(function, liveness, operands) {
+                continue;
+            } else if head.has(OperandFlags::PINNED) || operands.len() > 1 {
                 let shape = alignment.shape(function, inst, operands);
                 let tuple = self.tuples.len() as u32;
                 let mut offset = shape.size;

@@ -19,6 +19,7 @@ use crate::{Error, Result};
 
 impl Liveness {
     /// Returns false, and gives up, where far more is live than the registers could hold.
+    #[inline(never)]
     pub fn run(&mut self, function: &mut Function, found: &DeadCode) -> Result<bool> {
         let blank = |info: &TempInfo| Life {
             weight: Packed::new(info.bank, info.size.into()),

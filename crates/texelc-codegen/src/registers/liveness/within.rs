@@ -31,8 +31,8 @@ impl Liveness {
 
         let range = positions.start as usize..positions.end as usize;
         let (insts, before) = (&function.insts[range.clone()], &mut self.before[range]);
-        let at_exit = (positions.end, sets.at_exit.into());
-        sets.peak = walk(insts, &mut function.operands, lives, before, at_exit).into();
+        let ends = (positions.start, sets.at_exit.into());
+        sets.peak = walk(insts, &mut function.operands, lives, before, ends).into();
         for temp in used {
             let Life { span, until, .. } = &mut lives[temp.index()];
             span.end = select_unpredictable(span.end < positions.end, *until, span.end);
@@ -40,33 +40,60 @@ impl Liveness {
     }
 }
 
-/// Goes backwards through a block, from the position and the pressure at its end.
-#[inline(never)]
+/// Goes backwards through a block, from its first position and the pressure at its end.
+#[inline(always)]
 fn walk(
+    mut insts: &[Inst],
+    operands: &mut [Operand],
+    lives: &mut [Life],
+    before: &mut [Packed],
+    (start, mut pressure): (u32, Packed),
+) -> Peak {
+    let mut peak = pressure.peak();
+    while let Some(inst) = insts.last() {
+        if inst.summary.has(Traits::UNCONSTRAINED) {
+            let rest =
+                unconstrained_run(insts, operands, lives, before, start, &mut pressure, &mut peak);
+            insts = &insts[..rest];
+            // The other banks have only risen during the run.
+            peak.raise(pressure);
+        }
+        let Some(inst) = insts.split_off_last() else { break };
+        let position = start + insts.len() as u32;
+        pressure =
+            any_instruction(inst, inst.split_mut(operands), lives, position, pressure, &mut peak);
+        peak.raise(pressure);
+        before[insts.len()] = pressure;
+    }
+    peak
+}
+
+/// Goes back over the last instructions that are unconstrained and used, and gives how many remain.
+#[inline(never)]
+fn unconstrained_run(
     insts: &[Inst],
     operands: &mut [Operand],
     lives: &mut [Life],
     before: &mut [Packed],
-    (mut position, mut pressure): (u32, Packed),
-) -> Peak {
-    let mut peak = pressure.peak();
-    for (inst, before) in insts.iter().zip(before).rev() {
-        position -= 1;
-        let (defs, sources) = inst.split_mut(operands);
-        pressure = if let ([def], true) = (&mut *defs, inst.summary.has(Traits::UNCONSTRAINED))
-            && define(def, &mut lives[def.value as usize], position)
-        {
-            read(sources, lives, position, pressure - Packed::new(Bank::Vector, 1))
-        } else {
-            // The other banks have only risen since the last instruction that came this way.
-            peak.raise(pressure);
-            any_instruction(inst, (defs, sources), lives, position, pressure, &mut peak)
-        };
-        peak.raise_vectors(pressure);
-        *before = pressure;
+    start: u32,
+    pressure: &mut Packed,
+    peak: &mut Peak,
+) -> usize {
+    let (before, mut rest) = (&mut before[..insts.len()], insts.len());
+    let (mut now, mut highest) = (*pressure, *pressure);
+    while let Some(index) = rest.checked_sub(1)
+        && let Some((def, sources)) = insts[index].unconstrained_mut(operands)
+        && let life = &mut lives[def.value as usize]
+        && life.until != 0
+    {
+        let position = start + index as u32;
+        define(def, life, position);
+        now = read(sources, lives, position, now - Packed::new(Bank::Vector, 1));
+        (before[index], highest, rest) = (now, highest.with_most_vectors(now), index);
     }
-    peak.raise(pressure);
-    peak
+    peak.raise(highest);
+    *pressure = now;
+    rest
 }
 
 /// Returns whether the result is used.

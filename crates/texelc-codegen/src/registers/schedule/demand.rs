@@ -5,9 +5,9 @@
 //! never lets a lifetime grow; this pass may, so its result is kept only where it is better.
 
 use crate::machine::{
-    Bank, BlockId, Condition, Exit, Function, Inst, State, Traits, for_each_temp,
+    Bank, BlockId, Condition, Exit, Function, Inst, Operand, State, Traits, for_each_temp,
 };
-use crate::registers::liveness::Liveness;
+use crate::registers::liveness::{Liveness, Spans};
 
 /// A block is tried if it computes at least this many VGPRs from scalars alone.
 const LEAST_UNIFORM: usize = 8;
@@ -25,8 +25,8 @@ pub struct Demand {
 
 /// A block's instructions, which name each other by their index among them.
 struct Body<'a> {
-    function: &'a Function,
-    liveness: &'a Liveness,
+    operands: &'a [Operand],
+    spans: Spans<'a>,
     insts: &'a [Inst],
     start: u32,
 }
@@ -36,12 +36,16 @@ impl Body<'_> {
     #[inline(always)]
     fn deepest_input(&self, index: usize, depths: &[u32]) -> (usize, u32) {
         let mut deepest = (0, 0);
-        for_each_temp(self.function.sources(&self.insts[index]), |temp| {
-            let input = self.liveness.span(temp).start.wrapping_sub(self.start) as usize;
+        let mut visit = |temp| {
+            let input = self.spans.of(temp).start.wrapping_sub(self.start) as usize;
             if input < index && depths[input] > deepest.1 {
                 deepest = (input, depths[input]);
             }
-        });
+        };
+        match self.insts[index].unconstrained(self.operands) {
+            Some((_, sources)) => for_each_temp(sources, &mut visit),
+            None => for_each_temp(&self.operands[self.insts[index].source_range()], visit),
+        }
         deepest
     }
 }
@@ -52,15 +56,23 @@ impl Demand {
         let block = &function.blocks[block];
         let insts = function.block_insts(block);
         let is_uniform = |inst: &&Inst| {
-            let mut temps = function.sources(inst).iter().filter_map(|source| source.temp());
-            inst.summary.is_plain_vector()
-                && temps.clone().next().is_some()
-                && temps.all(|temp| function.temp(temp).bank == Bank::Scalar)
+            let mut banks = 0;
+            if inst.summary.is_plain_vector() {
+                for_each_temp(function.sources(inst), |temp| {
+                    banks |= 1 << function.temp(temp).bank as u8
+                });
+            }
+            banks == 1 << Bank::Scalar as u8
         };
         if insts.iter().filter(is_uniform).nth(LEAST_UNIFORM - 1).is_none() {
             return false;
         }
-        let body = Body { function, liveness, insts, start: block.insts.start };
+        let body = Body {
+            operands: &function.operands,
+            spans: liveness.spans(),
+            insts,
+            start: block.insts.start,
+        };
         let on_scc = matches!(block.exit, Exit::Branch { condition: Condition::Scc, .. });
         self.order.clear();
         self.depths.clear();

@@ -169,6 +169,43 @@ impl Sources<'_> {
         input
     }
 
+    #[inline(always)]
+    fn read_few(&mut self, sources: &[Operand], node: &mut Node, index: u32) {
+        let mut latest = 0;
+        for (at, source) in sources.iter().enumerate() {
+            node.inputs[at] = self.read(source, node, index, index);
+            latest = latest.max(node.inputs[at]);
+        }
+        node.latest_input = latest;
+    }
+
+    /// Describes unconstrained instructions other than moves, from the node `first` on, and gives their
+    /// number.
+    #[inline(never)]
+    fn plain_run(
+        &mut self,
+        insts: &[Inst],
+        operands: &[Operand],
+        nodes: &mut [Node],
+        first: u32,
+        floor: u32,
+    ) -> u32 {
+        let count = self.spans.len();
+        let mut own =
+            Sources { temps: &self.temps[..count], readers: &mut self.readers[..count], ..*self };
+        let mut index = first;
+        for (inst, node) in insts.iter().zip(nodes) {
+            let Some((_, sources)) = inst.unconstrained(operands) else { break };
+            if inst.op == Op::Real(Opcode::v_mov_b32) {
+                break;
+            }
+            (node.traits, node.floor) = (inst.summary.traits, floor);
+            own.read_few(sources, node, index);
+            index += 1;
+        }
+        index - first
+    }
+
     /// Leaves out the nodes from `outside` on.
     #[inline(never)]
     fn read_many(
@@ -253,7 +290,19 @@ impl Nodes {
         let mut floors = Floors::default();
         // How many moves stand right before the instruction.
         let mut moves = 0;
-        for ((index, inst), node) in (0..).zip(insts).zip(&mut self.all) {
+        let mut index = 0;
+        while let Some(inst) = insts.get(index as usize) {
+            if inst.summary.has(Traits::UNCONSTRAINED) && moves == 0 {
+                let (insts, nodes) = (&insts[index as usize..], &mut self.all[index as usize..]);
+                if let done @ 1.. =
+                    sources.plain_run(insts, operands, nodes, index, floors.lane_wise)
+                {
+                    (index, floors.after_vectors) = (index + done, true);
+                    continue;
+                }
+            }
+            let (node, next) = (&mut self.all[index as usize], index + 1);
+            let index = std::mem::replace(&mut index, next);
             let Summary { traits, changes, .. } = inst.summary;
             (node.traits, node.changes_state) = (traits, !changes.is_empty());
             node.floor = floors.place(inst, index);
@@ -276,12 +325,7 @@ impl Nodes {
                 sources.read_many(own, node, (index, index), &mut self.many_inputs);
                 continue;
             }
-            let mut latest = 0;
-            for (at, source) in own.iter().enumerate() {
-                node.inputs[at] = sources.read(source, node, index, index);
-                latest = latest.max(node.inputs[at]);
-            }
-            node.latest_input = latest;
+            sources.read_few(own, node, index);
         }
         for (index, node) in (0..3).zip(&mut self.all) {
             if holds_back(function, insts, index) {

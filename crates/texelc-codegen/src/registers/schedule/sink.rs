@@ -9,7 +9,7 @@
 //! come out just before the use.
 
 use crate::machine::{
-    Bank, BlockId, Condition, Exit, Function, Inst, OperandFlags, Traits, for_each_temp,
+    Bank, BlockId, Condition, Exit, Function, Inst, Operand, OperandFlags, Traits, for_each_temp,
 };
 
 /// A set of the instructions that are put off, by their entry.
@@ -54,6 +54,7 @@ fn members(mut set: Entries) -> impl Iterator<Item = usize> {
 
 impl Sinker {
     /// Scalar loads move only if `scalars` is set. Returns whether anything moved.
+    #[inline(never)]
     pub fn run(&mut self, function: &mut Function, block: BlockId, scalars: bool) -> bool {
         let positions = function.blocks[block].insts.clone();
         self.temps.resize(self.temps.len().max(function.temps.len()), Involved::default());
@@ -62,8 +63,17 @@ impl Sinker {
             matches!(function.blocks[block].exit, Exit::Branch { condition: Condition::Scc, .. });
         for position in positions.clone() {
             let inst = function.insts[position as usize];
-            let mut after = self.inputs(function, &inst);
-            if let Some(holds) = self.worth_delaying(function, &inst, scalars) {
+            let (mut after, holds) = match inst.unconstrained(&function.operands) {
+                Some((def, sources)) => {
+                    let defined = u32::from(!def.has(OperandFlags::LAST));
+                    let holds = self.held_by(function, sources, Bank::Vector);
+                    (self.waited_for_by(sources), (defined > holds).then_some(holds))
+                }
+                None => {
+                    (self.inputs(function, &inst), self.worth_delaying(function, &inst, scalars))
+                }
+            };
+            if let Some(holds) = holds {
                 if self.pending == Entries::MAX {
                     let oldest =
                         members(self.pending).min_by_key(|&entry| self.entries[entry].position);
@@ -96,21 +106,12 @@ impl Sinker {
     }
 
     /// The entries that must come before an instruction.
-    #[inline]
+    #[inline(never)]
     fn inputs(&self, function: &Function, inst: &Inst) -> Entries {
         if self.pending == 0 {
             return 0;
         }
-        let mut inputs = 0;
-        for source in function.sources(inst) {
-            if let Some(temp) = source.temp() {
-                let involved = self.temps[temp.index()];
-                inputs |= involved.definer;
-                if source.has(OperandFlags::LAST) {
-                    inputs |= involved.readers;
-                }
-            }
-        }
+        let mut inputs = self.waited_for_by(function.sources(inst));
         if !inst.summary.changes.is_empty() {
             let reading = members(self.pending).filter(|&entry| {
                 self.entries[entry].inst.summary.reads.intersects(inst.summary.changes)
@@ -120,8 +121,21 @@ impl Sinker {
         inputs
     }
 
+    #[inline(always)]
+    fn waited_for_by(&self, sources: &[Operand]) -> Entries {
+        let mut inputs = 0;
+        for source in sources {
+            if let Some(temp) = source.temp() {
+                let involved = &self.temps[temp.index()];
+                let readers = if source.has(OperandFlags::LAST) { involved.readers } else { 0 };
+                inputs |= involved.definer | readers;
+            }
+        }
+        inputs
+    }
+
     /// Returns the registers that the delay keeps in use.
-    #[inline]
+    #[inline(never)]
     fn worth_delaying(&self, function: &Function, inst: &Inst, scalars: bool) -> Option<u32> {
         if !inst.summary.is_movable() || inst.summary.has(Traits::READS_SCC | Traits::WRITES_SCC) {
             return None;
@@ -135,9 +149,20 @@ impl Sinker {
         for def in function.defs(inst).iter().filter(|def| !def.has(OperandFlags::LAST)) {
             defined += u32::from(function.temp(def.temp()?).bank == bank);
         }
+        if defined == 0 {
+            return None;
+        }
+        let holds = self.held_by(function, function.sources(inst), bank);
+        (defined > holds).then_some(holds)
+    }
+
+    #[inline(always)]
+    fn held_by(&self, function: &Function, sources: &[Operand], bank: Bank) -> u32 {
         let mut holds = 0;
-        for source in function.sources(inst).iter().filter(|source| source.has(OperandFlags::LAST))
-        {
+        for source in sources {
+            if !source.has(OperandFlags::LAST) {
+                continue;
+            }
             let (info, involved) =
                 (function.temps[source.value as usize], self.temps[source.value as usize]);
             let definer = members(involved.definer).next().map(|entry| &self.entries[entry]);
@@ -147,7 +172,7 @@ impl Sinker {
                 _ => u32::from(info.bank == bank || info.size == 2),
             };
         }
-        (defined > holds).then_some(holds)
+        holds
     }
 
     fn delay(&mut self, function: &Function, mut entry: Entry) {
@@ -173,11 +198,15 @@ impl Sinker {
     }
 
     /// Emits entries, and those that must come before them, in their first order.
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, function: &mut Function, set: Entries) {
-        if set == 0 {
-            return;
+        if set != 0 {
+            self.release_some(function, set);
         }
+    }
+
+    #[inline(never)]
+    fn release_some(&mut self, function: &mut Function, set: Entries) {
         let set = self.with_predecessors(set);
         let mut rest = set;
         while let Some(entry) = members(rest).min_by_key(|&entry| self.entries[entry].position) {
