@@ -253,9 +253,13 @@ impl Function {
         }
     }
 
-    /// Moves the function out, in vectors of the exact size, and keeps the large buffers.
+    /// Moves the function out, and keeps the buffers that it leaves mostly empty. Copying a large
+    /// function would touch twice as much fresh memory.
     pub(crate) fn take(&mut self) -> Self {
         fn exact<T: Clone>(taken: &mut Vec<T>) -> Vec<T> {
+            if taken.len() > (taken.capacity() / 3).max(1024) {
+                return Vec::new();
+            }
             let copy = taken.clone();
             let mut buffer = std::mem::replace(taken, copy);
             buffer.clear();
@@ -264,13 +268,17 @@ impl Function {
         let mut taken = std::mem::replace(self, Self::empty());
         (self.insts, self.args) = (exact(&mut taken.insts), exact(&mut taken.args));
         (self.blocks, self.targets) = (exact(&mut taken.blocks), exact(&mut taken.targets));
+        self.block_names = taken.block_names.clone();
+        std::mem::swap(&mut self.block_names, &mut taken.block_names);
+        self.block_names.clear();
         taken
     }
 
     /// An empty function with the buffers that [`Self::take`] has kept.
     pub(crate) fn take_buffers(&mut self) -> Self {
-        let Self { insts, args, blocks, targets, .. } = std::mem::replace(self, Self::empty());
-        Self { insts, args, blocks, targets, ..Self::empty() }
+        let Self { insts, args, blocks, targets, block_names, .. } =
+            std::mem::replace(self, Self::empty());
+        Self { insts, args, blocks, targets, block_names, ..Self::empty() }
     }
 
     /// Takes the attributes of the result.

@@ -142,6 +142,8 @@ pub enum Type {
 #[derive(Clone, Debug)]
 struct Entry {
     shape: Type,
+    /// A vector's element, or else the type itself.
+    scalar: TypeId,
     bits: u32,
     align: u32,
     size: u64,
@@ -226,11 +228,14 @@ impl Types {
     }
 
     fn lay_out(&self, shape: Type) -> Entry {
+        let scalar =
+            if let Type::Vector(element, _) = shape { element } else { TypeId::new(self.count()) };
         let register = |bits: u32, max_align: u32, scalars: u32| {
             let bytes = bits.div_ceil(8);
             let align = bytes.next_power_of_two().min(max_align);
             Entry {
                 shape,
+                scalar,
                 bits,
                 align,
                 size: round_up(bytes.into(), align),
@@ -254,7 +259,7 @@ impl Types {
                     self.entries[element.index()];
                 let (size, scalars) =
                     (size.saturating_mul(len.into()), scalars.saturating_mul(len.into()));
-                Entry { shape, bits: 0, align, size, scalars, depth: depth + 1, fields }
+                Entry { shape, scalar, bits: 0, align, size, scalars, depth: depth + 1, fields }
             }
             Type::Struct(number) => {
                 let Structure { fields, offsets, packed } = &self.structures[number as usize];
@@ -269,7 +274,16 @@ impl Types {
                 let inner = fields.iter().map(|field| &self.entries[field.index()]);
                 let depth = inner.clone().map(|entry| entry.depth).max().unwrap_or(0) + 1;
                 let fields = inner.fold(0u32, |sum, entry| sum.saturating_add(entry.fields + 1));
-                Entry { shape, bits: 0, align, size: round_up(end, align), scalars, depth, fields }
+                Entry {
+                    shape,
+                    scalar,
+                    bits: 0,
+                    align,
+                    size: round_up(end, align),
+                    scalars,
+                    depth,
+                    fields,
+                }
             }
         }
     }
@@ -352,7 +366,7 @@ impl Types {
     /// A vector's element type; any other type unchanged.
     #[inline]
     pub fn scalar(&self, ty: TypeId) -> TypeId {
-        if let Type::Vector(element, _) = self[ty] { element } else { ty }
+        self.entries[ty.index()].scalar
     }
 
     /// A vector's length; 1 for any other type.

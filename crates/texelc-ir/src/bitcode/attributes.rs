@@ -26,13 +26,21 @@ pub(super) struct Attributes {
 }
 
 impl Attributes {
+    pub fn clear(&mut self) {
+        self.groups.clear();
+        // Clearing costs as much as the table has room.
+        self.groups.shrink_to(256);
+        self.lists.clear();
+        self.members.clear();
+    }
+
     pub fn add_list(&mut self, record: Record) -> Result<()> {
         self.lists.push(self.members.len()..self.members.len() + record.0.len());
         self.members.extend_from_slice(record.0);
         Ok(())
     }
 
-    pub fn add_group(&mut self, mut record: Record) -> Result<()> {
+    pub fn add_group(&mut self, mut record: Record, known: &mut KnownStrings) -> Result<()> {
         const FLAG: u64 = 0;
         const NUMBER: u64 = 1;
         const KEY: u64 = 3;
@@ -56,8 +64,10 @@ impl Attributes {
                     group.byref = Some(record.take(2)?.0[1])
                 }
                 NUMBER | TYPED => apply(&mut group.param, record.next()?, record.next()?),
-                KEY => group.strings.push((string(&mut record)?, Default::default())),
-                KEY_AND_VALUE => group.strings.push((string(&mut record)?, string(&mut record)?)),
+                KEY => group.strings.push((string(&mut record, known)?, Default::default())),
+                KEY_AND_VALUE => {
+                    group.strings.push((string(&mut record, known)?, string(&mut record, known)?))
+                }
                 form @ (RANGE | RANGES) => {
                     record.next()?;
                     let count = if form == RANGES { record.next()? } else { 1 };
@@ -101,9 +111,23 @@ fn apply(param: &mut Param, attribute: u64, value: u64) {
     }
 }
 
-fn string(record: &mut Record) -> Result<Arc<str>> {
-    let text = record.take(record.0.iter().take_while(|&&byte| byte != 0).count() as u64)?.text();
-    record.next().map(|_| text)
+/// Keys and values by their operands. One front end writes the same few in every module.
+pub(super) type KnownStrings = FxHashMap<Box<[u64]>, Arc<str>>;
+
+fn string(record: &mut Record, known: &mut KnownStrings) -> Result<Arc<str>> {
+    const MOST_KEPT: usize = 256;
+    const LONGEST_KEPT: usize = 4096;
+    let written = record.take(record.0.iter().take_while(|&&byte| byte != 0).count() as u64)?;
+    record.next()?;
+    if let Some(text) = known.get(written.0) {
+        return Ok(text.clone());
+    }
+    let text: Arc<str> = written.text();
+    if known.len() == MOST_KEPT {
+        known.clear();
+    }
+    known.extend((written.0.len() <= LONGEST_KEPT).then(|| (written.0.into(), text.clone())));
+    Ok(text)
 }
 
 /// Wide bounds come after a count of each one's words.

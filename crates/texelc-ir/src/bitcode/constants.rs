@@ -1,10 +1,10 @@
-//! Constants. Each is built when it is first used, because its operands may follow it and because
-//! an expression may have to become instructions.
+//! Constants. All but small numbers are built when they are first used, because their operands
+//! may follow them and because an expression may have to become instructions.
 
 use super::attributes::skip_range;
 use super::inst::{cast_op, comparison, pointer_flags};
 use super::stream::Block;
-use super::{Reader, Record, Slot, damaged, entry, signed};
+use super::{Reader, Record, Slot, damaged, signed};
 use crate::build::Operand;
 use crate::error::{Result, ensure};
 use crate::{Constant, Error, Flags, Type, TypeId, limits};
@@ -52,10 +52,14 @@ impl<'a> Reader<'a, '_> {
                 ty = Some(record.next()? as u32);
                 return Ok(());
             }
-            let start = reader.deferred.len() as u32;
-            reader.deferred.extend_from_slice(record.0);
-            let operands = (start, reader.deferred.len() as u32);
-            reader.values.push(Slot::Deferred(Deferred { ty, code: code as u32, operands }));
+            if let Some(scalar) = reader.small_scalar(code, ty, record) {
+                reader.values.push_plain(scalar);
+            } else {
+                let start = reader.deferred.len() as u32;
+                reader.deferred.extend_from_slice(record.0);
+                let operands = (start, reader.deferred.len() as u32);
+                reader.values.push(Slot::Deferred(Deferred { ty, code: code as u32, operands }));
+            }
             let size = reader.deferred.len() + reader.values.len();
             ensure!(
                 size as u64 <= limits::OBJECT_BYTES,
@@ -67,10 +71,23 @@ impl<'a> Reader<'a, '_> {
         })
     }
 
+    /// A number of up to 64 bits needs nothing else, and is built at once.
+    #[inline(always)]
+    fn small_scalar(&mut self, code: u64, ty: Option<u32>, record: Record) -> Option<Operand> {
+        let ty = ty.map_or(Some(TypeId::I32), |ty| self.type_at(ty.into()).ok())?;
+        let bits = match (code, self.builder.module.types[ty], record.0) {
+            (NULL, Type::Int(..=64) | Type::Float, _) => 0,
+            (INTEGER, Type::Int(..=64), &[value]) => signed(value).into(),
+            (FLOAT, Type::Float, &[bits]) => bits.into(),
+            _ => return None,
+        };
+        self.builder.integer(ty, bits).ok()
+    }
+
     /// The value with this number, which is defined already.
     #[inline]
     pub(super) fn value_at(&mut self, number: u64, depth: u32) -> Result<Operand> {
-        match *entry(&self.values, number)? {
+        match self.values.get(number)? {
             Slot::Ready(operand) => Ok(operand),
             Slot::Deferred(deferred) => self.build_deferred(number as usize, deferred, depth),
             Slot::Function(_) | Slot::Unusable => {
@@ -92,7 +109,7 @@ impl<'a> Reader<'a, '_> {
         let value = self.build_constant(deferred.code.into(), ty, Record(&operands), depth + 1)?;
         self.builder.expect_type(value, ty, "a constant")?;
         if value.value.as_const().is_some() {
-            self.values[number] = Slot::Ready(value);
+            self.values.settle(number, value, self.builder.is_value_type(ty));
         }
         Ok(value)
     }

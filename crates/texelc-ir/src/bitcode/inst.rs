@@ -42,6 +42,10 @@ pub(super) fn is_remark(code: u64) -> bool {
     matches!(code, 1 | 33 | 35 | 55 | 60..=65)
 }
 
+pub(super) fn is_terminator(code: u64) -> bool {
+    matches!(code, RET | BRANCH | SWITCH | UNREACHABLE)
+}
+
 pub(super) fn cast_op(number: u64) -> Result<CastOp> {
     const PTR_TO_ADDR: u64 = 13;
     if number == PTR_TO_ADDR { Ok(CastOp::PtrToInt) } else { entry(CastOp::ALL, number).copied() }
@@ -65,8 +69,8 @@ fn flags_of(bits: u64, meanings: &[Flags]) -> Flags {
 }
 
 #[inline(always)]
-fn allowed(flags: Flags, opcode: &str) -> Flags {
-    if flags.is_empty() { flags } else { flags & Flags::allowed_after(opcode) }
+fn allowed(flags: Flags, opcode: impl Fn() -> &'static str) -> Flags {
+    if flags.is_empty() { flags } else { flags & Flags::allowed_after(opcode()) }
 }
 
 /// The lowest bit is the old spelling of `fast`.
@@ -80,16 +84,15 @@ pub(super) fn pointer_flags(bits: u64) -> Flags {
 }
 
 impl Reader<'_, '_> {
+    #[inline(always)]
     pub(super) fn binary_op(&self, number: u64, ty: TypeId) -> Result<BinaryOp> {
         use BinaryOp::*;
-        Ok(match (*entry(BinaryOp::ALL, number)?, self.builder.module.types.is_float(ty)) {
-            (Add, true) => FAdd,
-            (Sub, true) => FSub,
-            (Mul, true) => FMul,
-            (SDiv, true) => FDiv,
-            (SRem, true) => FRem,
-            (op, _) => op,
-        })
+        // Those that floats lack are left as they are, for the builder to refuse.
+        const OF_FLOATS: [BinaryOp; 7] = [FAdd, FSub, FMul, UDiv, FDiv, URem, FRem];
+        match OF_FLOATS.get(number as usize) {
+            Some(&op) if self.builder.module.types.is_float(ty) => Ok(op),
+            _ => entry(BinaryOp::ALL, number).copied(),
+        }
     }
 
     /// Two operands of one type.
@@ -99,6 +102,7 @@ impl Reader<'_, '_> {
         Ok((a, self.untyped(record, a.ty)?))
     }
 
+    #[inline(always)]
     pub(super) fn instruction(&mut self, code: u64, mut record: Record) -> Result<Operand> {
         let record = &mut record;
         match code {
@@ -106,6 +110,7 @@ impl Reader<'_, '_> {
                 let (a, b) = self.pair(record)?;
                 let (op, bits) = (self.binary_op(record.next()?, a.ty)?, record.optional());
                 let flags = match op {
+                    _ if bits == 0 => Flags::empty(),
                     _ if op.is_float() => fast_math(bits),
                     BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => {
                         flags_of(bits, &[Flags::NUW, Flags::NSW])
@@ -113,17 +118,18 @@ impl Reader<'_, '_> {
                     BinaryOp::Or => flags_of(bits, &[Flags::DISJOINT]),
                     _ => flags_of(bits, &[Flags::EXACT]),
                 };
-                self.builder.binary(op, allowed(flags, op.name()), a, b)
+                self.builder.binary(op, allowed(flags, || op.name()), a, b)
             }
             CAST => {
                 let (a, to, op) =
                     (self.typed(record)?, self.type_at(record.next()?)?, cast_op(record.next()?)?);
                 let flags = match op {
+                    _ if record.0.is_empty() => Flags::empty(),
                     CastOp::Trunc => flags_of(record.optional(), &[Flags::NUW, Flags::NSW]),
                     CastOp::ZExt | CastOp::UiToFp => flags_of(record.optional(), &[Flags::NNEG]),
                     _ => fast_math(record.optional()),
                 };
-                self.builder.cast(op, allowed(flags, op.name()), a, to)
+                self.builder.cast(op, allowed(flags, || op.name()), a, to)
             }
             COMPARE => {
                 let ((a, b), op, bits) =
@@ -170,14 +176,16 @@ impl Reader<'_, '_> {
                 let (aggregate, member) = (self.typed(record)?, self.typed(record)?);
                 self.builder.insert_value(aggregate, member, record.0)
             }
-            CALL => self.call(record),
-            RET | BRANCH | SWITCH | UNREACHABLE | PHI => self.control(code, record),
-            _ => self.memory(code, record),
+            CALL => self.call(*record),
+            RET | BRANCH | SWITCH | UNREACHABLE | PHI => self.control(code, *record),
+            _ => self.memory(code, *record),
         }
     }
 
-    fn call(&mut self, record: &mut Record) -> Result<Operand> {
+    #[inline(never)]
+    fn call(&mut self, mut record: Record) -> Result<Operand> {
         const HAS_FAST_MATH: u64 = 1 << 17;
+        let record = &mut record;
         let (attributes, convention) = (record.next()?, record.next()?);
         let mut flags = if convention & HAS_FAST_MATH != 0 {
             fast_math(record.next()?)
@@ -185,7 +193,7 @@ impl Reader<'_, '_> {
             Flags::empty()
         };
         let signature = record.next()?;
-        let target = *entry(&self.values, self.absolute(record.next()?) as u64)?;
+        let target = self.values.get(self.absolute(record.next()?) as u64)?;
         let callee =
             if let Slot::Function(index) = target { Some(self.callee(index)?) } else { None };
         let (ty, params) = self.function_type(signature)?;
@@ -223,7 +231,9 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn control(&mut self, code: u64, record: &mut Record) -> Result<Operand> {
+    #[inline(never)]
+    fn control(&mut self, code: u64, mut record: Record) -> Result<Operand> {
+        let record = &mut record;
         self.operands.clear();
         self.labels.clear();
         match (code, record.0.len()) {
@@ -267,7 +277,9 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn memory(&mut self, code: u64, record: &mut Record) -> Result<Operand> {
+    #[inline(never)]
+    fn memory(&mut self, code: u64, mut record: Record) -> Result<Operand> {
+        let record = &mut record;
         let volatile = |bit| flags_of(bit, &[Flags::VOLATILE]);
         match code {
             ELEMENT_POINTER => {
@@ -355,6 +367,7 @@ impl Reader<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn ordering_and_scope(&self, record: &mut Record) -> Result<(Ordering, Scope, Flags)> {
         let ordering = *record.entry(Ordering::ALL)?;
         let (scope, flags) = self.builder.scope(record.entry(&self.scope_names)?)?;

@@ -1,6 +1,6 @@
 //! The numbering of metadata, and the few nodes that matter.
 
-use super::stream::{Bits, Block, BlockInfo, Entry};
+use super::stream::{Bits, Block, BlockInfo};
 use super::{Reader, Record, Slot, damaged, entry};
 use crate::Flags;
 use crate::build::{Attachment, MAX_TAGS, PAL_METADATA, PRINTF_FORMATS};
@@ -40,9 +40,9 @@ fn kind(mut record: Record) -> Result<(u64, Attachment)> {
 /// Of the many kinds of attachment that a file numbers, those that mean something.
 pub(super) fn read_kinds(mut block: Block, info: &mut BlockInfo) -> Result<Vec<(u64, Attachment)>> {
     let (mut kinds, mut operands) = (Vec::new(), Vec::new());
-    while let Some(entry) = block.next(info, &mut operands)? {
-        if let Entry::Record(KIND) = entry {
-            kinds.push(kind(Record(&operands))?);
+    while let Some((code, record)) = block.next_record(info, &mut operands)? {
+        if code == KIND {
+            kinds.push(kind(record)?);
         }
     }
     kinds.retain(|kind| kind.1 != Attachment::Flag(Flags::empty()));
@@ -174,7 +174,7 @@ impl Reader<'_, '_> {
     pub(super) fn place_globals(&mut self) -> Result<()> {
         for (number, node) in std::mem::take(&mut self.metadata.placed) {
             let range = self.operands_of_node(node, 2)?;
-            if let Slot::Ready(address) = *entry(&self.values, number)?
+            if let Slot::Ready(address) = self.values.get(number)?
                 && let Some(id) = address.value.as_const()
                 && let Constant::Address(global, _) = self.builder.module.constants[id]
             {

@@ -9,13 +9,17 @@ mod metadata;
 mod stream;
 mod symbols;
 mod types;
+mod values;
 
 use crate::Error;
 use crate::build::{Attachment, Builder, Operand};
 use crate::error::Result;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::mem::take;
+use std::sync::Arc;
 use stream::{Block, BlockInfo, Entry, Known};
+use values::{Slot, Values};
 
 const MAGIC: &[u8] = b"BC\xc0\xde";
 /// Starts a header that says where the bitcode lies in the file.
@@ -36,17 +40,6 @@ mod block {
     pub const SCOPE_NAMES: u64 = 26;
 }
 
-/// An entry of the table in which bitcode numbers all its values.
-#[derive(Clone, Copy)]
-enum Slot {
-    Ready(Operand),
-    /// A constant that has not been used yet. Its operands may follow it.
-    Deferred(constants::Deferred),
-    /// An index into the functions.
-    Function(usize),
-    Unusable,
-}
-
 /// What the reader keeps for the next module.
 #[derive(Default)]
 pub(crate) struct Memory {
@@ -55,6 +48,12 @@ pub(crate) struct Memory {
     kinds: Known<Vec<(u64, Attachment)>>,
     /// Spare buffers for the operands of a record.
     records: Vec<Vec<u64>>,
+    scope_names: Known<Arc<[String]>>,
+    strings: attributes::KnownStrings,
+    attributes: attributes::Attributes,
+    values: Values,
+    /// The result of each record of the function in hand.
+    results: Vec<crate::Value>,
 }
 
 struct Reader<'a, 'b> {
@@ -64,15 +63,17 @@ struct Reader<'a, 'b> {
     types: Vec<types::TypeEntry>,
     /// The numbers of the types of all functions' parameters.
     parameter_types: Vec<u64>,
-    values: Vec<Slot>,
+    values: Values,
     /// The operands of deferred constants.
     deferred: Vec<u64>,
     symbols: symbols::Symbols<'a>,
     attributes: attributes::Attributes,
     metadata: metadata::Nodes<'a>,
-    scope_names: Vec<String>,
+    scope_names: Arc<[String]>,
     /// Stand-ins for the values that are used before their definition, by number.
     early_uses: FxHashMap<usize, Operand>,
+    /// A bit for each of those numbers, modulo 64. It spares most definitions the search.
+    early_bits: u64,
     operands: Vec<Operand>,
     labels: Vec<Operand>,
 }
@@ -82,22 +83,27 @@ pub(crate) fn read(input: &[u8], builder: &mut Builder, memory: &mut Memory) -> 
     memory.info.start_file();
     let (module, strings) = find_parts(input)?;
     let mut reader = Reader {
+        values: take(&mut memory.values),
+        attributes: take(&mut memory.attributes),
         builder,
         memory,
         strings,
         types: Vec::with_capacity(48),
         parameter_types: Vec::with_capacity(96),
-        values: Vec::with_capacity(input.len() / 8),
-        deferred: Vec::with_capacity(128),
-        symbols: Default::default(),
-        attributes: Default::default(),
+        deferred: Vec::new(),
+        symbols: symbols::Symbols::new(),
         metadata: Default::default(),
-        scope_names: Vec::new(),
+        scope_names: Arc::default(),
         early_uses: Default::default(),
+        early_bits: 0,
         operands: Vec::with_capacity(16),
         labels: Vec::new(),
     };
-    reader.module(module)
+    reader.module(module)?;
+    reader.values.truncate(Default::default());
+    reader.attributes.clear();
+    (reader.memory.values, reader.memory.attributes) = (reader.values, reader.attributes);
+    Ok(())
 }
 
 /// The module and the table of its symbols' names, which follows it.
@@ -117,20 +123,17 @@ fn find_parts(input: &[u8]) -> Result<(Block<'_>, &[u8])> {
     let (mut info, mut operands, mut module, mut strings) =
         (BlockInfo::default(), Vec::new(), None, &[][..]);
     while !file.is_spent() {
-        match file.next(&mut info, &mut operands)? {
-            Some(Entry::Block(block)) if block.kind == block::MODULE => {
-                if module.replace(block).is_some() {
-                    return Err(Error::of_file("this bitcode holds several modules")
-                        .help("join them with `llvm-link`"));
-                }
-            }
-            Some(Entry::Block(mut block)) if block.kind == block::STRINGS => {
-                block.next(&mut info, &mut operands)?;
-                strings = block.blob;
-            }
-            Some(Entry::Block(_)) => {}
+        let mut block = match file.next(&mut operands)? {
+            Some(Entry::Block) => file.enter(&mut info)?,
             None => break,
-            Some(Entry::Record(_)) => return Err(damaged("a record is outside every block")),
+            Some(Entry::Record(..)) => return Err(damaged("a record is outside every block")),
+        };
+        if block.kind == block::STRINGS {
+            block.next_record(&mut info, &mut operands)?;
+            strings = block.blob;
+        } else if block.kind == block::MODULE && module.replace(block).is_some() {
+            return Err(Error::of_file("this bitcode holds several modules")
+                .help("join them with `llvm-link`"));
         }
     }
     Ok((module.ok_or_else(|| damaged("it holds no module"))?, strings))
@@ -139,11 +142,13 @@ fn find_parts(input: &[u8]) -> Result<(Block<'_>, &[u8])> {
 impl<'a> Reader<'a, '_> {
     fn module(&mut self, mut module: Block<'a>) -> Result<()> {
         let mut operands = self.record_buffer();
-        while let Some(entry) = module.next(&mut self.memory.info, &mut operands)? {
+        while let Some(entry) = module.next(&mut operands)? {
             match entry {
-                Entry::Record(code) => self.module_record(code, Record(&operands))?,
-                Entry::Block(inner) if inner.kind == block::FUNCTION => self.function(inner)?,
-                Entry::Block(inner) => self.table(inner)?,
+                Entry::Record(code, record) => self.module_record(code, record)?,
+                Entry::Block => match module.enter(&mut self.memory.info)? {
+                    inner if inner.kind == block::FUNCTION => self.function(inner)?,
+                    inner => self.table(inner)?,
+                },
             }
         }
         self.memory.records.push(operands);
@@ -158,9 +163,9 @@ impl<'a> Reader<'a, '_> {
             block::TYPES => {
                 self.records(block, |reader, code, record, _| reader.type_record(code, record))
             }
-            block::ATTRIBUTE_GROUPS => {
-                self.records(block, |reader, _, record, _| reader.attributes.add_group(record))
-            }
+            block::ATTRIBUTE_GROUPS => self.records(block, |reader, _, record, _| {
+                reader.attributes.add_group(record, &mut reader.memory.strings)
+            }),
             block::ATTRIBUTE_LISTS => {
                 self.records(block, |reader, _, record, _| reader.attributes.add_list(record))
             }
@@ -174,10 +179,11 @@ impl<'a> Reader<'a, '_> {
                 self.metadata.kinds.extend(kinds.iter().copied());
                 Ok(())
             }
-            block::SCOPE_NAMES => self.records(block, |reader, _, record, _| {
-                reader.scope_names.push(record.text());
+            block::SCOPE_NAMES => {
+                let Memory { info, scope_names, .. } = self.memory;
+                self.scope_names = scope_names.get(block, |block| read_names(block, info))?.clone();
                 Ok(())
-            }),
+            }
             _ => Ok(()),
         }
     }
@@ -188,10 +194,8 @@ impl<'a> Reader<'a, '_> {
         mut read: impl FnMut(&mut Self, u64, Record, &'a [u8]) -> Result<()>,
     ) -> Result<()> {
         let mut operands = self.record_buffer();
-        while let Some(entry) = block.next(&mut self.memory.info, &mut operands)? {
-            if let Entry::Record(code) = entry {
-                read(self, code, Record(&operands), block.blob)?;
-            }
+        while let Some((code, record)) = block.next_record(&mut self.memory.info, &mut operands)? {
+            read(self, code, record, block.blob)?;
         }
         self.memory.records.push(operands);
         Ok(())
@@ -202,12 +206,20 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
+fn read_names(mut block: Block, info: &mut BlockInfo) -> Result<Arc<[String]>> {
+    let (mut names, mut operands) = (Vec::new(), Vec::new());
+    while let Some((_, record)) = block.next_record(info, &mut operands)? {
+        names.push(record.text());
+    }
+    Ok(names.into())
+}
+
 /// The operands of a record that have yet to be read.
 #[derive(Clone, Copy)]
 struct Record<'r>(&'r [u64]);
 
 impl<'r> Record<'r> {
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Result<u64> {
         self.0.split_off_first().copied().ok_or_else(|| damaged("a record is too short"))
     }
@@ -228,12 +240,14 @@ impl<'r> Record<'r> {
         self.next().and_then(|index| entry(table, index))
     }
 
-    fn bytes(self) -> SmallVec<[u8; 64]> {
-        self.0.iter().map(|&byte| byte as u8).collect()
+    fn bytes(self) -> SmallVec<[u8; 256]> {
+        let mut bytes = SmallVec::from_elem(0, self.0.len());
+        bytes.iter_mut().zip(self.0).for_each(|(byte, &operand)| *byte = operand as u8);
+        bytes
     }
 
     fn text<T: for<'t> From<&'t str>>(self) -> T {
-        T::from(&String::from_utf8_lossy(&self.bytes()))
+        T::from(&lossy(&self.bytes()))
     }
 }
 
@@ -243,6 +257,11 @@ fn entry<T>(table: &[T], index: u64) -> Result<&T> {
         .ok()
         .and_then(|index| table.get(index))
         .ok_or_else(|| damaged("it refers to something that it lacks"))
+}
+
+/// Unlike the lossy conversion, the strict one takes ASCII a word at a time.
+fn lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
 }
 
 /// A signed number, which is written with its sign in the lowest bit.

@@ -1,7 +1,7 @@
 //! LLVM's bitstream container: blocks of records, shortened by abbreviations. Nothing is allocated
 //! on the word of a length field.
 
-use super::damaged;
+use super::{Record, damaged};
 use crate::error::Result;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -15,47 +15,76 @@ enum Field {
     Literal(u64),
     Fixed(u32),
     Variable(u32),
+    /// The same with a width of 6.
+    Operand,
     Char6,
-    Array,
+}
+
+/// What follows the scalars of an abbreviation.
+#[derive(Clone, Copy)]
+enum Tail {
+    None,
+    Array(Field),
     Blob,
+    /// An error only if a record uses it.
+    Malformed,
+}
+
+struct Abbreviation {
+    code: Field,
+    scalars: Vec<Field>,
+    tail: Tail,
 }
 
 /// A position in a string of bits, lowest bit first.
 #[derive(Clone, Copy)]
 pub(super) struct Bits<'a> {
+    /// They may go on past `end`, so that a whole word can be read up to there.
     bytes: &'a [u8],
     position: usize,
+    end: usize,
+}
+
+/// Apart, so that a position can stay in registers.
+#[cold]
+fn last_bytes(bytes: &[u8], start: usize) -> u64 {
+    let rest = bytes.get(start..).unwrap_or_default();
+    rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+/// Room for `length` operands after the first `count`.
+#[inline(always)]
+fn room(buffer: &mut Vec<u64>, count: usize, length: usize) -> &mut [u64] {
+    #[cold]
+    fn grow(buffer: &mut Vec<u64>, length: usize) {
+        buffer.resize(length, 0);
+    }
+    if buffer.len() < count + length {
+        grow(buffer, count + length);
+    }
+    &mut buffer[count..count + length]
 }
 
 impl<'a> Bits<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0 }
+        Self { bytes, position: 0, end: bytes.len() * 8 }
     }
 
-    /// The next 57 bits at least, with zeros past the end.
+    /// The next 57 bits at least, of which those past the end mean nothing.
     #[inline(always)]
     fn peek(&self) -> u64 {
         let start = self.position / 8;
         let word = match self.bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
             Some(&word) => u64::from_le_bytes(word),
-            None => self.last_bytes(),
+            None => last_bytes(self.bytes, start),
         };
         word >> (self.position % 8)
-    }
-
-    #[cold]
-    fn last_bytes(&self) -> u64 {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
     }
 
     /// The `take` methods may run past the end. This says, once for a whole record, if they have.
     #[inline(always)]
     fn checked<T>(&self, value: T) -> Result<T> {
-        match self.position <= self.bytes.len() * 8 {
-            true => Ok(value),
-            false => Err(damaged("it ends too soon")),
-        }
+        if self.position <= self.end { Ok(value) } else { Err(damaged("it ends too soon")) }
     }
 
     /// `width` is at most 32.
@@ -67,17 +96,32 @@ impl<'a> Bits<'a> {
     }
 
     /// [`Self::take_variable`] for the width that nearly all operands have. It does not branch on
-    /// the length of a number below 2^15.
+    /// the length of a number below 2^20.
     #[inline(always)]
     fn take_operand(&mut self) -> u64 {
-        let word = self.peek();
-        let ends = !word & (1 << 5 | 1 << 11 | 1 << 17);
+        self.take_operand_from(self.peek()).0
+    }
+
+    /// The same, where `word` has the next 24 bits at least. Also gives the bits after them.
+    #[inline(always)]
+    fn take_operand_from(&mut self, word: u64) -> (u64, u64) {
+        let ends = !word & (1 << 5 | 1 << 11 | 1 << 17 | 1 << 23);
         if ends == 0 {
-            return self.take_variable(6);
+            let value;
+            (value, self.position) = self.long_operand();
+            return (value, self.peek());
         }
-        self.position += ends.trailing_zeros() as usize + 1;
-        let chunks = word & (ends ^ (ends - 1));
-        chunks & 0x1f | chunks >> 1 & 0x1f << 5 | chunks >> 2 & 0x1f << 10
+        let length = ends.trailing_zeros() + 1;
+        self.position += length as usize;
+        let chunks = (word & (ends ^ (ends - 1))) as u32;
+        let pairs = chunks & 0x1_f01f | chunks >> 1 & 0x3e_03e0;
+        ((pairs & 0x3ff | pairs >> 2 & 0xf_fc00).into(), word >> length)
+    }
+
+    /// Its value, and where it ends.
+    #[inline(never)]
+    fn long_operand(mut self) -> (u64, usize) {
+        (self.take_variable(6), self.position)
     }
 
     /// Chunks of `width` bits, whose top bit says that another follows. A number of more than 64
@@ -89,7 +133,7 @@ impl<'a> Bits<'a> {
             (chunk & (more - 1), width - 1, chunk & more != 0);
         while goes_on {
             if shift >= 64 {
-                self.position = self.bytes.len() * 8 + 1;
+                self.position = self.end + 1;
                 break;
             }
             let chunk = self.take_fixed(width);
@@ -110,74 +154,156 @@ impl<'a> Bits<'a> {
         self.checked(value)
     }
 
-    /// A length, and that many elements, each of a bit or more.
+    /// The length of an array, whose elements have a bit or more.
     #[inline(always)]
-    fn take_array(&mut self, out: &mut Vec<u64>, element: impl Fn(&mut Self) -> u64) -> Result<()> {
-        // A copy can stay in registers.
-        let mut bits = *self;
-        let length = bits.take_operand();
-        let left = (bits.bytes.len() * 8).saturating_sub(bits.position) as u64;
-        if length > left.min(crate::limits::OBJECT_BYTES) {
-            return Err(damaged("a record is too long"));
+    fn plausible(&self, length: u64) -> Result<usize> {
+        let most = (self.end.saturating_sub(self.position) as u64).min(crate::limits::OBJECT_BYTES);
+        if length <= most { Ok(length as usize) } else { Err(damaged("a record is too long")) }
+    }
+
+    /// A length, and that many elements, which go after the first `count` in `buffer`. Gives the
+    /// new count.
+    #[inline(always)]
+    fn take_array(
+        &mut self,
+        buffer: &mut Vec<u64>,
+        count: usize,
+        element: impl Fn(&mut Self) -> u64,
+    ) -> Result<usize> {
+        let length = self.take_operand();
+        let length = self.plausible(length)?;
+        for operand in room(buffer, count, length) {
+            *operand = element(self);
         }
-        out.extend((0..length as usize).map(|_| element(&mut bits)));
-        *self = bits;
-        Ok(())
+        Ok(count + length)
+    }
+
+    /// A record without an abbreviation. Gives its code, and how many operands it has. One look at
+    /// the bits serves two numbers.
+    #[inline(always)]
+    fn take_plain_record(&mut self, buffer: &mut Vec<u64>) -> Result<(u64, usize)> {
+        let (code, rest) = self.take_operand_from(self.peek());
+        let length = self.take_operand_from(rest).0;
+        let length = self.plausible(length)?;
+        let (pairs, last) = room(buffer, 0, length).as_chunks_mut();
+        for pair in pairs {
+            let (first, rest) = self.take_operand_from(self.peek());
+            *pair = [first, self.take_operand_from(rest).0];
+        }
+        if let [last] = last {
+            *last = self.take_operand();
+        }
+        Ok((code, length))
     }
 
     /// `length` bytes between 32-bit boundaries.
-    fn aligned(&mut self, length: u64) -> Result<&'a [u8]> {
-        let start = self.position.next_multiple_of(32) / 8;
-        let bytes =
-            self.bytes.get(start..).and_then(|rest| rest.get(..usize::try_from(length).ok()?));
-        let bytes = bytes.ok_or_else(|| damaged("it ends too soon"))?;
-        self.position = (start + bytes.len()).next_multiple_of(4).min(self.bytes.len()) * 8;
-        Ok(bytes)
+    fn aligned(&mut self, length: u64) -> Result<Self> {
+        let start = self.position.next_multiple_of(32);
+        let end = usize::try_from(length)
+            .ok()
+            .and_then(|length| length.checked_mul(8)?.checked_add(start));
+        let end = end.filter(|&end| end <= self.end).ok_or_else(|| damaged("it ends too soon"))?;
+        self.position = end.next_multiple_of(32).min(self.end);
+        Ok(Self { bytes: &self.bytes[start / 8..], position: 0, end: end - start })
+    }
+
+    fn own_bytes(&self) -> &'a [u8] {
+        &self.bytes[..self.end / 8]
     }
 
     #[inline(always)]
-    fn take_scalar(&mut self, field: Field) -> Result<u64> {
+    fn take_scalar(&mut self, field: Field) -> u64 {
         match field {
-            Field::Literal(value) => Ok(value),
-            Field::Fixed(width) => Ok(self.take_fixed(width)),
-            Field::Variable(6) => Ok(self.take_operand()),
-            Field::Variable(width) => Ok(self.take_variable(width)),
-            Field::Char6 => Ok(self.take_char6()),
-            Field::Array | Field::Blob => Err(damaged("an abbreviation is malformed")),
+            Field::Literal(value) => value,
+            Field::Fixed(width) => self.take_fixed(width),
+            Field::Operand => self.take_operand(),
+            Field::Variable(width) => self.take_variable(width),
+            Field::Char6 => self.take_char6(),
         }
     }
 
+    #[inline(always)]
     fn take_char6(&mut self) -> u64 {
         const CHAR6: &[u8; 64] =
             b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
         CHAR6[self.take_fixed(6) as usize].into()
     }
 
-    fn abbreviation(&mut self) -> Result<Vec<Field>> {
+    /// A scalar, or else the mark of an array or a blob.
+    fn field(&mut self) -> Result<std::result::Result<Field, Tail>> {
+        if self.fixed(1)? == 1 {
+            return self.variable(8).map(|value| Ok(Field::Literal(value)));
+        }
+        Ok(match self.fixed(3)? {
+            encoding @ (1 | 2) => Ok(match (encoding, self.variable(5)?) {
+                (_, 0) => Field::Literal(0),
+                (1, width @ ..=32) => Field::Fixed(width as u32),
+                (_, 6) => Field::Operand,
+                (_, width @ 2..=32) => Field::Variable(width as u32),
+                _ => return Err(damaged("a field has an impossible width")),
+            }),
+            3 => Err(Tail::Array(Field::Literal(0))),
+            4 => Ok(Field::Char6),
+            5 => Err(Tail::Blob),
+            _ => return Err(malformed()),
+        })
+    }
+
+    #[inline(never)]
+    fn abbreviation(&mut self) -> Result<Abbreviation> {
         let count = self.variable(5)?;
-        let mut field = || match self.fixed(1)? {
-            1 => self.variable(8).map(Field::Literal),
-            _ => match self.fixed(3)? {
-                encoding @ (1 | 2) => match (encoding, self.variable(5)?) {
-                    (_, 0) => Ok(Field::Literal(0)),
-                    (1, width @ ..=32) => Ok(Field::Fixed(width as u32)),
-                    (_, width @ 2..=32) => Ok(Field::Variable(width as u32)),
-                    _ => Err(damaged("a field has an impossible width")),
-                },
-                3 => Ok(Field::Array),
-                4 => Ok(Field::Char6),
-                5 => Ok(Field::Blob),
-                _ => Err(damaged("an abbreviation is malformed")),
-            },
-        };
         if count > MAX_ABBREVIATION {
             return Err(damaged("an abbreviation is too long"));
         }
-        (0..count).map(|_| field()).collect()
+        let (mut code, mut scalars, mut tail) =
+            (None, Vec::with_capacity(count as usize), Tail::None);
+        for index in 0..count {
+            match (self.field()?, tail) {
+                (Ok(field), Tail::None) if index == 0 => code = Some(field),
+                (Ok(field), Tail::None) => scalars.push(field),
+                (Err(mark), Tail::None) => tail = mark,
+                (Ok(element), Tail::Array(Field::Literal(_))) if index + 1 == count => {
+                    tail = Tail::Array(element)
+                }
+                _ => tail = Tail::Malformed,
+            }
+        }
+        let tail = if code.is_some() { tail } else { Tail::Malformed };
+        Ok(Abbreviation { code: code.unwrap_or(Field::Literal(0)), scalars, tail })
+    }
+
+    /// The rest of a record that has `count` operands so far. Gives the new count.
+    #[inline(never)]
+    fn tail(
+        &mut self,
+        tail: Tail,
+        buffer: &mut Vec<u64>,
+        count: usize,
+        blob: &mut &'a [u8],
+    ) -> Result<usize> {
+        // A copy can stay in registers.
+        let mut bits = *self;
+        let count = match tail {
+            Tail::Array(Field::Fixed(width)) => {
+                bits.take_array(buffer, count, |bits| bits.take_fixed(width))
+            }
+            Tail::Array(Field::Operand) => bits.take_array(buffer, count, Bits::take_operand),
+            Tail::Array(Field::Variable(width)) => {
+                bits.take_array(buffer, count, |bits| bits.take_variable(width))
+            }
+            Tail::Array(Field::Char6) => bits.take_array(buffer, count, Bits::take_char6),
+            Tail::Blob => {
+                *blob = self.variable(6).and_then(|length| self.aligned(length))?.own_bytes();
+                return Ok(count);
+            }
+            _ => Err(malformed()),
+        };
+        self.position = bits.position;
+        count
     }
 }
 
-type Abbreviations = Arc<[Vec<Field>]>;
+type Abbreviations = Arc<[Abbreviation]>;
 
 /// What a block was found to hold. The files of one writer have some blocks in common, bit for bit.
 #[derive(Default)]
@@ -194,7 +320,7 @@ impl<T> Known<T> {
         block: Block<'a>,
         read: impl FnOnce(Block<'a>) -> Result<T>,
     ) -> Result<&T> {
-        let source = block.shared.is_empty().then_some((block.id_width, block.bits.bytes));
+        let source = block.shared.is_empty().then_some((block.id_width, block.bits.own_bytes()));
         if source.is_none() || source != self.source.as_ref().map(|own| (own.0, &own.1[..])) {
             self.content = read(block)?;
             self.source = source.map(|(width, bytes)| (width, bytes.to_vec()));
@@ -221,10 +347,11 @@ impl BlockInfo {
     }
 }
 
-pub(super) enum Entry<'a> {
-    /// A record with this code; its operands are in the caller's buffer.
-    Record(u64),
-    Block(Block<'a>),
+pub(super) enum Entry<'r> {
+    /// Its code, and its operands in the caller's buffer.
+    Record(u64, Record<'r>),
+    /// The caller must [enter](Block::enter) it.
+    Block,
 }
 
 /// A block being read. Dropping it skips the rest.
@@ -235,7 +362,7 @@ pub(super) struct Block<'a> {
     bits: Bits<'a>,
     id_width: u32,
     shared: Abbreviations,
-    own: Vec<Vec<Field>>,
+    own: Vec<Abbreviation>,
 }
 
 impl<'a> Block<'a> {
@@ -251,98 +378,130 @@ impl<'a> Block<'a> {
         }
     }
 
+    pub fn size(&self) -> usize {
+        self.bits.end / 8
+    }
+
     /// Whether no block fits in what is left.
     pub fn is_spent(&self) -> bool {
-        self.bits.position / 8 + 8 >= self.bits.bytes.len()
+        self.bits.position / 8 + 8 >= self.bits.end / 8
     }
 
     /// The next record or inner block; `None` at the end.
     #[inline(always)]
-    pub fn next(
+    pub fn next<'r>(&mut self, buffer: &'r mut Vec<u64>) -> Result<Option<Entry<'r>>> {
+        loop {
+            let mut bits = self.bits;
+            let id = bits.take_fixed(self.id_width);
+            if id > 2 {
+                let (code, record) = self.record(bits, id, buffer)?;
+                return Ok(Some(Entry::Record(code, record)));
+            }
+            self.bits.position = bits.checked(bits.position)?;
+            match id {
+                0 => return Ok(None),
+                1 => return Ok(Some(Entry::Block)),
+                _ => self.own.push(self.bits.abbreviation()?),
+            }
+        }
+    }
+
+    /// The inner block that has just been met. One with shared abbreviations is read into `info`.
+    #[inline(never)]
+    pub fn enter(&mut self, info: &mut BlockInfo) -> Result<Self> {
+        let block = self.inner(info)?;
+        if block.kind != BLOCK_INFO {
+            return Ok(block);
+        }
+        info.by_kind.get(block, Self::read_block_info)?;
+        info.applies = true;
+        Ok(Self { kind: BLOCK_INFO, ..Self::file(&[]) })
+    }
+
+    fn inner(&mut self, info: &BlockInfo) -> Result<Self> {
+        let (kind, id_width) = (self.bits.variable(8)?, self.bits.variable(4)?);
+        let words = self.bits.aligned(4)?.fixed(32)?;
+        if !(2..=32).contains(&id_width) {
+            return Err(damaged("a block has an impossible width"));
+        }
+        let (bits, shared) = (self.bits.aligned(words * 4)?, info.of(kind));
+        Ok(Self { kind, blob: &[], bits, id_width: id_width as u32, shared, own: Vec::new() })
+    }
+
+    /// The next record, past any inner blocks; `None` at the end. It is for tables.
+    #[inline(never)]
+    pub fn next_record<'r>(
         &mut self,
         info: &mut BlockInfo,
-        operands: &mut Vec<u64>,
-    ) -> Result<Option<Entry<'a>>> {
+        buffer: &'r mut Vec<u64>,
+    ) -> Result<Option<(u64, Record<'r>)>> {
         loop {
-            match self.bits.fixed(self.id_width)? {
-                0 => return Ok(None),
-                1 => match self.enter(info)? {
-                    block if block.kind == BLOCK_INFO => {
-                        info.by_kind.get(block, |block| block.read_block_info(operands))?;
-                        info.applies = true;
-                    }
-                    block => return Ok(Some(Entry::Block(block))),
-                },
-                2 => self.own.push(self.bits.abbreviation()?),
-                id => return self.record(id, operands).map(|code| Some(Entry::Record(code))),
+            match self.next(buffer)? {
+                None => return Ok(None),
+                Some(Entry::Block) => drop(self.enter(info)?),
+                Some(Entry::Record(code, Record(operands))) => {
+                    let count = operands.len();
+                    return Ok(Some((code, Record(&buffer[..count]))));
+                }
             }
         }
     }
 
     #[inline(never)]
-    fn enter(&mut self, info: &BlockInfo) -> Result<Self> {
-        let (kind, id_width) = (self.bits.variable(8)?, self.bits.variable(4)?);
-        let words = Bits::new(self.bits.aligned(4)?).fixed(32)?;
-        if !(2..=32).contains(&id_width) {
-            return Err(damaged("a block has an impossible width"));
-        }
-        let (bits, shared) = (Bits::new(self.bits.aligned(words * 4)?), info.of(kind));
-        Ok(Self { kind, blob: &[], bits, id_width: id_width as u32, shared, own: Vec::new() })
-    }
-
-    #[inline(never)]
-    fn read_block_info(mut self, operands: &mut Vec<u64>) -> Result<FxHashMap<u64, Abbreviations>> {
+    fn read_block_info(mut self) -> Result<FxHashMap<u64, Abbreviations>> {
         const SET_KIND: u64 = 1;
-        let (mut kind, mut all) = (0, FxHashMap::<u64, Vec<_>>::default());
+        let (mut kind, mut all, mut buffer) = (0, FxHashMap::<u64, Vec<_>>::default(), Vec::new());
         loop {
             match self.bits.fixed(self.id_width)? {
                 0 => break,
                 2 => all.entry(kind).or_default().push(self.bits.abbreviation()?),
-                id if self.record(id, operands)? == SET_KIND => {
-                    kind = operands.first().copied().unwrap_or(0)
+                1 => return Err(missing()),
+                id => {
+                    if let (SET_KIND, mut record) = self.record(self.bits, id, &mut buffer)? {
+                        kind = record.optional();
+                    }
                 }
-                _ => {}
             }
         }
         Ok(all.into_iter().map(|(kind, abbreviations)| (kind, abbreviations.into())).collect())
     }
 
-    fn record(&mut self, id: u64, operands: &mut Vec<u64>) -> Result<u64> {
-        operands.clear();
-        let mut bits = self.bits;
-        let Some(index) = (id as usize).checked_sub(4) else {
-            let code = bits.take_operand();
-            bits.take_array(operands, Bits::take_operand)?;
-            self.bits = bits;
-            let is_unabbreviated = id == 3;
-            return if is_unabbreviated { bits.checked(code) } else { Err(missing()) };
-        };
-        let fields = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len()));
-        let (&first, mut fields) = fields.and_then(|all| all.split_first()).ok_or_else(missing)?;
-        let code = bits.take_scalar(first)?;
-        while let Some(&field) = fields.split_off_first() {
-            match field {
-                Field::Array => match *std::mem::take(&mut fields) {
-                    [Field::Fixed(width)] => {
-                        bits.take_array(operands, |bits| bits.take_fixed(width))
-                    }
-                    [Field::Variable(width)] => {
-                        bits.take_array(operands, |bits| bits.take_variable(width))
-                    }
-                    [Field::Char6] => bits.take_array(operands, Bits::take_char6),
-                    _ => Err(damaged("an abbreviation is malformed")),
-                }?,
-                Field::Blob => {
-                    self.blob = bits.variable(6).and_then(|length| bits.aligned(length))?
-                }
-                _ => operands.push(bits.take_scalar(field)?),
+    /// `bits` are past the `id`, which is 3 for a record without an abbreviation.
+    #[inline(always)]
+    fn record<'r>(
+        &mut self,
+        mut bits: Bits<'a>,
+        id: u64,
+        buffer: &'r mut Vec<u64>,
+    ) -> Result<(u64, Record<'r>)> {
+        let (code, count) = if let Some(index) = (id as usize).checked_sub(4) {
+            let found = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len()));
+            let Abbreviation { code, scalars, tail } = found.ok_or_else(missing)?;
+            let code =
+                if let Field::Literal(code) = *code { code } else { bits.take_scalar(*code) };
+            for (operand, &field) in room(buffer, 0, scalars.len()).iter_mut().zip(scalars) {
+                *operand = bits.take_scalar(field);
             }
-        }
-        self.bits = bits;
-        bits.checked(code)
+            self.bits.position = bits.position;
+            match *tail {
+                Tail::None => (code, scalars.len()),
+                tail => (code, self.bits.tail(tail, buffer, scalars.len(), &mut self.blob)?),
+            }
+        } else {
+            let read = bits.take_plain_record(buffer)?;
+            self.bits.position = bits.position;
+            read
+        };
+        self.bits.checked((code, Record(&buffer[..count])))
     }
 }
 
+#[cold]
+fn malformed() -> Box<crate::Error> {
+    damaged("an abbreviation is malformed")
+}
+
+#[cold]
 fn missing() -> Box<crate::Error> {
     damaged("an abbreviation is missing")
 }

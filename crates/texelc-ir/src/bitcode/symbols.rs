@@ -1,6 +1,6 @@
 //! The module's own records: its target, its globals and the headers of its functions.
 
-use super::{Reader, Record, Slot, alignment, damaged};
+use super::{Reader, Record, Slot, alignment, damaged, lossy};
 use crate::build::CalleeId;
 use crate::error::{Result, ensure};
 use crate::{
@@ -28,6 +28,13 @@ pub(super) struct Symbols<'a> {
     name_bytes: usize,
     /// The address space of an `alloca` that names none.
     pub alloca_space: u32,
+}
+
+impl Symbols<'_> {
+    /// With room for those of a shader.
+    pub fn new() -> Self {
+        Self { functions: Vec::with_capacity(16), ..Self::default() }
+    }
 }
 
 fn linkage(number: u64) -> Linkage {
@@ -59,21 +66,22 @@ impl<'a> Reader<'a, '_> {
             DATA_LAYOUT => {
                 let layout: String = record.text();
                 self.builder.set_data_layout(&layout);
-                self.symbols.alloca_space = layout
-                    .split('-')
-                    .find_map(|entry| entry.strip_prefix('A')?.parse().ok())
-                    .unwrap_or(0);
+                let entries = memchr::memchr_iter(b'A', layout.as_bytes())
+                    .filter(|&at| at == 0 || layout.as_bytes()[at - 1] == b'-');
+                let mut spaces =
+                    entries.filter_map(|at| layout[at + 1..].split('-').next()?.parse().ok());
+                self.symbols.alloca_space = spaces.next().unwrap_or(0);
             }
             ASM | IFUNC => {
                 return Err(Error::of_file("`module asm` and `ifunc` are not supported"));
             }
             ALIAS => {
                 // After the name, the type and the address space.
-                let target = self.values.get(record.take(5)?.0[4] as usize).ok_or_else(|| {
+                let target = self.values.get(record.take(5)?.0[4]).map_err(|_| {
                     Error::of_file("an alias names an expression, or an alias after it")
                         .help("turn the bitcode into text with `llvm-dis`")
                 })?;
-                self.values.push(*target);
+                self.values.push(target);
             }
             GLOBAL => self.global(record)?,
             FUNCTION => self.function_record(record)?,
@@ -167,14 +175,15 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn callee(&mut self, function: usize) -> Result<CalleeId> {
+        self.symbols.functions[function].callee.map_or_else(|| self.resolve_callee(function), Ok)
+    }
+
+    #[inline(never)]
+    fn resolve_callee(&mut self, function: usize) -> Result<CalleeId> {
         let entry = &mut self.symbols.functions[function];
-        match entry.callee {
-            Some(callee) => Ok(callee),
-            None => {
-                Ok(*entry.callee.insert(self.builder.callee(&String::from_utf8_lossy(entry.name))?))
-            }
-        }
+        Ok(*entry.callee.insert(self.builder.callee(&lossy(entry.name))?))
     }
 
     /// Gives the builder the header of the next function that has a body. Returns the number of
@@ -187,10 +196,11 @@ impl<'a> Reader<'a, '_> {
             .ok_or_else(|| damaged("a body belongs to no function"))?;
         let entry = &self.symbols.functions[index];
         let (return_type, params) = self.function_type(entry.ty)?;
-        let params = self.parameter_types[params]
-            .iter()
-            .map(|&ty| self.type_at(ty).map(Param::plain))
-            .collect::<Result<_>>()?;
+        let types = &self.parameter_types[params];
+        let mut params = Vec::with_capacity(types.len());
+        for &ty in types {
+            params.push(Param::plain(self.type_at(ty)?));
+        }
         let function = &mut self.builder.function;
         function.name = if entry.name.is_empty() {
             (self.builder.module.globals.len() + index).to_string()

@@ -95,6 +95,7 @@ impl Reader<'_, '_> {
     }
 
     /// A function type's result, and its part of [`Reader::parameter_types`].
+    #[inline(always)]
     pub(super) fn function_type(&self, number: u64) -> Result<(TypeId, Range<usize>)> {
         match entry(&self.types, number)? {
             TypeEntry::Function(result, params) => Ok((self.type_at(*result)?, params.clone())),

@@ -65,7 +65,7 @@ impl Callees {
 struct Callee {
     intrinsic: Intrinsic,
     /// The result and argument types of the last call that matched the signature.
-    matched: SmallVec<[TypeId; 12]>,
+    matched: Vec<TypeId>,
     /// A bit for each argument that must be a constant.
     immediates: u32,
 }
@@ -77,11 +77,7 @@ impl Builder {
         }
         if let Some(intrinsic) = Intrinsic::resolve(name) {
             self.callees.by_name.insert(name.into(), self.callees.current.len() as u32);
-            self.callees.current.push(Callee {
-                intrinsic,
-                matched: SmallVec::new(),
-                immediates: 0,
-            });
+            self.callees.current.push(Callee { intrinsic, matched: Vec::new(), immediates: 0 });
             return Ok(CalleeId::Intrinsic(self.callees.current.len() as u32 - 1));
         }
         if let Some(retired) = RetiredCallee::resolve(name) {
@@ -170,7 +166,7 @@ impl Builder {
     }
 
     /// `offsets` holds where each argument starts in the source, if that is known.
-    #[inline]
+    #[inline(always)]
     pub fn call(
         &mut self,
         callee: CalleeId,
@@ -189,13 +185,7 @@ impl Builder {
                 && params.iter().zip(args).all(|(&ty, arg)| ty == arg.ty)
         });
         if !seen_before {
-            let immediates = self.match_signature(callee.intrinsic, ty, args)?;
-            let callee = &mut self.callees.current[index as usize];
-            callee.matched = [ty].into_iter().chain(args.iter().map(|arg| arg.ty)).collect();
-            callee.immediates = immediates;
-            if !callee.matched.iter().all(|ty| ty.is_universal()) {
-                self.callees.matched_here.push(index);
-            }
+            self.match_anew(index, ty, args)?;
         }
         let Callee { intrinsic, immediates, .. } = self.callees.current[index as usize];
         if let Some(index) = self.first_variable(immediates, args) {
@@ -209,6 +199,20 @@ impl Builder {
         Ok(self.push(Op::Call(intrinsic), ty, flags, args))
     }
 
+    #[inline(never)]
+    fn match_anew(&mut self, index: u32, ty: TypeId, args: &[Operand]) -> Result<()> {
+        let immediates =
+            self.match_signature(self.callees.current[index as usize].intrinsic, ty, args)?;
+        let callee = &mut self.callees.current[index as usize];
+        callee.matched = [ty].into_iter().chain(args.iter().map(|arg| arg.ty)).collect();
+        callee.immediates = immediates;
+        if !callee.matched.iter().all(|ty| ty.is_universal()) {
+            self.callees.matched_here.push(index);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn call_other(
         &mut self,
         callee: CalleeId,

@@ -201,10 +201,13 @@ impl Builder {
     /// Checks that registers can hold a value of type `ty`.
     #[inline(always)]
     pub fn expect_value_type(&self, ty: TypeId) -> Result<()> {
-        if ty != TypeId::VOID && self.module.types.scalar_count(ty) <= limits::VALUE_SCALARS {
-            return Ok(());
-        }
-        Err(self.no_value_type(ty))
+        if self.is_value_type(ty) { Ok(()) } else { Err(self.no_value_type(ty)) }
+    }
+
+    #[inline(always)]
+    pub fn is_value_type(&self, ty: TypeId) -> bool {
+        ty != TypeId::VOID
+            && (ty.is_universal() || self.module.types.scalar_count(ty) <= limits::VALUE_SCALARS)
     }
 
     #[cold]
@@ -304,16 +307,14 @@ impl Builder {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect_type(&self, operand: Operand, ty: TypeId, role: &str) -> Result<()> {
-        ensure!(
-            operand.ty == ty,
-            self.offset,
-            "{role} must be {}, not {}",
-            self.show(ty),
-            self.show(operand.ty)
-        );
-        Ok(())
+        if operand.ty == ty { Ok(()) } else { Err(self.wrong_type(operand.ty, ty, role)) }
+    }
+
+    #[cold]
+    fn wrong_type(&self, found: TypeId, wanted: TypeId, role: &str) -> Box<Error> {
+        self.error(format!("{role} must be {}, not {}", self.show(wanted), self.show(found)))
     }
 
     /// A stand-in for a value or block that is defined later.
@@ -331,10 +332,15 @@ impl Builder {
         value.0 >> 30 == 1
     }
 
-    /// Appends an instruction, unchecked.
-    #[inline]
+    /// Appends an instruction other than a phi or a terminator, unchecked.
+    #[inline(always)]
     pub fn push(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Operand]) -> Operand {
-        self.push_with_blocks(op, ty, flags, args, &[])
+        let function = &mut self.function;
+        let (id, args_start) = (InstId(function.insts.len() as u32), function.args.len() as u32);
+        args.iter().for_each(|arg| function.args.push(arg.value));
+        let args_end = args_start + args.len() as u32;
+        function.insts.push(Inst { op, ty, flags, offset: self.offset, args_start, args_end });
+        Operand { value: id.into(), ty }
     }
 
     /// The same for a phi or a terminator.
@@ -380,6 +386,12 @@ impl Builder {
         let (args_start, args_end) = (first_arg as u32, function.args.len() as u32);
         function.insts.push(Inst { op, ty, flags, offset: self.offset, args_start, args_end });
         Operand { value: id.into(), ty }
+    }
+
+    /// Makes room for a function of about this size, so that it need not move as it grows.
+    pub fn expect_instructions(&mut self, count: usize) {
+        self.function.insts.reserve_exact(count.min(1 << 14));
+        self.function.args.reserve_exact(count.min(1 << 14) * 5 / 2);
     }
 
     /// Adds the instruction for the next parameter of the header in `self.function`.
@@ -436,6 +448,11 @@ impl Builder {
 
     pub fn block(index: u32) -> Operand {
         Operand { value: Value(index), ty: TypeId::LABEL }
+    }
+
+    /// How many more instructions the module may have.
+    pub fn room(&self) -> usize {
+        limits::INSTRUCTIONS.saturating_sub(self.instructions + self.function.insts.len())
     }
 
     #[inline]

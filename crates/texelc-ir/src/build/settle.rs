@@ -113,14 +113,17 @@ impl Builder {
     }
 
     pub fn set_data_layout(&mut self, layout: &str) {
-        // The pointers' entries are few among many.
-        let starts = memchr::memchr_iter(b'p', layout.as_bytes());
-        let starts = starts.filter(|&start| start == 0 || layout.as_bytes()[start - 1] == b'-');
-        let has = |wanted: &str| starts.clone().any(|start| layout[start..].starts_with(wanted));
-        self.evidence.layout = match (has("p:32:"), has("p2:64:")) {
-            (true, true) => Some(AddressSpaces::PRIVATE_ZERO),
-            (false, true) => Some(AddressSpaces::CONSTANT_TWO),
-            _ => has("p2:32:").then_some(AddressSpaces::CURRENT),
+        let mut has = [false; 3];
+        for start in memchr::memchr_iter(b'p', layout.as_bytes()) {
+            let (before, entry) = layout.as_bytes().split_at(start);
+            for (has, wanted) in has.iter_mut().zip([&b"p:32:"[..], b"p2:64:", b"p2:32:"]) {
+                *has |= entry.starts_with(wanted) && matches!(before, [] | [.., b'-']);
+            }
+        }
+        self.evidence.layout = match has {
+            [true, true, _] => Some(AddressSpaces::PRIVATE_ZERO),
+            [false, true, _] => Some(AddressSpaces::CONSTANT_TWO),
+            [.., is_current] => is_current.then_some(AddressSpaces::CURRENT),
         };
     }
 

@@ -3,6 +3,7 @@
 use super::Reader;
 use super::cursor::unescape;
 use super::locals::Name;
+use super::short_names::Key;
 use crate::TypeId;
 use crate::build::Operand;
 use crate::error::{Result, ensure};
@@ -34,28 +35,33 @@ impl Reader<'_, '_> {
     fn block(&mut self) -> Result<()> {
         let start = self.cursor;
         self.builder.offset = start.offset();
-        let name = match (self.cursor.label(), start.small_number(0)) {
-            (Some(_), Some((number, _))) => Some(self.numbered(number)?),
-            (label, _) => label.map(Name::Text),
+        let (name, text) = match (self.cursor.label(), start.small_number(0)) {
+            (Some(_), Some((number, _))) => {
+                (Some(Name::numbered(number, self.cursor.offset())?), "".into())
+            }
+            (Some(text), _) if start.peek() == b'"' => (Some(Name::spelt(text)), unescape(text)),
+            (Some(text), _) => {
+                let key = start.window().and_then(Key::read);
+                (
+                    Some(key.map_or_else(|| Name::spelt(text), |(key, _)| Name::Short(key))),
+                    text.into(),
+                )
+            }
+            (None, _) => (None, "".into()),
         };
-        let block = self.builder.begin_block(&unescape(if let Some(Name::Text(text)) = name {
-            text
-        } else {
-            ""
-        }))?;
+        let block = self.builder.begin_block(&text)?;
         self.define(name, block)?;
         loop {
+            self.repeats.plain_lines(&mut self.cursor, &mut self.locals, self.builder);
             self.builder.offset = self.cursor.offset();
-            let mut name = self.cursor.numbered_result().map(Name::Number);
-            if name.is_none() {
-                if self.cursor.peek() == b'%' {
-                    name = Some(self.local_name()?);
-                    self.cursor.expect(b'=')?;
-                } else if self.cursor.rest().starts_with(b"#dbg_") {
-                    self.cursor.name(b'#')?;
-                    self.cursor.skip_group()?;
-                    continue;
-                }
+            let mut name = None;
+            if self.cursor.peek() == b'%' {
+                name = Some(Name::read(&mut self.cursor)?);
+                self.cursor.expect(b'=')?;
+            } else if self.cursor.rest().starts_with(b"#dbg_") {
+                self.cursor.name(b'#')?;
+                self.cursor.skip_group()?;
+                continue;
             }
             let result = match self.repeated_instruction()? {
                 Some(result) => result,

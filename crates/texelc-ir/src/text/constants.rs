@@ -91,10 +91,10 @@ impl Reader<'_, '_> {
         self.cursor.advance(text.len());
         let types = &self.builder.module.types;
         let operand = match types[ty] {
-            Type::Int(129..) if !text.starts_with('s') => {
-                wide_integer(text).map(|(high, low)| self.builder.wide_integer(ty, high, low))
-            }
-            Type::Int(_) => integer(text).map(|value| self.builder.integer(ty, value)),
+            Type::Int(bits) => integer(text, bits > 128).map(|(high, low)| match bits {
+                ..=64 => self.builder.integer(ty, low as i128),
+                _ => self.builder.wide_integer(ty, high, low),
+            }),
             Type::Half | Type::BFloat | Type::Float | Type::Double => {
                 float(text, ty).map(|bits| bits.map(|bits| self.builder.bits(ty, bits)))
             }
@@ -226,38 +226,33 @@ fn printed_float(text: &[u8; 19]) -> Option<(u32, usize)> {
     (is_whole_token && f64::from(wide as f32) == wide).then_some(((wide as f32).to_bits(), length))
 }
 
-fn integer(text: &str) -> Option<i128> {
-    match text.as_bytes() {
-        [b'u', b'0', b'x', ..] => {
-            u128::from_str_radix(&text[3..], 16).ok().map(|value| value as i128)
-        }
+/// The upper and the lower half of a number of up to 128 bits, or if it `is_wide` of up to 256.
+fn integer(text: &str, is_wide: bool) -> Option<(u128, u128)> {
+    let (digits, radix) = match text.as_bytes() {
+        [b'u' | b's', b'0', b'x', digits @ ..] => (digits, 16),
+        [b'-' | b'+', digits @ ..] | digits => (digits, 10),
+    };
+    // Fifteen digits at a time fit in a word.
+    let append = |(high, low): (u128, u128), digits: &[u8]| {
+        let (value, factor) = digits.iter().try_fold((0u64, 1u64), |(value, factor), &digit| {
+            let digit = char::from(digit).to_digit(radix)?;
+            Some((value * u64::from(radix) + u64::from(digit), factor * u64::from(radix)))
+        })?;
+        let (low, carry) = low.carrying_mul(factor.into(), value.into());
+        Some((high.checked_mul(factor.into())?.checked_add(carry)?, low))
+    };
+    let (high, low) = digits.chunks(15).try_fold((0, 0), append).filter(|_| !digits.is_empty())?;
+    match text.as_bytes()[0] {
         // LLVM takes the highest bit that is set as the sign.
-        [b's', b'0', b'x', ..] => u128::from_str_radix(&text[3..], 16).ok().map(|value| {
-            let unused = value.leading_zeros() % 128;
-            (value as i128) << unused >> unused
-        }),
-        _ => text
-            .parse::<i64>()
-            .map(i128::from)
-            .or_else(|_| text.parse::<i128>())
-            .or_else(|_| text.parse::<u128>().map(|value| value as i128))
-            .ok(),
+        b's' => {
+            let unused = low.leading_zeros() % 128;
+            let value = (low as i128) << unused >> unused;
+            (high == 0).then_some(((value >> 127) as u128, value as u128))
+        }
+        b'-' => (is_wide || high == 0 && low <= 1 << 127)
+            .then(|| ((!high).wrapping_add((low == 0).into()), low.wrapping_neg())),
+        _ => (is_wide || high == 0).then_some((high, low)),
     }
-}
-
-/// The upper and the lower half of a number of up to 256 bits.
-fn wide_integer(text: &str) -> Option<(u128, u128)> {
-    let (digits, radix) = match text.strip_prefix("u0x") {
-        Some(digits) => (digits, 16),
-        None => (text.strip_prefix(['-', '+']).unwrap_or(text), 10),
-    };
-    let append = |(high, low): (u128, u128), digit: char| {
-        let (low, carry) = low.carrying_mul(radix.into(), digit.to_digit(radix)?.into());
-        Some((high.checked_mul(radix.into())?.checked_add(carry)?, low))
-    };
-    let (high, low) = digits.chars().try_fold((0, 0), append).filter(|_| !digits.is_empty())?;
-    let negated = || ((!high).wrapping_add((low == 0).into()), low.wrapping_neg());
-    Some(if text.starts_with('-') { negated() } else { (high, low) })
 }
 
 /// The bits of a float literal. Unless it is marked `0xH` or `0xR`, it spells a `double`, which

@@ -1,5 +1,6 @@
 //! Reads tokens in place. Between calls the position is always at the start of a token.
 
+use super::piece::{find, inert_bytes, name_bytes, run};
 use crate::Error;
 use crate::error::{Result, ensure};
 use std::borrow::Cow;
@@ -22,15 +23,6 @@ static CLASSES: [u8; 256] = {
         byte += 1;
     }
     classes
-};
-
-/// For each byte, whether it is sure to start or end no bracket, string or comment.
-static IS_INERT: [bool; 256] = {
-    let (mut is_inert, mut others) = ([true; 256], b"()[]{}<>\";/".as_slice());
-    while let [byte, rest @ ..] = others {
-        (is_inert[*byte as usize], others) = (false, rest);
-    }
-    is_inert
 };
 
 #[derive(Clone, Copy)]
@@ -90,13 +82,7 @@ impl<'a> Cursor<'a> {
     /// the end of the text there are none, and the general rules do the work.
     #[inline(always)]
     pub fn window<const N: usize>(&self) -> Option<&'a [u8; N]> {
-        self.text.as_bytes().get(self.position..self.position + N)?.try_into().ok()
-    }
-
-    /// Passes `length` bytes that no space follows.
-    #[inline(always)]
-    pub fn step(&mut self, length: usize) {
-        self.position += length;
+        self.text.as_bytes().get(self.position..)?.first_chunk()
     }
 
     /// Passes `length` bytes and the space after them.
@@ -112,16 +98,6 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Reads a numbered name and ` = `, if they are next in that very spelling.
-    #[inline(always)]
-    pub fn numbered_result(&mut self) -> Option<u32> {
-        let text = self.window::<12>()?;
-        let (number, length) = numbered_local(text.first_chunk()?)?;
-        let [b' ', b'=', b' ', b'a'..=b'z', ..] = text[length..] else { return None };
-        self.step(length + 3);
-        Some(number)
-    }
-
     /// The name after the sigil here, if it is neither quoted nor a number.
     #[inline(always)]
     pub fn peek_bare_name(&self) -> Option<&'a str> {
@@ -132,15 +108,9 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     fn skip_space(&mut self) {
         loop {
-            while self.window() == Some(b"        ") {
-                self.position += 8;
-            }
-            let rest = self.rest();
-            self.position += rest
-                .iter()
-                .position(|&byte| !matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | 0x0c))
-                .unwrap_or(rest.len());
+            self.position += run(self.rest(), |piece| find(piece, *b" \n"));
             self.position += match self.rest() {
+                [b'\t' | b'\r' | 0x0c, ..] => 1,
                 rest @ [b';', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
                 [b'/', b'*', rest @ ..] => match memchr::memmem::find(rest, b"*/") {
                     Some(end) => end + 4,
@@ -189,6 +159,9 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn run(&self, from: usize, class: u8) -> usize {
         let rest = self.rest().get(from..).unwrap_or_default();
+        if class == NAME {
+            return from + run(rest, name_bytes);
+        }
         from + rest
             .iter()
             .position(|&byte| CLASSES[usize::from(byte)] & class == 0)
@@ -382,11 +355,7 @@ impl<'a> Cursor<'a> {
                     self.advance(1);
                 }
                 _ if depth == 0 => self.advance(self.run(0, NAME).max(1)),
-                _ => {
-                    let inert =
-                        self.rest()[1..].iter().take_while(|&&byte| IS_INERT[usize::from(byte)]);
-                    self.advance(1 + inert.count());
-                }
+                _ => self.advance(1 + run(&self.rest()[1..], inert_bytes)),
             }
             if depth == 0 {
                 return Ok(());
@@ -395,17 +364,9 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The number and the length of `%` and up to six digits, if `text` starts with such a name.
 #[inline(always)]
-pub(super) fn numbered_local(text: &[u8; 8]) -> Option<(u32, usize)> {
-    let mut number = char::from(text[1]).to_digit(10).filter(|_| text[0] == b'%')?;
-    for (length, &byte) in text.iter().enumerate().skip(2) {
-        match char::from(byte).to_digit(10) {
-            Some(digit) => number = number * 10 + digit,
-            None => return (CLASSES[usize::from(byte)] & NAME == 0).then_some((number, length)),
-        }
-    }
-    None
+pub(super) fn is_name_byte(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] & NAME != 0
 }
 
 /// Replaces `\\` and `\XX`.

@@ -1,7 +1,10 @@
 //! The names of a function's values and blocks.
 
 use super::Reader;
-use super::cursor::{Cursor, numbered_local, unescape};
+use super::cursor::{Cursor, is_name_byte, unescape};
+use super::digits::leading_number;
+use super::line::Window;
+use super::short_names::{Key, ShortNames};
 use crate::build::{Builder, Operand};
 use crate::error::{Result, ensure};
 use crate::{Error, TypeId, limits};
@@ -10,14 +13,16 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy)]
 pub(super) enum Name<'a> {
     Number(u32),
+    Short(Key),
+    /// Any other, still escaped.
     Text(&'a str),
 }
 
 #[derive(Clone, Copy)]
-struct Slot {
+pub(super) struct Slot {
     operand: Operand,
     /// The function that filled the slot, so that the next need not clear it.
-    function: u32,
+    pub function: u32,
 }
 
 #[derive(Default)]
@@ -25,39 +30,63 @@ pub(super) struct Locals<'a> {
     /// Counts from 1.
     function: u32,
     numbered: Vec<Slot>,
-    named: FxHashMap<&'a str, Slot>,
+    short: ShortNames,
+    /// The names that are neither of those.
+    others: FxHashMap<&'a str, Slot>,
     next_number: u32,
     /// Each name that was used before its definition, and where.
     early_uses: Vec<(Name<'a>, u32)>,
     undefined: usize,
 }
 
-/// The slots of numbered names, and the last function that has filled any.
+/// The slots of numbered and of short names, and the last function that has filled any.
 #[derive(Default)]
-pub(super) struct Numbered(Vec<Slot>, u32);
+pub(super) struct Tables(Vec<Slot>, ShortNames, u32);
 
-const VACANT: Slot = Slot { operand: Operand::UNKNOWN, function: 0 };
+pub(super) const VACANT: Slot = Slot { operand: Operand::UNKNOWN, function: 0 };
+
+/// The name of a result as it is read at a glance: a number, or one of two marks.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct ResultName(u32);
+
+impl ResultName {
+    pub const NONE: Self = Self(u32::MAX);
+    const SHORT: Self = Self(u32::MAX - 1);
+
+    /// The name of the line that `text` starts with, and where its instruction starts.
+    #[inline(always)]
+    pub fn read(text: &Window) -> Option<(Self, usize)> {
+        let [b'%', name @ ..] = text.first_chunk::<17>()? else { return Some((Self::NONE, 0)) };
+        let (name, length) = match leading_number(name) {
+            Some((number, length)) => (Self(number), length),
+            None => (Self::SHORT, Key::read(name)?.1),
+        };
+        // A lower-case letter follows, or another character that is no space.
+        let after = u32::from_le_bytes(*text[1 + length..].first_chunk()?);
+        (after & 0x40ff_ffff == u32::from_le_bytes(*b" = @")).then_some((name, length + 4))
+    }
+}
 
 impl<'a> Locals<'a> {
-    pub fn new(earlier: Numbered) -> Self {
+    pub fn new(earlier: Tables) -> Self {
         // No module has so many functions that the count could come round.
-        let Numbered(numbered, function) =
-            if earlier.1 < u32::MAX / 2 { earlier } else { Numbered::default() };
-        let named = FxHashMap::with_capacity_and_hasher(56, Default::default());
-        Locals { function, numbered, named, ..Locals::default() }
+        let Tables(numbered, short, function) =
+            if earlier.2 < u32::MAX / 2 { earlier } else { Tables::default() };
+        Locals { function, numbered, short, ..Locals::default() }
     }
 
-    pub fn into_numbered(self) -> Numbered {
-        Numbered(self.numbered, self.function)
+    pub fn into_tables(self) -> Tables {
+        Tables(self.numbered, self.short, self.function)
     }
 
     pub fn begin_function(&mut self) {
         self.function += 1;
         self.next_number = 0;
         self.early_uses.clear();
-        self.named.clear();
+        self.short.begin_function();
+        self.others.clear();
         // Clearing costs as much as the table has room.
-        self.named.shrink_to(1024);
+        self.others.shrink_to(1024);
     }
 
     #[inline(always)]
@@ -69,75 +98,117 @@ impl<'a> Locals<'a> {
                 }
                 &mut self.numbered[number as usize]
             }
-            Name::Text(text) => self.named_slot(text),
+            Name::Short(key) => self.short.slot(key, self.function),
+            Name::Text(text) => self.other_slot(text),
         }
     }
 
     #[inline(always)]
     fn held_by(&self, slot: Option<&Slot>) -> Operand {
-        let slot = slot.filter(|slot| slot.function == self.function);
-        slot.map_or(Operand::UNKNOWN, |slot| slot.operand)
+        slot.filter(|slot| slot.function == self.function)
+            .map_or(Operand::UNKNOWN, |slot| slot.operand)
     }
 
-    /// What the name at the cursor stands for so far, and its length with the sigil. `head` is the
-    /// text there.
+    /// What the name at the cursor stands for so far, and its length without the sigil. `text` follows
+    /// the sigil. The caller checks that no name goes on after a number.
     #[inline(always)]
-    pub fn so_far(&self, head: &[u8; 8], cursor: Cursor) -> Option<(Operand, usize)> {
-        match numbered_local(head) {
-            Some((number, length)) => {
-                Some((self.held_by(self.numbered.get(number as usize)), length))
+    pub fn so_far<'c>(
+        &self,
+        text: &[u8; 16],
+        cursor: impl FnOnce() -> Cursor<'c>,
+    ) -> Option<(Operand, usize)> {
+        if let Some((number, length)) = leading_number(text) {
+            return Some((self.held_by(self.numbered.get(number as usize)), length));
+        }
+        self.named_so_far(text, cursor())
+    }
+
+    #[inline(never)]
+    fn named_so_far(&self, text: &[u8; 16], cursor: Cursor) -> Option<(Operand, usize)> {
+        if let Some((key, length)) = Key::read(text) {
+            return Some((self.held_by(self.short.get(key, self.function)), length));
+        }
+        cursor.peek_bare_name().map(|name| (self.held_by(self.others.get(name)), name.len()))
+    }
+
+    /// Gives a value the name that `text` starts with, unless that is wrong or has been used already.
+    #[inline(always)]
+    pub fn define_new(&mut self, name: ResultName, operand: Operand, text: &Window) -> Option<()> {
+        let (function, ResultName(number)) = (self.function, name);
+        match self.numbered.get_mut(number as usize) {
+            Some(slot) if number >= self.next_number && slot.function != function => {
+                (*slot, self.next_number) = (Slot { operand, function }, number + 1);
+                Some(())
             }
-            None => self.named_so_far(cursor),
+            _ if name == ResultName::SHORT => self.define_short(operand, text),
+            _ => (name == ResultName::NONE).then_some(()),
         }
     }
 
     #[inline(never)]
-    fn named_so_far(&self, cursor: Cursor) -> Option<(Operand, usize)> {
-        let name = cursor.peek_bare_name()?;
-        Some((self.held_by(self.named.get(name)), 1 + name.len()))
+    fn define_short(&mut self, operand: Operand, text: &Window) -> Option<()> {
+        let (key, function) = (Key::read(text[1..].first_chunk()?)?.0, self.function);
+        let slot = self.short.slot(key, function);
+        (slot.function != function).then(|| *slot = Slot { operand, function })
     }
 
-    fn named_slot(&mut self, text: &'a str) -> &mut Slot {
-        self.named.entry(text).or_insert(VACANT)
+    #[inline(never)]
+    fn other_slot(&mut self, text: &'a str) -> &mut Slot {
+        self.others.entry(text).or_insert(VACANT)
     }
 }
 
-impl<'a> Reader<'a, '_> {
-    pub(super) fn local_name(&mut self) -> Result<Name<'a>> {
-        match self.cursor.small_number(1) {
-            Some((number, end)) if self.cursor.peek() == b'%' => {
-                let name = self.numbered(number);
-                self.cursor.advance(end);
+impl<'a> Name<'a> {
+    #[inline(always)]
+    pub fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
+        let Some([b'%', text @ ..]) = cursor.window::<17>() else { return Self::read_any(cursor) };
+        let (name, length) = match leading_number(text) {
+            Some((number, length)) if !is_name_byte(text[length]) => (Self::Number(number), length),
+            _ if let Some((key, length)) = Key::read(text) => (Self::Short(key), length),
+            _ => return Self::read_any(cursor),
+        };
+        cursor.advance(1 + length);
+        Ok(name)
+    }
+
+    pub fn spelt(text: &'a str) -> Self {
+        Key::of(text).map_or(Self::Text(text), Self::Short)
+    }
+
+    #[inline(never)]
+    fn read_any(cursor: &mut Cursor<'a>) -> Result<Self> {
+        match cursor.small_number(1) {
+            Some((number, end)) if cursor.peek() == b'%' => {
+                let name = Self::numbered(number, cursor.offset());
+                cursor.advance(end);
                 name
             }
-            _ => self.cursor.name(b'%').map(Name::Text),
+            _ => cursor.name(b'%').map(Name::spelt),
         }
     }
 
     #[inline]
-    pub(super) fn numbered(&self, number: u64) -> Result<Name<'a>> {
-        ensure!(
-            number < limits::VALUE_NUMBER.into(),
-            self.cursor.offset(),
-            "values are numbered below {}",
-            limits::VALUE_NUMBER
-        );
+    pub fn numbered(number: u64, offset: u32) -> Result<Self> {
+        let limit = limits::VALUE_NUMBER;
+        ensure!(number < limit.into(), offset, "values are numbered below {limit}");
         Ok(Name::Number(number as u32))
     }
+}
 
-    /// A use of a value, or with [`TypeId::LABEL`] of a block.
-    pub(super) fn local(&mut self, ty: TypeId) -> Result<Operand> {
-        let offset = self.cursor.offset();
-        let name = self.local_name()?;
-        let slot = *self.locals.slot(name);
-        let fits = slot.function == self.locals.function && slot.operand.ty == ty;
-        if fits { Ok(slot.operand) } else { self.early_or_wrong_use(name, ty, offset) }
-    }
-
-    #[inline(never)]
-    fn early_or_wrong_use(&mut self, name: Name<'a>, ty: TypeId, offset: u32) -> Result<Operand> {
-        let (function, builder) = (self.locals.function, &mut *self.builder);
-        let slot = self.locals.slot(name);
+impl<'a> Locals<'a> {
+    /// Reads a use of a value, or with [`TypeId::LABEL`] of a block.
+    pub fn read_use(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        ty: TypeId,
+        builder: &mut Builder,
+    ) -> Result<Operand> {
+        let (offset, function) = (cursor.offset(), self.function);
+        let name = Name::read(cursor)?;
+        let slot = self.slot(name);
+        if slot.function == function && slot.operand.ty == ty {
+            return Ok(slot.operand);
+        }
         ensure!(
             slot.function != function,
             offset,
@@ -150,9 +221,15 @@ impl<'a> Reader<'a, '_> {
         }
         let operand = builder.forward(ty);
         *slot = Slot { operand, function };
-        self.locals.early_uses.push((name, offset));
-        self.locals.undefined += 1;
+        self.early_uses.push((name, offset));
+        self.undefined += 1;
         Ok(operand)
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    pub(super) fn local(&mut self, ty: TypeId) -> Result<Operand> {
+        self.locals.read_use(&mut self.cursor, ty, self.builder)
     }
 
     /// Names a value or block; one without a name takes the next number.
@@ -206,6 +283,7 @@ impl std::fmt::Display for Name<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match *self {
             Name::Number(number) => number.fmt(f),
+            Name::Short(key) => key.fmt(f),
             Name::Text(text) => unescape(text).escape_debug().fmt(f),
         }
     }

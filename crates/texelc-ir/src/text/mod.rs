@@ -4,10 +4,15 @@ mod attributes;
 mod body;
 mod constants;
 mod cursor;
+mod digits;
 mod inst;
+mod line;
 mod locals;
 mod metadata;
+mod patterns;
+mod piece;
 mod repeats;
+mod short_names;
 mod symbols;
 mod types;
 
@@ -45,7 +50,7 @@ struct Reader<'a, 'b> {
 #[derive(Default)]
 pub(crate) struct Memory {
     repeats: Option<Box<repeats::Repeats>>,
-    numbered: locals::Numbered,
+    names: locals::Tables,
     groups: attributes::KnownGroups,
 }
 
@@ -57,7 +62,7 @@ pub(crate) fn read(text: &str, builder: &mut Builder, memory: &mut Memory) -> Re
         cursor: Cursor::new(text),
         builder,
         depth: 0,
-        locals: locals::Locals::new(std::mem::take(&mut memory.numbered)),
+        locals: locals::Locals::new(std::mem::take(&mut memory.names)),
         repeats,
         named_types: Default::default(),
         globals: Default::default(),
@@ -77,7 +82,7 @@ pub(crate) fn read(text: &str, builder: &mut Builder, memory: &mut Memory) -> Re
     reader.check_globals()?;
     reader.apply_attribute_groups()?;
     reader.apply_metadata()?;
-    memory.numbered = reader.locals.into_numbered();
+    memory.names = reader.locals.into_tables();
     Ok(())
 }
 

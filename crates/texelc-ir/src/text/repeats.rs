@@ -5,77 +5,14 @@
 //! whose types and constants mean the same everywhere also serves later modules.
 
 use super::Reader;
-use super::cursor::Cursor;
-use super::locals::Locals;
-use crate::build::Operand;
+use super::cursor::{Cursor, is_name_byte};
+use super::line::{Line, MAX_PIECES, Summary, Window};
+use super::locals::{Locals, ResultName};
+use super::patterns::{Part, Patterns, Shape};
+use super::piece::{Piece, find};
+use crate::build::{Builder, Operand};
 use crate::error::Result;
-use crate::{BlockId, Constant, Flags, Op, TypeId, Value};
-use rustc_hash::FxHashMap;
-
-/// Longer lines, lines with more names, and the last of a file are read in full each time.
-const MAX_BYTES: usize = 448;
-const MAX_WORDS: usize = 64;
-const MAX_NAMES: usize = 32;
-/// Bounds the memory that a file without repeats can take.
-const MAX_PATTERNS: usize = 1 << 15;
-/// With more than these, the next module starts afresh, so that the table stays in the cache.
-const MAX_KEPT: usize = 1 << 13;
-
-/// A use of a local name.
-#[derive(Clone, Copy)]
-struct Gap {
-    offset: u32,
-    /// Of type `void` if the name is not known yet.
-    operand: Operand,
-}
-
-/// The line in hand.
-struct Line {
-    /// Its text without the names. The part after each name starts a new word.
-    words: [u64; MAX_WORDS],
-    gaps: [Gap; MAX_NAMES],
-    /// Absent if the line cannot be repeated.
-    summary: Option<Summary>,
-}
-
-#[derive(Clone, Copy)]
-struct Summary {
-    words: usize,
-    gaps: usize,
-    hash: u64,
-    end: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Pattern {
-    first_word: u32,
-    first_part: u32,
-    word_count: u8,
-    part_count: u8,
-    names_blocks: bool,
-    op: Op,
-    ty: TypeId,
-    flags: Flags,
-    /// The module whose ids its constants have.
-    module: u32,
-    /// Where its constants are spelt out, if it may serve other modules.
-    lasting: Option<u32>,
-}
-
-impl Pattern {
-    #[inline(always)]
-    fn parts(self) -> std::ops::Range<usize> {
-        self.first_part as usize..self.first_part as usize + usize::from(self.part_count)
-    }
-}
-
-/// An operand of a pattern.
-#[derive(Clone, Copy)]
-enum Part {
-    Constant(Value),
-    /// The next name, which must have this type.
-    Local(TypeId),
-}
+use crate::{BlockId, Inst, Op, TypeId, Value};
 
 /// How much the builder held before an instruction.
 pub(super) struct Before {
@@ -84,198 +21,131 @@ pub(super) struct Before {
     notes: usize,
 }
 
+#[derive(Default)]
 pub(super) struct Repeats {
     line: Line,
-    patterns: FxHashMap<u64, Pattern>,
-    words: Vec<u64>,
-    parts: Vec<Part>,
-    constants: Vec<(TypeId, Constant)>,
-    module: u32,
-    /// How many patterns were made, replaced ones included.
-    made: usize,
+    /// That of the line in hand, after where its window starts. Absent if it cannot be repeated.
+    summary: Option<(u32, Summary)>,
+    patterns: Patterns,
 }
 
-impl Default for Repeats {
-    fn default() -> Self {
-        let gaps = [Gap { offset: 0, operand: Operand::UNKNOWN }; MAX_NAMES];
-        Self {
-            line: Line { words: [0; MAX_WORDS], gaps, summary: None },
-            patterns: FxHashMap::default(),
-            words: Vec::new(),
-            parts: Vec::new(),
-            constants: Vec::new(),
-            module: 0,
-            made: 0,
-        }
-    }
+/// The token after a `newline`, if it is sure to be no part of the instruction before.
+#[inline(never)]
+fn next_line(newline: Cursor, ends_block: bool) -> Option<u32> {
+    let mut next = newline;
+    next.advance(0);
+    let starts_anew = next.peek() == b'%'
+        || ends_block && next.peek() != b','
+        || ["br ", "call ", "store ", "ret ", "tail call "]
+            .iter()
+            .any(|word| next.rest().starts_with(word.as_bytes()));
+    starts_anew.then_some(next.offset())
 }
 
 impl Repeats {
     pub fn start_module(&mut self) {
-        if self.made > MAX_KEPT || self.module == u32::MAX {
-            self.patterns.clear();
-            self.words.clear();
-            self.parts.clear();
-            self.constants.clear();
-            (self.made, self.module) = (0, 0);
-        }
-        self.module += 1;
-        self.line.summary = None;
+        self.patterns.start_module();
     }
 
     /// For an instruction whose result does not follow from its text in the plain way.
     pub fn exclude_line(&mut self) {
-        self.line.summary = None;
+        self.summary = None;
     }
-}
 
-/// The lowest bit of the result is the top bit of the first byte of `word` that is one of two
-/// ASCII characters.
-#[inline(always)]
-fn find_bytes(word: u64, bytes: [u8; 2]) -> u64 {
-    let [a, b] = bytes
-        .map(|byte| (word ^ u64::from_le_bytes([byte; 8])).wrapping_sub(0x0101_0101_0101_0101));
-    (a | b) & !word & 0x8080_8080_8080_8080
-}
-
-/// Whether the token at `next` is sure to be no part of the instruction before it.
-#[inline(always)]
-fn starts_anew(next: Cursor, previous: Op) -> bool {
-    next.peek() == b'%'
-        || previous.is_terminator() && next.peek() != b','
-        || ["br ", "call ", "store ", "ret "]
-            .iter()
-            .any(|word| next.rest().starts_with(word.as_bytes()))
-}
-
-/// Gives a pattern's constants their ids in another module.
-#[inline(never)]
-fn intern_constants(parts: &mut [Part], spelt: &[(TypeId, Constant)], module: &mut crate::Module) {
-    let constants = parts.iter_mut().filter(|part| matches!(part, Part::Constant(_)));
-    for (part, &(ty, form)) in constants.zip(spelt) {
-        *part = Part::Constant(module.constants.intern(ty, form).into());
-    }
-}
-
-/// Appends a pattern's constants to `spelt`, if all its parts mean the same in every module.
-fn spell_out(
-    parts: &[Part],
-    module: &crate::Module,
-    spelt: &mut Vec<(TypeId, Constant)>,
-) -> Option<()> {
-    parts.iter().try_for_each(|&part| match part {
-        Part::Local(ty) => ty.is_universal().then_some(()),
-        Part::Constant(value) => {
-            use Constant::{Bits, Poison, Undef, Zero};
-            let id = value.as_const()?;
-            let (ty, form) = (module.constants.ty(id), module.constants[id]);
-            let is_universal = ty.is_universal() && matches!(form, Bits(_) | Undef | Poison | Zero);
-            is_universal.then(|| spelt.push((ty, form)))
-        }
-    })
-}
-
-impl Line {
-    /// Takes in the line that starts at `start`.
+    /// Reads lines for as long as they repeat earlier ones, use only values that are known, and
+    /// have nothing wrong with them. The line after those may be left in hand.
     #[inline(never)]
-    fn scan(&mut self, start: Cursor, locals: &Locals) -> Option<Summary> {
-        let text = start.window::<{ MAX_BYTES + 16 }>()?;
-        let (mut at, mut words, mut gaps, mut hash) = (0, 0, 0, 0u64);
-        while at < MAX_BYTES {
-            let word = u64::from_le_bytes(*text[at..].first_chunk()?);
-            let stops = find_bytes(word, *b"%\n");
-            let word = word & (stops ^ stops.wrapping_sub(1));
-            *self.words.get_mut(words)? = word;
-            words += 1;
-            hash = hash.rotate_left(11).wrapping_add(word);
-            if stops == 0 {
-                at += 8;
-                continue;
+    pub fn plain_lines(&mut self, cursor: &mut Cursor, locals: &mut Locals, builder: &mut Builder) {
+        let end = builder.function.insts.len() + builder.room();
+        self.summary = None;
+        while builder.function.insts.len() < end
+            && let Some(text) = cursor.window()
+            && let Some((name, start)) = ResultName::read(text)
+            && let Some(summary) = self.line.scan(text, start, locals, cursor)
+        {
+            let first_arg = builder.function.args.len();
+            if self.add_plainly(text, summary, name, cursor, locals, builder).is_none() {
+                builder.function.args.truncate(first_arg);
+                self.summary = Some((cursor.offset(), summary));
+                return;
             }
-            at += stops.trailing_zeros() as usize / 8;
-            let offset = start.offset() + at as u32;
-            if text[at] == b'\n' {
-                return Some(Summary { words, gaps, hash: hash ^ hash >> 32, end: offset });
-            }
-            let (operand, length) = locals.so_far(text[at..].first_chunk()?, start.at(offset))?;
-            *self.gaps.get_mut(gaps)? = Gap { offset, operand };
-            (at, gaps) = (at + length, gaps + 1);
         }
-        None
+    }
+
+    /// Where it fails, it has at most added operands.
+    #[inline(always)]
+    fn add_plainly(
+        &mut self,
+        text: &Window,
+        summary: Summary,
+        name: ResultName,
+        cursor: &mut Cursor,
+        locals: &mut Locals,
+        Builder { module, function, .. }: &mut Builder,
+    ) -> Option<()> {
+        let (pattern, parts) =
+            self.patterns.find(summary.hash, &self.line.pieces[..summary.pieces], module)?;
+        let (args_start, mut fits) = (function.args.len() as u32, true);
+        function.args.extend(parts.iter().map(|part| {
+            let operand = self.line.operands[part.name as usize % (MAX_PIECES + 1)];
+            fits &= operand.ty == part.ty;
+            Value(operand.value.0 | part.value.0)
+        }));
+        (fits
+            && pattern.shape
+                == if name == ResultName::NONE { Shape::Effect } else { Shape::Value })
+        .then_some(())?;
+        let newline = cursor.offset() + summary.end as u32;
+        let next = match u32::from_le_bytes(*text[summary.end..].first_chunk()?) {
+            next if next == u32::from_le_bytes(*b"\n  %") => newline + 3,
+            _ => next_line(cursor.at(newline), false)?,
+        };
+        let result = Operand { value: Value(function.insts.len() as u32), ty: pattern.inst.ty };
+        locals.define_new(name, result, text)?;
+        let args_end = args_start + parts.len() as u32;
+        function.insts.push(Inst { offset: cursor.offset(), args_start, args_end, ..pattern.inst });
+        *cursor = cursor.at(next);
+        Some(())
     }
 }
 
 impl Reader<'_, '_> {
-    /// Reads the instruction at the cursor and its attachments, if they repeat an earlier line.
-    #[inline(always)]
+    /// Reads the instruction at the cursor and its attachments, if they repeat an earlier line. It
+    /// follows [`Repeats::plain_lines`], and the name of the result.
     pub(super) fn repeated_instruction(&mut self) -> Result<Option<Operand>> {
-        let Repeats { line, patterns, words, parts, constants, module, .. } = &mut *self.repeats;
-        let summary = line.scan(self.cursor, &self.locals);
-        let serves =
-            |pattern: &&mut Pattern| pattern.module == *module || pattern.lasting.is_some();
-        let found = summary.and_then(|it| Some((it, patterns.get_mut(&it.hash).filter(serves)?)));
-        let Some((summary, pattern)) = found else {
-            line.summary = summary;
+        let (Repeats { line, summary: in_hand, patterns }, cursor) =
+            (&mut *self.repeats, self.cursor);
+        if in_hand.is_none() {
+            let summary =
+                cursor.window().and_then(|text| line.scan(text, 0, &self.locals, &cursor));
+            *in_hand = summary.map(|summary| (cursor.offset(), summary));
+        }
+        let Some((window, summary)) = *in_hand else { return Ok(None) };
+        let pieces = &line.pieces[..summary.pieces];
+        let Some((pattern, parts)) = patterns.find(summary.hash, pieces, &mut self.builder.module)
+        else {
             return Ok(None);
         };
-        let words = &words[pattern.first_word as usize..][..pattern.word_count.into()];
-        let mut next = self.cursor.at(summary.end);
-        next.advance(0);
-        if *words != line.words[..summary.words] || !starts_anew(next, pattern.op) {
-            line.summary = None;
-            return Ok(None);
-        }
-        if pattern.module != *module {
-            let spelt = &constants[pattern.lasting.unwrap_or(0) as usize..];
-            intern_constants(&mut parts[pattern.parts()], spelt, &mut self.builder.module);
-            pattern.module = *module;
-        }
-        let (function, pattern) = (&mut self.builder.function, *pattern);
-        let (first_arg, first_target) = (function.args.len(), function.targets.len());
-        let (mut gap, mut is_complete) = (0, !pattern.names_blocks);
-        if is_complete {
-            function.args.extend(parts[pattern.parts()].iter().map(|&part| match part {
-                Part::Constant(value) => value,
-                Part::Local(ty) => {
-                    let operand = line.gaps[gap % MAX_NAMES].operand;
-                    (gap, is_complete) = (gap + 1, is_complete & (operand.ty == ty));
-                    operand.value
-                }
-            }));
-        }
-        if !is_complete {
-            function.args.truncate(first_arg);
-            self.append_one_by_one(pattern)?;
-        }
-        self.cursor = next;
-        let Pattern { op, ty, flags, .. } = pattern;
-        Ok(Some(self.builder.push_in_place(op, ty, flags, first_arg, first_target)))
-    }
-
-    /// For a line that names blocks, or values that are not defined yet or have the wrong type.
-    #[inline(never)]
-    fn append_one_by_one(&mut self, pattern: Pattern) -> Result<()> {
-        let mut gap = 0;
-        for part in pattern.parts() {
-            let ty = match self.repeats.parts[part] {
-                Part::Constant(value) => {
-                    self.builder.function.args.push(value);
-                    continue;
-                }
-                Part::Local(ty) => ty,
-            };
-            let Gap { offset, mut operand } = self.repeats.line.gaps[gap];
-            gap += 1;
-            if operand.ty != ty {
-                self.cursor = self.cursor.at(offset);
-                operand = self.local(ty)?;
+        let (Inst { op, ty, flags, .. }, newline) =
+            (pattern.inst, cursor.at(window + summary.end as u32));
+        *in_hand = None;
+        let Some(next) = next_line(newline, op.is_terminator()) else { return Ok(None) };
+        let (builder, locals) = (&mut *self.builder, &mut self.locals);
+        let (first_arg, first_target) =
+            (builder.function.args.len(), builder.function.targets.len());
+        for part in parts {
+            let mut operand = line.operands[part.name as usize];
+            if operand.ty != part.ty {
+                let mut name = cursor.at(window + u32::from(line.places[part.name as usize]));
+                operand = locals.read_use(&mut name, part.ty, builder)?;
             }
-            match ty {
-                TypeId::LABEL => self.builder.function.targets.push(BlockId(operand.value.0)),
-                _ => self.builder.function.args.push(operand.value),
+            match part.ty {
+                TypeId::LABEL => builder.function.targets.push(BlockId(operand.value.0)),
+                _ => builder.function.args.push(Value(operand.value.0 | part.value.0)),
             }
         }
-        Ok(())
+        self.cursor = cursor.at(next);
+        Ok(Some(builder.push_in_place(op, ty, flags, first_arg, first_target)))
     }
 
     pub(super) fn before_instruction(&self) -> Before {
@@ -285,70 +155,60 @@ impl Reader<'_, '_> {
 
     /// Keeps the line that was just read in full, if it made one instruction of its operands.
     pub(super) fn remember_line(&mut self, before: Before) -> Option<()> {
-        let (repeats, function) = (&mut *self.repeats, &self.builder.function);
-        let summary = repeats.line.summary.take()?;
+        let (Repeats { line, summary, patterns }, function) =
+            (&mut *self.repeats, &self.builder.function);
+        let (window, summary) = summary.take()?;
         let [inst] = function.insts[before.insts..] else { return None };
-        let words = &repeats.line.words[..summary.words];
-        let mut next = self.cursor.at(summary.end);
+        let pieces = &line.pieces[..summary.pieces];
+        let mut next = self.cursor.at(window + summary.end as u32);
         next.advance(0);
         // A string or a comment might go on in the next line.
-        let may_go_on = |&word: &u64| find_bytes(word, *b"\"/") != 0;
+        let may_go_on = |&piece: &Piece| find(piece, *b"\"/") != 0;
         if matches!(inst.op, Op::Shuffle(_) | Op::Asm(_) | Op::Ret | Op::Switch)
             || self.builder.notes.len() != before.notes
             || next.offset() != self.cursor.offset()
-            || words.iter().any(may_go_on)
-            || repeats.made >= MAX_PATTERNS
+            || pieces.iter().any(may_go_on)
         {
             return None;
         }
 
-        let mut parts = smallvec::SmallVec::<[Part; MAX_NAMES]>::new();
+        let mut parts = smallvec::SmallVec::<[Part; 32]>::new();
         let mut args = &function.args[inst.args_start as usize..];
         let mut targets = function.targets[before.targets..].iter();
         let take_constants = |args: &mut &[Value], parts: &mut smallvec::SmallVec<_>| {
             while let [arg, rest @ ..] = *args
                 && arg.as_const().is_some()
             {
-                parts.push(Part::Constant(*arg));
+                parts.push(Part::constant(*arg));
                 *args = rest;
             }
         };
-        for gap in &repeats.line.gaps[..summary.gaps] {
-            let name = self.cursor.at(gap.offset);
-            let (operand, _) = self.locals.so_far(name.window()?, name)?;
+        for (name, _) in (0..).zip(pieces).filter(|(_, piece)| find(**piece, *b"%%") != 0) {
+            let cursor = self.cursor.at(window + u32::from(line.places[name as usize]));
+            let (operand, length) =
+                self.locals.so_far(cursor.rest()[1..].first_chunk()?, || cursor)?;
             take_constants(&mut args, &mut parts);
             let used = match operand.ty {
+                _ if is_name_byte(cursor.byte(1 + length)) => return None,
                 TypeId::VOID => return None,
                 TypeId::LABEL => targets.next()?.0,
                 _ => args.split_off_first()?.0,
             };
-            (used == operand.value.0).then(|| parts.push(Part::Local(operand.ty)))?;
+            (used == operand.value.0)
+                .then(|| parts.push(Part { name, ty: operand.ty, value: Value(0) }))?;
         }
         take_constants(&mut args, &mut parts);
         (args.is_empty() && targets.next().is_none()).then_some(())?;
 
-        // Reading an `alloca` or a `bfloat` also leaves a mark on the module.
-        let (module, first_constant) = (&self.builder.module, repeats.constants.len() as u32);
-        let is_lasting = inst.ty.is_universal()
-            && !matches!(inst.op, Op::Alloca { .. })
-            && !module.names_bfloat
-            && spell_out(&parts, module, &mut repeats.constants).is_some();
-        repeats.made += 1;
-        let pattern = Pattern {
-            first_word: repeats.words.len() as u32,
-            first_part: repeats.parts.len() as u32,
-            word_count: words.len() as u8,
-            part_count: parts.len().try_into().ok()?,
-            names_blocks: function.targets.len() != before.targets,
-            op: inst.op,
-            ty: inst.ty,
-            flags: inst.flags,
-            module: repeats.module,
-            lasting: is_lasting.then_some(first_constant),
+        let shape = match inst.ty {
+            _ if inst.op.is_terminator() || matches!(inst.op, Op::Phi(_)) => Shape::Control,
+            TypeId::VOID => Shape::Effect,
+            _ => Shape::Value,
         };
-        repeats.patterns.insert(summary.hash, pattern);
-        repeats.words.extend_from_slice(words);
-        repeats.parts.extend_from_slice(&parts);
+        // Reading an `alloca` or a `bfloat` also leaves a mark on the module.
+        let module = &self.builder.module;
+        let is_lasting = !matches!(inst.op, Op::Alloca { .. }) && !module.names_bfloat;
+        patterns.add(summary.hash, pieces, (inst, shape), &parts, module, is_lasting);
         Some(())
     }
 }

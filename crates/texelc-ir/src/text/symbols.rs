@@ -258,7 +258,7 @@ impl<'a> Reader<'a, '_> {
             reader.builder.function.params.push(param);
             let offset = reader.cursor.offset();
             names.push(if reader.cursor.peek() == b'%' {
-                (Some(reader.local_name()?), offset)
+                (Some(Name::read(&mut reader.cursor)?), offset)
             } else {
                 (None, start)
             });
@@ -270,6 +270,7 @@ impl<'a> Reader<'a, '_> {
             self.builder.attach_to_function(kind, node);
         }
         self.locals.begin_function();
+        self.builder.expect_instructions(self.cursor.rest().len() / 40);
         for (index, (name, offset)) in names.into_iter().enumerate() {
             self.builder.offset = offset;
             let param = self.builder.parameter(index)?;

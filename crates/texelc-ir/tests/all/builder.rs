@@ -101,6 +101,53 @@ fn the_first_mistake_is_reported_with_its_place() {
     assert!(unplaced.starts_with("12: an operand is not defined"));
 }
 
+#[test]
+fn checking_a_draft_gives_the_checkers_verdict() {
+    let mut accepted = 0;
+    for seed in 0..4000 {
+        let outcome = |checks_draft: bool| {
+            let (mut module, mut spares) = (Module::default(), Default::default());
+            let mut b =
+                FunctionBuilder::new(&mut module, &mut spares, "f", CallConv::Ps, TypeId::VOID);
+            build_at_random(&mut b, &mut fastrand::Rng::with_seed(seed));
+            let function = if checks_draft { b.checked()?.finish_trusted() } else { b.finish() }?;
+            module.functions.push(function);
+            Ok::<_, texelc_ir::Error>(printed(&module))
+        };
+        let verdict = outcome(true);
+        assert_eq!(verdict, outcome(false), "{seed}");
+        accepted += usize::from(verdict.is_ok());
+    }
+    assert!((400..3600).contains(&accepted), "{accepted}");
+}
+
+/// A few blocks, with a use and a phi that may break any rule.
+fn build_at_random(b: &mut FunctionBuilder, random: &mut fastrand::Rng) {
+    let blocks: Vec<_> = [b.block].into_iter().chain((0..4).map(|_| b.add_block(""))).collect();
+    let (one, yes, early) = (b.i32(1), b.bool(true), b.placeholder(TypeId::I32));
+    let (mut values, mut edges) = (vec![one, one, one], Vec::new());
+    for &block in &blocks {
+        b.block = block;
+        let operand = if random.u8(..12) == 0 { early.into() } else { one };
+        values.push(b.binary(BinaryOp::Add, operand, one));
+        let targets = [(); 2].map(|()| {
+            let first = usize::from(random.u8(..40) > 0);
+            blocks[random.usize(first..blocks.len())]
+        });
+        edges.extend(targets.map(|target| (block, target)));
+        if random.u8(..40) > 0 {
+            b.branch_if(yes, targets[0], targets[1]);
+        }
+    }
+    b.replace(early, *random.choice(&values).unwrap());
+    b.block = *random.choice(&blocks).unwrap();
+    edges.dedup();
+    edges.retain(|edge| (edge.1 == b.block) != (random.u8(..30) == 0));
+    let entries: Vec<_> =
+        edges.iter().map(|edge| (edge.0, *random.choice(&values).unwrap())).collect();
+    b.phi(TypeId::I32, &entries);
+}
+
 /// The first type that a module adds has the same id in each.
 #[test]
 fn a_signature_is_remembered_only_where_its_types_mean_the_same_in_every_module() {

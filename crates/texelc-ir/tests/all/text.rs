@@ -148,7 +148,7 @@ const REPEATABLE: [&str; 13] = [
 
 /// A file's last lines are always read in full.
 fn far_from_the_end() -> String {
-    format!("%last = fneg float %x ;{}", "-".repeat(500))
+    format!("%last = fneg float %x ;{}", "-".repeat(600))
 }
 
 #[test]
@@ -164,6 +164,55 @@ fn a_repeated_line_is_read_as_its_first() {
             (0..).zip(body.lines()).map(|(n, line)| format!("{line}{:n$}\n", "")).collect();
         assert_eq!(printed(&read(&shader(&body))), printed(&read(&shader(&distinct))), "{body}");
     }
+}
+
+/// Names of every form and length, now and then misspelt, wrongly typed or used too early.
+#[test]
+fn names_in_repeated_lines_are_read_as_in_the_first() {
+    let (mut random, mut memory) = (fastrand::Rng::with_seed(6), texelc_ir::Memory::default());
+    let mut accepted = 0;
+    for _ in 0..1500 {
+        let mut number = random.choice([0, 90, 990, 9990, 99_990, 999_990]).unwrap();
+        let (mut names, mut lines) = (vec!["x".to_owned()], Vec::new());
+        for index in 0..20 {
+            number += 1;
+            let stem = "n._-$Z".repeat(random.usize(1..30));
+            let name = match random.u8(..6) {
+                0 => format!("{}{index}", &stem[..random.usize(1..=stem.len().min(17))]),
+                1 => format!("\"q{index}\""),
+                2 => format!("{stem}{index}"),
+                _ => number.to_string(),
+            };
+            let [a, b] = [(); 2].map(|()| random.choice(&names).unwrap().replace('"', ""));
+            let line = match random.u8(..60) {
+                0 => format!("%{name} = fmul float %{a}, %i"),
+                1 => format!("%{a} = fmul float %{a}, %{b}"),
+                2 => format!(
+                    "%{name} = fmul float %{a}{}, %{b}",
+                    random.choice(["0", "$", "]", "z"]).unwrap()
+                ),
+                3 => format!("%{name} = fmul float %{name}, %{b}"),
+                4 => format!("%{name} = store float %{a}, ptr addrspace(1) %p"),
+                5..30 => {
+                    format!("%{name} = call float @llvm.fma.f32(float %{a}, float 2.0, float %{b})")
+                }
+                _ => format!("%{name} = fmul float %{a}, %{b}"),
+            };
+            names.push(name);
+            lines.push(line);
+        }
+        lines.push(far_from_the_end());
+        let distinct: String =
+            (0..).zip(&lines).map(|(n, line)| format!("{line}{:n$}\n", "")).collect();
+        let shown = |result: Result<texelc_ir::Module, texelc_ir::Error>| {
+            result.map(|module| printed(&module)).map_err(|error| error.message)
+        };
+        let source = shader(&lines.join("\n  "));
+        let quick = shown(texelc_ir::Input::Text(&source).read_remembering(&mut memory));
+        assert_eq!(quick, shown(texelc_ir::read(shader(&distinct).as_bytes())), "{source}");
+        accepted += usize::from(quick.is_ok());
+    }
+    assert!((100..1400).contains(&accepted), "{accepted}");
 }
 
 #[test]
