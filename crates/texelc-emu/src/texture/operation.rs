@@ -82,7 +82,7 @@ pub fn run_image(
             ImageKind::Gather4 => {
                 let texels =
                     Sample::new(&mut fetcher, &sampler, access, &lane, gradients, generation)
-                        .gathered(generation);
+                        .gathered();
                 texels.map(|texel| swizzled(texel)[first_chosen])
             }
             ImageKind::GetLod => {

@@ -20,6 +20,7 @@ const HALF_BORDER: u32 = 4;
 pub(super) struct Sample<'a, 'f, S> {
     fetcher: &'a mut Fetcher<'f, S>,
     sampler: &'a Sampler,
+    generation: Generation,
     /// How many coordinates are filtered.
     axes: usize,
     is_cube: bool,
@@ -89,6 +90,7 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
             if image.format.is_unorm() { lane.compare.clamp(0.0, 1.0) } else { lane.compare };
         let sample = Sample {
             sampler,
+            generation,
             axes,
             is_cube,
             unnormalized,
@@ -189,10 +191,10 @@ impl<'a, 'f, S: Storage> Sample<'a, 'f, S> {
 
     /// The four texels of a linear filter, anticlockwise from the lower left, before the swizzle.
     /// Before GFX9, integers are gathered from half a texel further on.
-    pub fn gathered(&mut self, generation: Generation) -> [Texel; 4] {
+    pub fn gathered(&mut self) -> [Texel; 4] {
         let level = self.fetcher.view.image.base_level + self.level().round() as u32;
         let mut coords = self.coords;
-        if generation < Generation::Gfx9 && self.fetcher.view.image.format.is_integer() {
+        if self.generation < Generation::Gfx9 && self.fetcher.view.image.format.is_integer() {
             for (coord, size) in coords.iter_mut().zip(self.fetcher.view.level(level).size).take(2)
             {
                 *coord += if self.unnormalized { 0.5 } else { 0.5 / size as f32 };
