@@ -58,11 +58,17 @@ impl Branches {
     }
 
     fn drop_and_merge_blocks(&mut self, code: &mut Code) {
-        code.rewrite(|code, block, ids| {
-            if self.predecessors[block] > 0 {
-                code.order.extend(ids);
-            }
-        });
+        if code
+            .blocks
+            .iter()
+            .any(|(id, block)| self.predecessors[id] == 0 && !block.span.is_empty())
+        {
+            code.rewrite(|code, block, ids| {
+                if self.predecessors[block] > 0 {
+                    code.order.extend(ids);
+                }
+            });
+        }
         let mut kept = BlockId::ENTRY;
         for id in code.blocks.keys().filter(|&id| self.predecessors[id] > 0) {
             let block = code.blocks[id].clone();

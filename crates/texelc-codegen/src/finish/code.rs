@@ -152,17 +152,16 @@ impl Code {
 
     /// Takes [`NodeId::DROPPED`] out of the order.
     pub fn remove_dropped(&mut self) {
-        let (order, mut kept) = (&mut self.order[..], 0);
-        for block in self.blocks.values_mut() {
-            let start = kept;
-            for position in block.span.clone() {
-                let id = order[position];
-                order[kept] = id;
-                kept += usize::from(id != NodeId::DROPPED);
-            }
-            block.span = start..kept;
+        let mut removed = 0;
+        for Block { span, .. } in self.blocks.values_mut() {
+            let is_dropped = |id: &&NodeId| **id == NodeId::DROPPED;
+            let dropped = self.order[span.clone()].iter().filter(is_dropped).count();
+            *span = span.start - removed..span.end - removed - dropped;
+            removed += dropped;
         }
-        self.order.truncate(kept);
+        if removed > 0 {
+            self.order.retain(|&id| id != NodeId::DROPPED);
+        }
     }
 
     /// Rebuilds the order. `fill` gets each block with its old nodes, and pushes those that it

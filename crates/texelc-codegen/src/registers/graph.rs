@@ -5,6 +5,7 @@ use crate::machine::{Bank, Block, BlockId, Function, Inst, Operand, Pseudo};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
 pub enum Graph {
     Logical,
     Linear,
@@ -56,8 +57,8 @@ pub struct PhiInput {
     /// The phi's block.
     pub to: BlockId,
     pub graph: Graph,
-    /// Whether the phi has a source after this one.
-    pub has_next: bool,
+    /// 1 if the phi has a source after this one. A `bool` would leave padding, which slows each copy.
+    later: u16,
 }
 
 impl PhiInput {
@@ -71,6 +72,12 @@ impl PhiInput {
     #[inline(always)]
     pub fn source(self) -> usize {
         self.source as usize
+    }
+
+    /// Whether the phi has a source after this one.
+    #[inline(always)]
+    pub fn has_next(self) -> bool {
+        self.later != 0
     }
 }
 
@@ -88,8 +95,8 @@ fn for_each_phi_input(function: &Function, mut visit: impl FnMut(BlockId, PhiInp
                 if previous.replace(from) == Some(from) {
                     continue;
                 }
-                let has_next = source < def + phi.source_count;
-                visit(from, PhiInput { def, source, to, graph, has_next });
+                let later = u16::from(source < def + phi.source_count);
+                visit(from, PhiInput { def, source, to, graph, later });
             }
         }
     }

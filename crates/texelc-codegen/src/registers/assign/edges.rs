@@ -182,7 +182,7 @@ impl Walk<'_> {
             if !in_place && source.kind != OperandKind::Undefined {
                 edge.moves.push(Move { def, source });
             }
-            if input.has_next
+            if input.has_next()
                 && let Some(next) = self.function.operands[input.source() + 1].temp()
             {
                 self.reserve(def.register.0, next);

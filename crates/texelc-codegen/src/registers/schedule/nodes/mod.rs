@@ -1,10 +1,15 @@
 //! What hoisting needs to know about each instruction of a block.
 
+mod floors;
+mod sources;
+
 use super::profile::Profile;
-use crate::machine::{Bank, Block, Condition, Exit, Function, Inst, InstFlags, Op, Operand};
-use crate::machine::{OperandFlags, Pseudo, State, Summary, TempInfo, Traits};
-use crate::registers::liveness::{Liveness, Spans};
+use crate::machine::{Bank, Block, Condition, Exit, Function, Inst, Op};
+use crate::machine::{OperandFlags, Pseudo, Summary, Traits};
+use crate::registers::liveness::Liveness;
 use crate::registers::reset;
+use floors::Floors;
+use sources::Sources;
 use texelc_isa::Opcode;
 
 pub const NEVER: u32 = u32::MAX;
@@ -83,150 +88,6 @@ fn frees_sgpr(function: &Function, inst: &Inst) -> bool {
     !inst.summary.has(Traits::MEMORY) && banks.any(|bank| bank == Bank::Scalar)
 }
 
-/// For each state, the index after its last change. With a store to LDS at index 3 and a write of M0
-/// at 5, an LDS load that reads M0 has the floor 6, one that does not has 4, and a buffer load has 0.
-#[derive(Default)]
-struct Floors {
-    changed: State,
-    after: [u32; 8],
-    /// What a lane-wise vector instruction must stay behind.
-    lane_wise: u32,
-    after_vectors: bool,
-}
-
-impl Floors {
-    /// The floor of the next instruction.
-    #[inline(always)]
-    fn place(&mut self, inst: &Inst, index: u32) -> u32 {
-        let mut summary = inst.summary;
-        if summary.has(Traits::UNCONSTRAINED) {
-            self.after_vectors = true;
-            return self.lane_wise;
-        }
-        if self.after_vectors && summary.changes == State::EXEC | State::MORE_LANES {
-            summary.changes = State::EXEC;
-        }
-        self.after_vectors |= summary.has(Traits::VECTOR_ALU | Traits::VECTOR_MEMORY)
-            && summary.has(Traits::READS_EXEC)
-            && !inst.flags.contains(InstFlags::WHOLE_WAVE);
-        if summary.is_movable() {
-            return self.of(summary.reads, summary.has(Traits::LANE_WISE));
-        }
-        if !summary.changes.is_empty() {
-            self.note(summary.changes, index);
-        }
-        index
-    }
-
-    /// A lane-wise instruction may rise above a write of exec that only turned lanes off.
-    #[inline]
-    fn of(&self, mut reads: State, is_lane_wise: bool) -> u32 {
-        let after = |state: State| self.after[state.bits().trailing_zeros() as usize % 8];
-        if is_lane_wise && after(State::EXEC) > after(State::MORE_LANES) {
-            reads = reads.difference(State::EXEC).union(State::MORE_LANES);
-        }
-        let (mut states, mut floor) = ((reads & self.changed).bits(), 0);
-        while states != 0 {
-            floor = floor.max(after(State::from_bits_retain(states)));
-            states &= states - 1;
-        }
-        floor
-    }
-
-    #[inline(never)]
-    fn note(&mut self, changes: State, index: u32) {
-        self.changed |= changes;
-        for (bit, after) in self.after.iter_mut().enumerate() {
-            *after = if changes.bits() >> bit & 1 != 0 { index + 1 } else { *after };
-        }
-        self.lane_wise = self.of(State::REST | State::EXEC, true);
-    }
-}
-
-/// Follows the sources of a block's instructions to their nodes.
-struct Sources<'a> {
-    spans: Spans<'a>,
-    temps: &'a [TempInfo],
-    readers: &'a mut [u32],
-    /// The block's first position, and what `readers` calls its first node.
-    start: u32,
-    first: u32,
-}
-
-impl Sources<'_> {
-    /// Nodes from `outside` on do not count as earlier readers.
-    #[inline(always)]
-    fn read(&mut self, source: &Operand, node: &mut Node, index: u32, outside: u32) -> Input {
-        let Some(temp) = source.temp() else { return 0 };
-        let input = (self.spans.of(temp).start + 1).saturating_sub(self.start);
-        let reader = std::mem::replace(&mut self.readers[temp.index()], self.first + index);
-        let reader = reader.wrapping_sub(self.first);
-        if (reader < outside) & source.has(OperandFlags::LAST)
-            && self.temps[temp.index()].bank == Bank::Vector
-        {
-            (node.shared, node.sharer) = (node.shared + 1, node.sharer.max(reader));
-        }
-        input
-    }
-
-    #[inline(always)]
-    fn read_few(&mut self, sources: &[Operand], node: &mut Node, index: u32) {
-        let mut latest = 0;
-        for (at, source) in sources.iter().enumerate() {
-            node.inputs[at] = self.read(source, node, index, index);
-            latest = latest.max(node.inputs[at]);
-        }
-        node.latest_input = latest;
-    }
-
-    /// Describes unconstrained instructions other than moves, from the node `first` on, and gives their
-    /// number.
-    #[inline(never)]
-    fn plain_run(
-        &mut self,
-        insts: &[Inst],
-        operands: &[Operand],
-        nodes: &mut [Node],
-        first: u32,
-        floor: u32,
-    ) -> u32 {
-        let count = self.spans.len();
-        let mut own =
-            Sources { temps: &self.temps[..count], readers: &mut self.readers[..count], ..*self };
-        let mut index = first;
-        for (inst, node) in insts.iter().zip(nodes) {
-            let Some((_, sources)) = inst.unconstrained(operands) else { break };
-            if inst.op == Op::Real(Opcode::v_mov_b32) {
-                break;
-            }
-            (node.traits, node.floor) = (inst.summary.traits, floor);
-            own.read_few(sources, node, index);
-            index += 1;
-        }
-        index - first
-    }
-
-    /// Leaves out the nodes from `outside` on.
-    #[inline(never)]
-    fn read_many(
-        &mut self,
-        sources: &[Operand],
-        node: &mut Node,
-        (index, outside): (u32, u32),
-        inputs: &mut Vec<Input>,
-    ) {
-        let (first, mut previous) = (inputs.len() as u32, 0);
-        for source in sources {
-            let input = self.read(source, node, index, outside);
-            if (1..=outside).contains(&input) && std::mem::replace(&mut previous, input) != input {
-                inputs.push(input);
-                node.latest_input = node.latest_input.max(input);
-            }
-        }
-        (node.inputs, node.has_many_inputs) = ([first, inputs.len() as u32, 0], true);
-    }
-}
-
 impl Node {
     const BLANK: Node = Node {
         traits: Traits::empty(),
@@ -295,9 +156,9 @@ impl Nodes {
             if inst.summary.has(Traits::UNCONSTRAINED) && moves == 0 {
                 let (insts, nodes) = (&insts[index as usize..], &mut self.all[index as usize..]);
                 if let done @ 1.. =
-                    sources.plain_run(insts, operands, nodes, index, floors.lane_wise)
+                    sources.plain_run(insts, operands, nodes, index, floors.place_unconstrained())
                 {
-                    (index, floors.after_vectors) = (index + done, true);
+                    index += done;
                     continue;
                 }
             }
@@ -348,7 +209,8 @@ impl Nodes {
     /// has heard from all its users, and the earliest load has the highest number.
     fn group(&mut self, branches_on_scc: bool) {
         self.loads.clear();
-        let mut reader: Option<Node> = None;
+        // The follower after the node: its floor, feeds, followers and change.
+        let mut reader: Option<(u32, u32, u32, [i16; 2])> = None;
         let all = &mut self.all[..];
         let last = all.len() - 1;
         for index in (0..all.len()).rev() {
@@ -363,10 +225,10 @@ impl Nodes {
                 || node.follows_moves
                 || node.is_move && after_move && reader.is_some();
             let movable = (node.floor as usize) < index;
-            if let Some(reader) = reader.take() {
-                node.floor = node.floor.max(reader.floor).min(index as u32);
-                (node.feeds, node.followers) = (node.feeds.max(reader.feeds), reader.followers + 1);
-                node.change = add(node.change, reader.change);
+            if let Some((floor, feeds, followers, change)) = reader.take() {
+                node.floor = node.floor.max(floor).min(index as u32);
+                (node.feeds, node.followers) = (node.feeds.max(feeds), followers + 1);
+                node.change = add(node.change, change);
             } else if index == last && branches_on_scc {
                 node.floor = index as u32;
             } else if node.traits.intersects(Traits::MEMORY) && movable {
@@ -379,7 +241,7 @@ impl Nodes {
                 });
             }
             if is_follower {
-                reader = Some(*node);
+                reader = Some((node.floor, node.feeds, node.followers, node.change));
                 node.floor = index as u32;
             } else if let Some(feeds) = node.feeds.checked_sub(1) {
                 let load = &mut self.loads[feeds as usize];
@@ -387,10 +249,11 @@ impl Nodes {
                 load.floor = load.floor.max(node.floor);
                 load.change = add(load.change, node.change);
             }
-            let node = *node;
-            if node.feeds != 0 {
+            if let [earlier @ .., node] = &mut all[..=index]
+                && node.feeds != 0
+            {
                 for &input in node.inputs(&self.many_inputs) {
-                    if let Some(input) = all.get_mut((input as usize).wrapping_sub(1)) {
+                    if let Some(input) = earlier.get_mut((input as usize).wrapping_sub(1)) {
                         input.feeds = input.feeds.max(node.feeds);
                     }
                 }
