@@ -9,8 +9,7 @@ use texelc_isa::{Generation, Target};
 /// Attributes of the AMDGPU back end that only steer its choices, or speak of what is refused where
 /// it is used (accumulation registers). A name that ends in `-` is a prefix.
 const HINTS: &[&str] = &[
-    // Most attributes of a kernel are these.
-    "amdgpu-no-",
+    UNUSED_INPUT,
     "amdgpu-agpr-alloc",
     "amdgpu-cluster-dims",
     "amdgpu-expand-waitcnt-profiling",
@@ -28,6 +27,9 @@ const HINTS: &[&str] = &[
     "amdgpu-waves-per-eu",
     "amdgpu-work-group-info-arg-no",
 ];
+
+/// Starts most attributes of a kernel.
+const UNUSED_INPUT: &str = "amdgpu-no-";
 
 /// The most that M0 can say.
 const MAX_GDS_BYTES: u32 = 0xffff;
@@ -122,6 +124,7 @@ impl Settings {
         for (key, value) in &function.attributes {
             let attribute = Attribute { key, value };
             match &**key {
+                key if key.starts_with(UNUSED_INPUT) => {}
                 "denormal-fp-math" => {
                     settings.float_mode.f16_f64 = attribute.denormals(warnings)?
                 }

@@ -37,10 +37,11 @@ pub enum Passing {
 }
 
 impl Passing {
-    #[inline]
+    #[inline(always)]
     fn of(types: &ir::Types, ty: TypeId, target: Target) -> Passing {
         let (element, has_halves) = (types.scalar(ty), target.has(Feature::Insts16Bit));
         match element {
+            TypeId::I32 | TypeId::FLOAT => Passing::Lanes,
             TypeId::HALF if !has_halves => Passing::HalfAsFloat,
             TypeId::BFLOAT if !has_halves => Passing::BfloatAsFloat,
             _ if has_halves && types.lanes(ty) > 1 && types.bits(element) == 16 => Passing::Pairs,
@@ -181,7 +182,7 @@ impl Signature {
         for (index, (param, place)) in
             function.params.iter().zip(argument_places(types, function)?).enumerate()
         {
-            for (ty, offset) in leaves(types, param.ty) {
+            for &(ty, offset) in &leaves(types, param.ty) {
                 let offset = start + place.offset + offset as u32;
                 let source = match (param.byref, types.address_space(ty)) {
                     (None, _) => Source::Memory(offset),

@@ -123,3 +123,25 @@ pub fn dynamic_vgprs() -> Error {
     Error::unsupported("dynamic VGPR allocation is not supported")
         .with_remedy("leave it out, and have the driver allocate all of the shader's VGPRs")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remembered_list_gives_what_a_new_one_would() {
+        let mut lists = FeatureLists::default();
+        let all =
+            ["", "+wavefrontsize32", "+max-private-element-size-8", "+mai-insts", "+dynamic-vgpr"];
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let target = Target::from_name(["gfx900", "gfx1030"][rng.usize(..2)]).unwrap();
+            let options =
+                Options { os: [Os::Mesa3d, Os::AmdPal][rng.usize(..2)], ..Options::new(target) };
+            let (list, mut warnings) = (all[rng.usize(..all.len())], [Vec::new(), Vec::new()]);
+            let remembered = lists.settle(list, &options, &mut warnings[0]);
+            assert_eq!(remembered, settle(list, &options, &mut warnings[1]));
+            assert_eq!(warnings[0], warnings[1]);
+        }
+    }
+}

@@ -9,6 +9,7 @@
 use super::{Lds, Settings};
 use crate::machine::Register;
 use crate::{Error, Result};
+use smallvec::SmallVec;
 use std::ops::Range;
 use texelc_ir::{self as ir, CastOp, Intrinsic, Op, address_space};
 use texelc_isa::hsa::Field;
@@ -25,10 +26,13 @@ pub struct ArgumentPlace {
     pub align: u32,
 }
 
-pub fn argument_places(types: &ir::Types, function: &ir::Function) -> Result<Vec<ArgumentPlace>> {
+pub fn argument_places(
+    types: &ir::Types,
+    function: &ir::Function,
+) -> Result<SmallVec<[ArgumentPlace; 16]>> {
     const MAX_BYTES: u64 = 1 << 20;
-    let mut end = 0u64;
-    let place = |param: &ir::Param| {
+    let (mut end, mut places) = (0u64, SmallVec::new());
+    for param in &function.params {
         let stored = param.byref.unwrap_or(param.ty);
         let stated = param.byref.map(|_| param.align).filter(|&align| align > 0);
         let align = stated.unwrap_or(types.align(stored));
@@ -38,9 +42,9 @@ pub fn argument_places(types: &ir::Types, function: &ir::Function) -> Result<Vec
             return Err(Error::limit("a kernel's arguments take at most 1 MiB")
                 .with_remedy("pass a pointer to them instead"));
         }
-        Ok(ArgumentPlace { offset: offset as u32, size: (end - offset) as u32, align })
-    };
-    function.params.iter().map(place).collect()
+        places.push(ArgumentPlace { offset: offset as u32, size: (end - offset) as u32, align });
+    }
+    Ok(places)
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -13,7 +13,7 @@ pub use attributes::{Denormals, FloatMode, Settings};
 pub use convention::{Argument, Passing, Signature, Source};
 pub use features::FeatureLists;
 pub use frame::{StackSlot, lay_out_frame};
-pub use kernel::{Launch, argument_places};
+pub use kernel::{ArgumentPlace, Launch, argument_places};
 pub use lds::{Lds, LdsPlace};
 pub use scratch::{DescriptorSource, ScratchSetup};
 

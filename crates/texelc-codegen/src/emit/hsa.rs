@@ -1,10 +1,11 @@
 //! What an HSA runtime reads of a kernel: its descriptor, and its entry in the metadata note.
 
-use super::message_pack::Item::{Absent, False, List, Number, Text, True};
-use super::message_pack::{Item, Maps, text};
-use crate::abi::{Launch, argument_places};
+use super::message_pack::Item::{Absent, Bytes, False, List, Number, Text, True};
+use super::message_pack::{Map, Maps, text, write_map};
+use crate::abi::{ArgumentPlace, Launch, argument_places};
 use crate::finish::CompiledFunction;
 use crate::{Options, Os, Result};
+use rmp::encode::ByteBuf;
 use texelc_ir::{Function, KernelNote, Metadata, Module, Type, address_space};
 use texelc_isa::hsa::{DESCRIPTOR_SUFFIX, Descriptor, Field, target_id};
 use texelc_isa::{Feature, Generation, Target};
@@ -61,34 +62,31 @@ pub fn descriptor(function: &CompiledFunction) -> Option<Descriptor> {
     for (input, _) in Field::USER_SGPRS {
         descriptor.set(input, launch.user_sgpr(input).is_some());
     }
-    for (field, value) in [
-        (LdsBytes, usage.lds_bytes),
-        (ScratchBytes, usage.scratch_bytes),
-        (KernargBytes, launch.kernarg_bytes),
-        (UserSgprs, launch.user_sgprs.into()),
-        (Wave32, target.is_wave32().into()),
-        (WaveOffset, has_scratch),
-        (HasScratch, has_scratch),
-        (WorkgroupIdX, launch.workgroup_ids[0].into()),
-        (WorkgroupIdY, launch.workgroup_ids[1].into()),
-        (WorkgroupIdZ, launch.workgroup_ids[2].into()),
-        (LastWorkitemAxis, launch.last_axis.into()),
-        (Vgprs, usage.vgprs),
-        (Sgprs, usage.numbered_sgprs),
-        (AccumulatorStart, usage.vgprs.max(1).next_multiple_of(4)),
-        (ReservesVcc, usage.uses_vcc.into()),
-        (ReservesFlatScratch, usage.uses_flat_base.into()),
-        (Denormals32, mode.bits() >> 4 & 3),
-        (Denormals16And64, mode.bits() >> 6),
-        (Dx10Clamp, mode.dx10_clamp.into()),
-        (IeeeMode, mode.ieee.into()),
-        (WholeProcessor, (!target.has(Feature::CuMode)).into()),
-        (MemoryOrdered, 1),
-        (ForwardProgress, 1),
-        (PrefetchLines, (binary.code.len().div_ceil(128) as u32).min(PrefetchLines.most(target))),
-    ] {
-        descriptor.set(field, value);
-    }
+    let mut set = |field, value: u32| descriptor.set(field, value);
+    set(LdsBytes, usage.lds_bytes);
+    set(ScratchBytes, usage.scratch_bytes);
+    set(KernargBytes, launch.kernarg_bytes);
+    set(UserSgprs, launch.user_sgprs.into());
+    set(Wave32, target.is_wave32().into());
+    set(WaveOffset, has_scratch);
+    set(HasScratch, has_scratch);
+    set(WorkgroupIdX, launch.workgroup_ids[0].into());
+    set(WorkgroupIdY, launch.workgroup_ids[1].into());
+    set(WorkgroupIdZ, launch.workgroup_ids[2].into());
+    set(LastWorkitemAxis, launch.last_axis.into());
+    set(Vgprs, usage.vgprs);
+    set(Sgprs, usage.numbered_sgprs);
+    set(AccumulatorStart, usage.vgprs.max(1).next_multiple_of(4));
+    set(ReservesVcc, usage.uses_vcc.into());
+    set(ReservesFlatScratch, usage.uses_flat_base.into());
+    set(Denormals32, mode.bits() >> 4 & 3);
+    set(Denormals16And64, mode.bits() >> 6);
+    set(Dx10Clamp, mode.dx10_clamp.into());
+    set(IeeeMode, mode.ieee.into());
+    set(WholeProcessor, (!target.has(Feature::CuMode)).into());
+    set(MemoryOrdered, 1);
+    set(ForwardProgress, 1);
+    set(PrefetchLines, (binary.code.len().div_ceil(128) as u32).min(PrefetchLines.most(target)));
     Some(descriptor)
 }
 
@@ -98,31 +96,33 @@ pub fn metadata(
     functions: &[CompiledFunction],
     options: &Options,
 ) -> Result<Vec<u8>> {
-    let mut kernels = Maps::with_capacity(2048 * functions.len());
-    for (source, function) in module.functions.iter().zip(functions) {
-        if let Some(launch) = &function.info.launch {
-            let arguments = arguments(module, source, function.info.target, launch)?;
-            add_kernel(&mut kernels, source, function, launch, &arguments);
-        }
-    }
-    let mut root = Maps::with_capacity(2048 * functions.len());
-    let formats = &module.printf_formats;
-    root.push(&[
-        ("amdhsa.kernels", Item::Maps(&kernels)),
-        ("amdhsa.printf", List(formats).only_if(!formats.is_empty())),
-        ("amdhsa.target", Text(&target_id(common_target(functions, options)))),
-        ("amdhsa.version", List(&[Metadata::Int(1), Metadata::Int(2)])),
-    ]);
-    Ok(root.into_bytes())
+    let mut out = ByteBuf::with_capacity(2048 * functions.len());
+    write_map(&mut out, |root| {
+        root.put_maps("amdhsa.kernels", |kernels| {
+            module.functions.iter().zip(functions).try_for_each(
+                |(source, function)| match &function.info.launch {
+                    Some(launch) => kernels
+                        .push(|kernel| describe_kernel(kernel, module, source, function, launch)),
+                    None => Ok(()),
+                },
+            )
+        })?;
+        let formats = &module.printf_formats;
+        root.put("amdhsa.printf", List(formats).only_if(!formats.is_empty()));
+        root.put("amdhsa.target", Text(&target_id(common_target(functions, options))));
+        root.put("amdhsa.version", List(&[Metadata::Int(1), Metadata::Int(2)]));
+        Ok(())
+    })?;
+    Ok(out.into_vec())
 }
 
-fn add_kernel(
-    kernels: &mut Maps,
+fn describe_kernel(
+    kernel: &mut Map,
+    module: &Module,
     source: &Function,
     function: &CompiledFunction,
     launch: &Launch,
-    arguments: &Maps,
-) {
+) -> Result<()> {
     let CompiledFunction { info, usage, .. } = function;
     let sizes = |kind| match source.kernel_note(kind) {
         sizes @ [Metadata::Int(_), Metadata::Int(_), Metadata::Int(_)] => List(sizes),
@@ -134,36 +134,44 @@ fn add_kernel(
     let is_uniform = source.attribute("uniform-work-group-size") == Some("true");
     let is_rdna = info.target.generation() >= Generation::Gfx10;
     let has_whole_processor = !info.target.has(Feature::CuMode);
-    kernels.push(&[
-        (".agpr_count", Number(0).only_if(info.target.has(Feature::Mai))),
-        (".args", Item::Maps(arguments).only_if(!arguments.is_empty())),
-        (".group_segment_fixed_size", Number(usage.lds_bytes)),
-        (".kernarg_segment_align", Number(launch.kernarg_align)),
-        (".kernarg_segment_size", Number(launch.kernarg_bytes)),
-        (".kind", kind.map_or(Absent, |kind| Text(kind.1))),
-        (".max_flat_workgroup_size", Number(info.workgroup_size.1)),
-        (".name", Text(&source.name)),
-        (".private_segment_fixed_size", Number(usage.scratch_bytes)),
-        (".reqd_workgroup_size", sizes(KernelNote::RequiredSize)),
-        (".sgpr_count", Number(usage.sgprs)),
-        (".sgpr_spill_count", Number(usage.spilled_sgprs)),
-        (".symbol", Text(&[&source.name, DESCRIPTOR_SUFFIX].concat())),
-        (".uniform_work_group_size", Number(1).only_if(is_uniform)),
-        (".uses_dynamic_stack", False),
-        (".vgpr_count", Number(usage.vgprs)),
-        (".vgpr_spill_count", Number(usage.spilled_vgprs)),
-        (".wavefront_size", Number(info.target.wave_size())),
-        (".workgroup_processor_mode", Number(has_whole_processor.into()).only_if(is_rdna)),
-        (".workgroup_size_hint", sizes(KernelNote::SizeHint)),
-    ]);
+    kernel.put(".agpr_count", Number(0).only_if(info.target.has(Feature::Mai)));
+    let mut hidden = hidden_arguments(module, source, info.target, launch).peekable();
+    if !source.params.is_empty() || hidden.peek().is_some() {
+        let places = argument_places(&module.types, source)?;
+        kernel.put_maps(".args", |arguments| {
+            list_arguments(arguments, module, source, &places, hidden)
+        });
+    }
+    kernel.put(".group_segment_fixed_size", Number(usage.lds_bytes));
+    kernel.put(".kernarg_segment_align", Number(launch.kernarg_align));
+    kernel.put(".kernarg_segment_size", Number(launch.kernarg_bytes));
+    kernel.put(".kind", kind.map_or(Absent, |kind| Text(kind.1)));
+    kernel.put(".max_flat_workgroup_size", Number(info.workgroup_size.1));
+    kernel.put(".name", Text(&source.name));
+    kernel.put(".private_segment_fixed_size", Number(usage.scratch_bytes));
+    kernel.put(".reqd_workgroup_size", sizes(KernelNote::RequiredSize));
+    kernel.put(".sgpr_count", Number(usage.sgprs));
+    kernel.put(".sgpr_spill_count", Number(usage.spilled_sgprs));
+    kernel.put(".symbol", Text(&[&source.name, DESCRIPTOR_SUFFIX].concat()));
+    kernel.put(".uniform_work_group_size", Number(1).only_if(is_uniform));
+    kernel.put(".uses_dynamic_stack", False);
+    kernel.put(".vgpr_count", Number(usage.vgprs));
+    kernel.put(".vgpr_spill_count", Number(usage.spilled_vgprs));
+    kernel.put(".wavefront_size", Number(info.target.wave_size()));
+    kernel.put(".workgroup_processor_mode", Number(has_whole_processor.into()).only_if(is_rdna));
+    kernel.put(".workgroup_size_hint", sizes(KernelNote::SizeHint));
+    Ok(())
 }
 
-fn arguments(module: &Module, source: &Function, target: Target, launch: &Launch) -> Result<Maps> {
-    let mut arguments = Maps::with_capacity(2048);
-    for (index, place) in argument_places(&module.types, source)?.into_iter().enumerate() {
-        add_explicit_argument(&mut arguments, module, source, index, place.offset, place.size);
-    }
-    for &(kind, offset, size, listed) in HIDDEN.iter().filter(|_| launch.reads_hidden_arguments()) {
+/// The kind, offset and size of each hidden argument that is listed.
+fn hidden_arguments(
+    module: &Module,
+    source: &Function,
+    target: Target,
+    launch: &Launch,
+) -> impl Iterator<Item = (&'static str, u32, u32)> {
+    let rows = if launch.reads_hidden_arguments() { HIDDEN } else { &[] };
+    rows.iter().filter_map(move |&(kind, offset, size, listed)| {
         let is_listed = match listed {
             Listed::Always => true,
             Listed::Unless(attribute) => source.attribute(attribute).is_none(),
@@ -172,29 +180,41 @@ fn arguments(module: &Module, source: &Function, target: Target, launch: &Launch
             Listed::BeforeGfx9 => target.generation() < Generation::Gfx9,
         };
         let offset = launch.hidden_start + offset;
-        if is_listed && offset + size <= launch.kernarg_bytes {
-            arguments.push(&[
-                (".offset", Number(offset)),
-                (".size", Number(size)),
-                (".value_kind", Text(kind)),
-            ]);
-        }
-    }
-    Ok(arguments)
+        (is_listed && offset + size <= launch.kernarg_bytes).then_some((kind, offset, size))
+    })
 }
 
-fn add_explicit_argument(
+fn list_arguments(
     arguments: &mut Maps,
     module: &Module,
     source: &Function,
-    index: usize,
-    offset: u32,
-    size: u32,
+    places: &[ArgumentPlace],
+    hidden: impl Iterator<Item = (&'static str, u32, u32)>,
 ) {
-    let note = |kind| source.kernel_note(kind).get(index).map_or("", text);
+    for (index, &place) in places.iter().enumerate() {
+        arguments.push(|argument| describe_argument(argument, module, source, index, place));
+    }
+    for (kind, offset, size) in hidden {
+        arguments.push(|argument| {
+            argument.put(".offset", Number(offset));
+            argument.put(".size", Number(size));
+            argument.put(".value_kind", Text(kind));
+        });
+    }
+}
+
+fn describe_argument(
+    argument: &mut Map,
+    module: &Module,
+    source: &Function,
+    index: usize,
+    ArgumentPlace { offset, size, .. }: ArgumentPlace,
+) {
+    let note = |kind| source.kernel_note(kind).get(index).map_or(&[][..], text);
     let (param, qualifiers) = (&source.params[index], note(KernelNote::ArgumentQualifiers));
     let has = |wanted: &str| {
-        !qualifiers.is_empty() && qualifiers.split_ascii_whitespace().any(|word| word == wanted)
+        !qualifiers.is_empty()
+            && qualifiers.split(u8::is_ascii_whitespace).any(|word| word == wanted.as_bytes())
     };
     let pointer = match module.types[param.byref.unwrap_or(param.ty)] {
         Type::Ptr(space) => Some(space),
@@ -202,11 +222,11 @@ fn add_explicit_argument(
     };
     let (kind, space) = match note(KernelNote::ArgumentBaseTypes) {
         _ if has("pipe") => ("pipe", None),
-        name if name.starts_with("image") && name.ends_with("_t") && pointer.is_some() => {
+        name if name.starts_with(b"image") && name.ends_with(b"_t") && pointer.is_some() => {
             ("image", None)
         }
-        "sampler_t" => ("sampler", None),
-        "queue_t" => ("queue", None),
+        b"sampler_t" => ("sampler", None),
+        b"queue_t" => ("queue", None),
         _ if pointer == Some(address_space::LOCAL) => ("dynamic_shared_pointer", pointer),
         _ if pointer.is_some() => ("global_buffer", pointer),
         _ => ("by_value", None),
@@ -215,19 +235,20 @@ fn add_explicit_argument(
     let space_name = space.and_then(|space| spaces.get(space as usize).copied());
     let (name, type_name) = (note(KernelNote::ArgumentNames), note(KernelNote::ArgumentTypes));
     let access = note(KernelNote::ArgumentAccess);
-    let has_access = matches!(access, "read_only" | "write_only" | "read_write");
-    arguments.push(&[
-        (".access", Text(access).only_if(has_access)),
-        (".address_space", space_name.map_or(Absent, Text)),
-        (".is_const", True.only_if(has("const"))),
-        (".is_pipe", True.only_if(has("pipe"))),
-        (".is_restrict", True.only_if(has("restrict"))),
-        (".is_volatile", True.only_if(has("volatile"))),
-        (".name", Text(name).only_if(!name.is_empty())),
-        (".offset", Number(offset)),
-        (".pointee_align", Number(param.align.max(1)).only_if(space == Some(address_space::LOCAL))),
-        (".size", Number(size)),
-        (".type_name", Text(type_name).only_if(!type_name.is_empty())),
-        (".value_kind", Text(kind)),
-    ]);
+    let has_access = matches!(access, b"read_only" | b"write_only" | b"read_write");
+    argument.put(".access", Bytes(access).only_if(has_access));
+    argument.put(".address_space", space_name.map_or(Absent, Text));
+    argument.put(".is_const", True.only_if(has("const")));
+    argument.put(".is_pipe", True.only_if(has("pipe")));
+    argument.put(".is_restrict", True.only_if(has("restrict")));
+    argument.put(".is_volatile", True.only_if(has("volatile")));
+    argument.put(".name", Bytes(name).only_if(!name.is_empty()));
+    argument.put(".offset", Number(offset));
+    argument.put(
+        ".pointee_align",
+        Number(param.align.max(1)).only_if(space == Some(address_space::LOCAL)),
+    );
+    argument.put(".size", Number(size));
+    argument.put(".type_name", Bytes(type_name).only_if(!type_name.is_empty()));
+    argument.put(".value_kind", Text(kind));
 }

@@ -78,7 +78,7 @@ fn relocatable<'a>(
     }
     if let Some(padding) = padding {
         fill(&mut code, padding.align, padding.word);
-        code.extend(std::iter::repeat_n(padding.word.to_le_bytes(), padding.count).flatten());
+        repeat(&mut code, padding.count, padding.word);
     }
     object.sections[text].data = code.into();
 
@@ -149,10 +149,15 @@ fn add_descriptor(object: &mut Object, kernel: usize, bytes: &[u8]) {
     });
 }
 
+/// `code` and `align` are whole words.
 fn fill(code: &mut Vec<u8>, align: usize, word: u32) {
-    while !code.len().is_multiple_of(align) {
-        code.extend_from_slice(&word.to_le_bytes());
-    }
+    repeat(code, (code.len().next_multiple_of(align) - code.len()) / 4, word);
+}
+
+fn repeat(code: &mut Vec<u8>, count: usize, word: u32) {
+    let start = code.len();
+    code.resize(start + 4 * count, 0);
+    code[start..].as_chunks_mut().0.fill(word.to_le_bytes());
 }
 
 fn bound(symbol: Symbol, linkage: Linkage, visibility: Visibility) -> Symbol {

@@ -382,6 +382,33 @@ mod tests {
     }
 
     #[test]
+    fn names_that_share_their_ends_read_back() {
+        let mut object = sample(OsAbi::Mesa3d);
+        for name in ["ain", "main", "domain", "n"] {
+            object.add_section(Section::named(name, 1, vec![1]));
+            object.add_symbol(Symbol::undefined(name));
+        }
+        let bytes = object.write();
+        let read = Object::read(&bytes).unwrap();
+        assert!(object.sections.iter().all(|section| read.section(&section.name).is_some()));
+        assert!(
+            object
+                .symbols
+                .iter()
+                .all(|symbol| symbol.kind == SymbolKind::Section || read.symbols.contains(symbol))
+        );
+    }
+
+    #[test]
+    fn more_sections_than_the_header_can_count_read_back() {
+        let mut object = sample(OsAbi::Mesa3d);
+        for number in 0..70_000 {
+            object.add_section(Section::named(number.to_string(), 1, vec![1]));
+        }
+        assert!(Object::read(&object.write()).unwrap().section("69999").is_some());
+    }
+
+    #[test]
     fn damaged_files_give_an_error_or_valid_indices() {
         let good = sample(OsAbi::Pal).write();
         let mut random = fastrand::Rng::with_seed(1);

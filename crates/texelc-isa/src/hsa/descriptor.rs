@@ -35,9 +35,16 @@ macro_rules! fields {
                 match self { $(Field::$field => concat!(".amdhsa_", $name),)* }
             }
 
+            /// Unrolled, so that each field's row is a constant.
+            #[inline(always)]
+            fn each(mut visit: impl FnMut(Field)) {
+                $(visit(Field::$field);)*
+            }
+
             fn row(self) -> (u32, u32, On) {
                 use {Feature::*, On::*};
-                match self { $(Field::$field => ($start, $width, $on),)* }
+                const ROWS: &[(u32, u32, On)] = &[$(($start, $width, $on),)*];
+                ROWS[self as usize]
             }
         }
     };
@@ -108,6 +115,7 @@ impl Field {
         (Field::ScratchSize, 1),
     ];
 
+    #[inline]
     pub fn exists_on(self, target: Target) -> bool {
         match self.row().2 {
             _ if self == Field::ReservesFlatScratch && !target.has(Feature::Flat) => false,
@@ -159,11 +167,13 @@ impl Descriptor {
     }
 
     /// Does nothing if the GPU lacks the field.
+    #[inline]
     pub fn set(&mut self, field: Field, value: impl Into<u32>) {
         self.values[field as usize] = field.exists_on(self.target).then_some(value.into());
     }
 
     /// The value that is set, or else the default.
+    #[inline]
     pub fn get(&self, field: Field) -> u32 {
         use Field::*;
         let target = self.target;
@@ -242,19 +252,23 @@ impl Descriptor {
         self.check()?;
         let blocks = |count: u32, granule: u32| count.max(1).div_ceil(granule) - 1;
         let mut words = [0u32; Self::BYTES / 4];
-        for &field in Field::ALL.iter().filter(|field| field.exists_on(self.target)) {
-            let value = match (field, self.get(field)) {
-                (Field::Vgprs, count) => blocks(count, self.vgpr_granule()),
-                (Field::Sgprs, _) if self.target.generation() >= Generation::Gfx10 => 0,
-                (Field::Sgprs, _) if self.target.has(Feature::SgprInitBug) => blocks(96, 8),
-                (Field::Sgprs, count) => blocks(count + self.reserved_sgprs(), 8),
-                (Field::AccumulatorStart, start) => blocks(start, 4),
-                (_, value) => value,
-            };
-            // No field spans two words.
-            let (start, mask) = (field.row().0, (1u64 << field.width(self.target)) - 1);
-            words[start as usize / 32] |= (value & mask as u32) << (start % 32);
-        }
+        Field::each(
+            #[inline(always)]
+            |field| {
+                let value = match (field, self.get(field)) {
+                    _ if !field.exists_on(self.target) => return,
+                    (Field::Vgprs, count) => blocks(count, self.vgpr_granule()),
+                    (Field::Sgprs, _) if self.target.generation() >= Generation::Gfx10 => 0,
+                    (Field::Sgprs, _) if self.target.has(Feature::SgprInitBug) => blocks(96, 8),
+                    (Field::Sgprs, count) => blocks(count + self.reserved_sgprs(), 8),
+                    (Field::AccumulatorStart, start) => blocks(start, 4),
+                    (_, value) => value,
+                };
+                // No field spans two words.
+                let (start, mask) = (field.row().0, (1u64 << field.width(self.target)) - 1);
+                words[start as usize / 32] |= (value & mask as u32) << (start % 32);
+            },
+        );
         Ok(std::array::from_fn(|byte| words[byte / 4].to_le_bytes()[byte % 4]))
     }
 
