@@ -43,19 +43,14 @@ pub struct Outcome {
 pub struct Context {
     passes: Passes,
     /// For each function of a call.
-    forms: Vec<Forms>,
-}
-
-#[derive(Default)]
-struct Forms {
-    scalar: Scalar,
-    machine: machine::Function,
+    functions: Vec<machine::Function>,
 }
 
 /// What the passes need only while they run.
 #[derive(Default)]
 struct Passes {
     feature_lists: FeatureLists,
+    scalar: Scalar,
     lowering: Lowering,
     numbering: Numbering,
     dominators: Dominators,
@@ -70,7 +65,7 @@ struct Passes {
 struct Work<'a> {
     job: Job<'a>,
     abi: Abi,
-    forms: &'a mut Forms,
+    machine: &'a mut machine::Function,
 }
 
 impl Job<'_> {
@@ -82,18 +77,18 @@ impl Job<'_> {
 impl Context {
     /// Gives an outcome for each job, which does not depend on the other jobs.
     pub fn compile<'a>(&'a mut self, jobs: &[&Job<'a>]) -> Vec<Outcome> {
-        self.forms.resize_with(self.forms.len().max(jobs.len()), Forms::default);
-        let start = |(&&job, forms): (&&Job<'a>, _)| {
+        self.functions.resize_with(self.functions.len().max(jobs.len()), Default::default);
+        let start = |(&&job, machine): (&&Job<'a>, _)| {
             let Job { module, function, options } = job;
             let mut runner = Runner::new(&function.name, options);
             runner.timer.start(options.time_passes);
             let work = Abi::with_lists(module, function, options, &mut self.passes.feature_lists)
-                .map(|abi| Work { job, abi, forms });
+                .map(|abi| Work { job, abi, machine });
             runner.timer.lap(Pass::Lower.name());
             (runner, work)
         };
-        let mut all: Vec<_> = jobs.iter().zip(&mut self.forms).map(start).collect();
-        for stage in [Passes::lower, Passes::improve, Passes::select, Passes::allocate] {
+        let mut all: Vec<_> = jobs.iter().zip(&mut self.functions).map(start).collect();
+        for stage in [Passes::translate, Passes::allocate] {
             for (runner, result) in &mut all {
                 let Ok(work) = result else { continue };
                 runner.timer.start(work.job.options.time_passes);
@@ -113,10 +108,17 @@ impl Context {
 }
 
 impl Passes {
+    /// From IR to machine SSA. As one stage, it needs one graph for all functions.
+    fn translate(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
+        self.lower(runner, work)?;
+        self.improve(runner, work)?;
+        self.select(runner, work)
+    }
+
     fn lower(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
-        let Passes { lowering, numbering, dominators, .. } = self;
-        let Work { job, abi, forms } = work;
-        runner.run(Pass::Lower, &mut forms.scalar, |Scalar { graph, .. }| {
+        let Passes { scalar, lowering, numbering, dominators, .. } = self;
+        let Work { job, abi, .. } = work;
+        runner.run(Pass::Lower, scalar, |Scalar { graph, .. }| {
             lowering.run(*job, abi, numbering, dominators, graph)
         })?;
         abi.warnings.append(&mut lowering.warnings);
@@ -125,8 +127,8 @@ impl Passes {
 
     /// The passes on scalar SSA.
     fn improve(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
-        let Passes { numbering, dominators, pruner, merging, .. } = self;
-        let (function, info, scalar) = (work.job.function, &work.abi.info, &mut work.forms.scalar);
+        let Passes { scalar, numbering, dominators, pruner, merging, .. } = self;
+        let (function, info) = (work.job.function, &work.abi.info);
         let target = info.target;
         runner.run(Pass::Shape, scalar, |Scalar { graph, layout, .. }| {
             shape::shape(graph, dominators);
@@ -197,18 +199,18 @@ impl Passes {
     }
 
     fn select(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
-        let Work { job, abi, forms: Forms { scalar, machine } } = work;
-        runner.run(Pass::Select, machine, |machine| {
-            self.selection.run(scalar, abi, job.options, machine)
+        let Work { job, abi, machine } = work;
+        runner.run(Pass::Select, *machine, |machine| {
+            self.selection.run(&self.scalar, abi, job.options, machine)
         })?;
         if job.is_large() {
-            (self.selection, *scalar) = Default::default();
+            (self.selection, self.scalar) = Default::default();
         }
         Ok(())
     }
 
     fn allocate(&mut self, runner: &mut Runner, work: &mut Work) -> Result<()> {
-        let (options, info, machine) = (work.job.options, &work.abi.info, &mut work.forms.machine);
+        let (options, info, machine) = (work.job.options, &work.abi.info, &mut *work.machine);
         let asked = options.register_limits;
         let limits = RegisterLimits {
             sgprs: asked.sgprs.into_iter().chain(info.max_sgprs).min(),
@@ -230,11 +232,11 @@ impl Passes {
     }
 
     fn finish(&mut self, runner: &mut Runner, work: Work) -> Result<CompiledFunction> {
-        let Work { job, abi, forms } = work;
-        let finishing = Finishing::new(&forms.machine, &mut self.finisher, &abi.info, job.options)?;
+        let Work { job, abi, machine } = work;
+        let finishing = Finishing::new(machine, &mut self.finisher, &abi.info, job.options)?;
         let compiled = finish(runner, finishing)?;
         if job.is_large() {
-            (self.finisher, forms.machine) = Default::default();
+            (self.finisher, *machine) = Default::default();
         }
         Ok(CompiledFunction { warnings: abi.warnings, ..compiled })
     }

@@ -41,6 +41,11 @@ impl<K: EntityRef, V> Table<K, V> {
         self.entries.extend(values);
     }
 
+    #[inline(always)]
+    pub fn extend(&mut self, values: impl IntoIterator<Item = V>) {
+        self.entries.extend(values);
+    }
+
     /// Adds copies of `value` up to a length of `len`.
     pub fn grow(&mut self, len: usize, value: V)
     where
@@ -77,8 +82,14 @@ impl<K: EntityRef, V> Table<K, V> {
         self.entries.resize_with(self.entries.len() + 1, make);
     }
 
+    /// Whether [`Table::push`] needs no new memory.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.entries.len() != self.entries.capacity()
+    }
+
     pub fn reserve(&mut self, more: usize) {
-        self.entries.reserve(more);
+        reserve(&mut self.entries, more);
     }
 
     #[inline]
@@ -118,6 +129,16 @@ impl<K: EntityRef, V> Table<K, V> {
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> {
         self.entries.iter().enumerate().map(|(index, value)| (K::new(index), value))
     }
+}
+
+/// Unlike [`Vec::reserve`], this does not copy what an emptied buffer once held, which would touch
+/// all of its pages.
+pub fn reserve<T>(buffer: &mut Vec<T>, more: usize) {
+    if buffer.is_empty() && buffer.capacity() < more {
+        let capacity = more.max(2 * std::mem::take(buffer).capacity());
+        buffer.reserve(capacity);
+    }
+    buffer.reserve(more);
 }
 
 impl<K: EntityRef, V> Index<K> for Table<K, V> {

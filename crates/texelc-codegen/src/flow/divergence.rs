@@ -88,25 +88,37 @@ impl Walk<'_> {
 /// Gives a block's nodes, but for its phis, the classes that follow from their arguments.
 #[inline(never)]
 fn classify_nodes(graph: &mut Graph, flow: &LaneFlow, id: BlockId, target: Target) {
-    let may_read_escapes = id > flow.first_escape;
-    let mut cursor = graph.blocks[id].start;
-    while let Some(value) = graph.advance(&mut cursor, |node| node.class != Class::Divergent) {
+    let mut next = graph.next(graph.blocks[id].start);
+    while let Some(value) = next {
         let node = &graph[value];
-        let mut class = match node.short_args() {
-            Some([a, b, c]) => graph[a].class.max(graph[b].class).max(graph[c].class),
-            None => graph
-                .args(value)
-                .iter()
-                .fold(Class::Scalar, |class, &arg| class.max(graph[arg].class)),
-        };
-        if may_read_escapes
-            && class != Class::Divergent
-            && graph.any_arg(value, |arg| escapes(flow, arg, id))
-        {
-            class = Class::Divergent;
+        next = node.next();
+        if node.class == Class::Divergent || node.uses == 0 {
+            continue;
         }
-        let is_settled = matches!(node.op, Op::Part(_))
-            | matches!(node.op, Op::Alu(_)) & (class == Class::Divergent);
-        graph[value].class = if is_settled { class } else { graph.class_of(value, class, target) };
+        let diverges = |arg: Value| graph[arg].class == Class::Divergent;
+        graph[value].class = match (node.op, node.short_args()) {
+            (Op::Alu(_), Some([a, b, _])) if diverges(a) | diverges(b) => Class::Divergent,
+            // It stands beside its tuple.
+            (Op::Part(_), _) => graph[node.only_arg()].class,
+            _ => class_from_args(graph, flow, value, target),
+        };
     }
+}
+
+#[inline(never)]
+fn class_from_args(graph: &Graph, flow: &LaneFlow, value: Value, target: Target) -> Class {
+    let (node, user) = (&graph[value], graph[value].block);
+    let mut class = match node.short_args() {
+        Some([a, b, c]) => graph[a].class.max(graph[b].class).max(graph[c].class),
+        None => {
+            graph.args(value).iter().fold(Class::Scalar, |class, &arg| class.max(graph[arg].class))
+        }
+    };
+    if user > flow.first_escape
+        && class != Class::Divergent
+        && graph.any_arg(value, |arg| escapes(flow, arg, user))
+    {
+        class = Class::Divergent;
+    }
+    graph.class_of(value, class, target)
 }

@@ -216,17 +216,19 @@ impl Layout {
         if !has_moves {
             return;
         }
-        graph.nodes.values_mut().for_each(|node| node.block = self.drafts[node.block].position);
-        let (blocks, drafts) = (graph.blocks.as_mut_slice(), self.drafts.as_mut_slice());
+        self.stack.extend(self.drafts.values().map(|draft| draft.position));
+        let positions = &mut self.stack[..];
+        graph.nodes.values_mut().for_each(|node| node.block = positions[node.block.index()]);
+        let blocks = graph.blocks.as_mut_slice();
         for old in 0..blocks.len() {
             while let Some(new) =
-                drafts[old].position.some().map(BlockId::index).filter(|&new| new != old)
+                positions[old].some().map(BlockId::index).filter(|&new| new != old)
             {
                 blocks.swap(old, new);
-                drafts[old].position =
-                    std::mem::replace(&mut drafts[new].position, BlockId::new(new));
+                positions[old] = std::mem::replace(&mut positions[new], BlockId::new(new));
             }
         }
+        self.stack.clear();
         graph.blocks.truncate(self.places.len());
     }
 }

@@ -53,6 +53,7 @@ pub struct Masks {
 impl Masks {
     pub fn run(&mut self, graph: &Graph, layout: &Layout, flow: &LaneFlow) {
         self.blocks.clear();
+        self.blocks.reserve(graph.blocks.len() + 1);
         self.reaches.clear();
         let mut kills_before = 0;
         for (id, block) in graph.blocks.iter() {

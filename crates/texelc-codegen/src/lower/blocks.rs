@@ -18,7 +18,8 @@ pub(super) struct State {
     /// The same for each predecessor in turn.
     positions: Vec<u32>,
     phi_args: Vec<Value>,
-    /// The results that each predecessor of the exit returns, one predecessor after the other.
+    /// The blocks that return, and their results, one block after the other.
+    returning: Vec<BlockId>,
     returned: Vec<Value>,
     /// Each block's position in the IR's reverse postorder, once a switch has asked.
     ranks: Table<BlockId, u32>,
@@ -35,12 +36,13 @@ impl Lowerer<'_> {
         self.b.graph.is_reducible =
             dominators.compute(count, |block| function.successors(ir::BlockId::new(block.index())));
         self.state.path.clear();
+        self.state.returning.clear();
         self.state.returned.clear();
         self.state.ranks.clear();
-        self.state.origins.refill((0..=count).map(ir::BlockId::new));
+        self.state.origins.refill((0..count).map(ir::BlockId::new));
         self.b.graph.blocks.reserve(count + count / 2 + 1);
-        for _ in 0..=count {
-            self.b.graph.exit = self.b.graph.add_block(End::Return);
+        for _ in 0..count {
+            self.b.graph.add_block(End::Return);
         }
         for &block in &dominators.preorder {
             let State { origins, path, .. } = &mut *self.state;
@@ -56,7 +58,7 @@ impl Lowerer<'_> {
         self.state.path.drain(..).for_each(|done| self.b.hide_block(done));
         self.state.incoming.grow(count, 0);
         dominators.preorder.iter().for_each(|&block| self.finish_phis(block));
-        self.exit();
+        self.exit(dominators.has_cycles());
         self.b.graph.settle_plain_loads();
         Ok(())
     }
@@ -67,7 +69,7 @@ impl Lowerer<'_> {
         }
         let mut insts = self.function.block_insts(block);
         insts.next_back();
-        self.body(insts)?;
+        self.body(self.function, insts)?;
         self.set_flags(Flags::empty());
         self.b.graph.origins.mark(self.b.graph.nodes.len(), || None);
         let last = self.function.terminator(block);
@@ -156,7 +158,8 @@ impl Lowerer<'_> {
                     operands.first().map_or(Ok(Words::new()), |&value| self.results(value))?;
                 results.resize(self.abi.signature.result_registers.len(), Value::UNDEFINED);
                 self.state.returned.extend(results);
-                End::Jump(self.b.graph.exit)
+                self.state.returning.push(self.b.block());
+                return Ok(());
             }
         };
         self.end_block(end);
@@ -200,8 +203,21 @@ impl Lowerer<'_> {
     }
 
     /// All returns meet in one block.
-    fn exit(&mut self) {
-        let (exit, count) = (self.b.graph.exit, self.abi.signature.result_registers.len());
+    fn exit(&mut self, has_cycles: bool) {
+        let (graph, count) = (&mut *self.b.graph, self.abi.signature.result_registers.len());
+        // Without a loop, every path leads to the only return.
+        if let (&[only], 0, false) =
+            (&self.state.returning[..], count, has_cycles || self.abi.settings.wqm_outputs)
+        {
+            graph.exit = only;
+            return;
+        }
+        let exit = graph.add_block(End::Return);
+        for &block in &self.state.returning {
+            graph.blocks[block].end = End::Jump(exit);
+            graph.blocks[exit].preds.push(block);
+        }
+        graph.exit = exit;
         self.b.start_block(exit);
         let mut results = Words::new();
         for index in 0..count {

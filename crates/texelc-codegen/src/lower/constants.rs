@@ -35,15 +35,15 @@ impl Lowerer<'_> {
     fn plain_constant(&mut self, id: ir::ConstId) -> Option<()> {
         let constants = &self.module.constants;
         let ty = self.homes.usual_type(constants.ty(id))?;
+        if let (Constant::Bits(bits), 2..=32) = (constants[id], ty.bits()) {
+            let word = self.b.word(bits as u32);
+            self.homes.define_constant(id, ty, [word].into_iter());
+            return Some(());
+        }
         let mut words = [Value::undefined(ty.kind()); 16];
         match (constants[id], ty.bits()) {
             (Constant::Bits(bits), 1) => {
                 words[0] = if bits & 1 == 0 { Value::FALSE } else { Value::TRUE }
-            }
-            (Constant::Bits(bits), ..=32) => {
-                let word = self.b.word(bits as u32);
-                self.homes.define_constant(id, ty, [word].into_iter());
-                return Some(());
             }
             (Constant::Bits(bits), 64) => [words[0], words[1]] = self.constant(bits as u64),
             (Constant::Undef | Constant::Poison, _) => {}

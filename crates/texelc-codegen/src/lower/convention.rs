@@ -2,13 +2,13 @@
 //! gives them.
 
 use super::values::{Lanes, check_lanes};
-use super::{Lowerer, Words, narrow};
+use super::{Inst, Lowerer, Words, narrow};
 use crate::abi::{Argument, Passing, Source};
 use crate::machine::Register;
 use crate::scalar::{BlockId, Class, Kind, Marks, Op, Value};
 use crate::types::Type;
 use crate::{Error, Result};
-use texelc_ir::{self as ir, CastOp, EntityRef, Intrinsic, address_space};
+use texelc_ir::{self as ir, CastOp, EntityRef, Intrinsic};
 use texelc_isa::Opcode::{v_lshlrev_b32, v_lshrrev_b32};
 
 impl Lowerer<'_> {
@@ -40,6 +40,10 @@ impl Lowerer<'_> {
                     let words;
                     (words, rest) = rest.split_at(ty.words());
                     self.homes.define(parameter, whole, words);
+                }
+                [Argument { ty, source: Source::Memory(offset), .. }] if ty == whole => {
+                    let place = self.argument_place(offset)?;
+                    self.read_result(&Inst { id: parameter, operands: &[], whole, ty }, &place);
                 }
                 _ => {
                     let mut words = Words::new();
@@ -168,9 +172,7 @@ impl Lowerer<'_> {
             }
             Source::Address(offset) => words.extend(self.kernel_address(offset)?),
             Source::Memory(offset) => {
-                let (address, align) =
-                    (self.kernel_address(offset)?, 1 << offset.trailing_zeros().min(4));
-                let place = self.place(address_space::CONSTANT, &address, align)?;
+                let place = self.argument_place(offset)?;
                 let raw = self.read(&place, ty.bits().div_ceil(8));
                 words.extend(self.unpack_raw(ty, &raw));
             }

@@ -120,8 +120,14 @@ impl Homes {
     pub fn define(&mut self, id: ir::InstId, ty: Type, words: &[Value]) {
         match *words {
             [only] => self.set(id, Home::of_word(ty, only)),
+            [low, high] => self.define_pair(id, ty, low, high),
             _ => self.define_several(id, ty, words),
         }
+    }
+
+    #[inline(never)]
+    fn define_pair(&mut self, id: ir::InstId, ty: Type, low: Value, high: Value) {
+        self.define_from(id, ty, [low, high].into_iter());
     }
 
     #[inline(never)]

@@ -157,7 +157,7 @@ impl Lowerer<'_> {
             self.narrow_address(plan, &mut address);
         }
         if plan.has_plain_address() {
-            return words.extend(address.words.iter().copied());
+            return address.words.iter().for_each(|&word| words.push(word));
         }
         // Only a ray has arguments of several pieces.
         let piece = |this: &mut Self, Piece { argument, index }: Piece| match (

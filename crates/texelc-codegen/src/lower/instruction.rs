@@ -9,13 +9,17 @@ use texelc_isa::Opcode;
 
 impl<'a> Lowerer<'a> {
     /// Lowers instructions that are no terminators.
-    pub(super) fn body(&mut self, ids: impl Iterator<Item = ir::InstId>) -> Result<()> {
-        let (function, takes_short_cuts) = (self.function, !self.options.general_paths);
+    #[inline(never)]
+    pub(super) fn body(
+        &mut self,
+        function: &ir::Function,
+        ids: impl Iterator<Item = ir::InstId>,
+    ) -> Result<()> {
+        let takes_short_cuts = !self.options.general_paths && !self.options.lines;
         for id in ids {
             let source = &function[id];
-            self.b.graph.origins.mark(self.b.graph.nodes.len(), || Some(source.offset));
             self.set_flags(source.flags);
-            if !(takes_short_cuts && self.word_operation(id, source)) {
+            if !(takes_short_cuts && self.word_operation(id, source, function.args(id))) {
                 self.operation(id, source).map_err(|error| error.or_at(source.offset))?;
             }
         }
@@ -31,7 +35,7 @@ impl<'a> Lowerer<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn describe(&self, id: ir::InstId) -> Inst<'a> {
+    fn describe(&self, id: ir::InstId) -> Inst<'a> {
         let (ty, operands) = (self.function[id].ty, self.function.args(id));
         if let Some(ty) = self.homes.usual_type(ty) {
             return Inst { id, operands, whole: ty, ty };
@@ -56,6 +60,7 @@ impl<'a> Lowerer<'a> {
     #[inline(never)]
     fn operation(&mut self, id: ir::InstId, source: &ir::Inst) -> Result<()> {
         use ir::Op as I;
+        self.b.graph.origins.mark(self.b.graph.nodes.len(), || Some(source.offset));
         let inst = &self.describe(id);
         if self.has_met_odd_type.get() {
             self.refuse_odd_types(inst, source)?;

@@ -1,5 +1,6 @@
 //! What a kernel learns of its launch: ids, pointers, and where flat pointers lead.
 
+use super::memory::Place;
 use super::{Inst, Lowerer, Words};
 use crate::abi::{Launch, SystemValue};
 use crate::machine::Pseudo;
@@ -15,9 +16,9 @@ use texelc_isa::{Feature, Generation};
 const SCRATCH_APERTURE: u32 = 192;
 const LDS_APERTURE: u32 = 196;
 
-impl Lowerer<'_> {
-    fn launch(&self) -> Result<Launch> {
-        self.abi.info.launch.ok_or_else(|| {
+impl<'a> Lowerer<'a> {
+    fn launch(&self) -> Result<&'a Launch> {
+        self.abi.info.launch.as_ref().ok_or_else(|| {
             Error::unsupported("only a kernel for amdhsa is told this")
                 .with_remedy("compile a kernel with `--os amdhsa`; a shader gets its system values as parameters")
         })
@@ -26,7 +27,7 @@ impl Lowerer<'_> {
     fn user_pair(&mut self, input: Field) -> Result<[Value; 2]> {
         let first = self.launch()?.user_sgpr(input);
         let first = first.ok_or_else(|| Error::internal("a user SGPR is not enabled"))?;
-        Ok([first, first + 1].map(|index| self.entry_sgpr(index)))
+        Ok([self.entry_sgpr(first), self.entry_sgpr(first + 1)])
     }
 
     pub(super) fn user_input(&mut self, inst: &Inst, input: Field) -> Result<()> {
@@ -35,13 +36,26 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    fn kernel_segment(&mut self) -> Result<[Value; 2]> {
+        match self.abi.info.launch {
+            Some(_) => self.user_pair(Field::KernargPointer),
+            None => Ok([0, 1].map(|index| self.entry_sgpr(index))),
+        }
+    }
+
     /// The address of this byte of a kernel's arguments.
     pub(super) fn kernel_address(&mut self, offset: u32) -> Result<Words> {
-        let segment = match self.abi.info.launch {
-            Some(_) => self.user_pair(Field::KernargPointer)?,
-            None => [0, 1].map(|index| self.entry_sgpr(index)),
-        };
+        let segment = self.kernel_segment()?;
         self.offset_pointer(Type::pointer(address_space::CONSTANT), &segment, offset.into())
+    }
+
+    /// The same, to be read.
+    pub(super) fn argument_place(&mut self, offset: u32) -> Result<Place> {
+        let segment = self.kernel_segment()?;
+        let mut place =
+            self.place(address_space::CONSTANT, &segment, 1 << offset.trailing_zeros().min(4))?;
+        place.access.offset = offset as i32;
+        Ok(place)
     }
 
     pub(super) fn hidden_arguments(&mut self, inst: &Inst) -> Result<()> {

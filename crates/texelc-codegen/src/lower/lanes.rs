@@ -200,7 +200,9 @@ impl Lowerer<'_> {
         for index in 0..inst.ty.bits().div_ceil(32) as usize {
             let args: Words =
                 operands.iter().map(|operand| operand[index.min(operand.len() - 1)]).collect();
-            words.push(self.machine(op, &args));
+            let word = self.machine(op, &args);
+            self.b.graph.lane_moves.extend(op.flags.contains(InstFlags::DPP).then_some(word));
+            words.push(word);
         }
         self.define_raw(inst, &words);
         Ok(())

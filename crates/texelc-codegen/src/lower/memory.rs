@@ -279,6 +279,7 @@ impl Lowerer<'_> {
             &joined
         };
         let node = self.b.unique(op, Kind::Tuple, args);
+        self.b.graph.accessors.push(node);
         if !data.is_empty() || access.flags.contains(AccessFlags::ORDERED) {
             self.b.graph[node].marks |= Marks::ROOT;
         }

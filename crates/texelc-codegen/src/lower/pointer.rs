@@ -26,12 +26,18 @@ impl Lowerer<'_> {
 
     /// `pointer + index * stride`, with a signed index of any width.
     pub(super) fn pointer_add(&mut self, inst: &Inst, stride: u32) -> Result<()> {
-        let (pointer, index) = (self.words(inst.operands[0]), inst.operands[1]);
+        let (pointer, index) = (inst.operands[0], inst.operands[1]);
         let index_bits = self.ty(index).bits();
-        let sum = if let Some(bits) = self.module.bits_of(index) {
+        let bytes = if let Some(bits) = self.module.bits_of(index) {
             let unused = 64u32.saturating_sub(index_bits);
             let index = (bits << unused).cast_signed() >> unused;
-            self.offset_pointer(inst.ty, &pointer, index.wrapping_mul(stride.into()) as u64)?
+            match index.wrapping_mul(stride.into()) {
+                0 => {
+                    self.homes.share(inst.id, inst.whole, pointer);
+                    return Ok(());
+                }
+                bytes => self.constant_offset(inst.ty, bytes as u64),
+            }
         } else {
             let (words, bits) = (self.homes.words(index), offset_bits(inst.ty));
             let index = [words[0], words.get(1).copied().unwrap_or(Value::UNDEFINED)];
@@ -43,14 +49,15 @@ impl Lowerer<'_> {
             // An offset of one word can stay apart from a uniform base.
             let is_short = (bits, index_bits) == (64, 32)
                 && self.b.graph.possible_bits(index[0]) <= i32::MAX as u32 / stride.max(1);
-            let bytes = if is_short {
+            if is_short {
                 [self.arithmetic(op, 32, index, factor)[0], Value::ZERO]
             } else {
                 let index = self.resize_lane(index, index_bits, bits, Some(true));
                 self.arithmetic(op, bits, index, factor)
-            };
-            self.add_to_pointer(inst.ty, &pointer, bytes)?
+            }
         };
+        let mut sum = self.words(pointer);
+        self.add_to_pointer(inst.ty, &mut sum, bytes)?;
         self.define(inst, &sum);
         Ok(())
     }
@@ -61,30 +68,36 @@ impl Lowerer<'_> {
         pointer: &[Value],
         bytes: u64,
     ) -> Result<Words> {
-        if bytes == 0 {
-            return Ok(Words::from_slice(pointer));
+        let mut sum = Words::from_slice(pointer);
+        if bytes != 0 {
+            let bytes = self.constant_offset(ty, bytes);
+            self.add_to_pointer(ty, &mut sum, bytes)?;
         }
-        let bytes = if offset_bits(ty) == 64 {
+        Ok(sum)
+    }
+
+    fn constant_offset(&mut self, pointer: Type, bytes: u64) -> Pair {
+        if offset_bits(pointer) == 64 {
             self.constant(bytes)
         } else {
             narrow(self.b.word(bytes as u32))
-        };
-        self.add_to_pointer(ty, pointer, bytes)
+        }
     }
 
-    fn add_to_pointer(&mut self, ty: Type, pointer: &[Value], bytes: Pair) -> Result<Words> {
-        let (mut sum, mut never_wraps) =
-            (Words::from_slice(pointer), self.flags.contains(Flags::NUW));
+    #[inline(always)]
+    fn add_to_pointer(&mut self, ty: Type, pointer: &mut [Value], bytes: Pair) -> Result<()> {
+        let mut never_wraps = self.flags.contains(Flags::NUW);
         if ty.address_space() != Some(address_space::BUFFER_FAT) {
             check_lanes(ty)?;
-            if let &[low, high] = pointer {
-                return Ok(Words::from_slice(&self.add64([low, high], bytes)));
+            if let [low, high] = pointer {
+                [*low, *high] = self.add64([*low, *high], bytes);
+                return Ok(());
             }
             never_wraps |= self.flags.contains(Flags::INBOUNDS)
                 && self.b.graph.possible_bits(bytes[0]) >> 31 == 0;
         }
-        sum[0] = self.b.add(pointer[0], bytes[0], never_wraps);
-        Ok(sum)
+        pointer[0] = self.b.add(pointer[0], bytes[0], never_wraps);
+        Ok(())
     }
 
     /// `addrspacecast`, of one pointer or a vector of them.

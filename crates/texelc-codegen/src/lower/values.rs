@@ -62,7 +62,7 @@ impl Lowerer<'_> {
 
     #[inline]
     pub(super) fn push_words(&self, list: &mut Words, value: ir::Value) {
-        list.extend(self.homes.words(value).iter().copied());
+        self.homes.words(value).iter().for_each(|&word| list.push(word));
     }
 
     #[inline]
@@ -197,8 +197,11 @@ impl Lowerer<'_> {
         let mut args = [narrow(Value::UNDEFINED); 3];
         for (arg, &operand) in args.iter_mut().zip(inst.operands) {
             let &Home { ty, first, .. } = self.homes.of(operand);
-            if ty == Type::S32 {
+            if ty == Type::S32 || ty == Type::S1 {
                 arg[0] = first;
+                continue;
+            } else if ty == Type::S64 {
+                *arg = [first, self.word_at(operand, 1)];
                 continue;
             }
             check_lanes(ty)?;

@@ -7,17 +7,20 @@ use texelc_isa::Opcode::{self, *};
 
 impl Lowerer<'_> {
     pub(super) fn constant_of(&self, pair: Pair) -> Option<u64> {
-        let [low, high] = pair.map(|word| self.b.graph.constant(word));
-        Some(u64::from(low?) | u64::from(high?) << 32)
+        let graph = &*self.b.graph;
+        Some(u64::from(graph.constant(pair[0])?) | u64::from(graph.constant(pair[1])?) << 32)
     }
 
     /// The operands of the 64-bit addition that gives `pair`.
+    #[inline(always)]
     pub(super) fn addends(&self, [low, high]: Pair) -> Option<[Pair; 2]> {
         let graph = &*self.b.graph;
-        let sum =
-            |word: Value, part| (graph[word].op == Op::Part(part)).then(|| graph.arg(word, 0));
+        let sum = |word: Value, part| match graph[word].op {
+            Op::Part(own) if own == part => Some(graph[word].only_arg()),
+            _ => None,
+        };
         let sum = sum(low, 0)
-            .filter(|&tuple| Some(tuple) == sum(high, 1) && graph[tuple].op == Op::Add64)?;
+            .filter(|&tuple| matches!(graph[tuple].op, Op::Add64) && Some(tuple) == sum(high, 1))?;
         let args = graph.args(sum);
         Some([[args[0], args[1]], [args[2], args[3]]])
     }
@@ -39,8 +42,8 @@ impl Lowerer<'_> {
         if b[0] == Value::ZERO || a[0] == Value::ZERO {
             return self.each_half(v_add_nc_u32, a, b);
         }
-        let [first, second] = [a, b].map(|x| self.b.graph.possible_bits(x[0]));
-        if [a[1], b[1]] == [Value::ZERO; 2] && first.checked_add(second).is_some() {
+        let most = |word| self.b.graph.possible_bits(word);
+        if [a[1], b[1]] == [Value::ZERO; 2] && most(a[0]).checked_add(most(b[0])).is_some() {
             return [self.b.add(a[0], b[0], true), Value::ZERO];
         }
         let sum = self.b.pure(Op::Add64, Kind::Tuple, [a, b].as_flattened());

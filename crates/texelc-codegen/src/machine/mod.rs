@@ -37,7 +37,7 @@ pub use operand::{
 pub use print::Stage;
 pub use summary::{State, Summary, Traits};
 
-use crate::table::{Table, position_id};
+use crate::table::{Table, position_id, reserve};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -156,9 +156,9 @@ impl Function {
 
     /// Makes room for about so many instructions. Growing by steps would leave holes in the heap.
     pub fn reserve(&mut self, insts: usize) {
-        self.insts.reserve(insts);
-        self.operands.reserve(3 * insts);
-        self.temps.reserve(insts);
+        reserve(&mut self.insts, insts);
+        reserve(&mut self.operands, 3 * insts);
+        reserve(&mut self.temps, insts);
     }
 
     #[inline]

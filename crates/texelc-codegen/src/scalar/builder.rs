@@ -89,10 +89,10 @@ impl<'a> Builder<'a> {
 
     #[inline(always)]
     fn place(&mut self, node: Node) -> Value {
-        let nodes = &mut self.graph.nodes;
-        let previous = std::mem::replace(&mut self.position, nodes.next_key());
-        let next = std::mem::replace(&mut nodes[previous].next, self.position);
-        nodes.push(Node { block: self.block, next, ..node })
+        let (nodes, previous) = (&mut self.graph.nodes, self.position);
+        let value = nodes.push(Node { block: self.block, next: nodes[previous].next, ..node });
+        (nodes[previous].next, self.position) = (value, value);
+        value
     }
 
     /// A node that is never merged with another.
@@ -123,11 +123,9 @@ impl<'a> Builder<'a> {
         self.short_numbered(Node::new(op, kind), [a, b, c])
     }
 
-    /// There must be a first argument.
     #[inline(always)]
     fn short_numbered(&mut self, node: Node, args: ShortArgs) -> Value {
-        let count = 1 + u32::from(args[1] != Value::ABSENT) + u32::from(args[2] != Value::ABSENT);
-        self.numbered(node, &args, |_| Node { args, count, ..node })
+        self.numbered(node, &args, |_| node.with_short_args(args))
     }
 
     #[inline(never)]
@@ -186,8 +184,14 @@ impl<'a> Builder<'a> {
         })
     }
 
+    #[inline(always)]
     pub fn word(&mut self, bits: u32) -> Value {
-        if bits == 0 { Value::ZERO } else { self.constant(Op::Const(bits)) }
+        if bits == 0 { Value::ZERO } else { self.nonzero_word(bits) }
+    }
+
+    #[inline(never)]
+    fn nonzero_word(&mut self, bits: u32) -> Value {
+        self.constant(Op::Const(bits))
     }
 
     pub fn float(&mut self, value: f32) -> Value {
@@ -196,15 +200,18 @@ impl<'a> Builder<'a> {
 
     /// Follows the node just made with its parts, where [`Value::part`] finds them.
     pub fn add_parts(&mut self, tuple: Value, words: u32) {
-        for index in 0..words {
-            self.add_part(tuple, index, Kind::Word);
-        }
-    }
-
-    #[inline(always)]
-    fn add_part(&mut self, tuple: Value, index: u32, kind: Kind) {
-        let part = self.graph.reading(Node::new(Op::Part(index as u8), kind), &[tuple]);
-        self.place(part);
+        let Some(last) = words.checked_sub(1) else { return };
+        let (nodes, block) = (&mut self.graph.nodes, self.block);
+        let after = std::mem::replace(&mut nodes[tuple].next, tuple.part(0));
+        nodes.extend((0..words).map(|index| {
+            let part = Node::new(Op::Part(index as u8), Kind::Word).with_short_args([
+                tuple,
+                Value::ABSENT,
+                Value::ABSENT,
+            ]);
+            Node { block, next: if index == last { after } else { tuple.part(index + 1) }, ..part }
+        }));
+        self.position = tuple.part(last);
     }
 
     #[inline(never)]
@@ -215,9 +222,9 @@ impl<'a> Builder<'a> {
             }
             _ => (2, false),
         };
-        self.add_parts(tuple, words);
+        self.add_parts(tuple, words + u32::from(has_flag));
         if has_flag {
-            self.add_part(tuple, words, Kind::Bool);
+            self.graph[tuple.part(words)].kind = Kind::Bool;
         }
     }
 
@@ -244,27 +251,30 @@ impl<'a> Builder<'a> {
     #[inline(always)]
     pub fn alu_with(&mut self, opcode: Opcode, args: &[Value], mods: Mods) -> Value {
         match short_args(args) {
-            Some([a, b, c]) => self.short_alu(opcode, a, b, c, mods),
+            Some([a, b, c]) if mods == Mods::NONE => self.short_alu(opcode, a, b, c),
+            Some([a, b, c]) => self.modified_alu(opcode, a, b, c, mods),
             None => self.long_alu(opcode, args, mods),
         }
     }
 
-    /// Takes [`ShortArgs`] one by one, so that they stay in registers.
+    /// Takes [`ShortArgs`] one by one. Every rare case ends in a call, so that the usual one keeps
+    /// all in registers.
     #[inline(never)]
-    fn short_alu(&mut self, opcode: Opcode, a: Value, b: Value, c: Value, mods: Mods) -> Value {
-        let ops = [a, b, c].map(|arg| self.graph[arg].op);
-        let is_sign = |op| matches!(op, Op::Neg(_) | Op::Abs(_));
-        let is_constant = |op| matches!(op, Op::Const(_));
-        let has_rule = (is_constant(ops[0]) | is_sign(ops[0]) | is_sign(ops[1]) | is_sign(ops[2]))
-            | is_constant(ops[1]) & !FACTS[opcode as usize].reads_floats;
-        if has_rule {
-            return self.simplified_alu(opcode, a, b, c, mods);
+    fn short_alu(&mut self, opcode: Opcode, a: Value, b: Value, c: Value) -> Value {
+        let graph = &*self.graph;
+        let is_sign = |arg: Value| matches!(graph[arg].op, Op::Neg(_) | Op::Abs(_));
+        let is_constant = |arg: Value| matches!(graph[arg].op, Op::Const(_));
+        if is_sign(a) || is_sign(b) || is_sign(c) {
+            self.modified_alu(opcode, a, b, c, Mods::NONE)
+        } else if is_constant(a) || !FACTS[opcode as usize].reads_floats && is_constant(b) {
+            self.folded_alu(opcode, a, b, c)
+        } else {
+            self.unmodified_alu(opcode, a, b, c)
         }
-        self.alu_as_it_is(opcode, a, b, c, mods)
     }
 
     #[inline(never)]
-    fn simplified_alu(
+    fn modified_alu(
         &mut self,
         opcode: Opcode,
         a: Value,
@@ -273,20 +283,38 @@ impl<'a> Builder<'a> {
         mut mods: Mods,
     ) -> Value {
         let mut args = [a, b, c];
-        if args.iter().any(|&arg| matches!(self.graph[arg].op, Op::Neg(_) | Op::Abs(_))) {
-            self.absorb_signs(opcode, &mut args, &mut mods);
-        }
-        let [mut a, mut b, c] = args;
+        self.absorb_signs(opcode, &mut args, &mut mods);
+        let [a, b, c] = args;
         if mods == Mods::NONE {
-            let is_binary = b != Value::ABSENT && c == Value::ABSENT;
-            if is_binary && self.graph.constant(a).is_some() && opcode.commuted() == Some(opcode) {
-                (a, b) = (b, a);
-            }
-            if let Some(simpler) = self.fold(opcode, [a, b, c]) {
-                return simpler;
-            }
+            self.folded_alu(opcode, a, b, c)
+        } else {
+            self.alu_as_it_is(opcode, a, b, c, mods)
         }
-        self.alu_as_it_is(opcode, a, b, c, mods)
+    }
+
+    #[inline(never)]
+    fn folded_alu(&mut self, opcode: Opcode, mut a: Value, mut b: Value, c: Value) -> Value {
+        let (mut first, mut second) = (self.graph.constant(a), self.graph.constant(b));
+        let is_binary = b != Value::ABSENT && c == Value::ABSENT;
+        if first.is_some() && is_binary && opcode.commuted() == Some(opcode) {
+            (a, b, first, second) = (b, a, second, first);
+        }
+        self.fold(opcode, [a, b, c], [first, second])
+            .unwrap_or_else(|| self.unmodified_alu(opcode, a, b, c))
+    }
+
+    /// Most operations equal no other.
+    #[inline(always)]
+    fn unmodified_alu(&mut self, opcode: Opcode, a: Value, b: Value, c: Value) -> Value {
+        let node = self.alu_node(opcode, Mods::NONE);
+        match self.numbering.sure_vacancy(Key { op: node.op, mods: node.mods, args: &[a, b, c] }) {
+            Some(vacancy) if node.kind != Kind::Tuple && self.graph.nodes.has_room() => {
+                let value = self.place(node.with_short_args([a, b, c]));
+                self.numbering.fill_sure(vacancy, value);
+                value
+            }
+            _ => self.alu_as_it_is(opcode, a, b, c, Mods::NONE),
+        }
     }
 
     #[inline(never)]
@@ -309,6 +337,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Turns negations and absolute values of the arguments into modifiers.
+    #[inline(always)]
     fn absorb_signs(&self, opcode: Opcode, args: &mut [Value], mods: &mut Mods) {
         if opcode.has_carry_out() {
             return;
@@ -356,6 +385,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    #[inline(never)]
     pub fn shift(&mut self, opcode: Opcode, x: Value, amount: u32) -> Value {
         let amount = self.word(amount);
         self.alu(opcode, &[amount, x])

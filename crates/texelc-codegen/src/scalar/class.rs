@@ -56,7 +56,7 @@ pub fn scalar_opcode(graph: &Graph, value: Value, target: Target) -> Option<Opco
     use Opcode::*;
     let node = &graph[value];
     let Op::Alu(opcode) = node.op else { return None };
-    let constant = |index| graph.constant(graph.arg(value, index));
+    let constant = |index: usize| graph.constant(node.args[index]);
     let scalar = match opcode {
         _ if node.mods != Mods::NONE => return None,
         v_add_nc_u32 => s_add_i32,

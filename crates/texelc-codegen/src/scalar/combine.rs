@@ -98,6 +98,7 @@ struct Combiner<'a> {
     work: Vec<Value>,
 }
 
+#[inline(never)]
 pub fn combine(graph: &mut Graph, target: Target, float_mode: FloatMode) {
     let mad_is_exact = float_mode.flushes_f32() && target.has(Feature::MadMacF32);
     let mut combiner = Combiner { graph, target, float_mode, mad_is_exact, work: Vec::new() };

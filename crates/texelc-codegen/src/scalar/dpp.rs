@@ -3,7 +3,7 @@
 //! A DPP instruction leaves a lane unwritten if its masks leave that lane out, or, without
 //! `bound_ctrl`, if the lane that it reads is inactive. Such a lane keeps the *old* operand.
 
-use super::{Graph, MachineOp, Marks, Need, Op, Value};
+use super::{BlockId, Graph, MachineOp, Marks, Need, Node, Op, Value};
 use crate::flow::masks::Masks;
 use crate::machine::InstFlags;
 use rustc_hash::FxHashMap;
@@ -17,14 +17,31 @@ const LANES: Marks = Marks::WHOLE_WAVE.union(Marks::IN_QUADS);
 
 /// `whole_quad_end` is the node after which helper lanes stop.
 pub fn fold_moves(graph: &mut Graph, masks: &Masks, whole_quad_end: Option<Value>, target: Target) {
-    if !graph.machine_ops.values().any(|record| record.flags.contains(InstFlags::DPP)) {
+    if graph.lane_moves.is_empty() {
         return;
     }
-    let mut quads_are_whole = whole_quad_end.is_some();
+    let live = graph
+        .lane_moves
+        .iter()
+        .map(|&exchange| &graph[exchange])
+        .filter(|exchange| exchange.uses > 0);
+    let mut blocks: Vec<BlockId> = live.map(|exchange| exchange.block).collect();
+    blocks.sort_unstable();
+    blocks.dedup();
+    // Quads are whole up to the first change of exec.
+    let changes_exec = |node: &Node| matches!(node.op, Op::Kill | Op::Demote | Op::InitExec);
+    let first_change = whole_quad_end.and_then(|end| {
+        let is_there = |id| {
+            graph.blocks[id].kills
+                || id == BlockId::ENTRY && graph.order(id).any(|value| changes_exec(&graph[value]))
+        };
+        graph.blocks.keys().find(|&id| id == graph[end].block || is_there(id))
+    });
     // A move reads what its user would read only if exec is the same for both. Each has the first
     // node of the stretch in which exec stays.
     let mut stretches = FxHashMap::default();
-    for id in graph.blocks.keys() {
+    for id in blocks {
+        let mut quads_are_whole = first_change.is_some_and(|first| id <= first);
         let mut stretch = graph.blocks[id].start;
         let (mut next, mut has_move) = (Some(stretch), false);
         while let Some(value) = next {
@@ -45,8 +62,7 @@ pub fn fold_moves(graph: &mut Graph, masks: &Masks, whole_quad_end: Option<Value
                 }
                 _ => {}
             }
-            let changes_exec = matches!(graph[value].op, Op::Kill | Op::Demote | Op::InitExec);
-            if changes_exec || whole_quad_end == Some(value) {
+            if changes_exec(&graph[value]) || whole_quad_end == Some(value) {
                 (stretch, quads_are_whole) = (value, false);
             }
         }

@@ -7,38 +7,45 @@ use texelc_isa::Opcode::{self, *};
 
 impl Builder<'_> {
     /// A simpler value for an operation without modifiers. If it commutes, a lone constant must be
-    /// the second argument.
+    /// the second argument. `constants` are the bits of the first two.
     #[inline(always)]
-    pub(super) fn fold(&mut self, opcode: Opcode, args: ShortArgs) -> Option<Value> {
-        let constants = args.map(|arg| self.graph.constant(arg));
+    pub(super) fn fold(
+        &mut self,
+        opcode: Opcode,
+        args: ShortArgs,
+        constants: [Option<u32>; 2],
+    ) -> Option<Value> {
         if opcode.is_compare() {
             return self.fold_compare(opcode, args, constants[0], constants[1]?);
         }
-        if (0..3).all(|index| constants[index].is_some() || args[index] == Value::ABSENT) {
-            return evaluate(opcode, constants.map(|bits| bits.unwrap_or(0))).map(|r| self.word(r));
+        let bits = |arg| if arg == Value::ABSENT { Some(0) } else { self.graph.constant(arg) };
+        if let Some(a) = constants[0]
+            && let (Some(b), Some(c)) = (bits(args[1]), bits(args[2]))
+        {
+            return evaluate(opcode, [a, b, c]).map(|result| self.word(result));
         }
         match (opcode, constants) {
-            (v_add_nc_u32 | v_or_b32 | v_xor_b32 | v_sub_nc_u32 | v_max_u32, [_, Some(0), _]) => {
+            (v_add_nc_u32 | v_or_b32 | v_xor_b32 | v_sub_nc_u32 | v_max_u32, [_, Some(0)]) => {
                 Some(args[0])
             }
-            (v_mul_lo_u32 | v_mul_hi_u32 | v_mul_hi_i32 | v_min_u32, [_, Some(0), _]) => {
+            (v_mul_lo_u32 | v_mul_hi_u32 | v_mul_hi_i32 | v_min_u32, [_, Some(0)]) => {
                 Some(Value::ZERO)
             }
-            (v_sub_nc_u32, [_, Some(c), _]) => Some(self.wrapping_add(args[0], c.wrapping_neg())),
-            (v_add_nc_u32, [_, Some(c), _]) => {
+            (v_sub_nc_u32, [_, Some(c)]) => Some(self.wrapping_add(args[0], c.wrapping_neg())),
+            (v_add_nc_u32, [_, Some(c)]) => {
                 let [base, first] = self.graph.plain(args[0], v_add_nc_u32)?;
                 Some(self.wrapping_add(base, self.graph.constant(first)?.wrapping_add(c)))
             }
-            (v_mul_lo_u32, [_, Some(c), _]) if c.is_power_of_two() => {
+            (v_mul_lo_u32, [_, Some(c)]) if c.is_power_of_two() => {
                 Some(self.shift(v_lshlrev_b32, args[0], c.trailing_zeros()))
             }
-            (v_xor_b32, [_, Some(u32::MAX), _]) => Some(self.alu(v_not_b32, &[args[0]])),
-            (v_or_b32, [_, Some(u32::MAX), _]) => Some(args[1]),
-            (v_and_b32, [_, Some(mask), _]) => self.fold_and(args[0], mask),
-            (v_lshlrev_b32 | v_lshrrev_b32 | v_ashrrev_i32, [Some(0), ..] | [_, Some(0), _]) => {
+            (v_xor_b32, [_, Some(u32::MAX)]) => Some(self.alu(v_not_b32, &[args[0]])),
+            (v_or_b32, [_, Some(u32::MAX)]) => Some(args[1]),
+            (v_and_b32, [_, Some(mask)]) => self.fold_and(args[0], mask),
+            (v_lshlrev_b32 | v_lshrrev_b32 | v_ashrrev_i32, [Some(0), _] | [_, Some(0)]) => {
                 Some(args[1])
             }
-            (v_lshlrev_b32 | v_lshrrev_b32, [Some(amount), ..]) => {
+            (v_lshlrev_b32 | v_lshrrev_b32, [Some(amount), _]) => {
                 let [first, x] = self.graph.plain(args[1], opcode)?;
                 let total = (self.graph.constant(first)? & 31) + (amount & 31);
                 Some(if total < 32 { self.shift(opcode, x, total) } else { Value::ZERO })
@@ -48,11 +55,13 @@ impl Builder<'_> {
     }
 
     /// An addition that the instruction being lowered makes no promise about.
+    #[inline(never)]
     fn wrapping_add(&mut self, x: Value, constant: u32) -> Value {
         let constant = self.word(constant);
         self.add(x, constant, false)
     }
 
+    #[inline(never)]
     fn fold_and(&mut self, x: Value, mask: u32) -> Option<Value> {
         let possible = self.graph.possible_bits(x);
         if possible & mask == 0 {
@@ -65,6 +74,7 @@ impl Builder<'_> {
         Some(self.alu_imm(v_and_b32, inner, self.graph.constant(first)? & mask))
     }
 
+    #[inline(never)]
     fn fold_compare(
         &mut self,
         opcode: Opcode,

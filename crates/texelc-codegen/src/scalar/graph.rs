@@ -6,7 +6,7 @@ use super::{Node, Op, SlotId, Value};
 use crate::abi::StackSlot;
 use crate::machine::{Effects, assembly::Assembly};
 use crate::table::Table;
-use cranelift_entity::entity_impl;
+use cranelift_entity::{EntityRef, entity_impl};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 use texelc_isa::Opcode;
@@ -100,6 +100,8 @@ pub struct Graph {
     pub is_reducible: bool,
     pub machine_ops: Table<MachineId, MachineOp>,
     pub accesses: Table<AccessId, Access>,
+    /// The node of each access.
+    pub accessors: Table<AccessId, Value>,
     pub images: Table<ImageId, Image>,
     pub assemblies: Vec<Assembly>,
     pub slots: Table<SlotId, StackSlot>,
@@ -116,6 +118,8 @@ pub struct Graph {
     pub widens_halves: bool,
     /// The nodes that are an [`Op::FromWholeWave`].
     pub whole_wave_results: Vec<Value>,
+    /// The nodes that move a word between lanes by DPP.
+    pub lane_moves: Vec<Value>,
     /// The size of the frame, once it is laid out.
     pub scratch_bytes: u32,
     /// By node.
@@ -133,6 +137,7 @@ impl Default for Graph {
             exit: BlockId::NONE,
             machine_ops: Table::default(),
             accesses: Table::default(),
+            accessors: Table::default(),
             images: Table::default(),
             assemblies: Vec::new(),
             slots: Table::default(),
@@ -143,6 +148,7 @@ impl Default for Graph {
             has_quad_data: false,
             widens_halves: false,
             whole_wave_results: Vec::new(),
+            lane_moves: Vec::new(),
             scratch_bytes: 0,
             origins: Default::default(),
         }
@@ -157,6 +163,8 @@ impl Graph {
         self.blocks.clear();
         self.machine_ops.clear();
         self.accesses.clear();
+        self.accessors.clear();
+        self.lane_moves.clear();
         self.images.clear();
         self.assemblies.clear();
         self.slots.clear();
@@ -181,6 +189,7 @@ impl Graph {
         self.blocks.push(Block { start, end, ..Block::default() })
     }
 
+    #[inline]
     pub fn add_phi(&mut self, block: BlockId, kind: Kind, incoming: &[Value]) -> Value {
         let phi = self.add_node(Node { block, ..Node::new(Op::Phi, kind) }, incoming);
         self.blocks[block].phis.push(phi);
@@ -273,14 +282,32 @@ impl Graph {
     /// [`Self::order`], this lets the caller change the graph between steps.
     #[inline(always)]
     pub fn advance(&self, cursor: &mut Value, is_wanted: impl Fn(&Node) -> bool) -> Option<Value> {
-        let mut value = self[*cursor].next;
-        while value != Value::ABSENT {
-            let node = &self[value];
-            if is_wanted(node) && node.uses != 0 {
-                *cursor = value;
-                return Some(value);
+        self.advance_counting(cursor, &mut 0, is_wanted)
+    }
+
+    /// The same, which adds to `steps` how far it has gone.
+    #[inline(always)]
+    pub fn advance_counting(
+        &self,
+        cursor: &mut Value,
+        steps: &mut u32,
+        is_wanted: impl Fn(&Node) -> bool,
+    ) -> Option<Value> {
+        let mut next = self[*cursor].next;
+        while next != Value::ABSENT {
+            // Most nodes are followed by the next id. Counting on that, a step need not wait for a load.
+            let run = &self.nodes.as_slice()[next.index()..];
+            for (id, node) in (next.as_u32()..).zip(run) {
+                *steps += 1;
+                if is_wanted(node) && node.uses != 0 {
+                    *cursor = Value::from_u32(id);
+                    return Some(*cursor);
+                }
+                next = node.next;
+                if next.as_u32() != id + 1 {
+                    break;
+                }
             }
-            value = node.next;
         }
         None
     }

@@ -36,15 +36,15 @@ pub fn number_loads(
     numbering: &mut Numbering,
     dominators: &mut Dominators,
 ) -> bool {
-    let count = graph.accesses.values().filter(|access| is_plain(access)).count();
-    if count < 2 {
+    if !may_repeat(graph) {
         return false;
     }
     let (versions, plain) = survey(graph, layout);
+    let count = plain.len();
     let sources = FxHashMap::with_capacity_and_hasher(count, Default::default());
     let known = FxHashMap::with_capacity_and_hasher(2 * count, Default::default());
     let mut loads = Loads { versions, sources, latest: None, known, repeated: None };
-    // Most kernels load nothing twice, which is far quicker to see than the graph is to number.
+    // This too is far quicker to see than the graph is to number.
     let is_repeat = |&(load, access): &(Value, AccessId)| {
         let (source, offset) = loads.first_word(graph, load, access);
         let words = 32 - graph[load].used_parts.leading_zeros() as i32;
@@ -57,6 +57,24 @@ pub fn number_loads(
     loads.latest = None;
     renumber(graph, numbering, dominators, |b, value| loads.visit(b, value));
     true
+}
+
+/// Whether two loads seem to read one word, whatever is written between them. Most kernels load
+/// nothing twice.
+fn may_repeat(graph: &Graph) -> bool {
+    let mut spans = SmallVec::<[(u32, i32, i32); 64]>::new();
+    for (access, &load) in graph.accesses.values().zip(graph.accessors.values()) {
+        if is_plain(access) && graph[load].uses > 0 {
+            let mix = |hash: u32, arg: &Value| {
+                (hash.rotate_left(13) ^ arg.as_u32()).wrapping_mul(0x9e37_79b9)
+            };
+            let bytes = 4 * (32 - graph[load].used_parts.leading_zeros() as i32);
+            let size = if matches!(access.action, Action::Load) { bytes } else { 1 };
+            spans.push((graph.args(load).iter().fold(0, mix), access.offset, access.offset + size));
+        }
+    }
+    spans.sort_unstable_by_key(|&(address, start, _)| (address, start));
+    spans.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[1].1 < pair[0].2)
 }
 
 fn is_plain(access: &Access) -> bool {
@@ -111,7 +129,7 @@ impl Loads {
         };
         let number = match self.latest {
             Some((last, last_id, number))
-                if kind(last_id) == kind(id) && graph.args(last).iter().eq(graph.args(load)) =>
+                if kind(last_id) == kind(id) && graph.args(last) == graph.args(load) =>
             {
                 number
             }

@@ -2,8 +2,11 @@
 //! words in use with the widest instructions that it can.
 
 use super::prune::release;
-use super::{Access, AccessFlags, AccessId, Action, Class, Graph, Marks, Op, Space, Value};
+use super::{
+    Access, AccessFlags, AccessId, Action, BlockId, Class, Graph, Marks, Node, Op, Space, Value,
+};
 use crate::machine::Effects;
+use crate::table::Table;
 use smallvec::SmallVec;
 
 /// Words that a joined access may span: the widest scalar load.
@@ -31,6 +34,8 @@ pub struct Merging {
     /// Each part that went to another load: that load, the part, and the position that it is from.
     moved_parts: Vec<(Value, Value, u32)>,
     work: Vec<Value>,
+    /// The live accesses of each block.
+    counts: Table<BlockId, u32>,
 }
 
 struct Merger<'a> {
@@ -41,36 +46,41 @@ struct Merger<'a> {
 }
 
 #[inline(never)]
-pub fn merge_accesses(graph: &mut Graph, Merging { open, moved_parts, work }: &mut Merging) {
+pub fn merge_accesses(graph: &mut Graph, merging: &mut Merging) {
     if graph.accesses.len() < 2 {
         return;
     }
+    let Merging { open, moved_parts, work, counts } = merging;
+    counts.reset(graph.blocks.len(), 0);
+    for node in graph.accessors.values().map(|&value| &graph[value]).filter(|node| node.uses > 0) {
+        counts[node.block] += 1;
+    }
     let mut merger = Merger { graph, open, moved_parts, work };
-    for id in merger.graph.blocks.keys() {
+    for (id, &count) in counts.iter().filter(|&(_, &count)| count > 1) {
         merger.open.clear();
         merger.moved_parts.clear();
-        let (mut value, mut position) = (merger.graph[merger.graph.blocks[id].start].next, 0);
-        while value != Value::ABSENT {
-            let node = &merger.graph[value];
-            let next = node.next;
-            if node.op.may_have_effects() || matches!(node.op, Op::Kill | Op::Demote | Op::InitExec)
-            {
-                merger.pass(value, position);
-            }
-            (value, position) = (next, position + 1);
-        }
+        merger.block(id, count);
     }
 }
 
 impl Merger<'_> {
-    #[inline(never)]
-    fn pass(&mut self, value: Value, position: u32) {
-        let node = &self.graph[value];
-        match (node.op, self.graph.effects(node)) {
-            (Op::Kill | Op::Demote | Op::InitExec, _) => self.close(Effects::all()),
-            _ if node.uses == 0 => {}
-            (Op::Memory(access), effects) => self.visit(Site { value, access, position, effects }),
-            (_, effects) => self.close(effects),
+    /// Walks a block as far as the last of its `count` accesses.
+    fn block(&mut self, id: BlockId, mut count: u32) {
+        let (mut value, mut position) = (self.graph.blocks[id].start, 0);
+        let matters = |node: &Node| {
+            node.op.may_have_effects() || matches!(node.op, Op::Kill | Op::Demote | Op::InitExec)
+        };
+        while count > 0 && self.graph.advance_counting(&mut value, &mut position, matters).is_some()
+        {
+            let node = &self.graph[value];
+            match (node.op, self.graph.effects(node)) {
+                (Op::Kill | Op::Demote | Op::InitExec, _) => self.close(Effects::all()),
+                (Op::Memory(access), effects) => {
+                    self.visit(Site { value, access, position, effects });
+                    count -= 1;
+                }
+                (_, effects) => self.close(effects),
+            }
         }
     }
 
@@ -124,7 +134,7 @@ impl Merger<'_> {
         let kind = |it: &Access| {
             (it.space, matches!(it.action, Action::Load), it.flags, it.cache, it.formats)
         };
-        if kind(a) != kind(b) || !address(earlier).iter().eq(address(later)) {
+        if kind(a) != kind(b) || address(earlier) != address(later) {
             return false;
         }
         let (start_a, start_b) = (i64::from(a.offset), i64::from(b.offset));

@@ -260,6 +260,13 @@ impl Node {
         }
     }
 
+    /// There must be a first argument, and none may be [`Value::ABSENT`] itself.
+    #[inline(always)]
+    pub(super) fn with_short_args(self, args: ShortArgs) -> Node {
+        let count = 1 + u32::from(args[1] != Value::ABSENT) + u32::from(args[2] != Value::ABSENT);
+        Node { args, count, ..self }
+    }
+
     /// The node after this one in its block's order.
     #[inline(always)]
     pub fn next(&self) -> Option<Value> {

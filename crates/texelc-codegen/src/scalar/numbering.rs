@@ -22,19 +22,20 @@ pub(super) struct Key<'a> {
 }
 
 impl Key<'_> {
+    /// Its upper bits are the good ones.
     #[inline(always)]
     fn hash(self) -> u32 {
-        const FACTORS: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xd1b5_4a32_d192_ed03];
+        const FACTORS: [u32; 4] = [0x9e37_79b9, 0x85eb_ca6b, 0xc2b2_ae35, 0x27d4_eb2f];
         let code = match self.op {
             Op::Alu(opcode) => opcode as u32 ^ u32::from(self.mods.neg) << 16,
             Op::Const(bits) | Op::LdsSymbol { global: bits, .. } => bits,
-            _ => 1 << 31,
+            _ => 1 << 24,
         };
-        let arg = |index: usize| u64::from(self.args[index].as_u32());
-        let first = (u64::from(code) | arg(2) << 32).wrapping_mul(FACTORS[0]);
-        let second = (arg(0) | arg(1) << 32).wrapping_mul(FACTORS[1]);
-        let mix = |hash: u64, index| (hash.rotate_left(23) ^ arg(index)).wrapping_mul(FACTORS[0]);
-        ((3..self.args.len()).fold(first.wrapping_add(second), mix) >> 32) as u32
+        let term = |index: usize, factor| self.args[index].as_u32().wrapping_mul(FACTORS[factor]);
+        let first =
+            (0..3).fold(code.wrapping_mul(FACTORS[0]), |sum, n| sum.wrapping_add(term(n, n + 1)));
+        (3..self.args.len())
+            .fold(first, |hash, index| hash.rotate_left(13).wrapping_add(term(index, 0)))
     }
 }
 
@@ -74,9 +75,30 @@ impl Numbering {
     }
 
     #[inline(always)]
+    fn first_slot(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.entries.len() as u64) >> 32) as usize
+    }
+
+    /// Where a new node belongs, if no other has its hash and the table need not grow for it.
+    #[inline(always)]
+    pub(super) fn sure_vacancy(&self, key: Key) -> Option<Vacancy> {
+        let hash = key.hash();
+        let mut slot = self.first_slot(hash);
+        loop {
+            match self.entries.get(slot)? {
+                Entry { value: Value::ABSENT, .. } => {
+                    return (self.room > 1).then_some(Vacancy { slot, hash });
+                }
+                other if other.hash == hash => return None,
+                _ => slot += 1,
+            }
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn find(&self, graph: &Graph, key: Key) -> Result<Value, Vacancy> {
         let (hash, mask) = (key.hash(), self.entries.len() - 1);
-        let mut slot = hash as usize & mask;
+        let mut slot = self.first_slot(hash);
         loop {
             let entry = self.entries[slot];
             if entry.value == EMPTY.value {
@@ -86,7 +108,7 @@ impl Numbering {
             if entry.hash == hash
                 && let node = &graph[entry.value]
                 && (node.op == key.op && node.mods == key.mods)
-                && graph.padded_args(entry.value) == key.args
+                && (key.op.is_constant() || graph.padded_args(entry.value) == key.args)
             {
                 // A hidden block never shows again, so its node gives way.
                 let is_visible = key.op.is_constant() || self.visible[node.block];
@@ -97,9 +119,14 @@ impl Numbering {
     }
 
     #[inline(always)]
-    pub(super) fn fill(&mut self, Vacancy { slot, hash }: Vacancy, value: Value) {
-        self.entries[slot] = Entry { value, hash };
+    pub(super) fn fill_sure(&mut self, Vacancy { slot, hash }: Vacancy, value: Value) {
         self.room -= 1;
+        self.entries[slot] = Entry { value, hash };
+    }
+
+    #[inline(always)]
+    pub(super) fn fill(&mut self, vacancy: Vacancy, value: Value) {
+        self.fill_sure(vacancy, value);
         if self.room == 0 {
             self.grow();
         }
@@ -111,7 +138,7 @@ impl Numbering {
         let old = std::mem::replace(&mut self.entries, vec![EMPTY; size]);
         self.room = size / 2;
         for entry in old.into_iter().filter(|entry| entry.value != EMPTY.value) {
-            let mut slot = entry.hash as usize & (size - 1);
+            let mut slot = self.first_slot(entry.hash);
             while self.entries[slot].value != EMPTY.value {
                 slot = (slot + 1) & (size - 1);
             }

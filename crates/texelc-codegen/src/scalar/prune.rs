@@ -2,6 +2,7 @@
 //! the phis that have one source, and leads each use past the values that were replaced.
 
 use super::{BlockId, End, Graph, Marks, Node, Op, Value};
+use cranelift_entity::EntityRef;
 
 #[derive(Default)]
 pub struct Pruner {
@@ -41,58 +42,62 @@ impl Pruner {
         for cursor in graph.nodes.keys().rev() {
             let node = &mut graph[cursor];
             node.uses += u32::from(node.marks.contains(Marks::ROOT));
-            let mut next = (node.uses != 0).then_some(cursor);
-            while let Some(user) = next {
-                self.count_arguments(graph, user, cursor);
-                next = self.missed.pop();
+            if node.uses != 0 && !count_if_usual(graph, cursor) {
+                self.count_any(graph, cursor);
             }
         }
     }
 
-    #[inline(always)]
-    fn count_arguments(&mut self, graph: &mut Graph, user: Value, cursor: Value) {
-        let node = &graph[user];
-        if let Op::Part(index) = node.op {
-            let tuple = node.only_arg();
-            self.count_use(graph, user, 0, tuple, cursor).used_parts |= 1 << index;
-        } else if let Some([a, b, c]) = node.short_args() {
-            self.count_use(graph, user, 0, a, cursor);
-            self.count_use(graph, user, 1, b, cursor);
-            self.count_use(graph, user, 2, c, cursor);
-        } else {
-            for (index, slot) in node.pool_range().enumerate() {
-                self.count_use(graph, user, index, graph.arg_pool[slot], cursor);
+    /// Counts the arguments of `cursor`, and those of the later nodes that this shows to be needed.
+    #[inline(never)]
+    fn count_any(&mut self, graph: &mut Graph, cursor: Value) {
+        let mut next = Some(cursor);
+        while let Some(user) = next {
+            let part_bit = if let Op::Part(index) = graph[user].op { 1 << index } else { 0 };
+            for index in 0..graph[user].arg_count() {
+                let arg = graph.resolve(graph.arg(user, index));
+                graph.args_mut(user)[index] = arg;
+                let node = &mut graph[arg];
+                if arg > cursor && node.uses == 0 {
+                    self.missed.push(arg);
+                }
+                node.uses += 1;
+                node.used_parts |= part_bit;
             }
+            next = self.missed.pop();
         }
-    }
-
-    /// `arg` is the argument number `index` of `user`. Gives the node that is now read there.
-    #[inline(always)]
-    fn count_use<'g>(
-        &mut self,
-        graph: &'g mut Graph,
-        user: Value,
-        index: usize,
-        mut arg: Value,
-        cursor: Value,
-    ) -> &'g mut Node {
-        if matches!(graph[arg].op, Op::Copy) {
-            arg = resolve_arg(graph, user, index);
-        }
-        let node = &mut graph[arg];
-        if arg > cursor && node.uses == 0 {
-            self.missed.push(arg);
-        }
-        node.uses += 1;
-        node
     }
 }
 
-#[cold]
-fn resolve_arg(graph: &mut Graph, user: Value, index: usize) -> Value {
-    let arg = graph.resolve(graph.arg(user, index));
-    graph.args_mut(user)[index] = arg;
-    arg
+/// Counts a node's arguments if all are older and none is a copy, and returns whether that is so.
+#[inline(always)]
+fn count_if_usual(graph: &mut Graph, user: Value) -> bool {
+    let (node, nodes) = (graph[user], graph.nodes.as_mut_slice());
+    let older = &mut nodes[..user.index()];
+    let is_usual = |older: &[Node], arg: Value| {
+        older.get(arg.index()).is_some_and(|arg| !matches!(arg.op, Op::Copy))
+    };
+    match (node.op, node.short_args()) {
+        (Op::Part(index), _) if is_usual(older, node.only_arg()) => {
+            let tuple = &mut older[node.only_arg().index()];
+            tuple.uses += 1;
+            tuple.used_parts |= 1 << index;
+        }
+        (Op::Part(_), _) => return false,
+        (_, Some([a, b, c])) if is_usual(older, a) && is_usual(older, b) && is_usual(older, c) => {
+            older[a.index()].uses += 1;
+            older[b.index()].uses += 1;
+            older[c.index()].uses += 1;
+        }
+        (_, None)
+            if let args = &graph.arg_pool[node.pool_range()]
+                && args.iter().all(|&arg| is_usual(older, arg)) =>
+        {
+            args.iter().for_each(|arg| older[arg.index()].uses += 1);
+        }
+        _ => return false,
+    }
+    true
 }
 
 /// A branch on a negation becomes one on what is negated.

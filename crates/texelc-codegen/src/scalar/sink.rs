@@ -20,12 +20,23 @@ struct Uses {
     last: BlockId,
 }
 
+impl Uses {
+    #[inline(always)]
+    fn add(&mut self, new: Uses, layout: &Layout) {
+        let (a, b) = (self.dominator.min(new.dominator), self.dominator.max(new.dominator));
+        let is_settled = (a == b) | (b == BlockId::NONE) | (a == BlockId::ENTRY);
+        let dominator = if is_settled { a } else { near_dominator(layout, a, b) };
+        *self = Uses { dominator, last: self.last.max(new.last) };
+    }
+}
+
 struct Sinker<'a> {
     graph: &'a mut Graph,
     layout: &'a Layout,
     uses: Table<Value, Uses>,
 }
 
+#[inline(never)]
 pub fn sink(graph: &mut Graph, layout: &Layout) {
     if !graph.blocks.values().any(|block| matches!(block.end, End::Branch { .. })) {
         return;
@@ -37,15 +48,17 @@ pub fn sink(graph: &mut Graph, layout: &Layout) {
     for id in layout.places.keys().rev() {
         order.push(sinker.graph.blocks[id].start);
         order.extend(sinker.graph.order(id));
-        while let Some(value) = order.pop() {
-            if let Some(&previous) = order.last().filter(|_| sinker.graph[value].uses > 0) {
-                sinker.visit(previous, value);
+        for pair in order.windows(2).rev() {
+            if sinker.graph[pair[1]].uses > 0 {
+                sinker.visit(pair[0], pair[1]);
             }
         }
+        order.clear();
     }
 }
 
 /// The block that dominates `a` and the later `b`, or the entry if that is beyond [`REACH`].
+#[inline(never)]
 fn near_dominator(layout: &Layout, mut a: BlockId, mut b: BlockId) -> BlockId {
     for _ in 0..REACH {
         let above = layout.places[b].dominator;
@@ -74,16 +87,12 @@ impl Sinker<'_> {
 
     #[inline(always)]
     fn note(&mut self, value: Value, new: Uses) {
-        let old = &mut self.uses[value];
-        let (a, b) = (old.dominator.min(new.dominator), old.dominator.max(new.dominator));
-        let is_settled = (a == b) | (b == BlockId::NONE) | (a == BlockId::ENTRY);
-        let dominator = if is_settled { a } else { near_dominator(self.layout, a, b) };
-        *old = Uses { dominator, last: old.last.max(new.last) };
+        self.uses[value].add(new, self.layout);
     }
 
     fn visit(&mut self, previous: Value, value: Value) {
         if let Op::Part(_) = self.graph[value].op {
-            return self.note(self.graph.arg(value, 0), self.uses[value]);
+            return self.note(self.graph[value].only_arg(), self.uses[value]);
         }
         if self.uses[value].dominator > self.graph[value].block
             && let Some(target) = self.target(value)
@@ -92,12 +101,22 @@ impl Sinker<'_> {
         }
         // A node that reads other lanes, or runs in more of them, needs its arguments there too.
         let Node { op, marks, block, .. } = self.graph[value];
-        let needs_all_lanes = !(Marks::PROMISES | Marks::ROOT | Marks::ESCAPES).contains(marks);
-        for index in 0..self.graph[value].arg_count() {
-            let arg = self.graph.arg(value, index);
-            let follows = || matches!(op, Op::Image(_)) && self.is_loaded_descriptor(arg);
-            let dominator = if needs_all_lanes && !follows() { BlockId::ENTRY } else { block };
-            self.note(arg, Uses { dominator, last: block });
+        if (Marks::PROMISES | Marks::ROOT | Marks::ESCAPES).contains(marks) {
+            let here = Uses { dominator: block, last: block };
+            match self.graph[value].short_args() {
+                Some(args) => args.into_iter().for_each(|arg| self.note(arg, here)),
+                None => self
+                    .graph
+                    .args(value)
+                    .iter()
+                    .for_each(|&arg| self.uses[arg].add(here, self.layout)),
+            }
+            return;
+        }
+        for &arg in self.graph.args(value) {
+            let follows = matches!(op, Op::Image(_)) && self.is_loaded_descriptor(arg);
+            let dominator = if follows { block } else { BlockId::ENTRY };
+            self.uses[arg].add(Uses { dominator, last: block }, self.layout);
         }
     }
 

@@ -41,7 +41,9 @@ impl Writes {
     pub const NONE: Count = Count([0; 3]);
 
     pub fn new(graph: &Graph) -> Writes {
-        let (mut before, mut count) = (Table::filled(1, Self::NONE), Self::NONE);
+        let (mut before, mut count) = (Table::default(), Self::NONE);
+        before.reserve(graph.blocks.len() + 1);
+        before.push(count);
         for id in graph.blocks.keys() {
             let mut cursor = graph.blocks[id].start;
             while let Some(value) = graph.advance(&mut cursor, |node| node.op.may_have_effects()) {

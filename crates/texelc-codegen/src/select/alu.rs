@@ -203,12 +203,8 @@ impl Selector<'_> {
             }
             defs = &with_carry;
         }
-        let is_plain = sources.len() <= 3
-            && sources
-                .iter()
-                .all(|&source| self.is_vgpr(source) && !source.has(OperandFlags::JOINED));
         let mut count = sources.len();
-        if !is_plain {
+        if !self.surely_fit(opcode, sources) {
             let has_output_mods = mods.clamp || mods.omod != 0;
             match self.with_literal_form(opcode, sources).filter(|_| !has_output_mods) {
                 Some(short) => opcode = short,
@@ -219,6 +215,22 @@ impl Selector<'_> {
         inst.modifiers = Modifiers::NONE.with_omod(mods.omod);
         inst.modifiers.flags.set(Flags::CLAMP, mods.clamp);
         inst
+    }
+
+    /// Whether the sources are single registers or zeros, with few enough SGPRs.
+    #[inline(always)]
+    fn surely_fit(&self, opcode: Opcode, sources: &[Operand]) -> bool {
+        let mut sgprs = 0;
+        for &source in sources {
+            match source.kind {
+                _ if source.has(OperandFlags::JOINED) => return false,
+                OperandKind::Temp => sgprs += u8::from(!self.is_vgpr(source)),
+                OperandKind::Constant if source.value == 0 => {}
+                _ => return false,
+            }
+        }
+        sgprs == 0
+            || opcode != v_div_scale_f32 && sgprs <= opcode.bus_room(Form::E64, self.target).values
     }
 
     /// Before GFX10, only these forms of a multiply-add hold a literal.

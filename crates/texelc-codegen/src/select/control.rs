@@ -39,6 +39,7 @@ struct BlockState {
     condition: Option<Operand>,
     /// Where its part of [`State::incoming`] starts.
     first_incoming: u32,
+    pred_count: u32,
     /// For a header, where its part of [`State::carried`] starts.
     first_carried: u32,
 }
@@ -69,6 +70,7 @@ impl State {
                 saved: None,
                 condition: None,
                 first_incoming,
+                pred_count: block.preds.len() as u32,
                 first_carried: 0,
             }
         }));
@@ -118,8 +120,8 @@ impl Selector<'_> {
     /// The source that a block's phi number `n` takes from its predecessor number `index`.
     #[inline(always)]
     fn incoming(&mut self, block: BlockId, n: usize, index: usize) -> &mut Option<Operand> {
-        let first = self.block_state(block).first_incoming as usize;
-        &mut self.state.control.incoming[first + n * self.graph.blocks[block].preds.len() + index]
+        let BlockState { first_incoming, pred_count, .. } = *self.block_state(block);
+        &mut self.state.control.incoming[first_incoming as usize + n * pred_count as usize + index]
     }
 
     /// Starts a machine block, which has no predecessors yet.

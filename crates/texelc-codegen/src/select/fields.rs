@@ -24,7 +24,7 @@ pub(super) const fn takes_fields(opcode: Opcode) -> bool {
 
 impl Selector<'_> {
     /// Whether an argument of `value` is a field that is extracted only for it.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn reads_field(&self, value: Value) -> bool {
         let extracts = |arg: &Node| {
             arg.uses == 1

@@ -63,6 +63,8 @@ struct Selector<'a> {
     abi: &'a Abi,
     /// What keeps an instruction from [`Selector::plain_alu`].
     obstacles: Obstacles,
+    /// The highest sum of [`places::load`]s that every vector instruction takes.
+    bus_room: u32,
     target: Target,
     mask_ops: &'static MaskOpcodes,
     /// These two are moved in, which spares each access a load.
@@ -121,6 +123,7 @@ impl Selection {
             whole_quad_end,
             abi,
             obstacles: Obstacles::of(graph, abi.info.target, options),
+            bus_room: plain::bus_room(abi.info.target),
             target: abi.info.target,
             mask_ops: MaskOpcodes::of(abi.info.target),
             out: std::mem::take(out),
@@ -143,28 +146,42 @@ impl Selection {
 }
 
 impl Selector<'_> {
-    #[inline(never)]
     fn nodes(&mut self) -> Result<()> {
-        let (graph, nodes) = (self.graph, self.graph.nodes.as_slice());
+        let graph = self.graph;
+        let mut next = graph.next(graph.blocks[self.block].start);
         // Where there is the one, there is not the other.
         let exception = self.whole_quad_end.unwrap_or(self.selected_early);
-        let mut next = graph[graph.blocks[self.block].start].next();
-        while let Some(value) = next {
-            let node = &nodes[value.index()];
-            next = node.next();
-            if node.uses == 0 {
-                continue;
+        if graph[exception].block == self.block
+            && !matches!(graph[exception].op, Op::Start | Op::Undefined)
+        {
+            self.nodes_before(next, Some(exception))?;
+            if graph[exception].uses > 0 {
+                self.unusual_node(exception, &graph[exception])?;
             }
-            let is_usual =
-                !node.marks.intersects(Marks::WHOLE_WAVE | Marks::ESCAPES) & (value != exception);
+            next = graph.next(exception);
+        }
+        self.nodes_before(next, None)?;
+        self.out.origins.mark(self.out.operands.len(), || None);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn nodes_before(&mut self, first: Option<Value>, end: Option<Value>) -> Result<()> {
+        let nodes = self.graph.nodes.as_slice();
+        let (mut next, end) = (first.unwrap_or(Value::ABSENT), end.unwrap_or(Value::ABSENT));
+        while next != end {
+            let (value, node) = (next, &nodes[next.index()]);
+            next = node.next().unwrap_or(Value::ABSENT);
             match node.op {
-                Op::Alu(opcode) if is_usual && self.plain_alu(value, node, opcode) => {}
-                Op::Part(index) if is_usual => self.part(value, node, index),
-                _ if is_usual => self.node(value, node)?,
-                _ => self.unusual_node(value, node)?,
+                _ if node.uses == 0 => {}
+                _ if node.marks.intersects(Marks::WHOLE_WAVE | Marks::ESCAPES) => {
+                    self.unusual_node(value, node)?
+                }
+                Op::Alu(opcode) if self.plain_alu(value, node, opcode) => {}
+                Op::Part(index) => self.part(value, node, index),
+                _ => self.node(value, node)?,
             }
         }
-        self.out.origins.mark(self.out.operands.len(), || None);
         Ok(())
     }
 
@@ -302,9 +319,9 @@ impl Selector<'_> {
     #[inline]
     fn push_new(&mut self, list: &mut Operands, count: u32, is_scalar: bool) {
         let bank = if is_scalar { Bank::Scalar } else { self.vector_bank() };
-        list.extend(
-            (0..count).map(|index| operands::joined(self.out.new_temp(bank, 1).into(), index > 0)),
-        );
+        for index in 0..count {
+            list.push(operands::joined(self.out.new_temp(bank, 1).into(), index > 0));
+        }
     }
 
     fn exec(&self) -> Operand {

@@ -1,6 +1,6 @@
 //! Brings a value into the kind of place that an instruction needs it in.
 
-use super::places::load;
+use super::places::{Place, load};
 use super::{Operands, Selector};
 use crate::machine::{Bank, Operand, OperandFlags, OperandKind, Register};
 use crate::scalar::{Class, Kind, Mods, Op, Value, is_low_mask};
@@ -234,20 +234,23 @@ impl Selector<'_> {
 
     /// The values must be uniform.
     pub(super) fn push_sgprs(&mut self, list: &mut Operands, values: &[Value]) {
-        let (start, places) = (list.len(), &self.state.places);
-        if values.iter().all(|&value| places[value].load == load::SGPR) {
-            let operands = values.iter().enumerate();
-            return list
-                .extend(operands.map(|(index, &value)| joined(places[value].operand, index > 0)));
-        }
+        let start = list.len();
         for (index, &value) in values.iter().enumerate() {
-            let word = self.word(value);
-            let mut operand = self.in_sgpr(word);
-            if word != operand && list[start..].iter().any(|other| other.value == operand.value) {
-                operand = self.fresh_sgpr(word);
-            }
+            let operand = match self.state.places[value] {
+                Place { operand, load: load::SGPR, .. } => operand,
+                _ => self.sgpr_beside(&list[start..], value),
+            };
             list.push(joined(operand, index > 0));
         }
+    }
+
+    /// An SGPR with `value`, for a tuple. A copy cannot stand in it twice.
+    #[inline(never)]
+    fn sgpr_beside(&mut self, others: &[Operand], value: Value) -> Operand {
+        let word = self.word(value);
+        let operand = self.in_sgpr(word);
+        let is_there = word != operand && others.iter().any(|other| other.value == operand.value);
+        if is_there { self.fresh_sgpr(word) } else { operand }
     }
 
     pub(super) fn diverges(&self, values: &[Value]) -> bool {

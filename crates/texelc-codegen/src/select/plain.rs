@@ -71,6 +71,11 @@ impl Obstacles {
     }
 }
 
+pub(super) fn bus_room(target: Target) -> u32 {
+    // The GPUs whose long forms hold a literal have room for two values.
+    if target.has(Feature::Vop3Literal) { load::SGPR + load::LITERAL } else { load::SGPR }
+}
+
 impl Selector<'_> {
     /// Selects the node if it is such a one, and returns whether it is.
     #[inline(always)]
@@ -79,9 +84,7 @@ impl Selector<'_> {
         let (Some(args), false) = (node.short_args(), node.class == Class::Scalar) else {
             return false;
         };
-        if !obstacles.is_empty()
-            && (obstacles.bits() != Obstacles::FIELDS.bits() || self.reads_field(value))
-        {
+        if !obstacles.is_empty() && self.is_obstructed(value, obstacles) {
             return false;
         }
         let places = &self.state.places;
@@ -89,13 +92,7 @@ impl Selector<'_> {
         let result = Operand::from(Temp(self.out.temps.len() as u32));
         let (operands, load) =
             ([result, a.operand, b.operand, c.operand], a.load + b.load + c.load);
-        // The GPUs whose long forms hold a literal have room for two values.
-        let room = if self.target.has(Feature::Vop3Literal) {
-            load::SGPR + load::LITERAL
-        } else {
-            load::SGPR
-        };
-        if load > room && !(load == load::LITERAL && self.takes_literal(node, opcode)) {
+        if load > self.bus_room && !(load == load::LITERAL && self.takes_literal(node, opcode)) {
             return false;
         }
 
@@ -121,6 +118,11 @@ impl Selector<'_> {
         true
     }
 
+    #[inline(never)]
+    fn is_obstructed(&self, value: Value, obstacles: Obstacles) -> bool {
+        !Obstacles::FIELDS.contains(obstacles) || self.reads_field(value)
+    }
+
     /// Before GFX10, only a short form holds a literal.
     #[inline(never)]
     fn takes_literal(&self, node: &Node, opcode: Opcode) -> bool {
@@ -136,9 +138,11 @@ impl Selector<'_> {
         let Some(inst) = self.out.insts.last_mut() else { return };
         inst.modifiers = inst.modifiers.with_omod(mods.omod);
         inst.modifiers.flags.set(Flags::CLAMP, mods.clamp);
-        for (index, source) in self.out.operands[inst.source_range()].iter_mut().enumerate() {
-            source.flags.set(OperandFlags::NEG, mods.neg >> index & 1 != 0);
-            source.flags.set(OperandFlags::ABS, mods.abs >> index & 1 != 0);
+        for (index, source) in (0..3).zip(&mut self.out.operands[inst.source_range()]) {
+            let flag = |mask: u8, flag: OperandFlags| {
+                OperandFlags::from_bits_retain((mask >> index & 1) * flag.bits())
+            };
+            source.flags |= flag(mods.neg, OperandFlags::NEG) | flag(mods.abs, OperandFlags::ABS);
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use super::{Operands, Selector};
 use crate::machine::{InstFlags, Operand, OperandFlags, OperandKind, Pseudo, Register};
-use crate::scalar::{Class, MachineOp, Need, Value};
+use crate::scalar::{Class, Kind, MachineOp, Need, Value};
 use texelc_isa::OperandType;
 
 impl Selector<'_> {
     #[inline(never)]
     pub(super) fn machine_op(&mut self, value: Value, record: &MachineOp) {
-        let (mut defs, mut sources, mut m0) = (Operands::new(), Operands::new(), None);
+        let (mut sources, mut m0) = (Operands::new(), None);
         let mut args = self.graph.args(value);
         for (index, need) in record.needs.iter().enumerate() {
             let Some(&arg) = args.first() else { break };
@@ -53,11 +53,21 @@ impl Selector<'_> {
         }
         let exact =
             if record.exact { self.without_helpers(&mut sources) } else { InstFlags::empty() };
-        self.push_new(&mut defs, record.results.into(), record.class == Class::Scalar);
-        let inst = self.emit(record.op, &defs, &sources);
+        let (first, is_scalar) = (self.out.operands.len(), record.class == Class::Scalar);
+        if record.results == 1 && self.graph[value].kind != Kind::Tuple {
+            let result = if is_scalar { self.new_sgpr() } else { self.new_vgpr() };
+            self.out.operands.push(result);
+            self.define(value, result);
+        } else {
+            let mut defs = Operands::new();
+            self.push_new(&mut defs, record.results.into(), is_scalar);
+            self.out.operands.extend_from_slice(&defs);
+            self.define_all(value, &defs);
+        }
+        sources.iter().for_each(|&source| self.out.operands.push(source));
+        let inst = self.emit_pushed(record.op, first, record.results.into());
         inst.flags |= record.flags | exact;
         (inst.modifiers, inst.effects) = (record.modifiers, record.effects);
-        self.define_all(value, &defs);
     }
 
     fn modify(source: &mut Operand, record: &MachineOp, index: usize) {
