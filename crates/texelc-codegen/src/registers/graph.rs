@@ -125,12 +125,6 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    pub fn new(function: &Function) -> Outputs {
-        let mut outputs = Outputs::default();
-        outputs.find(function);
-        outputs
-    }
-
     pub fn find(&mut self, function: &Function) {
         self.unsorted.clear();
         for_each_phi_input(function, |from, input| self.unsorted.push((from, input)));

@@ -63,7 +63,7 @@ pub(crate) struct Allocation<'a> {
     /// Of the last attempt. The error names the bank that is full, if that is known.
     outcome: Result<Assigned, Option<Full>>,
     /// The function before its first spill, from which each further one starts.
-    unspilled: Option<Function>,
+    unspilled: Option<spill::Unspilled>,
     lanes: spill::Lanes,
 }
 
@@ -137,13 +137,15 @@ impl<'a> Allocation<'a> {
             self.budget.retreat(Bank::Scalar)?;
             self.budget.retreat(Bank::Vector)?;
         }
-        // It would only be copied along.
-        self.function.spare_insts.clear();
+        let outputs = &mut self.buffers.liveness.outputs;
         match &self.unspilled {
-            Some(unspilled) => self.function.clone_from(unspilled),
-            None => self.unspilled = Some(self.function.clone()),
+            Some(unspilled) => {
+                unspilled.restore(self.function);
+                outputs.find(self.function);
+            }
+            None => self.unspilled = Some(spill::Unspilled::of(self.function)),
         }
-        self.lanes = spill::run(self.function, self.target, &mut self.budget);
+        self.lanes = spill::run(self.function, outputs, self.target, &mut self.budget);
         Ok(())
     }
 

@@ -34,7 +34,7 @@ struct State {
     def: u32,
     /// The end of its span, loops included.
     end: u32,
-    last_event: usize,
+    last_event: u32,
     /// Its index among the residents.
     resident: Option<u32>,
 }
@@ -51,9 +51,11 @@ struct Evictor<'a> {
 
 pub fn plan(function: &Function, outputs: &Outputs, bank: Bank, goal: u32) -> Plan {
     let (events, states) = list_events(function, outputs, bank);
-    let mut by_end: Vec<_> =
-        events.iter().filter(|event| event.is_def).map(|event| event.temp).collect();
-    by_end.sort_by_key(|temp| states[temp.index()].end);
+    // The others are released at their last event.
+    let outlasts =
+        |event: &&Event| event.next == NEVER && states[event.temp.index()].end != event.position;
+    let mut by_end: Vec<_> = events.iter().filter(outlasts).map(|event| event.temp).collect();
+    by_end.sort_unstable_by_key(|temp| states[temp.index()].end);
     let mut by_end = by_end.into_iter().peekable();
     let plan = Plan { cut: vec![NEVER; states.len()], reloads: Vec::new(), needed: 0 };
     let mut evictor = Evictor { function, states, residents: Vec::new(), pressure: 0, plan };
@@ -82,13 +84,13 @@ fn list_events(function: &Function, outputs: &Outputs, bank: Bank) -> (Vec<Event
             let state = &mut states[temp.index()];
             if is_def {
                 state.def = position;
-            } else if events[state.last_event].position == position {
+            } else if events[state.last_event as usize].position == position {
                 return;
             } else {
-                events[state.last_event].next = position;
+                events[state.last_event as usize].next = position;
             }
             state.end = state.end.max(layout.end_of_use(state.def, position));
-            state.last_event = events.len();
+            state.last_event = events.len() as u32;
             events.push(Event { position, temp, is_def, next: NEVER });
         };
         let mut for_each_of_bank = |operands: &[Operand], position: u32, is_def: bool| {

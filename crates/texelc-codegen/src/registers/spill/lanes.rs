@@ -4,7 +4,7 @@
 //! which are loaded and stored in all lanes whatever the exec mask is.
 
 use super::{load, rebuild, store};
-use crate::machine::{Bank, Function, Inst, InstFlags, Operand, OperandKind, Pseudo, Register};
+use crate::machine::{Bank, Function, Inst, InstFlags, Op, Operand, OperandKind, Pseudo, Register};
 use texelc_isa::{Opcode, Target};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,11 +38,14 @@ impl Lanes {
         let page = Operand::from(function.new_temp(Bank::WholeWave, 1));
         let in_all_lanes = |inst| Inst { flags: InstFlags::WHOLE_WAVE, ..inst };
         rebuild(function, |function, _, old, insts| {
-            for inst in old {
-                let Some(data) = spilled_scalar(function, inst) else {
-                    insts.push(*inst);
-                    continue;
-                };
+            let mut rest = old;
+            while let Some((index, data)) = (0..)
+                .zip(rest)
+                .find_map(|(index, inst)| Some((index, spilled_scalar(function, inst)?)))
+            {
+                let inst = &rest[index];
+                insts.extend_from_slice(&rest[..index]);
+                rest = &rest[index + 1..];
                 let first = function.sources(inst)[1].value;
                 for part in 0..function.temps[data.value as usize].size {
                     let index = first + u32::from(part);
@@ -66,15 +69,17 @@ impl Lanes {
                     }
                 }
             }
+            insts.extend_from_slice(rest);
         });
     }
 }
 
+#[inline]
 fn spilled_scalar(function: &Function, inst: &Inst) -> Option<Operand> {
-    let data = if inst.is(Pseudo::ScratchLoad) {
-        function.defs(inst).first()
-    } else {
-        function.sources(inst).last().filter(|_| inst.is(Pseudo::ScratchStore))
+    let data = match inst.op {
+        Op::Pseudo(Pseudo::ScratchLoad) => function.defs(inst).first(),
+        Op::Pseudo(Pseudo::ScratchStore) => function.sources(inst).last(),
+        _ => None,
     };
     data.copied()
         .filter(|data| data.kind == OperandKind::Temp && data.register.vgpr_index().is_none())

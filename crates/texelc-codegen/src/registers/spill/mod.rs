@@ -13,8 +13,10 @@ mod lanes;
 mod layout;
 mod phis;
 mod rewrite;
+mod unspilled;
 
 pub use lanes::Lanes;
+pub use unspilled::Unspilled;
 
 use super::budget::Budget;
 use super::graph::Outputs;
@@ -26,18 +28,25 @@ use std::collections::BinaryHeap;
 use texelc_isa::Target;
 
 /// Spills the banks that the budget names. Scalars go first, since they take VGPRs.
-pub fn run(function: &mut Function, target: Target, budget: &mut Budget) -> Lanes {
+///
+/// `outputs` must be those of the function, and are kept so.
+pub fn run(
+    function: &mut Function,
+    outputs: &mut Outputs,
+    target: Target,
+    budget: &mut Budget,
+) -> Lanes {
     let mut lanes = Lanes::default();
     if budget.spills(Bank::Scalar) {
-        phis::copy_scalar_sources(function);
-        let spilled = spill_bank(function, Bank::Scalar, budget);
+        phis::copy_scalar_sources(function, outputs);
+        let spilled = spill_bank(function, outputs, Bank::Scalar, budget);
         let count = spilled.place(function, |word| word);
         function.resources.spilled_sgprs = spilled.registers;
         lanes = Lanes::new(function, target, count, budget.most_lane_vgprs());
         budget.lane_vgprs = lanes.vgprs;
     }
     if budget.spills(Bank::Vector) {
-        let spilled = spill_bank(function, Bank::Vector, budget);
+        let spilled = spill_bank(function, outputs, Bank::Vector, budget);
         let base = function.resources.scratch_bytes.next_multiple_of(4);
         let words = spilled.place(function, |word| base + word * 4);
         function.resources.spilled_vgprs = spilled.registers;
@@ -46,14 +55,18 @@ pub fn run(function: &mut Function, target: Target, budget: &mut Budget) -> Lane
     lanes
 }
 
-fn spill_bank(function: &mut Function, bank: Bank, budget: &mut Budget) -> Slots {
+fn spill_bank(
+    function: &mut Function,
+    outputs: &mut Outputs,
+    bank: Bank,
+    budget: &mut Budget,
+) -> Slots {
     let goal = budget.spill_goal(bank);
     let mut slots = Slots { first_operand: function.operands.len() as u32, ..Slots::default() };
-    phis::move_to_memory(function, bank, goal / 2, &mut slots);
-    let outputs = Outputs::new(function);
-    let plan = evict::plan(function, &outputs, bank, goal);
+    phis::move_to_memory(function, outputs, bank, goal / 2, &mut slots);
+    let plan = evict::plan(function, outputs, bank, goal);
     budget.allow(bank, plan.needed.max(evict::pinned_extent(function, bank)));
-    rewrite::apply(function, &outputs, bank, &plan, &mut slots);
+    rewrite::apply(function, outputs, bank, &plan, &mut slots);
     slots
 }
 
@@ -82,12 +95,12 @@ impl Slots {
     /// Gives each slot words that no other needs at the time, and returns how many there are.
     fn place(&self, function: &mut Function, address: impl Fn(u32) -> u32) -> u32 {
         let mut spans = vec![(u32::MAX, 0); self.sizes.len()];
-        let mut layout = Layout::default();
+        let (mut layout, mut accesses) = (Layout::default(), Vec::new());
         for id in function.blocks.keys() {
-            for (position, inst) in
-                layout.enter(function, id).zip(function.block_insts(&function.blocks[id]))
-            {
+            let first = *layout.enter(function, id).start();
+            for (position, inst) in (first..).zip(function.block_insts(&function.blocks[id])) {
                 if let Some(operand) = self.operand_of(inst) {
+                    accesses.push(operand);
                     let (start, end) = &mut spans[function.operands[operand].value as usize];
                     *start = position.min(*start);
                     *end = layout.end_of_use(*start, position).max(*end);
@@ -115,7 +128,7 @@ impl Slots {
             };
             places.push(Reverse((end, words[slot])));
         }
-        for operand in function.insts.iter().filter_map(|inst| self.operand_of(inst)) {
+        for operand in accesses {
             let slot = &mut function.operands[operand].value;
             *slot = address(words[*slot as usize]);
         }

@@ -6,11 +6,11 @@
 use super::{Slots, head_len, load, new_like, rebuild, store};
 use crate::machine::{Bank, Function, Operand, OperandFlags, OperandKind, Pseudo, Temp};
 use crate::registers::graph::{Outputs, phis};
+use rustc_hash::FxHashMap;
 
 /// Copies the scalar sources of vector phis into VGPRs one by one, so that they need not all be in
 /// SGPRs at once.
-pub fn copy_scalar_sources(function: &mut Function) {
-    let outputs = Outputs::new(function);
+pub fn copy_scalar_sources(function: &mut Function, outputs: &Outputs) {
     rebuild(function, |function, id, old, insts| {
         insts.extend_from_slice(old);
         for input in outputs.of(id) {
@@ -27,8 +27,14 @@ pub fn copy_scalar_sources(function: &mut Function) {
 }
 
 /// Leaves each block with phis of `bank` for at most `most` registers.
-pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mut Slots) {
-    let mut slot_of = vec![None; function.temps.len()];
+pub fn move_to_memory(
+    function: &mut Function,
+    outputs: &mut Outputs,
+    bank: Bank,
+    most: u32,
+    slots: &mut Slots,
+) {
+    let mut slot_of = FxHashMap::default();
     for block in function.blocks.keys() {
         let mut registers = 0;
         for phi in phis(function, block) {
@@ -36,20 +42,19 @@ pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mu
             let info = function.temp(temp);
             registers += if info.bank == bank { u32::from(info.size) } else { 0 };
             if info.bank == bank && registers > most {
-                slot_of[temp.index()] = Some(slots.add(info.size));
+                slot_of.insert(temp.0, slots.add(info.size));
             }
         }
     }
     if slots.sizes.is_empty() {
         return;
     }
-    let outputs = Outputs::new(function);
     let mut loads = Vec::new();
     rebuild(function, |function, id, old, insts| {
         let (head, body) = old.split_at(head_len(function, old, bank));
         for inst in head {
             let def = inst.is(Pseudo::Phi).then(|| function.defs(inst)[0]);
-            match def.and_then(|def| Some((def, slot_of[def.value as usize]?))) {
+            match def.and_then(|def| Some((def, *slot_of.get(&def.value)?))) {
                 Some((def, slot)) => loads.push(load(function, def, slot)),
                 None => insts.push(*inst),
             }
@@ -60,7 +65,7 @@ pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mu
             let phi = Temp(function.operands[input.def()].value);
             let mut source =
                 Operand { flags: OperandFlags::empty(), ..function.operands[input.source()] };
-            let Some(slot) = slot_of[phi.index()].filter(|_| source.kind != OperandKind::Undefined)
+            let Some(&slot) = slot_of.get(&phi.0).filter(|_| source.kind != OperandKind::Undefined)
             else {
                 continue;
             };
@@ -72,4 +77,5 @@ pub fn move_to_memory(function: &mut Function, bank: Bank, most: u32, slots: &mu
             insts.push(store(function, source, slot));
         }
     });
+    outputs.find(function);
 }

@@ -140,14 +140,15 @@ impl Nodes {
         reset(&mut self.done_at, insts.len() + 2, NEVER);
         self.done_at[0] = 0;
         self.many_inputs.clear();
-        reset(&mut self.all, insts.len(), Node::BLANK);
-        let [sgprs, vgprs] = profile.each_ref().map(|it| it.counts().array_windows());
-        for (node, (&[sgprs, next_sgprs], &[vgprs, next_vgprs])) in
-            self.all.iter_mut().zip(sgprs.zip(vgprs))
-        {
+        let [sgprs, vgprs] =
+            profile.each_ref().map(|it| it.counts()[..=insts.len()].array_windows());
+        let blank = |(&[sgprs, next_sgprs], &[vgprs, next_vgprs]): (&[i16; 2], &[i16; 2])| Node {
             // A descriptor is rarely free once its last use has moved up: the others remain.
-            node.change = [(next_sgprs - sgprs).max(-2), next_vgprs - vgprs];
-        }
+            change: [(next_sgprs - sgprs).max(-2), next_vgprs - vgprs],
+            ..Node::BLANK
+        };
+        self.all.clear();
+        self.all.extend(sgprs.zip(vgprs).map(blank));
         let mut floors = Floors::default();
         // How many moves stand right before the instruction.
         let mut moves = 0;
