@@ -115,7 +115,7 @@ impl Field {
         (Field::ScratchSize, 1),
     ];
 
-    #[inline]
+    #[inline(always)]
     pub fn exists_on(self, target: Target) -> bool {
         match self.row().2 {
             _ if self == Field::ReservesFlatScratch && !target.has(Feature::Flat) => false,
@@ -173,11 +173,12 @@ impl Descriptor {
     }
 
     /// The value that is set, or else the default.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, field: Field) -> u32 {
         use Field::*;
         let target = self.target;
-        self.values[field as usize].unwrap_or_else(|| match field {
+        match field {
+            _ if let Some(value) = self.values[field as usize] => value,
             _ if !field.exists_on(target) => 0,
             UserSgprs => self.enabled_user_sgprs(),
             WorkgroupIdX | Dx10Clamp | IeeeMode | MemoryOrdered | ForwardProgress => 1,
@@ -187,15 +188,17 @@ impl Descriptor {
             WholeProcessor => (!target.has(Feature::CuMode)).into(),
             Denormals16And64 => 3,
             _ => 0,
-        })
+        }
     }
 
+    #[inline(never)]
     fn enabled_user_sgprs(&self) -> u32 {
         let counts = Field::USER_SGPRS.iter().map(|&(field, count)| count * self.get(field));
         counts.sum::<u32>() + self.get(Field::PreloadWords)
     }
 
     /// Up to GFX9, VCC, the replay mask and the scratch base lie after a wave's other SGPRs.
+    #[inline(never)]
     fn reserved_sgprs(&self) -> u32 {
         let has_scratch_base = self.get(Field::ReservesFlatScratch) != 0
             || self.target.has(Feature::ArchitectedFlatScratch);
@@ -269,7 +272,9 @@ impl Descriptor {
                 words[start as usize / 32] |= (value & mask as u32) << (start % 32);
             },
         );
-        Ok(std::array::from_fn(|byte| words[byte / 4].to_le_bytes()[byte % 4]))
+        let mut bytes = [0; Self::BYTES];
+        bytes.copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
+        Ok(bytes)
     }
 
     /// Register counts are rounded up to what is allocated.
