@@ -8,37 +8,11 @@ use super::{BlockId, Graph, Kind, Marks, Mods, Node, Numbering, Op, ShortArgs, V
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::OperandType;
 
-/// What making a node needs to know of its opcode.
-#[derive(Clone, Copy)]
-struct Facts {
-    kind: Kind,
-    /// Floats are folded only if all operands are constants.
-    reads_floats: bool,
-}
-
-static FACTS: [Facts; Opcode::ALL.len()] = {
-    let mut table = [Facts { kind: Kind::Word, reads_floats: false }; Opcode::ALL.len()];
-    let mut index = 0;
-    while index < table.len() {
-        let opcode = Opcode::ALL[index];
-        let kind = match opcode.def_type() {
-            Some(OperandType::LaneMask) => Kind::Bool,
-            Some(OperandType::B64 | OperandType::I64 | OperandType::F64) => Kind::Tuple,
-            _ if opcode.has_carry_out() => Kind::Tuple,
-            _ => Kind::Word,
-        };
-        let reads_floats = matches!(opcode.src_types(), [first, ..] if first.is_float());
-        table[index] = Facts { kind, reads_floats };
-        index += 1;
-    }
-    table
-};
-
 pub struct Builder<'a> {
     pub graph: &'a mut Graph,
     /// Given to the arithmetic nodes made from now on.
     pub marks: Marks,
-    numbering: &'a mut Numbering,
+    pub(super) numbering: &'a mut Numbering,
     block: BlockId,
     /// The node that new ones follow.
     position: Value,
@@ -88,7 +62,7 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn place(&mut self, node: Node) -> Value {
+    pub(super) fn place(&mut self, node: Node) -> Value {
         let (nodes, previous) = (&mut self.graph.nodes, self.position);
         let value = nodes.push(Node { block: self.block, next: nodes[previous].next, ..node });
         (nodes[previous].next, self.position) = (value, value);
@@ -124,12 +98,12 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn short_numbered(&mut self, node: Node, args: ShortArgs) -> Value {
+    pub(super) fn short_numbered(&mut self, node: Node, args: ShortArgs) -> Value {
         self.numbered(node, &args, |_| node.with_short_args(args))
     }
 
     #[inline(never)]
-    fn long_numbered(&mut self, node: Node, args: &[Value]) -> Value {
+    pub(super) fn long_numbered(&mut self, node: Node, args: &[Value]) -> Value {
         self.numbered(node, args, |graph| graph.reading(node, args))
     }
 
@@ -164,9 +138,9 @@ impl<'a> Builder<'a> {
     /// An earlier node that equals one which is in the graph already. Without one, that node may be
     /// used again from here on.
     pub(super) fn number(&mut self, value: Value) -> Option<Value> {
-        let Node { op, mods, marks, .. } = self.graph[value];
-        match self.numbering.find(self.graph, Key { op, mods, args: self.graph.padded_args(value) })
-        {
+        let (Node { op, mods, marks, .. }, args) =
+            (self.graph[value], self.graph.padded_args(value));
+        match self.numbering.find(self.graph, Key { op, mods, args }) {
             Ok(known) => return Some(self.shared(known, marks)),
             Err(vacancy) => self.numbering.fill(vacancy, value),
         }
@@ -203,12 +177,9 @@ impl<'a> Builder<'a> {
         let Some(last) = words.checked_sub(1) else { return };
         let (nodes, block) = (&mut self.graph.nodes, self.block);
         let after = std::mem::replace(&mut nodes[tuple].next, tuple.part(0));
+        let args = [tuple, Value::ABSENT, Value::ABSENT];
         nodes.extend((0..words).map(|index| {
-            let part = Node::new(Op::Part(index as u8), Kind::Word).with_short_args([
-                tuple,
-                Value::ABSENT,
-                Value::ABSENT,
-            ]);
+            let part = Node::new(Op::Part(index as u8), Kind::Word).with_short_args(args);
             Node { block, next: if index == last { after } else { tuple.part(index + 1) }, ..part }
         }));
         self.position = tuple.part(last);
@@ -228,11 +199,6 @@ impl<'a> Builder<'a> {
         }
     }
 
-    #[inline(always)]
-    pub fn alu(&mut self, opcode: Opcode, args: &[Value]) -> Value {
-        self.alu_with(opcode, args, Mods::NONE)
-    }
-
     /// A 32-bit addition that makes no promise but, maybe, that it does not wrap.
     pub fn add(&mut self, a: Value, b: Value, never_wraps: bool) -> Value {
         let promise = if never_wraps { Marks::NO_WRAP } else { Marks::empty() };
@@ -246,124 +212,6 @@ impl<'a> Builder<'a> {
     pub fn alu_imm(&mut self, opcode: Opcode, a: Value, bits: u32) -> Value {
         let b = self.word(bits);
         self.alu(opcode, &[a, b])
-    }
-
-    #[inline(always)]
-    pub fn alu_with(&mut self, opcode: Opcode, args: &[Value], mods: Mods) -> Value {
-        match short_args(args) {
-            Some([a, b, c]) if mods == Mods::NONE => self.short_alu(opcode, a, b, c),
-            Some([a, b, c]) => self.modified_alu(opcode, a, b, c, mods),
-            None => self.long_alu(opcode, args, mods),
-        }
-    }
-
-    /// Takes [`ShortArgs`] one by one. Every rare case ends in a call, so that the usual one keeps
-    /// all in registers.
-    #[inline(never)]
-    fn short_alu(&mut self, opcode: Opcode, a: Value, b: Value, c: Value) -> Value {
-        let graph = &*self.graph;
-        let is_sign = |arg: Value| matches!(graph[arg].op, Op::Neg(_) | Op::Abs(_));
-        let is_constant = |arg: Value| matches!(graph[arg].op, Op::Const(_));
-        if is_sign(a) || is_sign(b) || is_sign(c) {
-            self.modified_alu(opcode, a, b, c, Mods::NONE)
-        } else if is_constant(a) || !FACTS[opcode as usize].reads_floats && is_constant(b) {
-            self.folded_alu(opcode, a, b, c)
-        } else {
-            self.unmodified_alu(opcode, a, b, c)
-        }
-    }
-
-    #[inline(never)]
-    fn modified_alu(
-        &mut self,
-        opcode: Opcode,
-        a: Value,
-        b: Value,
-        c: Value,
-        mut mods: Mods,
-    ) -> Value {
-        let mut args = [a, b, c];
-        self.absorb_signs(opcode, &mut args, &mut mods);
-        let [a, b, c] = args;
-        if mods == Mods::NONE {
-            self.folded_alu(opcode, a, b, c)
-        } else {
-            self.alu_as_it_is(opcode, a, b, c, mods)
-        }
-    }
-
-    #[inline(never)]
-    fn folded_alu(&mut self, opcode: Opcode, mut a: Value, mut b: Value, c: Value) -> Value {
-        let (mut first, mut second) = (self.graph.constant(a), self.graph.constant(b));
-        let is_binary = b != Value::ABSENT && c == Value::ABSENT;
-        if first.is_some() && is_binary && opcode.commuted() == Some(opcode) {
-            (a, b, first, second) = (b, a, second, first);
-        }
-        self.fold(opcode, [a, b, c], [first, second])
-            .unwrap_or_else(|| self.unmodified_alu(opcode, a, b, c))
-    }
-
-    /// Most operations equal no other.
-    #[inline(always)]
-    fn unmodified_alu(&mut self, opcode: Opcode, a: Value, b: Value, c: Value) -> Value {
-        let node = self.alu_node(opcode, Mods::NONE);
-        match self.numbering.sure_vacancy(Key { op: node.op, mods: node.mods, args: &[a, b, c] }) {
-            Some(vacancy) if node.kind != Kind::Tuple && self.graph.nodes.has_room() => {
-                let value = self.place(node.with_short_args([a, b, c]));
-                self.numbering.fill_sure(vacancy, value);
-                value
-            }
-            _ => self.alu_as_it_is(opcode, a, b, c, Mods::NONE),
-        }
-    }
-
-    #[inline(never)]
-    fn alu_as_it_is(&mut self, opcode: Opcode, a: Value, b: Value, c: Value, mods: Mods) -> Value {
-        self.short_numbered(self.alu_node(opcode, mods), [a, b, c])
-    }
-
-    /// No rule folds an operation with so many arguments.
-    #[inline(never)]
-    fn long_alu(&mut self, opcode: Opcode, args: &[Value], mut mods: Mods) -> Value {
-        let own = &mut [Value::ABSENT; 7][..args.len()];
-        own.copy_from_slice(args);
-        self.absorb_signs(opcode, own, &mut mods);
-        self.long_numbered(self.alu_node(opcode, mods), own)
-    }
-
-    #[inline(always)]
-    fn alu_node(&self, opcode: Opcode, mods: Mods) -> Node {
-        Node { mods, marks: self.marks, ..Node::new(Op::Alu(opcode), FACTS[opcode as usize].kind) }
-    }
-
-    /// Turns negations and absolute values of the arguments into modifiers.
-    #[inline(always)]
-    fn absorb_signs(&self, opcode: Opcode, args: &mut [Value], mods: &mut Mods) {
-        if opcode.has_carry_out() {
-            return;
-        }
-        let mut end = 0;
-        for (index, &ty) in opcode.src_types().iter().enumerate() {
-            end += 1 + usize::from(matches!(
-                ty,
-                OperandType::F64 | OperandType::B64 | OperandType::I64
-            ));
-            let sign = match ty {
-                OperandType::F16 => 1 << 15,
-                OperandType::F32 | OperandType::F64 => 1 << 31,
-                OperandType::B32 if opcode == v_cndmask_b32 => 1 << 31,
-                _ => continue,
-            };
-            let (arg, bit) = (&mut args[end - 1], 1 << index);
-            loop {
-                match self.graph[*arg].op {
-                    Op::Neg(own) if own == sign => mods.neg ^= bit & !mods.abs,
-                    Op::Abs(own) if own == sign => mods.abs |= bit,
-                    _ => break,
-                }
-                *arg = self.graph[*arg].only_arg();
-            }
-        }
     }
 
     /// `sign` is the sign bit.

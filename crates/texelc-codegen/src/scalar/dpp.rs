@@ -3,7 +3,7 @@
 //! A DPP instruction leaves a lane unwritten if its masks leave that lane out, or, without
 //! `bound_ctrl`, if the lane that it reads is inactive. Such a lane keeps the *old* operand.
 
-use super::{BlockId, Graph, MachineOp, Marks, Need, Node, Op, Value};
+use super::{BlockId, Graph, MachineOp, Marks, Need, Op, Value};
 use crate::flow::masks::Masks;
 use crate::machine::InstFlags;
 use rustc_hash::FxHashMap;
@@ -20,28 +20,16 @@ pub fn fold_moves(graph: &mut Graph, masks: &Masks, whole_quad_end: Option<Value
     if graph.lane_moves.is_empty() {
         return;
     }
-    let live = graph
-        .lane_moves
-        .iter()
-        .map(|&exchange| &graph[exchange])
-        .filter(|exchange| exchange.uses > 0);
-    let mut blocks: Vec<BlockId> = live.map(|exchange| exchange.block).collect();
+    let moves = graph.lane_moves.iter().map(|&exchange| &graph[exchange]);
+    let mut blocks: Vec<_> = moves.filter(|it| it.uses > 0).map(|it| it.block).collect();
     blocks.sort_unstable();
     blocks.dedup();
-    // Quads are whole up to the first change of exec.
-    let changes_exec = |node: &Node| matches!(node.op, Op::Kill | Op::Demote | Op::InitExec);
-    let first_change = whole_quad_end.and_then(|end| {
-        let is_there = |id| {
-            graph.blocks[id].kills
-                || id == BlockId::ENTRY && graph.order(id).any(|value| changes_exec(&graph[value]))
-        };
-        graph.blocks.keys().find(|&id| id == graph[end].block || is_there(id))
-    });
+    let last_whole = whole_quad_end.map(|end| last_in_whole_quads(graph, end));
     // A move reads what its user would read only if exec is the same for both. Each has the first
     // node of the stretch in which exec stays.
     let mut stretches = FxHashMap::default();
     for id in blocks {
-        let mut quads_are_whole = first_change.is_some_and(|first| id <= first);
+        let mut quads_are_whole = last_whole.is_some_and(|last| id <= last);
         let mut stretch = graph.blocks[id].start;
         let (mut next, mut has_move) = (Some(stretch), false);
         while let Some(value) = next {
@@ -62,11 +50,21 @@ pub fn fold_moves(graph: &mut Graph, masks: &Masks, whole_quad_end: Option<Value
                 }
                 _ => {}
             }
-            if changes_exec(&graph[value]) || whole_quad_end == Some(value) {
+            if graph[value].op.changes_exec() || whole_quad_end == Some(value) {
                 (stretch, quads_are_whole) = (value, false);
             }
         }
     }
+}
+
+/// The last block that starts with whole quads: where the mode ends, or where exec first changes.
+fn last_in_whole_quads(graph: &Graph, end: Value) -> BlockId {
+    let has_change = |id| match id {
+        BlockId::ENTRY => graph.order(id).any(|value| graph[value].op.changes_exec()),
+        _ => graph.blocks[id].kills,
+    };
+    let last = graph[end].block;
+    BlockId::ENTRY.through(last).find(|&id| has_change(id)).unwrap_or(last)
 }
 
 fn has_full_masks(modifiers: Modifiers) -> bool {

@@ -67,14 +67,12 @@ impl Merger<'_> {
     /// Walks a block as far as the last of its `count` accesses.
     fn block(&mut self, id: BlockId, mut count: u32) {
         let (mut value, mut position) = (self.graph.blocks[id].start, 0);
-        let matters = |node: &Node| {
-            node.op.may_have_effects() || matches!(node.op, Op::Kill | Op::Demote | Op::InitExec)
-        };
+        let matters = |node: &Node| node.op.may_have_effects() || node.op.changes_exec();
         while count > 0 && self.graph.advance_counting(&mut value, &mut position, matters).is_some()
         {
             let node = &self.graph[value];
             match (node.op, self.graph.effects(node)) {
-                (Op::Kill | Op::Demote | Op::InitExec, _) => self.close(Effects::all()),
+                (op, _) if op.changes_exec() => self.close(Effects::all()),
                 (Op::Memory(access), effects) => {
                     self.visit(Site { value, access, position, effects });
                     count -= 1;

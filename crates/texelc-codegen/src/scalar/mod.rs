@@ -9,6 +9,7 @@
 //! graph, make nodes with a [`Builder`] at any place, and [`Graph::replace`] or move the old ones.
 //! [`prune`] then counts the uses anew.
 
+mod alu;
 mod bits;
 mod builder;
 mod check;

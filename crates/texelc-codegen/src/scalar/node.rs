@@ -62,6 +62,7 @@ pub enum Kind {
     Tuple,
 }
 
+/// Those that the hot loops test for together stand side by side, so that one comparison serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// These bits; true is all ones. Constants stand in no block.
@@ -137,6 +138,11 @@ impl Op {
     #[inline(always)]
     pub fn may_have_effects(self) -> bool {
         matches!(self, Op::Machine(_) | Op::Memory(_) | Op::Image(_))
+    }
+
+    #[inline(always)]
+    pub fn changes_exec(self) -> bool {
+        matches!(self, Op::Kill | Op::Demote | Op::InitExec)
     }
 
     /// Whether a lane's result follows from its own arguments alone, so that equal nodes are one.

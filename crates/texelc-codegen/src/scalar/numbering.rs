@@ -34,8 +34,10 @@ impl Key<'_> {
         let term = |index: usize, factor| self.args[index].as_u32().wrapping_mul(FACTORS[factor]);
         let first =
             (0..3).fold(code.wrapping_mul(FACTORS[0]), |sum, n| sum.wrapping_add(term(n, n + 1)));
-        (3..self.args.len())
-            .fold(first, |hash, index| hash.rotate_left(13).wrapping_add(term(index, 0)))
+        let all = (3..self.args.len())
+            .fold(first, |hash, index| hash.rotate_left(13).wrapping_add(term(index, 0)));
+        // A plain sum would crowd the nodes of some unrolled loops into one place.
+        all.rotate_left(16).wrapping_mul(FACTORS[0])
     }
 }
 
@@ -118,6 +120,7 @@ impl Numbering {
         }
     }
 
+    /// For a vacancy from [`Self::sure_vacancy`].
     #[inline(always)]
     pub(super) fn fill_sure(&mut self, Vacancy { slot, hash }: Vacancy, value: Value) {
         self.room -= 1;

@@ -76,10 +76,10 @@ impl Sinker<'_> {
             if let End::Branch { condition, .. } = self.graph.blocks[id].end {
                 self.note(condition, Uses { dominator: id, last: id });
             }
-            for phi in self.graph.blocks[id].phis.clone() {
-                for index in 0..self.graph.args(phi).len() {
-                    let pred = self.graph.blocks[id].preds[index];
-                    self.note(self.graph.arg(phi, index), Uses { dominator: pred, last: pred });
+            let block = &self.graph.blocks[id];
+            for &phi in &block.phis {
+                for (&arg, &pred) in self.graph.args(phi).iter().zip(&block.preds) {
+                    self.uses[arg].add(Uses { dominator: pred, last: pred }, self.layout);
                 }
             }
         }
