@@ -47,6 +47,7 @@ impl Selector<'_> {
             if record.exact { self.without_helpers(&mut sources) } else { InstFlags::empty() };
         let inst = self.emit(Pseudo::Assembly, &defs, &sources);
         (inst.flags, inst.effects) = (InstFlags::EARLY_CLOBBER | exact, record.effects);
+        self.m0 = None;
         // A node's parts have one class.
         for result in results.iter_mut().filter(|_| record.class != Class::Scalar) {
             *result = self.own_vgpr(Operand::new(result.kind, result.value));

@@ -1,7 +1,7 @@
 //! Builds the machine blocks, their two sets of edges, and the phis.
 //!
 //! A masked block is preceded by a *gate*: a block on the linear graph alone that sets exec, and
-//! skips to the next waiting block if no lane is left.
+//! skips to the next waiting block if no lane is left. An empty side of a branch is its own gate.
 
 use super::masks::{NO_LANES, NOWHERE};
 use super::variables::{LIVE, RUNNING, Snapshot, Variable};
@@ -136,7 +136,7 @@ impl Selector<'_> {
             ..Default::default()
         });
         self.state.copies.clear();
-        self.scc = None;
+        (self.scc, self.m0) = (None, None);
     }
 
     #[inline(always)]
@@ -228,7 +228,14 @@ impl Selector<'_> {
         if is_masked {
             self.join_variables();
             let may_be_empty = self.gate();
-            self.fall_into_body(may_be_empty && !self.is_only_a_jump_to_a_gate());
+            let is_only_a_jump = self.is_only_a_jump_to_a_gate();
+            if is_only_a_jump && block.phis.is_empty() && !is_header {
+                // All that touches a VGPR here is a copy for a phi, at the end.
+                let current = self.current();
+                self.out.blocks[current].logical = true;
+            } else {
+                self.fall_into_body(may_be_empty && !is_only_a_jump);
+            }
         }
         self.block_state(id).body = self.current();
         for &pred in block.preds.iter().filter(|&&pred| pred < id) {

@@ -79,6 +79,8 @@ struct Selector<'a> {
     is_full_wave: bool,
     /// The boolean in SCC, while only its readers have followed its writer.
     scc: Option<Value>,
+    /// What the machine block has put in M0.
+    m0: Option<Operand>,
     in_whole_quads: bool,
     /// Whether the node being selected runs in every lane.
     in_whole_wave: bool,
@@ -133,6 +135,7 @@ impl Selection {
             exec_copy: None,
             is_full_wave: false,
             scc: None,
+            m0: None,
             in_whole_quads: false,
             in_whole_wave: false,
             chosen_lanes: None,

@@ -260,7 +260,9 @@ impl Selector<'_> {
     pub(super) fn set_m0(&mut self, source: Operand) {
         let source =
             if source.kind == OperandKind::Constant { source } else { self.in_sgpr(source) };
-        self.emit(s_mov_b32, &[Operand::fixed(Register::M0, 1)], &[source]);
+        if self.m0.replace(source) != Some(source) {
+            self.emit(s_mov_b32, &[Operand::fixed(Register::M0, 1)], &[source]);
+        }
     }
 
     /// A boolean as 1 or 0 in a VGPR.
