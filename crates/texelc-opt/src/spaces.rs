@@ -8,7 +8,7 @@ use crate::origins::{Origin, Origins, address_operands, sources};
 use smallvec::SmallVec;
 use texelc_ir::address_space::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE};
 use texelc_ir::{
-    CallConv, CastOp, Constant, EntityRef, FunctionBuilder, InstId, Intrinsic, Op, Type, Value,
+    CallConv, CastOp, Constant, EntityRef, FunctionBuilder, Intrinsic, Op, Type, Value,
 };
 
 fn space_of(b: &FunctionBuilder, value: Value) -> Option<u32> {
@@ -39,7 +39,7 @@ fn root(b: &FunctionBuilder, pointer: Value) -> Option<Origin<u32>> {
 /// It needs blocks without replaced instructions.
 pub fn infer_spaces(b: &mut FunctionBuilder) -> bool {
     let flat = b.module.types.intern(Type::Ptr(FLAT));
-    if !(0..b.inst_count()).any(|index| b[InstId::new(index)].ty == flat) {
+    if b.header().insts.iter().all(|inst| inst.ty != flat) {
         return false;
     }
     let order = &b.flow().order;

@@ -434,11 +434,13 @@ impl<'a, 'm> Translator<'a, 'm> {
 
     /// `undef`, or zeros.
     pub fn filled(&mut self, ty: Ty, is_zero: bool) -> Result<Scalars> {
-        let leaves = self.leaves(ty)?;
-        Ok(leaves
-            .iter()
-            .map(|&ty| if is_zero { self.b.bits(ty, 0) } else { self.b.undef(ty) })
-            .collect())
+        let fill = |t: &mut Self, ty| if is_zero { t.b.bits(ty, 0) } else { t.b.undef(ty) };
+        let (count, element) = (self.scalar_count(ty)?, self.types[ty].element);
+        if element == TypeId::VOID {
+            return Ok(self.leaves(ty)?.iter().map(|&ty| fill(self, ty)).collect());
+        }
+        self.steps += count;
+        Ok(Scalars::from_elem(fill(self, element), count))
     }
 
     /// Applies `compute` to the matching components of `N` operands.

@@ -175,11 +175,12 @@ impl<'a> Reader<'a, '_> {
     #[inline(always)]
     pub(super) fn typed(&mut self, record: &mut Record) -> Result<Operand> {
         let number = self.absolute(record.next()?);
-        match self.values.plain(number) {
-            Some(operand) => Ok(operand),
-            None if number < self.values.len() => self.defined(number),
-            None => self.unusual(number, self.type_at(record.next()?)?),
-        }
+        // With the `?` inside, a plain operand stays in registers.
+        Ok(match self.values.plain(number) {
+            Some(operand) => operand,
+            None if number < self.values.len() => self.defined(number)?,
+            None => self.unusual(number, self.type_at(record.next()?)?)?,
+        })
     }
 
     /// An operand whose type the instruction implies.
@@ -190,10 +191,11 @@ impl<'a> Reader<'a, '_> {
 
     #[inline(always)]
     pub(super) fn numbered(&mut self, number: usize, ty: TypeId) -> Result<Operand> {
-        match self.values.plain(number) {
-            Some(operand) if operand.ty == ty => Ok(operand),
-            _ => self.unusual(number, ty),
-        }
+        let value = match self.values.plain(number) {
+            Some(operand) if operand.ty == ty => operand.value,
+            _ => self.unusual(number, ty)?.value,
+        };
+        Ok(Operand { value, ty })
     }
 
     /// For a value that is deferred, defined later, or wrong.

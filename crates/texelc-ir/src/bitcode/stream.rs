@@ -9,6 +9,8 @@ use std::sync::Arc;
 const BLOCK_INFO: u64 = 0;
 /// LLVM's longest abbreviation has a third of this. The limit bounds the work per input bit.
 const MAX_ABBREVIATION: u64 = 64;
+/// The bits that one look ahead gives at least.
+const PEEKED_BITS: u32 = 57;
 
 #[derive(Clone, Copy)]
 enum Field {
@@ -18,6 +20,17 @@ enum Field {
     /// The same with a width of 6.
     Operand,
     Char6,
+}
+
+impl Field {
+    /// The most bits of a look ahead that it uses up. After a rare kind, a new look is taken.
+    fn reach(self) -> u32 {
+        match self {
+            Field::Fixed(width) => width,
+            Field::Operand => 24,
+            _ => 0,
+        }
+    }
 }
 
 /// What follows the scalars of an abbreviation.
@@ -32,7 +45,8 @@ enum Tail {
 
 struct Abbreviation {
     code: Field,
-    scalars: Vec<Field>,
+    /// Each with whether it may lie beyond the bits that were looked at for those before it.
+    scalars: Vec<(Field, bool)>,
     tail: Tail,
 }
 
@@ -70,7 +84,7 @@ impl<'a> Bits<'a> {
         Self { bytes, position: 0, end: bytes.len() * 8 }
     }
 
-    /// The next 57 bits at least, of which those past the end mean nothing.
+    /// The next [`PEEKED_BITS`] at least, of which those past the end mean nothing.
     #[inline(always)]
     fn peek(&self) -> u64 {
         let start = self.position / 8;
@@ -211,14 +225,19 @@ impl<'a> Bits<'a> {
         &self.bytes[..self.end / 8]
     }
 
+    /// `word` has the next bits, as far as the field may [reach](Field::reach). Also gives the bits
+    /// after it.
     #[inline(always)]
-    fn take_scalar(&mut self, field: Field) -> u64 {
+    fn take_scalar_from(&mut self, word: u64, field: Field) -> (u64, u64) {
         match field {
-            Field::Literal(value) => value,
-            Field::Fixed(width) => self.take_fixed(width),
-            Field::Operand => self.take_operand(),
-            Field::Variable(width) => self.take_variable(width),
-            Field::Char6 => self.take_char6(),
+            Field::Operand => self.take_operand_from(word),
+            Field::Fixed(width) => {
+                self.position += width as usize;
+                (word & ((1 << width) - 1), word >> width)
+            }
+            Field::Literal(value) => (value, word),
+            Field::Variable(width) => (self.take_variable(width), self.peek()),
+            Field::Char6 => (self.take_char6(), self.peek()),
         }
     }
 
@@ -257,10 +276,15 @@ impl<'a> Bits<'a> {
         }
         let (mut code, mut scalars, mut tail) =
             (None, Vec::with_capacity(count as usize), Tail::None);
+        let mut reach = 0;
         for index in 0..count {
             match (self.field()?, tail) {
                 (Ok(field), Tail::None) if index == 0 => code = Some(field),
-                (Ok(field), Tail::None) => scalars.push(field),
+                (Ok(field), Tail::None) => {
+                    let is_beyond = reach + field.reach() > PEEKED_BITS;
+                    reach = field.reach() + if is_beyond { 0 } else { reach };
+                    scalars.push((field, is_beyond));
+                }
                 (Err(mark), Tail::None) => tail = mark,
                 (Ok(element), Tail::Array(Field::Literal(_))) if index + 1 == count => {
                     tail = Tail::Array(element)
@@ -477,10 +501,17 @@ impl<'a> Block<'a> {
         let (code, count) = if let Some(index) = (id as usize).checked_sub(4) {
             let found = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len()));
             let Abbreviation { code, scalars, tail } = found.ok_or_else(missing)?;
-            let code =
-                if let Field::Literal(code) = *code { code } else { bits.take_scalar(*code) };
-            for (operand, &field) in room(buffer, 0, scalars.len()).iter_mut().zip(scalars) {
-                *operand = bits.take_scalar(field);
+            let code = if let Field::Literal(code) = *code {
+                code
+            } else {
+                bits.take_scalar_from(bits.peek(), *code).0
+            };
+            let mut word = bits.peek();
+            for (operand, &(field, is_beyond)) in
+                room(buffer, 0, scalars.len()).iter_mut().zip(scalars)
+            {
+                (*operand, word) =
+                    bits.take_scalar_from(if is_beyond { bits.peek() } else { word }, field);
             }
             self.bits.position = bits.position;
             match *tail {

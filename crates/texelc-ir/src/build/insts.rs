@@ -17,14 +17,17 @@ impl Builder {
         b: Operand,
     ) -> Result<Operand> {
         let types = &self.module.types;
-        let (fits, wanted) = if op.is_float() {
-            (types.is_float(a.ty), "floats")
-        } else {
-            (types.is_int(a.ty), "integers")
-        };
-        ensure!(fits, self.offset, "`{}` takes {wanted}, not {}", op.name(), self.show(a.ty));
+        if !(if op.is_float() { types.is_float(a.ty) } else { types.is_int(a.ty) }) {
+            return Err(self.wrong_class(op, a.ty));
+        }
         self.expect_type(b, a.ty, "the second operand")?;
         Ok(self.push(Op::Binary(op), a.ty, flags, &[a, b]))
+    }
+
+    #[cold]
+    fn wrong_class(&self, op: BinaryOp, ty: TypeId) -> Box<crate::Error> {
+        let wanted = if op.is_float() { "floats" } else { "integers" };
+        self.error(format!("`{}` takes {wanted}, not {}", op.name(), self.show(ty)))
     }
 
     pub fn fneg(&mut self, flags: Flags, a: Operand) -> Result<Operand> {

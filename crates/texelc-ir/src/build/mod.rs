@@ -90,8 +90,8 @@ impl Builder {
         let Legacy { mut callees, checker, forwards, function } = legacy;
         callees.start_module();
         let mut module = Module::default();
-        // Real shaders have about one constant for each 256 bytes of text.
-        module.constants.reserve((input_bytes / 256).clamp(64, 1 << 12));
+        // Real shaders have about one constant for each 1,000 bytes of text.
+        module.constants.reserve((input_bytes / 512).clamp(64, 256));
         Self {
             module,
             function: function.unwrap_or_else(Function::empty),
@@ -337,7 +337,9 @@ impl Builder {
     pub fn push(&mut self, op: Op, ty: TypeId, flags: Flags, args: &[Operand]) -> Operand {
         let function = &mut self.function;
         let (id, args_start) = (InstId(function.insts.len() as u32), function.args.len() as u32);
-        args.iter().for_each(|arg| function.args.push(arg.value));
+        for arg in args {
+            function.args.push(arg.value);
+        }
         let args_end = args_start + args.len() as u32;
         function.insts.push(Inst { op, ty, flags, offset: self.offset, args_start, args_end });
         Operand { value: id.into(), ty }
@@ -355,8 +357,12 @@ impl Builder {
     ) -> Operand {
         let function = &mut self.function;
         let (first_arg, first_target) = (function.args.len(), function.targets.len());
-        function.args.extend(args.iter().map(|arg| arg.value));
-        function.targets.extend(blocks.iter().map(|block| BlockId(block.value.0)));
+        for arg in args {
+            function.args.push(arg.value);
+        }
+        for block in blocks {
+            function.targets.push(BlockId(block.value.0));
+        }
         self.push_in_place(op, ty, flags, first_arg, first_target)
     }
 
@@ -457,12 +463,9 @@ impl Builder {
 
     #[inline]
     pub fn expect_room(&self) -> Result<()> {
-        let limit = limits::INSTRUCTIONS;
-        ensure!(
-            self.instructions + self.function.insts.len() <= limit,
-            self.offset,
-            "a module has at most {limit} instructions"
-        );
+        const LIMIT: usize = limits::INSTRUCTIONS;
+        let count = self.instructions + self.function.insts.len();
+        ensure!(count <= LIMIT, self.offset, "a module has at most {LIMIT} instructions");
         Ok(())
     }
 

@@ -6,9 +6,9 @@
 
 use super::Reader;
 use super::cursor::{Cursor, is_name_byte};
-use super::line::{Line, MAX_PIECES, Summary, Window};
+use super::line::{Line, Summary, Window};
 use super::locals::{Locals, ResultName};
-use super::patterns::{Part, Patterns, Shape};
+use super::patterns::{Head, Part, Patterns, Shape, unpack};
 use super::piece::{Piece, find};
 use crate::build::{Builder, Operand};
 use crate::error::Result;
@@ -83,27 +83,25 @@ impl Repeats {
         locals: &mut Locals,
         Builder { module, function, .. }: &mut Builder,
     ) -> Option<()> {
-        let (pattern, parts) =
+        let (&Head { op, ty, flags, shape }, parts) =
             self.patterns.find(summary.hash, &self.line.pieces[..summary.pieces], module)?;
         let (args_start, mut fits) = (function.args.len() as u32, true);
         function.args.extend(parts.iter().map(|part| {
-            let operand = self.line.operands[part.name as usize % (MAX_PIECES + 1)];
-            fits &= operand.ty == part.ty;
-            Value(operand.value.0 | part.value.0)
+            let (constant, ty, piece) = unpack(part);
+            fits &= self.line.operands[piece].ty == ty;
+            Value(self.line.operands[piece].value.0 | constant.0)
         }));
-        (fits
-            && pattern.shape
-                == if name == ResultName::NONE { Shape::Effect } else { Shape::Value })
-        .then_some(())?;
+        (fits && shape == if name == ResultName::NONE { Shape::Effect } else { Shape::Value })
+            .then_some(())?;
         let newline = cursor.offset() + summary.end as u32;
         let next = match u32::from_le_bytes(*text[summary.end..].first_chunk()?) {
             next if next == u32::from_le_bytes(*b"\n  %") => newline + 3,
             _ => next_line(cursor.at(newline), false)?,
         };
-        let result = Operand { value: Value(function.insts.len() as u32), ty: pattern.inst.ty };
+        let result = Operand { value: Value(function.insts.len() as u32), ty };
         locals.define_new(name, result, text)?;
         let args_end = args_start + parts.len() as u32;
-        function.insts.push(Inst { offset: cursor.offset(), args_start, args_end, ..pattern.inst });
+        function.insts.push(Inst { op, ty, flags, offset: cursor.offset(), args_start, args_end });
         *cursor = cursor.at(next);
         Some(())
     }
@@ -122,26 +120,26 @@ impl Reader<'_, '_> {
         }
         let Some((window, summary)) = *in_hand else { return Ok(None) };
         let pieces = &line.pieces[..summary.pieces];
-        let Some((pattern, parts)) = patterns.find(summary.hash, pieces, &mut self.builder.module)
+        let Some((&Head { op, ty, flags, .. }, parts)) =
+            patterns.find(summary.hash, pieces, &mut self.builder.module)
         else {
             return Ok(None);
         };
-        let (Inst { op, ty, flags, .. }, newline) =
-            (pattern.inst, cursor.at(window + summary.end as u32));
+        let newline = cursor.at(window + summary.end as u32);
         *in_hand = None;
         let Some(next) = next_line(newline, op.is_terminator()) else { return Ok(None) };
         let (builder, locals) = (&mut *self.builder, &mut self.locals);
         let (first_arg, first_target) =
             (builder.function.args.len(), builder.function.targets.len());
-        for part in parts {
-            let mut operand = line.operands[part.name as usize];
-            if operand.ty != part.ty {
-                let mut name = cursor.at(window + u32::from(line.places[part.name as usize]));
-                operand = locals.read_use(&mut name, part.ty, builder)?;
+        for (constant, ty, piece) in parts.iter().map(unpack) {
+            let mut operand = line.operands[piece];
+            if operand.ty != ty {
+                let mut name = cursor.at(window + u32::from(line.places[piece]));
+                operand = locals.read_use(&mut name, ty, builder)?;
             }
-            match part.ty {
+            match ty {
                 TypeId::LABEL => builder.function.targets.push(BlockId(operand.value.0)),
-                _ => builder.function.args.push(Value(operand.value.0 | part.value.0)),
+                _ => builder.function.args.push(Value(operand.value.0 | constant.0)),
             }
         }
         self.cursor = cursor.at(next);
@@ -177,14 +175,14 @@ impl Reader<'_, '_> {
         let mut targets = function.targets[before.targets..].iter();
         let take_constants = |args: &mut &[Value], parts: &mut smallvec::SmallVec<_>| {
             while let [arg, rest @ ..] = *args
-                && arg.as_const().is_some()
+                && let Some(constant) = arg.as_const()
             {
-                parts.push(Part::constant(*arg));
+                parts.push(Part::Constant(constant));
                 *args = rest;
             }
         };
-        for (name, _) in (0..).zip(pieces).filter(|(_, piece)| find(**piece, *b"%%") != 0) {
-            let cursor = self.cursor.at(window + u32::from(line.places[name as usize]));
+        for piece in (0..pieces.len()).filter(|&piece| find(pieces[piece], *b"%%") != 0) {
+            let cursor = self.cursor.at(window + u32::from(line.places[piece]));
             let (operand, length) =
                 self.locals.so_far(cursor.rest()[1..].first_chunk()?, || cursor)?;
             take_constants(&mut args, &mut parts);
@@ -194,8 +192,7 @@ impl Reader<'_, '_> {
                 TypeId::LABEL => targets.next()?.0,
                 _ => args.split_off_first()?.0,
             };
-            (used == operand.value.0)
-                .then(|| parts.push(Part { name, ty: operand.ty, value: Value(0) }))?;
+            (used == operand.value.0).then(|| parts.push(Part::Name(piece, operand.ty)))?;
         }
         take_constants(&mut args, &mut parts);
         (args.is_empty() && targets.next().is_none()).then_some(())?;
@@ -208,7 +205,9 @@ impl Reader<'_, '_> {
         // Reading an `alloca` or a `bfloat` also leaves a mark on the module.
         let module = &self.builder.module;
         let is_lasting = !matches!(inst.op, Op::Alloca { .. }) && !module.names_bfloat;
-        patterns.add(summary.hash, pieces, (inst, shape), &parts, module, is_lasting);
+        let op = if let Op::Phi(_) = inst.op { Op::Phi(0) } else { inst.op };
+        let head = Head { op, ty: inst.ty, flags: inst.flags, shape };
+        patterns.add(summary.hash, pieces, head, &parts, module, is_lasting);
         Some(())
     }
 }

@@ -86,7 +86,14 @@ pub fn promote(b: &mut FunctionBuilder, buffers: &mut Buffers, takes_arrays: boo
 /// Arithmetic, which is most of a function, does not.
 #[inline(always)]
 fn may_take_address(op: Op) -> bool {
-    !matches!(op, Op::Binary(_) | Op::FNeg | Op::FCmp(_) | Op::Call(Intrinsic::Fma))
+    !matches!(
+        op,
+        Op::Binary(_)
+            | Op::FNeg
+            | Op::FCmp(_)
+            | Op::ExtractElement
+            | Op::Call(Intrinsic::Fma | Intrinsic::SBufferLoad)
+    )
 }
 
 fn gcd(x: u32, y: u32) -> u32 {

@@ -201,13 +201,16 @@ impl Translator<'_, '_> {
         ty: TypeId,
         mut read: impl FnMut(&mut Self, usize) -> Result<Value>,
     ) -> Result<Value> {
-        let (mut chosen, constant) = (self.b.undef(ty), self.b.signed_of(base));
         let count = self.interface.variables.inputs[input as usize].ports.len();
-        if let Some(base) = constant {
+        if let Some(base) = self.b.signed_of(base) {
             let index =
                 usize::try_from(offset.wrapping_add(base)).ok().filter(|&index| index < count);
-            return index.map_or(Ok(chosen), |index| read(self, index));
+            return match index {
+                Some(index) => read(self, index),
+                None => Ok(self.b.undef(ty)),
+            };
         }
+        let mut chosen = self.b.undef(ty);
         let position = self.with(BinaryOp::Add, base, offset as u64);
         for index in 0..count {
             if self.interface.variables.inputs[input as usize].ports[index].ty == ty {
