@@ -201,6 +201,8 @@ pub struct Function {
     pub kernel_notes: Vec<(KernelNote, Vec<Metadata>)>,
     /// No optimizer but texelc's has seen it, so the code generator numbers its loads and moves its code.
     pub is_raw: bool,
+    /// False only if no operation [is rare](Op::is_rare).
+    pub may_have_rare_ops: bool,
     /// Parameters, then the instructions of each block.
     pub insts: Vec<Inst>,
     /// Its blocks; the first is the entry.
@@ -243,6 +245,7 @@ impl Function {
             attributes: Vec::new(),
             kernel_notes: Vec::new(),
             is_raw: false,
+            may_have_rare_ops: true,
             insts: Vec::new(),
             blocks: Vec::new(),
             args: Vec::new(),

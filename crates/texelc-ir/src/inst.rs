@@ -107,6 +107,21 @@ impl Op {
     pub fn is_terminator(self) -> bool {
         matches!(self, Op::Br | Op::CondBr | Op::Switch | Op::Ret | Op::Unreachable)
     }
+
+    /// Whether this is something that optimized shaders lack: a variable, a call of a function, a
+    /// change of address space, or an intrinsic that stands for a loop.
+    #[inline(always)]
+    pub fn is_rare(self) -> bool {
+        use Intrinsic::*;
+        #[rustfmt::skip]
+        let is_rare = matches!(self,
+            Op::Alloca { .. } | Op::CallFunction(_) | Op::Cast(CastOp::AddrSpaceCast)
+            | Op::Call(MemCpy | MemMove | MemSet | WaveReduceAdd | WaveReduceSub | WaveReduceAnd
+                | WaveReduceOr | WaveReduceXor | WaveReduceUMin | WaveReduceUMax | WaveReduceSMin
+                | WaveReduceSMax | WaveReduceFAdd | WaveReduceFSub | WaveReduceFMin | WaveReduceFMax)
+        );
+        is_rare
+    }
 }
 
 /// Defines an enum whose variants are keywords of LLVM's syntax.

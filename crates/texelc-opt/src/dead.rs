@@ -1,8 +1,7 @@
 //! Dead-code elimination, by marking what the effects need.
 
 use crate::effects::{Freedom, least_freedom};
-use crate::expand::may_need_expanding;
-use texelc_ir::{CastOp, EntityRef, FunctionBuilder, InstId, Op, Pool, refill};
+use texelc_ir::{EntityRef, FunctionBuilder, InstId, Op, Pool, refill};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -88,9 +87,10 @@ impl Marker<'_> {
     #[inline(always)]
     fn keep(&mut self, id: InstId) {
         let op = self.pool[id].op;
-        self.left.allocas |= matches!(op, Op::Alloca { .. });
-        if matches!(op, Op::Cast(CastOp::AddrSpaceCast)) || may_need_expanding(op) {
-            self.left.unexpanded = true;
+        if op.is_rare() {
+            let left = &mut self.left;
+            *if let Op::Alloca { .. } = op { &mut left.allocas } else { &mut left.unexpanded } =
+                true;
         }
         self.pool.refresh_and_visit(id, |arg| {
             if let Some(state) = self.states.get_mut(arg.index())

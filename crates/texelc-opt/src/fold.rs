@@ -39,8 +39,9 @@ pub fn fold_knowing(b: &mut FunctionBuilder, id: InstId, has_constant: bool) -> 
     }
 }
 
+/// The constant that an instruction gives, if its operands are constants.
 #[inline(never)]
-fn evaluated(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
+pub fn evaluated(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
     let (args, count) = match *b.args(id) {
         [x] => ([x; 3], 1),
         [x, y] => ([x, y, y], 2),

@@ -27,7 +27,7 @@ mod unwritten;
 mod widen;
 
 use dead::Rarities;
-use texelc_ir::{CallConv, CastOp, Error, Function, FunctionBuilder, Module, Op, Spares};
+use texelc_ir::{CallConv, Error, Function, FunctionBuilder, Module, Spares};
 
 /// How often promoting one variable may free the next, as when one holds another's address.
 const PROMOTION_ROUNDS: usize = 4;
@@ -277,11 +277,8 @@ fn transform(
     let is_kernel = |function: &Function| function.call_conv == CallConv::Kernel;
     let takes_all = options.is_raw || module.names_bfloat;
     let may_gain = |function: &Function| {
-        let is_work = |op| {
-            matches!(op, Op::Alloca { .. } | Op::CallFunction(_) | Op::Cast(CastOp::AddrSpaceCast))
-                || expand::may_need_expanding(op)
-        };
-        takes_all || is_kernel(function) || function.insts.iter().any(|inst| is_work(inst.op))
+        let has_rare_op = || function.insts.iter().any(|inst| inst.op.is_rare());
+        takes_all || is_kernel(function) || function.may_have_rare_ops && has_rare_op()
     };
     let may_gain: Vec<bool> = module.functions.iter().map(may_gain).collect();
     if !may_gain.contains(&true) {

@@ -1,9 +1,11 @@
 //! Unrolls a loop completely, where its counter shows how often it runs and that pays.
 //!
 //! A loop that goes round `n` times gets `n` copies before it, and is then left at its first test.
-//! Values that are used after the loop pass through allocas, which promotion turns into phis.
+//! If a copy may be left too, the values that are used after the loop pass through allocas, which
+//! promotion turns into phis.
 
 use crate::effects::cost;
+use crate::fold::evaluated;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use texelc_ir::{
@@ -33,9 +35,11 @@ struct Loop {
     test: BlockId,
     exit: usize,
     rounds: usize,
+    /// That is the only way out, and no earlier round takes it.
+    runs_through: bool,
 }
 
-/// What stands for each instruction of a loop in the latest round. No loop reads another's.
+/// What stands for each instruction of a loop in the latest round.
 struct Copies(Vec<Value>);
 
 impl Copies {
@@ -77,7 +81,10 @@ pub fn unroll(b: &mut FunctionBuilder, growth: &mut usize) -> bool {
     }
     loops.iter_mut().for_each(|each| add_preheader(b, each));
     owners.resize(b.block_count(), None);
-    demote_results(b, &flow.order, &owners);
+    owners.iter_mut().for_each(|owner| *owner = owner.filter(|&index| !loops[index].runs_through));
+    if loops.iter().any(|each| !each.runs_through) {
+        demote_results(b, &flow.order, &owners);
+    }
     let mut copies = Copies((0..b.inst_count()).map(|id| InstId::new(id).into()).collect());
     loops.iter().for_each(|each| peel(b, each, &mut copies));
     true
@@ -146,13 +153,19 @@ fn plan(
         ))
     });
     let tests: SmallVec<[_; TESTS]> = tests.take(TESTS).collect();
-    let mut known = start;
+    let exits =
+        blocks.iter().flat_map(|&block| &b[block].successors).filter(|&&next| is_outside(next));
+    let (mut known, mut runs_through) = (start, exits.count() == 1);
     for rounds in 0..=most_rounds {
         for &(test, condition, exit) in &tests {
             let outcome = value_of(b, condition, &known, DEPTH).and_then(|value| b.bits_of(value));
             if outcome == Some(u64::from(exit == 0)) {
-                return Some((Loop { blocks, latch, before, test, exit, rounds }, size));
+                return Some((
+                    Loop { blocks, latch, before, test, exit, rounds, runs_through },
+                    size,
+                ));
             }
+            runs_through &= outcome.is_some();
         }
         known = counters(b, header, latch, &known);
         if known.is_empty() {
@@ -278,8 +291,8 @@ fn peel(b: &mut FunctionBuilder, each: &Loop, copies: &mut Copies) {
     let (mut current, steps) = (from(b, each.before), from(b, each.latch));
     let mut blocks: FxHashMap<BlockId, BlockId> =
         each.blocks.iter().map(|&block| (block, block)).collect();
-    let mut exits: Vec<BlockId> =
-        each.blocks.iter().flat_map(|&block| b[block].successors.clone()).collect();
+    let leaving = each.blocks.iter().filter(|_| !each.runs_through);
+    let mut exits: Vec<BlockId> = leaving.flat_map(|&block| b[block].successors.clone()).collect();
     exits.sort_unstable();
     exits.dedup();
     let exit_phis = exits
@@ -309,6 +322,10 @@ fn peel(b: &mut FunctionBuilder, each: &Loop, copies: &mut Copies) {
     }
     exit_phis.iter().for_each(|(phi, entries)| b.set_incoming(*phi, entries));
     counters.iter().zip(current).for_each(|(&phi, value)| b.set_incoming(phi, &[(last, value)]));
+    // The next loop may read this one's own values.
+    for &block in &each.blocks {
+        b[block].phis.iter().chain(&b[block].body).for_each(|&id| copies.set(id, id.into()));
+    }
     b.block = each.test;
     b.branch(b[each.test].successors[each.exit]);
 }
@@ -333,16 +350,25 @@ fn copy_round(
         b[copy].body.reserve(body.len());
         for &id in &body {
             let new = b.duplicate(id, |arg| copies.of(arg));
-            b.append(new);
-            copies.set(id, new.into());
+            // Counters become constants at once, so that promotion can take the arrays next.
+            let is_constant = b.args(new).iter().all(|arg| arg.as_const().is_some());
+            let constant = is_constant.then(|| evaluated(b, new)).flatten();
+            if constant.is_none() {
+                b.append(new);
+            }
+            copies.set(id, constant.unwrap_or(new.into()));
         }
         b[block].body = body;
         let Some(end) = b[block].terminator else { continue };
         b.offset = b[end].offset;
+        let target = |next| blocks.get(&next).copied().filter(|_| next != header).unwrap_or(next);
+        if block == each.test && each.runs_through {
+            b.branch(target(b[block].successors[1 - each.exit]));
+            continue;
+        }
         b[copy].terminator = Some(b.duplicate(end, |arg| copies.of(arg)));
         for position in 0..b[block].successors.len() {
-            let next = b[block].successors[position];
-            let next = blocks.get(&next).copied().filter(|_| next != header).unwrap_or(next);
+            let next = target(b[block].successors[position]);
             b[copy].successors.push(next);
         }
     }

@@ -109,11 +109,11 @@ impl<'a> Outline<'a> {
         let (mut entries, mut modes, mut functions) =
             (SmallVec::<[_; 2]>::new(), Vec::<Inst>::new(), SmallVec::new());
         let (mut last, mut has_non_uniform) = (Op::Nop, false);
-        for inst in instructions(words, HEADER_WORDS) {
+        let mut rest = instructions(words, HEADER_WORDS);
+        // Nearly all instructions have an opcode beyond those that matter here.
+        while let Some(inst) = rest.pass_between(Op::FunctionEnd, Op::ExecutionModeId).next() {
             let inst = inst?;
             match inst.op {
-                // Nearly all are, and a test of the range is quicker than a choice among many.
-                op if op as u32 > Op::FunctionEnd as u32 && op != Op::ExecutionModeId => {}
                 Op::Capability if inst.operands == [Capability::ShaderNonUniform as u32] => {
                     has_non_uniform = true
                 }

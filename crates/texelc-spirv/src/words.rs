@@ -129,6 +129,21 @@ pub fn instructions(words: &[u32], offset: u32) -> Instructions<'_> {
 }
 
 impl<'a> Instructions<'a> {
+    /// Passes the whole instructions whose opcodes are known, and lie strictly between the two.
+    #[inline(always)]
+    pub fn pass_between(&mut self, low: Op, high: Op) -> &mut Self {
+        let (core, mut at) = (&self.core[low as usize + 1..high as usize], 0);
+        while let Some(&first) = self.rest.get(at)
+            && let Some(Some(_)) =
+                core.get((first as usize & 0xffff).wrapping_sub(low as usize + 1))
+            && (first as usize >> 16).wrapping_sub(1) < self.rest.len() - at
+        {
+            at += first as usize >> 16;
+        }
+        (self.rest, self.offset) = (&self.rest[at..], self.offset + at as u32);
+        self
+    }
+
     #[inline(always)]
     pub fn read(&mut self) -> Result<Inst<'a>> {
         let (rest, offset) = (std::mem::take(&mut self.rest), self.offset);

@@ -1,8 +1,8 @@
 //! The record of each instruction.
 
 use super::body::label;
-use super::{Reader, Record, Slot, alignment, entry, signed};
-use crate::build::{CalleeId, Operand};
+use super::{Reader, Record, alignment, entry, signed};
+use crate::build::Operand;
 use crate::error::Result;
 use crate::{
     Access, AtomicOp, BinaryOp, CastOp, Error, Flags, FloatPredicate, IntPredicate, Op, Ordering,
@@ -74,7 +74,7 @@ fn allowed(flags: Flags, opcode: impl Fn() -> &'static str) -> Flags {
 }
 
 /// The lowest bit is the old spelling of `fast`.
-fn fast_math(bits: u64) -> Flags {
+pub(super) fn fast_math(bits: u64) -> Flags {
     flags_of(bits, &[Flags::FAST]) | Flags::from_bits_truncate((bits >> 1) as u32) & Flags::FAST
 }
 
@@ -179,55 +179,6 @@ impl Reader<'_, '_> {
             CALL => self.call(*record),
             RET | BRANCH | SWITCH | UNREACHABLE | PHI => self.control(code, *record),
             _ => self.memory(code, *record),
-        }
-    }
-
-    #[inline(never)]
-    fn call(&mut self, mut record: Record) -> Result<Operand> {
-        const HAS_FAST_MATH: u64 = 1 << 17;
-        let record = &mut record;
-        let (attributes, convention) = (record.next()?, record.next()?);
-        let mut flags = if convention & HAS_FAST_MATH != 0 {
-            fast_math(record.next()?)
-        } else {
-            Flags::empty()
-        };
-        let signature = record.next()?;
-        let target = self.values.get(self.absolute(record.next()?) as u64)?;
-        let callee =
-            if let Slot::Function(index) = target { Some(self.callee(index)?) } else { None };
-        let (ty, params) = self.function_type(signature)?;
-        let takes_text = callee.is_some_and(|callee| self.builder.takes_text(callee));
-        let count = if callee.is_some_and(CalleeId::ignores_arguments) {
-            0
-        } else {
-            params.len().saturating_sub(takes_text.into())
-        };
-        self.operands.clear();
-        for param in params.take(count) {
-            let param = self.type_at(self.parameter_types[param])?;
-            self.untyped(record, param).map(|arg| self.operands.push(arg))?;
-        }
-        if takes_text {
-            let text = self.metadata.text_of(self.absolute(record.next()?));
-            let text = text.ok_or_else(|| {
-                self.builder.error("an intrinsic's metadata argument is no string")
-            })?;
-            self.builder.text_argument(text).map(|arg| self.operands.push(arg))?;
-        }
-        if let Some(pointers @ 1..) = callee.map(|callee| self.builder.transfer_pointers(callee)) {
-            let mut aligns = [0; 2];
-            // There is a group for the function, the result and each of four arguments.
-            for group in self.attributes.list(attributes, 6)? {
-                if let subject @ (1 | 2) = group.subject {
-                    aligns[subject as usize - 1] = group.param.align;
-                }
-            }
-            flags |= Flags::of_transfer_align(aligns[0].min(aligns[pointers - 1]));
-        }
-        match callee {
-            Some(callee) => self.builder.call(callee, ty, flags, &self.operands, &[]),
-            None => self.call_inline_asm(target, ty),
         }
     }
 

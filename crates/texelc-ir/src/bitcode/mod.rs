@@ -3,6 +3,7 @@
 
 mod attributes;
 mod body;
+mod call;
 mod constants;
 mod inst;
 mod metadata;

@@ -4,6 +4,7 @@
 use super::{Record, damaged};
 use crate::error::Result;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 const BLOCK_INFO: u64 = 0;
@@ -46,7 +47,7 @@ enum Tail {
 struct Abbreviation {
     code: Field,
     /// Each with whether it may lie beyond the bits that were looked at for those before it.
-    scalars: Vec<(Field, bool)>,
+    scalars: SmallVec<[(Field, bool); 5]>,
     tail: Tail,
 }
 
@@ -274,8 +275,7 @@ impl<'a> Bits<'a> {
         if count > MAX_ABBREVIATION {
             return Err(damaged("an abbreviation is too long"));
         }
-        let (mut code, mut scalars, mut tail) =
-            (None, Vec::with_capacity(count as usize), Tail::None);
+        let (mut code, mut scalars, mut tail) = (None, SmallVec::new(), Tail::None);
         let mut reach = 0;
         for index in 0..count {
             match (self.field()?, tail) {
@@ -329,27 +329,33 @@ impl<'a> Bits<'a> {
 
 type Abbreviations = Arc<[Abbreviation]>;
 
-/// What a block was found to hold. The files of one writer have some blocks in common, bit for bit.
+/// What some blocks were found to hold, the latest first. The files of one writer have some blocks
+/// in common, bit for bit.
 #[derive(Default)]
-pub(super) struct Known<T> {
-    /// The block's width of ids and its bytes, unless its meaning depends on more.
-    source: Option<(u32, Vec<u8>)>,
-    content: T,
-}
+pub(super) struct Known<T>(Vec<(Option<Source>, T)>);
+
+/// A block's width of ids and its bytes, unless its meaning depends on more.
+type Source = (u32, Vec<u8>);
 
 impl<T> Known<T> {
-    /// Calls `read`, unless the block is the one that it was last called for.
+    /// Calls `read`, unless the block is one that it was lately called for.
     pub fn get<'a>(
         &mut self,
         block: Block<'a>,
         read: impl FnOnce(Block<'a>) -> Result<T>,
     ) -> Result<&T> {
+        const MOST_KEPT: usize = 4;
         let source = block.shared.is_empty().then_some((block.id_width, block.bits.own_bytes()));
-        if source.is_none() || source != self.source.as_ref().map(|own| (own.0, &own.1[..])) {
-            self.content = read(block)?;
-            self.source = source.map(|(width, bytes)| (width, bytes.to_vec()));
+        let is_same = |own: &Source| source == Some((own.0, &own.1[..]));
+        match self.0.iter().position(|known| known.0.as_ref().is_some_and(is_same)) {
+            Some(position) => self.0[..=position].rotate_right(1),
+            None => {
+                let content = read(block)?;
+                self.0.truncate(MOST_KEPT - 1);
+                self.0.insert(0, (source.map(|(width, bytes)| (width, bytes.to_vec())), content));
+            }
         }
-        Ok(&self.content)
+        Ok(&self.0[0].1)
     }
 }
 
@@ -357,7 +363,7 @@ impl<T> Known<T> {
 #[derive(Default)]
 pub(super) struct BlockInfo {
     by_kind: Known<FxHashMap<u64, Abbreviations>>,
-    /// False while they are those of an earlier file.
+    /// False while the latest are those of an earlier file.
     applies: bool,
 }
 
@@ -367,7 +373,8 @@ impl BlockInfo {
     }
 
     fn of(&self, kind: u64) -> Abbreviations {
-        self.by_kind.content.get(&kind).filter(|_| self.applies).cloned().unwrap_or_default()
+        let latest = self.by_kind.0.first().filter(|_| self.applies);
+        latest.and_then(|latest| latest.1.get(&kind)).cloned().unwrap_or_default()
     }
 }
 
@@ -506,7 +513,7 @@ impl<'a> Block<'a> {
             } else {
                 bits.take_scalar_from(bits.peek(), *code).0
             };
-            let mut word = bits.peek();
+            let (scalars, mut word) = (&scalars[..], bits.peek());
             for (operand, &(field, is_beyond)) in
                 room(buffer, 0, scalars.len()).iter_mut().zip(scalars)
             {

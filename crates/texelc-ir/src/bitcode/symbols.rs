@@ -15,11 +15,12 @@ pub(super) struct FunctionEntry<'a> {
     attributes: u64,
     visibility: Visibility,
     callee: Option<CalleeId>,
+    pub last_call: Option<super::call::PlainCall>,
 }
 
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
-    functions: Vec<FunctionEntry<'a>>,
+    pub functions: Vec<FunctionEntry<'a>>,
     /// The functions whose bodies have yet to come, in order.
     bodies: std::collections::VecDeque<usize>,
     /// Each initialized global, with the number of its value.
@@ -169,6 +170,7 @@ impl<'a> Reader<'a, '_> {
             attributes,
             visibility,
             callee: None,
+            last_call: None,
         });
         self.symbols.bodies.extend((is_declaration == 0).then_some(index));
         self.values.push(Slot::Function(index));

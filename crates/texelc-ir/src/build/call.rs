@@ -145,6 +145,13 @@ impl Builder {
         })
     }
 
+    /// For an intrinsic that has just been called, itself and a bit for each argument that must be a constant.
+    pub fn immediates(&self, callee: CalleeId) -> Option<(Intrinsic, u32)> {
+        let CalleeId::Intrinsic(index) = callee else { return None };
+        let Callee { intrinsic, immediates, .. } = self.callees.current[index as usize];
+        Some((intrinsic, immediates))
+    }
+
     /// For `memcpy`, `memmove` and `memset`, how many pointers they take; otherwise 0.
     #[inline]
     pub fn transfer_pointers(&self, callee: CalleeId) -> usize {

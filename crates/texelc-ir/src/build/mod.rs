@@ -60,6 +60,7 @@ pub(crate) struct Builder {
     misplaced: Vec<InstId>,
     /// A phi follows another instruction of its block.
     has_late_phi: bool,
+    has_rare_op: bool,
     callees: call::Callees,
     /// Present if retired image calls are to be upgraded.
     dim_hints: Option<Vec<DimHint>>,
@@ -105,6 +106,7 @@ impl Builder {
             forwards,
             misplaced: Vec::new(),
             has_late_phi: false,
+            has_rare_op: false,
             callees,
             dim_hints,
             checker,
@@ -341,6 +343,7 @@ impl Builder {
             function.args.push(arg.value);
         }
         let args_end = args_start + args.len() as u32;
+        self.has_rare_op |= op.is_rare();
         function.insts.push(Inst { op, ty, flags, offset: self.offset, args_start, args_end });
         Operand { value: id.into(), ty }
     }
@@ -389,6 +392,7 @@ impl Builder {
             block.insts.1 = id.0 + 1;
             block.successors = (first_target as u32, function.targets.len() as u32);
         }
+        self.has_rare_op |= op.is_rare();
         let (args_start, args_end) = (first_arg as u32, function.args.len() as u32);
         function.insts.push(Inst { op, ty, flags, offset: self.offset, args_start, args_end });
         Operand { value: id.into(), ty }
@@ -504,6 +508,7 @@ impl Builder {
         };
         self.checker.check(&self.module, &self.function, order)?;
         self.instructions += self.function.insts.len();
+        self.function.may_have_rare_ops = std::mem::take(&mut self.has_rare_op);
         self.module.functions.push(self.function.take());
         Ok(())
     }

@@ -161,6 +161,7 @@ impl<'m> FunctionBuilder<'m> {
         move_if_roomier(&mut function.args, &mut spares.args);
         let mut params = spares::take(&mut spares.params);
         params.extend((0..function.params.len()).map(InstId::new));
+        function.may_have_rare_ops = true;
         let laid_out = std::mem::take(&mut function.blocks);
         let mut builder = Self {
             module,

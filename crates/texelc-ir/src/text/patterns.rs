@@ -23,8 +23,8 @@ const EVERY_MODULE: u32 = u32::MAX;
 pub(super) enum Shape {
     Value,
     Effect,
-    /// A phi or a terminator.
-    Control,
+    /// A phi, a terminator or a rare operation, of which the builder takes note.
+    Noted,
 }
 
 /// An instruction without its operands. Many patterns share one.

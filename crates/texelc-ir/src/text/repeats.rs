@@ -198,7 +198,9 @@ impl Reader<'_, '_> {
         (args.is_empty() && targets.next().is_none()).then_some(())?;
 
         let shape = match inst.ty {
-            _ if inst.op.is_terminator() || matches!(inst.op, Op::Phi(_)) => Shape::Control,
+            _ if inst.op.is_terminator() || matches!(inst.op, Op::Phi(_)) || inst.op.is_rare() => {
+                Shape::Noted
+            }
             TypeId::VOID => Shape::Effect,
             _ => Shape::Value,
         };

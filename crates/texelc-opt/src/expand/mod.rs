@@ -11,9 +11,8 @@ use texelc_ir::address_space::PRIVATE;
 use texelc_ir::{BlockId, CastOp, FunctionBuilder, InstId, Op, Value};
 
 /// Whether an operation may need expanding, `bfloat` apart.
-#[inline]
-pub fn may_need_expanding(op: Op) -> bool {
-    matches!(op, Op::Call(intrinsic) if intrinsic.transfer_pointers() > 0 || reduce::step(intrinsic).is_some())
+fn may_need_expanding(op: Op) -> bool {
+    matches!(op, Op::Call(_)) && op.is_rare()
 }
 
 /// It needs blocks without replaced instructions.

@@ -6,7 +6,7 @@ use texelc_ir::{
 };
 
 #[derive(Clone, Copy)]
-pub enum Start {
+enum Start {
     Zero,
     Ones,
     Least,
@@ -15,8 +15,7 @@ pub enum Start {
 }
 
 /// What a reduction does with each lane's value, and what it starts from.
-#[inline]
-pub fn step(intrinsic: Intrinsic) -> Option<(Op, Start)> {
+fn step(intrinsic: Intrinsic) -> Option<(Op, Start)> {
     use Intrinsic::*;
     Some(match intrinsic {
         WaveReduceAdd => (Op::Binary(BinaryOp::Add), Start::Zero),
