@@ -4,7 +4,8 @@ use super::{BlockId, Graph, Mods, Op, Value};
 use crate::table::Table;
 use cranelift_entity::EntityRef;
 
-const EMPTY: Entry = Entry { value: Value::ABSENT, hash: 0 };
+/// The tag of a slot that has no entry.
+const EMPTY: u8 = 0;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -47,10 +48,18 @@ pub(super) struct Vacancy {
     hash: u32,
 }
 
+fn tag_of(hash: u32) -> u8 {
+    hash as u8 | 1
+}
+
 /// An open-addressed hash table, at most half full. Blocks must be visited in a preorder of the
 /// dominator tree, and hidden on the way back up.
 #[derive(Default)]
 pub struct Numbering {
+    /// For each slot, [`EMPTY`] or some bits of its entry's hash. Most searches read only these,
+    /// which stay in the nearest cache.
+    tags: Vec<u8>,
+    /// At least as many. Those of empty slots mean nothing.
     entries: Vec<Entry>,
     room: usize,
     /// Whether each block dominates the one being built.
@@ -59,10 +68,15 @@ pub struct Numbering {
 
 impl Numbering {
     pub(super) fn reset(&mut self, expected_nodes: usize) {
-        self.entries.clear();
-        self.entries.resize((expected_nodes * 2).next_power_of_two().max(256), EMPTY);
-        self.room = self.entries.len() / 2;
+        self.empty((expected_nodes * 2).next_power_of_two().max(256));
         self.visible.clear();
+    }
+
+    fn empty(&mut self, slots: usize) {
+        self.tags.clear();
+        self.tags.resize(slots, EMPTY);
+        self.entries.resize(self.entries.len().max(slots), Entry { value: Value::ABSENT, hash: 0 });
+        self.room = slots / 2;
     }
 
     pub(super) fn set_visible(&mut self, block: BlockId, is_visible: bool) {
@@ -78,20 +92,18 @@ impl Numbering {
 
     #[inline(always)]
     fn first_slot(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.entries.len() as u64) >> 32) as usize
+        ((u64::from(hash) * self.tags.len() as u64) >> 32) as usize
     }
 
-    /// Where a new node belongs, if no other has its hash and the table need not grow for it.
+    /// Where a new node belongs, if no other has its tag and the table need not grow for it.
     #[inline(always)]
     pub(super) fn sure_vacancy(&self, key: Key) -> Option<Vacancy> {
         let hash = key.hash();
         let mut slot = self.first_slot(hash);
         loop {
-            match self.entries.get(slot)? {
-                Entry { value: Value::ABSENT, .. } => {
-                    return (self.room > 1).then_some(Vacancy { slot, hash });
-                }
-                other if other.hash == hash => return None,
+            match *self.tags.get(slot)? {
+                EMPTY => return (self.room > 1).then_some(Vacancy { slot, hash }),
+                tag if tag == tag_of(hash) => return None,
                 _ => slot += 1,
             }
         }
@@ -99,15 +111,14 @@ impl Numbering {
 
     #[inline(always)]
     pub(super) fn find(&self, graph: &Graph, key: Key) -> Result<Value, Vacancy> {
-        let (hash, mask) = (key.hash(), self.entries.len() - 1);
+        let (hash, mask) = (key.hash(), self.tags.len() - 1);
         let mut slot = self.first_slot(hash);
         loop {
-            let entry = self.entries[slot];
-            if entry.value == EMPTY.value {
+            if self.tags[slot] == EMPTY {
                 return Err(Vacancy { slot, hash });
             }
-            // The hash spares nearly every search that would fail a look at the node.
-            if entry.hash == hash
+            if self.tags[slot] == tag_of(hash)
+                && let entry = self.entries[slot]
                 && let node = &graph[entry.value]
                 && (node.op == key.op && node.mods == key.mods)
                 && (key.op.is_constant() || graph.padded_args(entry.value) == key.args)
@@ -124,7 +135,7 @@ impl Numbering {
     #[inline(always)]
     pub(super) fn fill_sure(&mut self, Vacancy { slot, hash }: Vacancy, value: Value) {
         self.room -= 1;
-        self.entries[slot] = Entry { value, hash };
+        (self.tags[slot], self.entries[slot]) = (tag_of(hash), Entry { value, hash });
     }
 
     #[inline(always)]
@@ -137,16 +148,15 @@ impl Numbering {
 
     #[cold]
     fn grow(&mut self) {
-        let size = self.entries.len() * 2;
-        let old = std::mem::replace(&mut self.entries, vec![EMPTY; size]);
-        self.room = size / 2;
-        for entry in old.into_iter().filter(|entry| entry.value != EMPTY.value) {
-            let mut slot = self.first_slot(entry.hash);
-            while self.entries[slot].value != EMPTY.value {
-                slot = (slot + 1) & (size - 1);
+        let slots = self.tags.iter().zip(&self.entries);
+        let old: Vec<Entry> = slots.filter(|slot| *slot.0 != EMPTY).map(|slot| *slot.1).collect();
+        self.empty(self.tags.len() * 2);
+        for Entry { value, hash } in old {
+            let mut slot = self.first_slot(hash);
+            while self.tags[slot] != EMPTY {
+                slot = (slot + 1) & (self.tags.len() - 1);
             }
-            self.entries[slot] = entry;
-            self.room -= 1;
+            self.fill_sure(Vacancy { slot, hash }, value);
         }
     }
 }
