@@ -54,6 +54,8 @@ pub(super) struct State {
     incoming: Vec<Option<Operand>>,
     /// For each open loop, the variables whose phis follow those of the values.
     carried: Vec<Variable>,
+    /// The size of the variables' snapshots from which on the old ones go.
+    snapshot_limit: usize,
 }
 
 impl State {
@@ -78,6 +80,7 @@ impl State {
         self.incoming.resize(sources, None);
         self.arrivals.clear();
         self.carried.clear();
+        self.snapshot_limit = 4 * graph.blocks.len();
     }
 }
 
@@ -93,11 +96,30 @@ impl Selector<'_> {
             self.enter_block();
             self.nodes()?;
             self.leave_block();
+            if self.state.variables.size() > self.state.control.snapshot_limit {
+                self.drop_old_snapshots();
+            }
             if let Some(what) = self.missing {
                 return Err(Error::internal(format_args!("{id} lacks {what}")));
             }
         }
         Ok(())
+    }
+
+    /// Keeps memory in step with the edges that are still open, whatever has passed.
+    #[cold]
+    fn drop_old_snapshots(&mut self) {
+        let Selection { variables, control, .. } = &mut self.state;
+        variables.keep_only(|keep| {
+            for block in control.blocks.values().skip(self.block.next().as_u32() as usize) {
+                let mut link = block.last_arrival;
+                while let Some(arrival) = control.arrivals.get_mut(link as usize) {
+                    keep(&mut arrival.variables);
+                    link = arrival.earlier;
+                }
+            }
+        });
+        control.snapshot_limit = 2 * variables.size() + 4 * control.blocks.len();
     }
 
     /// An operand that must be there. Without it, selection fails at the end of the block.

@@ -47,6 +47,23 @@ impl Variables {
         self.restore(Snapshot::default());
     }
 
+    /// How much the snapshots so far take, in entries.
+    pub fn size(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Forgets all snapshots but those that `visit` hands to its argument, which renews them.
+    pub fn keep_only(&mut self, visit: impl FnOnce(&mut dyn FnMut(&mut Snapshot))) {
+        let old = std::mem::take(&mut self.entries);
+        let mut keep = |snapshot: &mut Snapshot| {
+            let start = self.entries.len() as u32;
+            self.entries.extend(&old[snapshot.start as usize..snapshot.end as usize]);
+            *snapshot = Snapshot { start, end: self.entries.len() as u32 };
+        };
+        visit(&mut keep);
+        keep(&mut self.current);
+    }
+
     pub fn snapshot(&mut self) -> Snapshot {
         self.is_own = false;
         self.current
