@@ -53,6 +53,14 @@ impl Value {
         self.0 as usize
     }
 
+    /// Its place in a table of instructions whose last entry stands for the constants. This spares
+    /// a branch that is hard to predict.
+    #[inline(always)]
+    pub fn index_in<T>(self, table: &[T]) -> usize {
+        let last = table.len().wrapping_sub(1);
+        std::hint::select_unpredictable(self.index() < last, self.index(), last)
+    }
+
     /// The instruction or parameter, unless this is a constant.
     #[inline]
     pub fn as_inst(self) -> Option<InstId> {

@@ -112,15 +112,19 @@ impl Op {
     /// change of address space, or an intrinsic that stands for a loop.
     #[inline(always)]
     pub fn is_rare(self) -> bool {
+        matches!(self, Op::Alloca { .. } | Op::CallFunction(_) | Op::Cast(CastOp::AddrSpaceCast))
+            || self.stands_for_loop()
+    }
+
+    /// Whether this copies or fills memory, or reduces over a wave.
+    #[inline(always)]
+    #[rustfmt::skip]
+    pub fn stands_for_loop(self) -> bool {
         use Intrinsic::*;
-        #[rustfmt::skip]
-        let is_rare = matches!(self,
-            Op::Alloca { .. } | Op::CallFunction(_) | Op::Cast(CastOp::AddrSpaceCast)
-            | Op::Call(MemCpy | MemMove | MemSet | WaveReduceAdd | WaveReduceSub | WaveReduceAnd
-                | WaveReduceOr | WaveReduceXor | WaveReduceUMin | WaveReduceUMax | WaveReduceSMin
-                | WaveReduceSMax | WaveReduceFAdd | WaveReduceFSub | WaveReduceFMin | WaveReduceFMax)
-        );
-        is_rare
+        matches!(self, Op::Call(MemCpy | MemMove | MemSet | WaveReduceAdd | WaveReduceSub
+            | WaveReduceAnd | WaveReduceOr | WaveReduceXor | WaveReduceUMin | WaveReduceUMax
+            | WaveReduceSMin | WaveReduceSMax | WaveReduceFAdd | WaveReduceFSub | WaveReduceFMin
+            | WaveReduceFMax))
     }
 }
 

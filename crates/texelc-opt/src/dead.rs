@@ -1,7 +1,7 @@
 //! Dead-code elimination, by marking what the effects need.
 
 use crate::effects::{Freedom, least_freedom};
-use texelc_ir::{EntityRef, FunctionBuilder, InstId, Op, Pool, refill};
+use texelc_ir::{CastOp, EntityRef, FunctionBuilder, InstId, Op, Pool, refill};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -26,13 +26,12 @@ pub struct Rarities {
 
 impl Rarities {
     pub const ALL: Self = Self { allocas: true, unexpanded: true };
-}
 
-struct Marker<'a> {
-    pool: Pool<'a>,
-    states: &'a mut [State],
-    missed: Vec<InstId>,
-    left: Rarities,
+    #[inline(always)]
+    fn note(&mut self, op: Op) {
+        self.allocas |= matches!(op, Op::Alloca { .. });
+        self.unexpanded |= op.stands_for_loop() | matches!(op, Op::Cast(CastOp::AddrSpaceCast));
+    }
 }
 
 /// Also takes the replaced instructions out of their blocks, and applies the replacements. Tells
@@ -42,19 +41,30 @@ struct Marker<'a> {
 /// what such a use revives needs the work list.
 #[inline(never)]
 pub fn remove_dead(b: &mut FunctionBuilder, buffers: &mut Buffers) -> Rarities {
-    let (flow, states) = (b.flow(), refill(&mut buffers.states, b.inst_count(), State::Unseen));
-    let (blocks, pool) = b.split();
-    let mut marker = Marker { pool, states, missed: Vec::new(), left: Rarities::default() };
+    let (flow, states) = (b.flow(), refill(&mut buffers.states, b.inst_count() + 1, State::Unseen));
+    let ((blocks, mut pool), mut left, mut missed) = (b.split(), Rarities::default(), Vec::new());
     for &block in flow.order.iter().rev() {
         let draft = &blocks[block.index()];
-        for list in [draft.terminator.as_slice(), &draft.body, &draft.phis] {
-            list.iter().rev().for_each(|&id| marker.visit(id));
+        if let Some(end) = draft.terminator {
+            pool.refresh_and_visit(end, |arg| states[arg.index_in(states)] = State::Needed);
+        }
+        mark_body(&mut pool, &draft.body, states, &mut left);
+        for &phi in &draft.phis {
+            match states[phi.index()] {
+                State::Needed => missed.push(phi),
+                _ => states[phi.index()] = State::Passed,
+            }
+        }
+        while let Some(id) = missed.pop() {
+            left.note(pool[id].op);
+            pool.refresh_and_visit(id, |arg| {
+                let state = &mut states[arg.index_in(states)];
+                if std::mem::replace(state, State::Needed) == State::Passed {
+                    missed.push(InstId::new(arg.index()));
+                }
+            });
         }
     }
-    while let Some(id) = marker.missed.pop() {
-        marker.keep(id);
-    }
-    let Marker { states, left, .. } = marker;
     for &block in &flow.order {
         let draft = &mut blocks[block.index()];
         for list in [&mut draft.phis, &mut draft.body] {
@@ -69,35 +79,19 @@ pub fn remove_dead(b: &mut FunctionBuilder, buffers: &mut Buffers) -> Rarities {
     left
 }
 
-impl Marker<'_> {
-    #[inline(always)]
-    fn visit(&mut self, id: InstId) {
-        let pool = &self.pool;
-        if self.states[id.index()] == State::Needed
-            || least_freedom(pool.module, &pool[id], || pool.args(id)) == Freedom::None
-                && !pool.is_replaced(id)
-        {
-            self.states[id.index()] = State::Needed;
-            self.keep(id);
-        } else {
-            self.states[id.index()] = State::Passed;
-        }
-    }
-
-    #[inline(always)]
-    fn keep(&mut self, id: InstId) {
-        let op = self.pool[id].op;
-        if op.is_rare() {
-            let left = &mut self.left;
-            *if let Op::Alloca { .. } = op { &mut left.allocas } else { &mut left.unexpanded } =
-                true;
-        }
-        self.pool.refresh_and_visit(id, |arg| {
-            if let Some(state) = self.states.get_mut(arg.index())
-                && std::mem::replace(state, State::Needed) == State::Passed
+#[inline(never)]
+fn mark_body(pool: &mut Pool, body: &[InstId], states: &mut [State], left: &mut Rarities) {
+    for &id in body.iter().rev() {
+        if states[id.index()] != State::Needed {
+            if least_freedom(pool.module, &pool[id], || pool.args(id)) != Freedom::None
+                || pool.is_replaced(id)
             {
-                self.missed.push(InstId::new(arg.index()));
+                states[id.index()] = State::Passed;
+                continue;
             }
-        });
+            states[id.index()] = State::Needed;
+        }
+        left.note(pool[id].op);
+        pool.refresh_and_visit(id, |arg| states[arg.index_in(states)] = State::Needed);
     }
 }

@@ -12,14 +12,14 @@ const INSERTIONS: usize = 32;
 /// A simpler value for an instruction whose operands are up to date. What it makes goes to the
 /// current block. A first operand that is a constant may change places with the second.
 pub fn fold(b: &mut FunctionBuilder, id: InstId) -> Option<Value> {
-    fold_knowing(b, id, b.args(id).iter().any(|arg| arg.as_const().is_some()))
+    fold_knowing(b, id, b.args(id).iter().filter(|arg| arg.as_const().is_some()).count())
 }
 
-/// The same, for a caller that knows whether any operand is a constant. Most rules need one.
+/// The same, for a caller that knows how many operands are constants. Most rules need one.
 #[inline(always)]
-pub fn fold_knowing(b: &mut FunctionBuilder, id: InstId, has_constant: bool) -> Option<Value> {
-    if has_constant
-        && b.args(id).iter().all(|arg| arg.as_const().is_some())
+pub fn fold_knowing(b: &mut FunctionBuilder, id: InstId, constants: usize) -> Option<Value> {
+    let has_constant = constants != 0;
+    if constants == b.args(id).len()
         && let Some(constant) = evaluated(b, id)
     {
         return Some(constant);

@@ -172,14 +172,14 @@ fn simplify_body(
         if b.is_replaced(id) {
             continue;
         }
-        let (mut operands, mut has_constant) = (FxHasher::default(), false);
+        let (mut operands, mut constants) = (FxHasher::default(), 0);
         b.refresh_and_visit(id, |arg| {
             arg.hash(&mut operands);
-            has_constant |= arg.as_const().is_some();
+            constants += usize::from(arg.as_const().is_some());
         });
-        let may_swap = has_constant && b.args(id)[0].as_const().is_some();
+        let may_swap = b.args(id).first().is_some_and(|first| first.as_const().is_some());
         b.offset = b[id].offset;
-        if let Some(simpler) = fold_knowing(b, id, has_constant) {
+        if let Some(simpler) = fold_knowing(b, id, constants) {
             b.replace(id, simpler);
             continue;
         }

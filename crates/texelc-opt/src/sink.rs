@@ -7,7 +7,7 @@
 use crate::effects::{Freedom, least_freedom};
 use texelc_ir::{
     BlockId, DraftBlock, EntityRef, Flow, FunctionBuilder, InstId, Intrinsic, Op, PackedOption,
-    Pool, refill,
+    Pool, Value, refill,
 };
 
 /// How many steps up the dominator tree a common dominator is looked for.
@@ -89,21 +89,13 @@ pub fn sink(b: &mut FunctionBuilder, buffers: &mut Buffers) -> bool {
 
 impl Buffers {
     fn find_involved(&mut self, b: &mut FunctionBuilder, flow: &Flow) {
-        let facts = refill(&mut self.facts, b.inst_count(), 0);
+        let facts = refill(&mut self.facts, b.inst_count() + 1, 0);
         let (blocks, mut pool) = b.split();
         self.involved.clear();
         for &block in &flow.order {
             let draft = &blocks[block.index()];
             for list in [&draft.body, draft.terminator.as_slice()] {
-                for &id in list {
-                    let mut read = 0;
-                    pool.refresh_and_visit(id, |arg| read |= facts.get(arg.index()).unwrap_or(&0));
-                    let own = (read & MAY_SINK) * READS_SINKING + u8::from(sinks(&pool, id));
-                    if own != 0 {
-                        facts[id.index()] = own;
-                        self.involved.push((block, id));
-                    }
-                }
+                find_in_list(&mut pool, block, list, facts, &mut self.involved);
             }
         }
     }
@@ -112,8 +104,9 @@ impl Buffers {
         let cycles = if flow.has_cycle { cycle_starts(b, flow) } else { Vec::new() };
         let (facts, needed) =
             (&mut self.facts[..], refill(&mut self.needed, b.inst_count(), None.into()));
-        let note_use = |facts: &[u8], needed: &mut [PackedOption<BlockId>], input: usize, block| {
-            if facts.get(input).is_some_and(|facts| facts & MAY_SINK != 0) {
+        let note_use = |facts: &[u8], needed: &mut [PackedOption<BlockId>], input: Value, block| {
+            let input = input.index_in(facts);
+            if facts[input] & MAY_SINK != 0 {
                 let both = needed[input]
                     .expand()
                     .map_or(Some(block), |other| common_dominator(flow, block, other));
@@ -123,7 +116,7 @@ impl Buffers {
         for &phi in flow.order.iter().flat_map(|&block| &b[block].phis) {
             for (from, value) in b.incoming(phi).filter(|entry| flow.position(entry.0) != u32::MAX)
             {
-                note_use(facts, needed, value.index(), from);
+                note_use(facts, needed, value, from);
             }
         }
         self.arrivals.clear();
@@ -134,7 +127,7 @@ impl Buffers {
                 self.arrivals.push((flow.position(place), id));
             }
             if facts[id.index()] & READS_SINKING != 0 {
-                b.args(id).iter().for_each(|arg| note_use(facts, needed, arg.index(), place));
+                b.args(id).iter().for_each(|&arg| note_use(facts, needed, arg, place));
             }
         }
         self.arrivals.reverse();
@@ -165,7 +158,7 @@ impl Buffers {
                 arrivals.split_first().filter(|it| it.0.0 == position)
             {
                 arrivals = rest;
-                if stops_waiting(facts, id.index()) {
+                if stops_waiting(facts, id.into()) {
                     put_with_operands(pool, id, facts, stack, body);
                 }
             }
@@ -173,9 +166,32 @@ impl Buffers {
     }
 }
 
+#[inline(never)]
+fn find_in_list(
+    pool: &mut Pool,
+    block: BlockId,
+    list: &[InstId],
+    facts: &mut [u8],
+    involved: &mut Vec<(BlockId, InstId)>,
+) {
+    // Each is written, and only those that count are kept.
+    let mut count = involved.len();
+    involved.resize(count + list.len(), (block, InstId::new(0)));
+    let places = &mut involved[..];
+    for &id in list {
+        let mut read = 0;
+        pool.refresh_and_visit(id, |arg| read |= facts[arg.index_in(facts)]);
+        let own = (read & MAY_SINK) * READS_SINKING + u8::from(sinks(pool, id));
+        (facts[id.index()], places[count].1) = (own, id);
+        count += usize::from(own != 0);
+    }
+    involved.truncate(count);
+}
+
 #[inline(always)]
-fn stops_waiting(facts: &mut [u8], index: usize) -> bool {
-    facts.get_mut(index).filter(|own| **own & WAITS != 0).map(|own| *own ^= WAITS).is_some()
+fn stops_waiting(facts: &mut [u8], value: Value) -> bool {
+    let own = &mut facts[value.index_in(facts)];
+    (*own & WAITS != 0).then(|| *own ^= WAITS).is_some()
 }
 
 /// Appends an instruction to `body`, after those of its operands that wait.
@@ -189,7 +205,7 @@ fn put_with_operands(
 ) {
     'next: loop {
         for arg in pool.args(id) {
-            if stops_waiting(facts, arg.index()) {
+            if stops_waiting(facts, *arg) {
                 let operand = InstId::new(arg.index());
                 if facts[arg.index()] & READS_SINKING != 0 {
                     stack.push(std::mem::replace(&mut id, operand));

@@ -196,7 +196,7 @@ impl Translator<'_, '_> {
     }
 
     fn fused(&mut self, args: [Value; 3]) -> Value {
-        let fused = self.apply(Intrinsic::Fma, args);
+        let fused = self.b.call_inline(Intrinsic::Fma, self.b.ty(args[0]), &args);
         self.b.flagged(fused, Flags::NSZ)
     }
 

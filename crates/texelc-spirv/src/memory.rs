@@ -308,7 +308,7 @@ impl Translator<'_, '_> {
                 let is_unchecked =
                     self.options.robust_buffer_access && self.generation() < Generation::Gfx8;
                 if marks.is_read_only() && self.width(stored) >= 32 && !is_unchecked {
-                    self.b.call(Intrinsic::SBufferLoad, stored, &[descriptor, offset, zero])
+                    self.b.call_inline(Intrinsic::SBufferLoad, stored, &[descriptor, offset, zero])
                 } else {
                     let policy = self.b.i32(self.cache_policy(marks, false));
                     let load = buffer_intrinsic(BufferOp::Load, BufferFormat::Plain, false);

@@ -20,6 +20,8 @@ pub(crate) struct Subtree {
 impl Subtree {
     /// That of an unreachable block.
     pub const EMPTY: Self = Self { start: NONE, size: 0 };
+    /// One that holds every reachable block.
+    pub const ALL: Self = Self { start: 0, size: NONE };
 
     #[inline(always)]
     pub fn holds(self, other: Self) -> bool {

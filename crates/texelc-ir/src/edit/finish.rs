@@ -29,6 +29,13 @@ struct Layout<'a> {
     edges: &'a mut [u32],
 }
 
+/// A constant keeps its own.
+#[inline(always)]
+fn number_of(numbers: &[u32], value: Value) -> u32 {
+    let number = numbers[value.index_in(numbers)];
+    std::hint::select_unpredictable(value.as_const().is_some(), value.0, number)
+}
+
 impl Layout<'_> {
     fn add_all(&mut self, ids: &[InstId]) {
         let (old, replacements) = (&self.old.function, &self.old.replacements[..]);
@@ -36,8 +43,8 @@ impl Layout<'_> {
         for &id in ids.iter().filter(|&&id| !pool::is_replaced(replacements, id.into())) {
             let (inst, args_start) = (&old_insts[id.index()], self.args.len() as u32);
             for &arg in &old_args[inst.args()] {
-                // A constant lies beyond the table, and a replaced instruction has no number.
-                let number = numbers.get(arg.index()).copied().unwrap_or(arg.0);
+                // A replaced instruction has no number.
+                let number = number_of(numbers, arg);
                 if number == NOWHERE {
                     self.late.push(self.args.len() as u32);
                 }
@@ -83,7 +90,7 @@ impl Layout<'_> {
         for &position in self.late.iter() {
             let arg = &mut self.args[position as usize];
             *arg = self.old.resolve(*arg);
-            arg.0 = self.numbers.get(arg.index()).copied().unwrap_or(arg.0);
+            arg.0 = number_of(self.numbers, *arg);
             if arg.0 == NOWHERE {
                 let user = self.insts.partition_point(|inst| inst.args_end <= position);
                 let cause = "an operand is not defined on every path to this instruction";

@@ -17,7 +17,6 @@ use crate::{
     Op, Param, TypeId, Value,
 };
 use smallvec::SmallVec;
-use std::cell::Cell;
 use std::sync::Arc;
 
 /// A block under construction. Its parts are kept apart, so that an instruction can be added to a
@@ -98,8 +97,8 @@ pub struct FunctionBuilder<'m> {
     /// Those past `block_count` are spare, and kept for the room in their lists.
     blocks: Vec<DraftBlock>,
     block_count: usize,
-    /// For each instruction up to the last replaced one at least, itself or what has replaced it.
-    replacements: Vec<Cell<Value>>,
+    /// Empty, or one for each instruction up to the last replaced one at least, and one more.
+    replacements: Vec<pool::Link>,
     /// Those of this function's calls that have types of the module's own, with a bit for each argument that must be a constant.
     signatures: Vec<(typed::Signature, u32)>,
     spares: &'m mut Spares,
@@ -335,16 +334,15 @@ impl<'m> FunctionBuilder<'m> {
     /// the function is finished.
     #[inline]
     pub fn replace(&mut self, old: InstId, new: Value) {
-        if old.index() >= self.replacements.len() {
+        if old.index() + 1 >= self.replacements.len() {
             self.extend_replacements();
         }
-        self.replacements[old.index()].set(self.resolve(new));
+        self.replacements[old.index()].set(old.0 ^ self.resolve(new).0);
     }
 
     #[cold]
     fn extend_replacements(&mut self) {
-        let ids = self.replacements.len() as u32..self.inst_count() as u32;
-        self.replacements.extend(ids.map(|id| Cell::new(Value(id))));
+        self.replacements.resize(self.inst_count() + 1, pool::Link::new(0));
     }
 
     /// Whether another value has replaced this one.

@@ -3,6 +3,10 @@
 use crate::{EntityRef, Inst, InstId, Module, TypeId, Value, ValueKind};
 use std::cell::Cell;
 
+/// The bits in which an instruction's id differs from what has replaced it; none if nothing has.
+/// The last link of a table has none, and serves for constants and for later instructions.
+pub(super) type Link = Cell<u32>;
+
 /// A builder's instructions, borrowed apart from its blocks. A walk that makes nothing is quicker
 /// through this, since the tables cannot move. `pool[id]` gives an [`Inst`].
 pub struct Pool<'b> {
@@ -10,7 +14,7 @@ pub struct Pool<'b> {
     pub module: &'b Module,
     pub(super) insts: &'b [Inst],
     pub(super) args: &'b mut [Value],
-    pub(super) replacements: &'b [Cell<Value>],
+    pub(super) replacements: &'b [Link],
 }
 
 impl std::ops::Index<InstId> for Pool<'_> {
@@ -56,34 +60,37 @@ impl Pool<'_> {
     }
 }
 
-/// Constants lie beyond the table, and so may the latest instructions.
 #[inline(always)]
-pub(super) fn is_replaced(replacements: &[Cell<Value>], value: Value) -> bool {
-    replacements.get(value.index()).is_some_and(|link| link.get() != value)
+fn link(replacements: &[Link], value: Value) -> u32 {
+    replacements.get(value.index_in(replacements)).map_or(0, Cell::get)
 }
 
 #[inline(always)]
-pub(super) fn resolve(replacements: &[Cell<Value>], value: Value) -> Value {
+pub(super) fn is_replaced(replacements: &[Link], value: Value) -> bool {
+    link(replacements, value) != 0
+}
+
+#[inline(always)]
+pub(super) fn resolve(replacements: &[Link], value: Value) -> Value {
     if is_replaced(replacements, value) { follow(replacements, value) } else { value }
 }
 
 /// What a replaced value stands for.
 #[inline(always)]
-fn follow(replacements: &[Cell<Value>], value: Value) -> Value {
-    let next = replacements[value.index()].get();
+fn follow(replacements: &[Link], value: Value) -> Value {
+    let next = Value(value.0 ^ link(replacements, value));
     if is_replaced(replacements, next) { follow_chain(replacements, value) } else { next }
 }
 
 /// The end of a chain of replacements, which is shortened on the way.
 #[cold]
-fn follow_chain(replacements: &[Cell<Value>], start: Value) -> Value {
-    let link = |value: Value| replacements.get(value.index()).filter(|link| link.get() != value);
+fn follow_chain(replacements: &[Link], start: Value) -> Value {
     let (mut value, mut end) = (start, start);
-    while let Some(link) = link(end) {
-        end = link.get();
+    while is_replaced(replacements, end) {
+        end.0 ^= link(replacements, end);
     }
-    while let Some(link) = link(value) {
-        value = link.replace(end);
+    while value != end {
+        value.0 ^= replacements[value.index()].replace(value.0 ^ end.0);
     }
     end
 }

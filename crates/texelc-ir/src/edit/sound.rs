@@ -8,7 +8,8 @@ impl FunctionBuilder<'_> {
     /// Has the effect of [`finish`](Self::finish) and then [`edit`](Self::edit), except on ids.
     pub fn checked(mut self) -> Result<Self, Error> {
         let (flow, mut homes) = (self.flow(), std::mem::take(&mut self.spares.homes));
-        let table = refill(&mut homes, self.inst_count(), Subtree::EMPTY);
+        let table = refill(&mut homes, self.inst_count() + 1, Subtree::EMPTY);
+        table[self.inst_count()] = Subtree::ALL;
         let is_sound = self.mistake.is_none()
             && flow.predecessors(BlockId::ENTRY).is_empty()
             && self.has_sound_bodies(&flow, table)
@@ -42,9 +43,9 @@ impl FunctionBuilder<'_> {
                 }
                 for arg in &mut pool.args[pool.insts[id.index()].args()] {
                     // A replaced value has no home.
-                    if homes.get(arg.index()).is_some_and(|home| !home.holds(own)) {
+                    if !homes[arg.index_in(homes)].holds(own) {
                         *arg = pool::resolve(pool.replacements, *arg);
-                        is_sound &= homes.get(arg.index()).is_none_or(|home| home.holds(own));
+                        is_sound &= homes[arg.index_in(homes)].holds(own);
                     }
                 }
                 (homes[id.index()], body[kept], kept) = (own, id, kept + 1);
@@ -69,7 +70,7 @@ impl FunctionBuilder<'_> {
             let is_there = entries.all(|(from, value)| {
                 missing = missing.wrapping_sub(1);
                 awaited[from.index()].take() == Some(phi)
-                    && homes.get(value.index()).is_none_or(|home| home.holds(flow.subtree(from)))
+                    && homes[value.index_in(homes)].holds(flow.subtree(from))
             });
             is_there && missing == 0 && block != BlockId::ENTRY
         };

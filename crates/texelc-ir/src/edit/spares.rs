@@ -5,7 +5,6 @@ use crate::check::Checker;
 use crate::dominators::Subtree;
 use crate::{Attribute, Inst, InstId, Intrinsic, Value};
 use rustc_hash::FxHashMap;
-use std::cell::Cell;
 use std::sync::Arc;
 
 /// The buffers of a function with more instructions are freed.
@@ -18,7 +17,7 @@ pub struct Spares {
     pub(super) insts: Vec<Inst>,
     pub(super) args: Vec<Value>,
     pub(super) params: Vec<InstId>,
-    pub(super) replacements: Vec<Cell<Value>>,
+    pub(super) replacements: Vec<super::pool::Link>,
     pub(super) blocks: Vec<DraftBlock>,
     pub(super) flow: Option<Arc<Flow>>,
     pub(super) layout: super::finish::Buffers,

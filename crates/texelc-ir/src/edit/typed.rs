@@ -198,7 +198,14 @@ impl FunctionBuilder<'_> {
     }
 
     /// Calls an intrinsic that returns `result`.
+    #[inline(never)]
     pub fn call(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> Value {
+        self.call_inline(intrinsic, result, args)
+    }
+
+    /// The same, for the commonest calls: it is far quicker where the intrinsic is known.
+    #[inline(always)]
+    pub fn call_inline(&mut self, intrinsic: Intrinsic, result: TypeId, args: &[Value]) -> Value {
         let packed = TypeId::pack(result, args.iter().map(|&arg| self.ty(arg)));
         let mut immediates =
             match packed.and_then(|it| self.spares.signatures.get(&(intrinsic, it))) {

@@ -10,11 +10,6 @@ use crate::branches::rename_predecessor;
 use texelc_ir::address_space::PRIVATE;
 use texelc_ir::{BlockId, CastOp, FunctionBuilder, InstId, Op, Value};
 
-/// Whether an operation may need expanding, `bfloat` apart.
-fn may_need_expanding(op: Op) -> bool {
-    matches!(op, Op::Call(_)) && op.is_rare()
-}
-
 /// It needs blocks without replaced instructions.
 pub fn expand(b: &mut FunctionBuilder) -> bool {
     let order = &b.flow().order;
@@ -24,7 +19,7 @@ pub fn expand(b: &mut FunctionBuilder) -> bool {
     };
     let has_flat_scratch = order.iter().any(|&block| b[block].body.iter().any(flattens_scratch));
     let is_odd = |b: &FunctionBuilder, id: InstId| {
-        may_need_expanding(b[id].op) || b.module.names_bfloat || has_flat_scratch
+        b[id].op.stands_for_loop() || b.module.names_bfloat || has_flat_scratch
     };
     let mut has_changed = false;
     for &block in order {
