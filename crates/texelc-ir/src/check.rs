@@ -68,7 +68,7 @@ impl Checker {
             (function[first].args_start, function[function.terminator(block)].args_end);
         // Constants, and what the block has made itself, count as `first`.
         let homes = &self.homes[..=first.index()];
-        let home = |arg: &Value| homes[arg.index().min(first.index())];
+        let home = |arg: &Value| homes[arg.index_in(homes)];
         let (args, own) = (&function.args[start as usize..end as usize], homes[first.index()]);
         block == BlockId::ENTRY || args.iter().all(|arg| home(arg).holds(own))
     }

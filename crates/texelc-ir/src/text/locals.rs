@@ -34,8 +34,8 @@ pub(super) struct Locals<'a> {
     /// The names that are neither of those.
     others: FxHashMap<&'a str, Slot>,
     next_number: u32,
-    /// Each name that was used before its definition, and where.
-    early_uses: Vec<(Name<'a>, u32)>,
+    /// Where names were used before their definitions.
+    early_uses: Vec<u32>,
     undefined: usize,
 }
 
@@ -221,7 +221,7 @@ impl<'a> Locals<'a> {
         }
         let operand = builder.forward(ty);
         *slot = Slot { operand, function };
-        self.early_uses.push((name, offset));
+        self.early_uses.push(offset);
         self.undefined += 1;
         Ok(operand)
     }
@@ -266,7 +266,8 @@ impl<'a> Reader<'a, '_> {
 
     pub(super) fn check_locals(&mut self) -> Result<()> {
         if self.locals.undefined != 0 {
-            for (name, offset) in std::mem::take(&mut self.locals.early_uses) {
+            for offset in std::mem::take(&mut self.locals.early_uses) {
+                let name = Name::read(&mut self.cursor.at(offset))?;
                 if Builder::is_forward(self.locals.slot(name).operand.value) {
                     return Err(Error::at(
                         offset,
