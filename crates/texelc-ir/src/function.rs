@@ -4,7 +4,6 @@ use crate::inst::keywords;
 use crate::{CastOp, ConstId, Inst, Linkage, Metadata, Op, TypeId, Visibility};
 use cranelift_entity::{EntityRef, entity_impl};
 use smallvec::SmallVec;
-use std::sync::Arc;
 
 /// An instruction or parameter of a function. Parameter `i` has id `i`; the blocks' instructions
 /// follow in order.
@@ -179,9 +178,6 @@ pub struct Block {
     pub(crate) name: (u32, u32),
 }
 
-/// A key and its value. The functions of one attribute group share the texts.
-pub type Attribute = (Arc<str>, Arc<str>);
-
 /// A function with a body. `function[id]` gives an [`Inst`].
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -204,7 +200,7 @@ pub struct Function {
     /// Its parameters.
     pub params: Vec<Param>,
     /// Its `"key"="value"` attributes, those of its groups included.
-    pub attributes: Vec<Attribute>,
+    pub attributes: crate::Attributes,
     /// The operands of those of its attachments that describe a kernel.
     pub kernel_notes: Vec<(KernelNote, Vec<Metadata>)>,
     /// No optimizer but texelc's has seen it, so the code generator numbers its loads and moves its code.
@@ -250,7 +246,7 @@ impl Function {
             return_inreg: false,
             return_extension: None,
             params: Vec::new(),
-            attributes: Vec::new(),
+            attributes: Default::default(),
             kernel_notes: Vec::new(),
             is_raw: false,
             may_have_rare_ops: true,

@@ -17,6 +17,7 @@
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 mod asm;
+mod attributes;
 mod bitcode;
 mod build;
 mod check;
@@ -37,6 +38,7 @@ mod text;
 mod types;
 
 pub use asm::{AsmPlace, InlineAsm};
+pub use attributes::{Attribute, Attributes};
 pub use build::DimHint;
 pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
@@ -45,7 +47,7 @@ pub use debug_lines::DebugLines;
 pub use edit::{DraftBlock, Flow, FunctionBuilder, Pool, Spares, refill};
 pub use error::Error;
 pub use function::{
-    Attribute, Block, BlockId, CallConv, Function, InstId, KernelNote, Param, Value, ValueKind,
+    Block, BlockId, CallConv, Function, InstId, KernelNote, Param, Value, ValueKind,
 };
 pub use inst::{
     Access, AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Ordering,

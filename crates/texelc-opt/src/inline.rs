@@ -72,7 +72,11 @@ impl CallGraph {
                 Op::CallFunction(callee) => Some((callee as usize, inst.offset)),
                 _ => None,
             };
-            if may_call { function.insts.iter().filter_map(call).collect() } else { Vec::new() }
+            if may_call && function.may_have_rare_ops {
+                function.insts.iter().filter_map(call).collect()
+            } else {
+                Vec::new()
+            }
         };
         let mut graph = Self {
             calls: functions.iter().zip(may_call).map(calls_of).collect(),

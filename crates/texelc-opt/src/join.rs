@@ -27,7 +27,9 @@ struct Piece {
 /// It needs blocks without replaced instructions.
 pub fn join_short_accesses(b: &mut FunctionBuilder) -> bool {
     for &block in &b.flow().order {
-        if b[block].body.iter().filter(|&&id| piece(b, id, 0).is_some()).nth(1).is_none() {
+        let accesses =
+            b[block].body.iter().filter(|&&id| matches!(b[id].op, Op::Load(_) | Op::Store(_)));
+        if accesses.filter(|&&id| piece(b, id, 0).is_some()).nth(1).is_none() {
             continue;
         }
         let mut groups = FxHashMap::<_, Vec<Piece>>::default();
@@ -103,12 +105,10 @@ fn piece(b: &FunctionBuilder, id: InstId, position: usize) -> Option<Piece> {
     let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
     let is_store = matches!(inst.op, Op::Store(_));
     let bits = types.bits(if is_store { b.ty(b.arg(id, 0)) } else { inst.ty });
+    matches!(bits, 8 | 16).then_some(())?;
     let pointer = b.arg(id, address_operands(inst.op).start);
     let is_plain = access.ordering == Ordering::NotAtomic && !inst.flags.contains(Flags::VOLATILE);
-    if !matches!(bits, 8 | 16)
-        || !is_plain
-        || !matches!(types.address_space(b.ty(pointer)), Some(GLOBAL | CONSTANT))
-    {
+    if !is_plain || !matches!(types.address_space(b.ty(pointer)), Some(GLOBAL | CONSTANT)) {
         return None;
     }
     let (base, offset) = match b.definition(pointer) {

@@ -296,11 +296,12 @@ fn transform(
         let has_calls = calls.has_calls(index);
         let is_sure = options.is_raw || has_calls || is_kernel(&function) && !options.is_minimal;
         let original = (!is_sure).then(|| function.clone());
+        let rarities = if function.may_have_rare_ops { Rarities::ALL } else { Rarities::default() };
         let mut b = FunctionBuilder::edit(module, spares, function);
         if has_calls {
             inline::inline(&mut b, &functions);
         }
-        let mut optimizer = Optimizer::new(b, memory, options);
+        let mut optimizer = Optimizer { rarities, ..Optimizer::new(b, memory, options) };
         let function = match (run(&mut optimizer, has_calls), original) {
             (false, Some(original)) => original,
             _ => optimizer.finish()?,

@@ -14,7 +14,7 @@ pub(super) struct Group {
     pub param: Param,
     /// The number of `byref`'s type.
     pub byref: Option<u64>,
-    pub strings: Vec<crate::Attribute>,
+    pub strings: crate::Attributes,
 }
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Attributes {
             subject: record.next()?,
             param: Param::plain(TypeId::VOID),
             byref: None,
-            strings: Vec::new(),
+            strings: Default::default(),
         };
         while !record.0.is_empty() {
             match record.next()? {

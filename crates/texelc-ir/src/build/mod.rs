@@ -426,12 +426,12 @@ impl Builder {
     pub fn add_attributes(
         &mut self,
         function: usize,
-        attributes: &[crate::Attribute],
+        attributes: &crate::Attributes,
     ) -> Result<()> {
         self.charge(
             attributes.iter().map(|pair| size_of_val(pair) + pair.0.len() + pair.1.len()).sum(),
         )?;
-        self.module.functions[function].attributes.extend_from_slice(attributes);
+        self.module.functions[function].attributes.append(attributes);
         Ok(())
     }
 

@@ -266,7 +266,7 @@ impl Builder {
                 None if is_old => CallConv::Kernel,
                 None => CallConv::C,
             };
-            function.attributes.retain(|(key, _)| &**key != "ShaderType");
+            function.attributes.remove("ShaderType");
         }
         self.module.functions.iter_mut().for_each(upgrade_unsafe_atomics);
         if self.evidence.private_is_zero {

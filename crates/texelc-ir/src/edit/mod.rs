@@ -194,7 +194,6 @@ impl<'m> FunctionBuilder<'m> {
         self.function.insts.reserve(count);
         self.function.args.reserve(2 * count);
         self.function.params.reserve(24);
-        self.function.attributes.reserve(6);
         self.function.block_names.reserve(32);
         self.module.constants.reserve(count.clamp(256, 2048) / 8);
     }
@@ -231,7 +230,7 @@ impl<'m> FunctionBuilder<'m> {
 
     /// Sets a `"key"="value"` attribute.
     pub fn set_attribute(&mut self, key: &str, value: &str) {
-        self.function.attributes.retain(|(known, _)| **known != *key);
+        self.function.attributes.remove(key);
         self.function.attributes.push(self.spares.attribute(key, value));
     }
 

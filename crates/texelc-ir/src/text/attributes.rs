@@ -5,7 +5,7 @@ use crate::error::{Result, ensure};
 use crate::{CallConv, Error, Param};
 
 /// The string attributes between a group's braces.
-pub(super) type Group = std::sync::Arc<[crate::Attribute]>;
+pub(super) type Group = crate::Attributes;
 
 /// Groups by their text. One front end writes the same few in every module.
 pub(super) type KnownGroups = rustc_hash::FxHashMap<Box<[u8]>, Group>;
@@ -178,7 +178,8 @@ impl Reader<'_, '_> {
     fn new_group(&mut self, line: &[u8]) -> Result<Group> {
         const MOST_KEPT: usize = 256;
         const LONGEST_KEPT: usize = 4096;
-        let (mut members, line_end) = (Vec::new(), self.cursor.offset() as usize + line.len());
+        let (mut members, line_end) =
+            (Group::default(), self.cursor.offset() as usize + line.len());
         self.cursor.expect(b'{')?;
         while self.cursor.peek() != b'}' {
             if self.cursor.peek() == b'"' {
@@ -187,7 +188,6 @@ impl Reader<'_, '_> {
                 self.word_attribute()?;
             }
         }
-        let members = Group::from(members);
         if self.cursor.offset() as usize + 1 == line_end && line.len() <= LONGEST_KEPT {
             if self.known_groups.len() == MOST_KEPT {
                 self.known_groups.clear();

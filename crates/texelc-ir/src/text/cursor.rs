@@ -1,6 +1,6 @@
 //! Reads tokens in place. Between calls the position is always at the start of a token.
 
-use super::piece::{find, inert_bytes, name_bytes, run};
+use super::piece::{find, inert_bytes, name_bytes, position, run};
 use crate::Error;
 use crate::error::{Result, ensure};
 use std::borrow::Cow;
@@ -279,7 +279,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn name_at(&self, from: usize) -> Option<(&'a str, usize)> {
         if self.byte(from) == b'"' {
-            let end = from + 1 + memchr::memchr(b'"', &self.rest()[from + 1..])?;
+            let end = from + 1 + position(&self.rest()[from + 1..], b'"')?;
             return Some((self.slice(from + 1, end), end + 1));
         }
         let end = self.run(from, NAME);
@@ -372,7 +372,7 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
 /// Replaces `\\` and `\XX`.
 fn unescape_bytes(text: &str) -> Cow<'_, [u8]> {
     let mut rest = text.as_bytes();
-    if memchr::memchr(b'\\', rest).is_none() {
+    if !rest.contains(&b'\\') {
         return rest.into();
     }
     let mut bytes = Vec::with_capacity(rest.len());

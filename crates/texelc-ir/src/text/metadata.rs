@@ -10,6 +10,10 @@ impl Reader<'_, '_> {
         let name = self.cursor.name(b'!')?;
         self.cursor.expect(b'=')?;
         self.cursor.eat_word("distinct");
+        if self.nodes.is_empty() {
+            // They come last, and few take fewer bytes than this.
+            self.nodes.reserve(self.cursor.rest().len().min(1 << 16) / 24);
+        }
         self.nodes.insert(name, self.cursor.offset());
         self.skip_node()
     }

@@ -72,6 +72,15 @@ pub(super) fn run(text: &[u8], mask: impl Fn(Piece) -> u32) -> usize {
     }
 }
 
+/// Where a byte first stands. For a near one this is quicker than `memchr` alone.
+#[inline(always)]
+pub(super) fn position(text: &[u8], byte: u8) -> Option<usize> {
+    match text.first_chunk().map_or(0, |&piece| is(Piece::new(piece), byte).move_mask()) {
+        0 => memchr::memchr(byte, text),
+        found => Some(found.trailing_zeros() as usize),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

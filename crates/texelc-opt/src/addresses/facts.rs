@@ -81,13 +81,24 @@ impl<'a> Facts<'a> {
     }
 
     /// Of a value that comes along a back edge, or that is new, nothing is known.
+    #[inline(always)]
     pub fn of(&self, b: &FunctionBuilder, value: Value) -> Fact {
-        let known = value.as_inst().and_then(|id| *self.of_insts.get(id.index())?);
-        known.unwrap_or_else(|| {
-            let any = width(b, value).map_or(Range::ANY, Range::of_width);
-            let range = b.signed_of(value).map_or(any, |number| Range(number, number));
-            Fact { range, is_exact: false, varies: false, block: BlockId::ENTRY }
+        #[inline(never)]
+        fn by_itself(b: &FunctionBuilder, value: Value) -> Range {
+            let any = || width(b, value).map_or(Range::ANY, Range::of_width);
+            b.signed_of(value).map_or_else(any, |number| Range(number, number))
+        }
+        self.of_insts.get(value.index()).copied().flatten().unwrap_or_else(|| Fact {
+            range: by_itself(b, value),
+            is_exact: false,
+            varies: false,
+            block: BlockId::ENTRY,
         })
+    }
+
+    #[inline]
+    pub fn varies(&self, value: Value) -> bool {
+        matches!(self.of_insts.get(value.index()), Some(Some(Fact { varies: true, .. })))
     }
 
     fn derive(&self, b: &FunctionBuilder, id: InstId, block: BlockId) -> Fact {
@@ -119,7 +130,7 @@ impl<'a> Facts<'a> {
             Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Cast(CastOp::FpToSi | CastOp::FpToUi) => true,
             _ => false,
         };
-        let varies = varies || b.args(id).iter().any(|&arg| self.of(b, b.resolve(arg)).varies);
+        let varies = varies || b.args(id).iter().any(|&arg| self.varies(b.resolve(arg)));
         let Some(any) = width(b, id.into()).map(Range::of_width) else {
             return Fact { range: Range::ANY, is_exact: false, varies, block };
         };

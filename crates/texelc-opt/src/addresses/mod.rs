@@ -69,13 +69,15 @@ impl Shaper<'_, '_> {
         self.b.reopen(block, old);
         for &mut id in old {
             let op = self.b[id].op;
-            for operand in address_operands(op).filter(|_| !matches!(op, Op::Call(_))) {
+            if !matches!(op, Op::Call(_))
+                && let Some(operand) = address_operands(op).next()
+            {
                 self.b.offset = self.b[id].offset;
                 if let Some(address) = self.address(self.b.arg(id, operand)) {
                     self.b.args_mut(id)[operand] = address;
                 }
             }
-            self.b[block].body.push(id);
+            self.b.append(id);
         }
     }
 
@@ -111,7 +113,7 @@ impl Shaper<'_, '_> {
     /// The shape of a 64-bit address, and the constant that is left for the instruction.
     fn in_memory(&mut self, pointer: Value) -> Option<(Shape, i64)> {
         let Sum { base, mut terms, mut constant } = sum::split(self.b, &self.facts, pointer, true);
-        let varies = |value| self.facts.of(self.b, value).varies;
+        let varies = |value| self.facts.varies(value);
         // A term that varies has the first claim on the 32 bits.
         terms.sort_by_key(|term| !varies(term.value));
         let (mut wide, mut narrow, mut range) = (Terms::new(), Terms::new(), Range(0, 0));
@@ -159,7 +161,7 @@ impl Shaper<'_, '_> {
         let rank = |term: &Term| {
             (
                 self.facts.depth(self.b, term.value),
-                self.facts.of(self.b, term.value).varies,
+                self.facts.varies(term.value),
                 term.value.as_inst(),
             )
         };

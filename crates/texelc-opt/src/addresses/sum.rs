@@ -15,7 +15,7 @@ pub struct Term {
     pub factor: i64,
 }
 
-pub type Terms = SmallVec<[Term; 8]>;
+pub type Terms = SmallVec<[Term; 4]>;
 
 pub struct Sum {
     pub base: Value,
@@ -137,8 +137,6 @@ impl Splitter<'_, '_> {
         };
         let [first, second] = addends.map(|value| self.facts.depth(self.b, value));
         self.splits_all
-            && (self.facts.of(self.b, sum).varies
-                || first != second
-                || !addends.iter().all(is_unbounded))
+            && (self.facts.varies(sum) || first != second || !addends.iter().all(is_unbounded))
     }
 }

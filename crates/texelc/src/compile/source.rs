@@ -202,7 +202,7 @@ fn append_features(module: &mut ir::Module, features: &str, spares: &mut ir::Spa
     for function in module.functions.iter_mut().filter(|_| !features.is_empty()) {
         let own = function.attribute("target-features");
         let both = own.map_or_else(|| features.into(), |own| [own, ",", features].concat());
-        function.attributes.retain(|(key, _)| &**key != "target-features");
+        function.attributes.remove("target-features");
         function.attributes.push(spares.attribute("target-features", &both));
     }
 }
