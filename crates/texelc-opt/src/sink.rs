@@ -6,20 +6,28 @@
 
 use crate::effects::{Freedom, least_freedom};
 use texelc_ir::{
-    BlockId, DraftBlock, EntityRef, Flow, FunctionBuilder, InstId, Intrinsic, Op, PackedOption,
-    Pool, Value, refill,
+    BlockId, DraftBlock, EntityRef, Flags, Flow, FunctionBuilder, Inst, InstId, Intrinsic, Op,
+    PackedOption, Pool, Value, refill,
 };
 
 /// How many steps up the dominator tree a common dominator is looked for.
 const REACH: usize = 64;
 
+/// Whether it reads an input or a constant.
 #[inline(always)]
-fn sinks(pool: &Pool, id: InstId) -> bool {
-    match pool[id].op {
-        Op::Call(Intrinsic::InterpP1 | Intrinsic::InterpP2 | Intrinsic::InterpMov) => true,
-        Op::Load(_) | Op::Call(Intrinsic::SBufferLoad) => reads_fixed_place(pool, id),
+fn may_sink(inst: &Inst) -> bool {
+    use Intrinsic::*;
+    match inst.op {
+        Op::Call(InterpP1 | InterpP2 | InterpMov | SBufferLoad) => true,
+        Op::Load(_) => inst.flags.contains(Flags::INVARIANT),
         _ => false,
     }
+}
+
+#[inline(always)]
+fn sinks(pool: &Pool, id: InstId) -> bool {
+    let has_place = matches!(pool[id].op, Op::Load(_) | Op::Call(Intrinsic::SBufferLoad));
+    may_sink(&pool[id]) && (!has_place || reads_fixed_place(pool, id))
 }
 
 fn reads_fixed_place(pool: &Pool, id: InstId) -> bool {
@@ -78,6 +86,10 @@ pub struct Buffers {
 #[inline(never)]
 pub fn sink(b: &mut FunctionBuilder, buffers: &mut Buffers) -> bool {
     let flow = b.flow();
+    // Most kernels have none.
+    if !flow.order.iter().any(|&block| b[block].body.iter().any(|&id| may_sink(&b[id]))) {
+        return false;
+    }
     buffers.find_involved(b, &flow);
     if !buffers.involved.is_empty() {
         buffers.choose_blocks(b, &flow);
