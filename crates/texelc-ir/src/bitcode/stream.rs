@@ -10,6 +10,8 @@ use std::sync::Arc;
 const BLOCK_INFO: u64 = 0;
 /// LLVM's longest abbreviation has a third of this. The limit bounds the work per input bit.
 const MAX_ABBREVIATION: u64 = 64;
+/// Few instructions and symbols have so many operands.
+const LONG_RECORD: usize = 24;
 /// The bits that one look ahead gives at least.
 const PEEKED_BITS: u32 = 57;
 
@@ -200,7 +202,12 @@ impl<'a> Bits<'a> {
         let (code, rest) = self.take_operand_from(self.peek());
         let length = self.take_operand_from(rest).0;
         let length = self.plausible(length)?;
-        let (pairs, last) = room(buffer, 0, length).as_chunks_mut();
+        let operands = room(buffer, 0, length);
+        if length >= LONG_RECORD {
+            self.position = self.long_record(operands);
+            return Ok((code, length));
+        }
+        let (pairs, last) = operands.as_chunks_mut();
         for pair in pairs {
             let (first, rest) = self.take_operand_from(self.peek());
             *pair = [first, self.take_operand_from(rest).0];
@@ -209,6 +216,28 @@ impl<'a> Bits<'a> {
             *last = self.take_operand();
         }
         Ok((code, length))
+    }
+
+    /// Such a record is mostly text, where each character has two chunks. Gives where it ends.
+    #[inline(never)]
+    fn long_record(mut self, mut operands: &mut [u64]) -> usize {
+        const FIRST_CHUNKS: u64 = 0x0200_2002_0020;
+        while !operands.is_empty() {
+            let word = self.peek();
+            let count = match operands.first_chunk_mut::<4>() {
+                Some(four) if word & (FIRST_CHUNKS | FIRST_CHUNKS << 6) == FIRST_CHUNKS => {
+                    *four = [0, 12, 24, 36].map(|at| word >> at & 0x1f | word >> at >> 1 & 0x3e0);
+                    self.position += 48;
+                    4
+                }
+                _ => {
+                    operands[0] = self.take_operand_from(word).0;
+                    1
+                }
+            };
+            operands = &mut operands[count..];
+        }
+        self.position
     }
 
     /// `length` bytes between 32-bit boundaries.
@@ -542,4 +571,23 @@ fn malformed() -> Box<crate::Error> {
 #[cold]
 fn missing() -> Box<crate::Error> {
     damaged("an abbreviation is missing")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_record_is_read_as_its_operands_are() {
+        // Characters, with a few bits turned over.
+        let is_set = |bit: usize| (0x0a1 >> (bit % 12) & 1 != 0) != bit.is_multiple_of(173);
+        let byte = |index: usize| (0..8).map(|bit| u8::from(is_set(8 * index + bit)) << bit).sum();
+        let bytes: Vec<u8> = (0..600).map(byte).collect();
+        for position in 0..36 {
+            let (mut bits, mut found) = (Bits { position, ..Bits::new(&bytes) }, [0; 101]);
+            let end = bits.long_record(&mut found);
+            assert_eq!(found, std::array::from_fn(|_| bits.take_variable(6)));
+            assert_eq!(end, bits.position);
+        }
+    }
 }
