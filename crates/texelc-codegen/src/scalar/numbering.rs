@@ -68,7 +68,9 @@ pub struct Numbering {
 
 impl Numbering {
     pub(super) fn reset(&mut self, expected_nodes: usize) {
-        self.empty((expected_nodes * 2).next_power_of_two().max(256));
+        // Vectors make many more nodes than expected, and a small table costs little to empty.
+        let slots = (expected_nodes * 2).max((expected_nodes * 16).min(2048));
+        self.empty(slots.next_power_of_two().max(256));
         self.visible.clear();
     }
 
