@@ -296,16 +296,15 @@ impl Lowerer<'_> {
     fn image_modifiers(&self, plan: ImagePlan) -> Modifiers {
         let (generation, has_sampler_bits) =
             (self.target.generation(), plan.has_sampler_bits(self.target));
-        let bits = [
-            (ImageFlags::A16, Flags::A16, true),
-            (ImageFlags::D16, Flags::D16, true),
-            (ImageFlags::TFE, Flags::TFE, true),
-            (ImageFlags::LWE, Flags::LWE, has_sampler_bits),
-            (ImageFlags::UNORM, Flags::UNORM, has_sampler_bits && !plan.op.is_ray()),
-            (ImageFlags::DA, Flags::DA, generation < Generation::Gfx10),
-            (ImageFlags::R128, Flags::R128, !plan.op.is_ray()),
-        ];
-        let set = bits.into_iter().filter(|&(flag, _, exists)| exists && plan.has(flag));
+        let pass =
+            |own, flag, exists: bool| if exists & plan.has(own) { flag } else { Flags::empty() };
+        let flags = pass(ImageFlags::A16, Flags::A16, true)
+            | pass(ImageFlags::D16, Flags::D16, true)
+            | pass(ImageFlags::TFE, Flags::TFE, true)
+            | pass(ImageFlags::LWE, Flags::LWE, has_sampler_bits)
+            | pass(ImageFlags::UNORM, Flags::UNORM, has_sampler_bits && !plan.op.is_ray())
+            | pass(ImageFlags::DA, Flags::DA, generation < Generation::Gfx10)
+            | pass(ImageFlags::R128, Flags::R128, !plan.op.is_ray());
         let policy = if plan.op.is_atomic() {
             // Selection sets it if the result is used. The retired intrinsics always had it.
             self.named_policy(plan.cache_policy) & !cache::GLC
@@ -314,10 +313,6 @@ impl Lowerer<'_> {
             self.intrinsic_policy(plan.cache_policy, plan.op.writes_memory())
         };
         let dim = plan.dim.filter(|_| generation >= Generation::Gfx10).map_or(0, |dim| dim as u8);
-        Modifiers::NONE
-            .with(set.map(|(_, flag, _)| flag).collect())
-            .with_dmask(plan.dmask)
-            .with_dim(dim)
-            .with_cache(policy)
+        Modifiers::NONE.with(flags).with_dmask(plan.dmask).with_dim(dim).with_cache(policy)
     }
 }
