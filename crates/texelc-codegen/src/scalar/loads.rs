@@ -60,21 +60,22 @@ pub fn number_loads(
 }
 
 /// Whether two loads seem to read one word, whatever is written between them. Most kernels load
-/// nothing twice.
+/// nothing twice. Each word marks one bit, which it may share with others by chance.
 fn may_repeat(graph: &Graph) -> bool {
-    let mut spans = SmallVec::<[(u32, i32, i32); 64]>::new();
-    for (access, &load) in graph.accesses.values().zip(graph.accessors.values()) {
-        if is_plain(access) && graph[load].uses > 0 {
-            let mix = |hash: u32, arg: &Value| {
-                (hash.rotate_left(13) ^ arg.as_u32()).wrapping_mul(0x9e37_79b9)
-            };
-            let bytes = 4 * (32 - graph[load].used_parts.leading_zeros() as i32);
-            let size = if matches!(access.action, Action::Load) { bytes } else { 1 };
-            spans.push((graph.args(load).iter().fold(0, mix), access.offset, access.offset + size));
-        }
-    }
-    spans.sort_unstable_by_key(|&(address, start, _)| (address, start));
-    spans.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[1].1 < pair[0].2)
+    let mut marked = [0u64; 256];
+    let mix =
+        |hash: u32, arg: &Value| (hash.rotate_left(13) ^ arg.as_u32()).wrapping_mul(0x9e37_79b9);
+    let accesses = graph.accesses.values().zip(graph.accessors.values());
+    accesses.filter(|&(access, _)| is_plain(access)).any(|(access, &load)| {
+        let address = graph.args(load).iter().fold(0, mix) >> 16;
+        // Short loads may lie a byte apart.
+        let offset = access.offset >> if matches!(access.action, Action::Load) { 2 } else { 0 };
+        (0..32 - graph[load].used_parts.leading_zeros()).any(|index| {
+            let bit = (address + index).wrapping_add_signed(offset) as usize;
+            let (word, mask) = (&mut marked[bit / 64 % 256], 1 << (bit % 64));
+            std::mem::replace(word, *word | mask) & mask != 0
+        })
+    })
 }
 
 fn is_plain(access: &Access) -> bool {
