@@ -5,6 +5,7 @@ use super::writes::Writes;
 use super::{AccessFlags, Action, BlockId, Class, Graph, Kind, Op, Value};
 use crate::flow::layout::Layout;
 use crate::table::Table;
+use std::cell::OnceCell;
 
 /// The SGPRs and the VGPRs that hoisted values may hold throughout a nest of loops. That is a
 /// quarter of the SGPRs, and a quarter of the 64 VGPRs at which RDNA still runs all its waves.
@@ -15,8 +16,8 @@ const MAX_LEVELS: usize = 8;
 struct Hoister<'a> {
     graph: &'a mut Graph,
     layout: &'a Layout,
-    writes: Writes,
-    /// The last node of each block that has been passed.
+    writes: OnceCell<Writes>,
+    /// The last node of each block that has been passed, in a loop or before one.
     last: Table<BlockId, Value>,
     /// The innermost loop's header, while no edge has led around the current block or out.
     surely_run: BlockId,
@@ -28,7 +29,7 @@ pub fn hoist(graph: &mut Graph, layout: &Layout) {
     if !layout.places.values().any(|place| place.is_header()) {
         return;
     }
-    let (writes, last) = (Writes::new(graph), Table::default());
+    let (writes, last) = (OnceCell::new(), Table::filled(graph.blocks.len(), Value::ABSENT));
     let mut hoister =
         Hoister { graph, layout, writes, last, surely_run: BlockId::NONE, room: BUDGET };
     for (id, place) in layout.places.iter() {
@@ -38,7 +39,12 @@ pub fn hoist(graph: &mut Graph, layout: &Layout) {
         if place.in_loop == BlockId::NONE {
             hoister.room = BUDGET;
         }
-        hoister.block(id);
+        let starts_loop = |&next: &BlockId| layout.places[next].is_header();
+        if place.in_loop != BlockId::NONE
+            || hoister.graph.blocks[id].end.targets().iter().any(starts_loop)
+        {
+            hoister.block(id);
+        }
     }
 }
 
@@ -58,7 +64,7 @@ impl Hoister<'_> {
             let last = &mut self.last[self.graph.blocks[header].preds[0]];
             *last = self.graph.move_next(previous, *last);
         }
-        self.last.push(previous);
+        self.last[id] = previous;
         if !goes_on {
             self.surely_run = BlockId::NONE;
         }
@@ -96,11 +102,12 @@ impl Hoister<'_> {
     fn is_steady_load(&self, value: Value, header: BlockId) -> bool {
         let Op::Memory(access) = self.graph[value].op else { return false };
         let access = &self.graph.accesses[access];
+        let writes = || self.writes.get_or_init(|| Writes::new(self.graph));
         self.surely_run == header
             && self.graph[value].marks.is_empty()
             && !self.graph.has_escaping_part(value)
             && !access.flags.contains(AccessFlags::ALONE)
             && matches!(access.action, Action::Load | Action::Single { .. })
-            && self.writes.within(header, self.layout.places[header].latch).changing(access) == 0
+            && writes().within(header, self.layout.places[header].latch).changing(access) == 0
     }
 }
