@@ -6,27 +6,35 @@ use super::{AccessFlags, Action, BlockId, Class, End, Graph, Marks, Node, Op, Va
 use crate::flow::layout::Layout;
 use crate::table::Table;
 
-/// Steps up the dominator tree for one use. A bound keeps the pass linear.
+/// Steps up the dominator tree in one search. A bound keeps the pass linear.
 const REACH: usize = 32;
 /// A node may lengthen the lives of this many SGPRs more than its result takes, such as one address.
 const SPARE_SGPRS: i32 = 2;
 const SAMPLER_SGPRS: i32 = 4;
 
+/// Numbers from a preorder of the dominator tree, both ends included. A block's span starts with
+/// its own number, and covers the blocks that it dominates.
+#[derive(Clone, Copy)]
+struct Span {
+    low: u32,
+    high: u32,
+}
+
 /// What is known of the uses that the backward walk has passed.
 #[derive(Clone, Copy)]
 struct Uses {
-    /// A block that dominates them, or [`BlockId::NONE`]. The entry means that the node stays.
-    dominator: BlockId,
+    /// It covers their blocks. One that starts at the entry means that the node stays.
+    span: Span,
     last: BlockId,
 }
 
 impl Uses {
+    const NONE: Uses = Uses { span: Span { low: u32::MAX, high: 0 }, last: BlockId::ENTRY };
+
     #[inline(always)]
-    fn add(&mut self, new: Uses, layout: &Layout) {
-        let (a, b) = (self.dominator.min(new.dominator), self.dominator.max(new.dominator));
-        let is_settled = (a == b) | (b == BlockId::NONE) | (a == BlockId::ENTRY);
-        let dominator = if is_settled { a } else { near_dominator(layout, a, b) };
-        *self = Uses { dominator, last: self.last.max(new.last) };
+    fn add(&mut self, new: Uses) {
+        let (low, high) = (self.span.low.min(new.span.low), self.span.high.max(new.span.high));
+        *self = Uses { span: Span { low, high }, last: self.last.max(new.last) };
     }
 }
 
@@ -34,6 +42,7 @@ struct Sinker<'a> {
     graph: &'a mut Graph,
     layout: &'a Layout,
     uses: Table<Value, Uses>,
+    spans: Table<BlockId, Span>,
 }
 
 #[inline(never)]
@@ -41,8 +50,8 @@ pub fn sink(graph: &mut Graph, layout: &Layout) {
     if !graph.blocks.values().any(|block| matches!(block.end, End::Branch { .. })) {
         return;
     }
-    let unused = Uses { dominator: BlockId::NONE, last: BlockId::ENTRY };
-    let mut sinker = Sinker { uses: Table::filled(graph.nodes.len(), unused), graph, layout };
+    let (uses, spans) = (Table::filled(graph.nodes.len(), Uses::NONE), dominated_spans(layout));
+    let mut sinker = Sinker { graph, layout, uses, spans };
     sinker.note_edges();
     let mut order = Vec::with_capacity(sinker.graph.nodes.len());
     for id in layout.places.keys().rev() {
@@ -57,29 +66,39 @@ pub fn sink(graph: &mut Graph, layout: &Layout) {
     }
 }
 
-/// The block that dominates `a` and the later `b`, or the entry if that is beyond [`REACH`].
-#[inline(never)]
-fn near_dominator(layout: &Layout, mut a: BlockId, mut b: BlockId) -> BlockId {
-    for _ in 0..REACH {
-        let above = layout.places[b].dominator;
-        (a, b) = (a.min(above), a.max(above));
-        if a == b || a == BlockId::ENTRY {
-            return a;
-        }
+/// A block comes after its dominator in the layout, so one walk each way numbers the tree.
+fn dominated_spans(layout: &Layout) -> Table<BlockId, Span> {
+    let mut sizes = Table::<BlockId, u32>::filled(layout.places.len(), 1);
+    for id in layout.places.keys().rev().filter(|&id| id != BlockId::ENTRY) {
+        let size = sizes[id];
+        sizes[layout.places[id].dominator] += size;
     }
-    BlockId::ENTRY
+    let mut spans = Table::filled(sizes.len(), Span { low: 0, high: 0 });
+    for (id, place) in layout.places.iter().skip(1) {
+        let low = spans[place.dominator].high + 1;
+        spans[place.dominator].high += sizes[id];
+        spans[id] = Span { low, high: low };
+    }
+    spans
 }
 
 impl Sinker<'_> {
+    #[inline(always)]
+    fn use_in(&self, block: BlockId) -> Uses {
+        let low = self.spans[block].low;
+        Uses { span: Span { low, high: low }, last: block }
+    }
+
     fn note_edges(&mut self) {
         for id in self.graph.blocks.keys() {
             if let End::Branch { condition, .. } = self.graph.blocks[id].end {
-                self.note(condition, Uses { dominator: id, last: id });
+                self.note(condition, self.use_in(id));
             }
             let block = &self.graph.blocks[id];
             for &phi in &block.phis {
                 for (&arg, &pred) in self.graph.args(phi).iter().zip(&block.preds) {
-                    self.uses[arg].add(Uses { dominator: pred, last: pred }, self.layout);
+                    let new = self.use_in(pred);
+                    self.uses[arg].add(new);
                 }
             }
         }
@@ -87,36 +106,32 @@ impl Sinker<'_> {
 
     #[inline(always)]
     fn note(&mut self, value: Value, new: Uses) {
-        self.uses[value].add(new, self.layout);
+        self.uses[value].add(new);
     }
 
     fn visit(&mut self, previous: Value, value: Value) {
         if let Op::Part(_) = self.graph[value].op {
             return self.note(self.graph[value].only_arg(), self.uses[value]);
         }
-        if self.uses[value].dominator > self.graph[value].block
+        if self.uses[value].span.low > self.spans[self.graph[value].block].low
             && let Some(target) = self.target(value)
         {
             self.graph.move_next(previous, self.graph.blocks[target].start);
         }
         // A node that reads other lanes, or runs in more of them, needs its arguments there too.
         let Node { op, marks, block, .. } = self.graph[value];
+        let here = self.use_in(block);
         if (Marks::PROMISES | Marks::ROOT | Marks::ESCAPES).contains(marks) {
-            let here = Uses { dominator: block, last: block };
             match self.graph[value].short_args() {
                 Some(args) => args.into_iter().for_each(|arg| self.note(arg, here)),
-                None => self
-                    .graph
-                    .args(value)
-                    .iter()
-                    .for_each(|&arg| self.uses[arg].add(here, self.layout)),
+                None => self.graph.args(value).iter().for_each(|&arg| self.uses[arg].add(here)),
             }
             return;
         }
         for &arg in self.graph.args(value) {
             let follows = matches!(op, Op::Image(_)) && self.is_loaded_descriptor(arg);
-            let dominator = if follows { block } else { BlockId::ENTRY };
-            self.uses[arg].add(Uses { dominator, last: block }, self.layout);
+            let span = if follows { here.span } else { self.spans[BlockId::ENTRY] };
+            self.uses[arg].add(Uses { span, ..here });
         }
     }
 
@@ -157,13 +172,20 @@ impl Sinker<'_> {
     #[inline(never)]
     fn target(&self, value: Value) -> Option<BlockId> {
         let (graph, places, own) = (&*self.graph, &self.layout.places, self.graph[value].block);
-        let needed = self.uses[value].dominator.some()?;
-        let above = std::iter::successors(Some(needed), |&block| Some(places[block].dominator));
+        let Uses { span, last } = self.uses[value];
+        let upwards = |first| {
+            let above = std::iter::successors(Some(first), |&block| Some(places[block].dominator));
+            above.take(REACH).take_while(|&block| block > own)
+        };
+        let dominates_uses = |&block: &BlockId| {
+            self.spans[block].low <= span.low && span.high <= self.spans[block].high
+        };
+        let needed = upwards(last).find(dominates_uses)?;
         // An empty block often needs no exec of its own.
         let suits = |&block: &BlockId| {
             places[block].in_loop == places[own].in_loop && !graph.is_empty(block)
         };
-        let target = above.take(REACH).take_while(|&block| block > own).find(suits);
+        let target = upwards(needed).find(suits);
         let target = target.filter(|&target| self.may_run_in(value, target))?;
 
         // An image's loaded descriptors follow it, and it is worth holding a sampler for.
