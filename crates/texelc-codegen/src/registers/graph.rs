@@ -109,11 +109,9 @@ pub fn phi_copies(
     graph: Graph,
     (from, to): (BlockId, BlockId),
 ) -> impl Iterator<Item = (Operand, Operand)> {
-    let position = graph.preds(&function.blocks[to]).iter().position(|&pred| pred == from);
-    let copy = move |phi| {
-        let position = position.expect("an edge is among its target's predecessors");
-        (function.defs(phi)[0], function.sources(phi)[position])
-    };
+    let preds = graph.preds(&function.blocks[to]);
+    let position = preds.iter().take_while(|&&pred| pred != from).count();
+    let copy = move |phi| (function.defs(phi)[0], function.sources(phi)[position]);
     phis(function, to).filter(move |phi| Graph::of_phi(function, phi) == graph).map(copy)
 }
 
