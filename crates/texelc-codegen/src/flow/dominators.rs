@@ -22,6 +22,8 @@ struct Entry {
     size: u32,
     /// The first position in the subtree that is not given out.
     next_free: u32,
+    /// The latest of [`Dominators::meets`] that has passed the block.
+    met: u32,
     is_header: bool,
 }
 
@@ -38,6 +40,8 @@ pub struct Dominators {
     /// A predecessor, and the link to the one before it.
     links: Vec<(BlockId, u32)>,
     stack: Vec<(BlockId, u32)>,
+    /// Counts the searches for a common dominator.
+    meets: u32,
 }
 
 impl Dominators {
@@ -66,7 +70,8 @@ impl Dominators {
             let mut has_changed = true;
             while std::mem::take(&mut has_changed) {
                 for rank in 1..self.order.len() {
-                    let (block, parent) = (self.order[rank], self.meet_of_preds(self.order[rank]));
+                    let block = self.order[rank];
+                    let parent = self.meet_of_preds(block);
                     has_changed |=
                         std::mem::replace(&mut self.entries[block].parent, parent) != parent;
                 }
@@ -89,9 +94,11 @@ impl Dominators {
             position: 0,
             size: 0,
             next_free: 0,
+            met: 0,
             is_header: false,
         };
         self.entries.reset(count, unreached);
+        self.meets = 0;
         self.order.clear();
         self.retreating.clear();
         let (mut block, mut next) = (BlockId::ENTRY, 0);
@@ -125,9 +132,9 @@ impl Dominators {
     /// Leaves out the retreating edges, which is right for a reducible graph.
     pub fn find_parents<'a, B: EntityRef + 'a>(&mut self, successors: impl Fn(BlockId) -> &'a [B]) {
         self.links.clear();
-        for &block in &self.order {
+        for rank in 0..self.order.len() {
+            let block = self.order[rank];
             self.entries[block].parent = self.meet_of_preds(block);
-            // Latest predecessor first: a join below a long chain then costs one step per edge.
             for target in successors(block) {
                 let last = &mut self.entries[BlockId::new(target.index())].last_link;
                 let earlier = std::mem::replace(last, self.links.len() as u32);
@@ -136,15 +143,18 @@ impl Dominators {
         }
     }
 
+    /// No block is passed twice, so a join below a long chain costs one step for each edge.
     #[inline(always)]
-    fn meet_of_preds(&self, block: BlockId) -> BlockId {
+    fn meet_of_preds(&mut self, block: BlockId) -> BlockId {
         let first = self.links.get(self.entries[block].last_link as usize);
         let Some(&(mut common, mut link)) = first else { return BlockId::ENTRY };
+        self.meets += 1;
         while let Some(&(mut other, earlier)) = self.links.get(link as usize) {
-            while common != other {
-                let (a, b) = (&self.entries[common], &self.entries[other]);
-                (common, other) =
-                    if a.rank > b.rank { (a.parent, other) } else { (common, b.parent) };
+            while common != other && self.entries[other].met != self.meets {
+                let is_lower = self.entries[common].rank > self.entries[other].rank;
+                let lower = if is_lower { &mut common } else { &mut other };
+                let entry = &mut self.entries[*lower];
+                (entry.met, *lower) = (self.meets, entry.parent);
             }
             link = earlier;
         }
@@ -232,8 +242,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let (mut dominators, mut edges) =
             (Dominators::default(), Table::<BlockId, Vec<_>>::default());
-        for _ in 0..300 {
-            let count = rng.u32(2..12);
+        for _ in 0..1000 {
+            let count = rng.u32(2..20);
             edges.refill((0..count).map(|_| {
                 (0..rng.u32(0..4)).map(|_| BlockId::from_u32(rng.u32(1..count))).collect()
             }));

@@ -12,7 +12,8 @@ impl Waiting {
 
 #[derive(Default)]
 pub struct WaitingSets {
-    links: Vec<(BlockId, Waiting)>,
+    /// A set's first block, the rest, and its last block.
+    links: Vec<(BlockId, Waiting, BlockId)>,
     prefix: Vec<BlockId>,
 }
 
@@ -23,12 +24,21 @@ impl WaitingSets {
 
     /// The first block and the rest; [`BlockId::NONE`], which sorts last, for an empty set.
     pub fn split_first(&self, set: Waiting) -> (BlockId, Waiting) {
-        self.links.get(set.0 as usize).copied().unwrap_or((BlockId::NONE, Waiting::EMPTY))
+        let link = self.links.get(set.0 as usize);
+        link.map_or((BlockId::NONE, Waiting::EMPTY), |&(first, rest, _)| (first, rest))
+    }
+
+    fn last(&self, set: Waiting) -> Option<BlockId> {
+        self.links.get(set.0 as usize).map(|link| link.2)
     }
 
     pub fn with(&mut self, set: Waiting, block: BlockId) -> Waiting {
         if block < self.split_first(set).0 {
             return self.link(block, set);
+        }
+        // Each of a long chain's exits adds the same join.
+        if self.last(set) == Some(block) {
+            return set;
         }
         let single = self.link(block, Waiting::EMPTY);
         self.union(set, single)
@@ -64,7 +74,30 @@ impl WaitingSets {
     }
 
     fn link(&mut self, block: BlockId, rest: Waiting) -> Waiting {
-        self.links.push((block, rest));
+        self.links.push((block, rest, self.last(rest).unwrap_or(block)));
         Waiting(self.links.len() as u32 - 1)
+    }
+}
+
+#[test]
+fn sets_have_what_was_added_in_rising_order() {
+    let (mut rng, mut sets) = (fastrand::Rng::with_seed(1), WaitingSets::default());
+    let mut made = vec![(Waiting::EMPTY, std::collections::BTreeSet::new())];
+    for _ in 0..2000 {
+        let [(a, mut expected), (b, other)] =
+            [(); 2].map(|()| made[rng.usize(..made.len())].clone());
+        let set = if rng.u8(..4) == 0 {
+            expected.extend(other);
+            sets.union(a, b)
+        } else {
+            let block = BlockId::from_u32(rng.u32(..20));
+            expected.insert(block);
+            sets.with(a, block)
+        };
+        let links =
+            std::iter::successors(Some(sets.split_first(set)), |it| Some(sets.split_first(it.1)));
+        let members = links.map(|link| link.0).take_while(|&block| block != BlockId::NONE);
+        assert!(members.eq(expected.iter().copied()));
+        made.push((set, expected));
     }
 }

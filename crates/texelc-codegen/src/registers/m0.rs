@@ -1,5 +1,5 @@
-//! Selection sets M0 before each of its readers, which would chain them all together. This pass keeps
-//! only the writes that change it.
+//! Selection sets M0 anew in each block that reads it, which would chain the readers together. This pass
+//! keeps only the writes that change it.
 
 use crate::machine::{BlockId, Function, Op, Operand, OperandKind, Pseudo, Register, State};
 use smallvec::SmallVec;
