@@ -10,10 +10,17 @@ impl Waiting {
     pub const EMPTY: Waiting = Waiting(u32::MAX);
 }
 
+struct Link {
+    first: BlockId,
+    rest: Waiting,
+    last: BlockId,
+    /// A set that is known to hold all of this one.
+    superset: Option<Waiting>,
+}
+
 #[derive(Default)]
 pub struct WaitingSets {
-    /// A set's first block, the rest, and its last block.
-    links: Vec<(BlockId, Waiting, BlockId)>,
+    links: Vec<Link>,
     prefix: Vec<BlockId>,
 }
 
@@ -25,11 +32,11 @@ impl WaitingSets {
     /// The first block and the rest; [`BlockId::NONE`], which sorts last, for an empty set.
     pub fn split_first(&self, set: Waiting) -> (BlockId, Waiting) {
         let link = self.links.get(set.0 as usize);
-        link.map_or((BlockId::NONE, Waiting::EMPTY), |&(first, rest, _)| (first, rest))
+        link.map_or((BlockId::NONE, Waiting::EMPTY), |link| (link.first, link.rest))
     }
 
     fn last(&self, set: Waiting) -> Option<BlockId> {
-        self.links.get(set.0 as usize).map(|link| link.2)
+        self.links.get(set.0 as usize).map(|link| link.last)
     }
 
     pub fn with(&mut self, set: Waiting, block: BlockId) -> Waiting {
@@ -50,6 +57,11 @@ impl WaitingSets {
     }
 
     fn merged(&mut self, left: Waiting, right: Waiting) -> Waiting {
+        for (inner, outer) in [(left, right), (right, left)] {
+            if self.links.get(inner.0 as usize).is_some_and(|link| link.superset == Some(outer)) {
+                return outer;
+            }
+        }
         let (mut a, mut b) = (left, right);
         let (mut only_left, mut only_right) = (false, false);
         while a != b && a != Waiting::EMPTY && b != Waiting::EMPTY {
@@ -64,7 +76,9 @@ impl WaitingSets {
         only_right |= a != b && a == Waiting::EMPTY;
         if !(only_left && only_right) {
             self.prefix.clear();
-            return if only_right { right } else { left };
+            let (inner, outer) = if only_right { (left, right) } else { (right, left) };
+            self.note_superset(inner, outer);
+            return outer;
         }
         let mut set = if a == Waiting::EMPTY { b } else { a };
         while let Some(block) = self.prefix.pop() {
@@ -73,8 +87,22 @@ impl WaitingSets {
         set
     }
 
-    fn link(&mut self, block: BlockId, rest: Waiting) -> Waiting {
-        self.links.push((block, rest, self.last(rest).unwrap_or(block)));
+    /// The blocks that follow compare the tails of the same two sets, which then takes no walk.
+    fn note_superset(&mut self, mut inner: Waiting, mut outer: Waiting) {
+        while inner != outer && inner != Waiting::EMPTY {
+            let (first, rest) = self.split_first(outer);
+            let link = &mut self.links[inner.0 as usize];
+            link.superset = Some(outer);
+            if link.first == first {
+                inner = link.rest;
+            }
+            outer = rest;
+        }
+    }
+
+    fn link(&mut self, first: BlockId, rest: Waiting) -> Waiting {
+        let last = self.last(rest).unwrap_or(first);
+        self.links.push(Link { first, rest, last, superset: None });
         Waiting(self.links.len() as u32 - 1)
     }
 }
@@ -99,5 +127,19 @@ fn sets_have_what_was_added_in_rising_order() {
         let members = links.map(|link| link.0).take_while(|&block| block != BlockId::NONE);
         assert!(members.eq(expected.iter().copied()));
         made.push((set, expected));
+    }
+}
+
+#[test]
+fn the_tails_of_compared_sets_need_no_walk() {
+    let mut sets = WaitingSets::default();
+    let add = |set, block| sets.with(set, BlockId::from_u32(block));
+    let mut inner = (0..10).rev().fold(Waiting::EMPTY, add);
+    let mut outer = sets.with(inner, BlockId::from_u32(10));
+    assert_eq!(sets.union(inner, outer), outer);
+    while inner != Waiting::EMPTY {
+        assert_eq!(sets.links[inner.0 as usize].superset, Some(outer));
+        assert_eq!(sets.union(inner, outer), outer);
+        (inner, outer) = (sets.split_first(inner).1, sets.split_first(outer).1);
     }
 }
