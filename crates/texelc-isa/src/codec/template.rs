@@ -41,7 +41,6 @@ impl Template {
         for (source, &ty) in inst.srcs.iter_mut().zip(shape.srcs()) {
             *source = sample(ty)?;
         }
-        let has = |holds: bool| if holds { u32::MAX } else { 0 };
         let sources = [0, 1, 2].map(|at| has(at < shape.srcs().len()));
         let fields = match form {
             Form::E32 => short_fields(has(!opcode.is_compare()), sources[0], sources[1]),
@@ -64,7 +63,6 @@ impl Template {
             inst
         };
         encode(&sample(&|_| Operand::int(0)), target).ok()?;
-        let has = |holds: bool| if holds { u32::MAX } else { 0 };
         let fields =
             scalar_fields(has(shape.def.is_some()), [0, 1].map(|at| has(at < shape.srcs().len())));
         Template::around(fields, &sample(&|ty| Operand::sgprs(0, ty.dwords(target))), target)
@@ -106,6 +104,11 @@ pub fn control(opcode: Opcode, immediate: u16, target: Target) -> Option<u32> {
     let (prefix, field) = scalar::layout(Class::Sopp);
     let number = opcode.number(target).filter(|_| is_plain)?;
     Some(prefix | field.put(number) as u32 | u32::from(immediate))
+}
+
+/// An operand code that fills its field if the instruction has that operand.
+fn has(operand: bool) -> u32 {
+    if operand { u32::MAX } else { 0 }
 }
 
 #[inline(always)]
