@@ -1,7 +1,9 @@
 //! Where a pixel shader leaves whole-quad mode (WQM), in which helper lanes run for derivatives.
 
 use super::masks::Masks;
+use crate::machine;
 use crate::scalar::{BlockId, Graph, Marks, Op, Value};
+use texelc_isa::Class;
 
 /// The node after which the mode ends, or the [`Op::Start`] of a block; `None` if nothing needs it.
 /// It ends once, at the first place after the last need that all lanes pass, or a little later.
@@ -56,7 +58,16 @@ fn last_user_of_data(graph: &mut Graph, masks: &Masks) -> Option<Value> {
 fn last_near_image(graph: &Graph, end: Value) -> Option<Value> {
     const REACH: usize = 96;
     let later = std::iter::successors(graph.next(end), |&value| graph.next(value));
-    let is_free = |&value: &Value| !graph[value].marks.intersects(Marks::ROOT | Marks::CONVERGENT);
+    let is_free = |&value: &Value| {
+        !graph[value].marks.intersects(Marks::ROOT | Marks::CONVERGENT) || reads_input(graph, value)
+    };
     let near = later.filter(|&value| graph[value].uses > 0).take(REACH).take_while(is_free);
     near.filter(|&value| matches!(graph[value].op, Op::Image(_))).last()
+}
+
+/// Whether the node interpolates an input, which gives a lane the same in either mode.
+fn reads_input(graph: &Graph, value: Value) -> bool {
+    let Op::Machine(record) = graph[value].op else { return false };
+    matches!(graph.machine_ops[record].op, machine::Op::Real(opcode)
+        if matches!(opcode.class(), Class::Interp | Class::Vinterp | Class::LdsDirect))
 }

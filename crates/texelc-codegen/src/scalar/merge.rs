@@ -1,5 +1,6 @@
 //! Joins loads, and stores, that differ only in a small constant offset. Selection then covers the
-//! words in use with the widest instructions that it can.
+//! words in use with the widest instructions that it can. A word that is stored where it was just
+//! loaded from is left out, as when a program sets one element of a vector in memory.
 
 use super::prune::release;
 use super::{
@@ -92,14 +93,18 @@ impl Merger<'_> {
 
     fn visit(&mut self, site: Site) {
         let own = &self.graph.accesses[site.access];
-        let may_join = matches!(own.action, Action::Load | Action::Store)
+        let (is_load, is_scratch) = (own.action == Action::Load, own.space == Space::Scratch);
+        let is_plain = (is_load || own.action == Action::Store)
             && !own.flags.contains(AccessFlags::ALONE)
-            && own.space != Space::Scratch
             && !self.graph[site.value].marks.contains(Marks::WHOLE_WAVE);
+        if is_plain && !is_load && !self.drop_unchanged_words(site) {
+            return self.remove(site.value);
+        }
+        let may_join = is_plain && !is_scratch;
         let partner =
             may_join.then(|| self.open.iter().rposition(|&other| self.joins(other, site)));
         if let Some(index) = partner.flatten() {
-            if matches!(own.action, Action::Load) {
+            if is_load {
                 // It moves up, and so cannot pass an open store: that closed its partner.
                 let earlier = self.open[index];
                 self.close(site.effects);
@@ -109,12 +114,54 @@ impl Merger<'_> {
             self.join_stores(earlier, site);
         }
         self.close(site.effects);
-        if may_join {
+        if may_join || is_plain && is_load {
             if self.open.len() == OPEN_LIMIT {
                 self.open.remove(0);
             }
             self.open.push(site);
         }
+    }
+
+    /// Leaves out the words of a store that come from an open load of the same place. Returns whether
+    /// any word remains.
+    fn drop_unchanged_words(&mut self, store: Site) -> bool {
+        let own = self.graph.accesses[store.access];
+        let (address, mut remains) = (own.space.address_args(), false);
+        for index in address..self.graph[store.value].arg_count() {
+            let word = self.graph.arg(store.value, index);
+            let offset = i64::from(own.offset) + 4 * (index - address) as i64;
+            if self.is_loaded_from(word, store, offset) {
+                self.graph.args_mut(store.value)[index] = Value::ABSENT;
+                self.graph[Value::ABSENT].uses += 1;
+                release(self.graph, word, self.work);
+            } else {
+                remains |= word != Value::ABSENT;
+            }
+        }
+        remains
+    }
+
+    /// Whether `word` is what the memory of `store` holds at `offset`.
+    fn is_loaded_from(&self, word: Value, store: Site, offset: i64) -> bool {
+        let Op::Part(index) = self.graph[word].op else { return false };
+        let source = self.graph[word].only_arg();
+        self.open.iter().find(|load| load.value == source).is_some_and(|&load| {
+            let (read, write) =
+                (&self.graph.accesses[load.access], &self.graph.accesses[store.access]);
+            let is_whole_word =
+                |access: &Access| access.formats == [0; 4] && access.short_bytes == 0;
+            // No store closes a load that is taken to be invariant.
+            !load.effects.is_empty()
+                && is_whole_word(read)
+                && is_whole_word(write)
+                && (read.space, read.cache) == (write.space, write.cache)
+                && self.address(load) == self.address(store)
+                && i64::from(read.offset) + 4 * i64::from(index) == offset
+        })
+    }
+
+    fn address(&self, site: Site) -> &[Value] {
+        &self.graph.args(site.value)[..self.graph.accesses[site.access].space.address_args()]
     }
 
     fn words(&self, site: Site) -> i64 {
@@ -128,11 +175,10 @@ impl Merger<'_> {
     /// Each is a load or a store.
     fn joins(&self, earlier: Site, later: Site) -> bool {
         let (a, b) = (&self.graph.accesses[earlier.access], &self.graph.accesses[later.access]);
-        let address = |site: Site| &self.graph.args(site.value)[..a.space.address_args()];
         let kind = |it: &Access| {
             (it.space, matches!(it.action, Action::Load), it.flags, it.cache, it.formats)
         };
-        if kind(a) != kind(b) || address(earlier) != address(later) {
+        if kind(a) != kind(b) || self.address(earlier) != self.address(later) {
             return false;
         }
         let (start_a, start_b) = (i64::from(a.offset), i64::from(b.offset));

@@ -105,6 +105,12 @@ impl Walk<'_> {
             }
             offset += width(self.function, operand);
         }
+        if end >= self.block.end
+            && shape.size > 1
+            && let Some(first) = self.gap_for_leaving_load(shape, end)
+        {
+            return Some(first);
+        }
         self.first_unreserved(shape, end, hint)
     }
 
@@ -228,6 +234,7 @@ impl Walk<'_> {
         if tuple.shape.bank != request.shape.bank || tuple.shape.size <= request.shape.size {
             return None;
         }
+        self.note_arrivals();
         let operands = tuple.operands.start as usize..tuple.operands.end as usize;
         let limit = self.file.limit_end(request.shape.bank);
         let cost = |planned: u16, to_beat: u32| {
@@ -303,6 +310,9 @@ impl Walk<'_> {
                 && reservation.end > span.start
             {
                 cost += MOVE_COST;
+                if !occupied && reservation.until > span.start {
+                    cost += self.waiting_cost(register);
+                }
             }
         }
         cost
@@ -333,9 +343,14 @@ impl Walk<'_> {
         Some(cost)
     }
 
-    /// The price of moving what a register holds. A load that has only just started is awaited first.
+    /// The price of moving what a register holds.
     pub(super) fn displacement_cost(&self, register: u16) -> u32 {
-        MOVE_COST + u32::from(self.is_under_way(register)) * WAIT_COST
+        MOVE_COST + self.waiting_cost(register)
+    }
+
+    /// The price of touching a register that a load has yet to write, even with an unused result.
+    pub(super) fn waiting_cost(&self, register: u16) -> u32 {
+        u32::from(self.is_under_way(register)) * WAIT_COST
     }
 
     /// The aligned run of registers for which `cost`, and the price of more registers, is least.

@@ -226,7 +226,7 @@ impl Walk<'_> {
                     clearing +=
                         if moves { MOVE_COST / 2 } else { self.displacement_cost(register) + 1 };
                 } else if self.file.reserved[usize::from(register)].until > self.now {
-                    clearing += RESERVED_COST / 2;
+                    clearing += RESERVED_COST / 2 + self.waiting_cost(register);
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 use super::Walk;
 use crate::machine::{Temp, Traits, for_each_temp};
+use crate::registers::slot::Shape;
 
 /// For how many instructions a load counts as under way, unless something reads its result.
 const LOAD_FLIGHT: u32 = 48;
@@ -39,6 +40,19 @@ impl Walk<'_> {
             });
         }
         self.under_way = UnderWay { arrived, started, searched: self.now + 1 };
+    }
+
+    /// For the results of a vector load that outlive its block: a gap without the registers that the
+    /// other side of a branch still reads. That side can then start before the load has arrived.
+    pub(super) fn gap_for_leaving_load(&self, shape: Shape, end: u32) -> Option<u16> {
+        self.function.insts[self.now as usize].summary.has(Traits::VECTOR_MEMORY).then_some(())?;
+        let is_read_later = |register: u16| {
+            let holder = self.liveness.span_if_any(self.file.holder[usize::from(register)]);
+            holder.is_some_and(|span| span.end > self.block.end)
+        };
+        self.file.after.first_gap(shape, self.file.bound_end(shape.bank), |first| {
+            !self.is_reserved(first, shape, end) && !(first..first + shape.size).any(is_read_later)
+        })
     }
 
     /// The position of the vector load that defines a temporary.

@@ -21,8 +21,6 @@ use texelc_isa::{Feature, Generation, Target};
 const SLACK: u32 = 8;
 /// Waves are given up only if the time for each falls below this share.
 const WORTHWHILE_PERCENT: u64 = 80;
-/// More waves than this are taken to hide no more waiting.
-const USEFUL_WAVES: u32 = 10;
 
 #[derive(Default)]
 pub struct Scheduler {
@@ -48,9 +46,9 @@ impl Scheduler {
         let unordered = liveness.peak()[Bank::Vector];
         self.reorder_by_demand(function, liveness, sgprs);
         let peak = liveness.peak();
-        // That order is one long chain, so up to two of the VGPRs that it saves go to interleaving.
+        // That order is one long chain, so up to four of the VGPRs that it saves go to interleaving.
         let saved = unordered.saturating_sub(peak[Bank::Vector]);
-        let spare = if target.generation() >= Generation::Gfx10 { (saved / 2).min(2) } else { 0 };
+        let spare = if target.generation() >= Generation::Gfx10 { (saved / 2).min(4) } else { 0 };
         // Only blocks that come near the peak can lower it.
         let roomy = target.vgprs_for_occupancy(target.max_waves()).min(limit[Bank::Vector]);
         let roomy = if target.generation() >= Generation::Gfx10 { roomy } else { roomy.min(8) };
@@ -120,27 +118,35 @@ impl Scheduler {
         limit: Pressure,
     ) -> Option<i16> {
         let time = |cycles: u64, vgprs: u32| {
-            cycles * 100 / u64::from(target.occupancy(0, vgprs + 1).min(USEFUL_WAVES))
+            cycles * 100 / u64::from(target.occupancy(0, vgprs + 1).min(useful_waves(target)))
         };
         let (needed, mut tried) = (liveness.peak()[Bank::Vector], goals.for_loads as u32);
         let waves = target.occupancy(0, tried);
         let starved: u64 = self.starved.iter().map(|(_, own)| u64::from(own.starved)).sum();
-        let (mut best, mut least_time) = (None, time(cycles, tried) * WORTHWHILE_PERCENT / 100);
-        for fewer in [waves * 3 / 4, waves / 2, waves / 4] {
-            let vgprs = goal_for_waves(target, fewer, limit[Bank::Vector]);
+        let mut least_time = time(cycles, tried.max(needed)) * WORTHWHILE_PERCENT / 100;
+        let mut best = None;
+        for eighths in [7, 6, 5, 4, 2] {
+            let vgprs = goal_for_waves(target, waves * eighths / 8, limit[Bank::Vector]);
+            // Many tuples leave gaps, and those would cost another wave.
+            let vgprs = vgprs - vgprs / 16;
             if vgprs <= tried || time(cycles - starved, tried + 1) >= least_time {
                 continue;
             }
             tried = vgprs;
             self.hoister.allow_for_loads(vgprs as i16);
-            let (mut new_cycles, mut peak) = (cycles, needed);
+            let (mut new_cycles, mut peak, mut still_starved) = (cycles, needed, 0);
             for &(block, old) in &self.starved {
                 self.hoister.propose(function, liveness, block);
-                new_cycles = new_cycles + u64::from(self.hoister.cycles().all) - u64::from(old.all);
-                peak = peak.max(self.hoister.peak());
+                let new = self.hoister.cycles();
+                new_cycles = new_cycles + u64::from(new.all) - u64::from(old.all);
+                (peak, still_starved) =
+                    (peak.max(self.hoister.peak()), still_starved | new.starved);
             }
             if time(new_cycles, peak) < least_time {
                 (best, least_time) = (Some(vgprs as i16), time(new_cycles, peak));
+            }
+            if still_starved == 0 {
+                break;
             }
         }
         best
@@ -198,6 +204,11 @@ fn free_lone_loads(function: &mut Function, liveness: &mut Liveness) {
 /// Up to GFX9, more SGPRs than this cost waves.
 fn sgpr_goal(target: Target) -> u32 {
     if target.generation() >= Generation::Gfx10 { 96 } else { 72 }
+}
+
+/// More waves than this are taken to hide no more waiting.
+fn useful_waves(target: Target) -> u32 {
+    target.max_waves() / if target.generation() >= Generation::Gfx10 { 2 } else { 1 }
 }
 
 fn goal_for_waves(target: Target, waves: u32, limit: u32) -> u32 {
