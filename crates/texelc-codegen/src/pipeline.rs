@@ -131,7 +131,7 @@ impl Passes {
         let (function, info) = (work.job.function, &work.abi.info);
         let target = info.target;
         runner.run(Pass::Shape, scalar, |Scalar { graph, layout, .. }| {
-            shape::shape(graph, dominators);
+            shape::shape(graph, dominators)?;
             layout.run(graph, dominators);
             Ok(())
         })?;
@@ -158,8 +158,7 @@ impl Passes {
             })?;
         }
         runner.run(Pass::Divergence, scalar, |Scalar { graph, layout, flow, .. }| {
-            divergence::classify(graph, layout, flow, target);
-            Ok(())
+            divergence::classify(graph, layout, flow, target)
         })?;
         runner.run(Pass::Combine, scalar, |Scalar { graph, .. }| {
             combine::combine(graph, target, info.float_mode);

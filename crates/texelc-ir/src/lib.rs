@@ -44,6 +44,7 @@ pub use constant::{ConstId, Constant, Constants, Scalar};
 pub use cranelift_entity::EntityRef;
 pub use cranelift_entity::packed_option::PackedOption;
 pub use debug_lines::DebugLines;
+pub use dominators::Dominators;
 pub use edit::{DraftBlock, Flow, FunctionBuilder, Pool, Spares, refill};
 pub use error::Error;
 pub use function::{

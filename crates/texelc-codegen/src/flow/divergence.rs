@@ -6,6 +6,7 @@
 use super::escapes::{escapes, route_escapes};
 use super::lanes::LaneFlow;
 use super::layout::Layout;
+use crate::Result;
 use crate::scalar::{BlockId, Class, End, Graph, Op, Value};
 use texelc_isa::Target;
 
@@ -22,8 +23,13 @@ struct Walk<'a> {
 }
 
 /// Gives every live node its class, and fills `flow`.
-pub fn classify(graph: &mut Graph, layout: &Layout, flow: &mut LaneFlow, target: Target) {
-    flow.reset(graph, layout);
+pub fn classify(
+    graph: &mut Graph,
+    layout: &Layout,
+    flow: &mut LaneFlow,
+    target: Target,
+) -> Result<()> {
+    flow.reset(graph, layout)?;
     let (mut walk, mut first) = (Walk { graph, layout, flow, target }, BlockId::ENTRY);
     while let Some(place) = layout.places.get(first) {
         let last = place.latch.some().unwrap_or(first);
@@ -36,6 +42,7 @@ pub fn classify(graph: &mut Graph, layout: &Layout, flow: &mut LaneFlow, target:
         first = last.next();
     }
     route_escapes(graph, flow);
+    Ok(())
 }
 
 impl Walk<'_> {

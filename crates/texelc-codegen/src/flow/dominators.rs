@@ -1,9 +1,11 @@
 //! Reverse postorder and dominators (Cooper, Harvey and Kennedy, "A Simple, Fast Dominance
-//! Algorithm") of a graph whose entry is block 0.
+//! Algorithm") of a graph whose entry is block 0. The IR's own [`ir::Dominators`] has neither the loops
+//! nor the chosen preorder that layout needs, and serves here only for irreducible graphs.
 
 use crate::scalar::{BlockId, Graph};
 use crate::table::Table;
 use cranelift_entity::EntityRef;
+use texelc_ir as ir;
 
 const UNREACHED: u32 = u32::MAX;
 /// The rank of a block that the search has entered and not left.
@@ -67,15 +69,7 @@ impl Dominators {
         // A retreating edge to a dominator changes nothing.
         let is_reducible = self.retreating.iter().all(|&(from, to)| self.dominates(to, from));
         if !is_reducible {
-            let mut has_changed = true;
-            while std::mem::take(&mut has_changed) {
-                for rank in 1..self.order.len() {
-                    let block = self.order[rank];
-                    let parent = self.meet_of_preds(block);
-                    has_changed |=
-                        std::mem::replace(&mut self.entries[block].parent, parent) != parent;
-                }
-            }
+            self.find_any_parents(&successors);
             self.arrange(|_| [BlockId::NONE; 2]);
         }
         is_reducible
@@ -140,6 +134,20 @@ impl Dominators {
                 let earlier = std::mem::replace(last, self.links.len() as u32);
                 self.links.push((block, earlier));
             }
+        }
+    }
+
+    /// Iterating until nothing changes can take the square of an irreducible graph's size.
+    #[cold]
+    fn find_any_parents<'a, B: EntityRef + 'a>(&mut self, successors: impl Fn(BlockId) -> &'a [B]) {
+        let targets =
+            |block| successors(block).iter().map(|to| ir::BlockId::new(to.index())).collect();
+        let edges: Vec<Vec<_>> = self.entries.keys().map(targets).collect();
+        let order = self.order.iter().map(|block| ir::BlockId::new(block.index()));
+        let mut general = ir::Dominators::default();
+        general.compute(edges.len(), order.clone(), |block| &edges[block.index()]);
+        for (&block, own) in self.order.iter().zip(order) {
+            self.entries[block].parent = BlockId::new(general.parent(own).index());
         }
     }
 

@@ -3,13 +3,25 @@
 
 use crate::scalar::{BlockId, End, Graph, Kind, Op, Value};
 use crate::table::Table;
+use crate::{Error, Result};
 use texelc_isa::Opcode;
 
+/// A block is searched once for each cycle around it, so deep nests take the square of their size.
+const MOST_VISITS: usize = 1 << 27;
+
 /// `blocks` are the reachable ones.
-pub fn make_reducible(graph: &mut Graph, blocks: &[BlockId]) {
+pub fn make_reducible(graph: &mut Graph, blocks: &[BlockId]) -> Result<()> {
     let mut regions = vec![blocks.to_vec()];
-    let mut member = Table::default();
+    let (mut member, mut visits) = (Table::default(), 0);
     while let Some(region) = regions.pop() {
+        visits += region.len();
+        if visits > MOST_VISITS {
+            let cause = format!(
+                "a cycle has several entries, and the blocks times the cycles around them pass {MOST_VISITS}"
+            );
+            return Err(Error::limit(cause)
+                .with_remedy("nest the cycles less deeply, or give each one entry"));
+        }
         for mut cycle in cycles(graph, &region, &mut member) {
             member.grow(graph.blocks.len(), false);
             cycle.iter().for_each(|&block| member[block] = true);
@@ -24,6 +36,7 @@ pub fn make_reducible(graph: &mut Graph, blocks: &[BlockId]) {
             regions.push(cycle);
         }
     }
+    Ok(())
 }
 
 /// The strongly connected components of `region` that have several blocks (Kosaraju).

@@ -4,6 +4,10 @@ use super::layout::Layout;
 use super::waiting::{Waiting, WaitingSets};
 use crate::scalar::{BlockId, End, Graph};
 use crate::table::Table;
+use crate::{Error, Result};
+
+/// An edge counts once for each loop that it leaves, so deep nests have the square of their size.
+const MOST_EXITS: usize = 1 << 24;
 
 #[derive(Clone, Copy, Debug)]
 pub struct BlockFlow {
@@ -31,7 +35,7 @@ pub struct LaneFlow {
 }
 
 impl LaneFlow {
-    pub(super) fn reset(&mut self, graph: &Graph, layout: &Layout) {
+    pub(super) fn reset(&mut self, graph: &Graph, layout: &Layout) -> Result<()> {
         let unknown = BlockFlow {
             masked: false,
             parts_lanes: false,
@@ -51,9 +55,14 @@ impl LaneFlow {
             for &target in block.end.targets() {
                 self.exits.extend(layout.loops_left(source, target).map(|header| (header, target)));
             }
+            if self.exits.len() > MOST_EXITS {
+                let cause = format!("branches leave loops more than {MOST_EXITS} times");
+                return Err(Error::limit(cause).with_remedy("nest the loops less deeply"));
+            }
         }
         self.exits.sort_unstable();
         self.exits.dedup();
+        Ok(())
     }
 
     /// The blocks outside a loop that it has edges to.

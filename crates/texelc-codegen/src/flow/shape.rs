@@ -6,12 +6,13 @@
 
 use super::dominators::Dominators;
 use super::irreducible::make_reducible;
+use crate::Result;
 use crate::scalar::{BlockId, End, Graph, Kind, Value};
 use crate::table::Table;
 use cranelift_entity::EntityRef;
 
 /// Leaves the order and the parents in `dominators` valid for the new graph.
-pub fn shape(graph: &mut Graph, dominators: &mut Dominators) {
+pub fn shape(graph: &mut Graph, dominators: &mut Dominators) -> Result<()> {
     search(graph, dominators);
     if dominators.order.len() < graph.blocks.len() {
         for &block in &dominators.order {
@@ -24,7 +25,7 @@ pub fn shape(graph: &mut Graph, dominators: &mut Dominators) {
         }
         if !graph.is_reducible {
             if !dominators.compute_for(graph) {
-                make_reducible(graph, &dominators.order);
+                make_reducible(graph, &dominators.order)?;
             }
             search(graph, dominators);
         }
@@ -42,6 +43,7 @@ pub fn shape(graph: &mut Graph, dominators: &mut Dominators) {
         search(graph, dominators);
     }
     dominators.find_parents(|block| graph.blocks[block].end.targets());
+    Ok(())
 }
 
 #[inline(never)]

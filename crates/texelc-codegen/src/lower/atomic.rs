@@ -7,7 +7,7 @@ use crate::machine::Pseudo;
 use crate::scalar::{Access, AccessFlags, Action, MachineOp, Need, Space, Value, VectorMemory};
 use crate::types::Type;
 use crate::{Error, Result};
-use texelc_ir::{self as ir, AtomicOp, EntityRef, Flags, IntPredicate, Ordering, Scope};
+use texelc_ir::{self as ir, AtomicOp, Flags, IntPredicate, Ordering, Scope};
 use texelc_isa::Feature;
 use texelc_isa::Opcode::{self, *};
 
@@ -138,16 +138,6 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether any instruction reads the result.
-    fn is_read(&self, inst: &Inst) -> bool {
-        self.read_results.get_or_init(|| {
-            let mut is_read = vec![false; self.function.insts.len()];
-            let results = self.function.all_args().iter().filter_map(|operand| operand.as_inst());
-            results.for_each(|id| is_read[id.index()] = true);
-            is_read
-        })[inst.id.index()]
-    }
-
     /// `op` is `None` for `cmpxchg`.
     pub(super) fn atomic(
         &mut self,
@@ -227,7 +217,7 @@ impl Lowerer<'_> {
         let cannot_return = op == Some(AtomicOp::FAdd)
             && space != Space::Lds
             && !self.target.has(Feature::AtomicFaddReturn);
-        if !opcodes[0].is_available(self.target) || cannot_return && self.is_read(inst) {
+        if !opcodes[0].is_available(self.target) || cannot_return && self.use_count(inst) > 0 {
             return None;
         }
         let must_return = matches!(op, Some(AtomicOp::SubCond | AtomicOp::SubSat));

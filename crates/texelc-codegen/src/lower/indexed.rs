@@ -20,6 +20,8 @@ pub(super) struct Indexed {
     slot: Option<Value>,
     /// The vector that the slot holds, while the block lasts.
     held: Option<(ir::Value, BlockId)>,
+    /// Whether that vector is nowhere else. The next access is then its only use.
+    is_unread: bool,
 }
 
 impl Lowerer<'_> {
@@ -46,7 +48,8 @@ impl Lowerer<'_> {
         let (whole, held) =
             (Place::new(Space::Scratch, &[slot], 0), Some((vector, self.b.block())));
         self.homes.indexed.slot = Some(slot);
-        if std::mem::replace(&mut self.homes.indexed.held, held) != held {
+        let is_there = std::mem::replace(&mut self.homes.indexed.held, held) == held;
+        if !(is_there | std::mem::take(&mut self.homes.indexed.is_unread)) {
             self.write(&whole, &self.words(vector), ty.bits() / 8);
         }
         let (bits, index) = (self.ty(index).bits(), self.lanes(index)?[0]);
@@ -68,13 +71,35 @@ impl Lowerer<'_> {
         Ok([words[0], words.get(1).copied().unwrap_or(Value::UNDEFINED)])
     }
 
-    /// Only the loads that something else than the next insert needs survive pruning.
     pub(super) fn insert_in_memory(&mut self, inst: &Inst) -> Result<()> {
         let [whole, lane] = self.lane_in_memory(inst.operands[0], inst.operands[2])?;
         self.write(&lane, &self.words(inst.operands[1]), inst.ty.element_bits() / 8);
         self.homes.indexed.held = Some((inst.id.into(), self.b.block()));
+        if self.feeds_only_next_insert(inst) {
+            self.homes.indexed.is_unread = true;
+            // Only the type of these words is looked at.
+            self.homes.share(inst.id, inst.ty, inst.operands[0]);
+            return Ok(());
+        }
         let words = self.read(&whole, inst.ty.bits() / 8);
         self.define(inst, &words);
         Ok(())
+    }
+
+    /// Whether the block's next variable index is that of a like insert, and nothing else reads the result.
+    fn feeds_only_next_insert(&self, inst: &Inst) -> bool {
+        let function = self.function;
+        let ends_search = |&id: &ir::InstId| match (function[id].op, function.args(id)) {
+            (ir::Op::InsertElement | ir::Op::ExtractElement, &[.., index]) => {
+                self.module.bits_of(index).is_none()
+            }
+            (op, _) => op.is_terminator(),
+        };
+        let index_type = |index: ir::Value| self.module.type_of(function, index);
+        let next = (inst.id.as_u32() + 1..).map(ir::InstId::from_u32).find(ends_search);
+        next.is_some_and(|next| {
+            matches!((function[next].op, function.args(next)), (ir::Op::InsertElement, &[vector, _, index])
+                if vector == inst.id.into() && index_type(index) == index_type(inst.operands[2]))
+        }) && self.use_count(inst) == 1
     }
 }

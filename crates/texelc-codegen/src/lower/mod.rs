@@ -92,8 +92,8 @@ struct Lowerer<'a> {
     /// Whether any value so far is a `bfloat`, a structure, an array or an integer beyond 64 bits,
     /// which few operations take as they are.
     has_met_odd_type: Cell<bool>,
-    /// Whether each instruction's result is read, worked out if that ever matters.
-    read_results: OnceCell<Vec<bool>>,
+    /// How often each instruction's result is read, worked out if that ever matters.
+    use_counts: OnceCell<Vec<u8>>,
     /// The characters and instructions of the inline assembly so far.
     assembly_size: usize,
     /// Constant samplers, and the registers that hold them.
@@ -130,7 +130,7 @@ impl Lowering {
             warnings: &mut self.warnings,
             flags: Flags::empty(),
             has_met_odd_type: Cell::new(false),
-            read_results: OnceCell::new(),
+            use_counts: OnceCell::new(),
             assembly_size: 0,
             kept_samplers: Vec::new(),
             roots: Default::default(),

@@ -7,7 +7,7 @@ use crate::scalar::{Kind, Value};
 use crate::types::Type;
 use crate::{Error, Result};
 use smallvec::SmallVec;
-use texelc_ir as ir;
+use texelc_ir::{self as ir, EntityRef};
 use texelc_isa::Opcode::*;
 
 /// One line of IR on a large structure can stand for a thousand words, so they have a limit too.
@@ -42,6 +42,16 @@ impl Lowerer<'_> {
     #[inline(always)]
     pub(super) fn check_size(&self) -> Result<()> {
         if self.homes.word_count() <= MAX_WORDS { Ok(()) } else { Err(too_many_words()) }
+    }
+
+    /// How many operands name the instruction's result, up to 255.
+    pub(super) fn use_count(&self, inst: &Inst) -> u8 {
+        self.use_counts.get_or_init(|| {
+            let mut counts = vec![0u8; self.function.insts.len()];
+            let results = self.function.all_args().iter().filter_map(|operand| operand.as_inst());
+            results.for_each(|id| counts[id.index()] = counts[id.index()].saturating_add(1));
+            counts
+        })[inst.id.index()]
     }
 
     #[inline(always)]

@@ -36,6 +36,13 @@ impl Field {
     }
 }
 
+/// One item of an abbreviation's definition. The item after an array is its element.
+enum Item {
+    Scalar(Field),
+    Array,
+    Blob,
+}
+
 /// What follows the scalars of an abbreviation.
 #[derive(Clone, Copy)]
 enum Tail {
@@ -278,22 +285,21 @@ impl<'a> Bits<'a> {
         CHAR6[self.take_fixed(6) as usize].into()
     }
 
-    /// A scalar, or else the mark of an array or a blob.
-    fn field(&mut self) -> Result<std::result::Result<Field, Tail>> {
+    fn item(&mut self) -> Result<Item> {
         if self.fixed(1)? == 1 {
-            return self.variable(8).map(|value| Ok(Field::Literal(value)));
+            return self.variable(8).map(|value| Item::Scalar(Field::Literal(value)));
         }
         Ok(match self.fixed(3)? {
-            encoding @ (1 | 2) => Ok(match (encoding, self.variable(5)?) {
+            encoding @ (1 | 2) => Item::Scalar(match (encoding, self.variable(5)?) {
                 (_, 0) => Field::Literal(0),
                 (1, width @ ..=32) => Field::Fixed(width as u32),
                 (_, 6) => Field::Operand,
                 (_, width @ 2..=32) => Field::Variable(width as u32),
                 _ => return Err(damaged("a field has an impossible width")),
             }),
-            3 => Err(Tail::Array(Field::Literal(0))),
-            4 => Ok(Field::Char6),
-            5 => Err(Tail::Blob),
+            3 => Item::Array,
+            4 => Item::Scalar(Field::Char6),
+            5 => Item::Blob,
             _ => return Err(malformed()),
         })
     }
@@ -307,16 +313,20 @@ impl<'a> Bits<'a> {
         let (mut code, mut scalars, mut tail) = (None, SmallVec::new(), Tail::None);
         let mut reach = 0;
         for index in 0..count {
-            match (self.field()?, tail) {
-                (Ok(field), Tail::None) if index == 0 => code = Some(field),
-                (Ok(field), Tail::None) => {
+            match (self.item()?, tail) {
+                (Item::Scalar(field), Tail::None) if index == 0 => code = Some(field),
+                (Item::Scalar(field), Tail::None) => {
                     let is_beyond = reach + field.reach() > PEEKED_BITS;
                     reach = field.reach() + if is_beyond { 0 } else { reach };
                     scalars.push((field, is_beyond));
                 }
-                (Err(mark), Tail::None) => tail = mark,
-                (Ok(element), Tail::Array(Field::Literal(_))) if index + 1 == count => {
-                    tail = Tail::Array(element)
+                (Item::Blob, Tail::None) => tail = Tail::Blob,
+                (Item::Array, Tail::None) if index + 2 == count => {
+                    tail = match self.item()? {
+                        Item::Scalar(element) => Tail::Array(element),
+                        _ => Tail::Malformed,
+                    };
+                    break;
                 }
                 _ => tail = Tail::Malformed,
             }

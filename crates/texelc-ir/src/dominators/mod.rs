@@ -76,7 +76,7 @@ impl Predecessors {
 }
 
 #[derive(Default)]
-pub(crate) struct Dominators {
+pub struct Dominators {
     predecessors: Predecessors,
     places: Vec<Place>,
     backward_edges: Vec<(BlockId, BlockId)>,
@@ -97,7 +97,7 @@ impl Dominators {
     }
 
     #[inline]
-    pub fn subtree(&self, block: BlockId) -> Subtree {
+    pub(crate) fn subtree(&self, block: BlockId) -> Subtree {
         self.places[block.index()].subtree
     }
 

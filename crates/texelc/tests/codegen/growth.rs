@@ -136,3 +136,38 @@ fn an_insert_into_a_long_vector_costs_a_few_instructions() {
         [10, 110].map(|n| crate::assembly("gfx1030", &variable_inserts(n, 1024)).unwrap().len());
     assert!(many - few <= 100 * 8, "{few}, then {many}");
 }
+
+#[test]
+fn a_long_vector_keeps_its_value_where_a_chain_of_inserts_goes_on() {
+    let ty = "<320 x i32>";
+    let text = format!(
+        "{HEAD}%y = xor i32 %x, 1
+         %a = insertelement {ty} zeroinitializer, i32 3, i32 %x
+         %b = insertelement {ty} %a, i32 5, i32 %y
+         %c = insertelement {ty} %b, i32 7, i32 %x
+         %other = insertelement {ty} zeroinitializer, i32 11, i32 %y
+         %d = insertelement {ty} %c, i32 13, i32 %y
+         %b1 = extractelement {ty} %b, i32 1
+         %dx = extractelement {ty} %d, i32 %x
+         %other2 = extractelement {ty} %other, i32 2
+         %sum = add i32 %b1, %other2
+         %r = mul i32 %sum, %dx
+         {TAIL}"
+    );
+    assert_verifies(&text, 2);
+}
+
+#[test]
+fn a_nest_whose_exits_would_take_gigabytes_is_refused() {
+    let (depth, mut text) = (6000, format!("{HEAD}%c = icmp eq i32 %x, 0\nbr label %in0\n"));
+    for i in 0..depth {
+        _ = writeln!(text, "in{i}: br i1 %c, label %end, label %in{}", i + 1);
+    }
+    _ = writeln!(text, "in{depth}: br label %out{depth}");
+    for i in (0..depth).rev() {
+        _ = writeln!(text, "out{}: br i1 %c, label %in{i}, label %out{i}", i + 1);
+    }
+    _ = write!(text, "out0: br label %end\nend: %r = add i32 %x, 1\n{TAIL}");
+    let errors = texelc::compile(text, &Options::new(Gpu::from_name("gfx900").unwrap()));
+    assert_eq!(errors.unwrap_err()[0].message, "branches leave loops more than 16777216 times");
+}
