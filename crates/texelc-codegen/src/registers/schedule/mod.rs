@@ -52,7 +52,7 @@ impl Scheduler {
         // Only blocks that come near the peak can lower it.
         let roomy = target.vgprs_for_occupancy(target.max_waves()).min(limit[Bank::Vector]);
         let roomy = if target.generation() >= Generation::Gfx10 { roomy } else { roomy.min(8) };
-        let crowded = roomy.max(peak[Bank::Vector] * 3 / 4);
+        let crowded = roomy.max(peak[Bank::Vector] * 15 / 16);
         for block in function.blocks.keys() {
             let own = liveness.blocks[block].peak;
             let scalars = own[Bank::Scalar] > sgprs;
@@ -155,7 +155,7 @@ impl Scheduler {
     /// Tries another order for the most crowded blocks, and keeps it where it saves VGPRs.
     fn reorder_by_demand(&mut self, function: &mut Function, liveness: &mut Liveness, sgprs: u32) {
         const LEAST_GAIN: u32 = 2;
-        let crowded = (liveness.peak()[Bank::Vector] * 3 / 4).max(16);
+        let crowded = (liveness.peak()[Bank::Vector] * 7 / 8).max(16);
         self.is_by_demand.reset(function.blocks.len(), false);
         for block in function.blocks.keys() {
             let before = liveness.blocks[block].peak;
