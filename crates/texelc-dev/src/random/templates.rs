@@ -252,6 +252,10 @@ pub const TEMPLATES: &[Template] = &[
     row(8, &[F::ALLOCA], "i32 i32 i8 i16", "T", "%a = and i32 $(i32), 60; %b = getelementptr i8, ptr addrspace(5) %stack, i32 {%a|%a|20}; %r = load TY, ptr addrspace(5) %b"),
     row(8, &[F::LDS], "i32 i32 i8 i16 i64 v4i32", "", "%a = and i32 $(i32), 48; %b = getelementptr i8, ptr addrspace(3) %local, i32 {%a|0|16}; store TY $(T), ptr addrspace(3) %b, align {4|8|16}"),
     row(8, &[F::LDS], "i32 i32 i8 i16 i64 v4i32", "T", "%a = and i32 $(i32), 48; %b = getelementptr i8, ptr addrspace(3) %local, i32 {%a|0|16}; %r = load TY, ptr addrspace(3) %b, align {4|8|16}"),
+    // A vector goes back, mostly to its own place, with one lane changed.
+    row(3, &[F::MEMORY], "i32", "", "%a = load <4 x i32>, ptr addrspace(1) %own; %b = insertelement <4 x i32> %a, i32 $(T), i32 {#4}; %c = getelementptr i8, ptr addrspace(1) %own, i32 {0|0|0|4|16}; store <4 x i32> %b, ptr addrspace(1) %c, align 4"),
+    row(3, &[F::ALLOCA], "i32", "", "%a = load <4 x i32>, ptr addrspace(5) %stack; %b = insertelement <4 x i32> %a, i32 $(T), i32 {#4}; %c = getelementptr i8, ptr addrspace(5) %stack, i32 {0|0|0|4|16}; store <4 x i32> %b, ptr addrspace(5) %c, align 4"),
+    row(3, &[F::LDS], "i32", "", "%a = load <4 x i32>, ptr addrspace(3) %local; %b = insertelement <4 x i32> %a, i32 $(T), i32 {#4}; %c = getelementptr i8, ptr addrspace(3) %local, i32 {0|0|0|4|16}; store <4 x i32> %b, ptr addrspace(3) %c, align 4"),
     row(30, &[F::LDS, F::BARRIER, F::TOP], "i32", "T", "store i32 $(T), ptr addrspace(3) %local; fence syncscope(\"workgroup\") release; call void @llvm.amdgcn.s.barrier(); fence syncscope(\"workgroup\") acquire; %a = and i32 $(T), 127; %b = getelementptr [16 x i32], ptr addrspace(3) @lds, i32 %a; %r = load i32, ptr addrspace(3) %b; fence syncscope(\"workgroup\") release; call void @llvm.amdgcn.s.barrier(); fence syncscope(\"workgroup\") acquire"),
 
     // Ordering, and flat and fat pointers. `%anywhere` lies in LDS in some trials.
