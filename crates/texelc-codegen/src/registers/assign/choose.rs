@@ -138,7 +138,8 @@ impl Walk<'_> {
         let from = if is_phi { self.now } else { span.start };
         let size = usize::from(self.file.values[temp.index()].size);
         for reservation in &mut self.file.reserved[usize::from(register)..][..size] {
-            if span.start > self.now && (reservation.until <= self.now || from < reservation.from) {
+            if span.start > self.now && (!reservation.is_firm(self.now) || from < reservation.from)
+            {
                 *reservation = Reservation { from, until: span.start, end: span.end };
             }
         }
@@ -336,7 +337,10 @@ impl Walk<'_> {
             if self.file.after.has(register) {
                 (!self.file.locked.has(register)).then_some(())?;
                 cost += self.displacement_cost(register) + RESERVED_COST;
-            } else if self.is_reserved(register, Shape { size: 1, ..shape }, end) {
+            } else if let reservation = self.file.reserved[usize::from(register)]
+                && reservation.is_firm(self.now)
+                && reservation.bars(self.now, end)
+            {
                 cost += MOVE_COST;
             }
         }

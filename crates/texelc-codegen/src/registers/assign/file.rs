@@ -32,6 +32,16 @@ pub struct Reservation {
 }
 
 impl Reservation {
+    /// For no temporary: others keep off the register until then, but only if that costs nothing.
+    pub fn weak(from: u32, until: u32) -> Reservation {
+        Reservation { from, until, end: 0 }
+    }
+
+    /// Whether a temporary is still waiting for the register.
+    pub fn is_firm(&self, now: u32) -> bool {
+        self.until > now && self.end != 0
+    }
+
     /// Whether a value that lives from `now` to `end` would stand in its way.
     #[inline(always)]
     pub fn bars(&self, now: u32, end: u32) -> bool {

@@ -33,7 +33,7 @@ use carrier::Carrier;
 use edges::Edges;
 use file::{File, NOWHERE, Reservation};
 use std::ops::Range;
-use texelc_isa::{Feature, Target};
+use texelc_isa::{Feature, Opcode, Target};
 use under_way::UnderWay;
 use wishes::Wishes;
 
@@ -186,6 +186,9 @@ impl Walk<'_> {
             self.finish_defs(inst);
         } else if !self.plain_instruction(inst) {
             self.instruction_with_moves(inst)?;
+        }
+        if inst.op == Opcode::exp.into() {
+            self.avoid_exported(inst);
         }
         Ok(())
     }

@@ -225,7 +225,7 @@ impl Walk<'_> {
                     let moves = members.iter().any(|other| other.temp == holder && !other.copied);
                     clearing +=
                         if moves { MOVE_COST / 2 } else { self.displacement_cost(register) + 1 };
-                } else if self.file.reserved[usize::from(register)].until > self.now {
+                } else if self.file.reserved[usize::from(register)].is_firm(self.now) {
                     clearing += RESERVED_COST / 2 + self.waiting_cost(register);
                 }
             }

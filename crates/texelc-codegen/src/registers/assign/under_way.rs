@@ -1,11 +1,15 @@
-//! Knows which registers a vector load has yet to write. Whatever touches one must wait for the load.
+//! Knows which registers a vector load has yet to write, or an export to read. Whatever touches the
+//! first kind must wait, and so must whatever writes the second.
 
 use super::Walk;
-use crate::machine::{Temp, Traits, for_each_temp};
+use super::file::Reservation;
+use crate::machine::{Inst, OperandFlags, Temp, Traits, for_each_temp};
 use crate::registers::slot::Shape;
 
 /// For how many instructions a load counts as under way, unless something reads its result.
 const LOAD_FLIGHT: u32 = 48;
+/// For how many instructions the registers of an export are avoided.
+const EXPORT_SHADOW: u32 = 16;
 
 #[derive(Default)]
 pub struct UnderWay {
@@ -40,6 +44,15 @@ impl Walk<'_> {
             });
         }
         self.under_way = UnderWay { arrived, started, searched: self.now + 1 };
+    }
+
+    pub(super) fn avoid_exported(&mut self, export: &Inst) {
+        for source in self.function.sources(export).iter().filter(|it| it.has(OperandFlags::LAST)) {
+            let reservation = &mut self.file.reserved[usize::from(source.register.0)];
+            if !reservation.is_firm(self.now) {
+                *reservation = Reservation::weak(self.now, self.now + EXPORT_SHADOW);
+            }
+        }
     }
 
     /// For the results of a vector load that outlive its block: a gap without the registers that the
