@@ -75,7 +75,7 @@ impl Wave<'_> {
         }
     }
 
-    /// Records an access of `lane`, if that is the watched one.
+    /// Takes note of an access of `lane`, and records it if that is the watched one.
     #[inline]
     pub(super) fn record_access(
         &mut self,
@@ -85,6 +85,7 @@ impl Wave<'_> {
         at: Location,
         is_known: bool,
     ) {
+        self.notes.undefined_lds_address |= !is_known && at.space == Space::Lds;
         if self.watched != Some(lane) || self.live_thread(lane).is_none() {
             return;
         }

@@ -98,6 +98,8 @@ pub struct Notes {
     /// It took a derivative with part of a quad inactive or undefined.
     pub partial_quad: bool,
     pub out_of_bounds: bool,
+    /// It reached LDS at an undefined address, such as one with less alignment than it states.
+    pub undefined_lds_address: bool,
     /// It used one image descriptor with two dimensions, before GFX10.
     pub two_dimensions: bool,
 }
@@ -149,6 +151,7 @@ pub fn run(
     let notes = Notes {
         partial_quad: any(|notes| notes.partial_quad),
         out_of_bounds: any(|notes| notes.out_of_bounds),
+        undefined_lds_address: any(|notes| notes.undefined_lds_address),
         two_dimensions: any(|notes| notes.two_dimensions),
     };
     let waves = waves.into_iter().map(Wave::finish).collect();

@@ -20,6 +20,8 @@ use texelc_ir::Function;
 const MAX_RACE_ROUNDS: usize = 4;
 /// Machine instructions for each step of the IR. A waterfall loop runs once for each lane.
 const STEP_RATIO: u64 = 200;
+/// The one hazard that the IR may be to blame for.
+const MISALIGNED_LDS: FindingKind = FindingKind::Hazard("lds-misaligned");
 
 pub enum Ending {
     Agrees,
@@ -138,6 +140,7 @@ impl Subject<'_> {
     fn suspicion(&self, run: &Run, observed: &Observed) -> Option<String> {
         let excused = |finding: &&Finding| match finding.kind {
             FindingKind::ScratchOverrun | FindingKind::LdsOverrun => run.notes.out_of_bounds,
+            MISALIGNED_LDS => run.notes.undefined_lds_address,
             // A branch on the live mask leaves the helpers' values as they were, on purpose.
             _ => run.notes.partial_quad || self.program.traits.reads_live_mask,
         };
@@ -214,6 +217,7 @@ impl Subject<'_> {
                 FindingKind::UncomputedDerivative
                     | FindingKind::ScratchOverrun
                     | FindingKind::LdsOverrun
+                    | MISALIGNED_LDS
             )
         };
         if let Some(finding) = findings.iter().find(|finding| !depends_on_source(finding)) {

@@ -112,3 +112,27 @@ fn matrix_products() {
         assert_tells_apart(&[gpu], "", ", ptr addrspace(1) %in", &body);
     }
 }
+
+#[test]
+fn a_misaligned_lds_access_is_the_fault_of_whoever_promised_more() {
+    let kernel = |align| {
+        format!(
+            "@words = internal addrspace(3) global [2048 x i32] poison, align 16
+             define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+               %x = call i32 @llvm.amdgcn.workitem.id.x()
+               %own = getelementptr i32, ptr addrspace(3) @words, i32 %x
+               %pair = load i64, ptr addrspace(3) %own, align {align}
+               %at = getelementptr i64, ptr addrspace(1) %out, i32 %x
+               store i64 %pair, ptr addrspace(1) %at
+               ret void
+             }}"
+        )
+    };
+    let mut options = VerifyOptions::new(Gpu::from_name("gfx1010").unwrap());
+    (options.compile.os, options.trials) = (Some(Os::AmdHsa), Some(16));
+    let object = texelc::compile(kernel(8), &options.compile).unwrap().bytes;
+    let verdicts = [8, 4].map(|align| {
+        texelc::verify(kernel(align), Some(&object), &options).unwrap().remove(0).verdict
+    });
+    assert!(matches!(verdicts, [Verdict::Agrees, Verdict::Wrong { .. }]), "{verdicts:?}");
+}
