@@ -5,6 +5,7 @@ use super::Walk;
 use super::file::Reservation;
 use crate::machine::{Inst, OperandFlags, Temp, Traits, for_each_temp};
 use crate::registers::slot::Shape;
+use texelc_isa::Generation;
 
 /// For how many instructions a load counts as under way, unless something reads its result.
 const LOAD_FLIGHT: u32 = 48;
@@ -47,6 +48,10 @@ impl Walk<'_> {
     }
 
     pub(super) fn avoid_exported(&mut self, export: &Inst) {
+        // From GFX11 on, stores of whole vectors follow a position, and gaps would cost them VGPRs.
+        if self.target.generation() >= Generation::Gfx11 {
+            return;
+        }
         for source in self.function.sources(export).iter().filter(|it| it.has(OperandFlags::LAST)) {
             let reservation = &mut self.file.reserved[usize::from(source.register.0)];
             if !reservation.is_firm(self.now) {
