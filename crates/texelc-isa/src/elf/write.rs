@@ -62,6 +62,9 @@ impl File {
     /// Appends the section headers, and fills in the file's own. The last section has their names.
     fn finish(mut self, header: FileHeader) -> Vec<u8> {
         let (count, start) = (self.headers.len(), self.pad(8));
+        // Larger numbers stand in the null section's header.
+        self.headers[0].sh_size.set(LE, short_index(count).map_or(count as u64, |_| 0));
+        self.link(0, short_index(count - 1).map_or(count - 1, |_| 0), 0);
         self.bytes.extend_from_slice(object::bytes_of_slice(&self.headers));
         let header = elf::FileHeader64 {
             e_ident: elf::Ident {
@@ -84,8 +87,8 @@ impl File {
             e_phentsize: U16::new(LE, 0),
             e_phnum: U16::new(LE, 0),
             e_shentsize: U16::new(LE, size_of::<Header>() as u16),
-            e_shnum: U16::new(LE, short_index(count)),
-            e_shstrndx: U16::new(LE, short_index(count - 1)),
+            e_shnum: U16::new(LE, short_index(count).unwrap_or(0)),
+            e_shstrndx: U16::new(LE, short_index(count - 1).unwrap_or(elf::SHN_XINDEX)),
         };
         self.bytes[..HEADER_BYTES].copy_from_slice(bytes_of(&header));
         self.bytes
@@ -246,7 +249,13 @@ impl Object<'_> {
 fn symbol_entry(symbol: &Symbol, indices: &[usize]) -> elf::Sym64<LE> {
     let (section, value) = match symbol.place {
         Place::Undefined => (elf::SHN_UNDEF, 0),
-        Place::Section { section, offset } => (short_index(indices[section]), offset),
+        Place::Section { section, offset } => {
+            // A higher number would need a table of its own.
+            (
+                short_index(indices[section]).expect("the assembler allows far fewer sections"),
+                offset,
+            )
+        }
         Place::Absolute(value) => (elf::SHN_ABS, value),
         Place::Lds { align } => (LDS_SECTION_INDEX, align),
     };
@@ -260,10 +269,9 @@ fn symbol_entry(symbol: &Symbol, indices: &[usize]) -> elf::Sym64<LE> {
     }
 }
 
-/// A section's number, for a 16-bit field.
-fn short_index(index: usize) -> u16 {
-    assert!(index < elf::SHN_LORESERVE.into(), "the assembler allows far fewer sections");
-    index as u16
+/// A section's number, if a 16-bit field can hold it.
+fn short_index(index: usize) -> Option<u16> {
+    u16::try_from(index).ok().filter(|&index| index < elf::SHN_LORESERVE)
 }
 
 fn store_addends(section: &Section, data: &mut [u8]) {

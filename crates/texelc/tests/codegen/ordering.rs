@@ -121,7 +121,9 @@ fn only_a_flat_pointer_is_awaited_on_the_lds_counter() {
     let load = |from| {
         trace(
             "gfx803",
-            &format!("%v = load i32, {from}, !invariant.load !0\n store i32 %v, ptr %flat"),
+            &format!(
+                "%v = load i32, {from}, !invariant.load !0\n %w = add i32 %v, 1\n store i32 %w, ptr %flat"
+            ),
         )
     };
     assert_eq!(
