@@ -405,7 +405,12 @@ mod tests {
         for number in 0..70_000 {
             object.add_section(Section::named(number.to_string(), 1, vec![1]));
         }
-        assert!(Object::read(&object.write()).unwrap().section("69999").is_some());
+        let last = Symbol::function("last", object.sections.len() - 1, 0, 1);
+        object.add_symbol(last.clone());
+        let bytes = object.write();
+        let object = Object::read(&bytes).unwrap();
+        assert!(object.section("69999").is_some());
+        assert!(object.symbols.contains(&last));
     }
 
     #[test]

@@ -175,8 +175,15 @@ impl Object<'_> {
             names.push((until_nul(name), index));
         }
 
+        if short_index(symbol_table).is_none() {
+            let index = file.add_header(elf::SHT_SYMTAB_SHNDX, 0, 4, 4);
+            file.section(index, 4, |out| out.extend(self.long_indices(&numbers, &indices)));
+            file.link(index, symbol_table, 0);
+            names.push((b".symtab_shndx", index));
+        }
+
         let index = file.add_header(elf::SHT_STRTAB, 0, 1, 0);
-        names.extend(TABLE_NAMES.into_iter().zip(symbol_table..));
+        names.extend(TABLE_NAMES.into_iter().zip([symbol_table, symbol_table + 1, index]));
         let (start, headers) = (file.bytes.len(), &mut file.headers);
         write_names(&mut file.bytes, &mut names, |_, index, offset| {
             headers[index].sh_name.set(LE, offset)
@@ -215,6 +222,20 @@ impl Object<'_> {
         numbers
     }
 
+    /// The table that has a symbol's section where its own entry has too few bits for that.
+    #[cold]
+    fn long_indices(&self, numbers: &[u32], indices: &[usize]) -> Vec<u8> {
+        let mut table = vec![[0; 4]; 1 + numbers.len()];
+        for (symbol, &number) in self.symbols.iter().zip(numbers) {
+            if let Place::Section { section, .. } = symbol.place
+                && short_index(indices[section]).is_none()
+            {
+                table[number as usize] = (indices[section] as u32).to_le_bytes();
+            }
+        }
+        table.into_flattened()
+    }
+
     /// Enough for the file, unless a table's name is long.
     fn room(&self) -> usize {
         let of_section = |section: &Section| {
@@ -250,11 +271,7 @@ fn symbol_entry(symbol: &Symbol, indices: &[usize]) -> elf::Sym64<LE> {
     let (section, value) = match symbol.place {
         Place::Undefined => (elf::SHN_UNDEF, 0),
         Place::Section { section, offset } => {
-            // A higher number would need a table of its own.
-            (
-                short_index(indices[section]).expect("the assembler allows far fewer sections"),
-                offset,
-            )
+            (short_index(indices[section]).unwrap_or(elf::SHN_XINDEX), offset)
         }
         Place::Absolute(value) => (elf::SHN_ABS, value),
         Place::Lds { align } => (LDS_SECTION_INDEX, align),
