@@ -1,6 +1,7 @@
 //! The numbering of metadata, and the few nodes that matter.
 
-use super::stream::{Bits, Block, BlockInfo};
+use super::bits::Bits;
+use super::stream::{Block, BlockInfo};
 use super::{Reader, Record, Slot, damaged, entry};
 use crate::Flags;
 use crate::build::{Attachment, MAX_TAGS, PAL_METADATA, PRINTF_FORMATS};

@@ -1,7 +1,9 @@
 //! The reader of LLVM bitcode. The numbers of blocks and records are those of LLVM's "Bitcode File
 //! Format".
 
+mod abbreviation;
 mod attributes;
+mod bits;
 mod body;
 mod call;
 mod constants;
