@@ -114,7 +114,8 @@ impl Merger<'_> {
             self.join_stores(earlier, site);
         }
         self.close(site.effects);
-        if may_join || is_plain && is_load {
+        // A load of scratch joins nothing, but a later store may put back what it read.
+        if is_plain && (is_load || !is_scratch) {
             if self.open.len() == OPEN_LIMIT {
                 self.open.remove(0);
             }

@@ -134,18 +134,18 @@ impl Scheduler {
             }
             tried = vgprs;
             self.hoister.allow_for_loads(vgprs as i16);
-            let (mut new_cycles, mut peak, mut still_starved) = (cycles, needed, 0);
+            let (mut new_cycles, mut peak, mut is_starved) = (cycles, needed, false);
             for &(block, old) in &self.starved {
                 self.hoister.propose(function, liveness, block);
                 let new = self.hoister.cycles();
                 new_cycles = new_cycles + u64::from(new.all) - u64::from(old.all);
-                (peak, still_starved) =
-                    (peak.max(self.hoister.peak()), still_starved | new.starved);
+                peak = peak.max(self.hoister.peak());
+                is_starved |= new.starved > 0;
             }
             if time(new_cycles, peak) < least_time {
                 (best, least_time) = (Some(vgprs as i16), time(new_cycles, peak));
             }
-            if still_starved == 0 {
+            if !is_starved {
                 break;
             }
         }
