@@ -175,7 +175,7 @@ impl Passes {
             })?;
         }
         runner.run(Pass::Merge, scalar, |Scalar { graph, .. }| {
-            merge::merge_accesses(graph, merging);
+            merge::merge_accesses(graph, merging, target);
             Ok(())
         })?;
         runner.run(

@@ -163,6 +163,15 @@ impl Lowerer<'_> {
         }
         let mut data = Words::new();
         operands[1..].iter().rev().for_each(|&operand| self.push_words(&mut data, operand));
+        // Programs read atomically with `or 0`. An addition does the same, and is sound in any memory.
+        let op = match op {
+            Some(AtomicOp::Or | AtomicOp::Xor | AtomicOp::Sub)
+                if data.iter().all(|&word| word == Value::ZERO) =>
+            {
+                Some(AtomicOp::Add)
+            }
+            _ => op,
+        };
         self.before_ordered(&place, access, true);
         let is_sound = self.instruction_is_sound(op, ty, place.access.space, access.scope);
         let direct = is_sound.then(|| self.atomic_instruction(&place, op, ty, data, inst));

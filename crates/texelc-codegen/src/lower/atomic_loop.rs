@@ -6,7 +6,7 @@ use super::{Inst, Lowerer, Pair, Words};
 use crate::Result;
 use crate::scalar::{AccessFlags, End, Kind, Op, Space, Value, low_bits};
 use crate::types::Type;
-use texelc_ir::{AtomicOp, BinaryOp, IntPredicate};
+use texelc_ir::{AtomicOp, BinaryOp, CallConv, IntPredicate};
 use texelc_isa::Opcode::*;
 
 impl Lowerer<'_> {
@@ -42,7 +42,10 @@ impl Lowerer<'_> {
                 [&guess, &found].map(|words| [words[0], words[words.len() - 1]]);
             let missed = self.compare_integers(IntPredicate::Ne, whole.bits(), expected, actual);
             // A helper lane takes no part, and would never succeed.
-            let is_live = self.b.unique(Op::IsLive, Kind::Bool, &[]);
+            let is_live = match self.abi.info.call_conv {
+                CallConv::Ps => self.b.unique(Op::IsLive, Kind::Bool, &[]),
+                _ => Value::TRUE,
+            };
             let condition = self.b.and(missed, is_live);
             self.end_block(End::Branch { condition, targets: [body, after] });
             for (index, &phi) in guess.iter().enumerate() {

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::flow::dominators::Dominators;
 use crate::scalar::{BlockId, End, Kind, Marks, Op, Value};
 use crate::table::Table;
-use texelc_ir::{self as ir, EntityRef, Flags, IntPredicate};
+use texelc_ir::{self as ir, EntityRef, Flags};
 
 #[derive(Default)]
 pub(super) struct State {
@@ -22,10 +22,10 @@ pub(super) struct State {
     returning: Vec<BlockId>,
     returned: Vec<Value>,
     /// Each block's position in the IR's reverse postorder, once a switch has asked.
-    ranks: Table<BlockId, u32>,
+    pub ranks: Table<BlockId, u32>,
 }
 
-fn counterpart(block: ir::BlockId) -> BlockId {
+pub(super) fn counterpart(block: ir::BlockId) -> BlockId {
     BlockId::new(block.index())
 }
 
@@ -118,7 +118,7 @@ impl Lowerer<'_> {
     }
 
     /// A further block for the current IR block.
-    fn add_block(&mut self) -> BlockId {
+    pub(super) fn add_block(&mut self) -> BlockId {
         self.state.origins.push(self.state.origins[self.b.block()]);
         self.b.graph.add_block(End::Return)
     }
@@ -163,42 +163,6 @@ impl Lowerer<'_> {
             }
         };
         self.end_block(end);
-        Ok(())
-    }
-
-    /// One test for each target. A target that may run on into another is tested before it.
-    fn switch(&mut self, operands: &[ir::Value], successors: &[ir::BlockId]) -> Result<()> {
-        let (first_test, default) = (self.b.block(), counterpart(successors[0]));
-        let (bits, tested) = (self.ty(operands[0]).bits(), self.lanes(operands[0])?[0]);
-        let cases = successors.iter().map(|&target| counterpart(target)).zip(operands);
-        let mut cases: Vec<_> = cases.filter(|case| case.0 != default).collect();
-        if self.state.ranks.len() == 0 {
-            self.state.ranks.reset(self.function.blocks.len(), 0);
-            for (rank, block) in (0..).zip(self.function.reverse_post_order()) {
-                self.state.ranks[counterpart(block)] = rank;
-            }
-        }
-        cases.sort_by_key(|case| self.state.ranks[case.0]);
-        if cases.is_empty() {
-            self.end_block(End::Jump(default));
-        }
-        let mut groups = cases.chunk_by(|a, b| a.0 == b.0).peekable();
-        while let Some(group) = groups.next() {
-            let mut condition = Value::FALSE;
-            for &(_, &case) in group {
-                let case = self.lane(case, 0);
-                let is_equal = self.compare_integers(IntPredicate::Eq, bits, tested, case);
-                condition = self.b.or(condition, is_equal);
-            }
-            let next = if groups.peek().is_some() { self.add_block() } else { default };
-            self.end_block(End::Branch { condition, targets: [group[0].0, next] });
-            if self.b.block() != first_test {
-                self.b.hide_block(self.b.block());
-            }
-            if next != default {
-                self.b.start_block(next);
-            }
-        }
         Ok(())
     }
 

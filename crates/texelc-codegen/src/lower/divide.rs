@@ -27,6 +27,19 @@ impl Lowerer<'_> {
                 self.b.alu(v_sub_nc_u32, &[a, product])
             });
         }
+        if is_signed
+            && !is_wide
+            && let Some(divisor) = self.b.graph.constant(operands[1][0]).map(u32::cast_signed)
+            && divisor.unsigned_abs() > 1
+        {
+            let (quotient, remainder) =
+                self.divide_signed_by_constant(operands[0][0], divisor.unsigned_abs());
+            return narrow(match wants_quotient {
+                true if divisor < 0 => self.b.alu(v_sub_nc_u32, &[Value::ZERO, quotient]),
+                true => quotient,
+                false => remainder,
+            });
+        }
         let signs = operands
             .map(|x| if is_signed { self.sign_of(x[usize::from(is_wide)]) } else { Value::ZERO });
         let [a, b] = [0, 1].map(|index| self.negate_if(operands[index], signs[index], is_wide));
@@ -111,6 +124,37 @@ impl Lowerer<'_> {
         (quotient, self.b.alu(v_sub_nc_u32, &[a, product]))
     }
 
+    /// From the same paper. `divisor` is at least 2.
+    fn divide_signed_by_constant(&mut self, a: Value, divisor: u32) -> (Value, Value) {
+        if self.b.graph.possible_bits(a) >> 31 == 0 {
+            return self.divide32_by_constant(a, divisor);
+        }
+        let log2 = divisor.ilog2();
+        if divisor.is_power_of_two() {
+            // A shift rounds down, so a negative number is raised first.
+            let sign = if log2 == 1 { a } else { self.sign_of(a) };
+            let raise = self.b.shift(v_lshrrev_b32, sign, 32 - log2);
+            let raised = self.b.add(a, raise, false);
+            let product = self.b.alu_imm(v_and_b32, raised, divisor.wrapping_neg());
+            let quotient = self.b.shift(v_ashrrev_i32, raised, log2);
+            return (quotient, self.b.alu(v_sub_nc_u32, &[a, product]));
+        }
+        let magic = |shift: u32| (1u64 << (32 + shift)).div_ceil(divisor.into());
+        let is_exact =
+            |&shift: &u32| magic(shift) * u64::from(divisor) - (1 << (32 + shift)) <= 2 << shift;
+        let shift = (0..log2).find(is_exact).unwrap_or(log2);
+        let mut scaled = self.b.alu_imm(v_mul_hi_i32, a, magic(shift) as u32);
+        if magic(shift) >> 31 != 0 {
+            // The instruction has read the multiplier as 2^32 less.
+            scaled = self.b.add(scaled, a, false);
+        }
+        let floor = self.b.shift(v_ashrrev_i32, scaled, shift);
+        let is_negative = self.b.shift(v_lshrrev_b32, a, 31);
+        let quotient = self.b.add(floor, is_negative, false);
+        let product = self.b.alu_imm(v_mul_lo_u32, quotient, divisor);
+        (quotient, self.b.alu(v_sub_nc_u32, &[a, product]))
+    }
+
     fn divide64(&mut self, a: Pair, b: Pair) -> (Pair, Pair) {
         let inverse = match self.constant_of(b) {
             Some(divisor) if divisor.is_power_of_two() => {
@@ -175,7 +219,7 @@ impl Lowerer<'_> {
         let divisor = self.b.graph.constant(b[0]).map(f32::from_bits).filter(|_| bits == 32);
         if let Some(divisor) =
             divisor.filter(|divisor| divisor.is_normal() && divisor.recip().is_normal())
-            && (divisor.to_bits() << 9 == 0 || self.flags.contains(Flags::ARCP))
+            && (divisor.to_bits() << 9 == 0 || self.flags.intersects(Flags::ARCP | Flags::ULP_2_5))
         {
             return narrow(self.b.alu_imm(v_mul_f32, a[0], divisor.recip().to_bits()));
         }

@@ -65,9 +65,10 @@ impl Place {
 impl Lowerer<'_> {
     fn global_place(&mut self, space: Space, mut base: Pair) -> Place {
         let (mut variable, mut offset) = (Value::ZERO, 0);
+        let least = VectorMemory::of(space, self.target).least_offset(self.target);
         if let Some([inner, addend]) = self.addends(base)
-            && let Some(constant) =
-                self.constant_of(addend).filter(|&constant| constant < MAX_OFFSET.into())
+            && let Some(constant) = self.constant_of(addend)
+            && (least.into()..MAX_OFFSET.into()).contains(&constant.cast_signed())
         {
             (base, offset) = (inner, constant as u32);
         }
@@ -75,7 +76,7 @@ impl Lowerer<'_> {
             && let Some([inner, [addend, Value::ZERO]]) = self.addends(base)
         {
             let (addend, more) = self.b.peel_offset(addend, false);
-            (base, variable, offset) = (inner, addend, offset + more);
+            (base, variable, offset) = (inner, addend, offset.wrapping_add(more));
         }
         Place::new(space, &[base[0], base[1], variable], offset)
     }

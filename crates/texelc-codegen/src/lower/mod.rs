@@ -32,6 +32,7 @@ mod pointer;
 mod rounding;
 mod single;
 mod stage;
+mod switch;
 mod values;
 mod vector;
 mod wide;

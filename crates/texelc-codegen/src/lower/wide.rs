@@ -46,8 +46,18 @@ impl Lowerer<'_> {
         if [a[1], b[1]] == [Value::ZERO; 2] && most(a[0]).checked_add(most(b[0])).is_some() {
             return [self.b.add(a[0], b[0], true), Value::ZERO];
         }
-        let sum = self.b.pure(Op::Add64, Kind::Tuple, [a, b].as_flattened());
-        sum.pair()
+        // One instruction adds the whole product of two words, so the rest of a longer one comes after.
+        let (b, rest) = self.low_product(b).unwrap_or((b, Value::ZERO));
+        let [low, high] = self.b.pure(Op::Add64, Kind::Tuple, [a, b].as_flattened()).pair();
+        [low, if rest == Value::ZERO { high } else { self.b.add(high, rest, false) }]
+    }
+
+    /// Splits what [`Self::mul64`] has made into the product of the low words, and the rest of the high word.
+    fn low_product(&self, [low, high]: Pair) -> Option<(Pair, Value)> {
+        let graph = &*self.b.graph;
+        let factors = graph.plain::<2>(low, v_mul_lo_u32)?;
+        let [upper, rest] = graph.plain(high, v_add_nc_u32)?;
+        (graph.plain(upper, v_mul_hi_u32)? == factors).then_some(([low, upper], rest))
     }
 
     pub(super) fn sub64(&mut self, a: Pair, b: Pair) -> Pair {
@@ -86,12 +96,11 @@ impl Lowerer<'_> {
         if self.is_signed_word(a) && self.is_signed_word(b) {
             return [v_mul_lo_u32, v_mul_hi_i32].map(|opcode| self.b.alu(opcode, &[a[0], b[0]]));
         }
-        let [low, mut high] = self.product(a[0], b[0]);
-        for factors in [[a[0], b[1]], [a[1], b[0]]] {
-            let cross = self.b.alu(v_mul_lo_u32, &factors);
-            high = self.b.alu(v_add_nc_u32, &[high, cross]);
-        }
-        [low, high]
+        let [low, high] = self.product(a[0], b[0]);
+        let crosses =
+            [[a[0], b[1]], [a[1], b[0]]].map(|factors| self.b.alu(v_mul_lo_u32, &factors));
+        let rest = self.b.alu(v_add_nc_u32, &crosses);
+        [low, self.b.alu(v_add_nc_u32, &[high, rest])]
     }
 
     /// The upper half of the unsigned 128-bit product.

@@ -61,6 +61,8 @@ pub fn scalar_opcode(graph: &Graph, value: Value, target: Target) -> Option<Opco
         _ if node.mods != Mods::NONE => return None,
         v_add_nc_u32 => s_add_i32,
         v_sub_nc_u32 => s_sub_i32,
+        v_lshl_add_u32 => *[s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32]
+            .get(constant(1)?.checked_sub(1)? as usize)?,
         v_mul_lo_u32 => s_mul_i32,
         v_mul_hi_u32 => s_mul_hi_u32,
         v_mul_hi_i32 => s_mul_hi_i32,

@@ -9,6 +9,7 @@ use super::{
 use crate::machine::Effects;
 use crate::table::Table;
 use smallvec::SmallVec;
+use texelc_isa::{Feature, Target};
 
 /// Words that a joined access may span: the widest scalar load.
 const WINDOW: i64 = 16;
@@ -44,10 +45,12 @@ struct Merger<'a> {
     open: &'a mut Vec<Site>,
     moved_parts: &'a mut Vec<(Value, Value, u32)>,
     work: &'a mut Vec<Value>,
+    /// Through a descriptor, scratch memory is reached one word at a time.
+    has_wide_scratch: bool,
 }
 
 #[inline(never)]
-pub fn merge_accesses(graph: &mut Graph, merging: &mut Merging) {
+pub fn merge_accesses(graph: &mut Graph, merging: &mut Merging, target: Target) {
     if graph.accesses.len() < 2 {
         return;
     }
@@ -56,7 +59,8 @@ pub fn merge_accesses(graph: &mut Graph, merging: &mut Merging) {
     for node in graph.accessors.values().map(|&value| &graph[value]).filter(|node| node.uses > 0) {
         counts[node.block] += 1;
     }
-    let mut merger = Merger { graph, open, moved_parts, work };
+    let has_wide_scratch = target.has(Feature::ArchitectedFlatScratch);
+    let mut merger = Merger { graph, open, moved_parts, work, has_wide_scratch };
     for (id, &count) in counts.iter().filter(|&(_, &count)| count > 1) {
         merger.open.clear();
         merger.moved_parts.clear();
@@ -97,10 +101,10 @@ impl Merger<'_> {
         let is_plain = (is_load || own.action == Action::Store)
             && !own.flags.contains(AccessFlags::ALONE)
             && !self.graph[site.value].marks.contains(Marks::WHOLE_WAVE);
+        let may_join = is_plain && (!is_scratch || self.has_wide_scratch && own.short_bytes == 0);
         if is_plain && !is_load && !self.drop_unchanged_words(site) {
             return self.remove(site.value);
         }
-        let may_join = is_plain && !is_scratch;
         let partner =
             may_join.then(|| self.open.iter().rposition(|&other| self.joins(other, site)));
         if let Some(index) = partner.flatten() {
@@ -114,8 +118,8 @@ impl Merger<'_> {
             self.join_stores(earlier, site);
         }
         self.close(site.effects);
-        // A load of scratch joins nothing, but a later store may put back what it read.
-        if is_plain && (is_load || !is_scratch) {
+        // Even where a load joins nothing, a later store may put back what it read.
+        if may_join || is_plain && is_load {
             if self.open.len() == OPEN_LIMIT {
                 self.open.remove(0);
             }
@@ -177,7 +181,14 @@ impl Merger<'_> {
     fn joins(&self, earlier: Site, later: Site) -> bool {
         let (a, b) = (&self.graph.accesses[earlier.access], &self.graph.accesses[later.access]);
         let kind = |it: &Access| {
-            (it.space, matches!(it.action, Action::Load), it.flags, it.cache, it.formats)
+            (
+                it.space,
+                matches!(it.action, Action::Load),
+                it.flags,
+                it.cache,
+                it.formats,
+                it.short_bytes,
+            )
         };
         if kind(a) != kind(b) || self.address(earlier) != self.address(later) {
             return false;

@@ -123,6 +123,11 @@ impl VectorMemory {
         }
     }
 
+    /// The lowest constant that an instruction adds to a 64-bit address.
+    pub fn least_offset(self, target: Target) -> i32 {
+        if self == VectorMemory::Global { -1 << target.global_offset_bits() } else { 0 }
+    }
+
     /// `bytes` is 1, 2, 4, 8, 12 or 16. A short load zero-extends.
     pub fn opcode(self, is_store: bool, bytes: u32) -> Opcode {
         #[rustfmt::skip]

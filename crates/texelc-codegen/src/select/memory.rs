@@ -4,8 +4,10 @@ use super::descriptors::Descriptors;
 use super::operands::{Copied, joined};
 use super::{Operands, Selector};
 use crate::machine::{InstFlags, Operand, OperandKind, Pseudo, Register, Temp, fits_scalar_load};
-use crate::scalar::{Access, AccessFlags, Action, Class, Space, Value, VectorMemory, low_bits};
+use crate::scalar::{Access, AccessFlags, Action, Class, Op, Space, Value, VectorMemory, low_bits};
+use smallvec::SmallVec;
 use texelc_isa::Opcode::{self, *};
+use texelc_isa::hsa::Field;
 use texelc_isa::{Feature, Flags, Generation, Modifiers, OperandType, cache};
 
 /// The words of a load or store that no instruction covers yet.
@@ -143,25 +145,26 @@ impl Selector<'_> {
             _ => access.cache & (cache::GLC | cache::DLC),
         };
         let mut words = self.words_of(value, access);
+        let arguments = self.argument_words(args, access);
         while words.left != 0 {
             let (first, _) = words.next_run();
             let left = words.left >> first;
             // A buffer reads zeros past its end, but other memory may fault there.
             let is_worthwhile = |log2: &usize| {
                 let (count, wanted) = (1 << log2, left & low_bits(1 << log2));
-                4 * wanted.count_ones() >= 3 * count && (is_buffer || left >> (count - 1) != 0)
+                let is_argument = first + count <= arguments;
+                (4 * wanted.count_ones() >= 3 * count || is_argument && count == 4 && wanted > 3)
+                    && (is_buffer || is_argument || left >> (count - 1) != 0)
             };
             let log2 = (0..opcodes.len()).rev().find(is_worthwhile).unwrap_or(0);
             let (mut defs, mut sources) = (Operands::new(), Operands::new());
-            if is_buffer {
+            let offset = access.offset + 4 * first as i32;
+            let (register, offset) = if is_buffer {
                 self.push_sgprs(&mut sources, &args[..4]);
+                self.scalar_offset(args[5], offset as u32)
             } else {
-                self.push_scalar_address(&mut sources, &args[..2]);
-            }
-            let (register, offset) = self.scalar_offset(
-                args[if is_buffer { 5 } else { 2 }],
-                access.offset as u32 + 4 * first,
-            );
+                self.push_scalar_base(&mut sources, args, offset)
+            };
             sources.push(register);
             self.cover(&mut words, first, 1 << log2, Some(&mut defs), true);
             let flags = self.replay_flags();
@@ -171,9 +174,55 @@ impl Selector<'_> {
         }
     }
 
+    /// Pushes the base of a scalar load, and gives what [`Self::scalar_offset`] makes of the rest.
+    ///
+    /// The hardware drops the two low bits of each term, where only their sum is sure to have none. So
+    /// a term that may have some is added to the base first, as is a negative one.
+    fn push_scalar_base(
+        &mut self,
+        sources: &mut Operands,
+        address: &[Value],
+        mut offset: i32,
+    ) -> (Operand, u32) {
+        let (mut variable, mut addends) = (address[2], SmallVec::<[_; 2]>::new());
+        if !self.graph.possible_bits(variable).is_multiple_of(4) {
+            addends.push([self.in_sgpr(self.defined(variable)), Operand::constant(0)]);
+            variable = Value::ZERO;
+        }
+        if offset < 0 || offset % 4 != 0 {
+            addends.push([offset, offset >> 31].map(|word| Operand::constant(word as u32)));
+            offset = 0;
+        }
+        if addends.is_empty() {
+            self.push_scalar_address(sources, &address[..2]);
+        } else {
+            let base = [0, 1].map(|index| self.in_sgpr(self.defined(address[index])));
+            let add = |sum, addend| self.sum64(sum, addend, false, true);
+            let [low, high] = addends.into_iter().fold(base, add);
+            sources.extend([low, joined(high, true)]);
+        }
+        self.scalar_offset(variable, offset as u32)
+    }
+
+    /// If a load reads a kernel's arguments, how many words of those lie from its address on.
+    fn argument_words(&self, address: &[Value], access: Access) -> u32 {
+        let Some(launch) = &self.abi.info.launch else { return 0 };
+        let Some(first) = launch.user_sgpr(Field::KernargPointer) else { return 0 };
+        let is_half = |half: u16| {
+            self.graph[address[usize::from(half)]].op == Op::Argument(Register::sgpr(first + half))
+        };
+        match u32::try_from(access.offset) {
+            Ok(offset) if is_half(0) && is_half(1) && address[2..] == [Value::ZERO] => {
+                launch.kernarg_bytes.saturating_sub(offset) / 4
+            }
+            _ => 0,
+        }
+    }
+
     /// A scalar load's offset register, or an absent one, and its immediate offset.
     fn scalar_offset(&mut self, variable: Value, offset: u32) -> (Operand, u32) {
-        let fits = fits_scalar_load(self.target.generation(), offset, variable != Value::ZERO);
+        let fits = fits_scalar_load(self.target.generation(), offset, variable != Value::ZERO)
+            && (variable == Value::ZERO || offset.is_multiple_of(4));
         let constant = Operand::constant(offset);
         match (variable, fits) {
             (Value::ZERO, true) => (Operand::ABSENT, offset),
@@ -227,7 +276,7 @@ impl Selector<'_> {
             Space::Buffer => {
                 self.buffer_address(&mut sources, address, access.offset as u32, &mut descriptors)
             }
-            _ => self.global_address(&mut sources, family, address, access.offset as u32),
+            _ => self.global_address(&mut sources, family, address, access.offset),
         };
         let returns_old = !data.is_empty() && !defs.is_empty();
         modifiers = modifiers
@@ -291,15 +340,16 @@ impl Selector<'_> {
         sources: &mut Operands,
         family: VectorMemory,
         address: &[Value],
-        offset: u32,
+        offset: i32,
     ) -> Modifiers {
-        let field = if family == VectorMemory::Flat {
-            0
-        } else {
-            low_bits(self.target.global_offset_bits())
+        let field = match family {
+            // Lowering makes no negative offset that does not fit.
+            _ if offset < 0 => !0,
+            VectorMemory::Flat => 0,
+            _ => low_bits(self.target.global_offset_bits()).cast_signed(),
         };
         let (excess, modifiers) =
-            (offset & !field, Modifiers::NONE.with_offset((offset & field) as i32));
+            ((offset & !field).cast_unsigned(), Modifiers::NONE.with_offset(offset & field));
         let variable = address.get(2).copied().unwrap_or(Value::ZERO);
         let is_scalar = address[..2].iter().all(|&word| self.graph[word].class == Class::Scalar);
         let fits =

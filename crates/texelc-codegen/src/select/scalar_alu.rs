@@ -53,6 +53,9 @@ impl Selector<'_> {
                 result
             }
             s_lshl_b32 | s_lshr_b32 | s_ashr_i32 => self.scalar(opcode, [arg(1), arg(0)]),
+            s_lshl1_add_u32 | s_lshl2_add_u32 | s_lshl3_add_u32 | s_lshl4_add_u32 => {
+                self.scalar(opcode, [arg(0), arg(2)])
+            }
             s_lshl_b64 | s_lshr_b64 | s_ashr_i64 => return self.scalar_wide_shift(value, opcode),
             s_bfe_u32 | s_bfe_i32 => {
                 let field = arg(1).value & 31 | (arg(2).value & 31) << 16;

@@ -364,15 +364,23 @@ impl Generator {
     fn switch(&mut self, depth: u32) {
         let uniform = self.rng.u8(..100) < self.uniform_percent;
         let source = self.variable(INT, uniform);
-        let selector = self.define(INT, "%r = and i32 $0, {3|7}", &[source]);
-        let arms: Vec<usize> = (0..self.rng.u32(2..6)).map(|_| self.new_block()).collect();
+        // Only many cases with few gaps are compiled to a search.
+        let is_long = self.rng.u8(..8) == 0;
+        let text = if is_long { "%r = and i32 $0, 15" } else { "%r = and i32 $0, {3|7}" };
+        let selector = self.define(INT, text, &[source]);
+        let count = if is_long { 16 } else { self.rng.u32(2..6) };
+        let arms: Vec<usize> = (0..count).map(|_| self.new_block()).collect();
         let join = arms[arms.len() - 1];
-        let values: Vec<u32> = (0..8).filter(|_| self.rng.bool()).collect();
-        let exit = Exit::Switch(
-            selector,
-            self.pick(&arms),
-            values.into_iter().map(|value| (value, self.pick(&arms))).collect(),
-        );
+        let values: Vec<u32> = match is_long {
+            true => (0..15).collect(),
+            false => (0..8).filter(|_| self.rng.bool()).collect(),
+        };
+        let default = self.pick(&arms);
+        let case = |value: u32| match is_long && self.rng.u8(..12) != 0 {
+            true => (value, arms[value as usize]),
+            false => (value, self.pick(&arms)),
+        };
+        let exit = Exit::Switch(selector, default, values.into_iter().map(case).collect());
         self.end(exit, arms[0]);
         for pair in arms.windows(2) {
             self.sequence(depth, Features::empty());

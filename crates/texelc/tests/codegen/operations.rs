@@ -186,6 +186,26 @@ fn integer_division() {
 }
 
 #[test]
+fn signed_division_by_any_constant() {
+    let (mut cases, mut rng) = (Cases::default(), fastrand::Rng::with_seed(1));
+    let random = std::iter::repeat_with(|| rng.i32(..) >> rng.u32(..28));
+    let edges = [2, -2, 3, 6, 641, 1 << 30, i32::MAX, i32::MIN, i32::MIN + 1];
+    for divisor in random.filter(|it| it.unsigned_abs() > 1).take(24).chain(edges) {
+        // A wrong multiplier shows first beside the multiples that lie farthest from zero.
+        let last = i32::MAX - i32::MAX % divisor;
+        let dividend = format!(
+            "%step = and T %b, 1\n%edge = sub T {last}, %step\n%negative = sub T 0, %edge\n\
+             %sign = icmp slt T %b, 0\n%far = select i1 %sign, T %negative, T %edge\n\
+             %is_far = trunc T %c to i1\n%n = select i1 %is_far, T %far, T %a"
+        );
+        for op in ["sdiv", "srem"] {
+            cases.add("i32", "i32", &format!("{dividend}\n%r = {op} T %n, {divisor}"));
+        }
+    }
+    assert_verifies_on(&[("gfx803", ""), ("gfx1030", "")], &cases.0, 2);
+}
+
+#[test]
 fn integer_intrinsics() {
     let mut cases = Cases::default();
     for ty in ["i16", "i32", "i48", "i64"] {

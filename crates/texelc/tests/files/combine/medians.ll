@@ -42,3 +42,17 @@ define amdgpu_ps float @floats(float %a) {
   %r = call float @llvm.minnum.f32(float %x, float 4.0)
   ret float %r
 }
+
+define amdgpu_ps float @signed_then_unsigned(i32 %a) {
+  %x = call i32 @llvm.smax.i32(i32 %a, i32 0)
+  %r = call i32 @llvm.umin.i32(i32 %x, i32 63)
+  %f = bitcast i32 %r to float
+  ret float %f
+}
+
+define amdgpu_ps float @not_negative_then_unsigned(i32 %a) {
+  %x = call i32 @llvm.smax.i32(i32 %a, i32 -1)
+  %r = call i32 @llvm.umin.i32(i32 %x, i32 63)
+  %f = bitcast i32 %r to float
+  ret float %f
+}

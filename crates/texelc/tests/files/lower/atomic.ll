@@ -10,3 +10,9 @@ define amdgpu_cs void @without_an_instruction(ptr addrspace(1) inreg %p) {
   %old = atomicrmw or ptr addrspace(1) %p, i16 3 monotonic, align 4
   ret void
 }
+
+define amdgpu_cs float @read_by_or(ptr addrspace(1) inreg %p) {
+  %old = atomicrmw or ptr addrspace(1) %p, i32 0 monotonic
+  %f = bitcast i32 %old to float
+  ret float %f
+}

@@ -33,3 +33,25 @@ define amdgpu_ps float @by_four(float %a) {
   %r = fdiv float %a, 4.0
   ret float %r
 }
+
+define amdgpu_ps float @signed_by_seven(i32 %a) {
+  %r = sdiv i32 %a, 7
+  %f = bitcast i32 %r to float
+  ret float %f
+}
+
+define amdgpu_ps float @signed_remainder_of_sixteen(i32 %a) {
+  %r = srem i32 %a, 16
+  %f = bitcast i32 %r to float
+  ret float %f
+}
+
+define amdgpu_ps float @roughly_by_a_constant(float %a) {
+  %r = fdiv float %a, 25.0, !fpmath !{float 2.5}
+  ret float %r
+}
+
+define amdgpu_ps float @roughly_of_a_constant(float %a) {
+  %r = fdiv float -25.0, %a, !fpmath !{float 2.5}
+  ret float %r
+}
