@@ -198,8 +198,14 @@ impl Machine<'_> {
                 offset,
             })
         } else {
-            let address = self.wave.scalar(base, Ty::U64).wrapping_add(register.into());
-            Place::Global(address.wrapping_add_signed(inst.mods.offset().into()) & aligned)
+            let offset = i64::from(inst.mods.offset()).cast_unsigned();
+            let terms = [self.wave.scalar(base, Ty::U64), register.into(), offset];
+            // From GFX9 on the manuals say so of each term.
+            let each =
+                if self.program.target().generation() >= Generation::Gfx9 { aligned } else { !0 };
+            Place::Global(
+                terms.iter().fold(0u64, |sum, term| sum.wrapping_add(term & each)) & aligned,
+            )
         };
         self.record_access(inst, Access::Load, Location::World(place), width.bytes);
         let bytes = self

@@ -101,3 +101,31 @@ fn a_scalar_load_keeps_the_bits_of_a_hint_that_it_has() {
     let code = crate::assembly("gfx1200", source).unwrap();
     assert!(code.iter().any(|line| line.ends_with("th:TH_LOAD_NT")), "{code:?}");
 }
+
+/// A scalar load drops the two low bits of its base and of its offsets, each by itself.
+#[test]
+fn an_aligned_scalar_address_may_be_a_sum_of_unaligned_terms() {
+    let mut source = String::new();
+    for (name, first, second) in
+        [("constant", "0", "2"), ("variable", "%odd", "0"), ("both", "%even", "6")]
+    {
+        source += &format!(
+            "define amdgpu_ps i32 @{name}(ptr addrspace(4) inreg align 4 %table, i32 inreg %n) {{
+               %float = uitofp i32 %n to float
+               %in_a_vgpr = bitcast float %float to i32
+               %row = and i32 %in_a_vgpr, 252
+               %even = zext i32 %row to i64
+               %odd = or i64 %even, 2
+               %start = ptrtoint ptr addrspace(4) %table to i64
+               %moved = add i64 %start, %even
+               %skewed = or i64 %moved, 2
+               %base = inttoptr i64 %skewed to ptr addrspace(4)
+               %near = getelementptr i8, ptr addrspace(4) %base, i64 {first}
+               %place = getelementptr i8, ptr addrspace(4) %near, i64 {second}
+               %word = load i32, ptr addrspace(4) %place, align 4
+               ret i32 %word
+             }}\n"
+        );
+    }
+    assert_verifies(&source, 2);
+}
