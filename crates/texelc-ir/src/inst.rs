@@ -112,8 +112,13 @@ impl Op {
     /// change of address space, or an intrinsic that stands for a loop.
     #[inline(always)]
     pub fn is_rare(self) -> bool {
-        matches!(self, Op::Alloca { .. } | Op::CallFunction(_) | Op::Cast(CastOp::AddrSpaceCast))
-            || self.stands_for_loop()
+        matches!(self, Op::Alloca { .. } | Op::CallFunction(_)) || self.may_need_expanding()
+    }
+
+    /// Whether it stands for a loop, or may give a flat pointer another kind of memory.
+    #[inline(always)]
+    pub fn may_need_expanding(self) -> bool {
+        self.stands_for_loop() | matches!(self, Op::Cast(CastOp::AddrSpaceCast))
     }
 
     /// Whether this copies or fills memory, or reduces over a wave.

@@ -1,7 +1,7 @@
 //! Dead-code elimination, by marking what the effects need.
 
 use crate::effects::{Freedom, least_freedom};
-use texelc_ir::{CastOp, EntityRef, FunctionBuilder, InstId, Op, Pool, refill};
+use texelc_ir::{EntityRef, FunctionBuilder, InstId, Op, Pool, refill};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -30,7 +30,7 @@ impl Rarities {
     #[inline(always)]
     fn note(&mut self, op: Op) {
         self.allocas |= matches!(op, Op::Alloca { .. });
-        self.unexpanded |= op.stands_for_loop() | matches!(op, Op::Cast(CastOp::AddrSpaceCast));
+        self.unexpanded |= op.may_need_expanding();
     }
 }
 

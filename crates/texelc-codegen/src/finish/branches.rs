@@ -90,8 +90,9 @@ impl Branches {
 /// Whether running it with no lanes is cheap and changes nothing but registers.
 fn is_harmless(node: &Node) -> bool {
     let opcode = node.inst.opcode;
-    let is_vector =
-        node.unit.is_vector_alu() && !opcode.has_scalar_result() && opcode != v_writelane_b32;
+    let ignores_exec =
+        opcode.has_scalar_result() || opcode == v_writelane_b32 || opcode.is_matrix();
+    let is_vector = node.unit.is_vector_alu() && !ignores_exec;
     let is_scalar = node.unit == super::node::Unit::ScalarAlu && !node.writes.is_empty();
     (is_vector || is_scalar) && !matches!(node.note, Note::Verbatim)
 }

@@ -37,8 +37,14 @@ fn join(a: &Inst, b: &Inst, target: Target) -> Option<Inst> {
         let (a, b) = (arranged(a, swaps[0])?, arranged(b, swaps[1])?);
         let pair =
             if a.opcode.is_dual_first(target) { Inst::dual(&a, &b) } else { Inst::dual(&b, &a) };
-        encode(&pair, target).is_ok().then_some(pair)
+        (!overwrites_partner(&pair, target) && encode(&pair, target).is_ok()).then_some(pair)
     })
+}
+
+/// *dual-overwrite* (GFX12): the first half of a pair may not write a source of the second.
+pub fn overwrites_partner(pair: &Inst, target: Target) -> bool {
+    target.generation() >= Generation::Gfx12
+        && pair.halves().is_some_and(|[x, y]| y.sources().any(|source| source == x.defs[0]))
 }
 
 pub fn pair(code: &mut Code, target: Target) {

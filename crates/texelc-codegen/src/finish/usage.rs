@@ -38,7 +38,8 @@ pub fn usage(
     if resources.has_open_addresses {
         vgprs = code.nodes.values().filter_map(longest_address_end).fold(vgprs, u32::max);
     }
-    if target.has(Feature::Shift64HighRegBug) && shifts_by_last_register(code, vgprs) {
+    // *shift64-high-register* is sure only of gfx90a, but LLVM now guards its successors too.
+    if target.has(Feature::Gfx90aInsts) && shifts_by_last_register(code, vgprs) {
         vgprs += 1;
     }
     let uses_vcc = used.scalars() & VCC != 0;

@@ -168,6 +168,9 @@ impl Lowerer<'_> {
         } else if access.ordering > Ordering::Unordered {
             place.access.flags = AccessFlags::ALONE | AccessFlags::ORDERED;
         }
+        if space == Space::Flat && access.ordering >= Ordering::Unordered {
+            place.access.flags |= AccessFlags::WHOLE | AccessFlags::ALONE;
+        }
         if place.access.align < 4
             && self.options.takes_unaligned()
             && space == Space::Global

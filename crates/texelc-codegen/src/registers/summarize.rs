@@ -5,7 +5,7 @@ use crate::machine::{
     Bank, Effects, Function, Inst, InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo,
     Register, State, Summary, Traits,
 };
-use texelc_isa::{Flags, Opcode, Target};
+use texelc_isa::{Flags, Generation, Opcode, Target};
 
 const BOUND: OperandFlags =
     OperandFlags::JOINED.union(OperandFlags::PINNED).union(OperandFlags::TIED);
@@ -17,6 +17,7 @@ const BOUND: OperandFlags =
 #[inline(never)]
 pub fn run(function: &mut Function, target: Target, general_paths: bool) -> State {
     let mut changed = State::empty();
+    let runs_twice = target.generation() >= Generation::Gfx10 && !target.is_wave32();
     let mut insts = std::mem::take(&mut function.insts);
     // Nothing takes that trait away again.
     for inst in insts.iter_mut().filter(|inst| !inst.summary.has(Traits::UNCONSTRAINED)) {
@@ -26,10 +27,23 @@ pub fn run(function: &mut Function, target: Target, general_paths: bool) -> Stat
             Some(summary) if !general_paths => summary,
             _ => any(function, inst, sources, target),
         };
+        if runs_twice && inst.summary.has(Traits::NAMES_MASK) && may_lose_source(function, inst) {
+            inst.flags |= InstFlags::EARLY_CLOBBER;
+        }
         changed |= inst.summary.changes;
     }
     function.insts = insts;
     changed
+}
+
+/// *wave64-mask-overlap*: from GFX10 on, a wave of 64 runs an instruction as two halves, and the first
+/// half's mask must not replace a scalar that the second reads. Only lane masks have two registers.
+fn may_lose_source(function: &Function, inst: &Inst) -> bool {
+    let has_scalar = |operands: &[Operand], size: u8| {
+        let mut infos = operands.iter().filter_map(|it| it.temp()).map(|temp| function.temp(temp));
+        infos.any(|info| (info.bank, info.size) == (Bank::Scalar, size))
+    };
+    has_scalar(function.sources(inst), 1) && has_scalar(function.defs(inst), 2)
 }
 
 /// The kinds and the flags that occur among some operands.

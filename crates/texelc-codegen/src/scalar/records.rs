@@ -158,7 +158,7 @@ pub enum Action {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct AccessFlags: u8 {
+    pub struct AccessFlags: u16 {
         /// Reads memory that does not change while the shader runs.
         const INVARIANT = 1;
         /// The scalar unit may do it, if the address is uniform.
@@ -175,6 +175,8 @@ bitflags! {
         const INTO_LDS = 1 << 6;
         /// Only during lowering: a load that is invariant and scalar if the function writes nothing.
         const PLAIN = 1 << 7;
+        /// An atomic load or store, which one instruction must do.
+        const WHOLE = 1 << 8;
         const VOLATILE = Self::ALONE.bits() | Self::ORDERED.bits() | Self::AWAITED.bits();
     }
 }

@@ -331,7 +331,9 @@ impl Selector<'_> {
             Mask::Addressed => {
                 let (lanes, number) =
                     (self.new_mask(), self.fresh_sgpr(Operand::constant(id.as_u32())));
-                self.emit(Pseudo::LanesBoundFor, &[lanes], &[number]).flags = InstFlags::WHOLE_WAVE;
+                // It becomes a compare, whose mask must not replace its scalar source.
+                self.emit(Pseudo::LanesBoundFor, &[lanes], &[number]).flags =
+                    InstFlags::WHOLE_WAVE | InstFlags::EARLY_CLOBBER;
                 self.write_exec(ops.mov, &[lanes]);
                 self.emit(Pseudo::SetDestination, &[], &[NOWHERE]);
             }

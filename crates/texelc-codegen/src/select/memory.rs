@@ -247,7 +247,8 @@ impl Selector<'_> {
         let mut words = self.words_of(value, access);
         while words.left != 0 {
             let (first, run) = words.next_run();
-            let count = if run == 3 && !self.target.has(Feature::CiInsts) { 2 } else { run.min(4) };
+            let run = run.min(self.widest_access(access, first));
+            let count = if run == 3 && !self.target.has(Feature::CiInsts) { 2 } else { run };
             let (is_store, mut defs) = (access.action == Action::Store, Operands::new());
             self.cover(&mut words, first, count, (!is_store).then_some(&mut defs), false);
             let stored = if is_store { &data[first as usize..][..count as usize] } else { data };
@@ -259,6 +260,22 @@ impl Selector<'_> {
                 TYPED_LOADS[count as usize - 1]
             };
             self.vector_access(opcode, piece, address, stored, &mut defs);
+        }
+    }
+
+    /// The most words that one instruction may move, from the word `first` on.
+    fn widest_access(&self, access: Access, first: u32) -> u32 {
+        let target = self.target;
+        if access.space != Space::Flat || access.flags.contains(AccessFlags::WHOLE) {
+            4
+        } else if target.generation() < Generation::Gfx9 && self.abi.info.scratch.sets_flat_base() {
+            // *flat-scratch-width*
+            1
+        } else if target.has(Feature::LdsMisalignedBug) && !target.has(Feature::CuMode) {
+            // *lds-misaligned*
+            (1 << (access.align | (4 * first) | 16).trailing_zeros()) / 4
+        } else {
+            4
         }
     }
 

@@ -184,15 +184,19 @@ impl Machine<'_> {
         }
     }
 
-    fn lds_location(&mut self, base: u32, offset: u32, bytes: usize) -> Location {
-        let (target, generation) = (self.program.target(), self.generation());
-        let address = base.wrapping_add(offset);
+    pub(super) fn check_lds_alignment(&mut self, address: u32, bytes: usize) {
+        let target = self.program.target();
         let splits = target.has(Feature::LdsMisalignedBug) && !target.has(Feature::CuMode);
         if splits && bytes > 4 && !(address as usize).is_multiple_of(bytes.next_power_of_two()) {
             self.report(FindingKind::Hazard("lds-misaligned"), || {
                 format!("{bytes} bytes at the misaligned LDS address {address:#x} fail in workgroup-processor mode; split the access")
             });
         }
+    }
+
+    fn lds_location(&mut self, base: u32, offset: u32, bytes: usize) -> Location {
+        let (generation, address) = (self.generation(), base.wrapping_add(offset));
+        self.check_lds_alignment(address, bytes);
         // Before GFX9 m0 holds the size, and GFX6 checks the address before it adds the offset.
         let outside = generation < Generation::Gfx9 && address >= self.wave.sgprs[M0]
             || generation == Generation::Gfx6 && (base as i32) < 0;

@@ -57,6 +57,11 @@ impl Machine<'_> {
                 true => self.buffer_location(inst, descriptor, lane),
                 false => self.flat_location(inst, by_lane, lane),
             };
+            if let (Class::Flat, MemoryOp::Load { width, .. } | MemoryOp::Store { width, .. }) =
+                (class, op)
+            {
+                self.check_flat_width(location, width.bytes);
+            }
             if self.wave.journal.watches(lane) {
                 self.record_memory(inst, op, location);
             }
@@ -301,6 +306,19 @@ impl Machine<'_> {
                 Location::Scratch(moved as u32)
             }
             _ => Location::World(Place::Global(moved)),
+        }
+    }
+
+    fn check_flat_width(&mut self, location: Location, bytes: usize) {
+        match location {
+            Location::Lds(address) => self.check_lds_alignment(address, bytes),
+            Location::Scratch(_) if bytes > 4 && self.generation() < Generation::Gfx9 => {
+                self.report(FindingKind::Hazard("flat-scratch-width"), || {
+                    "before GFX9 a flat access moves one word of scratch memory; split it"
+                        .to_owned()
+                });
+            }
+            _ => {}
         }
     }
 

@@ -12,6 +12,11 @@ impl Opcode {
         self.shape().has(MATRIX)
     }
 
+    /// Whether it is a dot product.
+    pub fn is_dot_product(self) -> bool {
+        self.name().starts_with("v_dot")
+    }
+
     /// The registers of the ALU operand in `place`, whose type is `ty`.
     #[inline]
     pub fn operand_dwords(self, place: Place, ty: OperandType, target: Target) -> u8 {

@@ -258,6 +258,8 @@ features! {
     RemoteAtomics = "agent-scope-fine-grained-remote-memory-atomics",
     /// The 32-bit float atomic add on memory keeps denormals.
     AtomicFaddDenormals = "memory-atomic-fadd-f32-denormal-support",
+    /// Waves run in privileged mode, in which `s_trap 2` does nothing.
+    PrivEnabledTrap2NopBug = "priv-enabled-trap2-nop-bug",
 }
 
 /// A set of features, one bit each.

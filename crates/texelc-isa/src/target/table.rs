@@ -132,7 +132,8 @@ const GFX11: Features = GFX1030
     .with(&[PackedTid, AtomicFaddNoReturn, AtomicFaddReturn, VcmpxPermlaneHazard])
     .with(&[AtomicFaddDenormals])
     .without(&[Sdwa, SdwaScalar, SMemTime, Dot1, Dot2, Dot6, AtomicFminFmaxF64]);
-const GFX110X: Features = GFX11.with(&[MsaaLoadDstSelBug, ValuTransUseHazard, MadIntraFwdBug]);
+const GFX110X: Features =
+    GFX11.with(&[MsaaLoadDstSelBug, ValuTransUseHazard, MadIntraFwdBug, PrivEnabledTrap2NopBug]);
 const GFX115X: Features = GFX11.with(&[SaluFloat, DppSrc1Sgpr, RequiredExportPriority]);
 const GFX11_GENERIC: Features = GFX110X.with(&[UserSgprInit16Bug, RequiredExportPriority]);
 

@@ -7,6 +7,7 @@ mod control_flow;
 mod drivers;
 mod files;
 mod growth;
+mod hardware_rules;
 mod inline_assembly;
 mod memory;
 mod modes;

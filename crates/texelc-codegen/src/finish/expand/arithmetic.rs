@@ -72,7 +72,7 @@ impl<'a> Arithmetic<'a> {
             let Op::Real(opcode) = inst.op else { return done };
             let recipe = recipes.of(opcode);
             if matches!(recipe, Recipe::Unknown | Recipe::Other)
-                || !inst.flags.is_empty()
+                || !machine::InstFlags::EARLY_CLOBBER.contains(inst.flags)
                 || inst.modifiers != Modifiers::NONE
             {
                 return done;

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::machine::assembly::{Run, Step};
 use crate::machine::{self, slots};
 use texelc_isa::Opcode::*;
-use texelc_isa::{Generation, Inst, Operand};
+use texelc_isa::{Feature, Generation, Inst, Modifiers, Operand};
 
 impl Expander<'_> {
     pub(super) fn assembly(
@@ -88,9 +88,29 @@ impl Expander<'_> {
         self.branch(s_cbranch_execz, after);
         if calls_handler {
             self.push(immediate(s_trap, ABORT));
+            if self.target.has(Feature::PrivEnabledTrap2NopBug) {
+                self.report_abort();
+            }
         }
         self.push(immediate(s_endpgm, 0));
         self.code.end_block(Exit::End);
         self.place(after);
+    }
+
+    /// Does what the trap handler would: interrupts the host with the queue's number, and halts.
+    fn report_abort(&mut self) {
+        const GET_DOORBELL: u16 = 128;
+        const INTERRUPT: u16 = 1;
+        const QUEUE_BITS: u32 = 10;
+        const FATAL_HALT: u16 = 5;
+        // The wave never goes on, so any register will do.
+        let queue = Operand::sgpr(0);
+        let message = Modifiers::NONE.with_simm16(GET_DOORBELL);
+        self.push(Inst::new(s_sendmsg_rtn_b32, &[queue], &[]).with_mods(message));
+        self.emit(s_and_b32, queue, &[queue, Operand::literal((1 << QUEUE_BITS) - 1)]);
+        // The bit above the number says that a wave has aborted.
+        self.emit(s_or_b32, Operand::M0, &[queue, Operand::literal(1 << QUEUE_BITS)]);
+        self.push(immediate(s_sendmsg, INTERRUPT));
+        self.push(immediate(s_sethalt, FATAL_HALT));
     }
 }

@@ -3,6 +3,7 @@
 //! Each generation has a state machine that runs over all paths. `docs/output.md` lists the
 //! triggers and cures, under the names that stand in italics here and that the emulator reports.
 
+mod dot;
 mod gfx10;
 mod gfx11;
 mod gfx12;
@@ -45,6 +46,7 @@ pub struct Hazards {
     gfx11: Solver<gfx11::Recent>,
     gfx12: Solver<gfx12::Recent>,
     matrix: Solver<matrix::Recent>,
+    dot: Solver<dot::Recent>,
 }
 
 impl Hazards {
@@ -56,6 +58,11 @@ impl Hazards {
             && code.nodes.values().any(|node| node.inst.opcode.is_matrix())
         {
             cure_all(&mut self.matrix, code, target, general_paths);
+        }
+        if target.has(Feature::Gfx90aInsts)
+            && code.nodes.values().any(|node| node.inst.opcode.is_dot_product())
+        {
+            cure_all(&mut self.dot, code, target, general_paths);
         }
         match target.generation() {
             Generation::Gfx12 => cure_all(&mut self.gfx12, code, target, general_paths),

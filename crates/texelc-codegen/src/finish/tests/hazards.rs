@@ -30,6 +30,25 @@ fn valu_sgpr_vmem() {
 }
 
 #[test]
+fn dot_result() {
+    const DOT: &str = "v_dot4_u32_u8 v1, v0, v0, 0";
+    check("gfx90a", &format!("{DOT}; s_mov_b32 s9, 0; +s_nop 1; v_mov_b32 v2, v1"));
+    check("gfx942", &format!("{DOT}; +s_nop 2; global_store_dword v0, v1, s[0:1]"));
+    check("gfx90a", &format!("{DOT}; +s_nop 2; v_mov_b32 v1, 0"));
+    check("gfx90a", &format!("{DOT}; +s_nop 2; v_dot4_u32_u8 v2, v0, v1, 0"));
+    check("gfx90a", &format!("{DOT}; +s_nop 2; v_dot8_u32_u4 v2, v0, v0, v1"));
+    check("gfx90a", &format!("{DOT}; v_dot4_u32_u8 v1, v0, v0, v1"));
+    check(
+        "gfx90a",
+        &format!(
+            "L1:; +s_nop 1; v_mov_b32 v2, v1; {} {DOT}; s_cbranch_scc1 L1; L2:; s_endpgm",
+            valu(1)
+        ),
+    );
+    check("gfx908", &format!("{DOT}; v_mov_b32 v2, v1"));
+}
+
+#[test]
 fn hazards_follow_branches_and_back_edges() {
     check("tonga", &format!("{TO_S0}; s_cbranch_scc1 L2; L1:; {} L2:; +s_nop 3; {LOAD}", valu(9)));
     check("tonga", &format!("L1:; +s_nop 3; {LOAD}; {TO_S0}; s_cbranch_scc1 L1; L2:; s_endpgm"));

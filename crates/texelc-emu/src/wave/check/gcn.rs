@@ -59,6 +59,9 @@ impl State {
         in_flight: &InFlight,
     ) {
         let mut distances = Distances { host, recent };
+        if distances.host.target().has(Feature::Gfx90aInsts) {
+            distances.require(3, "dot-result", |earlier| awaits_dot_product(step, earlier));
+        }
         if step.is_valu() {
             before_valu(&mut distances, step);
         } else {
@@ -192,6 +195,16 @@ fn before_other(distances: &mut Distances<impl Host>, step: &Step) {
                 && register_field(&earlier.inst).0 == register_field(inst).0
         });
     }
+}
+
+/// Only the addend of a product of the same kind is forwarded.
+fn awaits_dot_product(step: &Step, earlier: &Step) -> bool {
+    let (opcode, result) = (earlier.inst.opcode, &earlier.writes);
+    let is_used = match step.inst.opcode == opcode {
+        true => result.meets_in_vectors(&Registers::of([step.inst.srcs[0], step.inst.srcs[1]])),
+        false => result.meets_in_vectors(&step.reads) || result.meets_in_vectors(&step.writes),
+    };
+    is_used && opcode.is_dot_product()
 }
 
 /// The data of a store that reads it a cycle late.

@@ -20,7 +20,9 @@ fn check_in(launch: &Launch, gpu: &str, kind: FindingKind, text: &str) {
     assert_eq!(found(right), [], "{gpu}: {text}");
     // Without running, the same is found, unless it depends on values.
     if matches!(kind, MissingWait | Hazard(_))
-        && !["lds-misaligned", "flat-scratch-base"].map(Hazard).contains(&kind)
+        && !["lds-misaligned", "flat-scratch-base", "flat-scratch-width"]
+            .map(Hazard)
+            .contains(&kind)
     {
         let breaches =
             |choice| program(gpu, &format!("{before}{choice}{after}; s_endpgm")).survey().breaches;
@@ -107,7 +109,10 @@ fn hazards_up_to_gfx9() {
         gfx902 xnack-clause global_load_dword v1, v0, s[0:1]; {|s_nop 0}; global_load_dword v0, v0, s[0:1]
         gfx900 flat-scratch-base s_mov_b32 flat_scratch_hi, 0x7e00; s_mov_b32 flat_scratch_lo, {0|0x40000}; scratch_load_dword v1, v0, off
         gfx900 negative-scratch-offset s_mov_b32 flat_scratch_hi, 0x7e00; s_mov_b32 flat_scratch_lo, 0x40000; scratch_load_dword v1, off, s0 offset:{-4|4}
+        tonga flat-scratch-width s_mov_b32 flat_scratch_hi, 0x7e00; s_mov_b32 flat_scratch_lo, 0x40000; v_mov_b32 v0, 0; v_mov_b32 v1, 0x7e020000; {flat_load_dwordx2 v[2:3]|flat_load_dword v2}, v[0:1]
         gfx90a shift64-high-register v_lshlrev_b64 v[0:1], v{31|30}, v[0:1]
+        gfx90a dot-result v_dot4_u32_u8 v1, v0, v0, 0; s_nop {1|2}; v_mov_b32 v2, v1
+        gfx942 dot-result v_dot4_u32_u8 v1, v0, v0, 0; v_dot4_u32_u8 v1, v0, {v1|v0}, v1
         gfx942 trans-forwarding v_rcp_f32 v1, v0; {|s_nop 0}; v_mov_b32 v2, v1
         gfx942 partial-write-forwarding v_mov_b32_sdwa v1, v0 dst_sel:WORD_1; {|s_nop 0}; v_mov_b32 v2, v1
         gfx942 valu-sgpr-valu v_readfirstlane_b32 s0, v0; s_nop {0|1}; v_mov_b32 v1, s0
@@ -132,6 +137,7 @@ fn hazards_of_gfx10() {
         gfx1010 lds-branch-vmem ds_read_b32 v1, v0; s_branch 0; {|s_waitcnt_vscnt null, 0}; buffer_load_dword v2, off, s[0:3], 0
         gfx1010 branch-offset-3f s_cbranch_execz {63|64}
         gfx1010 instruction-prefetch {s_inst_prefetch 1|}
+        gfx1010 lds-misaligned v_mov_b32 v0, {4|8}; v_mov_b32 v1, 0x7e010000; flat_load_dwordx2 v[2:3], v[0:1]
         gfx1010 lds-misaligned v_mov_b32 v1, {4|8}; ds_read_b64 v[2:3], v1
         gfx1010 nsa-clause {s_clause 1|}; image_sample_lz v3, [v0, v2], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
         gfx1010 writelane-nsa v_writelane_b32 v9, s0, 0; {|s_nop 0}; image_sample_lz v3, [v0, v2], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
