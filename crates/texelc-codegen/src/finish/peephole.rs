@@ -1,10 +1,10 @@
-//! Tidies the scalar code that handles exec and M0, with the help of scalar liveness.
+//! Tidies the scalar code that handles exec, with the help of scalar liveness.
 
 use super::branches::inverse;
 use super::code::{BlockId, Code, Exit, NodeId};
 use super::idle_moves::drop_idle_moves;
 use super::node::{AND, MOV, Node, Note, Unit, exec, for_mask};
-use super::registers::{EXEC, M0, RegSet, SCC, Scalars, VCC};
+use super::registers::{EXEC, RegSet, SCC, Scalars, VCC};
 use crate::table::Table;
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Form, Generation, Inst, Operand, Target};
@@ -26,8 +26,6 @@ struct Liveness {
 #[derive(Debug, Default)]
 pub struct Peephole {
     liveness: Table<BlockId, Liveness>,
-    /// What M0 holds at the start of each block; `None` until a predecessor says.
-    m0_at_entry: Table<BlockId, Option<Operand>>,
 }
 
 impl Peephole {
@@ -45,7 +43,7 @@ impl Peephole {
                 drop_idle_moves(code, block);
             }
         }
-        self.drop_repeated_m0_writes(code);
+        code.remove_dropped();
     }
 
     fn live_out(&self, code: &Code, block: BlockId) -> Scalars {
@@ -88,56 +86,6 @@ impl Peephole {
         }
         self.liveness.values_mut().for_each(|liveness| liveness.live_in = Scalars::MAX);
     }
-
-    /// Also removes the nodes that tidying dropped.
-    fn drop_repeated_m0_writes(&mut self, code: &mut Code) {
-        let mut values =
-            code.nodes.values().filter(|node| node.writes.scalars() & M0 != 0).map(m0_value);
-        let first = values.next();
-        if values.clone().next().is_none() {
-            return code.remove_dropped();
-        }
-        // If M0 only ever gets one constant, no loop can change it.
-        let is_fixed =
-            first.is_none_or(|first| first.is_constant() && values.all(|value| value == first));
-        self.m0_at_entry.reset(code.blocks.len(), None);
-        for (id, block) in code.blocks.iter().filter(|_| !is_fixed) {
-            for header in block.exit.successors().filter(|&next| next <= id) {
-                self.m0_at_entry[header] = Some(Operand::NONE);
-            }
-        }
-        code.rewrite(|code, block, ids| {
-            let mut held = self.m0_at_entry[block].unwrap_or(Operand::NONE);
-            let mut source = RegSet::of(held).scalars();
-            for &id in ids.iter().filter(|&&id| id != DROPPED) {
-                let writes = code[id].writes.scalars();
-                if writes & M0 != 0 {
-                    let value = m0_value(&code[id]);
-                    if value.is_some() && value == held {
-                        continue;
-                    }
-                    (held, source) = (value, RegSet::of(value).scalars());
-                } else if writes & source != 0 {
-                    held = Operand::NONE;
-                }
-                code.order.push(id);
-            }
-            for next in code.blocks[block].exit.successors() {
-                let entry = &mut self.m0_at_entry[next];
-                *entry = Some(if entry.is_none_or(|other| other == held) {
-                    held
-                } else {
-                    Operand::NONE
-                });
-            }
-        });
-    }
-}
-
-/// What a write of M0 copies, if it is a plain move.
-fn m0_value(node: &Node) -> Operand {
-    let is_move = node.inst.opcode == s_mov_b32 && node.note == Note::None;
-    if is_move { node.inst.srcs[0] } else { Operand::NONE }
 }
 
 fn tested(exit: Exit) -> Scalars {

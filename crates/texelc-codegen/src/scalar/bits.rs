@@ -71,7 +71,11 @@ impl Graph {
 
     fn possible_in_part(&self, tuple: Value) -> u32 {
         let Op::Memory(access) = self[tuple].op else { return !0 };
-        let Action::Single { opcode, results: 1 } = self.accesses[access].action else { return !0 };
+        let access = &self.accesses[access];
+        if access.short_bytes > 0 {
+            return low_bits(8 * u32::from(access.short_bytes));
+        }
+        let Action::Single { opcode, results: 1 } = access.action else { return !0 };
         match opcode {
             ds_read_u8 | buffer_load_ubyte | global_load_ubyte | flat_load_ubyte => 0xff,
             ds_read_u16 | buffer_load_ushort | global_load_ushort | flat_load_ushort => 0xffff,

@@ -1,7 +1,7 @@
 //! What a node needs beyond its arguments: memory accesses, image operations, and instructions
 //! that selection takes as they are.
 
-use super::{Class, Value};
+use super::{Class, MAX_OFFSET, Value};
 use crate::machine::{self, Effects, InstFlags};
 use bitflags::bitflags;
 use texelc_isa::Opcode::{self, *};
@@ -123,9 +123,14 @@ impl VectorMemory {
         }
     }
 
-    /// The lowest constant that an instruction adds to a 64-bit address.
+    /// The lowest constant that is worth keeping apart from a 64-bit address. Only a global access can
+    /// have a scalar base, which a constant that does not fit would take from it.
     pub fn least_offset(self, target: Target) -> i32 {
-        if self == VectorMemory::Global { -1 << target.global_offset_bits() } else { 0 }
+        if self == VectorMemory::Global {
+            -1 << target.global_offset_bits()
+        } else {
+            -MAX_OFFSET.cast_signed()
+        }
     }
 
     /// `bytes` is 1, 2, 4, 8, 12 or 16. A short load zero-extends.

@@ -360,8 +360,8 @@ impl Selector<'_> {
         offset: i32,
     ) -> Modifiers {
         let field = match family {
-            // Lowering makes no negative offset that does not fit.
-            _ if offset < 0 => !0,
+            // Lowering gives it no negative offset that does not fit.
+            VectorMemory::Global if offset < 0 => !0,
             VectorMemory::Flat => 0,
             _ => low_bits(self.target.global_offset_bits()).cast_signed(),
         };
@@ -378,11 +378,11 @@ impl Selector<'_> {
         }
         let (mut pointer, zero) =
             ([0, 1].map(|index| self.defined(address[index])), Operand::constant(0));
-        for addend in [self.defined(variable), Operand::constant(excess)]
-            .into_iter()
-            .filter(|&addend| addend != zero)
+        let constant = [excess, (offset >> 31).cast_unsigned()].map(Operand::constant);
+        for addend in
+            [[self.defined(variable), zero], constant].into_iter().filter(|it| it[0] != zero)
         {
-            pointer = self.sum64(pointer, [addend, zero], false, false);
+            pointer = self.sum64(pointer, addend, false, false);
         }
         sources.extend([self.own_vgpr(pointer[0]), joined(self.own_vgpr(pointer[1]), true)]);
         if family != VectorMemory::Buffer {

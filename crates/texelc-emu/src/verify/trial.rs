@@ -136,15 +136,23 @@ impl Subject<'_> {
         self.lds_limit.unwrap_or(self.program.target.lds_size())
     }
 
+    /// Whether the IR's own run did the same. `None` for a finding that no IR can bring about.
+    fn is_excused(&self, finding: &Finding, run: &Run) -> Option<bool> {
+        match finding.kind {
+            FindingKind::ScratchOverrun | FindingKind::LdsOverrun => Some(run.notes.out_of_bounds),
+            MISALIGNED_LDS => Some(run.notes.undefined_lds_address),
+            // A branch on the live mask leaves the helpers' values as they were, on purpose.
+            FindingKind::UncomputedDerivative => {
+                Some(run.notes.partial_quad || self.program.traits.reads_live_mask)
+            }
+            _ => None,
+        }
+    }
+
     /// What the code does against the rules, where the IR's own run gives it no excuse.
     fn suspicion(&self, run: &Run, observed: &Observed) -> Option<String> {
-        let excused = |finding: &&Finding| match finding.kind {
-            FindingKind::ScratchOverrun | FindingKind::LdsOverrun => run.notes.out_of_bounds,
-            MISALIGNED_LDS => run.notes.undefined_lds_address,
-            // A branch on the live mask leaves the helpers' values as they were, on purpose.
-            _ => run.notes.partial_quad || self.program.traits.reads_live_mask,
-        };
-        if let Some(finding) = observed.outcome.findings.iter().find(|finding| !excused(finding)) {
+        let stands = |finding: &&Finding| self.is_excused(finding, run) != Some(true);
+        if let Some(finding) = observed.outcome.findings.iter().find(stands) {
             return Some(finding.to_string());
         }
         let target = self.program.target;
@@ -211,16 +219,7 @@ impl Subject<'_> {
         world: &mut SeededWorld,
     ) -> Ending {
         let findings = &observed.outcome.findings;
-        let depends_on_source = |finding: &&Finding| {
-            matches!(
-                finding.kind,
-                FindingKind::UncomputedDerivative
-                    | FindingKind::ScratchOverrun
-                    | FindingKind::LdsOverrun
-                    | MISALIGNED_LDS
-            )
-        };
-        if let Some(finding) = findings.iter().find(|finding| !depends_on_source(finding)) {
+        if let Some(finding) = findings.iter().find(|it| self.is_excused(it, guess).is_none()) {
             return Ending::Wrong(finding.to_string());
         }
         let end = &observed.outcome.end;

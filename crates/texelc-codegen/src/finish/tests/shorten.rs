@@ -101,21 +101,6 @@ fn a_uniform_compare_branches_on_vcc() {
 }
 
 #[test]
-fn m0_is_written_once_per_value() {
-    let (set, read) = ("s_mov_b32 m0, s2", "v_interp_mov_f32 v0, p0, attr0.x");
-    tidies(
-        "tonga",
-        &format!("{set}; {read}; s_cbranch_scc1 L2; L1:; -{set}; {read}; L2:; -{set}; {read}"),
-    );
-    tidies(
-        "tonga",
-        &format!("{set}; {read}; L1:; {set}; {read}; s_add_u32 s2, s2, 1; s_cbranch_scc1 L1; L2:"),
-    );
-    let limit = "s_mov_b32 m0, -1";
-    tidies("tonga", &format!("{limit}; {STORE}; L1:; -{limit}; {STORE}; s_cbranch_scc1 L1; L2:"));
-}
-
-#[test]
 fn independent_instructions_issue_together() {
     check(
         "gfx1100",

@@ -32,7 +32,8 @@ pub struct Reservation {
 }
 
 impl Reservation {
-    /// For no temporary: others keep off the register until then, but only if that costs nothing.
+    /// For no temporary: others keep off the register until then, as long as a free one lies
+    /// within the bound.
     pub fn weak(from: u32, until: u32) -> Reservation {
         Reservation { from, until, end: 0 }
     }

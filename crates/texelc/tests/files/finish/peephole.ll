@@ -48,20 +48,6 @@ done:
   ret void
 }
 
-; M0 still holds the value in the second block.
-define amdgpu_gs void @repeated_m0(i32 inreg %first, i32 inreg %second, i32 inreg %flag) {
-entry:
-  call void @llvm.amdgcn.s.sendmsg(i32 34, i32 %first)
-  call void @llvm.amdgcn.s.sendmsg(i32 34, i32 %second)
-  %wanted = icmp eq i32 %flag, 0
-  br i1 %wanted, label %again, label %done
-again:
-  call void @llvm.amdgcn.s.sendmsg(i32 34, i32 %second)
-  br label %done
-done:
-  ret void
-}
-
 define amdgpu_cs float @not_without_scalar_code(float %x) {
   %square = fmul float %x, %x
   ret float %square
