@@ -196,3 +196,30 @@ fn a_scene_that_does_not_fit_its_module_is_refused() {
     assert!(refusal("shader.arguments = [1]").contains("is not for a SPIR-V shader"));
     assert!(refusal("bindings.report = 'lost'").contains("names \"lost\""));
 }
+
+/// The instructions that hold one of `words`. The emulator has no caches to show these rules.
+fn instructions(file: &str, gpu: &str, words: &[&str]) -> Vec<String> {
+    let mut options = texelc::Options::new(Gpu::from_name(gpu).unwrap());
+    options.emit = texelc::Emit::Assembly;
+    let output = texelc::compile(read_file(&format!("{file}.spv")).unwrap(), &options).unwrap();
+    let text = String::from_utf8(output.bytes).unwrap();
+    let lines = text.lines().filter(|line| words.iter().any(|word| line.contains(word)));
+    lines.map(|line| line.trim().into()).collect()
+}
+
+#[test]
+fn narrow_and_coherent_stores_pass_the_first_cache_of_gfx6() {
+    let passing = |gpu| -> Vec<bool> {
+        let stores = instructions("narrow.comp", gpu, &["_store"]);
+        stores.iter().map(|store| store.ends_with("glc")).collect()
+    };
+    assert_eq!(passing("gfx600"), [true, true, true, false]);
+    assert_eq!(passing("gfx700"), [false; 4]);
+}
+
+#[test]
+fn a_vertex_shader_without_parameters_ends_its_stores_before_its_position() {
+    let code = instructions("writer.vert", "gfx1030", &["_store", "vscnt", "pos0"]);
+    let names: Vec<_> = code.iter().flat_map(|line| line.split(' ').next()).collect();
+    assert_eq!(names, ["buffer_store_dword", "s_waitcnt_vscnt", "exp"]);
+}

@@ -182,12 +182,18 @@ impl Translator<'_, '_> {
         let past_near_caches = match self.generation() {
             _ if !marks.intersects(Marks::SHARED) => 0,
             Generation::Gfx12 => 2 << cache::SCOPE_SHIFT,
-            // Stores go through to the device's cache.
-            _ if is_store => 0,
+            // From GFX7 on, stores go through to the device's cache.
+            generation if is_store && generation >= Generation::Gfx7 => 0,
             Generation::Gfx10 => cache::GLC | cache::DLC,
             _ => cache::GLC,
         };
         u32::from(past_near_caches) | if marks.contains(Marks::VOLATILE) { VOLATILE } else { 0 }
+    }
+
+    /// The policy of a store that may write a part of a word, which GFX6's first cache corrupts.
+    pub fn narrow_store_policy(&self, marks: Marks) -> u32 {
+        let is_gfx6 = self.generation() == Generation::Gfx6;
+        self.cache_policy(marks, true) | if is_gfx6 { cache::GLC.into() } else { 0 }
     }
 
     /// The byte offset of a scalar in a buffer.
@@ -370,7 +376,10 @@ impl Translator<'_, '_> {
         if let Space::Buffer(address) = pointer.space {
             let descriptor = self.descriptor(address, 0, TypeId::V4I32);
             let (offset, zero) = (self.buffer_offset(pointer, offset), self.b.i32(0));
-            let policy = self.b.i32(self.cache_policy(pointer.place.marks, true));
+            let policy = self.b.i32(match self.width(stored) {
+                ..32 => self.narrow_store_policy(pointer.place.marks),
+                _ => self.cache_policy(pointer.place.marks, true),
+            });
             let store = buffer_intrinsic(BufferOp::Store, BufferFormat::Plain, false);
             self.b.call(store, TypeId::VOID, &[scalar, descriptor, offset, zero, policy]);
         } else {

@@ -4,7 +4,7 @@ use super::code::{Code, NodeId};
 use super::node::{Node, Note, Unit};
 use super::registers::RegSet;
 use super::shrink::commute;
-use texelc_isa::{Form, Generation, Inst, Operand, Target, encode};
+use texelc_isa::{Form, Generation, Inst, Opcode, Operand, Target, encode};
 
 /// How far an instruction may move up to meet its partner.
 const WINDOW: usize = 8;
@@ -15,6 +15,8 @@ fn can_pair(node: &Node, target: Target) -> bool {
         && node.inst.form == Form::E32
         && node.note == Note::None
         && node.inst.opcode.is_dual_second(target)
+        // *dual-select*
+        && !(node.inst.opcode == Opcode::v_cndmask_b32 && RegSet::of(node.inst.srcs[0]).scalars() != 0)
 }
 
 /// A legal pair of the two, in either order and with either's sources swapped.

@@ -31,8 +31,11 @@ impl Lowerer<'_> {
         index: Value,
         offset: Value,
         scalar_offset: Value,
+        is_swizzled: bool,
     ) -> Place {
-        let (variable, constant) = self.b.peel_offset(offset, true);
+        // *swizzled-wrap*: before GFX9 the hardware's sum of the two offsets does not wrap.
+        let may_wrap = !is_swizzled || self.target.generation() >= Generation::Gfx9;
+        let (variable, constant) = self.b.peel_offset(offset, may_wrap);
         let address = [
             descriptor[0],
             descriptor[1],
@@ -96,17 +99,14 @@ impl Lowerer<'_> {
         let (descriptor, at) =
             (self.words(operands[data_count]), data_count + 1 + usize::from(buffer.indexed));
         let index = if buffer.indexed { self.operand(inst, at - 1) } else { Value::ABSENT };
-        let mut place = self.buffer_place(
-            &descriptor,
-            index,
-            self.operand(inst, at),
-            self.operand(inst, at + 1),
-        );
         let policy = self.immediate(inst, operands.len() - 1);
         let swizzled = if self.target.generation() >= Generation::Gfx12 { 1 << 6 } else { 1 << 3 };
+        let is_swizzled = policy & swizzled != 0;
+        let [offset, scalar_offset] = [at, at + 1].map(|at| self.operand(inst, at));
+        let mut place = self.buffer_place(&descriptor, index, offset, scalar_offset, is_swizzled);
         place.access.cache = self.intrinsic_policy(policy, buffer.op == BufferOp::Store);
         place.access.flags.set(AccessFlags::VOLATILE, policy & VOLATILE != 0);
-        if policy & swizzled != 0 {
+        if is_swizzled {
             place.access.flags |= AccessFlags::ALONE;
         }
         place

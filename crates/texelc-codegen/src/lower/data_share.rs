@@ -3,7 +3,7 @@
 
 use super::memory::Place;
 use super::{Inst, Lowerer, Words};
-use crate::machine::{Effects, Pseudo};
+use crate::machine::{Effects, InstFlags, Pseudo};
 use crate::scalar::Need::{self, M0, Tied, Vgpr, Vgprs};
 use crate::scalar::{
     Access, AccessFlags, Action, Kind, MachineOp, Marks, Op, Space, Value, VectorMemory,
@@ -30,7 +30,8 @@ impl Lowerer<'_> {
         modifiers: Modifiers,
         args: &[Value],
     ) -> Result<Value> {
-        let op = MachineOp::vector(self.require(opcode)?, needs).with(modifiers);
+        let mut op = MachineOp::vector(self.require(opcode)?, needs).with(modifiers);
+        op.flags.set(InstFlags::EARLY_CLOBBER, opcode == ds_ordered_count);
         let node =
             self.machine(MachineOp { results, effects: Effects::all(), exact: true, ..op }, args);
         self.b.graph[node].marks |= Marks::ROOT;

@@ -117,7 +117,9 @@ impl Lowerer<'_> {
                 let place = self.place(LOCAL, words, align)?;
                 Place { access: Access { is_gds: true, ..place.access }, ..place }
             }
-            BUFFER_FAT => self.buffer_place(&words[1..], Value::ABSENT, words[0], Value::ZERO),
+            BUFFER_FAT => {
+                self.buffer_place(&words[1..], Value::ABSENT, words[0], Value::ZERO, false)
+            }
             _ => {
                 return Err(Error::unsupported(format!("memory in address space {space} is not supported"))
                     .with_remedy("use address space 1 (global), 2 (GDS), 3 (LDS), 4 or 6 (constant), 5 (scratch) or 7 (buffer)"));

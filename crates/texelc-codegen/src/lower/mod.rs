@@ -101,6 +101,8 @@ struct Lowerer<'a> {
     kept_samplers: Vec<([Value; 4], [Value; 4])>,
     /// The exact square roots of floats, with the numbers that they are of.
     roots: rustc_hash::FxHashMap<Value, Value>,
+    /// The node before the first export of dual-source blending, and that export.
+    first_source: Option<[Value; 2]>,
 }
 
 impl Lowering {
@@ -134,6 +136,7 @@ impl Lowering {
             use_counts: OnceCell::new(),
             assembly_size: 0,
             kept_samplers: Vec::new(),
+            first_source: None,
             roots: Default::default(),
         };
         let result = lowerer.blocks(dominators);

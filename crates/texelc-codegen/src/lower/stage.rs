@@ -9,6 +9,9 @@ use texelc_ir::Intrinsic::{self, *};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Flags, Generation, Modifiers, encode};
 
+/// *dual-source*: a lane's register holds its neighbour's colour, even if the lane does not run.
+const DUAL_SOURCE_TARGETS: [u32; 2] = [21, 22];
+
 impl Lowerer<'_> {
     /// The channel is operand number `at`, the attribute follows it, and M0 is the last.
     pub(super) fn interpolate(&mut self, inst: &Inst, opcode: Opcode, at: usize) -> Result<()> {
@@ -104,6 +107,9 @@ impl Lowerer<'_> {
         {
             return Err(self.lacks(format_args!("export target {to}")));
         }
+        if DUAL_SOURCE_TARGETS.contains(&to) {
+            self.dual_source_words(&mut args);
+        }
         modifiers.flags.set(Flags::DONE, self.immediate(inst, 2 + count) != 0);
         modifiers.flags.set(Flags::VM, has_old_flags && self.immediate(inst, 3 + count) != 0);
         if count == 2 {
@@ -117,7 +123,29 @@ impl Lowerer<'_> {
             exact: true,
             ..MachineOp::vector(exp, &[Vgpr, Vgpr, Vgpr, Vgpr, M0])
         };
-        self.machine(op.with(modifiers), &args);
+        let before = self.b.position();
+        let export = self.machine(op.with(modifiers), &args);
+        if to == DUAL_SOURCE_TARGETS[0] {
+            self.first_source = Some([before, export]);
+        }
         Ok(())
+    }
+
+    /// Copies the words in all lanes of each running quad. The two exports belong together, so the
+    /// second's copies come before the first.
+    fn dual_source_words(&mut self, words: &mut [Value]) {
+        let first = self.first_source.take().filter(|&[_, export]| export == self.b.position());
+        if let Some([before, _]) = first {
+            self.b.move_after(before);
+        }
+        for word in words.iter_mut().filter(|word| **word != Value::ABSENT) {
+            *word = self.machine(MachineOp::vector(v_mov_b32, &[Vgpr]), &[*word]);
+            self.b.graph[*word].marks |= Marks::WHOLE_WAVE | Marks::IN_QUADS | Marks::CONVERGENT;
+            self.b.graph.whole_wave_results.push(*word);
+            self.needs_whole_quads(*word);
+        }
+        if let Some([_, export]) = first {
+            self.b.move_after(export);
+        }
     }
 }

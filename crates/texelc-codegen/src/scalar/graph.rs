@@ -116,7 +116,7 @@ pub struct Graph {
     pub has_quad_data: bool,
     /// Whether any half is converted to a float.
     pub widens_halves: bool,
-    /// The nodes that are an [`Op::FromWholeWave`].
+    /// The nodes that end a section in inactive lanes, such as an [`Op::FromWholeWave`].
     pub whole_wave_results: Vec<Value>,
     /// The nodes that move a word between lanes by DPP.
     pub lane_moves: Vec<Value>,

@@ -26,6 +26,8 @@ impl Words {
 
 /// The last word of a descriptor for all of memory on GFX6 and GFX7: any valid data format.
 const ADDR64_FORMAT: u32 = 0xf000;
+/// The bit of that word for addresses of the host's process, which HSA hands out.
+const HOST_TRANSLATION: u32 = 1 << 24;
 
 const TYPED_LOADS: [Opcode; 4] = [
     tbuffer_load_format_x,
@@ -146,15 +148,16 @@ impl Selector<'_> {
         };
         let mut words = self.words_of(value, access);
         let arguments = self.argument_words(args, access);
+        // Past its end a buffer reads zeros, but other memory may fault (*scalar-overshoot*).
+        let may_overshoot = is_buffer && self.target.generation() >= Generation::Gfx8;
         while words.left != 0 {
             let (first, _) = words.next_run();
             let left = words.left >> first;
-            // A buffer reads zeros past its end, but other memory may fault there.
             let is_worthwhile = |log2: &usize| {
                 let (count, wanted) = (1 << log2, left & low_bits(1 << log2));
                 let is_argument = first + count <= arguments;
                 (4 * wanted.count_ones() >= 3 * count || is_argument && count == 4 && wanted > 3)
-                    && (is_buffer || is_argument || left >> (count - 1) != 0)
+                    && (may_overshoot || is_argument || left >> (count - 1) != 0)
             };
             let log2 = (0..opcodes.len()).rev().find(is_worthwhile).unwrap_or(0);
             let (mut defs, mut sources) = (Operands::new(), Operands::new());
@@ -389,7 +392,8 @@ impl Selector<'_> {
             sources.push(Operand::ABSENT);
             return modifiers;
         }
-        for (index, word) in (0..).zip([0, 0, 0, ADDR64_FORMAT]) {
+        let translation = if self.abi.info.launch.is_some() { HOST_TRANSLATION } else { 0 };
+        for (index, word) in (0..).zip([0, 0, 0, ADDR64_FORMAT | translation]) {
             let word = self
                 .remembered(Copied::Addr64(index), |this| this.fresh_sgpr(Operand::constant(word)));
             sources.push(joined(word, index > 0));

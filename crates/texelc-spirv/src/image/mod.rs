@@ -366,7 +366,7 @@ impl Translator<'_, '_> {
 
     /// `channels` have 32 or 64 bits.
     fn write_texel(&mut self, texel: &TexelPointer, channels: &[Value]) -> Result<Value> {
-        let (image, policy) = (texel.image, self.cache_policy(texel.marks, true));
+        let (image, policy) = (texel.image, self.narrow_store_policy(texel.marks));
         let count = if self.is_wide(image) { 1 } else { channels.len() };
         let words = self.repack(&channels[..count], TypeId::FLOAT);
         ensure!(words.len() <= 4, "a texel has at most four channels");

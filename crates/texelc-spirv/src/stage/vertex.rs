@@ -192,6 +192,13 @@ impl Translator<'_, '_> {
         if self.is_primitive_shader() {
             self.store_parameters(&parameters);
         }
+        // With no parameters to wait for, pixel shaders start at the last position.
+        if self.generation() >= Generation::Gfx10
+            && parameters.is_empty()
+            && self.interface.writes_memory
+        {
+            self.b.fence(Ordering::Release, Scope::Agent);
+        }
         // GFX10.1 skips a first position that no lane takes part in, and hangs, unless it is marked.
         let marks_first =
             self.generation() == Generation::Gfx10 && !self.target.has(Feature::Gfx10_3Insts);

@@ -125,3 +125,108 @@ fn a_trap_reaches_the_host_where_the_instruction_does_nothing() {
     };
     assert_eq!(["gfx1030", "gfx1100", "gfx1151"].map(reports), [false, true, false]);
 }
+
+fn starting<'a>(code: &'a [String], start: &str) -> &'a [String] {
+    let position = code.iter().position(|line| line.starts_with(start));
+    &code[position.unwrap_or_else(|| panic!("no {start} in {code:#?}"))..]
+}
+
+/// A lane's register holds its neighbour's colour, so a killed lane must still write it.
+#[test]
+fn dual_source_colours_are_made_in_whole_quads() {
+    let source = "define amdgpu_ps void @main(float %a, i32 %b) {
+        %stays = fcmp ogt float %a, 0.0
+        call void @llvm.amdgcn.kill(i1 %stays)
+        %swapped = call i32 @llvm.amdgcn.mov.dpp8.i32(i32 %b, i32 14570689)
+        call void @llvm.amdgcn.exp.i32(i32 21, i32 1, i32 %swapped, i32 0, i32 0, i32 0, i1 false, i1 false)
+        call void @llvm.amdgcn.exp.i32(i32 22, i32 1, i32 7, i32 0, i32 0, i32 0, i1 true, i1 true)
+        ret void
+      }";
+    assert_verifies_on(&[("gfx1100", ""), ("gfx1200", "+wavefrontsize64")], source, 4);
+    let code = assembly("gfx1100", source).unwrap();
+    let exports = starting(&code, "exp dual_src_blend0");
+    assert!(exports[1].starts_with("exp dual_src_blend1"), "{code:#?}");
+    let before = code[..code.len() - exports.len()].iter().rev();
+    let mut masks = before.skip_while(|line| !line.starts_with("v_"));
+    let mask = masks.find(|line| line.contains("exec")).unwrap();
+    assert!(mask.starts_with("s_wqm_b32"), "{code:#?}");
+}
+
+#[test]
+fn an_ordered_count_runs_alone() {
+    let source = "define amdgpu_gs void @main(ptr addrspace(2) inreg %counter, ptr addrspace(3) %p, i32 %x) {
+        store i32 %x, ptr addrspace(3) %p
+        call i32 @llvm.amdgcn.ds.ordered.add(ptr addrspace(2) %counter, i32 %x, i32 0, i32 0, i1 false, i32 16777216, i1 true, i1 true)
+        ret void
+      }";
+    let code = assembly("gfx1100", source).unwrap();
+    let lines = starting(&code, "ds_store").iter().flat_map(|line| line.split(' ').next());
+    assert_eq!(
+        lines.filter(|&name| name != "s_mov_b32").collect::<Vec<_>>(),
+        ["ds_store_b32", "s_waitcnt", "ds_ordered_count", "s_waitcnt", "s_nop", "s_endpgm"]
+    );
+}
+
+#[test]
+fn a_scalar_buffer_load_reads_no_further_than_the_program_before_gfx8() {
+    let source = "define amdgpu_ps <3 x i32> @main(<4 x i32> inreg %buffer) {
+        %x = call <3 x i32> @llvm.amdgcn.s.buffer.load.v3i32(<4 x i32> %buffer, i32 0, i32 0)
+        ret <3 x i32> %x
+      }";
+    let is_wide = |gpu| assembly(gpu, source).unwrap().concat().contains("dwordx4");
+    assert_eq!(["gfx700", "gfx803"].map(is_wide), [false, true]);
+}
+
+#[test]
+fn a_swizzled_offset_that_may_wrap_is_added_first_before_gfx9() {
+    let source = "define amdgpu_ps float @main(<4 x i32> inreg %buffer, i32 %x) {
+        %offset = add i32 %x, 16
+        %y = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %buffer, i32 %offset, i32 0, i32 8)
+        ret float %y
+      }";
+    let is_folded = |gpu| assembly(gpu, source).unwrap().concat().contains("offset:16");
+    assert_eq!(["gfx803", "gfx900"].map(is_folded), [false, true]);
+}
+
+#[test]
+fn a_kernel_of_gfx7_takes_addresses_of_the_host() {
+    let kernel = "define amdgpu_kernel void @main(ptr addrspace(1) %p) {
+        store i32 1, ptr addrspace(1) %p
+        ret void
+      }";
+    let translates = |source: &str| {
+        assembly("gfx700", source).unwrap().iter().any(|line| line.ends_with("0x100f000"))
+    };
+    assert!(translates(&format!("{HSA}{kernel}")));
+    assert!(!translates(&kernel.replace("amdgpu_kernel", "amdgpu_ps")));
+}
+
+#[test]
+fn a_select_of_a_scalar_is_in_no_pair() {
+    let source =
+        "define amdgpu_ps <2 x float> @main(float KIND %x, float %a, float %b, float %c, i32 %d) {
+        %is_small = icmp ult i32 %d, 7
+        %chosen = select i1 %is_small, float %a, float %x
+        %product = fmul float %c, %b
+        %one = insertelement <2 x float> poison, float %chosen, i32 0
+        %both = insertelement <2 x float> %one, float %product, i32 1
+        ret <2 x float> %both
+      }";
+    let is_paired = |kind| {
+        assembly("gfx1200", &source.replace("KIND", kind))
+            .unwrap()
+            .concat()
+            .contains("dual_cndmask")
+    };
+    assert_eq!(["inreg", ""].map(is_paired), [false, true]);
+}
+
+#[test]
+fn an_interpolated_half_may_be_rounded_twice() {
+    let source = "define amdgpu_ps half @main(float %i, float %j, i32 inreg %m0) {
+        %p = call float @llvm.amdgcn.interp.p1.f16(float %i, i32 0, i32 0, i1 false, i32 %m0)
+        %x = call half @llvm.amdgcn.interp.p2.f16(float %p, float %j, i32 0, i32 0, i1 false, i32 %m0)
+        ret half %x
+      }";
+    assert_verifies_on(&[("gfx900", "")], source, 64);
+}

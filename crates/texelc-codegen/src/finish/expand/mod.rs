@@ -290,6 +290,14 @@ impl Expander<'_> {
             Op::Real(opcode) if inst.flags.contains(InstFlags::WATERFALL) => {
                 return self.waterfall(opcode, inst, defs, sources, lanes);
             }
+            Op::Real(
+                opcode @ (Opcode::ds_ordered_count
+                | Opcode::ds_add_gs_reg_rtn
+                | Opcode::ds_sub_gs_reg_rtn),
+            ) => {
+                self.set_lanes(lanes)?;
+                return self.alone_in_gds(|this| this.real(opcode, inst, defs, sources));
+            }
             Op::Real(opcode) => {
                 self.set_lanes(lanes)?;
                 return self.real(opcode, inst, defs, sources);

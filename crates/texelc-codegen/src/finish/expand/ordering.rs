@@ -3,6 +3,7 @@
 use super::super::counters::{Counter, Counts};
 use super::super::node::{Note, immediate};
 use super::Expander;
+use crate::Result;
 use crate::machine::{self, Effects, OperandKind};
 use texelc_isa::{Feature, Generation, Inst, Modifiers, Opcode, Operand, cache};
 
@@ -13,6 +14,15 @@ const SYSTEM: u32 = 3;
 impl Expander<'_> {
     pub(super) fn request(&mut self, counts: Counts) {
         self.push(immediate(Opcode::s_nop, 0)).note = Note::Wait(counts);
+    }
+
+    /// *gds-alone*. A wait that the end of the program follows may be passed over.
+    pub(super) fn alone_in_gds(&mut self, emit: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+        self.request(Counts::zero(&[Counter::Lds]));
+        emit(self)?;
+        self.request(Counts::zero(&[Counter::Lds]));
+        self.push(immediate(Opcode::s_nop, 0));
+        Ok(())
     }
 
     /// Waits for the volatile access that was just expanded.

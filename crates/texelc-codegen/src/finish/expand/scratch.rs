@@ -213,8 +213,10 @@ impl Expander<'_> {
         let base = self.spare(saved_exec, 1)?;
         // A buffer's scalar offset is not interleaved, so it counts the bytes of all lanes.
         let lanes = if self.uses_descriptor() { self.target.wave_size() } else { 1 };
-        self.emit(s_mov_b32, base, &[Operand::int(((offset & !15) * lanes) as i32)]);
-        Ok((base, offset & 15))
+        // Beside an SGPR alone, a scratch instruction's offset must be a multiple of its size.
+        let rest = offset % 4;
+        self.emit(s_mov_b32, base, &[Operand::int(((offset - rest) * lanes) as i32)]);
+        Ok((base, rest))
     }
 }
 

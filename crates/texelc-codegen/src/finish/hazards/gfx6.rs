@@ -78,11 +78,7 @@ impl Recent {
             v_div_fmas_f32 | v_div_fmas_f64 => need(self.after_vector_write(4, VCC)),
             // *valu-vgpr-dpp* and *valu-exec-dpp*
             _ if inst.form == Form::Dpp16 => {
-                let moved = RegSet::of(inst.srcs[0]);
-                need(
-                    self.missing(2, |slot| slot.vector_writes.overlaps(&moved))
-                        .max(self.after_vector_write(5, EXEC)),
-                );
+                need(self.missing(2, source_written).max(self.after_vector_write(5, EXEC)));
             }
             _ => {}
         }
@@ -168,11 +164,11 @@ fn is_setreg(node: &Node) -> bool {
 /// *salu-m0*: M0 into a message, the thread trace, GDS, a relative move or interpolation.
 fn reads_m0_early(node: &Node, generation: Generation) -> bool {
     let is_gds = node.unit == Unit::Lds && node.inst.mods.has(Flags::GDS);
-    if node.is_message() || node.inst.opcode == s_ttracedata || is_gds {
-        return generation >= Generation::Gfx8;
-    }
     let is_implied = !node.inst.srcs.contains(&texelc_isa::Operand::M0);
-    generation == Generation::Gfx9 && is_implied
+    node.is_message()
+        || node.inst.opcode == s_ttracedata
+        || is_gds
+        || generation == Generation::Gfx9 && is_implied
 }
 
 /// A store of more than 64 bits; of the image stores, only those with a short descriptor.

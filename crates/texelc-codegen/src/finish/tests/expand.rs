@@ -199,22 +199,22 @@ fn scratch_is_reached_as_each_gpu_and_loader_has_it() {
         format!(
             "s_addc_u32 s17, s17, 0; buffer_load_dword v1, v0, s[16:19], 0 offen offset:8
             buffer_load_dword v0, v0, s[16:19], 0 offen offset:4
-            s_mov_b32 s20, {offset}; buffer_store_dword v1, off, s[16:19], s20 offset:8; s_endpgm"
+            s_mov_b32 s20, {offset}; buffer_store_dword v1, off, s[16:19], s20; s_endpgm"
         )
     };
     let mesa = "s_load_dwordx2 s[16:17], s[0:1], 0; s_mov_b32 s18, -1; s_mov_b32 s19, 0xe80000; s_add_u32 s16, s16, s3";
-    shader.expands_to("tonga", Os::Mesa3d, &format!("{mesa}; {}", accesses(4992 * 64)));
+    shader.expands_to("tonga", Os::Mesa3d, &format!("{mesa}; {}", accesses(5000 * 64)));
     let pal = "s_getpc_b64 s[16:17]; s_mov_b32 s16, s0; s_load_dwordx4 s[16:19], s[16:17], 0; s_bitset0_b32 s19, 21";
     shader.expands_to(
         "gfx1030",
         Os::AmdPal,
-        &format!("{pal}; s_add_u32 s16, s16, s1; {}", accesses(4992 * 32)),
+        &format!("{pal}; s_add_u32 s16, s16, s1; {}", accesses(5000 * 32)),
     );
     let load = "scratch_load_b64 v[0:1], v0, off offset:4";
     shader.expands_to(
         "gfx1100",
         Os::None,
-        &format!("{load}; s_movk_i32 s20, 4992; scratch_store_b32 off, v1, s20 offset:8; s_endpgm"),
+        &format!("{load}; s_movk_i32 s20, 5000; scratch_store_b32 off, v1, s20; s_endpgm"),
     );
     shader.expands_to(
         "gfx1200",

@@ -64,6 +64,7 @@ fn valu_sgpr_lane_select_and_valu_vcc_div_fmas() {
 fn valu_vgpr_dpp_and_valu_exec_dpp() {
     let dpp = "v_mov_b32_dpp v1, v0 row_shl:1";
     check("tonga", &format!("v_mov_b32 v0, 0; +s_nop 1; {dpp}"));
+    check("tonga", "v_mov_b32 v2, 0; +s_nop 1; v_add_f32_dpp v1, v0, v2 row_shl:1");
     check("tonga", &format!("v_cmpx_eq_u32 vcc, 0, v2; +s_nop 4; {dpp}"));
 }
 
@@ -79,7 +80,7 @@ fn setreg_getreg() {
 fn salu_m0() {
     let interpolate = "v_interp_p1_f32 v1, v0, attr0.x";
     check("tonga", "s_mov_b32 m0, s0; +s_nop 0; s_sendmsg sendmsg(MSG_INTERRUPT)");
-    check("tonga", "s_mov_b32 m0, s0; +s_nop 0; s_ttracedata");
+    check("tahiti", "s_mov_b32 m0, s0; +s_nop 0; s_ttracedata");
     check("gfx900", &format!("s_mov_b32 m0, s0; +s_nop 0; {interpolate}"));
     check("tonga", &format!("s_mov_b32 m0, s0; {interpolate}"));
 }

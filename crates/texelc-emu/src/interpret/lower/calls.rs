@@ -200,6 +200,10 @@ impl Lowering<'_> {
         let [target, enabled, done, valid_mask] =
             [0, 1, args.len() - 2, args.len() - 1].map(|index| self.immediate(&args[index]) as u8);
         let words = self.repack(&args[2..args.len() - 2].concat(), &[32; 4]);
+        // The targets of dual-source blending take data from the neighbouring lane.
+        if matches!(target, 21 | 22) {
+            self.need(&words, Reach::Quads);
+        }
         let export = Export {
             target,
             enabled: enabled & 15,
@@ -272,7 +276,8 @@ impl Lowering<'_> {
             }
             _ => return None,
         };
-        let pure = if matches!(intrinsic, InterpP10RtzF16 | InterpP2RtzF16) {
+        // No manual says if a half is rounded once, or as a float first.
+        let pure = if intrinsic == InterpP10RtzF16 || width == 16 {
             floats::FMA.approximate()
         } else {
             floats::FMA
