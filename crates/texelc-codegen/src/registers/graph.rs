@@ -110,6 +110,7 @@ pub fn phi_copies(
     (from, to): (BlockId, BlockId),
 ) -> impl Iterator<Item = (Operand, Operand)> {
     let preds = graph.preds(&function.blocks[to]);
+    #[expect(clippy::expect_used, reason = "the callers walk the graph's own edges")]
     let position = preds.iter().position(|&pred| pred == from).expect("the edge exists");
     let copy = move |phi| (function.defs(phi)[0], function.sources(phi)[position]);
     phis(function, to).filter(move |phi| Graph::of_phi(function, phi) == graph).map(copy)
