@@ -99,7 +99,7 @@ struct Lowerer<'a> {
     assembly_size: usize,
     /// Constant samplers, and the registers that hold them.
     kept_samplers: Vec<([Value; 4], [Value; 4])>,
-    /// The exact square roots of floats, with the numbers that they are of.
+    /// The scaled square roots of floats, with the numbers that they are of.
     roots: rustc_hash::FxHashMap<Value, Value>,
     /// The node before the first export of dual-source blending, and that export.
     first_source: Option<[Value; 2]>,

@@ -74,7 +74,7 @@ impl Lowerer<'_> {
         self.float(ADD, bits, &[whole, step])
     }
 
-    /// Correctly rounded by Goldschmidt's iteration, unless the flags allow less.
+    /// Correctly rounded, unless the flags allow less.
     pub(super) fn square_root(&mut self, bits: u32, x: Pair) -> Pair {
         let is_loose = self.flags.contains(Flags::AFN)
             || self.flags.contains(Flags::ULP_1) && self.float_mode.flushes_f32();
@@ -92,9 +92,24 @@ impl Lowerer<'_> {
         let is_large = self.b.alu(v_bfe_u32, &[x[bits as usize / 64], place, one]);
         let down = self.b.alu(v_mad_i32_i24, &[is_large, twice, less]);
         let up = self.b.alu_imm(v_mul_i32_i24, down, -2i32 as u32);
-        let (number, size) = (x[0], self.absolute(bits, x));
-        let x = self.float(LDEXP, bits, &[x, narrow(up)]);
+        let scaled = self.float(LDEXP, bits, &[x, narrow(up)]);
+        let root = if bits == 32 && self.flags.contains(Flags::ULP_1) {
+            // The instruction is close enough, but takes no denormal.
+            let root = self.float([v_sqrt_f32; 3], bits, &[scaled]);
+            self.float(LDEXP, bits, &[root, narrow(down)])
+        } else {
+            self.exact_root(bits, x, scaled, down)
+        };
+        if bits == 32 {
+            self.roots.insert(root[0], x[0]);
+        }
+        root
+    }
+
+    /// The root of `number` by Goldschmidt's iteration, from that of `x` times 2 to the `down`.
+    fn exact_root(&mut self, bits: u32, number: Pair, x: Pair, down: Value) -> Pair {
         // Scaling leaves only the zeros and infinity at their size, and these are their own roots.
+        let size = self.absolute(bits, number);
         let is_own_root = self.compare_floats(FloatPredicate::Oeq, bits, size, x);
 
         let (inverse, half) = (self.float(RSQ, bits, &[x]), self.float_constant(bits, 0.5));
@@ -109,10 +124,6 @@ impl Lowerer<'_> {
         }
 
         let root = self.float(LDEXP, bits, &[root, narrow(down)]);
-        let root = self.choose(is_own_root, x, root);
-        if bits == 32 {
-            self.roots.insert(root[0], number);
-        }
-        root
+        self.choose(is_own_root, x, root)
     }
 }

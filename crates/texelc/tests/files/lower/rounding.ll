@@ -18,3 +18,8 @@ define amdgpu_ps float @inverse_of_an_exact_root(float %x) {
   %r = fdiv afn float 1.0, %root
   ret float %r
 }
+
+define amdgpu_ps float @root_within_three_ulps(float %x) {
+  %root = call float @llvm.sqrt.f32(float %x), !fpmath !{float 3.0}
+  ret float %root
+}
