@@ -5,6 +5,7 @@ use crate::machine::{Effects, InstFlags};
 use crate::scalar::Need::{M0, Tied, Vgpr};
 use crate::scalar::{MachineOp, Marks, Value};
 use crate::{Error, Result};
+use texelc_ir::CallConv;
 use texelc_ir::Intrinsic::{self, *};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Flags, Generation, Modifiers, encode};
@@ -107,7 +108,7 @@ impl Lowerer<'_> {
         {
             return Err(self.lacks(format_args!("export target {to}")));
         }
-        if DUAL_SOURCE_TARGETS.contains(&to) {
+        if DUAL_SOURCE_TARGETS.contains(&to) && self.abi.info.call_conv == CallConv::Ps {
             self.dual_source_words(&mut args);
         }
         modifiers.flags.set(Flags::DONE, self.immediate(inst, 2 + count) != 0);
@@ -141,7 +142,7 @@ impl Lowerer<'_> {
         for word in words.iter_mut().filter(|word| **word != Value::ABSENT) {
             *word = self.machine(MachineOp::vector(v_mov_b32, &[Vgpr]), &[*word]);
             self.b.graph[*word].marks |= Marks::WHOLE_WAVE | Marks::IN_QUADS | Marks::CONVERGENT;
-            self.b.graph.whole_wave_results.push(*word);
+            self.b.graph.dual_source_words.push(*word);
             self.needs_whole_quads(*word);
         }
         if let Some([_, export]) = first {

@@ -116,8 +116,10 @@ pub struct Graph {
     pub has_quad_data: bool,
     /// Whether any half is converted to a float.
     pub widens_halves: bool,
-    /// The nodes that end a section in inactive lanes, such as an [`Op::FromWholeWave`].
+    /// The nodes that are an [`Op::FromWholeWave`].
     pub whole_wave_results: Vec<Value>,
+    /// The copies that the exports of dual-source blending read.
+    pub dual_source_words: Vec<Value>,
     /// The nodes that move a word between lanes by DPP.
     pub lane_moves: Vec<Value>,
     /// The size of the frame, once it is laid out.
@@ -148,6 +150,7 @@ impl Default for Graph {
             has_quad_data: false,
             widens_halves: false,
             whole_wave_results: Vec::new(),
+            dual_source_words: Vec::new(),
             lane_moves: Vec::new(),
             scratch_bytes: 0,
             origins: Default::default(),
@@ -171,6 +174,7 @@ impl Graph {
         self.arguments.clear();
         self.short_pointers.clear();
         self.whole_wave_results.clear();
+        self.dual_source_words.clear();
         self.whole_quad_users.clear();
         self.unplaced.clear();
         (self.is_reducible, self.has_quad_data, self.scratch_bytes) = (false, false, 0);

@@ -177,7 +177,7 @@ impl Merger<'_> {
         }
     }
 
-    /// Each is a load or a store.
+    /// Each is a load or a store. The earlier may be a short load that is open only for a store's sake.
     fn joins(&self, earlier: Site, later: Site) -> bool {
         let (a, b) = (&self.graph.accesses[earlier.access], &self.graph.accesses[later.access]);
         let kind = |it: &Access| {

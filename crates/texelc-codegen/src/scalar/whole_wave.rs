@@ -4,10 +4,13 @@
 use super::{Class, Graph, Marks, Op, Value};
 
 pub fn mark_sections(graph: &mut Graph) {
-    if graph.whole_wave_results.is_empty() {
+    if graph.whole_wave_results.is_empty() && graph.dual_source_words.is_empty() {
         return;
     }
     let mut work = graph.whole_wave_results.clone();
+    if !graph.dual_source_words.is_empty() && !quads_stay_whole(graph) {
+        work.extend(&graph.dual_source_words);
+    }
     work.retain(|&result| graph[result].uses > 0);
     // The whole wave comes first: it serves a node that both kinds of section need.
     work.sort_by_key(|&result| !graph[result].marks.contains(Marks::IN_QUADS));
@@ -22,6 +25,13 @@ pub fn mark_sections(graph: &mut Graph) {
             }
         }
     }
+}
+
+/// Whether plain whole-quad mode brings every lane of a quad to the dual-source exports.
+fn quads_stay_whole(graph: &Graph) -> bool {
+    let is_last = |block| block == graph.exit || graph.blocks[graph.exit].preds[..] == [block];
+    graph.nodes.values().all(|node| node.op != Op::Kill)
+        && graph.dual_source_words.iter().all(|&word| is_last(graph[word].block))
 }
 
 fn may_run_in_more_lanes(graph: &Graph, value: Value, in_quads: bool) -> bool {

@@ -16,7 +16,7 @@ impl Selector<'_> {
             && assembly.clobbers.iter().any(|register| register.vgpr_index().is_some())
         {
             return Err(Error::unsupported(
-                "inline assembly that names a VGPR feeds strict.wwm or strict.wqm",
+                "inline assembly that names a VGPR feeds strict.wwm, strict.wqm, or a dual-source export after a kill",
             )
             .with_remedy("let the compiler choose its registers")
             .or_at(assembly.offset));

@@ -111,6 +111,10 @@ impl Selector<'_> {
         flags.set(InstFlags::IN_QUADS, node.marks.contains(Marks::IN_QUADS));
         for inst in &mut self.out.insts[first..] {
             if inst.flags.contains(InstFlags::WATERFALL) {
+                // A dual-source export does not need what a killed lane would load.
+                if self.graph.whole_wave_results.is_empty() {
+                    continue;
+                }
                 return Err(Error::unsupported(
                     "a descriptor that differs between lanes feeds strict.wwm or strict.wqm",
                 )

@@ -1,15 +1,19 @@
 //! Instructions that lowering has already chosen, and the return.
 
 use super::{Operands, Selector};
-use crate::machine::{InstFlags, Operand, OperandFlags, OperandKind, Pseudo, Register};
+use crate::machine::{InstFlags, Op, Operand, OperandFlags, OperandKind, Pseudo, Register};
 use crate::scalar::{Class, Kind, MachineOp, Need, Value};
-use texelc_isa::OperandType;
+use texelc_isa::{Opcode, OperandType};
 
 impl Selector<'_> {
     #[inline(never)]
     pub(super) fn machine_op(&mut self, value: Value, record: &MachineOp) {
         let (mut sources, mut m0) = (Operands::new(), None);
         let mut args = self.graph.args(value);
+        // A copy of a scalar would reach only the active lanes.
+        if record.op == Op::Real(Opcode::v_readlane_b32) && !self.is_vgpr(self.defined(args[0])) {
+            return self.define(value, self.defined(args[0]));
+        }
         for (index, need) in record.needs.iter().enumerate() {
             let Some(&arg) = args.first() else { break };
             let (word, first, own);

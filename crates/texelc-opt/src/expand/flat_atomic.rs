@@ -1,4 +1,5 @@
-//! A flat atomic of 64 bits does not work in scratch memory, before GFX9 not even a load or a store, so where it may land there it is tested.
+//! A flat atomic of 64 bits does not work in scratch memory, so where it may land there it is tested.
+//! Loads and stores fail only before GFX9, but are rare, and this crate does not know the GPU.
 
 use super::either;
 use smallvec::SmallVec;

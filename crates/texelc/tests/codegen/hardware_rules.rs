@@ -230,3 +230,34 @@ fn an_interpolated_half_may_be_rounded_twice() {
       }";
     assert_verifies_on(&[("gfx900", "")], source, 64);
 }
+
+#[test]
+fn a_dual_source_colour_may_come_through_any_descriptor() {
+    let source = "define amdgpu_ps void @main(<4 x i32> %buffer, i1 %stays) {
+        call void @llvm.amdgcn.kill(i1 %stays)
+        %x = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %buffer, i32 0, i32 0, i32 0)
+        call void @llvm.amdgcn.exp.f32(i32 21, i32 1, float %x, float 0.0, float 0.0, float 0.0, i1 false, i1 false)
+        call void @llvm.amdgcn.exp.f32(i32 22, i32 1, float %x, float 0.0, float 0.0, float 0.0, i1 true, i1 true)
+        ret void
+      }";
+    assert_verifies_on(&[("gfx1100", "")], source, 4);
+}
+
+#[test]
+fn an_inactive_lane_holds_a_scalar_too() {
+    let source =
+        "define amdgpu_cs void @main(ptr addrspace(1) inreg %out, i32 inreg %x, i32 %own) {
+        %lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+        %is_first = icmp eq i32 %lane, 0
+        br i1 %is_first, label %first, label %end
+      first:
+        %sum = add i32 %x, 7
+        %read = call i32 @llvm.amdgcn.readlane.i32(i32 %sum, i32 5)
+        %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %read)
+        store i32 %result, ptr addrspace(1) %out
+        br label %end
+      end:
+        ret void
+      }";
+    assert_verifies_on(&[("gfx900", ""), ("gfx1100", "")], source, 4);
+}

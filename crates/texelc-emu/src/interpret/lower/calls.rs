@@ -9,7 +9,7 @@ use crate::seeded::Kind;
 use crate::wave::{FREE_VGPRS, PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::word::ones;
 use crate::world::Export;
-use texelc_ir::{Flags, InstId, Intrinsic};
+use texelc_ir::{CallConv, Flags, InstId, Intrinsic};
 use texelc_isa::{Feature, Generation};
 
 impl Lowering<'_> {
@@ -201,8 +201,11 @@ impl Lowering<'_> {
             [0, 1, args.len() - 2, args.len() - 1].map(|index| self.immediate(&args[index]) as u8);
         let words = self.repack(&args[2..args.len() - 2].concat(), &[32; 4]);
         // The targets of dual-source blending take data from the neighbouring lane.
-        if matches!(target, 21 | 22) {
-            self.need(&words, Reach::Quads);
+        if matches!(target, 21 | 22) && self.function.call_conv == CallConv::Ps {
+            for (_, word) in words.chunks(1).enumerate().filter(|&(at, _)| enabled >> at & 1 != 0) {
+                self.need(word, Reach::Helpers);
+                self.need(word, Reach::Quads);
+            }
         }
         let export = Export {
             target,
