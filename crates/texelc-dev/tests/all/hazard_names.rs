@@ -42,4 +42,9 @@ fn compiler_emulator_and_docs_agree() {
             "the compiler lacks {name}"
         );
     }
+    let back_end = sources(&root().join("crates/texelc-codegen/src"));
+    for name in names("output.md", "| GPUs | name | kept") {
+        assert!(back_end.contains(&format!("*{name}*")), "the compiler lacks {name}");
+        assert!(!all.contains(&name), "the emulator checks {name}");
+    }
 }
