@@ -19,6 +19,7 @@ pub(super) const FMA: FloatOp = [v_fma_f16, v_fma_f32, v_fma_f64];
 pub(super) const MIN: FloatOp = [v_min_f16, v_min_f32, v_min_f64];
 pub(super) const MAX: FloatOp = [v_max_f16, v_max_f32, v_max_f64];
 pub(super) const RCP: FloatOp = [v_rcp_f16, v_rcp_f32, v_rcp_f64];
+pub(super) const SQRT: FloatOp = [v_sqrt_f16, v_sqrt_f32, v_sqrt_f64];
 pub(super) const RSQ: FloatOp = [v_rsq_f16, v_rsq_f32, v_rsq_f64];
 pub(super) const LDEXP: FloatOp = [v_ldexp_f16, v_ldexp_f32, v_ldexp_f64];
 

@@ -1,6 +1,6 @@
 //! Rounding to whole numbers, which GFX6 cannot do for doubles, and square roots.
 
-use super::float::{ADD, FMA, LDEXP, MUL, RSQ};
+use super::float::{ADD, FMA, LDEXP, MUL, RSQ, SQRT};
 use super::{Lowerer, Pair, narrow};
 use crate::scalar::Value;
 use texelc_ir::{Flags, FloatPredicate};
@@ -79,7 +79,7 @@ impl Lowerer<'_> {
         let is_loose = self.flags.contains(Flags::AFN)
             || self.flags.contains(Flags::ULP_1) && self.float_mode.flushes_f32();
         if bits == 16 || bits == 32 && is_loose {
-            return self.float([v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], bits, &[x]);
+            return self.float(SQRT, bits, &[x]);
         }
         // The residuals of a tiny number would underflow, so a number below 2 is scaled up and any
         // other down. The top bit of the exponent tells them apart.
@@ -95,7 +95,7 @@ impl Lowerer<'_> {
         let scaled = self.float(LDEXP, bits, &[x, narrow(up)]);
         let root = if bits == 32 && self.flags.contains(Flags::ULP_1) {
             // The instruction is close enough, but takes no denormal.
-            let root = self.float([v_sqrt_f32; 3], bits, &[scaled]);
+            let root = self.float(SQRT, bits, &[scaled]);
             self.float(LDEXP, bits, &[root, narrow(down)])
         } else {
             self.exact_root(bits, x, scaled, down)

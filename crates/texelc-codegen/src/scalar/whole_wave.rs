@@ -1,5 +1,6 @@
 //! Finds the sections that run in inactive lanes too (whole-wave mode, and strict whole-quad mode):
 //! all that feeds an [`Op::FromWholeWave`], back to an [`Op::SetInactive`] or to what cannot.
+//! What feeds a dual-source export is such a section too, where its quads may not be whole.
 
 use super::{Class, Graph, Marks, Op, Value};
 

@@ -1,14 +1,9 @@
 //! Fields, shifts and choices between the bits of two words.
 
-use super::{Combiner, Source};
+use super::{Combiner, Source, either_way};
 use crate::scalar::prune::release;
 use crate::scalar::{Class, Marks, Value, is_low_mask};
 use texelc_isa::Opcode::{self, *};
-
-/// A pair in both orders.
-fn either_way<T: Copy>([a, b]: [T; 2]) -> impl Iterator<Item = [T; 2]> {
-    [[a, b], [b, a]].into_iter()
-}
 
 impl Combiner<'_> {
     pub(super) fn bit_field(&mut self, value: Value) -> Option<()> {
@@ -50,8 +45,7 @@ impl Combiner<'_> {
 
     /// `a << n` joined with `b >> (32 - n)`.
     pub(super) fn funnel_shift(&mut self, value: Value, opcode: Opcode) -> Option<()> {
-        let [first, second] = self.graph.plain(value, opcode)?;
-        [(first, second), (second, first)].into_iter().find_map(|(high, low)| {
+        either_way(self.graph.plain(value, opcode)?).find_map(|[high, low]| {
             let [up, a] = self.only_use(value, high, v_lshlrev_b32)?;
             let [down, b] = self.only_use(value, low, v_lshrrev_b32)?;
             let is_whole = matches!((self.constant(up)?, self.constant(down)?), (up @ 1..32, down) if down == 32 - up);

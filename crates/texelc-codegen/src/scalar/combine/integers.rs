@@ -1,6 +1,6 @@
 //! Narrow and wide products, scaled sums and medians.
 
-use super::{Combiner, Source};
+use super::{Combiner, Source, either_way};
 use crate::scalar::prune::release;
 use crate::scalar::{Class, Marks, Op, Value, low_bits};
 use texelc_isa::Opcode::{self, *};
@@ -73,7 +73,7 @@ impl Combiner<'_> {
         (self.graph[value].used_parts >> 1 != 0).then_some(())?;
         let old: [Value; 4] = self.graph.args(value).try_into().ok()?;
         let [a, b, c, d] = old;
-        let (opcode, args) = [old, [c, d, a, b]].into_iter().find_map(|[low, high, a, b]| {
+        let (opcode, args) = either_way([[a, b], [c, d]]).find_map(|[[low, high], [a, b]]| {
             let [x, y] = self.graph.plain(low, v_mul_lo_u32)?;
             let (_, opcode) = [(v_mul_hi_u32, v_mad_u64_u32), (v_mul_hi_i32, v_mad_i64_i32)]
                 .into_iter()
@@ -92,8 +92,7 @@ impl Combiner<'_> {
 
     /// The scalar unit adds a word that is shifted by up to four bits.
     pub(super) fn scaled_scalar_sum(&mut self, value: Value) -> Option<()> {
-        let [a, b] = self.graph.plain(value, v_add_nc_u32)?;
-        [[a, b], [b, a]].into_iter().find_map(|[shifted, other]| {
+        either_way(self.graph.plain(value, v_add_nc_u32)?).find_map(|[shifted, other]| {
             let [amount, x] = self.only_use(value, shifted, v_lshlrev_b32)?;
             self.constant(amount).filter(|amount| (1..=4).contains(amount))?;
             self.rewrite(value, v_lshl_add_u32, &[x, amount, Source::from(other)])

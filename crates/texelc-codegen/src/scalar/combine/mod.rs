@@ -13,6 +13,11 @@ use floats::{FLOAT, HALF, HALVES};
 use texelc_isa::Opcode::{self, *};
 use texelc_isa::{Feature, Form, Operand, OperandType, Target};
 
+/// A pair in both orders.
+fn either_way<T: Copy>([a, b]: [T; 2]) -> impl Iterator<Item = [T; 2]> {
+    [[a, b], [b, a]].into_iter()
+}
+
 /// The instruction for an outer and an inner operation, whose last operand is the outer one's other.
 fn both(outer: Opcode, inner: Opcode) -> Option<Opcode> {
     Some(match (outer, inner) {
@@ -257,9 +262,7 @@ impl Combiner<'_> {
     }
 
     fn triple(&mut self, value: Value, outer: Opcode) -> Option<()> {
-        let sources: [Source; 2] = self.sources(value);
-        (0..2).find_map(|index| {
-            let (feeder, other) = (sources[index], sources[1 - index]);
+        either_way(self.sources(value)).find_map(|[feeder, other]| {
             let Op::Alu(inner) = self.graph[feeder.value].op else { return None };
             let both = both(outer, inner)?;
             let is_saturating = self.graph[value].mods.clamp && !outer.def_type()?.is_float();
